@@ -1,0 +1,269 @@
+"""The values that every layer shares. Dates are ISO strings, and None where they are unknown."""
+
+import hashlib
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+KINDS = ("constraint", "identity", "preference", "lesson", "project", "fact", "episode")
+PROPOSAL_KINDS = (
+    "merge",
+    "overlap",
+    "contradiction",
+    "stale",
+    "secret",
+    "topic",
+    "constraint",
+    "budget",
+    "repair",
+    "skill",
+    "write",
+)
+
+MAX_FACT_CHARS = 100_000
+MAX_SKILL_BYTES = 2 * 2**20
+MAX_STORE_BYTES = 64 * 2**20
+MAX_REQUEST_BYTES = 4 * 2**20
+
+
+class LucidError(Exception):
+    """A refusal or a failure. Its message is one line that names the cause."""
+
+
+def digest(text: str) -> str:
+    """Name a text without holding it."""
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:12]
+
+
+def fresh_id(text: str, taken: Container[str]) -> str:
+    """The id of a new fact: the same for every reader, and different for a repeat."""
+    candidate = digest(text)
+    while candidate in taken:
+        candidate = digest(candidate)
+    return candidate
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: str  # empty for a fact that a change is about to add
+    store: str
+    text: str
+    kind: str = "fact"
+    topic: str = ""
+    created: str | None = None
+    updated: str | None = None
+    confirmed: str | None = None  # when a person last said that it is still true
+    source: str = ""  # the harness or person that last wrote the text
+    session: str = ""
+    expires: str | None = None  # the last day on which it holds
+    pinned: bool = False
+    supersedes: tuple[str, ...] = ()
+    # The store format's own note of how the fact is written, such as its file and header.
+    form: str = field(default="", compare=False, repr=False)
+
+    @property
+    def protected(self) -> bool:
+        return self.pinned or self.kind == "constraint"
+
+    def expired(self, today: str) -> bool:
+        return self.expires is not None and self.expires < today
+
+
+class StoreSpec(NamedTuple):
+    """A store as `lucid.toml` declares it."""
+
+    name: str
+    path: str  # inside the brain and its repository
+    format: str = "delimited"
+    always: bool = True  # in every prompt; otherwise only recalled by search
+    limit: int | None = None
+    keep_days: int | None = None
+    location: str | None = None  # where it really is, for a store outside the brain's folder
+
+    @property
+    def private(self) -> bool:
+        return self.format == "age"
+
+
+class Harness(NamedTuple):
+    name: str
+    reads: tuple[str, ...]
+    store: str = "MEMORY"  # the one that it writes
+    topics: tuple[str, ...] | None = None  # None is all of them
+    skills: tuple[str, ...] | None = None  # categories; None is all of them
+    budget: int | None = None
+    layout: str = "lucid"
+    writes: Literal["direct", "review", "none"] = "review"
+    folders: tuple[str, ...] = ()  # working directories that pick this harness
+
+
+class DreamSettings(NamedTuple):
+    equivalents: tuple[tuple[str, ...], ...] = ()  # groups of phrases that mean the same
+    stale_days: int = 90
+    unused_days: int = 42
+    hour: int = 3
+    auto: tuple[str, ...] = ()  # what `lucid watch` may apply: "duplicates", "expired"
+    auto_archive: tuple[str, ...] = ()  # regular expressions of facts that it may archive
+
+
+class Settings(NamedTuple):
+    stores: Mapping[str, StoreSpec]
+    harnesses: Mapping[str, Harness]
+    dreaming: DreamSettings = DreamSettings()
+    sync_minutes: int | None = None
+
+
+class Store(NamedTuple):
+    """A store's facts in priority order, and the bytes that they were read from."""
+
+    spec: StoreSpec
+    facts: tuple[Fact, ...] = ()
+    files: Mapping[str, bytes] = {}
+    problem: str = ""  # why it cannot be read
+    sealed: bool = False  # encrypted, and no key here: its facts are opaque, but they still merge
+
+
+@dataclass(frozen=True, slots=True)
+class Blob:
+    """A file's content, named as git names it, and read only when it is needed."""
+
+    id: str
+    read: Callable[[], bytes] = field(compare=False, repr=False)
+    executable: bool = False
+
+    @classmethod
+    def of(cls, data: bytes, executable: bool = False) -> "Blob":
+        name = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+        return cls(name.hexdigest(), lambda: data, executable)
+
+    def text(self) -> str:
+        """For reading only: a byte that is not UTF-8 is replaced."""
+        return self.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A whole brain at one moment: the working folder, or a revision."""
+
+    stores: Mapping[str, Store]
+    files: Mapping[str, Blob] = field(default_factory=dict)  # all else: skills, settings, SOUL.md
+    marks: Mapping[str, str] = field(default_factory=dict)  # see the *_mark functions
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        """Every readable fact, in file order."""
+        return tuple(f for store in self.stores.values() if not store.problem for f in store.facts)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Fact]:
+        return {fact.id: fact for store in self.stores.values() for fact in store.facts}
+
+
+def rejection_mark(*parts: str) -> str:
+    """Marks a finding that a person turned down. Built from its texts, it lapses with them."""
+    return "rejected:" + digest("\0".join(parts))
+
+
+def not_secret_mark(value: str) -> str:
+    """Marks a value that looks like a credential and is none."""
+    return "not-secret:" + digest(value)
+
+
+def tombstone_mark(text: str) -> str:
+    """Marks a text that a person deleted or corrected. Its value is the date."""
+    return "gone:" + digest(text)
+
+
+def breach_mark(fact_id: str) -> str:
+    """Marks a protected fact that someone else changed. Its value is the old text's digest."""
+    return "breach:" + fact_id
+
+
+class Skill(NamedTuple):
+    name: str
+    category: str  # its folders below skills/, joined by "/"; may be empty
+    path: str  # of its SKILL.md, as a key of Snapshot.files
+    description: str = ""
+    size: int = 0  # characters
+    problems: tuple[str, ...] = ()
+    archived: bool = False
+    outside: bool = False  # a link to somewhere beyond skills/
+    tags: tuple[str, ...] = ()
+    platforms: tuple[str, ...] = ()
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+
+class Place(NamedTuple):
+    """Where a fact goes: after `previous`, else before `following`, else at the end."""
+
+    previous: str | None = None  # an id, or "" for the top of the store
+    following: str | None = None
+
+
+class FactEdit(NamedTuple):
+    """Adds, changes, moves or removes a fact. With equal sides it only expects the fact."""
+
+    before: Fact | None
+    after: Fact | None
+    place: Place | None = None  # None leaves it where it is, or appends it to a new store
+
+    @property
+    def fact(self) -> Fact:
+        fact = self.after or self.before
+        assert fact is not None
+        return fact
+
+
+class FileEdit(NamedTuple):
+    path: str
+    before: Blob | None
+    after: Blob | None
+
+
+class MarkEdit(NamedTuple):
+    key: str
+    value: str | None  # None clears the mark
+
+
+class Reshape(NamedTuple):
+    """Swaps the bytes around a store's facts, if they are still `before`. Facts do not change."""
+
+    store: str
+    before: Mapping[str, bytes]
+    after: Mapping[str, bytes]
+
+
+Operation = FactEdit | FileEdit | MarkEdit | Reshape
+Change = tuple[Operation, ...]
+
+
+class Choice(NamedTuple):
+    label: str
+    change: Change
+
+
+class Proposal(NamedTuple):
+    """A reason, and changes to choose from. Accepting checks that `entries` are unchanged."""
+
+    id: str
+    kind: str
+    sure: bool
+    title: str  # a few words for a list
+    reason: str
+    entries: tuple[Fact, ...]
+    choices: tuple[Choice, ...]
+    suggested: int | None = 0  # an index into choices
+    skills: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()  # phrases of the entries to mark in the diff
+    separable: bool = False  # each entry's edits can be taken without the others'
+    rejection: Change = ()  # what rejecting it writes, so that it is not proposed again
+
+
+class Author(NamedTuple):
+    name: str
+    session: str = ""
+    agent: bool = False  # a harness or another program, and not the person
