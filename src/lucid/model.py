@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -85,6 +86,13 @@ class StoreSpec(NamedTuple):
     def private(self) -> bool:
         return self.format == "age"
 
+    def lapsed(self, fact: Fact, today: str) -> bool:
+        """Whether the fact has expired, by its own date or by how long this store keeps facts."""
+        if self.keep_days is None or fact.protected or not (since := fact.updated or fact.created):
+            return fact.expired(today)
+        age = date.fromisoformat(today) - date.fromisoformat(since)
+        return age.days > self.keep_days or fact.expired(today)
+
 
 class Harness(NamedTuple):
     name: str
@@ -94,8 +102,9 @@ class Harness(NamedTuple):
     skills: tuple[str, ...] | None = None  # categories; None is all of them
     budget: int | None = None
     layout: str = "lucid"
-    writes: Literal["direct", "review", "none"] = "review"
+    writes: Literal["direct", "review", "none"] = "direct"
     folders: tuple[str, ...] = ()  # working directories that pick this harness
+    limits: Mapping[str, int] = {}  # by store: the sizes that the harness itself applies
 
 
 class DreamSettings(NamedTuple):
@@ -112,6 +121,7 @@ class Settings(NamedTuple):
     harnesses: Mapping[str, Harness]
     dreaming: DreamSettings = DreamSettings()
     sync_minutes: int | None = None
+    hermes: bool = False  # the brain is a Hermes Agent home
 
 
 class Store(NamedTuple):

@@ -1,0 +1,76 @@
+"""The list of a brain's skills. Headers are parsed once, and kept until their file changes."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lucid.model import MAX_SKILL_BYTES, Blob, Skill
+from lucid.storage.folder import SKILL_FILE, Folder, signature
+from lucid.storage.local import Local
+
+
+class Catalog:
+    def __init__(self, folder: Folder, local: Local) -> None:
+        self._folder, self._local = folder, local
+        self._known: dict[str, list[Any]] | None = None  # path -> [signature, *Skill]
+        self._skills: tuple[Skill, ...] | None = None
+
+    def skills(self) -> tuple[Skill, ...]:
+        """The working folder's skills, archived ones too. The same tuple until one changes."""
+        known = self._known or self._local.cached("skills") or {}
+        found = {}
+        for path, linked in self._folder.skill_files(headers_only=True):
+            state = self._state(path, linked)
+            row = known.get(path)
+            found[path] = row if row and row[0] == state else [state, *self._read(path, linked)]
+        if found != known:
+            self._local.cache("skills", found)
+        if self._skills is None or found != known:
+            rows = ([tuple(v) if type(v) is list else v for v in row[1:]] for row in found.values())
+            self._skills = _with_repeats_noted(map(Skill._make, rows))
+        self._known = found
+        return self._skills
+
+    def _state(self, path: str, linked: bool) -> str:
+        full = f"{self._folder.root}/{path}"
+        try:
+            return signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
+        except OSError:
+            return ""
+
+    def _read(self, path: str, linked: bool) -> Skill:
+        from lucid.storage.skills import parse_skill, place_of
+
+        file = self._folder.locate(path)
+        home = os.path.realpath(self._folder.locate("skills")) + "/"
+        outside = linked and not os.path.realpath(file).startswith(home)
+        try:
+            if not file.is_file():
+                problem = "it is a broken link, or no file"
+            elif file.stat().st_size > MAX_SKILL_BYTES:
+                problem = f"it is over the limit of {MAX_SKILL_BYTES >> 20} MB"
+            else:
+                return parse_skill(path, file.read_bytes())._replace(outside=outside)
+        except OSError as error:
+            problem = f"it cannot be read: {error.strerror}"
+        return place_of(path, problems=(problem,), outside=outside)
+
+
+def skills_among(files: Mapping[str, Blob]) -> tuple[Skill, ...]:
+    """The skills of any snapshot, with no cache."""
+    from lucid.storage.skills import parse_skill
+
+    paths = sorted((p for p in files if p.endswith("/" + SKILL_FILE)), key=lambda p: p.split("/"))
+    return _with_repeats_noted(parse_skill(path, files[path].read()) for path in paths)
+
+
+def _with_repeats_noted(skills: Iterable[Skill]) -> tuple[Skill, ...]:
+    listed = list(skills)
+    uses = Counter(skill.name for skill in listed if not skill.archived)
+    return tuple(
+        skill._replace(problems=(*skill.problems, "another skill has the same name"))
+        if uses[skill.name] > 1 and not skill.archived
+        else skill
+        for skill in listed
+    )

@@ -1,0 +1,99 @@
+"""Writing files so that they keep their link, mode and owner."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from lucid.model import LucidError
+
+TEMPORARY_PREFIX = ".lucid-tmp-"
+
+
+def inherit_owner(path: Path) -> None:
+    """Give what root has just made to its folder's owner, who could not use it otherwise."""
+    if os.geteuid() == 0:
+        folder = path.parent.stat()
+        with suppress(PermissionError):  # a share may squash root; then it is not root's anyway
+            os.lchown(path, folder.st_uid, folder.st_gid)
+
+
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        with suppress(FileExistsError):
+            folder.mkdir(mode)
+            inherit_owner(folder)
+
+
+def stage(target: Path, data: bytes, executable: bool | None = None, durable: bool = True) -> Path:
+    """Write `data` beside `target`, ready to be renamed over it."""
+    make_folder(target.parent)
+    staged = target.with_name(TEMPORARY_PREFIX + os.urandom(6).hex())
+    try:
+        with staged.open("xb") as file:
+            _copy_attributes(target, staged, executable)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+    except BaseException:
+        staged.unlink(missing_ok=True)
+        raise
+    return staged
+
+
+def _copy_attributes(target: Path, staged: Path, executable: bool | None) -> None:
+    made = staged.stat()
+    try:
+        wanted = target.stat()
+    except FileNotFoundError:
+        inherit_owner(staged)
+        wanted = made
+    if (wanted.st_uid, wanted.st_gid) != (made.st_uid, made.st_gid):
+        try:
+            os.chown(staged, wanted.st_uid, wanted.st_gid)
+        except PermissionError:
+            raise LucidError(
+                f"{target} belongs to user {wanted.st_uid} and group {wanted.st_gid}, "
+                "and writing it would change that: run Lucid as its owner"
+            ) from None
+    mode = stat.S_IMODE(wanted.st_mode)
+    if executable is not None and executable != bool(mode & stat.S_IXUSR):
+        mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    staged.chmod(mode)
+
+
+def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    target = path.resolve()
+    stage(target, data, durable=durable).replace(target)
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        offset = len(data) - len(error.object) + error.start  # the codec does not count a BOM
+        raise LucidError(
+            f"{name} is not valid UTF-8 (byte 0x{data[offset]:02x} at offset {offset}): "
+            "save it as UTF-8"
+        ) from None
+
+
+def unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def describe_failure(error: OSError) -> str:
+    place = Path(os.fsdecode(error.filename)) if isinstance(error.filename, str | bytes) else None
+    if place is not None and place.name.startswith(TEMPORARY_PREFIX):
+        place = place.parent
+    cause = error.strerror or str(error)
+    return f"{place}: {cause}" if place else cause

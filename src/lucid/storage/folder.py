@@ -1,0 +1,165 @@
+"""The working folder: which of its files belong to the brain, and how to read them."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from lucid.model import MAX_SKILL_BYTES, MAX_STORE_BYTES, Blob, LucidError, StoreSpec
+from lucid.storage.disk import describe_failure
+
+SETTINGS_FILE = "lucid.toml"
+VERSION_FILE = ".lucid/format"
+WAITING_FOLDER = ".lucid/waiting"
+SKILL_FILE = "SKILL.md"
+ARCHIVE_FOLDER = "skills/.archive"
+SINGLE_FILES = (SETTINGS_FILE, "SOUL.md", VERSION_FILE)
+
+GENERATED_FOLDERS = ("node_modules", "__pycache__", "venv", "site-packages")
+SUPPORT_FOLDERS = ("references", "templates", "assets", "scripts")
+# Credentials and leftovers that tools keep beside skills. Prose and code are scanned instead.
+_UNTRACKED_NAME = (
+    r"(?i)(?:.*(?:token|credential|secret|password|cookie|oauth|api.?key)(?!.*\.(?:md|py|sh|js|ts)$)"
+    r"|auth\.json$|id_(?:rsa|dsa|ecdsa|ed25519)|.*\.bak\b"
+    r"|.*(?:\.(?:pem|key|p12|pfx|env|lock|log|pyc|db|sqlite3?|session|swp)|~)$)"
+)
+
+
+class Source(Protocol):
+    """Files by their path in the brain: the working folder, or a revision."""
+
+    def read(self, path: str) -> bytes | None: ...
+
+    def names(self, folder: str) -> list[str]: ...
+
+
+def is_brain_file(path: str) -> bool:
+    """Whether `path` belongs in `Snapshot.files`."""
+    *folders, name = path.split("/")
+    if path in SINGLE_FILES:
+        return True
+    if "/".join(folders) == WAITING_FOLDER:
+        return name.endswith(".toml") and not name.startswith(".")
+    below = folders[2:] if path.startswith(ARCHIVE_FOLDER + "/") else folders[1:]
+    return (
+        path.startswith("skills/")
+        and all(part and part[0] != "." and part not in GENERATED_FOLDERS for part in below)
+        and name[:1] not in ("", ".")
+        and (name == SKILL_FILE or not re.match(_UNTRACKED_NAME, name))
+    )
+
+
+def signature(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+
+
+class Folder:
+    def __init__(self, root: Path, stores: Mapping[str, StoreSpec]) -> None:
+        self.root = root
+        self._elsewhere = {spec.path: spec.location for spec in stores.values() if spec.location}
+        self._blobs: dict[str, tuple[str, Blob]] = {}
+
+    def locate(self, path: str) -> Path:
+        for inside, outside in self._elsewhere.items():
+            if path == inside or path.startswith(inside + "/"):
+                return Path(outside + path.removeprefix(inside))
+        return self.root / path
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            status = self.locate(path).stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise LucidError(f"{path} is not a file")
+            if status.st_size > MAX_STORE_BYTES:
+                raise LucidError(f"{path} is over the limit of {MAX_STORE_BYTES >> 20} MB")
+            return self.locate(path).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise LucidError(describe_failure(error)) from None
+
+    def names(self, folder: str) -> list[str]:
+        return [entry.name for entry in _entries(str(self.locate(folder))) if entry.is_file()]
+
+    def blob(self, path: str) -> Blob | None:
+        """The file as it is now. None if it is missing, unreadable or too large to version."""
+        try:
+            status = os.stat(f"{self.root}/{path}")
+            known = self._blobs.get(path)
+            if known and known[0] == signature(status):
+                return known[1]
+            if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_SKILL_BYTES:
+                return None
+            blob = Blob.of(self.locate(path).read_bytes(), bool(status.st_mode & stat.S_IXUSR))
+        except OSError:
+            return None
+        self._blobs[path] = (signature(status), blob)
+        return blob
+
+    def skill_files(self, headers_only: bool = False) -> Iterator[tuple[str, bool]]:
+        """Each file of each skill, and whether a link was followed to reach it."""
+        return self._walk("skills", headers_only, frozenset(), in_skill=False, linked=False)
+
+    def _walk(
+        self, folder: str, headers_only: bool, seen: frozenset[str], in_skill: bool, linked: bool
+    ) -> Iterator[tuple[str, bool]]:
+        entries = _entries(f"{self.root}/{folder}")
+        is_skill = any(entry.name == SKILL_FILE for entry in entries)
+        in_skill = in_skill or is_skill
+        for entry in entries:
+            name, path, is_link = entry.name, f"{folder}/{entry.name}", entry.is_symlink()
+            if name == SKILL_FILE:
+                yield path, linked or is_link
+            elif is_link and in_skill:
+                continue  # a support file's link may lead anywhere, such as to a key
+            elif os.path.isdir(entry) if is_link else entry.is_dir():
+                hidden = name[0] == "." and path != ARCHIVE_FOLDER
+                unwanted = headers_only and is_skill and name in SUPPORT_FOLDERS
+                real = {os.path.realpath(entry)} if is_link else set()
+                if not (hidden or unwanted or name in GENERATED_FOLDERS or real & seen):
+                    yield from self._walk(
+                        path, headers_only, seen | real, in_skill, linked or is_link
+                    )
+            elif headers_only or is_link or not (in_skill or name == "DESCRIPTION.md"):
+                continue
+            elif is_brain_file(path):
+                yield path, linked
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+class WorkingFiles(Mapping[str, Blob]):
+    """`Snapshot.files` of the working folder. Only listing it walks the skills."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._seen: dict[str, Blob | None] = {}
+
+    def __getitem__(self, path: str) -> Blob:
+        if path not in self._seen:
+            self._seen[path] = self._folder.blob(path)
+        if (blob := self._seen[path]) is None:
+            raise KeyError(path)
+        return blob
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        waiting = (f"{WAITING_FOLDER}/{name}" for name in self._folder.names(WAITING_FOLDER))
+        skills = (path for path, _ in self._folder.skill_files())
+        found = (*SINGLE_FILES, *filter(is_brain_file, waiting), *skills)
+        return [path for path in found if path in self]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)

@@ -1,0 +1,62 @@
+"""What a store format must do. The defaults suit a store that is one file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lucid.model import Change, Fact, Store, StoreSpec
+from lucid.storage.folder import Source
+
+Files = Mapping[str, bytes]
+
+
+class Entry(NamedTuple):
+    """A fact as its file gives it."""
+
+    text: str
+    form: str = ""  # becomes Fact.form, and comes back to `render` even after an edit
+    fields: Mapping[str, Any] = {}  # fields of Fact that the file itself holds, such as a topic
+
+
+class SealedError(Exception):
+    """The store cannot be decrypted here. `entries` stand in for its facts."""
+
+    def __init__(self, reason: str, entries: list[Entry]) -> None:
+        super().__init__(reason)
+        self.entries = entries
+
+
+class Format(ABC):
+    holds_metadata = False  # if so, each entry's fields are whole, its id included
+
+    def paths(self, spec: StoreSpec, source: Source) -> list[str]:
+        """The files that may hold the store."""
+        return [spec.path]
+
+    def patterns(self, spec: StoreSpec) -> list[str]:
+        """Globs that match every path that the store could have."""
+        return [spec.path]
+
+    def locks(self, spec: StoreSpec) -> list[str]:
+        """The lock files that the store's other writers respect."""
+        return []
+
+    @abstractmethod
+    def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
+        """The entries in priority order. Raises LucidError if the files cannot be read."""
+
+    @abstractmethod
+    def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
+        """`files`, changed as little as possible to hold `facts`. A file left out is deleted."""
+
+    def refusal(self, text: str) -> str | None:
+        """Why this format cannot hold the text as one fact."""
+        return None
+
+    def size(self, texts: Sequence[str]) -> int:
+        """What counts against the store's limit."""
+        return sum(map(len, texts))
+
+    def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
+        """Each oddity of the store's files, with the change that mends it."""
+        return iter(())

@@ -1,0 +1,87 @@
+"""`.lucid/`: the format version, a JSON line for each fact, and the marks. No fact's text."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import MISSING, fields
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from lucid.model import Fact, LucidError, digest
+from lucid.storage.folder import VERSION_FILE, Source
+
+FORMAT_VERSION = 1
+METADATA_FOLDER = ".lucid/facts"
+MARKS_FILE = ".lucid/marks.jsonl"
+
+DEFAULTS = {f.name: f.default for f in fields(Fact) if f.default is not MISSING and f.compare}
+_values = attrgetter(*DEFAULTS)
+_KEYS = {"id", "hash", *DEFAULTS}
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+Record = dict[str, Any]
+
+
+def metadata_path(store: str) -> str:
+    return f"{METADATA_FOLDER}/{store}.jsonl"
+
+
+def check_version(source: Source) -> None:
+    written = (source.read(VERSION_FILE) or b"1").decode("utf-8-sig", "replace").strip()
+    if not written.isdecimal():
+        raise LucidError(f"{VERSION_FILE} should hold a format version, such as {FORMAT_VERSION}")
+    if int(written) > FORMAT_VERSION:
+        raise LucidError(
+            f"this brain has format version {written}, and this Lucid reads up to version "
+            f"{FORMAT_VERSION}: upgrade Lucid"
+        )
+
+
+def fields_of(fact: Fact) -> Record:
+    """The metadata that differs from a new fact's."""
+    pairs = zip(DEFAULTS.items(), _values(fact), strict=True)
+    return {name: value for (name, default), value in pairs if value != default}
+
+
+def from_json(record: Record) -> Record:
+    if "supersedes" in record:
+        record["supersedes"] = tuple(record["supersedes"])
+    return record
+
+
+def _json_lines(data: bytes) -> list[Any]:
+    """The lines that parse. The last commit stands in for any that do not."""
+    lines = data.decode("utf-8-sig", "replace").strip().split("\n")
+    with suppress(ValueError):
+        return list(json.loads(f"[{','.join(lines)}]"))
+    values = []
+    for line in lines:
+        with suppress(ValueError):
+            values.append(json.loads(line))
+    return values
+
+
+def parse_records(data: bytes) -> list[Record]:
+    return [
+        from_json(record)
+        for record in _json_lines(data)
+        if type(record) is dict and "id" in record and "hash" in record and record.keys() <= _KEYS
+    ]
+
+
+@lru_cache(maxsize=2**17)
+def _record_line(fact: Fact) -> str:
+    return _encode({"id": fact.id, "hash": digest(fact.text), **fields_of(fact)}) + "\n"
+
+
+def render_records(facts: Iterable[Fact]) -> bytes:
+    return "".join(map(_record_line, facts)).encode()
+
+
+def parse_marks(data: bytes) -> dict[str, str]:
+    return dict(pair for pair in _json_lines(data) if type(pair) is list and len(pair) == 2)
+
+
+def render_marks(marks: Mapping[str, str]) -> bytes:
+    return "".join(_encode(pair) + "\n" for pair in sorted(marks.items())).encode()

@@ -1,0 +1,99 @@
+"""Reading stores from a source, and giving each entry its metadata."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from lucid.model import Fact, LucidError, Store, StoreSpec, digest
+from lucid.storage.folder import Source
+from lucid.storage.formats.base import Entry, Files, SealedError
+from lucid.storage.formats.registry import format_of
+from lucid.storage.metadata import Record, metadata_path, parse_records
+
+_VERSIONS_KEPT = 4
+
+
+class Draft(NamedTuple):
+    """A store in which some entries may have no metadata yet: their slots are None."""
+
+    store: Store
+    entries: Sequence[Entry] = ()
+    slots: Sequence[Fact | None] = ()
+    metadata: bytes = b""
+
+    @property
+    def complete(self) -> bool:
+        return len(self.store.facts) == len(self.slots)
+
+
+def draft_of(spec: StoreSpec, files: Files, metadata: bytes) -> Draft:
+    store_format = format_of(spec)
+    problem, sealed = "", False
+    try:
+        entries = store_format.parse(spec, files)
+    except SealedError as error:
+        entries, problem, sealed = error.entries, str(error), True
+    except LucidError as error:
+        return Draft(Store(spec, (), files, str(error)))
+    slots: Sequence[Fact | None]
+    if store_format.holds_metadata:
+        slots = [Fact(store=spec.name, text=e.text, form=e.form, **e.fields) for e in entries]
+    else:
+        slots = _matched(spec.name, entries, parse_records(metadata))
+    facts = tuple(fact for fact in slots if fact is not None)
+    return Draft(Store(spec, facts, files, problem, sealed), entries, slots, metadata)
+
+
+def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> list[Fact | None]:
+    by_hash: dict[str, list[Record]] = {}
+    for record in reversed(records):
+        by_hash.setdefault(record.pop("hash"), []).append(record)
+    slots: list[Fact | None] = []
+    for text, form, fields in entries:
+        if waiting := by_hash.get(digest(text)):
+            record = waiting.pop()
+            record.update(fields)
+            slots.append(Fact(store=store, text=text, form=form, **record))
+        else:
+            slots.append(None)
+    return slots
+
+
+Reconcile = Callable[[Mapping[str, Draft]], Mapping[str, Store]]
+
+
+class StoreReader:
+    """Parses a store only when its bytes are new, so unchanged stores stay the same object."""
+
+    def __init__(self, specs: Mapping[str, StoreSpec]) -> None:
+        self._specs = specs
+        self._recent: dict[str, deque[Draft]] = {n: deque(maxlen=_VERSIONS_KEPT) for n in specs}
+
+    def read(self, source: Source, reconcile: Reconcile) -> Mapping[str, Store]:
+        drafts = {name: self._draft(spec, source) for name, spec in self._specs.items()}
+        stores = {name: draft.store for name, draft in drafts.items()}
+        ids = [fact.id for store in stores.values() for fact in store.facts]
+        if all(draft.complete for draft in drafts.values()) and len(set(ids)) == len(ids):
+            return stores
+        return reconcile(drafts)
+
+    def keep(self, store: Store, metadata: bytes) -> None:
+        """Take a store that was just written, to save parsing it."""
+        if not store.sealed:
+            self._recent[store.spec.name].appendleft(Draft(store, (), store.facts, metadata))
+
+    def _draft(self, spec: StoreSpec, source: Source) -> Draft:
+        try:
+            found = {path: source.read(path) for path in format_of(spec).paths(spec, source)}
+            metadata = source.read(metadata_path(spec.name)) or b""
+        except LucidError as error:
+            return Draft(Store(spec, problem=str(error)))
+        files = {path: data for path, data in found.items() if data is not None}
+        recent = self._recent[spec.name]
+        for draft in tuple(recent):
+            if draft.metadata == metadata and draft.store.files == files:
+                return draft
+        draft = draft_of(spec, files, metadata)
+        if not draft.store.problem:
+            recent.appendleft(draft)
+        return draft

@@ -1,0 +1,171 @@
+"""A skill's `SKILL.md`: reading its header leniently, and the changes that act on skills."""
+
+import re
+from typing import Any
+
+from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
+from lucid.storage.disk import decode, unix_newlines
+from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_brain_file
+
+_HEADER = r"(?s)\A\s*---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|\Z)"
+_VALID_NAME = r"[a-z0-9]+(?:-[a-z0-9]+)*"
+_LONGEST_NAME = 64
+_LONGEST_DESCRIPTION = 1024
+
+
+def skill_body(text: str) -> str:
+    header = re.match(_HEADER, text)
+    return text[header.end() if header else 0 :].strip()
+
+
+def place_of(path: str, **fields: Any) -> Skill:
+    """What a skill's path alone says about it."""
+    archived = path.startswith(ARCHIVE_FOLDER + "/")
+    *category, name = path.split("/")[2 if archived else 1 : -1] or ["skills"]
+    return Skill(name, "/".join(category), path, archived=archived)._replace(**fields)
+
+
+def parse_skill(path: str, data: bytes) -> Skill:
+    problems = []
+    try:
+        text = unix_newlines(decode(data, SKILL_FILE))
+    except LucidError as error:
+        text = Blob.of(data).text()
+        problems.append(str(error))
+    header, trouble = _header(text)
+    folder_name = place_of(path).name
+    name = _one_line(header.get("name")) or folder_name
+    description = _one_line(header.get("description"))
+    problems += [trouble] if trouble else _lint(header, name, folder_name, description)
+    nested = _table(_table(header.get("metadata")).get("hermes"))
+    return place_of(
+        path,
+        name=name,
+        description=description or _first_sentence(skill_body(text)),
+        size=len(text),
+        problems=tuple(problems),
+        tags=_strings(header.get("tags") or nested.get("tags")),
+        platforms=_strings(header.get("platforms")),
+    )
+
+
+def _header(text: str) -> tuple[dict[str, Any], str]:
+    """The header's fields, as far as they can be read, and what is wrong with it."""
+    import yaml
+
+    found = re.match(_HEADER, text)
+    if not found:
+        return {}, "it has no header"
+    try:
+        # The base loader keeps every value as text, so a skill named `no` or `1.10` stays so.
+        return _table(yaml.load(found[1], getattr(yaml, "CBaseLoader", yaml.BaseLoader))), ""
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" on line {mark.line + 2}" if mark else ""
+        fields = dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)$", found[1]))
+        return fields, f"its header is not valid YAML{where}: {getattr(error, 'problem', error)}"
+
+
+def _lint(header: dict[str, Any], name: str, folder_name: str, description: str) -> list[str]:
+    faults = {
+        "its header has no name": not header.get("name"),
+        "its header has no description": not description,
+        f"its name differs from its folder's, {folder_name}": name != folder_name,
+        "its name is not lowercase letters, digits and hyphens": not is_valid_name(name),
+        "its description is over 1,024 characters": len(description) > _LONGEST_DESCRIPTION,
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+def is_valid_name(name: str) -> bool:
+    return len(name) <= _LONGEST_NAME and re.fullmatch(_VALID_NAME, name) is not None
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _one_line(value: object) -> str:
+    return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else _one_line(value).strip("[]").split(",")
+    return tuple(filter(None, map(_one_line, items)))
+
+
+def _first_sentence(body: str) -> str:
+    lines = [line.strip() for line in body[:4000].split("\n") if line.strip()]
+    prose = next((line for line in lines if line[0] not in "#`-|<"), "".join(lines[:1]))
+    return re.split(r"(?<=[.!?。])\s", prose.lstrip("# "))[0][:200]
+
+
+def _header_line(key: str, value: str) -> str:
+    import yaml
+
+    return yaml.safe_dump({key: value}, allow_unicode=True, width=2**20)
+
+
+def skill_file(name: str, description: str, body: str) -> bytes:
+    header = _header_line("name", name) + _header_line("description", _one_line(description))
+    return f"---\n{header}---\n\n{body.strip()}\n".encode()
+
+
+def skill_path(name: str, category: str = "") -> str:
+    if not is_valid_name(name):
+        raise LucidError(
+            f"a skill's name is 1 to {_LONGEST_NAME} lowercase letters, digits and hyphens, "
+            f"not {name[:80]!r}"
+        )
+    path = "/".join(filter(None, ("skills", category, name, SKILL_FILE)))
+    if not is_brain_file(path) or not re.fullmatch(r"(?:\w[\w ./-]{0,200})?", category):
+        raise LucidError(f"{category[:80]!r} cannot be a category: use plain folder names")
+    return path
+
+
+def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
+    """Give a skill a header that parses, with a name and a description. Other lines stay."""
+    blob = snapshot.files.get(skill.path)
+    if blob is None or "\ufffd" in blob.text():
+        return None
+    text = blob.read().decode("utf-8-sig")
+    newline = "\r\n" if "\r\n" in text else "\n"
+    found = re.match(_HEADER, text)
+    lines = unix_newlines(found[1]).splitlines(keepends=True) if found else []
+    header, trouble = _header(unix_newlines(text))
+    if found and trouble:
+        lines = [_quoted(line) for line in lines]
+    for key, value in (("description", skill.description), ("name", skill.name)):
+        if value and key not in header:
+            lines.insert(0, _header_line(key, value))
+    block = f"---\n{''.join(lines)}---\n".replace("\n", newline)
+    data = (block + (text[found.end() :] if found else newline + text)).encode()
+    was, now = parse_skill(skill.path, blob.read()), parse_skill(skill.path, data)
+    if not set(was.problems) - set(now.problems) or _header(Blob.of(data).text())[1]:
+        return None
+    return (FileEdit(skill.path, blob, Blob.of(data, blob.executable)),)
+
+
+def _quoted(line: str) -> str:
+    """A header line with its value in quotes, if it does not parse as it stands."""
+    field = re.fullmatch(r"([\w-]+):[ \t]*(\S.*)\n", line)
+    if field and _header(f"---\n{line}---\n")[1]:
+        return _header_line(field[1], field[2].strip())
+    return line
+
+
+def archive_skill(snapshot: Snapshot, skill: Skill) -> Change:
+    return _moved(snapshot, skill, ARCHIVE_FOLDER + skill.folder.removeprefix("skills"))
+
+
+def restore_skill(snapshot: Snapshot, skill: Skill) -> Change:
+    return _moved(snapshot, skill, "skills" + skill.folder.removeprefix(ARCHIVE_FOLDER))
+
+
+def _moved(snapshot: Snapshot, skill: Skill, folder: str) -> Change:
+    edits = []
+    for path, blob in snapshot.files.items():
+        if path.startswith(skill.folder + "/"):
+            moved = folder + path.removeprefix(skill.folder)
+            edits += [FileEdit(path, blob, None), FileEdit(moved, None, blob)]
+    return tuple(edits)

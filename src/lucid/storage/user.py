@@ -1,0 +1,53 @@
+"""The user's own folders, and what Lucid remembers there between runs."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from lucid.model import LucidError
+from lucid.storage.disk import write_atomically
+
+_RECENT_BRAINS = 12
+
+
+def config_folder() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("lucid")
+
+
+def state_folder() -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("lucid")
+
+
+def bundled(name: str) -> Path:
+    """A folder that ships with Lucid: inside the wheel, or at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+def remembered() -> dict[str, Any]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((state_folder() / "state.json").read_bytes()))
+    return {}
+
+
+def remember(key: str, value: object) -> None:
+    state = remembered()
+    if state.get(key) != value:
+        with suppress(OSError, LucidError):
+            data = json.dumps(state | {key: value}).encode()
+            write_atomically(state_folder() / "state.json", data, durable=False)
+
+
+def recent_brains() -> list[Path]:
+    """The brains that were opened, the last one first."""
+    return [Path(path) for path in remembered().get("brains", [])]
+
+
+def remember_brain(root: Path) -> None:
+    others = [str(path) for path in recent_brains() if path != root]
+    remember("brains", [str(root), *others][:_RECENT_BRAINS])
