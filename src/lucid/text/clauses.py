@@ -1,0 +1,137 @@
+"""A fact's label and clauses, and how to take some of them out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+# Nothing inside code, brackets or quotation marks is a boundary.
+_ENCLOSED = (
+    r"```[^`]{0,5000}```|`[^`\n]{0,400}`|\([^()\n]{0,300}\)|\[[^\[\]\n]{0,300}\]"
+    r'|"[^"\n]{0,200}"|“[^“”\n]{0,200}”|（[^（）\n]{0,200}）|「[^「」\n]{0,200}」'
+)
+_CLAUSE_END = r"(?<=[.!?])(?<!\.\.)[ \t]+|;\s+|(?<=[。！？])|；|\n| \| "
+_PHRASE_END = r",\s+(?:and |but )?|[，、]| [—–-] | and | but "
+_ABBREVIATION = (
+    r"(?i)(?:^|[\s(.])(?:[^\W\d]|vs|etc|approx|incl|excl|ca|cf|dr|mr|mrs|ms|prof|st|no|nr|ch|fig"
+    r"|vol|inc|ltd|jr|bzw|ggf|usw|sr|sra|jan|feb|aug|sept?|oct|nov|dec)\.$|^\d{1,2}\.$"
+)
+_LABEL = r"[*_#\s]{0,6}[^\s:：.;。，`][^\n:：;。，`]{0,47}?(?::[*_]{0,2}(?:\s+|$)|：[*_]{0,2}\s*)"
+_BULLET = r"(?:[-*•+]|\d{1,2}[.)])\s+"
+# A clause that starts so leans on the one before it.
+_LEANING = (
+    r"(?i)(?:it|its|they|their|them|this|that|these|those|both|such|so|then|only then|otherwise"
+    r"|instead|but|and|or|also|because|hence|else|if so|if not|there|he|she|his|her)\b"
+    r"|它|这|這|否则|所以|但|その|それ|これ|그"
+)
+
+
+def label_of(text: str) -> str:
+    """The leading `Label: ` with its spacing, or nothing."""
+    found = re.match(_LABEL, text)
+    if not found or ". " in found[0] or len(found[0].split()) > 6:
+        return ""
+    return found[0] if found[0].count("(") == found[0].count(")") else ""
+
+
+def clause_spans(text: str) -> list[Span]:
+    """The sentences, lines and parts between semicolons that follow the label."""
+    spans: list[Span] = []
+    for span in _cut(text, Span(len(label_of(text)), len(text)), _CLAUSE_END):
+        last = spans[-1] if spans else None
+        if (
+            last
+            and text[last.end - 1 : span.start] == ". "
+            and re.search(_ABBREVIATION, text[max(last.start, last.end - 9) : last.end])
+            and not _is_unit(text, last.end)
+        ):
+            spans[-1] = Span(last.start, span.end)
+        else:
+            spans.append(span)
+    return spans
+
+
+def phrase_spans(text: str, clause: Span) -> list[Span]:
+    """The parts of a clause between commas, dashes, "and" and "but"."""
+    return list(_cut(text, clause, _PHRASE_END))
+
+
+def leans_back(clause: str) -> bool:
+    """Whether a clause makes no sense without the one before it."""
+    return re.match(_LEANING, clause) is not None
+
+
+def split_fact(text: str) -> list[str]:
+    """Atomic facts in the text's own words, each under the shared label."""
+    label = label_of(text)
+    groups: list[Span] = []
+    for span in clause_spans(text):
+        clause = span.of(text)
+        if groups and (
+            leans_back(clause)
+            or groups[-1].of(text).endswith((":", "："))
+            or re.match(r"\d{1,2}[.)]\s|```", clause)  # steps and code belong to what leads them
+            or not re.search(r"\w", clause)
+        ):
+            groups[-1] = Span(groups[-1].start, span.end)
+        else:
+            groups.append(span)
+    if len(groups) < 2:
+        return [text]
+    shared = label.rstrip() + ("" if label.endswith("：") else " ") if label else ""
+    parts = (re.sub(rf"^{_BULLET}", "", group.of(text)) for group in groups)
+    return [part if label_of(part) and not shared else shared + part for part in parts]
+
+
+def without(text: str, spans: Sequence[Span]) -> str:
+    """The text less these clauses or phrases, mended at the cuts. Empty if only a label is left."""
+    for span in sorted(spans, reverse=True):
+        text = _without_one(text, span)
+    return text if re.search(r"\w", text[len(label_of(text)) :]) else ""
+
+
+def _without_one(text: str, span: Span) -> str:
+    head, cut, tail = text[: span.start], span.of(text), text[span.end :]
+    joint = r"[,;，；、]\s{0,3}(?:and |but )?| [—–|-] | and | but "
+    before = re.search(rf"(?:{joint})\Z", head[-12:])
+    after = re.match(joint, tail)
+    if before and not (after and ";" in before[0] and "," in after[0]):
+        stop = cut[-1] if cut.endswith((".", "!", "?", "。")) else ""
+        return (head[: len(head) - len(before[0])] + stop + tail).strip()
+    tail = tail[after.end() :] if after else tail.lstrip(" ")
+    if not head or head.endswith("\n"):
+        tail = tail.lstrip("\n")
+    elif tail.startswith("\n"):
+        head = head.rstrip(" ")
+    if cut[:1].isupper() and re.match(r"[a-z]+[ ,]", tail) and not head.endswith(": "):
+        tail = tail[0].upper() + tail[1:]
+    return (head + tail).strip()
+
+
+def _is_unit(text: str, end: int) -> bool:
+    """A lone letter after a number, as in "5 W.", is no initial."""
+    return re.search(r"\d ?°?\w\.$", text[max(0, end - 5) : end]) is not None
+
+
+def _cut(text: str, whole: Span, boundary: str) -> Iterator[Span]:
+    start = whole.start
+    for found in re.compile(f"{_ENCLOSED}|({boundary})").finditer(text, whole.start, whole.end):
+        if found.lastindex:
+            yield from _trimmed(text, start, found.start())
+            start = found.end()
+    yield from _trimmed(text, start, whole.end)
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
+    piece = text[start:end]
+    if stripped := piece.strip():
+        start += len(piece) - len(piece.lstrip())
+        yield Span(start, start + len(stripped))

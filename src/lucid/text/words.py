@@ -1,0 +1,78 @@
+"""The content words of a text, in any script."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+_ENGLISH = """a about after again all also am an and any are as at be because been before being both
+but by can could d did do does doing during each for from had has have having he her here hers him
+his how i if in into is it its itself just ll m me might more most much must my no nor not of off on
+once only onto or other our ours out over own per please re s same shall she should so some such t
+than that the their theirs them then there these they this those through to too under until up upon
+us ve very via was we were what when whenever where whether which while who whom whose why will with
+within would you your yours"""
+# Function words of other languages, less those that are content words in English.
+_OTHER = """der das dem den des ein eine einem einen einer und oder ist sind wird werden zu zum zur
+im auf für von vom bei aus nach sich als auch wie soll sollen el la los las un una unos del al y en
+es que por para con se su sus lo le les une du et est sont dans pour avec sur au aux ce cette qui l
+de da dos um uma em na nos nas ao é são il gli di della che è het een en zijn voor и в во на с со по
+к у о из за для что это как от а"""
+STOP_WORDS = frozenset(_ENGLISH.split()) | frozenset(_OTHER.split())
+
+# Scripts that are written without spaces between words: Thai, kana, Han, and Hangul, whose
+# particles are glued to the word.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# `\w` leaves out the vowel signs of Indic scripts, and so would cut their words apart.
+LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
+
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared: no width, ligature or case differences."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+
+
+def words(text: str) -> list[str]:
+    """Folded content words, in order. Unspaced scripts give pairs of characters."""
+    folded = fold(text)
+    if folded.isascii():
+        return [word for word in _ASCII_WORD.findall(folded) if word not in STOP_WORDS]
+    found: list[str] = []
+    for run, word in _any_word().findall(folded):
+        if run:
+            found += bigrams(run)
+        elif word not in STOP_WORDS:
+            found.append(word)
+    return found
+
+
+def bigrams(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """A folded English word without its inflection. Not for names: it joins some that differ."""
+    if len(word) < 4 or not (word.isascii() and word.isalpha()):
+        return word
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        root = word.removesuffix(ending)
+        if root != word and len(root) > 2 and not word.endswith("eed") and set(root) & _VOWELS:
+            word = root
+            break
+    if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "aeiousz":
+        return word[:-1]
+    return word[:-1] if len(word) > 3 and word.endswith("e") else word
+
+
+_VOWELS = frozenset("aeiouy")
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    return re.compile(rf"([{UNSPACED}]+)|({LETTER}+)")
