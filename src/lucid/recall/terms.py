@@ -1,0 +1,79 @@
+"""A text as the terms by which it is indexed and searched."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from lucid.text.words import fold, stem, words
+
+# Words of asking and of small talk. They may rank a hit, but they say too little to make one.
+_FILLER = """able actually afternoon agent allow alright already always amazing another anyone
+anything around ask assist assistance assistant available awesome awhile back bad based best better
+bit bye cheers come continue cool could current currently day detail detailed different don done
+doesn didn easy else enable even evening ever every everything excellent feel few find fine first
+get give go going good goodbye got great haha happen happy hello help helpful hey hi hmm hope
+include info information interested isn keep kind kindly know last later let like little lol look
+lot love made make many may maybe mean mind moment morning need never new next nice night nothing
+now offer oh ok okay one particular perfect possible pretty provide put question quick quite ready
+really regard related remember right said say see show skill someone something soon sorry sound
+specific specifically start still stuff sure take talk tell thank thanks thing think time today
+tomorrow tonight tool try two understand use used useful user using various wait want way welcome
+well wonder work wow yeah yep yes yesterday yet
+你好 谢谢 今天 什么 怎么 可以 一下 一个 这个 那个 我们 我的 帮我 です ます して した ください"""
+# Everyday words, which two texts on different subjects often share by chance.
+_EVERYDAY = """access add answer area back begin big bring build call case change check choose close
+content create data end example explain fact file find fix follow form free full generate group hand
+hard high hold home hour idea issue item large learn leave level life line list live long low manage
+minute month move name number old open option order page part people person pick place plan play
+point problem process read real reason recommend request result return run save search second send
+service set share short simple small step stop style suggest support system task text top topic
+turn type update view week word world write year"""
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMPED_WORD = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ENDINGS = (
+    *("ization", "isation", "ication", "ation", "ator", "ment", "ness", "ical", "ion", "ity"),
+    *("ize", "ise", "ify", "iz", "ly", "al", "at", "er", "or", "iv", "ic", "y"),
+)
+_SHORTEST_ROOT = 5
+
+
+def plain(text: str) -> str:
+    """A folded text without the accents and curly quotes that people do not type."""
+    if text.isascii():
+        return fold(text)
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", fold(text)))
+    return unicodedata.normalize("NFC", bare).replace("’", "'")
+
+
+def split_humps(text: str) -> str:
+    return _HUMP.sub(" ", text)
+
+
+def spellings(text: str) -> list[str]:
+    """The content words of a text. A word in CamelCase gives its parts too."""
+    found = words(text)
+    if _HUMPED_WORD.search(text):
+        whole = set(found)
+        found += [part for part in words(split_humps(text)) if part not in whole]
+    return found
+
+
+@lru_cache(maxsize=1 << 17)
+def term(word: str) -> str:
+    """What a word shares with its relatives, as "translate" does with "translation"."""
+    root = stem(plain(word))
+    for ending in _ENDINGS:
+        if root.endswith(ending) and len(root) - len(ending) >= _SHORTEST_ROOT:
+            return root.removesuffix(ending)
+    return root
+
+
+FILLER = frozenset(map(term, _FILLER.split()))
+EVERYDAY = frozenset(map(term, _EVERYDAY.split()))
+
+
+def is_telling(text: str) -> bool:
+    """Whether a text names any subject at all."""
+    return any(term(word) not in FILLER for word in words(text))
