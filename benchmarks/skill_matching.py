@@ -24,7 +24,11 @@ def score_metatool(finder: Finder, path: Path) -> None:
         for query in tool["queries"]:
             names = [hit.name for hit in finder.skills(query, skills)]
             halves[number % 2].append((tool["name"] in names[:1], tool["name"] in names, not names))
-    for label, rows in (("tuned", halves[0]), ("held out", halves[1]), ("all", sum(halves, []))):
+    for label, rows in (
+        ("tuned", halves[0]),
+        ("held out", halves[1]),
+        ("all", halves[0] + halves[1]),
+    ):
         first, three, nothing = (sum(column) / len(rows) for column in zip(*rows, strict=True))
         print(
             f"{label:9} {len(rows):5} queries: first {first:.1%}, "

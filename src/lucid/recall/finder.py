@@ -70,7 +70,7 @@ class Finder:
         ranking.fits[named] = True
         if ranking.fits.sum() > 1:
             usage = Usage(self._root).skills()
-            for index in ranking.fits.nonzero()[0]:
+            for index in ranking.fits.nonzero()[0].tolist():
                 if used := usage.get(skills[index].name):
                     ranking.scores[index] += _USAGE_BONUS * (1 - 1 / (1 + used.uses))
         best = ranking.best(ranking.fits, limit)

@@ -10,6 +10,12 @@ from lucid.recall.vectors import WIDTH, Vectors
 MAX_EMBEDDED_AT_ONCE = 3000  # a few seconds' work; a larger brain catches up over its next runs
 
 
+def is_readable(text: str) -> bool:
+    """The model knows English only: what it makes of another script is noise."""
+    letters = "" if text.isascii() else "".join(filter(str.isalpha, text))
+    return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
+
+
 class MeaningIndex:
     def __init__(
         self,
@@ -22,9 +28,9 @@ class MeaningIndex:
         self._texts, self._private = texts, private
         self._embedder, self._remembered = embedder, remembered
         self._rows = np.zeros((len(texts), WIDTH), np.float32)
-        self._missing = set(range(len(texts)))
+        self._missing = {index for index, text in enumerate(texts) if is_readable(text)}
         known = embedder.cached(texts) | remembered
-        self._take(range(len(texts)), known)
+        self._take(list(self._missing), known)
         self._fill(sorted(self._missing)[-MAX_EMBEDDED_AT_ONCE:])
 
     def cosines(self, query: str, needed: Iterable[int]) -> Vectors:

@@ -8,20 +8,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lucid.recall.meaning_index import MeaningIndex
+from lucid.recall.meaning_index import MeaningIndex, is_readable
 from lucid.recall.terms import plain
+from lucid.recall.vectors import Vectors
 from lucid.recall.word_index import Lexicon, Scores, WordIndex
 from lucid.text.words import words
 
 Mask = NDArray[np.bool_]
 
-# A score is the cosine, plus a share for words that levels off, plus a bonus for exact text.
+# A score is how far the cosine stands out, plus a share for words that levels off, plus a
+# bonus for exact text.
 _WORDS_AT_MOST, _WORDS_HALFWAY = 0.5, 5.0
 _EXACT_BONUS = 0.4
-_CLOSE = 0.30  # what the best score must reach for meaning alone to make a fit
-_CLOSE_BEHIND = 0.24  # and then what the others must reach
+_CLOSE = 0.18  # the score at which meaning makes a fit
+_MAX_BASELINE = 0.15  # so that texts which are all on the query's subject still fit
 _ENOUGH_EVIDENCE = 0.6
-_SHARE_OF_BEST = 0.45  # a hit far behind the best is noise
+_SHARE_OF_BEST = 0.35  # a hit far behind the best is noise
+# A few skills cover few tasks, so a middling match with one is more often chance.
+_LIBRARY_SIZES, _CAUTION = (10, 200), (1.5, 1.0)
 
 _MAX_QUERY_CHARS = 8000
 _MAX_VALUES = 8
@@ -66,12 +70,12 @@ class Ranker:
         scores = _WORDS_AT_MOST * match.scores / (match.scores + _WORDS_HALFWAY) * allowed
         scores += _EXACT_BONUS * exact
         fits = exact | (match.coverage > 0.5)
-        by_words = match.evidence >= _ENOUGH_EVIDENCE
-        if self._meaning is not None and _is_latin(query):
+        caution = np.interp(len(self), _LIBRARY_SIZES, _CAUTION) if wary else 1
+        by_words = match.evidence >= _ENOUGH_EVIDENCE * caution
+        if self._meaning is not None and is_readable(query) and any(map(str.isalpha, query)):
             likely = Ranking(scores, fits, {}).best(scores > 0, _CANDIDATES)
-            scores += self._meaning.cosines(query, likely).clip(0) * allowed
-            if scores.max() >= _CLOSE:
-                fits |= scores >= _CLOSE_BEHIND
+            scores += _standing_out(self._meaning.cosines(query, likely)) * allowed
+            fits |= scores >= _CLOSE * caution
             by_words &= not wary
         fits = (fits | by_words) & allowed
         fits &= exact | (scores >= _SHARE_OF_BEST * scores.max())
@@ -109,11 +113,11 @@ class Ranker:
         return [plain(text) for text in self._texts]
 
 
+def _standing_out(cosines: Vectors) -> Vectors:
+    """A wordy request is a little like every text, so its usual likeness counts for nothing."""
+    usual = float(cosines.sum() - cosines.max()) / max(len(cosines) - 1, 1)
+    return (cosines - min(max(usual, 0), _MAX_BASELINE)).clip(0)
+
+
 def _trimmed(token: str) -> str:
     return token.strip("\"'`()[]<>,;:!?.。")
-
-
-def _is_latin(query: str) -> bool:
-    """The model knows English only: to it, any two texts in another script look alike."""
-    letters = [letter for letter in query if letter.isalpha()]
-    return sum(letter < "\u0250" for letter in letters) * 2 > len(letters)

@@ -17,13 +17,14 @@ Scores = NDArray[np.float64]
 
 _K1, _B = 1.4, 0.5
 _FILLER_WEIGHT = 0.4
+_EVERYDAY_WEIGHT = 0.6
 _GUESS_WEIGHT = 0.6  # of a word that is only like the query's
 _WEAK_EVIDENCE = 0.4
 _SHORTEST_GUESS = 5
 _SAFE_GUESS = 7  # two words this long are seldom alike by chance
 _MAX_TYPOS = 8  # a long task is full of unknown words that are spelled right
 _MAX_COMPLETIONS = 20
-_LONG_QUERY = 16  # terms; beyond that, one shared word means less and less
+_LONG_QUERY = 6  # terms; beyond that, one shared word means less and less
 
 
 class WordMatch(NamedTuple):
@@ -128,9 +129,10 @@ class WordIndex:
 
 def _worth(asked: str, known: str) -> tuple[float, float]:
     """What finding `known` adds to a text's score and to its evidence."""
-    guessed = asked != known
+    weight = 1 if asked == known else _GUESS_WEIGHT
     if known in FILLER:
-        return _FILLER_WEIGHT * (_GUESS_WEIGHT if guessed else 1), 0
-    weak = known in EVERYDAY or (len(known) < 3 and known.isascii())
-    weak = weak or (guessed and min(len(asked), len(known)) < _SAFE_GUESS)
-    return _GUESS_WEIGHT if guessed else 1, _WEAK_EVIDENCE if weak else 1
+        return weight * _FILLER_WEIGHT, 0
+    if known in EVERYDAY or (len(known) < 3 and known.isascii()):
+        return weight * _EVERYDAY_WEIGHT, _WEAK_EVIDENCE
+    sure = asked == known or min(len(asked), len(known)) >= _SAFE_GUESS
+    return weight, 1 if sure else _WEAK_EVIDENCE
