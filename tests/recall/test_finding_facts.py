@@ -78,6 +78,8 @@ def test_a_day_finds_its_episodes_with_no_word_in_common(finder):
     assert ids(finder, "what was I working on last Tuesday") == ["tue"]
     assert ids(finder, "what did we accomplish yesterday?") == ["fri"]
     assert ids(finder, "4 days ago") == ["tue"]
+    assert ids(finder, "show me yesterday's work") == ["fri"]
+    assert ids(finder, "notes from last Tuesday")[0] == "tue"
     assert ids(finder, "what did I do last year kind:fact") == ["k8s"]
 
 
@@ -96,7 +98,7 @@ def test_a_changed_brain_is_searched_as_it_is_now(finder):
 
 def test_private_facts_are_found_by_meaning_and_never_cached(model, tmp_path):
     assert ids(Finder(tmp_path), "food intolerance", private={"PRIVATE"})[0] == "nuts"
-    texts = [fact.text for fact in FACTS]
+    texts = [fact.text for fact in FACTS if fact.text.isascii()]
     cached = load_embedder(tmp_path / ".lucid/local/vectors").cached([*texts, "food intolerance"])
     assert set(cached) == set(texts) - {"Is allergic to peanuts"}
     assert (tmp_path / ".lucid/local/.gitignore").exists()

@@ -29,6 +29,7 @@ _USAGE_BONUS = 0.002  # at most: enough to break a tie, and no more
 _LOOKS_BACK = re.compile(
     r"^\W*$|\b(?:what|which|who|where|how)\b.{0,60}\b(?:did|was|were|happened|have (?:i|we))\b"
     r"|\b(?:recap|summar\w+|episodes?|sessions?|conversations?|worked|working|discussed)\b"
+    r"|\b(?:notes?|facts?|memories) (?:from|of|since|saved|added)\b"
 )
 
 
@@ -110,7 +111,7 @@ class Finder:
         with self._guard:
             ranker = self._ranker(tuple(facts), build)
             if mention := find_period(text, today):
-                found = _search_period(text, mention, facts, among, ranker, limit)
+                found = _search_period(text, mention, today, facts, among, ranker, limit)
             else:
                 found = _search(text, among, ranker, limit)
         return [facts[index] for index in found]
@@ -171,6 +172,7 @@ def _search(text: str, among: list[int] | None, ranker: Ranker, limit: int) -> l
 def _search_period(
     text: str,
     mention: Mention,
+    today: str,
     facts: Sequence[Fact],
     among: list[int] | None,
     ranker: Ranker,
@@ -181,7 +183,8 @@ def _search_period(
     dated = _newest_first([index for index in pool if mention.period.holds(facts[index])], facts)
     episodes = [index for index in dated if facts[index].kind == "episode"]
     looks_back = _LOOKS_BACK.search(mention.rest)
-    if looks_back and not is_telling(mention.rest):
+    # "Today" turns up in small talk; any other day, with no subject, asks for that day.
+    if (looks_back or mention.period.first < today) and not is_telling(mention.rest):
         allowed = set(pool)
         quoting = [index for index in ranker.holding(mention.phrase) if index in allowed]
         found = episodes + quoting + dated
