@@ -1,8 +1,9 @@
 """The values that every layer shares. Dates are ISO strings, and None where they are unknown."""
 
 import hashlib
-from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -30,6 +31,18 @@ MAX_REQUEST_BYTES = 4 * 2**20
 
 class LucidError(Exception):
     """A refusal or a failure. Its message is one line that names the cause."""
+
+
+def today() -> str:
+    fixed = os.environ.get("LUCID_TODAY")
+    return as_day(fixed, "LUCID_TODAY") if fixed else date.today().isoformat()
+
+
+def as_day(written: str, what: str) -> str:
+    try:
+        return date.fromisoformat(written.strip()).isoformat()
+    except ValueError:
+        raise LucidError(f"{what} must be a date such as 2027-01-31, not {written!r}") from None
 
 
 def digest(text: str) -> str:
@@ -186,7 +199,7 @@ def tombstone_mark(text: str) -> str:
 
 
 def breach_mark(fact_id: str) -> str:
-    """Marks a protected fact that someone else changed. Its value is the old text's digest."""
+    """Marks a protected fact that someone else changed. Its value names the old version."""
     return "breach:" + fact_id
 
 
@@ -249,6 +262,13 @@ class Reshape(NamedTuple):
 
 Operation = FactEdit | FileEdit | MarkEdit | Reshape
 Change = tuple[Operation, ...]
+
+
+def replacing(fact: Fact, texts: Sequence[str]) -> Change:
+    """Puts `texts` in a fact's place. The first keeps its id, and all keep its metadata."""
+    first = replace(fact, text=texts[0]) if texts else None
+    rest = (replace(fact, id="", text=text, form="") for text in texts[1:])
+    return (FactEdit(fact, first), *(FactEdit(None, part, Place(fact.id)) for part in rest))
 
 
 class Choice(NamedTuple):

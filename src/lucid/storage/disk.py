@@ -87,6 +87,13 @@ def decode(data: bytes, name: str) -> str:
         ) from None
 
 
+def encode(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise LucidError(f"the text is not valid UTF-8, at character {error.start}") from None
+
+
 def unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -1,7 +1,6 @@
 """The working folder: which of its files belong to the brain, and how to read them."""
 
 import os
-import re
 import stat
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -21,11 +20,24 @@ SINGLE_FILES = (SETTINGS_FILE, "SOUL.md", VERSION_FILE)
 GENERATED_FOLDERS = ("node_modules", "__pycache__", "venv", "site-packages")
 SUPPORT_FOLDERS = ("references", "templates", "assets", "scripts")
 # Credentials and leftovers that tools keep beside skills. Prose and code are scanned instead.
-_UNTRACKED_NAME = (
-    r"(?i)(?:.*(?:token|credential|secret|password|cookie|oauth|api.?key)(?!.*\.(?:md|py|sh|js|ts)$)"
-    r"|auth\.json$|id_(?:rsa|dsa|ecdsa|ed25519)|.*\.bak\b"
-    r"|.*(?:\.(?:pem|key|p12|pfx|env|lock|log|pyc|db|sqlite3?|session|swp)|~)$)"
+_CREDENTIAL_WORDS = ("token", "credential", "secret", "password", "cookie", "oauth", "apikey")
+_DATA_ENDINGS = ("", ".json", ".txt", ".yaml", ".yml", ".pickle")
+_UNTRACKED_ENDINGS = (
+    *(".pem", ".key", ".p12", ".pfx", ".env", "auth.json", "id_rsa", "id_ecdsa", "id_ed25519"),
+    *(".lock", ".log", ".pyc", ".db", ".sqlite", ".sqlite3", ".session", ".swp", ".bak", "~"),
 )
+UNTRACKED_GLOBS = (
+    *(f"*{ending}" for ending in _UNTRACKED_ENDINGS),
+    *(f"*{word}*{end}" for word in _CREDENTIAL_WORDS for end in _DATA_ENDINGS[1:]),
+    "*.bak.*",
+)
+
+
+def _is_untracked(name: str) -> bool:
+    stem, ending = os.path.splitext(name := name.lower())
+    if name.endswith(_UNTRACKED_ENDINGS) or ".bak." in name:
+        return True
+    return ending in _DATA_ENDINGS and any(w in stem.replace("_", "") for w in _CREDENTIAL_WORDS)
 
 
 class Source(Protocol):
@@ -48,7 +60,7 @@ def is_brain_file(path: str) -> bool:
         path.startswith("skills/")
         and all(part and part[0] != "." and part not in GENERATED_FOLDERS for part in below)
         and name[:1] not in ("", ".")
-        and (name == SKILL_FILE or not re.match(_UNTRACKED_NAME, name))
+        and (name == SKILL_FILE or not _is_untracked(name))
     )
 
 

@@ -12,6 +12,7 @@ from lucid.storage.disk import inherit_owner, make_folder
 
 PATIENCE_SECONDS = 4.0
 _POLL_SECONDS = 0.002
+_LONGEST_QUEUE = 15  # in multiples of the patience
 
 
 @contextmanager
@@ -31,13 +32,14 @@ def locked(path: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
 
 def _acquire(descriptor: int, path: Path, patience: float) -> None:
     progress, deadline = None, 0.0
+    latest = time.monotonic() + patience * _LONGEST_QUEUE
     while True:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             # Each write renames a file in the lock's folder: a long queue is not a stuck lock.
             if (seen := path.parent.stat().st_mtime_ns) != progress:
-                progress, deadline = seen, time.monotonic() + patience
+                progress, deadline = seen, min(latest, time.monotonic() + patience)
             if time.monotonic() >= deadline:
                 raise LucidError(
                     f"{path} is locked by another program, and has been for {patience:g} s"

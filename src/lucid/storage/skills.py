@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
-from lucid.storage.disk import decode, unix_newlines
+from lucid.storage.disk import decode, encode, unix_newlines
 from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_brain_file
 
 _HEADER = r"(?s)\A\s*---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|\Z)"
@@ -108,7 +108,7 @@ def _header_line(key: str, value: str) -> str:
 
 def skill_file(name: str, description: str, body: str) -> bytes:
     header = _header_line("name", name) + _header_line("description", _one_line(description))
-    return f"---\n{header}---\n\n{body.strip()}\n".encode()
+    return encode(f"---\n{header}---\n\n{body.strip()}\n")
 
 
 def skill_path(name: str, category: str = "") -> str:

@@ -28,6 +28,7 @@ class SealedError(Exception):
 
 class Format(ABC):
     holds_metadata = False  # if so, each entry's fields are whole, its id included
+    holds_prose = False  # if so, its files may have text that belongs to no fact
 
     def paths(self, spec: StoreSpec, source: Source) -> list[str]:
         """The files that may hold the store."""

@@ -3,9 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from lucid.model import Change, Fact, FactEdit, Place, Reshape, Store
+from lucid.model import Change, Fact, Operation, Reshape, Store, replacing
 from lucid.storage.disk import decode, unix_newlines
 from lucid.storage.formats.delimited import DELIMITER
 
@@ -40,10 +39,11 @@ def repairs(store: Store) -> Iterator[tuple[str, Change]]:
         reason = f"{path} has {'; '.join(found)}. No fact's text changes."
         yield reason, (Reshape(store.spec.name, store.files, {path: tidy}),)
 
-    by_reason: dict[str, list[FactEdit]] = {}
+    by_reason: dict[str, list[Operation]] = {}
     for fact in store.facts:
         if mended := _mend(fact, alone=len(store.facts) == 1):
-            by_reason.setdefault(mended[0], []).extend(_replace_with(fact, mended[1]))
+            texts = [piece.strip() for piece in mended[1] if piece.strip()]
+            by_reason.setdefault(mended[0], []).extend(replacing(fact, texts))
     for what, edits in by_reason.items():
         yield f"{path} has {what}.", tuple(edits)
 
@@ -82,9 +82,3 @@ def _markdown_items(text: str) -> Iterator[str]:
             label = _HEADING.sub("", block.split("\n")[0]).rstrip(":") + ": "
         elif token.type != "hr":
             yield label + (_LIST_ITEM.sub("", block, count=1) if is_item else block)
-
-
-def _replace_with(fact: Fact, pieces: list[str]) -> list[FactEdit]:
-    first, *rest = [piece.strip() for piece in pieces if piece.strip()] or [""]
-    added = (FactEdit(None, replace(fact, id="", text=text), Place(fact.id)) for text in rest)
-    return [FactEdit(fact, replace(fact, text=first) if first else None), *added]

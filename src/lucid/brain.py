@@ -1,0 +1,199 @@
+"""The public API. It only delegates, and imports each part when it is first used."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lucid.history.workspace import Workspace
+from lucid.model import Fact, Proposal, Settings, Skill, Snapshot
+from lucid.sessions.context import Context
+from lucid.storage.finding import find_brain, named_folder
+
+if TYPE_CHECKING:
+    from lucid.changes.editing import FactEditor
+    from lucid.changes.review import Review
+    from lucid.changes.shelf import Shelf
+    from lucid.changes.status import Status
+    from lucid.changes.timeline import Timeline
+    from lucid.changes.writer import Outcome, Writer
+    from lucid.exchange.exchange import Exchange
+    from lucid.prompt.parts import Prompt
+    from lucid.recall.finder import SkillHit
+    from lucid.sessions.agent import Agent
+    from lucid.sessions.session import Session
+    from lucid.sync.branches import Branches
+    from lucid.sync.erasure import Eraser
+    from lucid.sync.remote import Remote
+    from lucid.upkeep.health import Finding
+
+Folder = str | os.PathLike[str] | None
+
+
+class Brain:
+    """A brain on disk. Each call sees it as it is by then. Refusals raise `LucidError`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.workspace = Workspace(root)
+        self.context = Context(self.workspace)
+
+    @classmethod
+    def open(cls, path: Folder = None) -> Brain:
+        """The brain at `path`; else LUCID_BRAIN's, the nearest upward, or the one last opened."""
+        brain = cls(find_brain(path))
+        _ = brain.settings  # a newer format or a broken lucid.toml is refused here
+        return brain
+
+    @classmethod
+    def init(cls, path: Folder = None) -> Brain:
+        """Adopt an agent's memory in place, or make a new brain, and open it."""
+        return cls.adopt(path)[0]
+
+    @classmethod
+    def adopt(cls, path: Folder = None) -> tuple[Brain, Outcome]:
+        """`init`, with what it did and what it found."""
+        from lucid.changes.adopt import adopt
+
+        root = named_folder(path) or Path.cwd()
+        outcome = adopt(root)
+        return cls.open(root), outcome
+
+    @classmethod
+    def demo(cls, reset: bool = False) -> Brain:
+        """A private copy of the sample brain."""
+        from lucid.changes.demo import demo_brain
+
+        return cls.open(demo_brain(reset))
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings
+
+    def snapshot(self, rev: str | None = None) -> Snapshot:
+        """The working folder, or a commit or branch."""
+        return self.workspace.load(self.history.find(rev).rev if rev else None)
+
+    @property
+    def facts(self) -> list[Fact]:
+        """Every fact that can be read, in file order."""
+        return list(self.snapshot().facts)
+
+    @property
+    def skills(self) -> tuple[Skill, ...]:
+        """Every skill, archived ones too."""
+        return self.workspace.skills()
+
+    def fact(self, fact_id: str) -> Fact:
+        from lucid.storage.lookup import find_fact
+
+        return find_fact(self.snapshot(), fact_id)
+
+    def add(self, text: str, store: str = "MEMORY", **labels: Any) -> Fact:
+        """Append a fact, with any of `kind`, `topic`, `pinned` and `expires`."""
+        return self.edits.add(text, store, **labels)[0]
+
+    def search(self, text: str, limit: int = 10, harness: str | None = None) -> list[Fact]:
+        return self.context.search(text, limit, harness)
+
+    def match_skills(self, text: str, limit: int = 3, harness: str | None = None) -> list[SkillHit]:
+        return self.context.match_skills(text, limit, harness)
+
+    def prompt(self, harness: str | None = None, task: str | None = None) -> str:
+        return self.preview(harness, task).text
+
+    def preview(
+        self, harness: str | None = None, task: str | None = None, snapshot: Snapshot | None = None
+    ) -> Prompt:
+        """The prompt by section, with all that was left out and why."""
+        return self.context.prompt(harness, task or "", snapshot)
+
+    def dream(self) -> list[Proposal]:
+        return self.review.dream()
+
+    def status(self) -> Status:
+        from lucid.changes.status import status_of
+
+        return status_of(self.workspace)
+
+    def check(self) -> list[Finding]:
+        """All that is wrong with the brain."""
+        from lucid.upkeep.health import check
+
+        return check(self.writer, self.context)
+
+    def agent(self, harness: str | None = None, session: str = "") -> Agent:
+        """The brain as one harness may read and write it."""
+        from lucid.sessions.agent import Agent
+
+        return Agent(self.writer, self.context, harness or "default", session)
+
+    def session(self, harness: str | None = None, **options: Any) -> Session:
+        """One conversation's working memory, for a `with` block."""
+        from lucid.sessions.session import Session
+
+        return Session(self.agent(harness), **options)
+
+    @cached_property
+    def writer(self) -> Writer:
+        from lucid.changes.writer import Writer
+
+        return Writer(self.workspace)
+
+    @cached_property
+    def edits(self) -> FactEditor:
+        """Edit, label, move, split and remove facts."""
+        from lucid.changes.editing import FactEditor
+
+        return FactEditor(self.writer)
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        """Read, create, save, archive and restore skills."""
+        from lucid.changes.shelf import Shelf
+
+        return Shelf(self.writer)
+
+    @cached_property
+    def review(self) -> Review:
+        """Accept and reject proposals."""
+        from lucid.changes.review import Review
+
+        return Review(self.writer)
+
+    @cached_property
+    def history(self) -> Timeline:
+        """The log, outside edits, revert, undo and redo."""
+        from lucid.changes.timeline import Timeline
+
+        return Timeline(self.writer)
+
+    @cached_property
+    def branches(self) -> Branches:
+        """Try knowledge on a branch, then merge or drop it."""
+        from lucid.sync.branches import Branches
+
+        return Branches(self.writer)
+
+    @cached_property
+    def remote(self) -> Remote:
+        """Sync with other machines."""
+        from lucid.sync.remote import Remote
+
+        return Remote(self.writer)
+
+    @cached_property
+    def eraser(self) -> Eraser:
+        """Remove every version of a fact for good."""
+        from lucid.sync.erasure import Eraser
+
+        return Eraser(self.writer)
+
+    @cached_property
+    def exchange(self) -> Exchange:
+        """Import and export."""
+        from lucid.exchange.exchange import Exchange
+
+        return Exchange(self.writer)

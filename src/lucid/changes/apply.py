@@ -1,0 +1,217 @@
+"""`apply`: put a change on a snapshot, which may have moved on since the change was made."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+from lucid.model import (
+    Blob,
+    Change,
+    Fact,
+    FactEdit,
+    FileEdit,
+    LucidError,
+    MarkEdit,
+    Place,
+    Reshape,
+    Snapshot,
+    Store,
+    fresh_id,
+)
+
+MEANING = ("text", "store", "kind", "topic", "expires", "pinned")  # all else is bookkeeping
+_FIELDS = tuple(field.name for field in fields(Fact) if field.name != "id")
+
+
+class Conflict(NamedTuple):
+    operation: FactEdit | FileEdit
+    current: Fact | Blob | None  # what is there now
+    reason: str
+
+
+def apply(
+    snapshot: Snapshot, change: Change, force: bool = False
+) -> tuple[Snapshot, list[Conflict]]:
+    """The result, and the operations that no longer fit. Those are left out, unless forced.
+
+    What is already done is no conflict, and an edit sets only the fields that it changed.
+    """
+    facts = _Facts(snapshot)
+    files: dict[str, Blob | None] = {}
+    marks = dict(snapshot.marks)
+    conflicts = []
+    for operation in change:
+        match operation:
+            case FactEdit():
+                current = facts.find(operation)
+                if reason := _clash(operation, current):
+                    conflicts.append(Conflict(operation, current, reason))
+                if force or not reason:
+                    facts.edit(operation, current)
+            case FileEdit(path, before, after):
+                blob = files[path] if path in files else snapshot.files.get(path)
+                fits = (blob and blob.id) in (before and before.id, after and after.id)
+                if not fits:
+                    reason = "has changed since" if before else "is already there"
+                    conflicts.append(Conflict(operation, blob, f"{path} {reason}"))
+                if force or fits:
+                    files[path] = after
+            case MarkEdit(key, None):
+                marks.pop(key, None)
+            case MarkEdit(key, str(value)):
+                marks[key] = value
+            case Reshape(name, old, new):
+                if name in facts.stores and facts.stores[name].files == old:
+                    facts.stores[name] = facts.stores[name]._replace(files=new)
+    overlay = _Overlay(snapshot.files, files) if files else snapshot.files
+    return Snapshot(facts.result(), overlay, marks), conflicts
+
+
+def by_text(change: Change, snapshot: Snapshot) -> Change:
+    """Rename a change's facts to the ids that their texts have in `snapshot`.
+
+    For a change whose own ids mean nothing there, such as a commit from before Lucid.
+    """
+    ids = {(fact.store, fact.text): fact.id for fact in snapshot.facts}
+    renamed = {}
+    for edit in change:
+        if isinstance(edit, FactEdit) and (old := edit.before):
+            known = snapshot.by_id.get(old.id)
+            if not known or (known.store, known.text) != (old.store, old.text):
+                renamed[old.id] = ids.get((old.store, old.text), old.id)
+
+    def rename(fact: Fact | None) -> Fact | None:
+        return fact and replace(fact, id=renamed.get(fact.id, fact.id))
+
+    return tuple(
+        FactEdit(rename(op.before), rename(op.after), op.place) if isinstance(op, FactEdit) else op
+        for op in change
+    )
+
+
+def _clash(edit: FactEdit, current: Fact | None) -> str | None:
+    before, after = edit.before, edit.after
+    if current is None:
+        return f"fact {before.id} has been removed since" if before and after else None
+    if current.text not in (before and before.text, after and after.text):
+        return f"fact {current.id} has been edited since"
+    if before and after:
+        for name in MEANING:
+            old, new = getattr(before, name), getattr(after, name)
+            if old != new and getattr(current, name) not in (old, new):
+                return f"the {name} of fact {current.id} has been changed since"
+    if before and current.store not in (before.store, after and after.store) and not after:
+        return f"fact {current.id} has been moved to {current.store} since"
+    if before and current.protected and not before.protected and not after:
+        return f"fact {current.id} has been {'pinned' if current.pinned else 'made a rule'} since"
+    return None
+
+
+class _Order:
+    """A store's ids as a ring through "", so that each edit takes constant time."""
+
+    def __init__(self, store: Store) -> None:
+        ring = ["", *(fact.id for fact in store.facts)]
+        self._next = dict(zip(ring, [*ring[1:], ""], strict=True))
+        self._previous = {after: before for before, after in self._next.items()}
+        self._last_put: dict[str, str] = {}
+
+    def remove(self, fact_id: str) -> None:
+        before, after = self._previous.pop(fact_id), self._next.pop(fact_id)
+        self._next[before], self._previous[after] = after, before
+
+    def put(self, fact_id: str, place: Place) -> None:
+        if place.previous is not None and place.previous in self._next:
+            # Facts that ask for the same place keep the order in which they asked.
+            earlier = self._last_put.get(place.previous)
+            before = earlier if earlier in self._next and earlier else place.previous
+            self._last_put[place.previous] = fact_id
+        else:
+            before = self._previous.get(place.following or "", self._previous[""])
+        after = self._next[before]
+        self._next[before] = self._previous[after] = fact_id
+        self._previous[fact_id], self._next[fact_id] = before, after
+
+    def __iter__(self) -> Iterator[str]:
+        fact_id = self._next[""]
+        while fact_id:
+            yield fact_id
+            fact_id = self._next[fact_id]
+
+
+class _Facts:
+    """A snapshot's facts while a change is being put on them."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.stores = dict(snapshot.stores)
+        self._by_id = dict(snapshot.by_id)
+        self._orders: dict[str, _Order] = {}
+        self._ever = set(self._by_id)  # every id that has been in use
+
+    def find(self, edit: FactEdit) -> Fact | None:
+        return self._by_id.get(edit.fact.id)
+
+    def _order(self, name: str) -> _Order:
+        if name not in self._orders:
+            if (store := self.stores.get(name)) is None:
+                raise LucidError(f"there is no store {name}: declare it in lucid.toml")
+            if store.problem and not store.sealed:
+                raise LucidError(store.problem)
+            self._orders[name] = _Order(store)
+        return self._orders[name]
+
+    def edit(self, edit: FactEdit, current: Fact | None) -> None:
+        before, after, place = edit
+        if after is None:
+            if current:
+                self._order(current.store).remove(current.id)
+                del self._by_id[current.id]
+            return
+        if current is None:
+            fact = after if after.id else replace(after, id=self._new_id(after))
+        elif before is None:
+            fact, place = replace(current, text=after.text), None
+        else:
+            changed = (n for n in _FIELDS if getattr(before, n) != getattr(after, n))
+            fact = replace(current, **{name: getattr(after, name) for name in changed})
+        if current and place is None and fact == current and fact.form == current.form:
+            return
+        order = self._order(fact.store)
+        if current is None or current.store != fact.store or place is not None:
+            if current:
+                self._order(current.store).remove(current.id)
+            order.put(fact.id, place or Place())
+        self._by_id[fact.id] = fact
+        self._ever.add(fact.id)
+
+    def _new_id(self, fact: Fact) -> str:
+        store = self.stores.get(fact.store)
+        if store and store.spec.private:
+            return os.urandom(6).hex()
+        return fresh_id(fact.text, self._ever)
+
+    def result(self) -> dict[str, Store]:
+        for name, order in self._orders.items():
+            facts = tuple(self._by_id[fact_id] for fact_id in order)
+            self.stores[name] = self.stores[name]._replace(facts=facts)
+        return self.stores
+
+
+class _Overlay(Mapping[str, Blob]):
+    """Edited files over a snapshot's own, which stay unread."""
+
+    def __init__(self, base: Mapping[str, Blob], edits: Mapping[str, Blob | None]) -> None:
+        self._base, self._edits = base, edits
+
+    def __getitem__(self, path: str) -> Blob:
+        if (blob := self._edits[path] if path in self._edits else self._base[path]) is None:
+            raise KeyError(path)
+        return blob
+
+    def __iter__(self) -> Iterator[str]:
+        yield from (path for path in self._base if path not in self._edits)
+        yield from (path for path, blob in self._edits.items() if blob)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

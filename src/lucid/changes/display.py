@@ -1,0 +1,174 @@
+"""The one rendering of a change, for the editor, Review, History and the command line.
+
+Credentials are masked and hidden characters are spelt out, so a face only adds colour.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import unified_diff
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from lucid.changes.apply import Conflict
+from lucid.changes.diff import fact_edits, stores_of
+from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
+from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.formats.registry import format_of
+from lucid.text.secrets import mask
+from lucid.text.visible import visible
+
+_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
+_LABELS = {"kind": "kind", "topic": "topic", "expires": "expiry", "confirmed": "confirmed"}
+
+
+class Span(NamedTuple):
+    text: str
+    marked: bool = False  # a word that goes or comes
+
+
+class Line(NamedTuple):
+    subject: str  # a fact's id, a path or a store's name
+    place: str  # a store's name; empty on the lines of a file
+    sign: Literal["+", "-", "~", " ", "@"]  # ~ is a change of metadata or place; @ names a file
+    spans: Sequence[Span]
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+def shown(text: str) -> str:
+    return visible(mask(text))
+
+
+def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
+    """`context` are facts to show as well, where the change leaves their text alone."""
+    edits = fact_edits(change)
+    touched = {edit.fact.id for edit in edits if any(_fact_lines(edit, None))} if context else ()
+    kept = [fact for fact in context if fact.id not in touched]
+    for fact in kept:
+        yield Line(fact.id, fact.store, " ", [Span(shown(fact.text))])
+    remaining = None
+    if any(edit.after is None for edit in edits):
+        texts = [fact.text for fact in (*kept, *(edit.after for edit in edits if edit.after))]
+        remaining = set(_TOKEN.findall(shown(" ".join(texts)).casefold())) or None
+    explained = stores_of(tuple(edits))
+    files = {op.after for op in change if isinstance(op, FileEdit) and op.before is None}
+    files &= {op.before for op in change if isinstance(op, FileEdit) and op.after is None}
+    for operation in change:
+        match operation:
+            case FactEdit():
+                yield from _fact_lines(operation, remaining)
+            case FileEdit(path, before, after) if path.startswith(WAITING_FOLDER):
+                what = "a proposal waits in Review" if after else "it no longer waits in Review"
+                yield Line(path, "", "~", [Span(what)])
+            case FileEdit(path, before, after) if (before or after) in files:
+                yield Line(
+                    path, "", "@", [Span(visible(f"moved {'to' if after else 'from'} {path}"))]
+                )
+            case FileEdit(path, before, after):
+                yield from _file_lines(path, path, _content(before), _content(after))
+            case Reshape(store, old, new) if store not in explained:
+                for path in sorted({*old, *new}):
+                    sides = (_spaces_shown(side.get(path, b"")) for side in (old, new))
+                    yield from _file_lines(store, path, *sides)
+
+
+def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:
+    old, new, place = edit
+    fact_id = edit.fact.id
+    if old and new and old.text != new.text:
+        gone, come = _word_diff(shown(old.text), shown(new.text))
+        yield Line(fact_id, old.store, "-", gone)
+        yield Line(fact_id, new.store, "+", come)
+    elif old and new:
+        if what := _relabelling(old, new, moved=place is not None):
+            yield Line(fact_id, old.store, "~", [Span(what, True), Span(f": {shown(new.text)}")])
+        return
+    elif old:
+        tokens = _TOKEN.findall(shown(old.text))
+        marks = [remaining is not None and t.casefold() not in remaining for t in tokens]
+        yield Line(fact_id, old.store, "-", _spans(tokens, marks))
+    elif new:
+        yield Line(fact_id, new.store, "+", [Span(shown(new.text))])
+    if old and new and (what := _relabelling(old, new, moved=False)):
+        yield Line(fact_id, new.store, "~", [Span(what, True)])
+
+
+def _relabelling(old: Fact, new: Fact, moved: bool) -> str:
+    parts = [f"moved to {new.store}"] if old.store != new.store else ["reordered"] * moved
+    for name, label in _LABELS.items():
+        if (was := getattr(old, name)) != (now := getattr(new, name)):
+            parts.append(f"{label} {was} → {now or 'none'}" if was else f"{label} {now}")
+    if old.pinned != new.pinned:
+        parts.append("pinned" if new.pinned else "unpinned")
+    return visible(", ".join(parts))
+
+
+def _word_diff(old: str, new: str) -> tuple[list[Span], list[Span]]:
+    was, now = _TOKEN.findall(old), _TOKEN.findall(new)
+    gone, come = [False] * len(was), [False] * len(now)
+    for step in Indel.editops(was, now):
+        if step.tag == "delete":
+            gone[step.src_pos] = True
+        else:
+            come[step.dest_pos] = True
+    return _spans(was, gone), _spans(now, come)
+
+
+def _spans(tokens: list[str], marks: list[bool]) -> list[Span]:
+    for at in range(1, len(tokens) - 1):
+        if tokens[at].isspace():  # so that a run of words reads as one
+            marks[at] = marks[at - 1] and marks[at + 1]
+    runs = groupby(zip(tokens, marks, strict=True), key=lambda pair: pair[1])
+    return [Span("".join(token for token, _ in run), marked) for marked, run in runs]
+
+
+def _content(blob: Blob | None) -> str:
+    return "" if blob is None else "(not text)" if b"\0" in blob.read() else blob.text()
+
+
+def _spaces_shown(data: bytes) -> str:
+    lines = data.decode(errors="replace").replace("\r\n", "␍\n").split("\n")
+    return "\n".join(line.rstrip(" ").ljust(len(line), "·") for line in lines) if data else ""
+
+
+def _file_lines(subject: str, path: str, old: str, new: str) -> Iterator[Line]:
+    if old == new:
+        return
+    yield Line(subject, "", "@", [Span(visible(path))])
+    sides = (shown(text).split("\n") if text else [] for text in (old, new))
+    for at, line in enumerate(unified_diff(next(sides), next(sides), n=2, lineterm="")):
+        if at > 2:
+            sign: Literal["+", "-", " "] = "+" if line[0] == "+" else "-" if line[0] == "-" else " "
+            yield Line(subject, "", sign, [Span("⋯" if line[0] == "@" else line[1:])])
+
+
+def plain(line: Line) -> str:
+    lead = f"{line.place:<8} " if line.place else ""
+    return lead + f"{line.sign} " + line.text.replace("\n", "\n" + " " * (len(lead) + 2))
+
+
+def as_text(change: Change, context: Iterable[Fact] = ()) -> str:
+    return "\n".join(map(plain, lines_of(change, context)))
+
+
+def conflict_change(conflicts: Iterable[Conflict]) -> Change:
+    """What forcing each conflict would do to what is there now."""
+    return tuple(
+        operation._replace(before=current)  # type: ignore[arg-type]
+        for operation, current, _ in conflicts
+    )
+
+
+def characters_freed(change: Change, snapshot: Snapshot) -> int:
+    """In the stores that are always loaded. Negative if the change takes room."""
+    freed = 0
+    for old, new, _ in fact_edits(change):
+        for fact, sign in ((old, 1), (new, -1)):
+            if fact and (store := snapshot.stores.get(fact.store)) and store.spec.always:
+                size = format_of(store.spec).size
+                freed += sign * (size([fact.text, "x"]) - size(["x"]))
+    return freed

@@ -1,0 +1,175 @@
+"""Working out all that a write will do, before any of it is done."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from lucid.changes import guards
+from lucid.changes.apply import apply
+from lucid.changes.diff import diff, file_edits
+from lucid.changes.notes import notes_on
+from lucid.changes.outside import Outside
+from lucid.changes.rendering import content_writes, differing, record_files, rendered
+from lucid.changes.stamps import OUTSIDE, decided_by_person, stamped
+from lucid.changes.steps import Write, folder_moves
+from lucid.changes.summary import commit_for
+from lucid.changes.withhold import publishable
+from lucid.history.commits import Commit, commit_stream
+from lucid.history.repository import Landing, Repository
+from lucid.history.workspace import Workspace
+from lucid.model import Author, Blob, Change, LucidError, Snapshot
+
+OUTSIDE_ACTION = "outside"
+
+
+class Intent(NamedTuple):
+    """Why a change is written, and which rules bend for it."""
+
+    action: str  # a word or two for the log, such as "edit" or "accept merge"
+    author: Author | None = None  # None is the person
+    replay: bool = False  # it restores or carries over facts: their dates and sources stand
+    overfill: bool = False  # no size limit refuses it
+    force: bool = False  # it wins its conflicts
+    confirmed: bool = False  # the person knows that it cannot be undone
+    tombstones: bool = True  # a text that the person drops is not wanted back
+    even_if_empty: bool = False  # the commit matters though nothing changes, as an undo's does
+    reverts: str = ""  # the commit that it undoes
+    merges: str = ""  # a second parent
+    date: str = ""  # of the commit, if it is not now
+    summary: str = ""  # instead of the usual one; never a fact's text
+
+
+class Draft(NamedTuple):
+    writes: Sequence[Write]
+    moves: Mapping[str, str]
+    landing: Landing
+    public: Snapshot  # the brain as git will hold it
+    change: Change = ()
+    summary: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Intent) -> Draft:
+    work, author = seen.work, intent.author or OUTSIDE
+    paths = [edit.path for edit in file_edits(change)]
+    if not intent.replay:
+        change = stamped(change, work, author)
+    result = _applied(work, change, intent.force)
+    happened = diff(work, result, paths)
+    guards.check_content(happened, work, result)
+    if author.agent:
+        _check_stays_inside(workspace, paths)
+    if not intent.overfill:
+        guards.check_room(happened, work, result, workspace.settings)
+    lost = guards.unrecoverable(happened, work, seen.public)
+    for name, deleted in lost:
+        if deleted and not intent.confirmed:
+            raise guards.ConsentError(
+                f"{name} holds a credential, so git has no copy and removing it cannot be undone"
+            )
+    if intent.tombstones and not author.agent:
+        result = apply(result, tuple(decided_by_person(happened, result)))[0]
+    result = rendered(result, work)
+    if not (happened := diff(work, result, paths)) and not intent.even_if_empty:
+        return Draft((), {}, Landing(seen.rev, "", b"", ()), seen.public)
+
+    public = publishable(result, seen.public, paths)
+    commit = commit_for(diff(seen.public, public, paths), public, intent.action, author)._replace(
+        reverts=intent.reverts, final=bool(lost), parents=("", intent.merges)
+    )
+    commit = commit._replace(summary=intent.summary or commit.summary, date=intent.date)
+    commits = [(commit, public)]
+    if diff(seen.committed, seen.public, seen.paths):
+        commits.insert(0, (_outside_commit(seen, seen.public), seen.public))
+    landing, records = _landing(workspace, seen, commits, paths)
+    writes, moves = _disk_changes(work, result, happened)
+    notes = tuple(notes_on(happened, work, result, workspace))
+    return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
+
+
+def draft_commit(
+    workspace: Workspace, seen: Outside, choose: Callable[[Outside], Snapshot], intent: Intent
+) -> Draft:
+    public = choose(seen)
+    commit = _outside_commit(seen, public)
+    if intent.action != OUTSIDE_ACTION:
+        name = _repository(workspace).identity[0]
+        commit = commit._replace(
+            action=intent.action, summary=intent.summary, author=name, date=intent.date
+        )
+    landing, records = _landing(workspace, seen, [(commit, public)], seen.paths)
+    change = diff(seen.committed, public, seen.paths)
+    if not landing.paths:
+        landing = landing._replace(stream=b"")
+    return Draft(records, {}, landing, public, change, commit.summary)
+
+
+def draft_checkout(
+    workspace: Workspace, seen: Outside, change: Change, branch: str, rev: str
+) -> Draft:
+    repository, target = _repository(workspace), workspace.load(rev)
+    result = rendered(_applied(seen.work, change, force=False), seen.work)
+    happened = diff(seen.work, result, [edit.path for edit in file_edits(change)])
+    writes, moves = _disk_changes(seen.work, result, happened)
+    records = differing(record_files(target, target.stores), workspace.folder.read)
+    listing = repository.git.run("diff-tree", "-rz", "--name-only", seen.rev or rev, rev)
+    paths = tuple(filter(None, listing.decode(errors="surrogateescape").split("\0")))
+    stream = f"reset refs/heads/{branch}\nfrom {rev}\n\n".encode()
+    landing = Landing(seen.rev or None, branch, stream, paths)
+    return Draft([*writes, *records], moves, landing, target, happened, f"On {branch}")
+
+
+def _repository(workspace: Workspace) -> Repository:
+    assert workspace.repository, "the writer makes one first"
+    return workspace.repository
+
+
+def _applied(work: Snapshot, change: Change, force: bool) -> Snapshot:
+    result, conflicts = apply(work, change, force)
+    if conflicts and not force:
+        raise guards.ConflictError(conflicts)
+    return result
+
+
+def _check_stays_inside(workspace: Workspace, paths: Sequence[str]) -> None:
+    for path in paths:
+        top = (workspace.root / path.split("/")[0]).resolve()
+        if not (workspace.root / path).resolve().is_relative_to(top):
+            raise LucidError(f"{path} is a link to somewhere outside the brain")
+
+
+def _outside_commit(seen: Outside, public: Snapshot) -> Commit:
+    return commit_for(diff(seen.committed, public, seen.paths), public, OUTSIDE_ACTION, OUTSIDE)
+
+
+def _disk_changes(
+    work: Snapshot, result: Snapshot, happened: Change
+) -> tuple[list[Write], dict[str, str]]:
+    moves = folder_moves(file_edits(happened), work.files)
+    renamed = (*moves, *moves.values())
+    paths = (edit.path for edit in file_edits(happened) if not edit.path.startswith(renamed))
+    return content_writes(work, result, paths), moves
+
+
+def _landing(
+    workspace: Workspace,
+    seen: Outside,
+    commits: Sequence[tuple[Commit, Snapshot]],
+    paths: Sequence[str],
+) -> tuple[Landing, list[Write]]:
+    """The commits in order, and the writes that give `.lucid/` the last one's records."""
+    repository = _repository(workspace)
+    revision, previous = repository.at(seen.rev or None), seen.committed
+    records: dict[str, bytes | None] = {}
+    contents: list[tuple[Commit, dict[str, Blob | None]]] = []
+    for commit, snapshot in commits:
+        known, records = records, record_files(snapshot, snapshot.stores)
+        old_record = known.get if known else revision.read
+        writes = [*content_writes(previous, snapshot, paths), *differing(records, old_record)]
+        parents = ("" if contents else seen.rev, *commit.parents[1:])
+        contents.append((commit._replace(parents=parents), {w.path: w.after for w in writes}))
+        previous = snapshot
+    branch = repository.branch() or ""
+    stream = commit_stream(branch, repository.identity[1], contents)
+    touched = tuple({path for _, files in contents for path in files})
+    landing = Landing(seen.rev or None, branch, stream, touched)
+    return landing, list(differing(records, workspace.folder.read))

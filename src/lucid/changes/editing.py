@@ -1,0 +1,159 @@
+"""What a person does to facts. Each call is one commit.
+
+A fact is named by its id or a prefix of it, or is the `Fact` that the person saw: then the call is
+refused if someone has changed it since.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lucid.changes.diff import fact_edits
+from lucid.changes.drafting import Intent
+from lucid.changes.guards import check_text, clean_text
+from lucid.changes.writer import Outcome, Writer
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    MarkEdit,
+    Place,
+    Snapshot,
+    as_day,
+    not_secret_mark,
+    replacing,
+    today,
+)
+from lucid.storage.lookup import find_fact
+from lucid.storage.settings import find_store
+from lucid.text.secrets import find_secrets
+
+Named = Fact | str
+
+
+class FactEditor:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+
+    def add(
+        self, text: str, store: str = "MEMORY", not_a_secret: bool = False, **labels: Any
+    ) -> tuple[Fact, Outcome]:
+        """Append a fact, with any of the labels that `label` sets. A repeat is a no-op."""
+        check_text(text := clean_text(text))
+        fact = Fact("", self._store(store), text, **_labels(labels))
+
+        def plan(snapshot: Snapshot) -> Change:
+            if twin := _twin(snapshot, fact):
+                return (FactEdit(twin, replace(twin, **_labels(labels))),)
+            return (FactEdit(None, fact), *_vouched_for(text, not_a_secret))
+
+        with self._writer.exclusive():
+            outcome = self._writer.write(plan, Intent("add"))
+            written = [edit.fact for edit in fact_edits(outcome.change)]
+            return next(iter(written), None) or _twin(self._load(), fact) or fact, outcome
+
+    def edit(
+        self, fact: Named, text: str | None = None, not_a_secret: bool = False, **labels: Any
+    ) -> Outcome:
+        changes = _labels(labels)
+        if text is not None:
+            changes["text"] = clean_text(text)
+            check_text(changes["text"])
+        marks = _vouched_for(text or "", not_a_secret)
+        return self._each([fact], "edit", lambda old: replace(old, **changes), marks)
+
+    def label(self, facts: Iterable[Named], **labels: Any) -> Outcome:
+        """Set any of `kind`, `topic`, `pinned` and `expires`; an empty text clears the last two."""
+        return self._each(facts, "update", lambda old: replace(old, **_labels(labels)))
+
+    def move(self, facts: Iterable[Named], store: str) -> Outcome:
+        name = self._store(store)
+        return self._each(facts, "move", lambda old: replace(old, store=name))
+
+    def remove(self, facts: Iterable[Named], confirmed: bool = False) -> Outcome:
+        return self._each(facts, "remove", lambda old: None, confirmed=confirmed)
+
+    def place(self, facts: Sequence[Named], before: Named | None) -> Outcome:
+        """Put the facts just ahead of another, in its store; with None, at the end of theirs."""
+
+        def plan(snapshot: Snapshot) -> Change:
+            moved = _found(snapshot, facts)
+            anchor = find_fact(snapshot, _id(before)) if before is not None else None
+            if anchor and anchor.id in {fact.id for fact in moved}:
+                raise LucidError("a fact cannot be moved before itself")
+            return tuple(
+                FactEdit(
+                    fact,
+                    replace(fact, store=(anchor or fact).store),
+                    Place(following=anchor.id if anchor else None),
+                )
+                for fact in moved
+            )
+
+        return self._writer.write(plan, Intent("move"))
+
+    def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
+        """Replace a compound fact with `parts`, or with its own clauses."""
+        from lucid.text.clauses import split_fact
+
+        def plan(snapshot: Snapshot) -> Change:
+            (old,) = _found(snapshot, [fact])
+            texts = list(
+                filter(None, map(clean_text, split_fact(old.text) if parts is None else parts))
+            )
+            if len(texts) < 2:
+                raise LucidError("the fact has only one part, so there is nothing to split")
+            return replacing(old, texts)
+
+        return self._writer.write(plan, Intent("split", overfill=True))
+
+    def _each(
+        self,
+        facts: Iterable[Named],
+        action: str,
+        changed: Callable[[Fact], Fact | None],
+        also: Change = (),
+        confirmed: bool = False,
+    ) -> Outcome:
+        named = list(facts)
+
+        def plan(snapshot: Snapshot) -> Change:
+            return (*(FactEdit(old, changed(old)) for old in _found(snapshot, named)), *also)
+
+        return self._writer.write(plan, Intent(action, confirmed=confirmed))
+
+    def _store(self, name: str) -> str:
+        return find_store(name, self._writer.workspace.settings.stores)
+
+    def _load(self) -> Snapshot:
+        return self._writer.workspace.load()
+
+
+def _id(fact: Named) -> str:
+    return fact if isinstance(fact, str) else fact.id
+
+
+def _found(snapshot: Snapshot, facts: Iterable[Named]) -> list[Fact]:
+    found = (find_fact(snapshot, fact) if isinstance(fact, str) else fact for fact in facts)
+    return list({fact.id: fact for fact in found}.values())
+
+
+def _twin(snapshot: Snapshot, fact: Fact) -> Fact | None:
+    return next((f for f in snapshot.stores[fact.store].facts if f.text == fact.text), None)
+
+
+def _vouched_for(text: str, not_a_secret: bool) -> Change:
+    secrets = find_secrets(text) if not_a_secret else []
+    return tuple(MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets)
+
+
+def _labels(labels: dict[str, Any]) -> dict[str, Any]:
+    if strange := labels.keys() - {"kind", "topic", "pinned", "expires"}:
+        raise TypeError(f"a fact has no label {strange.pop()!r}")
+    given = {name: value for name, value in labels.items() if value is not None}
+    if "topic" in given:
+        given["topic"] = " ".join(given["topic"].split())
+    if "expires" in given:
+        given["expires"] = as_day(str(given["expires"]), "an expiry") if given["expires"] else None
+    return given

@@ -1,0 +1,72 @@
+"""What other programs have written since the last commit."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from lucid.changes.apply import MEANING, apply
+from lucid.changes.diff import diff
+from lucid.changes.stamps import noticed
+from lucid.changes.withhold import publishable
+from lucid.history.workspace import Workspace
+from lucid.model import Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
+
+
+class Outside(NamedTuple):
+    rev: str
+    committed: Snapshot
+    work: Snapshot  # with the outside edits dated
+    public: Snapshot  # `work` as git may hold it
+    paths: list[str]  # the files that were looked at
+
+    @property
+    def edits(self) -> Change:
+        """The uncommitted edits that a person would call edits."""
+        change = diff(self.committed, self.public, self.paths)
+        edits = [op for op in change if isinstance(op, FileEdit) or _matters(op)]
+        explained = {op.fact.store for op in edits if isinstance(op, FactEdit)}
+        explained |= {op.before.store for op in edits if isinstance(op, FactEdit) and op.before}
+        explained |= {fact.store for fact in self.withheld_facts}
+        shapes = (op for op in change if isinstance(op, Reshape) and op.store not in explained)
+        return (*edits, *shapes)
+
+    @property
+    def withheld_facts(self) -> list[Fact]:
+        return [
+            fact
+            for name, store in self.work.stores.items()
+            if store is not self.public.stores[name]
+            for fact in store.facts
+            if self.public.by_id.get(fact.id) is not fact
+        ]
+
+    @property
+    def withheld_files(self) -> list[str]:
+        return [p for p in self.paths if self.work.files.get(p) != self.public.files.get(p)]
+
+
+def _matters(operation: object) -> bool:
+    if not isinstance(operation, FactEdit):
+        return False
+    old, new, place = operation
+    if old is None or new is None or place is not None:
+        return True
+    return any(getattr(old, name) != getattr(new, name) for name in MEANING)
+
+
+def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Outside:
+    """Compare the stores, and the files at `paths` (by default all), with the last commit."""
+    rev = workspace.head()
+    committed, work = workspace.load(rev), workspace.load()
+    if rev:  # before the first commit, nothing is known about when a fact was written
+        work = apply(work, tuple(noticed(diff(committed, work, ()), work, workspace.folder)))[0]
+    looked_at = [
+        path
+        for path in sorted({*work.files, *committed.files} if paths is None else paths)
+        # One that is there, but too large or unreadable, has not been deleted.
+        if path in work.files or not os.path.lexists(workspace.root / path)
+    ]
+    if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
+        work = replace(work, marks=committed.marks)  # the last commit stands in for lost records
+    return Outside(rev, committed, work, publishable(work, committed, looked_at), looked_at)

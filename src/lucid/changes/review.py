@@ -1,0 +1,173 @@
+"""Review: gathering the evidence for a dream, and carrying out what the person decides."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+from lucid.changes.apply import apply
+from lucid.changes.diff import fact_edits
+from lucid.changes.drafting import Intent
+from lucid.changes.guards import ConflictError, check_text, clean_text
+from lucid.changes.outside import look_outside
+from lucid.changes.stamps import version_of
+from lucid.changes.timeline import Timeline
+from lucid.changes.waiting import waiting_proposals
+from lucid.changes.writer import Outcome, Writer
+from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, Snapshot, breach_mark, today
+from lucid.storage.hermes import scheduled_jobs
+from lucid.storage.lookup import by_prefix
+
+
+class Review:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def dream(self, progress: Callable[[str, float], None] = lambda *_: None) -> list[Proposal]:
+        """Every open proposal. `progress` is told each stage and share, and may raise to cancel."""
+        from lucid.dreaming.dream import dream
+        from lucid.dreaming.evidence import Evidence
+        from lucid.recall.embedder import load_embedder
+        from lucid.recall.usage import Usage
+
+        workspace = self._workspace
+        seen, usage = look_outside(workspace, ()), Usage(workspace.root)
+        embedder = load_embedder(workspace.local.path("vectors"))
+        evidence = Evidence(
+            seen.work,
+            workspace.settings,
+            today(),
+            skills=workspace.skills(),
+            skill_usage=usage.skills(),
+            scheduled=scheduled_jobs(workspace.root),
+            referenced=usage.referenced(),
+            tracked_since=usage.tracked_since(),
+            breaches=list(self._breaches(seen.work, seen.committed)),
+            embed=embedder.embed if embedder else None,
+            progress=progress,
+        )
+        dreamt = dream(evidence)
+        breached = {fact.id for fact in evidence.breaches}
+        urgent = [p for p in dreamt if p.kind == "constraint" and _is_about(p, breached)]
+        return [*urgent, *self.waiting(), *(p for p in dreamt if p not in urgent)]
+
+    def waiting(self) -> list[Proposal]:
+        """The proposals that are stored, and so need no dream."""
+        return list(waiting_proposals(self._workspace))
+
+    def _breaches(self, work: Snapshot, committed: Snapshot) -> Iterator[Fact]:
+        prefix = breach_mark("")
+        for key, version in work.marks.items():
+            if key.startswith(prefix):
+                fact_id = key.removeprefix(prefix)
+                now, last = work.by_id.get(fact_id), committed.by_id.get(fact_id)
+                if last and version_of(last) == version:
+                    was: Fact | None = last
+                else:
+                    earlier = Timeline(self._writer).earlier_versions(fact_id)
+                    was = next((fact for fact in earlier if version_of(fact) == version), None)
+                if was and not (now and version_of(now) == version):
+                    yield was
+
+    def find(self, proposal_id: str) -> Proposal:
+        waiting = {proposal.id: proposal for proposal in self.waiting()}
+        proposals = waiting if proposal_id in waiting else {p.id: p for p in self.dream()}
+        try:
+            return by_prefix(proposal_id, proposals, "open proposal")
+        except LucidError as error:
+            raise LucidError(f"{error} (one lapses when its facts change)") from None
+
+    def accept(
+        self,
+        proposal: Proposal,
+        choice: int | None = None,
+        text: str | None = None,
+        only: Collection[str] | None = None,
+        confirmed: bool = False,
+    ) -> Outcome:
+        """Take a choice, counted from 0. See `chosen_change` for `text` and `only`."""
+        change = chosen_change(proposal, choice, text, only)
+
+        def plan(work: Snapshot) -> Change:
+            if conflicts := apply(work, _expecting(proposal, change, only))[1]:
+                raise ConflictError(conflicts)
+            return change
+
+        intent = Intent(
+            f"accept {proposal.kind}", overfill=_may_overfill(proposal), confirmed=confirmed
+        )
+        return self._writer.write(plan, intent)
+
+    def reject(self, proposal: Proposal) -> Outcome:
+        return self._writer.write(proposal.rejection, Intent(f"reject {proposal.kind}"))
+
+
+def _is_about(proposal: Proposal, ids: Collection[str]) -> bool:
+    edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
+    return any(edit.fact.id in ids for edit in edits)
+
+
+def _may_overfill(proposal: Proposal) -> bool:
+    """A repair keeps what is there, and restoring a rule is a revert."""
+    return proposal.kind in ("repair", "constraint")
+
+
+def _expecting(proposal: Proposal, change: Change, only: Collection[str] | None) -> Change:
+    """Each fact that the proposal rests on must still be there, as it was."""
+    restored = {edit.fact.id for edit in fact_edits(change) if edit.before is None}
+    return tuple(
+        FactEdit(fact, fact)
+        for fact in proposal.entries
+        if fact.id and fact.id not in restored and (only is None or fact.id in only)
+    )
+
+
+def _choice(proposal: Proposal, choice: int | None) -> Change:
+    index = proposal.suggested if choice is None else choice
+    if index is None or not 0 <= index < len(proposal.choices):
+        listed = "; ".join(f"{n} {c.label}" for n, c in enumerate(proposal.choices, 1))
+        raise LucidError(f"this proposal needs one of its choices: {listed or 'it has none'}")
+    return proposal.choices[index].change
+
+
+def editable_fact(proposal: Proposal, choice: int | None = None) -> Fact | None:
+    """The fact, as the choice leaves it, that a person may reword before accepting.
+
+    For a contradiction it is the side that is kept, which is where the truth gets written.
+    """
+    edits = fact_edits(_choice(proposal, choice))
+    touched = {edit.fact.id for edit in edits if not edit.after or _rewords(edit)}
+    after = {edit.fact.id: edit.after for edit in edits}
+    kept = [after.get(fact.id) or fact for fact in proposal.entries if fact.id not in touched]
+    reworded = [edit.fact for edit in edits if _rewords(edit)]
+    if proposal.separable and len(proposal.entries) > 1:
+        return None
+    return next(
+        iter(kept + reworded if proposal.kind == "contradiction" else reworded + kept), None
+    )
+
+
+def _rewords(edit: FactEdit) -> bool:
+    return edit.after is not None and (edit.before is None or edit.before.text != edit.after.text)
+
+
+def chosen_change(
+    proposal: Proposal,
+    choice: int | None = None,
+    text: str | None = None,
+    only: Collection[str] | None = None,
+) -> Change:
+    """A choice's change, with `text` for its editable fact, and for the entries in `only`."""
+    change = _choice(proposal, choice)
+    if only is not None:
+        if not proposal.separable:
+            raise LucidError("this proposal can only be taken whole")
+        off = {fact.id for fact in proposal.entries} - set(only)
+        change = tuple(op for op in change if not (isinstance(op, FactEdit) and op.fact.id in off))
+    if text is None:
+        return change
+    if (fact := editable_fact(proposal, choice)) is None:
+        raise LucidError("this choice leaves no one fact to edit")
+    check_text(text := clean_text(text))
+    edits = [edit for edit in fact_edits(change) if edit.after == fact]
+    edit = edits[0] if edits else FactEdit(fact, fact)
+    edited = edit._replace(after=replace(fact, text=text))
+    return tuple(edited if op is edit else op for op in change) if edits else (*change, edited)

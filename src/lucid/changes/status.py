@@ -1,0 +1,27 @@
+"""A brain at a glance: its branch, how full it is, and what waits."""
+
+from typing import NamedTuple
+
+from lucid.changes.outside import look_outside
+from lucid.changes.waiting import waiting_paths
+from lucid.history.workspace import Workspace
+from lucid.model import Change, Fact
+
+
+class Status(NamedTuple):
+    branch: str | None
+    uncommitted: Change
+    withheld_facts: list[Fact]  # kept out of git, for a credential in them
+    withheld_files: list[str]
+    waiting: int
+
+
+def status_of(workspace: Workspace) -> Status:
+    seen, repository = look_outside(workspace), workspace.repository
+    return Status(
+        repository.branch() if repository else None,
+        seen.edits,
+        seen.withheld_facts,
+        seen.withheld_files,
+        len(waiting_paths(workspace)),
+    )

@@ -1,0 +1,132 @@
+"""The steps on disk that a write takes: all prepared first, so that the rest is only renames."""
+
+import os
+import stat
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.model import Blob, FileEdit, LucidError
+from lucid.storage.disk import inherit_owner, make_folder, read_if_there, stage
+from lucid.storage.folder import SKILL_FILE, Folder
+
+
+class Step(NamedTuple):
+    """Renames `source` over `target`, or with no source deletes it. Paths start at the brain."""
+
+    target: str
+    source: str | None
+    expected: str | None  # the id of what the target held; None if it was not there
+    store: str = ""
+    whole_folder: bool = False
+
+
+class Write(NamedTuple):
+    path: str
+    before: Blob | None
+    after: Blob | None
+    store: str = ""
+
+
+def folder_moves(edits: Sequence[FileEdit], files: Mapping[str, Blob]) -> dict[str, str]:
+    """Skills that move whole. Renaming one takes along its link, and the files that git lacks."""
+    removed = {edit.path: edit.before for edit in edits if edit.after is None}
+    added = {edit.path: edit.after for edit in edits if edit.before is None}
+    moves: dict[str, str] = {}
+    for header in sorted((path for path in removed if path.endswith("/" + SKILL_FILE)), key=len):
+        old = header.removesuffix(SKILL_FILE)
+        name = "/" + header.split("/", header.count("/") - 1)[-1]
+        twins = (p for p, blob in added.items() if blob == removed[header] and p.endswith(name))
+        new = next(twins, "").removesuffix(SKILL_FILE)
+        inside = [path for path in removed if path.startswith(old)]
+        whole = all(added.get(new + path.removeprefix(old)) == removed[path] for path in inside)
+        if new and whole and not old.startswith(tuple(moves)):
+            left_behind = (p for p in files if p.startswith((old, new)) and p not in removed)
+            if not any(left_behind):
+                moves[old] = new
+    return moves
+
+
+def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -> list[Step]:
+    """Stage every new file. If one cannot be staged, nothing has changed."""
+    root = folder.root
+    steps = []
+    for old, new in moves.items():
+        if os.path.lexists(root / new.rstrip("/")):
+            raise LucidError(f"{new} is already there")
+        steps.append(Step(new.rstrip("/"), old.rstrip("/"), None, whole_folder=True))
+    try:
+        for path, before, after, store in writes:
+            target = folder.locate(path).resolve() if after else folder.locate(path)
+            _check_replaceable(target, path, before)
+            executable = after.executable if after and path.startswith("skills/") else None
+            staged = (
+                os.path.relpath(stage(target, after.read(), executable), root) if after else None
+            )
+            steps.append(
+                Step(os.path.relpath(target, root), staged, before.id if before else None, store)
+            )
+    except BaseException:
+        abandon(root, steps)
+        raise
+    return steps
+
+
+def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:
+    with suppress(FileNotFoundError):
+        status = target.stat()
+        if not stat.S_ISREG(status.st_mode) or not os.access(target, os.R_OK):
+            raise LucidError(f"{path} is there, and is not a file that Lucid can read")
+        if not os.access(target, os.W_OK):
+            raise LucidError(f"{path} is read-only for this user")
+        if status.st_nlink > 1 and before:
+            raise LucidError(f"{path} has another hard link, which writing it would break")
+
+
+def abandon(root: Path, steps: Iterable[Step]) -> None:
+    for step in steps:
+        if step.source and not step.whole_folder:
+            (root / step.source).unlink(missing_ok=True)
+            _prune(root, root / step.source)
+
+
+def is_done(root: Path, step: Step) -> bool:
+    return not os.path.lexists(root / (step.source or step.target))
+
+
+def is_overtaken(root: Path, step: Step) -> bool:
+    """Whether another program has written the target since it was read."""
+    if step.whole_folder:
+        return False
+    data = read_if_there(root / step.target)
+    return (None if data is None else Blob.of(data).id) != step.expected
+
+
+def take(root: Path, step: Step) -> None:
+    target = root / step.target
+    if step.source is None:
+        target.unlink(missing_ok=True)
+        _prune(root, target)
+        return
+    source = root / step.source
+    make_folder(target.parent)
+    if source.is_symlink() and not source.readlink().is_absolute():
+        if not target.is_symlink():  # a relative link must be spelt anew for its new place
+            target.symlink_to(os.path.relpath(source.resolve(), target.parent.resolve()))
+            inherit_owner(target)
+        source.unlink()
+    else:
+        source.replace(target)
+    if step.whole_folder:
+        _prune(root, source)
+
+
+def _prune(root: Path, removed: Path) -> None:
+    """Take away the folders of a skill, or of a category, that has gone."""
+    skills = root / "skills"
+    with suppress(OSError):
+        for folder in removed.parents:
+            if skills not in folder.parents or ".." in folder.parts:
+                break
+            folder.rmdir()

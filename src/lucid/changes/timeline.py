@@ -1,0 +1,214 @@
+"""History: uncommitted edits and commits as changes, and taking any of them back."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+
+from lucid.changes.adopt import INIT_ACTION
+from lucid.changes.apply import apply, by_text
+from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
+from lucid.changes.drafting import OUTSIDE_ACTION, Intent
+from lucid.changes.outside import Outside, look_outside
+from lucid.changes.rendering import rendered
+from lucid.changes.writer import Outcome, Writer
+from lucid.history.commits import ACTION_TRAILER, Commit
+from lucid.history.repository import Repository
+from lucid.model import Change, Fact, FactEdit, LucidError, Snapshot, breach_mark
+from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
+from lucid.storage.lookup import by_prefix, find_fact
+
+Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
+_PAGE = 64
+
+
+class Timeline:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    @property
+    def _repository(self) -> Repository:
+        if self._workspace.repository is None:
+            raise LucidError("this brain has no history yet: run `lucid init`")
+        return self._workspace.repository
+
+    def log(self, limit: int | None = None, skip: int = 0) -> list[Commit]:
+        """Newest first."""
+        options = [f"--skip={skip}", "--date-order", *([f"-n{limit}"] if limit is not None else [])]
+        return self._repository.log(*options) if self._workspace.repository else []
+
+    def find(self, rev: str) -> Commit:
+        return self._repository.commit(rev)
+
+    def change_of(self, commit: Commit) -> Change:
+        return diff(*self._sides(commit))
+
+    def _sides(self, commit: Commit) -> tuple[Snapshot, Snapshot]:
+        before = self._workspace.load(commit.parents[0] if commit.parents else "")
+        return before, self._workspace.load(commit.rev, before)
+
+    def of_fact(self, fact_id: str) -> list[Commit]:
+        """The commits that touched a fact, newest first. It may have been deleted since."""
+        try:
+            fact = find_fact(self._workspace.load(), fact_id)
+        except LucidError:
+            if not fact_id.isalnum() or not (named := self._naming(fact_id)):
+                raise
+            ids = {known for commit in named for known in commit.facts if known.startswith(fact_id)}
+            if len(ids) > 1:
+                raise
+            return named
+        commits = self._naming(fact.id)
+        if self._repository.log("-1", "--invert-grep", f"--grep=^{ACTION_TRAILER}"):
+            revs = {commit.rev for commit in (*commits, *(c for c, _ in self._traced(fact)))}
+            commits = [commit for commit in self.log() if commit.rev in revs]
+        return commits
+
+    def edit_of(self, commit: Commit, fact: Fact) -> Change:
+        """What one of the commits from `of_fact` did to that fact."""
+        if commit.action:
+            return tuple(e for e in fact_edits(self.change_of(commit)) if e.fact.id == fact.id)
+        return tuple(edit for traced, edit in self._traced(fact) if traced.rev == commit.rev)
+
+    def _naming(self, fact_id: str) -> list[Commit]:
+        found = self._repository.log("--date-order", "--fixed-strings", f"--grep= {fact_id}")
+        return [c for c in found if any(known.startswith(fact_id) for known in c.facts)]
+
+    def _traced(self, fact: Fact) -> Iterator[tuple[Commit, FactEdit]]:
+        """Commits that Lucid did not make name no ids, so follow the text back through them."""
+        revs = self._repository.git.text("rev-list", "--first-parent", "HEAD").split()
+        nothing = self._workspace.load("")
+        text = self._workspace.load(revs[0]).by_id.get(fact.id, fact).text
+
+        def lacks_it(rev: str) -> bool:
+            return all(f.text != text for f in self._workspace.load(rev, nothing).facts)
+
+        at = 0
+        while (end := bisect_left(revs, True, at, key=lacks_it)) > at:
+            commit, at = self.find(revs[end - 1]), end
+            edits = [e for e in fact_edits(self.change_of(commit)) if e.after]
+            if (edit := next((e for e in edits if e.fact.text == text), None)) is None:
+                return
+            yield commit, edit
+            if edit.before is None:
+                return
+            text = edit.before.text
+
+    def earlier_versions(self, fact_id: str) -> Iterator[Fact]:
+        """The fact as it was before each commit that touched it, newest first."""
+        for commit in self._naming(fact_id) if self._workspace.repository else ():
+            if was := self._workspace.load("".join(commit.parents[:1])).by_id.get(fact_id):
+                yield was
+
+    def uncommitted(self) -> Outside:
+        return look_outside(self._workspace)
+
+    def commit(self, only: Subjects = None) -> Outcome:
+        """Commit outside edits."""
+
+        def chosen(seen: Outside) -> Snapshot:
+            edits = seen.edits
+            if only is None or {subject_of(edit) for edit in edits} <= set(only):
+                return seen.public
+            marks = {breach_mark(subject) for subject in only}
+            every = diff(seen.committed, seen.public, seen.paths)
+            change = (*_picked(edits, only), *_picked(every, marks))
+            return rendered(apply(seen.committed, change, force=True)[0], seen.committed)
+
+        outcome = self._writer.commit(chosen, Intent(OUTSIDE_ACTION))
+        return outcome if outcome.rev else Outcome(summary="Nothing to commit")
+
+    def discard(self, only: Subjects = None) -> Outcome:
+        """Take outside edits back. They are committed first, so `undo` brings them back."""
+
+        def plan(_: Snapshot) -> Change:
+            seen = self.uncommitted()
+            return _restoring(seen.public, seen.committed, seen.paths, only, marks=False)
+
+        return self._writer.write(plan, Intent("discard", replay=True, overfill=True))
+
+    def revert(self, rev: str, only: Subjects = None, force: bool = False) -> Outcome:
+        """Apply a commit's inverse to today's brain. Raises ConflictError, unless forced, where
+        one of its facts has been changed since."""
+        return self._take_back(self.find(rev), "revert", force, only)
+
+    def undo(self, force: bool = False) -> Outcome:
+        """Revert the newest change made through Lucid that is not undone yet."""
+        with self._writer.exclusive():
+            undone = set()
+            for commit in self._own_changes():
+                if commit.action == "undo":
+                    undone.add(commit.reverts)
+                elif commit.rev not in undone:
+                    return self._take_back(commit, "undo", force)
+        raise LucidError("there is nothing to undo")
+
+    def redo(self, force: bool = False) -> Outcome:
+        with self._writer.exclusive():
+            redone = set()
+            for commit in self._own_changes():
+                if commit.action == "redo":
+                    redone.add(commit.reverts)
+                elif commit.action != "undo":
+                    break
+                elif commit.rev not in redone:
+                    return self._take_back(commit, "redo", force)
+        raise LucidError("there is nothing to redo")
+
+    def _own_changes(self) -> Iterator[Commit]:
+        start = "HEAD"
+        while start and (page := self._repository.log("--first-parent", f"-n{_PAGE}", start=start)):
+            for commit in page:
+                if commit.action == INIT_ACTION or not commit.parents:
+                    return
+                if commit.action not in ("", OUTSIDE_ACTION) and not commit.final:
+                    yield commit
+            start = page[-1].parents[0]
+
+    def _take_back(
+        self, commit: Commit, action: str, force: bool, only: Subjects = None
+    ) -> Outcome:
+        if commit.action == INIT_ACTION or not (commit.parents or only):
+            raise LucidError("the commit that started the brain cannot be reverted")
+        if commit.final:
+            raise LucidError("that commit replaced a credential, which git never held")
+        before, after = self._sides(commit)
+        change = _restoring(after, before, None, only, marks=only is None)
+        what = commit.summary if commit.action else f"commit {commit.rev[:8]}"
+        for prefix in ("Undo: ", "Redo: ") if action != "revert" else ():
+            what = what.removeprefix(prefix)
+        intent = Intent(
+            action,
+            replay=True,
+            overfill=True,
+            force=force,
+            tombstones=action == "revert",
+            even_if_empty=action != "revert",
+            reverts=commit.rev,
+            summary=f"{action.capitalize()}{'' if only is None else ' part of'}: {what}",
+        )
+        outcome = self._writer.write(change if commit.action else partial(by_text, change), intent)
+        if outcome.rev is None:
+            raise LucidError("there is nothing to revert: the brain no longer has that change")
+        return outcome
+
+
+def _picked(change: Change, only: Collection[str]) -> Change:
+    return tuple(operation for operation in change if subject_of(operation) in only)
+
+
+def _restoring(
+    now: Snapshot, then: Snapshot, paths: list[str] | None, only: Subjects, marks: bool
+) -> Change:
+    change = diff(now, then if marks else replace(then, marks=now.marks), paths)
+    # Without these two the folder would stop being a brain.
+    essential = [e for e in file_edits(change) if e.path in (SETTINGS_FILE, VERSION_FILE)]
+    change = tuple(op for op in change if op not in essential or op[2] is not None)
+    if only is None:
+        return change
+    whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))
+    subjects = {subject: subject for subject in map(subject_of, change)}
+    picked = {by_prefix(wanted, subjects, "changed fact") for wanted in only}
+    if all(subject_of(edit) in picked for edit in fact_edits(change)):
+        picked |= stores_of(change) - whole_stores  # so that the bytes come back too
+    return _picked(change, picked)

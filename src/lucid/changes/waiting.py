@@ -1,0 +1,48 @@
+"""Proposals that are stored until a person decides: an agent's write, or a merge's conflict."""
+
+from collections.abc import Iterator
+
+from lucid.changes.diff import fact_edits
+from lucid.changes.serial import proposal_from, proposal_record
+from lucid.history.workspace import Workspace
+from lucid.model import Blob, Choice, FileEdit, LucidError, Proposal, Snapshot
+from lucid.storage.disk import encode
+from lucid.storage.folder import WAITING_FOLDER, is_brain_file
+from lucid.storage.tables import read_toml
+
+
+def storing(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
+    """The edit that puts a proposal in Review. It is plain text in git, so nothing private."""
+    import tomli_w
+
+    edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
+    facts = (*proposal.entries, *(f for edit in edits for f in (edit.before, edit.after) if f))
+    if any(snapshot.stores[fact.store].spec.private for fact in facts):
+        raise LucidError("a private fact cannot wait for review, which would store it in the clear")
+    path = f"{WAITING_FOLDER}/{proposal.id}.toml"
+    data = encode(tomli_w.dumps(proposal_record(proposal)))
+    return FileEdit(path, snapshot.files.get(path), Blob.of(data))
+
+
+def waiting_paths(workspace: Workspace) -> list[str]:
+    paths = (f"{WAITING_FOLDER}/{name}" for name in workspace.folder.names(WAITING_FOLDER))
+    return list(filter(is_brain_file, paths))
+
+
+def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
+    """Deciding one, either way, also deletes its file."""
+    for path in waiting_paths(workspace):
+        if (blob := workspace.folder.blob(path)) is None:
+            continue
+        done = (FileEdit(path, blob, None),)
+        try:
+            stored = proposal_from(read_toml(blob.read(), path))
+        except (LucidError, KeyError, TypeError, ValueError, AttributeError):
+            reason = f"{path} is not a proposal that Lucid can read."
+            delete = (Choice("Delete it", done),)
+            yield Proposal(
+                blob.id[:12], "repair", True, "waiting file", reason, (), delete, rejection=done
+            )
+        else:
+            choices = tuple(Choice(label, change + done) for label, change in stored.choices)
+            yield stored._replace(choices=choices, rejection=stored.rejection + done)

@@ -1,0 +1,71 @@
+"""What git may hold. A fact or file with a credential in it stays as git last had it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from lucid.changes.apply import apply
+from lucid.model import Blob, Fact, FileEdit, Snapshot, Store, not_secret_mark
+from lucid.storage.formats.registry import format_of
+from lucid.text.secrets import Secret, find_secrets
+
+_found_in = lru_cache(maxsize=4096)(find_secrets)
+
+
+@lru_cache(maxsize=4096)
+def _found_in_blob(blob: Blob) -> list[Secret]:
+    return find_secrets(blob.text())
+
+
+def secrets_in(content: str | Blob, marks: Mapping[str, str]) -> list[Secret]:
+    """The credentials in a text or file, less those that a person said are none."""
+    found = _found_in(content) if isinstance(content, str) else _found_in_blob(content)
+    return [secret for secret in found if not_secret_mark(secret.value) not in marks]
+
+
+def holds_secret(fact: Fact, marks: Mapping[str, str]) -> bool:
+    return any(secrets_in(text, marks) for text in (fact.text, fact.form, fact.topic) if text)
+
+
+def publishable(snapshot: Snapshot, committed: Snapshot, paths: Iterable[str]) -> Snapshot:
+    """`snapshot` as it may be committed after `committed`. Of the files, `paths` are looked at."""
+    stores = {
+        name: publishable_store(store, committed, snapshot.marks)
+        for name, store in snapshot.stores.items()
+    }
+    held_back = []
+    for path in paths:
+        blob, was = snapshot.files.get(path), committed.files.get(path)
+        if blob and blob != was and secrets_in(blob, snapshot.marks):
+            held_back.append(FileEdit(path, blob, was))
+    return apply(replace(snapshot, stores=stores), tuple(held_back))[0]
+
+
+def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str]) -> Store:
+    spec = store.spec
+    was = committed.stores.get(spec.name) or Store(spec)
+    if store.problem and not store.sealed:
+        return was
+    if spec.private or store is was:
+        return store
+    known = {(fact.text, fact.form) for fact in was.facts}
+    facts = []
+    for fact in store.facts:
+        if (fact.text, fact.form) in known or not holds_secret(fact, marks):
+            facts.append(fact)
+        elif earlier := committed.by_id.get(fact.id):
+            facts.append(replace(earlier, store=spec.name))
+    store_format = format_of(spec)
+    if len(facts) != len(store.facts) or any(
+        a is not b for a, b in zip(facts, store.facts, strict=True)
+    ):
+        store = store._replace(
+            facts=tuple(facts), files=store_format.render(spec, store.files, facts)
+        )
+    if store_format.holds_prose and _values(store, marks) - _values(was, marks):
+        store = store._replace(files=store_format.render(spec, was.files, facts))
+    return store
+
+
+def _values(store: Store, marks: Mapping[str, str]) -> set[str]:
+    return {s.value for data in store.files.values() for s in secrets_in(Blob.of(data), marks)}

@@ -1,0 +1,135 @@
+"""Commands that show history, and take it back."""
+
+from collections.abc import Callable
+
+import click
+
+from lucid.changes.diff import subject_of
+from lucid.changes.display import as_text, conflict_change, shown
+from lucid.changes.guards import ConflictError
+from lucid.changes.writer import Outcome
+from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain
+from lucid.cli.output import fail, print_change, print_json, report, say
+from lucid.model import as_day
+from lucid.storage.formats.registry import size_of
+from lucid.text.visible import counted, one_line
+
+_force_option = click.option("--force", is_flag=True, help="Overwrite later edits to its facts.")
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the branch, how full each store is, outside edits, and what waits."""
+    brain = open_brain()
+    state = brain.status()
+    stores = [
+        {
+            "name": n,
+            "facts": len(s.facts),
+            "size": size_of(s),
+            "limit": s.spec.limit,
+            "problem": s.problem,
+        }
+        for n, s in brain.snapshot().stores.items()
+    ]
+    withheld = [*(fact.id for fact in state.withheld_facts), *state.withheld_files]
+    if as_json:
+        edits = [{"id": subject_of(op), "diff": as_text((op,))} for op in state.uncommitted]
+        place = {"brain": str(brain.root), "branch": state.branch, "stores": stores}
+        print_json(place | {"uncommitted": edits, "withheld": withheld, "waiting": state.waiting})
+        return
+    click.echo(one_line(f"{brain.root} on {state.branch or 'no branch'}"))
+    for name, store in brain.snapshot().stores.items():
+        size, limit = size_of(store), store.spec.limit
+        fill = f"{size:,}/{limit:,} ({size / limit:.0%})" if limit else f"{size:,}"
+        if store.files or store.problem:
+            about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"
+            click.echo(f"  {name:<9}{one_line(about)}")
+    if state.uncommitted:
+        click.echo(f"{counted(len(state.uncommitted), 'uncommitted edit')}:")
+        print_change(state.uncommitted, indent="  ")
+    if withheld:
+        click.echo(one_line(f"Kept out of git, for a credential in it: {', '.join(withheld)}"))
+    if state.waiting:
+        click.echo(f"{counted(state.waiting, 'proposal')} waiting for review: see `lucid dream`")
+
+
+@click.command()
+@json_option
+def commit(as_json: bool) -> None:
+    """Commit the edits that were made outside Lucid."""
+    report(open_brain().history.commit(), as_json)
+
+
+@click.command()
+@click.argument("subjects", metavar="[ID|PATH]...", nargs=-1, shell_complete=fact_ids)
+@json_option
+def discard(subjects: tuple[str, ...], as_json: bool) -> None:
+    """Take back outside edits: all, or those named. `undo` restores them."""
+    report(open_brain().history.discard(subjects or None), as_json)
+
+
+@click.command()
+@click.argument("fact_id", metavar="[ID]", required=False, shell_complete=fact_ids)
+@click.option("--since", metavar="DATE", help="Only from this day on.")
+@click.option("-n", "--limit", type=click.IntRange(0), help="At most this many.")
+@click.option("-p", "--diff", "with_diff", is_flag=True, help="Show what each commit changed.")
+@json_option
+def log(
+    fact_id: str | None, since: str | None, limit: int | None, with_diff: bool, as_json: bool
+) -> None:
+    """List commits, or those of one fact, newest first."""
+    history = open_brain().history
+    first_day = as_day(since, "--since") if since else ""
+    commits = history.log(limit) if fact_id is None else history.of_fact(fact_id)
+    commits = [entry for entry in commits if entry.date >= first_day][:limit]
+    if as_json:
+        diffs = ({"diff": as_text(history.change_of(c))} if with_diff else {} for c in commits)
+        print_json([c._asdict() | extra for c, extra in zip(commits, diffs, strict=True)])
+        return
+    for entry in commits:
+        when = entry.date[:16].replace("T", " ")
+        click.echo(shown(f"{entry.rev[:8]}  {when}  {entry.author:<12} {entry.summary}"))
+        if with_diff:
+            print_change(history.change_of(entry), indent="    ")
+
+
+def _asking_about_conflicts(write: Callable[[bool], Outcome], force: bool) -> Outcome:
+    try:
+        return write(force)
+    except ConflictError as error:
+        if not has_terminal():
+            fail(f"{error}; --force overwrites that")
+        say("Later edits are in the way. Going ahead would do this to them:")
+        print_change(conflict_change(error.conflicts), indent="  ", err=True)
+        click.confirm("Go ahead?", abort=True, err=True)
+        return write(True)
+
+
+@click.command()
+@click.argument("rev")
+@click.option("--fact", "facts", metavar="ID", multiple=True, help="Only this fact of it.")
+@_force_option
+@json_option
+def revert(rev: str, facts: tuple[str, ...], force: bool, as_json: bool) -> None:
+    """Take back any one commit. Later edits to other facts stay."""
+    history = open_brain().history
+    outcome = _asking_about_conflicts(lambda sure: history.revert(rev, facts or None, sure), force)
+    report(outcome, as_json)
+
+
+@click.command()
+@_force_option
+@json_option
+def undo(force: bool, as_json: bool) -> None:
+    """Take back the last change made through Lucid. Again, and it walks back."""
+    report(_asking_about_conflicts(open_brain().history.undo, force), as_json)
+
+
+@click.command()
+@_force_option
+@json_option
+def redo(force: bool, as_json: bool) -> None:
+    """Take back the last undo."""
+    report(_asking_about_conflicts(open_brain().history.redo, force), as_json)

@@ -1,0 +1,94 @@
+"""Results go to stdout, and all else to stderr."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from lucid.cli.common import has_terminal
+from lucid.model import Change, Fact, Snapshot
+from lucid.storage.disk import describe_failure
+from lucid.storage.metadata import DEFAULTS
+from lucid.text.visible import one_line
+
+if TYPE_CHECKING:
+    from lucid.changes.writer import Outcome
+
+_COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
+
+
+def say(message: str) -> None:
+    click.echo(one_line(message), err=True)
+
+
+def fail(error: Exception | str) -> NoReturn:
+    say(f"lucid: {describe_failure(error) if isinstance(error, OSError) else error}")
+    sys.exit(1)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def fact_json(fact: Fact) -> dict[str, Any]:
+    return {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS)}
+
+
+def print_facts(facts: Iterable[Fact], as_json: bool) -> None:
+    if as_json:
+        print_json([fact_json(fact) for fact in facts])
+        return
+    from lucid.text.secrets import mask
+
+    rows = (f"{f.id}  {f.store:<8} {f.kind:<10}  {one_line(mask(f.text))}\n" for f in facts)
+    click.echo("".join(rows), nl=False)
+
+
+def print_change(
+    change: Change, context: Iterable[Fact] = (), indent: str = "", err: bool = False
+) -> None:
+    from lucid.changes.display import Span, lines_of, plain
+
+    coloured = None if "NO_COLOR" not in os.environ else False
+    for line in lines_of(change, context):
+        colour = _COLOURS.get(line.sign)
+        spans = [Span(click.style(s.text, fg=colour, reverse=s.marked)) for s in line.spans]
+        text = indent + plain(line._replace(spans=spans)).replace("\n", "\n" + indent)
+        click.echo(text, err=err, color=coloured)
+
+
+def report(outcome: "Outcome", as_json: bool = False, **more: object) -> None:
+    from lucid.changes.diff import fact_edits
+
+    if as_json:
+        ids = [edit.fact.id for edit in fact_edits(outcome.change)]
+        print_json({"rev": outcome.rev, "summary": outcome.summary, "facts": ids, **more})
+    else:
+        say(f"{outcome.summary} [{outcome.rev[:8]}]" if outcome.rev else outcome.summary)
+    for note in outcome.notes:
+        say(note)
+
+
+def with_consent(write: Callable[[bool], "Outcome"], yes: bool) -> "Outcome":
+    """Run a write that may not be undoable. Ask where there is a terminal to ask on."""
+    from lucid.changes.guards import ConsentError
+
+    try:
+        return write(yes)
+    except ConsentError as error:
+        if not has_terminal():
+            fail(f"{error}: pass --yes to go ahead")
+        click.confirm(one_line(f"{error}. Go ahead?"), abort=True, err=True)
+        return write(True)
+
+
+def name_unread_stores(snapshot: Snapshot) -> None:
+    """After a result that lacks them. A locked private store is no failure."""
+    unread = [store for store in snapshot.stores.values() if store.problem]
+    for store in unread:
+        say(f"lucid: {store.problem}")
+    if not all(store.sealed for store in unread):
+        sys.exit(1)

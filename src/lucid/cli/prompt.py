@@ -1,0 +1,61 @@
+"""The command that prints a prompt."""
+
+import sys
+
+import click
+
+from lucid.cli.common import harness_names, json_option, open_brain
+from lucid.model import Fact
+from lucid.prompt.parts import Prompt, estimate_tokens
+
+
+@click.command()
+@click.option("--harness", shell_complete=harness_names, help="`default` by default.")
+@click.option("--task", help="Add the skills and the recalled facts that fit this.")
+@click.option("--at", "rev", metavar="REV", help="As of this commit or branch.")
+@json_option
+def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool) -> None:
+    """Print exactly what a harness gets. What its budget drops is named on stderr."""
+    brain = open_brain()
+    built = brain.preview(harness, task, brain.snapshot(rev) if rev else None)
+    if as_json:
+        _print_json(built)
+        return
+    if sys.stdout.isatty():  # a screen is not a harness: it gets no escape and no credential
+        from lucid.text.secrets import mask
+        from lucid.text.visible import visible
+
+        click.echo(visible(mask(built.text)))
+    else:
+        sys.stdout.write(built.text)
+    cut = [
+        o.subject.id if isinstance(o.subject, Fact) else o.subject.name
+        for o in built.left_out
+        if o.cut
+    ]
+    for note in (*built.notes, *([f"No room in the budget for: {', '.join(cut)}"] if cut else ())):
+        from lucid.cli.output import say
+
+        say(note)
+
+
+def _print_json(built: Prompt) -> None:
+    from lucid.cli.output import print_json
+
+    print_json(
+        {
+            "harness": built.harness.name,
+            "text": built.text,
+            "size": len(built.text),
+            "tokens": estimate_tokens(built.text),
+            "budget": built.harness.budget,
+            "sections": [{"name": s.name, "size": len(s.text)} for s in built.sections],
+            "left_out": [
+                {"id": subject.id, "why": why, "cut": cut}
+                if isinstance(subject, Fact)
+                else {"skill": subject.name, "why": why, "cut": cut}
+                for subject, why, cut in built.left_out
+            ],
+            "notes": built.notes,
+        }
+    )

@@ -1,0 +1,77 @@
+"""Running git on one repository, whatever the user's environment and settings say."""
+
+import subprocess
+import threading
+from pathlib import Path
+from typing import Any
+
+from lucid.model import LucidError
+
+# Lucid's commits run no hook and ask for no signature, and its reads start no daemon.
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "commit.gpgSign=false",
+    "log.showSignature=false",
+    "log.follow=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "color.ui=false",
+)
+_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
+
+
+class GitError(LucidError):
+    pass
+
+
+class Git:
+    def __init__(self, work_tree: Path, git_dir: Path) -> None:
+        try:
+            import git
+        except ImportError:
+            raise LucidError("Lucid needs git, and cannot find it on the PATH") from None
+        self.work_tree, self.git_dir = work_tree, git_dir
+        self._git = git.Git(work_tree)
+        # Inside a git hook these would point at someone else's repository.
+        self._git.update_environment(
+            GIT_DIR=str(git_dir),
+            GIT_WORK_TREE=str(work_tree),
+            GIT_INDEX_FILE=str(git_dir / "index"),
+            GIT_LITERAL_PATHSPECS="1",
+            GIT_TERMINAL_PROMPT="0",
+        )
+        self._reading = threading.Lock()
+
+    def run(self, *arguments: str, feed: bytes = b"", timeout: float | None = None) -> bytes:
+        started: Any = self._git.execute(
+            ["git", *_OPTIONS, *arguments], istream=subprocess.PIPE, as_process=True
+        )
+        command = next(word for word in arguments if word[0] != "-" and "=" not in word)
+        try:
+            output, errors = started.proc.communicate(feed, timeout)
+        except subprocess.TimeoutExpired:
+            started.proc.kill()
+            raise GitError(f"git {command} gave no answer in {timeout:g} s") from None
+        if started.proc.returncode:
+            lines = errors.decode(errors="replace").strip().splitlines()
+            cause = next((s for s in lines if s.startswith(("fatal", "error"))), "".join(lines[:1]))
+            raise GitError(f"git {command} failed: {cause or f'exit {started.proc.returncode}'}")
+        return bytes(output)
+
+    def text(self, *arguments: str) -> str:
+        return self.run(*arguments).decode(errors="surrogateescape").strip()
+
+    def object(self, name: str) -> tuple[str, bytes] | None:
+        """An object's id and content, from one long-lived `git cat-file`."""
+        with self._reading:
+            try:
+                found: Any = self._git.get_object_data(name)
+            except (ValueError, OSError):
+                self._git.clear_cache()  # the process may be gone
+                return None
+        return found[0].decode(), found[3]
+
+    def close(self) -> None:
+        with self._reading:
+            self._git.clear_cache()

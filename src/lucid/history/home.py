@@ -1,0 +1,137 @@
+"""Which repository is the brain's, and making one where none is."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from lucid.history.commits import Commit, read_log
+from lucid.history.git import Git, GitError
+from lucid.history.repository import Repository
+from lucid.model import Blob, StoreSpec
+from lucid.storage.disk import make_folder, read_if_there, write_atomically
+from lucid.storage.folder import GENERATED_FOLDERS, SINGLE_FILES, UNTRACKED_GLOBS, is_brain_file
+from lucid.storage.formats.registry import format_of
+
+OWN_GIT_DIR = ".lucid/git"
+_BEGIN, _END = "# Lucid: git holds the brain and nothing else\n", "# Lucid: end\n"
+_HARMLESS = (".gitignore", ".gitattributes", ".gitkeep", ".DS_Store")
+
+
+def store_patterns(specs: Iterable[StoreSpec]) -> list[str]:
+    return [pattern for spec in specs for pattern in format_of(spec).patterns(spec)]
+
+
+def is_store_file(path: str, patterns: Iterable[str]) -> bool:
+    depth = path.count("/")
+    return any(p == path or (p.count("/") == depth and fnmatchcase(path, p)) for p in patterns)
+
+
+def find_repository(root: Path, specs: Iterable[StoreSpec]) -> Repository | None:
+    if (root / OWN_GIT_DIR / "HEAD").exists():
+        return Repository(root, root / OWN_GIT_DIR)
+    if not (root / ".git" / "HEAD").is_file():
+        return None
+    repository = Repository(root, root / ".git")
+    claimed = _BEGIN.encode() in (read_if_there(root / ".git/info/exclude") or b"")
+    return repository if claimed or not foreign_paths(repository, specs) else None
+
+
+def foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[str]:
+    """What the repository holds, or ever held, that is no part of a brain."""
+    git, patterns = repository.git, store_patterns(specs)
+    if git.text("rev-parse", "--show-object-format") != "sha1":
+        return ["objects that are not named by SHA-1"]
+    held = git.run("log", "--all", "--format=", "--name-only", "--no-renames", "-z")
+    paths = set(os.fsdecode(held + git.run("ls-files", "-z")).split("\0")) - {""}
+    return sorted(
+        path
+        for path in paths
+        if not (is_brain_file(path) or is_store_file(path, patterns))
+        and not re.fullmatch(r"\.lucid/.*|memories/[^/]*\.(md|age|lock)", path)
+        and path.rpartition("/")[2] not in _HARMLESS
+    )
+
+
+def outer_repository(root: Path) -> Repository | None:
+    """The repository at or above `root`, for a brain that has none of its own."""
+    for folder in (root, *root.parents):
+        if (folder / ".git").is_file() or (folder / ".git" / "HEAD").is_file():
+            return Repository(folder, folder / ".git")
+    return None
+
+
+def create_repository(root: Path, beside_outer: bool, history: bytes = b"") -> Repository:
+    """Make it under another name and rename it, so that an interruption leaves no half of one."""
+    git_dir, unfinished = root / (OWN_GIT_DIR if beside_outer else ".git"), root / ".lucid/git.new"
+    shutil.rmtree(unfinished, ignore_errors=True)
+    make_folder(unfinished, 0o700)  # history is as private as the memory that Hermes writes
+    write_atomically(unfinished / ".gitignore", b"*\n")
+    git = Git(root, unfinished)
+    git.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
+    if beside_outer:
+        git.run("config", "core.worktree", "../..")
+    else:
+        git.run("config", "--unset", "core.worktree")
+    git.run("config", "core.autocrlf", "false")
+    if history:
+        git.run("fast-import", "--quiet", feed=history)
+        git.run("read-tree", "HEAD")
+    unfinished.rename(git_dir)
+    repository = Repository(root, git_dir)
+    repository.give_to_owner()
+    return repository
+
+
+def ignore_all_else(repository: Repository, specs: Iterable[StoreSpec]) -> None:
+    """Keep a stray `git add -A` to the brain, in a file that an outer repository does not read."""
+    stores = [re.sub(r"([\[\\ ])", r"\\\1", pattern) for pattern in store_patterns(specs)]
+    folders = sorted({str(parent) for p in stores for parent in Path(p).parents[:-1]})
+    rules = [
+        "*",
+        *(f"!/{path}" for path in (*SINGLE_FILES, *stores, *(f + "/" for f in folders))),
+        *("!/.lucid/", "!/.lucid/**", "/.lucid/local/", "/.lucid/git*/", ".lucid-tmp-*"),
+        *("!/skills/", "!/skills/**", "/skills/**/.*", "!/skills/.archive/"),
+        *(f"/skills/**/{glob}" for glob in (*UNTRACKED_GLOBS, *GENERATED_FOLDERS)),
+    ]
+    path = repository.git.git_dir / "info" / "exclude"
+    old = os.fsdecode(read_if_there(path) or b"")
+    others = re.sub(f"(?s){_BEGIN}.*?{_END}", "", old)
+    new = _BEGIN + "".join(rule + "\n" for rule in rules) + _END + others
+    if new != old:
+        write_atomically(path, os.fsencode(new), durable=False)
+
+
+def earlier_versions(
+    outer: Repository, root: Path, specs: Iterable[StoreSpec]
+) -> Iterator[tuple[Commit, dict[str, Blob | None]]]:
+    """The brain's files in each commit of an outer repository that changed them, oldest first."""
+    patterns = store_patterns(specs)
+    prefix = "".join(part + "/" for part in root.relative_to(outer.git.work_tree).parts)
+    tops = {path.split("/")[0] for path in ("skills", "SOUL.md", *patterns)}
+    scope = ("--first-parent", "--reverse", "--", *(prefix + top for top in tops if "*" not in top))
+    scope += (prefix or ".",) if any("*" in top for top in tops) else ()
+    try:
+        commits = read_log(outer.git, *scope)
+        listing = (
+            "--format=%x01",
+            "--name-only",
+            "--no-renames",
+            "--diff-merges=first-parent",
+            "-z",
+        )
+        changed = os.fsdecode(outer.git.run("log", *listing, *scope)).split("\x01")[1:]
+    except GitError:
+        return  # it has no commits, or is not this user's to read
+    for commit, names in zip(commits, changed, strict=True):
+        paths = (name.lstrip("\n").removeprefix(prefix) for name in names.split("\0"))
+        revision = outer.at(commit.rev)
+        files = {
+            path: revision.blob(prefix + path)
+            for path in paths
+            if is_store_file(path, patterns) or (is_brain_file(path) and path[0] != ".")
+        }
+        if files:
+            yield commit, files

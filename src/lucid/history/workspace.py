@@ -1,0 +1,124 @@
+"""`load`: a snapshot of the working folder, or of any revision."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from operator import is_
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lucid.model import Settings, Skill, Snapshot, Store
+from lucid.storage.catalog import Catalog
+from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
+from lucid.storage.hermes import CONFIG_FILE
+from lucid.storage.local import Local
+from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
+from lucid.storage.reading import Draft, StoreReader, draft_of
+from lucid.storage.settings import parse_settings
+
+if TYPE_CHECKING:
+    from lucid.history.repository import Repository
+
+
+class Workspace:
+    """One brain on disk. It may live long: each call sees the files as they are by then."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.local = Local(root)
+        self.folder = Folder(root, {})
+        self.reader = StoreReader({})
+        self._catalog = Catalog(self.folder, self.local)
+        self._settings = Settings({}, {})
+        self._settings_source: object = None
+        self._repository: Repository | None = None
+        self._reconciled: tuple[list[Draft], Mapping[str, Store]] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        check_version(self.folder)
+        data, config = self.folder.read(SETTINGS_FILE) or b"", ""
+        with suppress(OSError):
+            config = signature((self.root / CONFIG_FILE).stat())
+        if (data, config) != self._settings_source:
+            settings = parse_settings(self.root, data)
+            if settings.stores != self._settings.stores:
+                self.folder = Folder(self.root, settings.stores)
+                self.reader = StoreReader(settings.stores)
+            self._settings, self._settings_source = settings, (data, config)
+        return self._settings
+
+    @property
+    def repository(self) -> "Repository | None":
+        """None for a copy of the files alone; the next write gives it one."""
+        if self._repository is None:
+            from lucid.history.home import find_repository
+
+            self._repository = find_repository(self.root, self.settings.stores.values())
+        return self._repository
+
+    def reopen(self) -> None:
+        """Forget all that was read from git, after its history has been rewritten."""
+        if self._repository is not None:
+            self._repository.git.close()
+        self.reader = StoreReader(self.settings.stores)
+        self._repository = self._reconciled = None
+
+    def skills(self) -> tuple[Skill, ...]:
+        return self._catalog.skills()
+
+    def load(self, rev: str | None = None, earlier: Snapshot | None = None) -> Snapshot:
+        """The working folder, or a revision. Facts with no metadata are recognised from
+        `earlier`, or else from the last commit that has metadata."""
+        specs = self.settings.stores
+        if rev is None:
+            stores = self.reader.read(self.folder, self._reconcile_working)
+            marks = parse_marks(self.folder.read(MARKS_FILE) or b"")
+            return Snapshot(stores, WorkingFiles(self.folder), marks)
+        if not rev or (repository := self.repository) is None:
+            return Snapshot({name: Store(spec) for name, spec in specs.items()})
+        revision = repository.at(rev)
+        check_version(revision)
+        stores = self.reader.read(revision, partial(self._reconcile_commit, rev, earlier))
+        return Snapshot(stores, revision, parse_marks(revision.read(MARKS_FILE) or b""))
+
+    def head(self) -> str:
+        """The last commit; "" before the first, which `load` takes for an empty brain."""
+        return (self.repository and self.repository.head()) or ""
+
+    def _reconcile_commit(
+        self, rev: str, earlier: Snapshot | None, drafts: Mapping[str, Draft]
+    ) -> Mapping[str, Store]:
+        from lucid.storage.reconcile import reconcile
+
+        if earlier is None and self.repository:
+            own = self.repository.last_own(rev)
+            earlier = self.load(own) if own and own != rev else None
+        return reconcile(drafts, earlier.stores if earlier else {})
+
+    def _reconcile_working(self, drafts: Mapping[str, Draft]) -> Mapping[str, Store]:
+        """Kept on disk, so that only the first prompt after an outside edit pays for git."""
+        known = self._reconciled
+        if known and len(known[0]) == len(drafts) and all(map(is_, known[0], drafts.values())):
+            return known[1]
+
+        def metadata() -> dict[str, str]:
+            from lucid.storage.reconcile import reconcile
+
+            stores = reconcile(drafts, self.load(self.head()).stores)
+            return {
+                name: render_records(store.facts).decode()
+                for name, store in stores.items()
+                if store is not drafts[name].store and not store.spec.private
+            }
+
+        state = hashlib.sha256()
+        for name, draft in drafts.items():
+            for part in (name.encode(), draft.metadata, *draft.store.files.values()):
+                state.update(b"%d:%b" % (len(part), part))
+        stores = {name: draft.store for name, draft in drafts.items()}
+        for name, lines in self.local.memo("reconciled", state.hexdigest(), metadata).items():
+            stores[name] = draft_of(stores[name].spec, stores[name].files, lines.encode()).store
+        self._reconciled = (list(drafts.values()), stores)
+        return stores

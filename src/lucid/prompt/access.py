@@ -1,0 +1,52 @@
+"""What a harness may see. Prompts, recall, sessions, hooks and MCP all ask here."""
+
+from lucid.model import Fact, Harness, Skill, Snapshot, StoreSpec
+
+
+def hidden_because(harness: Harness, fact: Fact, spec: StoreSpec, today: str) -> str | None:
+    """Why the harness does not get the fact; None if it may."""
+    if fact.store not in harness.reads:
+        return f"{harness.name} does not read {fact.store}"
+    if (fact.expires or spec.keep_days is not None) and spec.lapsed(fact, today):
+        return "it has expired"
+    # Topics narrow what is relevant. A rule holds whatever it is filed under.
+    if harness.topics is None or not fact.topic or fact.kind == "constraint":
+        return None
+    if fact.topic.casefold() not in map(str.casefold, harness.topics):
+        return f"{harness.name} does not take the topic {fact.topic}"
+    return None
+
+
+def readable_facts(
+    snapshot: Snapshot, harness: Harness, today: str, always: bool | None = None
+) -> tuple[Fact, ...]:
+    """All that the harness may read; or, by `always`, only its loaded or its recalled stores."""
+    return tuple(
+        fact
+        for store in snapshot.stores.values()
+        if not store.problem and always in (None, store.spec.always)
+        for fact in store.facts
+        if not hidden_because(harness, fact, store.spec, today)
+    )
+
+
+def takes_category(harness: Harness, category: str) -> bool:
+    return harness.skills is None or any(
+        f"{category}/".startswith(f"{allowed.strip('/')}/") for allowed in harness.skills
+    )
+
+
+def skill_hidden_because(harness: Harness, skill: Skill) -> str | None:
+    if skill.archived:
+        return "it is archived"
+    if not takes_category(harness, skill.category):
+        return f"{harness.name} does not take the category {skill.category or '(none)'}"
+    if skill.outside:
+        return "it is a link to somewhere outside the brain"
+    if not skill.size:
+        return "it is empty, or cannot be read"
+    return None
+
+
+def readable_skills(skills: tuple[Skill, ...], harness: Harness) -> tuple[Skill, ...]:
+    return tuple(skill for skill in skills if not skill_hidden_because(harness, skill))

@@ -1,0 +1,17 @@
+"""The one function that builds a prompt, for every face."""
+
+from importlib import import_module
+
+from lucid.model import LucidError
+from lucid.prompt.parts import Prompt, Request
+
+
+def build_prompt(request: Request) -> Prompt:
+    """Raises if a store that it needs cannot be read: its constraints would be missing."""
+    for name in request.harness.reads:
+        store = request.snapshot.stores[name]
+        if store.problem and store.spec.always and not store.sealed:
+            raise LucidError(store.problem)
+    layout = import_module(f"lucid.prompt.{request.harness.layout.replace('-', '_')}_layout")
+    prompt: Prompt = layout.lay_out(request)
+    return prompt

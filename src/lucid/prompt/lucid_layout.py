@@ -1,0 +1,132 @@
+"""Lucid's own layout: constraints, facts by priority, the skills index, then the task's needs."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from lucid.model import Fact, Harness, Skill, Snapshot, today
+from lucid.prompt.access import hidden_because, readable_facts, skill_hidden_because
+from lucid.prompt.parts import SECTION_GAP, Omission, Prompt, Request, Section
+
+CONSTRAINTS = "Constraints"
+_HEADINGS = {
+    CONSTRAINTS: "# Constraints\nThese always apply, whatever comes later.",
+    "Facts": "# Memory",
+    "Skills index": "# Skills\nLoad a skill by name when a task calls for it.",
+    "Recalled": "# Recalled for this task",
+}
+_LONGEST_SUMMARY = 200
+_NO_ROOM = "the budget has no room for it"
+
+
+class _Budget:
+    """Hands out room an item at a time. A section's first item pays for its heading."""
+
+    def __init__(self, limit: int | None) -> None:
+        self.left = sys.maxsize if limit is None else limit + len(SECTION_GAP)
+        self._opened: set[str] = set()
+
+    def take(self, section: str, line: str) -> bool:
+        heading = 0 if section in self._opened else len(_HEADINGS[section]) + len(SECTION_GAP)
+        if heading + 1 + len(line) > self.left:
+            return False
+        self.left -= heading + 1 + len(line)
+        self._opened.add(section)
+        return True
+
+    def take_whole(self, text: str, anyway: bool = False) -> bool:
+        fits = anyway or len(text) + len(SECTION_GAP) <= self.left
+        self.left -= len(text) + len(SECTION_GAP) if fits else 0
+        return fits
+
+
+def _listing(name: str, lines: Iterable[str], facts: Sequence[Fact] = ()) -> list[Section]:
+    body = "\n".join(lines)
+    ids = tuple(fact.id for fact in facts)
+    section = Section(name, f"{_HEADINGS[name]}\n{body}", facts=ids, for_task=name == "Recalled")
+    return [section] if body else []
+
+
+def _bullet(fact: Fact) -> str:
+    return "- " + fact.text
+
+
+def _dated_bullet(fact: Fact) -> str:
+    return f"- ({fact.created}) {fact.text}" if fact.created else _bullet(fact)
+
+
+def _index_line(skill: Skill) -> str:
+    summary = skill.description
+    if len(summary) > _LONGEST_SUMMARY:
+        summary = summary[: _LONGEST_SUMMARY - 1] + "…"
+    return f"- {skill.name}: {summary}"
+
+
+def _constraints(facts: Iterable[Fact]) -> list[Section]:
+    rules = [fact for fact in facts if fact.kind == "constraint"]
+    return _listing(CONSTRAINTS, map(_bullet, rules), rules)
+
+
+def constraints_size(snapshot: Snapshot, harness: Harness) -> int:
+    sections = _constraints(readable_facts(snapshot, harness, today(), always=True))
+    return sum(len(section.text) for section in sections)
+
+
+def lay_out(request: Request) -> Prompt:
+    harness, stores = request.harness, request.snapshot.stores
+    left_out: list[Omission] = []
+    ranked: list[tuple[int, Fact]] = []
+    order = [*harness.reads, *(name for name in stores if name not in harness.reads)]
+    for store in (stores[name] for name in dict.fromkeys(order)):
+        for rank, fact in enumerate(store.facts if store.spec.always and not store.problem else ()):
+            if why := hidden_because(harness, fact, store.spec, request.today):
+                left_out.append(Omission(fact, why))
+            else:
+                ranked.append((-1 if fact.pinned else rank, fact))
+
+    budget = _Budget(harness.budget)
+    notes = [stores[name].problem for name in harness.reads if stores[name].problem]
+    sections = _constraints(fact for _, fact in ranked)
+    if sealed := [name for name in harness.reads if stores[name].sealed]:
+        warning = f"The store {', '.join(sealed)} is locked here: its rules and facts are missing."
+        sections.append(Section("Warning", warning))
+    for section in sections:
+        budget.take_whole(section.text, anyway=True)
+    if budget.left < 0:
+        notes.append(f"The constraints alone are {-budget.left:,} characters over the budget.")
+
+    def fitting(section: str, items: Iterable[tuple[Fact | Skill, str]]) -> set[int]:
+        kept = set()
+        for item, line in items:
+            if budget.take(section, line):
+                kept.add(id(item))
+            else:
+                left_out.append(Omission(item, _NO_ROOM, cut=True))
+        return kept
+
+    # Each store's first facts get room before any store's last, and the task before the index.
+    ranked = [pair for pair in ranked if pair[1].kind != "constraint"]
+    by_priority = sorted(ranked, key=lambda pair: pair[0])
+    kept = fitting("Facts", ((fact, _bullet(fact)) for _, fact in by_priority))
+    kept |= fitting("Recalled", ((fact, _dated_bullet(fact)) for fact in request.recalled))
+    loaded = []
+    for skill, body in request.matched:
+        text = f"# Skill: {skill.name}\n{body}"
+        if budget.take_whole(text):
+            loaded.append(Section(f"Skill {skill.name}", text, skills=(skill.name,), for_task=True))
+        else:
+            why = f"it fits the task, but its {len(text):,} characters do not fit the budget"
+            left_out.append(Omission(skill, why, cut=True))
+    index = []
+    for skill in request.skills:
+        if not (why := skill_hidden_because(harness, skill)):
+            index.append((skill, _index_line(skill)))
+        elif not skill.archived:
+            left_out.append(Omission(skill, why))
+    kept |= fitting("Skills index", index)
+
+    facts = [fact for _, fact in ranked if id(fact) in kept]
+    recalled = [fact for fact in request.recalled if id(fact) in kept]
+    sections += _listing("Facts", map(_bullet, facts), facts)
+    sections += _listing("Skills index", (line for skill, line in index if id(skill) in kept))
+    sections += _listing("Recalled", map(_dated_bullet, recalled), recalled)
+    return Prompt(harness, [*sections, *loaded], left_out, notes)

@@ -1,0 +1,52 @@
+"""What a prompt is built from, and what comes out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lucid.model import Fact, Harness, Skill, Snapshot
+
+SECTION_GAP = "\n\n"
+_CHARACTERS_A_TOKEN = 4
+
+
+class Request(NamedTuple):
+    snapshot: Snapshot
+    harness: Harness
+    today: str
+    skills: Sequence[Skill] = ()
+    matched: Sequence[tuple[Skill, str]] = ()  # the skills that fit the task, with their bodies
+    recalled: Sequence[Fact] = ()
+
+
+class Section(NamedTuple):
+    name: str
+    text: str
+    limit: int | None = None  # where the harness holds the section to a size of its own
+    used: int | None = None  # what it counts against that limit
+    facts: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()  # those whose whole text is here
+    for_task: bool = False
+
+
+class Omission(NamedTuple):
+    subject: Fact | Skill
+    why: str
+    cut: bool = False  # for want of room, and not by the harness's settings
+
+
+class Prompt(NamedTuple):
+    harness: Harness
+    sections: Sequence[Section]
+    left_out: Sequence[Omission] = ()
+    notes: Sequence[str] = ()
+    asides: Sequence[Section] = ()  # what the harness adds elsewhere in its prompt, by itself
+
+    @property
+    def text(self) -> str:
+        return SECTION_GAP.join(section.text for section in self.sections)
+
+
+def estimate_tokens(text: str) -> int:
+    """About four ASCII characters make a token; in other scripts it is nearer to one."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // _CHARACTERS_A_TOKEN) + len(text) - plain

@@ -1,0 +1,98 @@
+"""Gathering what a harness's prompt is built from: the brain, and what fits the task."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lucid.history.workspace import Workspace
+from lucid.model import Fact, Harness, Skill, Snapshot, today
+from lucid.prompt.access import readable_facts, readable_skills
+from lucid.prompt.builder import build_prompt
+from lucid.prompt.parts import Prompt, Request
+from lucid.sessions.guarding import Guard
+from lucid.storage.catalog import skills_among
+from lucid.storage.folder import WorkingFiles
+from lucid.storage.tables import unknown
+
+if TYPE_CHECKING:
+    from lucid.recall.finder import Finder, SkillHit
+
+_SKILLS_FOR_A_TASK = 2
+_FACTS_FOR_A_TASK = 5
+
+
+class Context:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._guard = Guard(workspace.local)
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from lucid.recall.finder import Finder
+
+        return Finder(self._workspace.root)
+
+    def harness(self, name: str | None) -> Harness:
+        harnesses = self._workspace.settings.harnesses
+        if (harness := harnesses.get(name or "default")) is None:
+            raise unknown("harness", name or "", harnesses)
+        return harness
+
+    def search(self, text: str, limit: int, harness: str | None = None) -> list[Fact]:
+        """Among all facts, for the person; or among those that a harness may read."""
+        if not harness:
+            snapshot = self._workspace.load()
+            return self._found(text, snapshot, snapshot.facts, limit)
+        snapshot = self.served()
+        facts = readable_facts(snapshot, self.harness(harness), today())
+        return self._found(text, snapshot, facts, limit)
+
+    def served(self) -> Snapshot:
+        """The brain as it may be shown to harnesses, before their own access applies."""
+        return self._guard.guarded(self._workspace.load())[0]
+
+    def _found(
+        self, text: str, snapshot: Snapshot, facts: tuple[Fact, ...], limit: int
+    ) -> list[Fact]:
+        private = {name for name, store in snapshot.stores.items() if store.spec.private}
+        return self._finder.facts(text, facts, today(), limit, private) if facts else []
+
+    def match_skills(
+        self, text: str, limit: int, harness: str | None = None, near_misses: bool = False
+    ) -> "list[SkillHit]":
+        skills = self._workspace.skills()
+        if harness:
+            skills = readable_skills(skills, self.harness(harness))
+        live = tuple(skill for skill in skills if not skill.archived)
+        return self._finder.skills(text, live, limit, near_misses=near_misses)
+
+    def prompt(self, name: str | None, task: str = "", snapshot: Snapshot | None = None) -> Prompt:
+        """Today's prompt, or the one that another snapshot would give."""
+        harness, skills = self.harness(name), self._skills(snapshot)
+        request = Request(snapshot or self._workspace.load(), harness, today(), skills)
+        if harness.layout != "lucid":  # it reads the files itself
+            return build_prompt(request)
+        guarded, hidden = self._guard.guarded(request.snapshot)
+        request = request._replace(snapshot=guarded)
+        if task.strip():
+            request = self._for_task(request, task, readable_skills(skills, harness))
+        built = build_prompt(request)
+        served = (fact_id for section in built.sections for fact_id in section.facts)
+        notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
+        return built._replace(notes=[*built.notes, *notes])
+
+    def _skills(self, snapshot: Snapshot | None) -> tuple[Skill, ...]:
+        if snapshot is None or isinstance(snapshot.files, WorkingFiles):
+            return self._workspace.skills()
+        return skills_among(snapshot.files)
+
+    def _for_task(self, request: Request, task: str, skills: tuple[Skill, ...]) -> Request:
+        from lucid.storage.skills import skill_body
+
+        snapshot = request.snapshot
+        hits = self._finder.skills(task, skills, _SKILLS_FOR_A_TASK) if skills else []
+        files = ((hit.skill, snapshot.files.get(hit.skill.path)) for hit in hits)
+        recallable = readable_facts(snapshot, request.harness, request.today, always=False)
+        return request._replace(
+            matched=[(skill, skill_body(blob.text())) for skill, blob in files if blob],
+            recalled=self._found(task, snapshot, recallable, _FACTS_FOR_A_TASK),
+        )

@@ -1,0 +1,37 @@
+"""Making text safe to show: nothing in it may steer the terminal, or hide."""
+
+import re
+
+# Controls other than a newline, and the characters that reorder text or take no space.
+_HIDDEN = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2028-\u202e"
+    "\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e01ef]"
+)
+_JOINERS = "\u200c\u200d"
+
+
+def _spelled(found: re.Match[str]) -> str:
+    character, text, at = found[0], found.string, found.start()
+    if character == "\t":
+        return "    "
+    # Emoji, Persian and Indic scripts are spelt with joiners; beside ASCII one can only hide.
+    if (
+        character in _JOINERS
+        and at
+        and not (text[at - 1].isascii() or text[at + 1 : at + 2].isascii())
+    ):
+        return character
+    code = ord(character)
+    return f"\\x{code:02x}" if code < 0x100 else f"<U+{code:04X}>"
+
+
+def visible(text: str) -> str:
+    return _HIDDEN.sub(_spelled, text)
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", " ↵ ")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
