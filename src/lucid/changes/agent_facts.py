@@ -1,0 +1,228 @@
+"""What an agent may do to facts. It is judged only against the facts that it may read."""
+
+from dataclasses import replace
+
+from lucid.changes.petitions import Decision, Receipt, Refusal, Standing, check, settle
+from lucid.changes.waiting import storing
+from lucid.changes.withhold import holds_secret
+from lucid.model import (
+    Change,
+    Choice,
+    Fact,
+    FactEdit,
+    Place,
+    Proposal,
+    digest,
+    fresh_id,
+    tombstone_mark,
+)
+from lucid.prompt.access import hidden_because, readable_facts
+from lucid.storage.lookup import by_prefix
+from lucid.text.clauses import clause_spans
+from lucid.text.judge import Verdict
+from lucid.text.related import related
+
+EPISODES = "EPISODES"
+_MOST_RELATED = 8
+_LONGEST_QUOTE = 300
+
+Related = list[tuple[Fact, Verdict]]
+
+
+def remembering(standing: Standing, fact: Fact, review: bool = False) -> Decision:
+    """Add `fact`, unless it repeats one. It may supersede another, or stand against it."""
+    check(standing, (FactEdit(None, fact),))
+    found = _related(standing, fact)
+    if twin := _twin(standing, fact, found):
+        return _repeat(standing, fact, twin)
+    fact = _identified(standing, _kept_private(standing, fact, found))
+    why_wait = _why_wait(standing, None, fact) or ("it asks for review" if review else "")
+    rivals = [(old, verdict) for old, verdict in found if verdict.relation == "contradiction"]
+    if len(rivals) == 1 and _supersedes(fact, *rivals[0]):
+        return settle(standing, _superseding(fact, rivals[0][0]), "replaces a fact", why_wait)
+    added = (*_making_way(standing, fact), FactEdit(None, fact))
+    saved = Decision(Receipt("saved", f"Saved in {fact.store}.", fact.id), added)
+    decision = settle(standing, saved, f"adds {_called(fact)}", why_wait)
+    return _disputed(standing, decision, fact, rivals) if rivals else decision
+
+
+def correcting(standing: Standing, fact_id: str, text: str, private: str = "") -> Decision:
+    """Reword a fact. `private` is the store that the new words must go to, if any."""
+    old = _named(standing, fact_id)
+    if text == old.text:
+        return Decision(Receipt("known", "The fact says that already.", old.id))
+    hides = private and not _is_private(standing, old)
+    new = replace(old, text=text, store=private if hides else old.store)
+    check(standing, (FactEdit(old, new),))
+    new = _kept_private(standing, new, _related(standing, new))
+    receipt = Receipt("replaced", f"Corrected, in {new.store}.", old.id, old.id)
+    done = Decision(receipt, (FactEdit(old, new),))
+    return settle(standing, done, f"corrects {_called(old)}", _why_wait(standing, old, new))
+
+
+def removing(standing: Standing, fact_id: str) -> Decision:
+    old = _named(standing, fact_id)
+    done = Decision(Receipt("removed", "Removed.", old.id), (FactEdit(old, None),))
+    return settle(standing, done, f"removes {_called(old)}", _why_wait(standing, old, None))
+
+
+def _readable(standing: Standing) -> tuple[Fact, ...]:
+    return readable_facts(standing.snapshot, standing.harness, standing.today)
+
+
+def _is_private(standing: Standing, fact: Fact) -> bool:
+    return standing.snapshot.stores[fact.store].spec.private
+
+
+def _called(fact: Fact) -> str:
+    return {"constraint": "a constraint", "episode": "an episode"}.get(fact.kind, "a fact")
+
+
+def _named(standing: Standing, fact_id: str) -> Fact:
+    """A fact that is hidden from the harness gives the same error as one that does not exist."""
+    fact = by_prefix(fact_id.strip(), {fact.id: fact for fact in _readable(standing)}, "fact")
+    if not _is_private(standing, fact) and holds_secret(fact, standing.snapshot.marks):
+        raise Refusal(f"fact {fact.id} holds a credential, so only the person can change it")
+    return fact
+
+
+def _why_wait(standing: Standing, old: Fact | None, new: Fact | None) -> str:
+    if any(fact and fact.kind == "constraint" for fact in (old, new)):
+        return "only the person decides on constraints"
+    if old and old.pinned:
+        return "the fact is pinned"
+    # What it wrote after reading private facts is still its own.
+    own = old and _is_private(standing, old) and old.source == standing.harness.name
+    if old and old.store != standing.harness.store and not own:
+        return f"it does not write {old.store}"
+    gone = new and tombstone_mark(new.text) in standing.snapshot.marks
+    if new and gone and not _is_private(standing, new):
+        return "the person removed these words before"
+    return ""
+
+
+def _related(standing: Standing, fact: Fact) -> Related:
+    """An episode tells of one day, so it neither repeats nor contradicts a fact."""
+    if fact.kind == "episode":
+        return []
+    others = [f for f in _readable(standing) if f.kind != "episode" and f.id != fact.id]
+    equivalents = standing.settings.dreaming.equivalents
+    hits = related(fact.text, [other.text for other in others], equivalents, _MOST_RELATED)
+    return [
+        (others[at], verdict)
+        for at, verdict in hits
+        if _is_private(standing, others[at])
+        or not holds_secret(others[at], standing.snapshot.marks)
+    ]
+
+
+def _twin(standing: Standing, fact: Fact, found: Related) -> Fact | None:
+    """The fact that already says all that this one does."""
+    same = [old for old in _readable(standing) if old.text == fact.text]
+    if fact.kind == "episode":
+        same = [old for old in same if old.created == fact.created]
+    same += [old for old, v in found if v.relation == "duplicate" and v.sure and 0 in v.spare]
+    return min(same, key=lambda old: old.kind != "constraint", default=None)
+
+
+def _repeat(standing: Standing, fact: Fact, twin: Fact) -> Decision:
+    known = Decision(Receipt("known", f"Already known, in {twin.store}: {_quote(twin)}", twin.id))
+    if fact.kind != "constraint" or twin.kind == "constraint":
+        return known
+    loaded = standing.snapshot.stores[twin.store].spec.always or _is_private(standing, twin)
+    rule = replace(twin, kind="constraint", store=twin.store if loaded else fact.store)
+    done = known._replace(change=(FactEdit(twin, rule),))
+    return settle(standing, done, "makes a fact a constraint", _why_wait(standing, twin, rule))
+
+
+def _kept_private(standing: Standing, fact: Fact, found: Related) -> Fact:
+    """Words that restate or dispute a private fact would give it away."""
+    if _is_private(standing, fact):
+        return fact
+    private = [old for old in _readable(standing) if _is_private(standing, old)]
+    told = [old for old, _ in found if _is_private(standing, old)]
+    told += [old for old in private if old.text in fact.text]
+    return replace(fact, store=told[0].store) if told else fact
+
+
+def _identified(standing: Standing, fact: Fact) -> Fact:
+    """A repeated text gets another id than a new one, which would tell a harness that a fact
+    hidden from it says the same. So such a harness's ids come from its name too."""
+    if _is_private(standing, fact):
+        return fact
+    harness, stores = standing.harness, standing.snapshot.stores
+    public = {name for name, store in stores.items() if not store.spec.private}
+    sees_all = harness.topics is None and public <= set(harness.reads)
+    seed = fact.text if sees_all else f"{harness.name}\0{fact.text}"
+    return replace(fact, id=fresh_id(seed, standing.snapshot.by_id))
+
+
+def _making_way(standing: Standing, fact: Fact) -> Change:
+    """A text that has expired and is said again takes the place of its old self."""
+    store, harness = standing.snapshot.stores[fact.store], standing.harness
+    return tuple(
+        FactEdit(old, None)
+        for old in store.facts
+        if old.text == fact.text
+        and not old.protected
+        and store.spec.lapsed(old, standing.today)
+        and not hidden_because(
+            harness, replace(old, expires=None), store.spec._replace(keep_days=None), standing.today
+        )
+    )
+
+
+def _supersedes(fact: Fact, old: Fact, verdict: Verdict) -> bool:
+    single = all(len(clause_spans(side.text)) == 1 for side in (fact, old))
+    # A fact that will expire cannot take the place of one that would have stayed.
+    lasting = fact.expires is None or (old.expires is not None and old.expires <= fact.expires)
+    older = (old.updated or old.created or "") <= (fact.created or "9")
+    mine = old.store == fact.store and not old.protected
+    return verdict.sure and single and lasting and older and mine
+
+
+def _superseding(fact: Fact, old: Fact) -> Decision:
+    kind = old.kind if fact.kind == "fact" else fact.kind
+    new = replace(fact, kind=kind, topic=fact.topic or old.topic, supersedes=(old.id,))
+    message = f"Saved in {fact.store}. It supersedes {old.id}: {_quote(old)}"
+    change = (FactEdit(None, new, Place(old.id)), FactEdit(old, None))
+    return Decision(Receipt("replaced", message, new.id, old.id), change)
+
+
+def _disputed(standing: Standing, decision: Decision, fact: Fact, rivals: Related) -> Decision:
+    """Both stay. The caller is told, and so is the person."""
+    receipt, change = decision
+    named = "; ".join(f"{old.id}: {_quote(old)}" for old, _ in rivals)
+    message = f"{receipt.message} It may conflict with {named}"
+    receipt = receipt._replace(message=message, other=rivals[0][0].id)
+    if receipt.status == "waiting":
+        return Decision(receipt, change)
+    for old, verdict in rivals:
+        if not (_is_private(standing, fact) or _is_private(standing, old)):
+            change += (storing(_contradiction(standing, old, fact, verdict), standing.snapshot),)
+    message += " Both are kept for the person to decide. If the old one is wrong, correct it."
+    return Decision(receipt._replace(status="conflict", message=message), change)
+
+
+def _contradiction(standing: Standing, old: Fact, new: Fact, verdict: Verdict) -> Proposal:
+    choices = (
+        Choice("Keep the new one", (FactEdit(old, None),)),
+        Choice("Keep the old one", (FactEdit(new, None),)),
+    )
+    reason = f"The harness {standing.harness.name} saved a fact that disputes another. "
+    return Proposal(
+        digest(old.id + new.id),
+        "contradiction",
+        False,
+        old.topic or "a new fact",
+        reason + verdict.reason,
+        (old, new),
+        choices,
+        None,
+        evidence=verdict.evidence,
+    )
+
+
+def _quote(fact: Fact) -> str:
+    cut = len(fact.text) > _LONGEST_QUOTE
+    return f"“{fact.text[:_LONGEST_QUOTE]}{'…' if cut else ''}”"

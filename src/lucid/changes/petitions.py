@@ -1,0 +1,166 @@
+"""What becomes of an agent's change: it is written, or it waits in Review with its choices."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from lucid.changes import guards
+from lucid.changes.apply import apply
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.changes.waiting import storing
+from lucid.changes.withhold import holds_secret
+from lucid.model import (
+    Change,
+    Choice,
+    FactEdit,
+    Harness,
+    LucidError,
+    MarkEdit,
+    Proposal,
+    Settings,
+    Snapshot,
+    digest,
+    rejection_mark,
+)
+from lucid.storage.formats.registry import format_of, size_of
+
+ARCHIVE = "ARCHIVE"
+
+Status = Literal["saved", "known", "replaced", "conflict", "removed", "waiting", "refused"]
+
+
+class Refusal(LucidError):
+    """The write is not allowed, and trying it again will not help."""
+
+
+class Receipt(NamedTuple):
+    """What an agent is told of its write. It names nothing that the agent may not read."""
+
+    status: Status
+    message: str
+    id: str = ""  # the fact's, where there is one
+    other: str = ""  # the fact that it superseded or conflicts with
+    rev: str | None = None
+
+
+class Decision(NamedTuple):
+    receipt: Receipt
+    change: Change = ()
+
+
+class Standing(NamedTuple):
+    """Who is writing, and the brain as it is under the lock."""
+
+    snapshot: Snapshot
+    settings: Settings
+    harness: Harness
+    today: str
+    promised: Callable[[], Collection[str]] = tuple  # facts that waiting writes would move
+
+
+def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -> Decision:
+    """`done`, if the change needs no person. Otherwise it waits, once however often it is asked."""
+    snapshot, harness, change = standing.snapshot, standing.harness, done.change
+    full = _overfills(standing, change)
+    why_wait = why_wait or ("its writes wait for review" if harness.writes == "review" else "")
+    why_wait = "; ".join(filter(None, (why_wait, full and f"{full} is full")))
+    if not why_wait:
+        return done
+    edits = fact_edits(change)
+    if any(snapshot.stores[f.store].spec.private for e in edits for f in e[:2] if f):
+        raise Refusal(f"nothing was written: {why_wait}, and a private fact cannot wait for review")
+    rejected = rejection_mark("write", harness.name, *_gist(change))
+    if rejected in snapshot.marks:
+        raise Refusal("nothing was written: the person has already turned this down")
+    proposal = Proposal(
+        digest(rejected),
+        "write",
+        False,
+        f"{harness.name} {title}",
+        f"The harness {harness.name} {title}, and {why_wait}.",
+        tuple(edit.before for edit in edits if edit.before),
+        tuple(_choices(standing, change, full)),
+        skills=tuple(edit.path.split("/")[-2] for edit in file_edits(change)),
+        rejection=(MarkEdit(rejected, standing.today),),
+    )
+    if not proposal.choices:
+        raise Refusal(f"nothing was written: {full} is full, and no room can be made for this")
+    stored = storing(proposal, snapshot)
+    receipt = Receipt("waiting", f"Not applied yet: it waits for the person, as {why_wait}.")
+    return Decision(receipt, () if stored.before else (stored,))
+
+
+def check(standing: Standing, change: Change) -> Snapshot:
+    """The brain after the change, which must hold only what is fit to store."""
+    after = apply(standing.snapshot, change)[0]
+    try:
+        guards.check_content(change, standing.snapshot, after)
+    except LucidError as error:
+        raise Refusal(str(error)) from error
+    return after
+
+
+def _overfills(standing: Standing, change: Change) -> str:
+    """The store that has no room for the change, if any."""
+    after = check(standing, change)
+    try:
+        # Constraints first: a full store must not hide a rule that no budget could hold.
+        roomy = {n: s._replace(spec=s.spec._replace(limit=None)) for n, s in after.stores.items()}
+        for result in (replace(after, stores=roomy), after):
+            guards.check_room(change, standing.snapshot, result, standing.settings)
+    except guards.StoreFullError as error:
+        return error.store
+    except LucidError as error:
+        raise Refusal(str(error)) from error
+    return ""
+
+
+def _gist(change: Change) -> Iterator[str]:
+    """What a change asks for, less who asked and when."""
+    for old, new, _ in fact_edits(change):
+        yield from (f"{fact.store} {fact.kind} {fact.text}" if fact else "" for fact in (old, new))
+    for path, _, blob in file_edits(change):
+        yield from (path, blob.id if blob else "")
+
+
+def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
+    edits, stores = fact_edits(change), standing.snapshot.stores
+    adds = len(edits) == 1 and edits[0].before is None
+    verb = "add it" if adds else "apply it"
+    if not full:
+        yield Choice(verb.capitalize(), change)
+    elif room := _room(standing, change, full):
+        yield Choice(f"Move {len(room)} to {ARCHIVE} to make room, and {verb}", (*room, *change))
+    # Offered wherever there is a limit, as the store may fill up while this waits.
+    arriving = [edit.after for edit in edits if edit.after and edit.after.store != ARCHIVE]
+    if any(stores[fact.store].spec.limit is not None and not fact.protected for fact in arriving):
+        archived = tuple(
+            FactEdit(old, new and replace(new, store=ARCHIVE)) for old, new, _ in edits
+        )
+        if not stores[ARCHIVE].problem and not _overfills(standing, archived):
+            yield Choice(f"Put it in {ARCHIVE}, to be recalled by search", archived)
+
+
+def _room(standing: Standing, change: Change, name: str) -> Change:
+    """Moves of the store's last facts. Each waiting write frees its own size, with its own facts,
+    so that several can be accepted in any order."""
+    snapshot = standing.snapshot
+    store, grown = snapshot.stores[name], apply(snapshot, change)[0].stores[name]
+    if name == ARCHIVE or snapshot.stores[ARCHIVE].problem:
+        return ()
+    wanted = min(size_of(store), store.spec.limit or 0)
+    named, promised = {edit.fact.id for edit in fact_edits(change)}, standing.promised()
+    movable = [
+        fact
+        for fact in reversed(store.facts)
+        if not (fact.protected or fact.id in named or holds_secret(fact, snapshot.marks))
+    ]
+    movable.sort(key=lambda f: (f.id in promised, not store.spec.lapsed(f, standing.today)))
+    size, measure = size_of(grown), format_of(store.spec).size
+    moves: list[FactEdit] = []
+    for fact in movable:
+        if size <= wanted:
+            break
+        size -= measure([fact.text, ""]) - measure([""])
+        moves.append(FactEdit(fact, replace(fact, store=ARCHIVE)))
+    return tuple(moves) if moves and not _overfills(standing, (*moves, *change)) else ()

@@ -1,0 +1,141 @@
+"""Durable facts in what a user said, in their own words. The rules are narrow and know English.
+
+A missed fact costs one repetition; a wrong one misleads every later session.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lucid.text.clauses import clause_spans, leans_back
+from lucid.text.secrets import find_secrets
+
+_LONGEST_FACT = 400
+_LONGEST_TYPED = 2000  # a longer turn is mostly pasted, and only its opening is the user's own
+
+
+class Extracted(NamedTuple):
+    text: str
+    kind: str = "fact"
+    topic: str = ""
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source.replace("'", "['’]"), re.IGNORECASE)
+
+
+_FILLER = _pattern(
+    r"(?:(?:ok(?:ay)?|oh|also|and|but|btw|by the way|fyi|actually|well|hi|hello|hey|thanks|no|yes"
+    r"|please|just so you know|one more thing|important|correction|update)\b[,:!]?\s+){0,4}"
+)
+_ASKED_TO_KEEP = _pattern(
+    r"(?:(?:can|could|would|will) you (?:please )?remember(?= that\b)|remember(?: this(?=:))?"
+    r"|(?:keep|bear) in mind|don't forget(?= that\b|:)|make a note(?= that\b|:)"
+    r"|for (?:future reference|the record)|note for (?:later|the future))"
+    r"(?:[:,]\s*| that\b,?\s*|\s+(?!(?:to|when|how|what|where|why|who|me|this|it)\b))"
+)
+_RULE = _pattern(
+    r"(?:from now on|going forward|in (?:the )?future)\b,? (?!(?:i|we|my|our)\b)"
+    r"|(?:you (?:must|should) )?(?:never|always) "
+    r"(?!(?:mind|again|before|ever\W*$|been|had|have i|seen|heard|thought|knew|got|a|an|the|in|so"
+    r"|good|nice|happy|glad|fun|great)\b|\w+(?:[^e]ed|[^r]ing|[^su]s)\b)"
+    r"|(?:do not|don't) ever |under no circumstances "
+)
+_ATTRIBUTE = (
+    r"name|nickname|username|handle|pronouns|birthday|anniversary|time ?zone|address|email|number"
+    r"|language|editor|shell|os|operating system|employer|job title|role|size|blood type|currency"
+    r"|city|hometown|airport|id|budget|working hours"
+)
+_KINDS = {
+    "preference": _pattern(
+        r"(?:from now on,? )?(?:i|we) (?:(?:really|strongly|generally|usually|much|now) )?"
+        r"(?:prefer|dislike|can't stand|(?:always|never|only) (?:use|want|take|drink|eat|work|fly)"
+        r"|(?:do not|don't) (?:eat|drink)|like (?:my|our)) "
+        r"|(?:my|our) (?:favou?rite|preferred|usual|default) [\w -]{1,40}? (?:is|are) "
+        r"|my preference is "
+    ),
+    "identity": _pattern(
+        rf"(?:my|our) (?:[\w-]{{1,20}}(?:'s)? ){{0,3}}(?:{_ATTRIBUTE}) (?:is|are) "
+        r"(?!(?:not|too|so|very|still|being|broken|wrong|missing|down|slow|full|out|off|empty)\b"
+        r"|[a-z]+(?:ing|ed)\b(?![/@.]\w))"
+        r"|my \w+ is (?:called|named) |(?:you can )?call me (?-i:[A-Z])\w+\W*$"
+        r"|(?:i|we) (?:now )?(?:live in|work (?:at|for|as)|was born (?:in|on)) "
+        r"|i(?:'m| am) (?:allergic to|based in|(?:a )?(?:vegan|vegetarian))\b"
+    ),
+}
+# Said of this moment or this conversation, or not meant.
+_PASSING = _pattern(
+    r"\b(?:today|tonight|tomorrow|yesterday|for now|right now|at the moment|just kidding|maybe"
+    r"|this (?:time|once|one|week|morning|afternoon|evening|session|chat|conversation|task|case)"
+    r"|(?:that|first|second|third|last|other) (?:one|option|version|draft)|the (?:former|latter)"
+    r"|(?:prefer|dislike|stand|use|want|do|say) (?:this|that|these|those|it|them|yours?)\b)"
+)
+_NOT_FOR_KEEPING = _pattern(
+    r"\b(?:off the record|(?:do not|don't|never) (?:remember|save|store|record) (?:this|that|it)\b"
+    r"|role-?play|pretend|hypothetical)"
+)
+_TIME_ENDS_SENTENCE = re.compile(r"(?<=[ap]\.m\.) (?=[A-Z][a-z ])(?!\w+days?\b)")
+
+
+def durable_facts(user_turns: Sequence[str]) -> list[Extracted]:
+    """What the user asked to have remembered, their rules, preferences and details, in order."""
+    found: dict[str, Extracted] = {}
+    for turn in user_turns:
+        for fact in _in_turn(turn):
+            found.pop(fact.text, None)  # what was said last is written last, and so wins
+            found[fact.text] = fact
+    return list(found.values())
+
+
+def _in_turn(turn: str) -> Iterator[Extracted]:
+    if len(turn) > _LONGEST_TYPED:
+        turn = turn[:_LONGEST_TYPED].partition("\n")[0]
+    if _NOT_FOR_KEEPING.search(turn):
+        return
+    heading = listing = False  # the line before was "Remember:", or an item under it
+    for line in _own_lines(turn):
+        item = re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+", "", line)
+        asked = heading or (listing and item != line)
+        heading, listing = _ASKED_TO_KEEP.fullmatch(_bare(item)) is not None, asked
+        for sentence in sentences(item):
+            if fact := _durable(sentence, asked):
+                yield fact
+
+
+def _own_lines(turn: str) -> Iterator[str]:
+    """Code, quotations and what follows "Translate this:" are material, not statements."""
+    for prose in re.split(r'```|"""', turn)[::2]:
+        for line in prose.splitlines():
+            if not line.strip() or line.startswith(("    ", "\t", ">", "<")):
+                continue
+            yield line.strip()
+            if line.rstrip().endswith(":") and not _ASKED_TO_KEEP.match(_bare(line.strip())):
+                return
+
+
+def sentences(line: str) -> Iterator[str]:
+    start, spans = 0, clause_spans(line)
+    for span in spans:
+        if span is spans[-1] or line[span.end : span.end + 1] != ";":
+            yield from _TIME_ENDS_SENTENCE.split(line[start : span.end].strip())
+            start = span.end
+
+
+def _bare(sentence: str) -> str:
+    return _FILLER.sub("", sentence, count=1)
+
+
+def _durable(sentence: str, asked: bool) -> Extracted | None:
+    text = _bare(sentence)
+    if request := _ASKED_TO_KEEP.match(text):
+        if text.lower().startswith(("can", "could", "would", "will")):
+            text = text.removesuffix("?")
+        text, asked = text[request.end() :], True
+    if len(text) > _LONGEST_FACT or len(text.split()) < 3 or text.endswith(("?", ":")):
+        return None
+    if leans_back(text) or find_secrets(sentence) or (not asked and _PASSING.search(text)):
+        return None
+    if _RULE.match(text):
+        return Extracted(text, "constraint")
+    kind = next((kind for kind, pattern in _KINDS.items() if pattern.match(text)), None)
+    return Extracted(text, kind or "fact") if kind or asked else None

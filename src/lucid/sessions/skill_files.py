@@ -1,0 +1,62 @@
+"""A skill's files as a harness gets them: none from outside the brain, and no credential."""
+
+import os
+from typing import NamedTuple
+
+from lucid.changes.withhold import secrets_in
+from lucid.history.workspace import Workspace
+from lucid.model import Blob, LucidError, Skill
+from lucid.sessions.guarding import HIDDEN
+from lucid.storage.disk import decode, unix_newlines
+from lucid.storage.folder import SKILL_FILE
+from lucid.text.secrets import replace_secrets
+
+
+class LoadedSkill(NamedTuple):
+    name: str
+    text: str
+    files: tuple[str, ...]  # its support files, by their path in its folder
+
+
+def load_skill(workspace: Workspace, skill: Skill, file: str = "") -> LoadedSkill:
+    """`file` is looked up among the skill's own files, and never used as a path."""
+    files = _support_files(workspace, skill)
+    if file and file not in (SKILL_FILE, *files):
+        raise LucidError(f"{skill.name} has no file {file[:80]!r}")
+    blob = _read(workspace, f"{skill.folder}/{file or SKILL_FILE}")
+    text = unix_newlines(decode(blob.read(), file)) if file else blob.text()
+    found = secrets_in(text, workspace.load().marks)
+    return LoadedSkill(skill.name, replace_secrets(text, found, HIDDEN), files)
+
+
+def open_for_editing(workspace: Workspace, skill: Skill) -> Blob:
+    """Whether a patch matches would tell an agent, piece by piece, what was withheld from it."""
+    blob = _read(workspace, skill.path)
+    if secrets_in(blob, workspace.load().marks):
+        raise LucidError(f"{skill.name} holds a credential, so only the person can change it")
+    return blob
+
+
+def check_inside(workspace: Workspace, path: str) -> None:
+    home = os.path.realpath(workspace.root / "skills")
+    if not os.path.realpath(workspace.root / path).startswith(home + os.sep):
+        raise LucidError(f"{path} is a link to somewhere outside the brain")
+
+
+def _read(workspace: Workspace, path: str) -> Blob:
+    check_inside(workspace, path)
+    if (blob := workspace.folder.blob(path)) is None:
+        raise LucidError(f"{path} cannot be read, or is too large")
+    return blob
+
+
+def _support_files(workspace: Workspace, skill: Skill) -> tuple[str, ...]:
+    prefix = skill.folder + "/"
+    nested = tuple(
+        other.folder + "/" for other in workspace.skills() if other.folder.startswith(prefix)
+    )
+    return tuple(
+        path.removeprefix(prefix)
+        for path, _ in workspace.folder.skill_files()
+        if path.startswith(prefix) and path != skill.path and not path.startswith(nested)
+    )
