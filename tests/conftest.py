@@ -27,9 +27,10 @@ def own_machine(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LUCID_MODEL", "off")
+    monkeypatch.setenv("LUCID_HERMES_PYTHON", "off")
     monkeypatch.setenv("LUCID_TODAY", "2027-01-02")
     for name in list(os.environ):
-        if name.startswith(("XDG_", "GIT_AUTHOR", "GIT_COMMITTER")):
+        if name.startswith(("XDG_", "GIT_AUTHOR", "GIT_COMMITTER", "CLAUDE_", "OPENCLAW_")):
             monkeypatch.delenv(name)
     for name in ("LUCID_BRAIN", "LUCID_KEY", "HERMES_HOME", "NO_COLOR", "EDITOR", "VISUAL"):
         monkeypatch.delenv(name, raising=False)

@@ -102,13 +102,13 @@ class Brain:
         return self.context.match_skills(text, limit, harness)
 
     def prompt(self, harness: str | None = None, task: str | None = None) -> str:
-        return self.preview(harness, task).text
+        return self.context.prompt(harness, task or "").text
 
     def preview(
         self, harness: str | None = None, task: str | None = None, snapshot: Snapshot | None = None
     ) -> Prompt:
         """The prompt by section, with all that was left out and why."""
-        return self.context.prompt(harness, task or "", snapshot)
+        return self.context.prompt(harness, task or "", snapshot, asides=True)
 
     def dream(self) -> list[Proposal]:
         return self.review.dream()

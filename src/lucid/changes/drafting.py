@@ -6,11 +6,12 @@ from typing import NamedTuple
 from lucid.changes import guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, file_edits
+from lucid.changes.moves import folder_moves
 from lucid.changes.notes import notes_on
 from lucid.changes.outside import Outside
 from lucid.changes.rendering import content_writes, differing, record_files, rendered
 from lucid.changes.stamps import OUTSIDE, decided_by_person, stamped
-from lucid.changes.steps import Write, folder_moves
+from lucid.changes.steps import Write
 from lucid.changes.summary import commit_for
 from lucid.changes.withhold import publishable
 from lucid.history.commits import Commit, commit_stream
@@ -80,7 +81,7 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
     commits = [(commit, public)]
     if diff(seen.committed, seen.public, seen.paths):
         commits.insert(0, (_outside_commit(seen, seen.public), seen.public))
-    landing, records = _landing(workspace, seen, commits, paths)
+    landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}])
     writes, moves = _disk_changes(work, result, happened)
     notes = tuple(notes_on(happened, work, result, workspace))
     return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
@@ -144,7 +145,7 @@ def _outside_commit(seen: Outside, public: Snapshot) -> Commit:
 def _disk_changes(
     work: Snapshot, result: Snapshot, happened: Change
 ) -> tuple[list[Write], dict[str, str]]:
-    moves = folder_moves(file_edits(happened), work.files)
+    moves = folder_moves(happened, work.files, result.files)
     renamed = (*moves, *moves.values())
     paths = (edit.path for edit in file_edits(happened) if not edit.path.startswith(renamed))
     return content_writes(work, result, paths), moves

@@ -2,14 +2,14 @@
 
 import os
 import stat
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lucid.model import Blob, FileEdit, LucidError
-from lucid.storage.disk import inherit_owner, make_folder, read_if_there, stage
-from lucid.storage.folder import SKILL_FILE, Folder
+from lucid.model import Blob, LucidError
+from lucid.storage.disk import TEMPORARY_PREFIX, inherit_owner, make_folder, read_if_there, stage
+from lucid.storage.folder import Folder
 
 
 class Step(NamedTuple):
@@ -27,25 +27,6 @@ class Write(NamedTuple):
     before: Blob | None
     after: Blob | None
     store: str = ""
-
-
-def folder_moves(edits: Sequence[FileEdit], files: Mapping[str, Blob]) -> dict[str, str]:
-    """Skills that move whole. Renaming one takes along its link, and the files that git lacks."""
-    removed = {edit.path: edit.before for edit in edits if edit.after is None}
-    added = {edit.path: edit.after for edit in edits if edit.before is None}
-    moves: dict[str, str] = {}
-    for header in sorted((path for path in removed if path.endswith("/" + SKILL_FILE)), key=len):
-        old = header.removesuffix(SKILL_FILE)
-        name = "/" + header.split("/", header.count("/") - 1)[-1]
-        twins = (p for p, blob in added.items() if blob == removed[header] and p.endswith(name))
-        new = next(twins, "").removesuffix(SKILL_FILE)
-        inside = [path for path in removed if path.startswith(old)]
-        whole = all(added.get(new + path.removeprefix(old)) == removed[path] for path in inside)
-        if new and whole and not old.startswith(tuple(moves)):
-            left_behind = (p for p in files if p.startswith((old, new)) and p not in removed)
-            if not any(left_behind):
-                moves[old] = new
-    return moves
 
 
 def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -> list[Step]:
@@ -89,6 +70,13 @@ def abandon(root: Path, steps: Iterable[Step]) -> None:
         if step.source and not step.whole_folder:
             (root / step.source).unlink(missing_ok=True)
             _prune(root, root / step.source)
+
+
+def sweep(folders: Iterable[Path]) -> None:
+    """Delete what a write that was killed while it prepared has left behind."""
+    for folder in folders:
+        for leftover in folder.glob(TEMPORARY_PREFIX + "*"):
+            leftover.unlink(missing_ok=True)
 
 
 def is_done(root: Path, step: Step) -> bool:

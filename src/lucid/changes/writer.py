@@ -10,6 +10,7 @@ from lucid.changes.apply import apply, by_text
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of
 from lucid.changes.drafting import Draft, Intent, draft_checkout, draft_commit, draft_write
 from lucid.changes.journal import Journal
+from lucid.changes.moves import with_whole_skills
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.rendering import content_writes, metadata_of, rendered
 from lucid.changes.steps import Write
@@ -18,7 +19,7 @@ from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
 from lucid.model import Author, Change, Fact, FactEdit, LucidError, Snapshot
 from lucid.storage import keys
-from lucid.storage.disk import TEMPORARY_PREFIX, describe_failure
+from lucid.storage.disk import describe_failure
 from lucid.storage.formats.registry import format_of
 from lucid.storage.locks import locked
 
@@ -87,7 +88,7 @@ class Writer:
             return self._attempt(
                 repository,
                 change,
-                lambda _, seen: draft_checkout(self.workspace, seen, change, branch, rev),
+                lambda change, seen: draft_checkout(self.workspace, seen, change, branch, rev),
             )
 
     def _attempt(
@@ -105,7 +106,9 @@ class Writer:
                     change = plan(now)
                     if not stores_of(change) <= names:
                         continue
-                seen = look_outside(self.workspace, {edit.path for edit in file_edits(change)})
+                change = with_whole_skills(change, planned_on.files)
+                paths = {edit.path for edit in file_edits(change)}
+                seen = look_outside(self.workspace, paths if repository.head() else None)
                 if outcome := self._carry_out(repository, draft(change, seen), locks):
                     return outcome._replace(notes=(*notes, *outcome.notes))
         raise LucidError("nothing was written: another program keeps writing the same files")
@@ -139,6 +142,8 @@ class Writer:
         if not (draft.writes or draft.moves or draft.landing.stream):
             return Outcome()
         root, local = self.workspace.root, self.workspace.local
+        targets = (self.workspace.folder.locate(write.path).resolve() for write in draft.writes)
+        steps.sweep({local.path(""), *(target.parent for target in targets)})
         prepared = steps.prepare(self.workspace.folder, draft.writes, draft.moves)
         try:
             journal.save(local, Journal(prepared, _plain_edits(draft), draft.landing))
@@ -211,9 +216,7 @@ class Writer:
         repository.land(crashed.landing)
         repository.settle(crashed.landing.paths)
         journal.close(local)
-        for folder in {(root / step.target).parent for step in crashed.steps}:
-            for leftover in folder.glob(TEMPORARY_PREFIX + "*"):
-                leftover.unlink(missing_ok=True)
+        steps.sweep((root / step.target).parent for step in crashed.steps)
 
     def _new_repository(self) -> Repository:
         from lucid.changes.adopt import start_repository

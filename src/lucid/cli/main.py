@@ -69,4 +69,9 @@ def lucid(context: click.Context, brain: str | None) -> None:
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    lucid(prog_name="lucid")
+    try:
+        lucid(prog_name="lucid")
+    except SystemExit as stop:
+        if stop.code == 2 and "hook" in sys.argv[1:4]:
+            sys.exit(1)  # 2 would make Claude Code block the user's prompt
+        raise

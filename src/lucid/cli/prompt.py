@@ -17,7 +17,7 @@ from lucid.prompt.parts import Prompt, estimate_tokens
 def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool) -> None:
     """Print exactly what a harness gets. What its budget drops is named on stderr."""
     brain = open_brain()
-    built = brain.preview(harness, task, brain.snapshot(rev) if rev else None)
+    built = brain.context.prompt(harness, task or "", brain.snapshot(rev) if rev else None, as_json)
     if as_json:
         _print_json(built)
         return

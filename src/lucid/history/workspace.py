@@ -1,6 +1,7 @@
 """`load`: a snapshot of the working folder, or of any revision."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -20,6 +21,8 @@ from lucid.storage.settings import parse_settings
 if TYPE_CHECKING:
     from lucid.history.repository import Repository
 
+GIT_DIRS = (".lucid/git", ".git")
+
 
 class Workspace:
     """One brain on disk. It may live long: each call sees the files as they are by then."""
@@ -33,21 +36,24 @@ class Workspace:
         self._settings = Settings({}, {})
         self._settings_source: object = None
         self._repository: Repository | None = None
-        self._reconciled: tuple[list[Draft], Mapping[str, Store]] | None = None
+        self._reconciled: tuple[str, list[Draft], Mapping[str, Store]] | None = None
 
     @property
     def settings(self) -> Settings:
         check_version(self.folder)
-        data, config = self.folder.read(SETTINGS_FILE) or b"", ""
-        with suppress(OSError):
-            config = signature((self.root / CONFIG_FILE).stat())
+        data, config = self.folder.read(SETTINGS_FILE) or b"", self._signature(CONFIG_FILE)
         if (data, config) != self._settings_source:
             settings = parse_settings(self.root, data)
             if settings.stores != self._settings.stores:
                 self.folder = Folder(self.root, settings.stores)
-                self.reader = StoreReader(settings.stores)
+                self.reader, self._reconciled = StoreReader(settings.stores), None
             self._settings, self._settings_source = settings, (data, config)
         return self._settings
+
+    def _signature(self, path: str) -> str:
+        with suppress(OSError):
+            return signature(os.stat(f"{self.root}/{path}"))
+        return ""
 
     @property
     def repository(self) -> "Repository | None":
@@ -99,9 +105,14 @@ class Workspace:
 
     def _reconcile_working(self, drafts: Mapping[str, Draft]) -> Mapping[str, Store]:
         """Kept on disk, so that only the first prompt after an outside edit pays for git."""
+        commits = "".join(
+            self._signature(f"{git_dir}/{name}")
+            for git_dir in GIT_DIRS
+            for name in ("HEAD", "refs/heads")
+        )
         known = self._reconciled
-        if known and len(known[0]) == len(drafts) and all(map(is_, known[0], drafts.values())):
-            return known[1]
+        if known and known[0] == commits and all(map(is_, known[1], drafts.values())):
+            return known[2]
 
         def metadata() -> dict[str, str]:
             from lucid.storage.reconcile import reconcile
@@ -113,12 +124,12 @@ class Workspace:
                 if store is not drafts[name].store and not store.spec.private
             }
 
-        state = hashlib.sha256()
+        state = hashlib.sha256(commits.encode())
         for name, draft in drafts.items():
             for part in (name.encode(), draft.metadata, *draft.store.files.values()):
                 state.update(b"%d:%b" % (len(part), part))
         stores = {name: draft.store for name, draft in drafts.items()}
         for name, lines in self.local.memo("reconciled", state.hexdigest(), metadata).items():
             stores[name] = draft_of(stores[name].spec, stores[name].files, lines.encode()).store
-        self._reconciled = (list(drafts.values()), stores)
+        self._reconciled = (commits, list(drafts.values()), stores)
         return stores

@@ -1,6 +1,6 @@
 """What a prompt is built from, and what comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lucid.model import Fact, Harness, Skill, Snapshot
@@ -16,6 +16,9 @@ class Request(NamedTuple):
     skills: Sequence[Skill] = ()
     matched: Sequence[tuple[Skill, str]] = ()  # the skills that fit the task, with their bodies
     recalled: Sequence[Fact] = ()
+    blocked: Mapping[
+        tuple[str, str], str
+    ] = {}  # by store and entry: what the harness shows instead
 
 
 class Section(NamedTuple):

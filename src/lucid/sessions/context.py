@@ -65,9 +65,22 @@ class Context:
         live = tuple(skill for skill in skills if not skill.archived)
         return self._finder.skills(text, live, limit, near_misses=near_misses)
 
-    def prompt(self, name: str | None, task: str = "", snapshot: Snapshot | None = None) -> Prompt:
+    def prompt(
+        self,
+        name: str | Harness | None,
+        task: str = "",
+        snapshot: Snapshot | None = None,
+        asides: bool = False,
+    ) -> Prompt:
         """Today's prompt, or the one that another snapshot would give."""
-        harness, skills = self.harness(name), self._skills(snapshot)
+        harness = name if isinstance(name, Harness) else self.harness(name)
+        if harness.layout == "hermes":
+            from lucid.sessions.hermes_prompt import hermes_prompt
+
+            return hermes_prompt(
+                self._workspace, harness, snapshot or self._workspace.load(), asides
+            )
+        skills = self._skills(snapshot)
         request = Request(snapshot or self._workspace.load(), harness, today(), skills)
         if harness.layout != "lucid":  # it reads the files itself
             return build_prompt(request)

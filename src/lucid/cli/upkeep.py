@@ -1,0 +1,44 @@
+"""Commands that look after a brain unattended."""
+
+import sys
+from datetime import datetime
+
+import click
+
+from lucid.cli.common import json_option, open_brain
+from lucid.cli.output import fail, print_json, say
+from lucid.text.visible import counted, one_line
+from lucid.upkeep.watch import Pace, Watch
+
+
+@click.command()
+@json_option
+def check(as_json: bool) -> None:
+    """Report all that is wrong with the brain. Fails on what would hurt an agent."""
+    findings = open_brain().check()
+    if as_json:
+        print_json([finding._asdict() for finding in findings])
+    else:
+        for finding in findings:
+            cut = f": {', '.join(finding.subjects)}" if finding.code == "cut" else ""
+            click.echo(one_line(f"{'FAIL' if finding.harms else 'note'}  {finding.message}{cut}"))
+    if harms := sum(finding.harms for finding in findings):
+        fail(f"{counted(harms, 'problem')} would hurt an agent")
+    say("Nothing here would hurt an agent.")
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Do what is due and end, as a cron job would.")
+@click.option("--settle", default=Pace().settle, type=float, help="Quiet seconds before a commit.")
+@click.option("--idle", default=Pace().idle, type=float, help="Quiet seconds before a dream.")
+@click.option("--sync", "minutes", type=float, metavar="MINUTES", help="Sync this often.")
+def watch(once: bool, settle: float, idle: float, minutes: float | None) -> None:
+    """Commit outside edits, recover dead sessions, dream each night, and sync if told to."""
+    watcher = Watch(
+        open_brain().workspace,
+        Pace(settle, idle, minutes),
+        lambda line: say(f"{datetime.now():%Y-%m-%d %H:%M:%S} {line}"),
+    )
+    if once:
+        sys.exit(not watcher.once())
+    watcher.run()

@@ -1,0 +1,137 @@
+"""`lucid check`: all that is wrong with a brain. It fails on what would hurt an agent."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lucid.changes.guards import overage
+from lucid.changes.journal import JOURNAL
+from lucid.changes.review import Review
+from lucid.changes.status import status_of
+from lucid.changes.withhold import holds_secret, secrets_in
+from lucid.changes.writer import Writer
+from lucid.history.workspace import Workspace
+from lucid.model import Fact, LucidError, Snapshot, today
+from lucid.prompt.parts import Prompt
+from lucid.sessions.context import Context
+from lucid.storage.formats.registry import format_of, size_of
+from lucid.text.visible import counted
+from lucid.upkeep.hermes_scan import scan
+
+_NEARLY_FULL = 0.9
+
+
+class Finding(NamedTuple):
+    code: str
+    message: str
+    harms: bool = False  # an agent gets a wrong memory, or cannot keep one
+    subjects: tuple[str, ...] = ()  # fact ids, or paths
+
+
+def check(writer: Writer, context: Context) -> list[Finding]:
+    """Harmful findings come first."""
+    workspace = writer.workspace
+    snapshot = workspace.load()
+    findings = [
+        *_stores(snapshot, workspace),
+        *_secrets(snapshot),
+        *_prompts(workspace, context),
+        *_hermes(workspace),
+        *_skills(workspace),
+        *_history(writer),
+    ]
+    return sorted(findings, key=lambda finding: not finding.harms)
+
+
+def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
+    read = {name for harness in workspace.settings.harnesses.values() for name in harness.reads}
+    for name, store in snapshot.stores.items():
+        spec = store.spec
+        if store.problem:
+            yield Finding("unreadable", store.problem, name in read, (spec.path,))
+            continue
+        if over := overage(store):
+            yield Finding("overfull", f"{over}, so an agent can add nothing", True, (spec.path,))
+        elif spec.limit and (share := size_of(store) / spec.limit) > _NEARLY_FULL:
+            yield Finding("nearly-full", f"{name} is {share:.0%} full", False, (spec.path,))
+        # Lucid reads through an oddity; a harness that reads the file itself does not.
+        misread = spec.always and (workspace.settings.hermes or spec.format != "delimited")
+        for reason, _ in format_of(spec).repairs(store):
+            yield Finding("oddity", reason, misread, (spec.path,))
+        if lapsed := tuple(fact.id for fact in store.facts if spec.lapsed(fact, today())):
+            yield Finding(
+                "expired", f"{name} holds {counted(len(lapsed), 'expired fact')}", False, lapsed
+            )
+
+
+def _secrets(snapshot: Snapshot) -> Iterator[Finding]:
+    for fact in snapshot.facts:
+        if not snapshot.stores[fact.store].spec.private and holds_secret(fact, snapshot.marks):
+            message = f"fact {fact.id} in {fact.store} holds a credential in the clear"
+            yield Finding("secret", message, True, (fact.id,))
+    for path, blob in snapshot.files.items():
+        if found := secrets_in(blob, snapshot.marks):
+            yield Finding("secret", f"{path} holds what looks like {found[0].what}", True, (path,))
+
+
+def _prompts(workspace: Workspace, context: Context) -> Iterator[Finding]:
+    for name in workspace.settings.harnesses:
+        try:
+            prompt = context.prompt(name)
+        except LucidError:
+            continue  # an unreadable store, which has its own finding
+        yield from _cuts(prompt)
+
+
+def _cuts(prompt: Prompt) -> Iterator[Finding]:
+    name, budget = prompt.harness.name, prompt.harness.budget
+    cut = [omission.subject for omission in prompt.left_out if omission.cut]
+    if facts := tuple(subject.id for subject in cut if isinstance(subject, Fact)):
+        yield Finding(
+            "cut", f"harness {name} has no room for {counted(len(facts), 'fact')}", True, facts
+        )
+    if skills := tuple(subject.path for subject in cut if not isinstance(subject, Fact)):
+        message = f"harness {name} has no room to list {counted(len(skills), 'skill')}"
+        yield Finding("cut", message, False, skills)
+    if budget is not None and prompt.harness.layout == "lucid" and len(prompt.text) > budget:
+        yield Finding("budget", f"the constraints alone are over harness {name}'s budget", True)
+
+
+def _hermes(workspace: Workspace) -> Iterator[Finding]:
+    if workspace.settings.hermes:
+        scanned = scan(workspace)
+        if scanned.problem:
+            yield Finding("unscanned", scanned.problem)
+        for fact_id, reason in scanned.blocked.items():
+            yield Finding("blocked", f"Hermes blocks fact {fact_id}: {reason}", True, (fact_id,))
+
+
+def _skills(workspace: Workspace) -> Iterator[Finding]:
+    for skill in workspace.skills():
+        if skill.problems and not skill.archived:
+            message = f"skill {skill.name}: {'; '.join(skill.problems)}"
+            yield Finding("skill", message, not skill.size, (skill.path,))
+
+
+def _history(writer: Writer) -> Iterator[Finding]:
+    workspace = writer.workspace
+    try:
+        if workspace.repository is None:
+            yield Finding("git", "the brain has no history yet: run `lucid init`")
+        elif not workspace.local.path(JOURNAL).exists():
+            workspace.repository.writable_branch()
+        else:
+            yield Finding(
+                "journal", "a write is unfinished: the next one, or `lucid commit`, ends it"
+            )
+        status = status_of(workspace)
+        breaches = tuple(fact.id for fact in Review(writer).breaches())
+    except LucidError as error:
+        yield Finding("git", str(error), True)
+        return
+    if breaches:
+        message = f"another program changed {counted(len(breaches), 'protected fact')}"
+        yield Finding("breach", f"{message}: see `lucid dream`", True, breaches)
+    if status.waiting:
+        yield Finding("waiting", f"{counted(status.waiting, 'write')} waiting for review")
+    if status.uncommitted:
+        yield Finding("uncommitted", counted(len(status.uncommitted), "uncommitted edit"))

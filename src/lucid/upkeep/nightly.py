@@ -1,0 +1,106 @@
+"""The scheduled dream: when it is due, what it may apply by itself, and what it found."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from lucid.model import Author, Change, FactEdit, Proposal, Settings, Snapshot, today
+from lucid.storage.local import Local
+
+if TYPE_CHECKING:
+    from lucid.changes.writer import Outcome, Writer
+
+_REPORT = "last-dream.json"
+WATCH = Author("watch", agent=True)
+
+
+class Report(NamedTuple):
+    when: str
+    found: dict[str, int]  # proposals by kind
+    seen: bool = False
+
+
+def last_report(local: Local) -> Report | None:
+    with suppress(ValueError, TypeError):
+        return Report(*json.loads(local.read(_REPORT) or b""))
+    return None
+
+
+def take_unseen_report(local: Local) -> Report | None:
+    """What the last scheduled dream found, the first time that it is asked for."""
+    report = last_report(local)
+    if report is None or report.seen or not report.found:
+        return None
+    local.write(_REPORT, json.dumps(report._replace(seen=True)).encode())
+    return report
+
+
+def is_due(local: Local, hour: int, now: datetime) -> bool:
+    """Whether the set hour has passed since the last dream, however long ago that was."""
+    scheduled = now.replace(hour=hour, minute=0, second=0, microsecond=0)
+    scheduled -= timedelta(days=scheduled > now)
+    report = last_report(local)
+    return report is None or report.when < scheduled.isoformat()
+
+
+def dream_tonight(writer: "Writer", progress: Callable[[str, float], None]) -> "Iterator[Outcome]":
+    """Dream, apply what `lucid.toml` allows, and keep count of the rest."""
+    from lucid.changes.drafting import Intent
+    from lucid.changes.review import Review
+
+    workspace, review = writer.workspace, Review(writer)
+    settings = workspace.settings
+    swept = writer.write(lambda work: _sweeping(work, settings), Intent("tidy", WATCH))
+    if swept.rev:
+        yield swept
+    proposals = review.dream(progress)
+    if exact := [proposal for proposal in proposals if _may_merge(proposal, settings)]:
+        expected = (FactEdit(fact, fact) for proposal in exact for fact in proposal.entries)
+        merges = (op for p in exact for op in p.choices[p.suggested or 0].change)
+        yield writer.write((*expected, *merges), Intent("accept merge", WATCH))
+    found = Counter(proposal.kind for proposal in proposals if proposal not in exact)
+    report = Report(datetime.now().isoformat(), dict(found))
+    workspace.local.write(_REPORT, json.dumps(report).encode())
+
+
+def _may_merge(proposal: Proposal, settings: Settings) -> bool:
+    """The same text twice, where every harness that gets one copy gets the other."""
+    if proposal.kind != "merge" or "duplicates" not in settings.dreaming.auto:
+        return False
+    harnesses = settings.harnesses.values()
+    copies = {
+        (
+            fact.text,
+            fact.expires,
+            settings.stores[fact.store].always,
+            tuple((fact.store in h.reads, h.topics is not None and fact.topic) for h in harnesses),
+        )
+        for fact in proposal.entries
+    }
+    return len(copies) == 1 and not any(fact.protected for fact in proposal.entries)
+
+
+def _sweeping(work: Snapshot, settings: Settings) -> Change:
+    """Loaded facts go to ARCHIVE. Only a store's own `keep_days` removes any."""
+    from lucid.changes.withhold import holds_secret
+
+    dreaming, day, edits = settings.dreaming, today(), []
+    patterns = [re.compile(pattern) for pattern in dreaming.auto_archive]
+    for fact in work.facts:
+        spec = settings.stores[fact.store]
+        expired = "expired" in dreaming.auto and spec.lapsed(fact, day)
+        matches = any(pattern.search(fact.text) for pattern in patterns)
+        if fact.protected or not (expired or matches):
+            continue
+        if not spec.private and holds_secret(fact, work.marks):
+            continue
+        if expired and spec.keep_days is not None:
+            edits.append(FactEdit(fact, None))
+        elif spec.always and not spec.private:
+            edits.append(FactEdit(fact, replace(fact, store="ARCHIVE")))
+    return tuple(edits)

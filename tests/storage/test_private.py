@@ -1,0 +1,77 @@
+import pytest
+
+from lucid.brain import Brain
+from lucid.model import LucidError, digest
+from lucid.storage.keys import key_path
+from tests.support import CREDENTIAL, SECRET_FACT, all_git_objects, lucid, texts, write_store
+
+SETTINGS = '[harnesses.trusted]\nreads = ["MEMORY", "PRIVATE"]\n'
+DIAGNOSIS = "Takes levothyroxine daily"
+
+
+@pytest.fixture
+def brain(make_brain):
+    return make_brain(settings=SETTINGS, MEMORY=["public"])
+
+
+def everything_on_disk(brain):
+    files = (path for path in brain.root.rglob("*") if path.is_file())
+    return "".join(p.read_text("latin-1") for p in files) + all_git_objects(brain.root)
+
+
+def test_neither_text_nor_metadata_is_anywhere_in_the_clear(brain):
+    fact, outcome = brain.edits.add(DIAGNOSIS, "PRIVATE", topic="thyroid")
+    assert "Back it up" in outcome.notes[0]
+    assert key_path().stat().st_mode & 0o777 == 0o600
+    brain.edits.edit(fact, DIAGNOSIS + " at seven")
+    brain.dream(), brain.search("levothyroxine"), brain.prompt("trusted", "levothyroxine")
+    brain.edits.remove([fact.id])
+    brain.history.undo()
+    assert brain.fact(fact.id).topic == "thyroid"
+    for trace in ("levothyroxine", "thyroid", digest(DIAGNOSIS), digest(DIAGNOSIS + " at seven")):
+        assert trace not in everything_on_disk(brain)
+
+
+def test_only_a_harness_that_lists_it_reads_it(brain):
+    brain.add(DIAGNOSIS, "PRIVATE")
+    assert DIAGNOSIS in brain.prompt("trusted")
+    assert DIAGNOSIS not in brain.prompt() + brain.prompt("hermes")
+    assert brain.search("levothyroxine", harness="default") == []
+
+
+def test_an_unchanged_fact_is_not_encrypted_again(brain):
+    brain.add("one", "PRIVATE")
+    line = (brain.root / "memories/PRIVATE.age").read_text()
+    brain.edits.edit(brain.add("two", "PRIVATE"), "three")
+    assert (brain.root / "memories/PRIVATE.age").read_text().startswith(line)
+
+
+def test_without_the_key_all_else_works_and_the_store_is_intact(brain):
+    brain.add(DIAGNOSIS, "PRIVATE")
+    sealed = (brain.root / "memories/PRIVATE.age").read_bytes()
+    key_path().unlink()
+    keyless = Brain.open(brain.root)
+    keyless.add("more")
+    keyless.history.undo()
+    with pytest.raises(LucidError, match="no key"):
+        keyless.add("other", "PRIVATE")
+    assert "PRIVATE is locked" in keyless.prompt("trusted")
+    assert lucid(brain.root, "list").returncode == 0
+    assert not key_path().exists()
+    assert (brain.root / "memories/PRIVATE.age").read_bytes() == sealed
+
+
+def test_a_stray_credential_moves_there_without_ever_reaching_git(brain):
+    write_store(brain.root, "MEMORY", ["public", SECRET_FACT])
+    stray = brain.facts[1]
+    brain.edits.move([stray], "PRIVATE")
+    assert (texts(brain), texts(brain, "PRIVATE")) == (["public"], [SECRET_FACT])
+    assert brain.facts[1].id != stray.id
+    assert CREDENTIAL not in everything_on_disk(brain)
+    with pytest.raises(LucidError, match="nothing to undo"):
+        brain.history.undo()
+
+
+def test_a_private_fact_is_never_handed_to_an_editor(brain):
+    done = lucid(brain.root, "edit", brain.add(DIAGNOSIS, "PRIVATE").id, env={"EDITOR": "cat"})
+    assert (done.returncode, done.stdout) == (1, "")
