@@ -17,6 +17,11 @@ class Secret(NamedTuple):
     value: str
     what: str  # a plain phrase, such as "a GitHub token"
 
+    @property
+    def sure(self) -> bool:
+        """Whether its own shape shows it, and not only a word beside it."""
+        return self.what not in ("a credential", "a key", "a token", "a password", "a PIN")
+
 
 # What it is, a piece of text that it must hold, and its pattern. The value is the last group.
 _VENDORS = (

@@ -17,7 +17,8 @@ im auf für von vom bei aus nach sich als auch wie soll sollen el la los las un 
 es que por para con se su sus lo le les une du et est sont dans pour avec sur au aux ce cette qui l
 de da dos um uma em na nos nas ao é são il gli di della che è het een en zijn voor и в во на с со по
 к у о из за для что это как от а"""
-STOP_WORDS = frozenset(_ENGLISH.split()) | frozenset(_OTHER.split())
+_ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
+STOP_WORDS = _ENGLISH_WORDS | _OTHER_WORDS
 
 # Scripts that are written without spaces between words: Thai, kana, Han, and Hangul, whose
 # particles are glued to the word.
@@ -45,6 +46,14 @@ def words(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             found.append(word)
     return found
+
+
+def is_english(text: str) -> bool:
+    """Whether nearly all of the text is English, as far as letters and function words show."""
+    if not text.isascii() and sum(c > "\x7f" and c.isalpha() for c in text) > len(text) / 50:
+        return False
+    found = text.lower().split()
+    return sum(w in _OTHER_WORDS for w in found) <= sum(w in _ENGLISH_WORDS for w in found)
 
 
 def bigrams(run: str) -> list[str]:

@@ -1,0 +1,101 @@
+"""`constraint`: protected facts that someone else changed, and rules that look like hard ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lucid.dreaming.evidence import Evidence
+from lucid.dreaming.pairs import readings_of
+from lucid.dreaming.proposals import finding, is_open, propose, title_of, wording
+from lucid.model import Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
+from lucid.text.reading import Reading
+from lucid.text.secrets import mask
+
+_AT_ONCE = 5
+_FORBIDS = (
+    r"(?i)^\W{0,4}(?:never|do not|don['’]t|under no circumstances|nie|niemals|nunca|jamais|никогда)\b"
+    r"|\b(?:must (?:not|never)|may not|should never|is forbidden|are forbidden|not allowed to|hard rule"
+    r"|non-negotiable|no exceptions|darf nicht|dürfen nicht|нельзя|запрещено)\b"
+    r"|禁止|严禁|绝不|绝对不|不得|不允许|絶対に|절대|금지"
+)
+_DEMANDS = (
+    r"(?i)^\W{0,4}(?:always|immer|siempre|toujours|sempre|всегда)\b|\bmust\b|\bonly (?:with|after)\b"
+    r"|\b(?:ask|confirm|check with \w+) (?:first|before)\b|必须|务必|必ず|반드시"
+)
+# What makes breaking a rule costly.
+_STAKES = (
+    r"(?i)\b(?:delet|destr|eras|wip|drop|overwrit|force|prod|live|pay|money|order|trade|buy|spend|secret"
+    r"|password|credential|private|personal|confiden|share|publish|send|approv|permission|consent|ask"
+    r"|confirm|allerg|medic|safe|unlock|legal)|删除|生产|线上|密码|确认|同意"
+)
+
+
+def breaches(evidence: Evidence) -> Iterator[Proposal]:
+    for was in evidence.breaches:
+        now = evidence.snapshot.by_id.get(was.id)
+        cleared = (MarkEdit(breach_mark(was.id), None),)
+        what = "constraint" if was.kind == "constraint" else "pinned fact"
+        deed = "changed" if now else "removed"
+        by = now.source if now and now.source and now.source != was.source else "Someone else"
+        yield propose(
+            evidence,
+            "constraint",
+            f"{deed.capitalize()}: {title_of(replace(was, text=mask(was.text)))}",
+            f"{by} {deed} this {what}.",
+            [now or was],
+            [
+                Choice("Restore it", (FactEdit(now, was, None if now else Place("")), *cleared)),
+                Choice("Let the change stand", cleared),
+            ],
+            [breach_mark(was.id), *(wording(evidence, fact) for fact in (was, now) if fact)],
+            sure=True,
+            rejection=cleared,
+        )
+
+
+def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    stores = evidence.settings.stores
+    scored = [
+        (*found, fact)
+        for fact, reading in zip(facts, readings_of(evidence, facts), strict=True)
+        if fact.kind not in ("constraint", "identity", "episode")
+        and stores[fact.store].always
+        and (found := _hardness(reading))
+        and is_open(evidence, "constraint", fact)
+    ]
+    best = sorted(scored, key=lambda rule: -rule[0])[:_AT_ONCE]
+    if not best:
+        return
+    rules = [fact for _, _, fact in best]
+    edits = tuple(FactEdit(fact, replace(fact, kind="constraint")) for fact in rules)
+    choices = [Choice("Mark as constraints" if best[1:] else "Mark as a constraint", edits)]
+    reason = "Reads as a hard rule. A constraint comes first, is never cut, and is guarded."
+    if evidence.settings.hermes:
+        reason += " Hermes reads the file in order, so there only moving it up puts it first."
+        on_top = tuple(edit._replace(place=Place("")) for edit in edits)
+        choices.append(Choice("Mark, and move to the top", on_top))
+    yield propose(
+        evidence,
+        "constraint",
+        f"{len(rules)} hard rules" if rules[1:] else title_of(rules[0]),
+        reason,
+        rules,
+        choices,
+        [finding(evidence, "constraint", fact) for fact in rules],
+        evidence=tuple(phrase for _, phrase, _ in best),
+        separable=len(rules) > 1,
+    )
+
+
+def _hardness(reading: Reading) -> tuple[float, str] | None:
+    """How hard a rule the text is, and the words that show it."""
+    clauses = [clause.span.of(reading.text) for clause in reading.clauses]
+    for at, clause in enumerate(clauses):
+        forbids = re.search(_FORBIDS, clause)
+        if found := forbids or re.search(_DEMANDS, clause):
+            stakes = min(2, len(re.findall(_STAKES, clause)))
+            # A rule that is an aside in a long fact does not make all of that fact a rule.
+            score = (2 if forbids else 1) + stakes - bool(at) - 0.3 * (len(clauses) - 1)
+            if score >= 1.5:
+                return score, found[0].strip("*_ ")
+    return None

@@ -1,0 +1,124 @@
+"""What every detector needs to word a finding, and to remember that it was turned down."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from lucid.dreaming.evidence import Evidence
+from lucid.model import (
+    Change,
+    Choice,
+    Fact,
+    FactEdit,
+    MarkEdit,
+    Proposal,
+    digest,
+    rejection_mark,
+    replacing,
+)
+from lucid.text.clauses import Span, label_of, without
+
+ARCHIVE = "ARCHIVE"
+_TITLE_CHARS = 40
+
+
+def is_private(evidence: Evidence, fact: Fact) -> bool:
+    return evidence.settings.stores[fact.store].private
+
+
+def wording(evidence: Evidence, fact: Fact) -> str:
+    """What stands for a fact's text in ids and marks. A digest could betray a private one."""
+    return f"{fact.id} {fact.updated}" if is_private(evidence, fact) else fact.text
+
+
+def finding(evidence: Evidence, what: str, *facts: Fact) -> str:
+    """The mark that says that a person turned down `what` about these facts."""
+    return rejection_mark(what, *sorted(wording(evidence, fact) for fact in facts))
+
+
+def is_open(evidence: Evidence, what: str, *facts: Fact) -> bool:
+    marks = evidence.snapshot.marks
+    return not marks or finding(evidence, what, *facts) not in marks
+
+
+def rejecting(evidence: Evidence, marks: Iterable[str]) -> tuple[MarkEdit, ...]:
+    return tuple(MarkEdit(mark, evidence.today) for mark in dict.fromkeys(marks))
+
+
+def propose(
+    evidence: Evidence,
+    /,
+    kind: str,
+    title: str,
+    reason: str,
+    entries: Sequence[Fact],
+    choices: Sequence[Choice],
+    marks: Sequence[str],
+    sure: bool = False,
+    **more: Any,
+) -> Proposal:
+    """A proposal that is named by its findings' `marks`, which rejecting it writes."""
+    name = digest("\0".join([kind, *marks, *(fact.id for fact in entries)]))
+    more.setdefault("rejection", rejecting(evidence, marks))
+    return Proposal(name, kind, sure, title, reason, tuple(entries), tuple(choices), **more)
+
+
+def title_of(fact: Fact) -> str:
+    """A few words by which to know a fact in a list."""
+    text = " ".join((label_of(fact.text) or fact.text[:200]).split()).strip("*#_:：. ")
+    if len(text) <= _TITLE_CHARS:
+        return text or "(no words)"
+    return (text[:_TITLE_CHARS].rpartition(" ")[0] or text[:_TITLE_CHARS]).rstrip(",;:") + "…"
+
+
+def archiving(fact: Fact) -> FactEdit:
+    return FactEdit(fact, replace(fact, store=ARCHIVE))
+
+
+def can_archive(evidence: Evidence, fact: Fact) -> bool:
+    """Whether ARCHIVE can take the fact without showing it to a harness that cannot read it now."""
+    return (
+        fact.store != ARCHIVE
+        and not is_private(evidence, fact)
+        and readers(evidence, ARCHIVE) <= readers(evidence, fact.store)
+    )
+
+
+def cutting(fact: Fact, spans: Sequence[Span]) -> Change:
+    """Takes the spans out of a fact, and removes it if nothing is left."""
+    rest = without(fact.text, spans)
+    return replacing(fact, [rest] if rest else [])
+
+
+def readers(evidence: Evidence, store: str) -> frozenset[str]:
+    """The harnesses that can get at a store. One that reads the files itself cannot recall."""
+    always = evidence.settings.stores[store].always
+    return frozenset(
+        harness.name
+        for harness in evidence.settings.harnesses.values()
+        if store in harness.reads and (always or harness.layout == "lucid")
+    )
+
+
+def loss_note(evidence: Evidence, source: str, target: str) -> str:
+    """A sentence on the harnesses that would lose sight of what goes from one store to another."""
+    lost = readers(evidence, source) - readers(evidence, target)
+    if not evidence.settings.hermes:
+        lost -= {"hermes"}  # every brain has this harness, but only a Hermes home runs it
+    if not lost:
+        return ""
+    verb = "read" if evidence.settings.stores[target].always else "recall from"
+    return f" Note that {', '.join(sorted(lost))} cannot {verb} {target}."
+
+
+def days_since(evidence: Evidence, day: str) -> int:
+    return (date.fromisoformat(evidence.today) - date.fromisoformat(day[:10])).days
+
+
+def last_touched(fact: Fact) -> str | None:
+    return max(filter(None, (fact.created, fact.updated, fact.confirmed)), default=None)
+
+
+def ages_out(fact: Fact) -> bool:
+    return not fact.protected and fact.kind != "identity"

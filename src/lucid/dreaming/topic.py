@@ -1,0 +1,154 @@
+"""`topic`: topics and kinds for the facts that have none, as one proposal.
+
+The brain's own names come first: its topics, its skills' categories and its repeated labels.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lucid.dreaming.evidence import Evidence
+from lucid.dreaming.pairs import readings_of
+from lucid.dreaming.proposals import finding, is_open, is_private, propose
+from lucid.model import Choice, Fact, FactEdit, Proposal
+from lucid.text.reading import Reading, read
+from lucid.text.visible import counted
+from lucid.text.words import words
+
+_GENERAL = {
+    "style": "reply tone concise detailed emoji markdown bullet spelling language voice wording 回复 语气",
+    "coding": "git commit branch repo PR lint test pytest python typescript npm pnpm refactor CI compile 代码",
+    "servers": "server docker container ssh nginx kubernetes VM DNS systemd VPS NAS proxy deploy 服务器 部署",
+    "backups": "backup restic snapshot borg rsync retention restore 备份",
+    "data": "database postgres mysql sqlite SQL dataset schema query warehouse pandas 数据库",
+    "trading": "trading trade broker stock portfolio backtest slippage crypto BTC ETF ticker 交易 股票",
+    "money": "invoice tax budget bank salary expense accounting payroll mortgage rent VAT 发票",
+    "shop": "shop shopify etsy customer shipping refund discount inventory supplier SKU 订单 库存",
+    "publishing": "blog newsletter publish article draft headline podcast SEO manuscript 文章",
+    "home": "thermostat heating zigbee sensor lights vacuum garden kitchen bedroom dishwasher",
+    "health": "allergy medication doctor diet sleep workout gym injury dose blood therapy 过敏",
+    "food": "recipe cook dinner breakfast vegetarian vegan coffee tea restaurant meal bake",
+    "travel": "flight hotel travel passport airline trip visa luggage airport 旅行",
+    "family": "wife husband partner daughter son mother father sister brother kids family 家人",
+    "schedule": "calendar meeting timezone appointment reminder standup 会议",
+}
+_KINDS = (
+    (
+        "identity",
+        r"(?:user(?:'s)? )?(?:name(?: is|:)|lives in|based in|works (?:as|at|for)|born|pronouns|speaks"
+        r"|is an? \w+|timezone)\b|用户(?:是|名|叫)",
+    ),
+    (
+        "lesson",
+        r".{0,200}?(?:\b(?:lesson|gotcha|pitfall|workaround|root cause|otherwise|fails? (?:if|when|unless))\b|踩坑|教训)",
+    ),
+    (
+        "preference",
+        r".{0,40}?(?:\b(?:prefers?|preferred|likes|dislikes|loves|hates|wants|enjoys|favou?rite)\b|喜欢|偏好)",
+    ),
+    ("project", r"\W{0,3}(?:project\b|working on|is building|builds )|.{0,6}项目"),
+)
+_ENOUGH = 1.0  # the weight of words that settles a topic
+_ROUNDS = 12
+
+
+def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    # A topic is made of a fact's words, and could spread from a private one into the open.
+    facts = [fact for fact in facts if not is_private(evidence, fact)]
+    untagged = [at for at, f in enumerate(facts) if not f.topic and is_open(evidence, "topic", f)]
+    if not untagged:
+        return
+    chosen = _choose(evidence, facts, readings_of(evidence, facts), untagged)
+    tagged = [
+        (facts[at], replace(facts[at], topic=chosen.get(at, ""), kind=_kind_of(facts[at])))
+        for at in untagged
+    ]
+    edits = tuple(FactEdit(before, after) for before, after in tagged if before != after)
+    if not edits:
+        return
+    named = Counter(chosen.values()).most_common(6)
+    listed = f": {', '.join(f'{topic} ({count})' for topic, count in named)}" if named else ""
+    entries = [edit.before for edit in edits if edit.before]
+    yield propose(
+        evidence,
+        "topic",
+        f"Topics for {counted(len(edits), 'fact')}",
+        f"Topics and kinds, guessed from the facts' words{listed}. No text changes.",
+        entries,
+        [Choice("Set topics and kinds", edits)],
+        [finding(evidence, "topic", fact) for fact in entries],
+        separable=True,
+    )
+
+
+def _kind_of(fact: Fact) -> str:
+    if fact.kind != "fact":
+        return fact.kind
+    opening = fact.text[:300].lower()
+    return next((kind for kind, pattern in _KINDS if re.match(pattern, opening)), fact.kind)
+
+
+def _choose(
+    evidence: Evidence, facts: Sequence[Fact], readings: Sequence[Reading], untagged: list[int]
+) -> dict[int, str]:
+    signs = _signs(evidence, facts, readings)
+    chosen: dict[int, str] = {}
+    for at in untagged:
+        votes: dict[str, float] = defaultdict(float)
+        for root in signs.keys() & readings[at].whole.roots:
+            for topic, weight in signs[root].items():
+                votes[topic] += weight * (2 if root in readings[at].label.roots else 1)
+        if topic := _winner(votes, _ENOUGH):
+            chosen[at] = topic
+    # Topics then spread by shared words until they settle, so a second dream has none to add.
+    held: dict[str, set[str]] = defaultdict(set)
+    counts = Counter(root for reading in readings for root in reading.whole.roots)
+    fresh = {at: fact.topic for at, fact in enumerate(facts) if fact.topic} | chosen
+    for _ in range(_ROUNDS):
+        for at, topic in fresh.items():
+            for root in readings[at].whole.roots:
+                held[root].add(topic)
+        fresh = {}
+        for at in untagged:
+            roots = {} if at in chosen else readings[at].whole.roots
+            telling = [r for r in roots if r in held and len(held[r]) == 1 and counts[r] < 30]
+            if len(telling) > 1:
+                votes = defaultdict(float)
+                for root in telling:
+                    votes[min(held[root])] += roots[root]
+                if topic := _winner(votes, 2 * _ENOUGH):
+                    fresh[at] = topic
+        if not fresh:
+            break
+        chosen |= fresh
+    return chosen
+
+
+def _winner(votes: dict[str, float], enough: float) -> str:
+    best = min(votes, key=lambda topic: (-round(votes[topic], 3), topic), default="")
+    return best if best and votes[best] >= enough else ""
+
+
+def _signs(
+    evidence: Evidence, facts: Sequence[Fact], readings: Sequence[Reading]
+) -> dict[str, dict[str, float]]:
+    """For each root, the topics that it speaks for."""
+    signs: dict[str, dict[str, float]] = defaultdict(dict)
+
+    def add(topic: str, text: str, weight: float) -> None:
+        for root in read(text).whole.roots:
+            signs[root][topic] = max(weight, signs[root].get(topic, 0))
+
+    for topic, vocabulary in _GENERAL.items():
+        add(topic, vocabulary, 1)
+    for skill in evidence.skills:
+        if skill.category and not skill.archived:
+            add(skill.category.split("/")[0], skill.name.replace("-", " "), 0.5)
+    labels = Counter(" ".join(words(r.label.span.of(r.text))) for r in readings if r.label.content)
+    own = {label for label, count in labels.items() if count > 2 and label and " " not in label}
+    own |= {skill.category.split("/")[0] for skill in evidence.skills if skill.category}
+    for topic in sorted(own | {fact.topic for fact in facts if fact.topic} - _GENERAL.keys()):
+        if len(read(topic).whole.roots) == 1:
+            add(topic, topic, 1.5)
+    return signs

@@ -1,0 +1,140 @@
+"""A fact as the judge sees it: a label and clauses, each made of phrases of terms."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from lucid.text.clauses import Span, clause_spans, label_of, phrase_spans
+from lucid.text.terms import LIGHT, SILENT, Groups, Term, terms
+from lucid.text.words import is_english
+
+_UNSAID = SILENT | LIGHT
+
+
+class Part:
+    """A stretch of a fact: a phrase, a clause, the label or all of it."""
+
+    def __init__(self, span: Span, tokens: list[Term], parts: Sequence["Part"] = ()) -> None:
+        self.span = span
+        self.tokens = tokens  # every term, in order
+        self._parts = parts
+        self.content = [term for term in tokens if term.kind not in _UNSAID]
+        self.roots = {term.root: term.weight for term in self.content}
+
+    @property
+    def phrases(self) -> Sequence["Part"]:
+        return self._parts or (self,)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset([term.key for term in self.content])
+
+    @cached_property
+    def said(self) -> frozenset[str]:
+        """The keys of its content and of its light words."""
+        return frozenset([term.key for term in self.tokens if term.kind not in SILENT])
+
+    @cached_property
+    def values(self) -> list[Term]:
+        return [term for term in self.content if term.is_value]
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        """Roots that stand next to each other."""
+        roots = [term.root for term in self.content]
+        return frozenset(zip(roots, roots[1:], strict=False))
+
+    @cached_property
+    def negative(self) -> bool:
+        return any(term.kind in ("denial", "off") for term in self.tokens)
+
+    @cached_property
+    def denials(self) -> list[list[Term]]:
+        """The content that each "not", "never" or "disabled" denies."""
+        if not self.negative:
+            return []
+        if self._parts:
+            return [denial for part in self._parts for denial in part.denials]
+        found = []
+        for stretch in _between_pauses(self.tokens):
+            kinds = [term.kind for term in stretch]
+            if "off" in kinds and "denial" in kinds:  # "never switch it off"
+                continue
+            if "off" in kinds or "denial" in kinds:
+                at = 0 if "off" in kinds else kinds.index("denial")
+                content = [term for term in stretch if term.kind not in _UNSAID]
+                # With nothing after it, as in "tabs are not allowed", it denies its subject.
+                found.append([t for t in stretch[at:] if t.kind not in _UNSAID] or content)
+        return found
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        return frozenset(term.root for denial in self.denials for term in denial)
+
+
+class Reading:
+    def __init__(self, text: str, equivalents: Groups) -> None:
+        self.text = text
+        heading = label_of(text)
+        self.label = Part(Span(0, len(heading)), terms(heading, equivalents) if heading else [])
+        self.clauses = [_clause(text, span, equivalents) for span in clause_spans(text)]
+        self.phrases = [phrase for clause in self.clauses for phrase in clause.phrases]
+        parts = [self.label, *self.phrases] if heading else self.phrases
+        self.whole = _joined(Span(0, len(text)), parts)
+
+    @cached_property
+    def english(self) -> bool:
+        return is_english(self.text)
+
+    @cached_property
+    def subject(self) -> list[Term]:
+        """What the fact is about: its label, or else the words that open it."""
+        if self.label.content or not self.phrases:
+            return self.label.content
+        opening: list[Term] = []
+        for term in self.phrases[0].tokens:
+            if term.kind not in _UNSAID:
+                opening.append(term)
+            elif opening:
+                break
+        return opening[:3]
+
+    @cached_property
+    def surfaces(self) -> frozenset[str]:
+        return frozenset(term.surface.casefold() for term in self.whole.content)
+
+
+@lru_cache(maxsize=1 << 15)
+def read(text: str, equivalents: Groups = ()) -> Reading:
+    return Reading(text, equivalents)
+
+
+def as_groups(equivalents: Iterable[Iterable[str]]) -> Groups:
+    return tuple(map(tuple, equivalents))
+
+
+def _clause(text: str, span: Span, equivalents: Groups) -> Part:
+    phrases = [
+        Part(phrase, terms(phrase.of(text), equivalents, opens=not at))
+        for at, phrase in enumerate(phrase_spans(text, span) or [span])
+    ]
+    return _joined(span, phrases)
+
+
+_PAUSE = Term(",", "pause", ",", ",", 0)
+
+
+def _joined(span: Span, parts: Sequence[Part]) -> Part:
+    if len(parts) == 1:
+        return parts[0]
+    tokens = [term for part in parts for term in (_PAUSE, *part.tokens)][1:]
+    return Part(span, tokens, parts)
+
+
+def _between_pauses(tokens: list[Term]) -> list[list[Term]]:
+    stretches: list[list[Term]] = [[]]
+    for term in tokens:
+        if term.kind == "pause" or term.key in ("so", "because", "since"):
+            stretches.append([])
+        else:
+            stretches[-1].append(term)
+    return stretches
