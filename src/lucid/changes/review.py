@@ -7,7 +7,8 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
 from lucid.changes.drafting import Intent
 from lucid.changes.guards import ConflictError, check_text, clean_text
-from lucid.changes.outside import look_outside
+from lucid.changes.hermes_writes import decide, hermes_proposals, is_from_hermes
+from lucid.changes.outside import Outside, look_outside
 from lucid.changes.stamps import version_of
 from lucid.changes.timeline import Timeline
 from lucid.changes.waiting import waiting_proposals
@@ -40,7 +41,7 @@ class Review:
             scheduled=scheduled_jobs(workspace.root),
             referenced=usage.referenced(),
             tracked_since=usage.tracked_since(),
-            breaches=list(self._breaches(seen.work, seen.committed)),
+            breaches=self.breaches(seen),
             embed=embedder.embed if embedder else None,
             progress=progress,
         )
@@ -51,7 +52,12 @@ class Review:
 
     def waiting(self) -> list[Proposal]:
         """The proposals that are stored, and so need no dream."""
-        return list(waiting_proposals(self._workspace))
+        return [*waiting_proposals(self._workspace), *hermes_proposals(self._workspace)]
+
+    def breaches(self, seen: Outside | None = None) -> list[Fact]:
+        """The protected facts that someone else changed or removed, as they were."""
+        seen = seen or look_outside(self._workspace, ())
+        return list(self._breaches(seen.work, seen.committed))
 
     def _breaches(self, work: Snapshot, committed: Snapshot) -> Iterator[Fact]:
         prefix = breach_mark("")
@@ -94,10 +100,15 @@ class Review:
         intent = Intent(
             f"accept {proposal.kind}", overfill=_may_overfill(proposal), confirmed=confirmed
         )
+        if is_from_hermes(proposal):
+            return decide(self._writer, proposal, plan, intent)
         return self._writer.write(plan, intent)
 
     def reject(self, proposal: Proposal) -> Outcome:
-        return self._writer.write(proposal.rejection, Intent(f"reject {proposal.kind}"))
+        intent = Intent(f"reject {proposal.kind}")
+        if is_from_hermes(proposal):
+            return decide(self._writer, proposal, None, intent)
+        return self._writer.write(proposal.rejection, intent)
 
 
 def _is_about(proposal: Proposal, ids: Collection[str]) -> bool:

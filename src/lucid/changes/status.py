@@ -6,6 +6,7 @@ from lucid.changes.outside import look_outside
 from lucid.changes.waiting import waiting_paths
 from lucid.history.workspace import Workspace
 from lucid.model import Change, Fact
+from lucid.storage.hermes_pending import pending_writes
 
 
 class Status(NamedTuple):
@@ -18,10 +19,11 @@ class Status(NamedTuple):
 
 def status_of(workspace: Workspace) -> Status:
     seen, repository = look_outside(workspace), workspace.repository
+    pending = pending_writes(workspace.root, seen.work.marks) if workspace.settings.hermes else []
     return Status(
         repository.branch() if repository else None,
         seen.edits,
         seen.withheld_facts,
         seen.withheld_files,
-        len(waiting_paths(workspace)),
+        len(waiting_paths(workspace)) + len(pending),
     )

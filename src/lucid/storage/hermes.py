@@ -38,23 +38,40 @@ def is_hermes_home(root: Path) -> bool:
     return has_memory and any((root / sign).exists() for sign in (CONFIG_FILE, *_SIGNS))
 
 
-def read_config(root: Path) -> HermesConfig:
+def config_text(root: Path) -> str:
     path = root / CONFIG_FILE
-    text = decode(read_if_there(path) or b"", str(path))
-    if not text:
-        return HermesConfig(DEFAULT_LIMITS, list(_STORES))
-    return HermesConfig(*Local(root).memo("hermes", digest(text), lambda: _parse(text, path)))
+    return decode(read_if_there(path) or b"", str(path))
 
 
-def _parse(text: str, path: Path) -> HermesConfig:
+def parse_config(text: str, root: Path) -> dict[str, Any]:
     import yaml
 
     try:
-        memory: dict[str, Any] = dict(dict(yaml.safe_load(text) or {}).get("memory") or {})
-        limits = {name: int(memory.get(key, usual)) for name, (key, usual, _) in _STORES.items()}
-    except (yaml.YAMLError, TypeError, ValueError) as error:
+        document = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
+    except (yaml.YAMLError, ValueError) as error:
         cause = " ".join(str(error).split())
-        raise LucidError(f"cannot read Hermes's memory limits from {path}: {cause}") from None
+        raise LucidError(f"{root / CONFIG_FILE} is not valid YAML: {cause}") from None
+    if not isinstance(document, dict):
+        raise LucidError(f"{root / CONFIG_FILE} is not a table of settings")
+    return document
+
+
+def read_config(root: Path) -> HermesConfig:
+    if not (text := config_text(root)):
+        return HermesConfig(DEFAULT_LIMITS, list(_STORES))
+    return HermesConfig(*Local(root).memo("hermes", digest(text), lambda: _memory(text, root)))
+
+
+def _memory(text: str, root: Path) -> HermesConfig:
+    try:
+        memory = dict(parse_config(text, root).get("memory") or {})
+        limits = {
+            name: usual if memory.get(key) is None else int(memory[key])
+            for name, (key, usual, _) in _STORES.items()
+        }
+    except (TypeError, ValueError, OverflowError) as error:
+        path = root / CONFIG_FILE
+        raise LucidError(f"cannot read Hermes's memory limits from {path}: {error}") from None
     return HermesConfig(
         limits, [name for name, (*_, on) in _STORES.items() if memory.get(on, True)]
     )

@@ -1,0 +1,143 @@
+"""What Claude Code is told at a session's start and with each prompt, within its size limit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.history.workspace import Workspace
+from lucid.model import Fact, Harness, Snapshot, digest, today
+from lucid.prompt.lucid_layout import CONSTRAINTS
+from lucid.prompt.parts import SECTION_GAP, Prompt, Section
+from lucid.sessions.context import Context
+from lucid.storage.claude_loading import is_loaded_whole, is_own_memory
+
+LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
+_ROOM_FOR_A_WARNING = 700
+_MOST_NAMED = 12
+_LONGEST_TASK = 4000
+_SENT = "hook-sent"
+_MOST_SESSIONS = 20
+
+
+class Injection(NamedTuple):
+    sections: Sequence[Section]
+    notices: Sequence[str] = ()  # for the person
+
+    @property
+    def text(self) -> str:
+        return SECTION_GAP.join(section.text for section in self.sections)
+
+
+def units(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class Injector:
+    def __init__(
+        self, workspace: Workspace, context: Context, harness: Harness, session: str = ""
+    ) -> None:
+        self._workspace, self._context, self._session = workspace, context, session
+        budget = LIMIT if harness.budget is None else min(harness.budget, LIMIT)
+        self._harness = harness._replace(layout="lucid", budget=budget)
+        self._is_narrowed = budget != harness.budget
+
+    def at_start(self, project: Path) -> Injection:
+        """The harness's prompt, less what Claude Code loads by itself in that project."""
+        if (sent := self._sent()).pop(self._session, None):  # a compaction has dropped them
+            self._workspace.local.cache(_SENT, sent)
+        snapshot = self._workspace.load()
+        for name in self._harness.reads:
+            spec = snapshot.stores[name].spec
+            if spec.path.startswith("memories/") and not spec.location:
+                continue
+            place = self._workspace.folder.locate(spec.path)
+            if is_loaded_whole(place, project):
+                snapshot = _keeping(snapshot, [name], lambda _: False)
+            elif is_own_memory(place, project):  # its index only points to the rules
+                snapshot = _keeping(snapshot, [name], _is_rule)
+        built, notices = self._fitted(snapshot)
+        cut = [omission.subject for omission in built.left_out if omission.cut]
+        if cut and self._is_narrowed:
+            names = _named([item.id if isinstance(item, Fact) else item.name for item in cut])
+            notices.append(f"Claude Code's {LIMIT:,} characters have no room for {names}.")
+        return Injection(built.sections, [*notices, *built.notes])
+
+    def at_prompt(self, task: str) -> Injection:
+        """The constraints, then what fits the task and the session has not been sent yet."""
+        snapshot = self._workspace.load()
+        loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
+        built, notices = self._fitted(_keeping(snapshot, loaded, _is_rule), task[:_LONGEST_TASK])
+        standing = [s for s in built.sections if not s.for_task and s.name != "Skills index"]
+        return Injection([*standing, *self._unsent(built.sections)], notices)
+
+    def _sent(self) -> dict[str, list[str]]:
+        """By session, the latest last: a digest of each section that a task has brought."""
+        sent = self._workspace.local.cached(_SENT)
+        return sent if isinstance(sent, dict) else {}
+
+    def _unsent(self, sections: Sequence[Section]) -> list[Section]:
+        sent = self._sent()
+        had = sent.pop(self._session, [])
+        if new := [s for s in sections if s.for_task and digest(s.text) not in had]:
+            from lucid.recall.usage import Usage
+
+            facts = (fact_id for section in new for fact_id in section.facts)
+            skills = (name for section in new for name in section.skills)
+            Usage(self._workspace.root).record(today(), facts, skills)
+            if self._session:
+                sent[self._session] = [*had, *(digest(section.text) for section in new)]
+                self._workspace.local.cache(_SENT, dict(list(sent.items())[-_MOST_SESSIONS:]))
+        return new
+
+    def _fitted(self, snapshot: Snapshot, task: str = "") -> tuple[Prompt, list[str]]:
+        harness = self._harness
+        while (
+            size := units((built := self._context.prompt(harness, task, snapshot)).text)
+        ) > LIMIT:
+            if harness.budget == 0:
+                return self._with_rules_missing(built, snapshot)
+            # Budgets count characters, and some characters take two units.
+            smaller = min(len(built.text), harness.budget or 0) * LIMIT // size
+            is_over = len(built.text) > (harness.budget or 0)
+            harness = harness._replace(budget=0 if is_over else smaller)
+        return built, []
+
+    def _with_rules_missing(self, built: Prompt, snapshot: Snapshot) -> tuple[Prompt, list[str]]:
+        """The constraints alone are too long: each goes whole or is named as missing."""
+        served = self._context.served().by_id
+        ids = [
+            i for section in built.sections if section.name == CONSTRAINTS for i in section.facts
+        ]
+        sizes = {i: units(f"\n- {served[i].text}") for i in ids if i in served}
+        room = LIMIT - _ROOM_FOR_A_WARNING - (units(built.text) - sum(sizes.values()))
+        kept = set()
+        for fact_id, size in sizes.items():
+            if size <= room:
+                room -= size
+                kept.add(fact_id)
+        fewer = _keeping(snapshot, list(snapshot.stores), lambda fact: fact.id in kept)
+        built = self._context.prompt(built.harness, "", fewer)
+        missing = _named([fact_id for fact_id in ids if fact_id not in kept])
+        warning = (
+            f"These constraints do not fit in {LIMIT:,} characters and are missing: {missing}. "
+            f"`lucid prompt --harness {built.harness.name[:100]}` prints them all."
+        )
+        sections = [*built.sections, Section("Warning", warning)]
+        return Prompt(built.harness, sections), [warning]
+
+
+def _is_rule(fact: Fact) -> bool:
+    return fact.kind == "constraint"
+
+
+def _keeping(snapshot: Snapshot, names: Sequence[str], keep: Callable[[Fact], bool]) -> Snapshot:
+    stores = dict(snapshot.stores)
+    for name in names:
+        stores[name] = stores[name]._replace(facts=tuple(filter(keep, stores[name].facts)))
+    return replace(snapshot, stores=stores)
+
+
+def _named(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

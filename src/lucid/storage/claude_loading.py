@@ -1,0 +1,24 @@
+"""Where Claude Code keeps its settings, and which files it loads without being told."""
+
+import os
+import re
+from pathlib import Path
+
+_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+
+
+def claude_home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+
+
+def is_loaded_whole(file: Path, project: Path) -> bool:
+    """Whether it is a CLAUDE.md of the user, the project or a folder above it."""
+    found = [folder / name for folder in (project, *project.parents) for name in _INSTRUCTION_FILES]
+    return os.path.realpath(file) in map(os.path.realpath, (claude_home() / "CLAUDE.md", *found))
+
+
+def is_own_memory(folder: Path, project: Path) -> bool:
+    """Whether it is Claude Code's memory folder for the project, whose index it loads."""
+    top = next((f for f in (project, *project.parents) if os.path.exists(f / ".git")), project)
+    own = claude_home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(top)) / "memory"
+    return os.path.realpath(folder) == os.path.realpath(own)

@@ -1,0 +1,114 @@
+"""Skills as Hermes finds and reads them, which is not quite as Lucid does."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from lucid.model import Blob
+from lucid.storage.disk import unix_newlines
+from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, SUPPORT_FOLDERS, WorkingFiles
+
+CATEGORY_FILE = "DESCRIPTION.md"
+_SKIPPED = (
+    *GENERATED_FOLDERS,
+    *(".archive", ".hub", ".git", ".github", ".venv", ".tox", ".nox"),
+    *(".mypy_cache", ".pytest_cache", ".ruff_cache"),
+)
+_ENVIRONMENT_SIGNS = {
+    "docker": ("/.dockerenv", "/run/.containerenv"),
+    "s6": ("/run/s6", "/package/admin/s6-overlay"),
+}
+
+Headers = Mapping[str, Mapping[str, Any]]  # by the file's path below a folder of skills
+
+
+class Shelves(NamedTuple):
+    """All that Hermes's skills index is made from."""
+
+    own: Headers
+    external: list[Headers]
+    disabled: set[str]
+    platform: str  # as sys.platform names it
+    environments: Mapping[str, bool]  # those that Hermes knows, and whether each is active
+
+
+def read_shelves(root: Path, files: Mapping[str, Blob], config: Mapping[str, Any]) -> Shelves:
+    settings = config["skills"] if isinstance(config.get("skills"), dict) else {}
+    named = filter(None, (str(name).strip() for name in as_list(settings.get("external_dirs"))))
+    folders = [os.path.realpath(root / os.path.expanduser(os.path.expandvars(n))) for n in named]
+    own = os.path.realpath(root / "skills")
+    active = {name: any(map(os.path.exists, signs)) for name, signs in _ENVIRONMENT_SIGNS.items()}
+    return Shelves(
+        _on_disk(own) if isinstance(files, WorkingFiles) else _in_snapshot(files),
+        [_on_disk(folder) for folder in dict.fromkeys(folders) if folder != own],
+        {str(name).strip() for name in as_list(settings.get("disabled"))} - {""},
+        sys.platform,
+        active | {"kanban": "kanban" in as_list(config.get("toolsets"))},
+    )
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _is_entered(name: str, beside_skill: bool) -> bool:
+    return name not in _SKIPPED and not (beside_skill and name in SUPPORT_FOLDERS)
+
+
+def _walk(folder: str, above: frozenset[str] = frozenset()) -> Iterator[str]:
+    if (real := os.path.realpath(folder)) in above:
+        return
+    _, folders, files = next(os.walk(folder), ("", [], []))
+    yield from (f"{folder}/{name}" for name in (SKILL_FILE, CATEGORY_FILE) if name in files)
+    for name in folders:
+        if _is_entered(name, SKILL_FILE in files):
+            yield from _walk(f"{folder}/{name}", above | {real})
+
+
+def _on_disk(folder: str) -> Headers:
+    contents = dict.fromkeys(_walk(folder), b"")
+    for path in filter(os.path.isfile, contents):
+        with suppress(OSError):
+            contents[path] = Path(path).read_bytes()
+    return _headers((path.removeprefix(folder + "/"), data) for path, data in contents.items())
+
+
+def _in_snapshot(files: Mapping[str, Blob]) -> Headers:
+    def is_found(path: str) -> bool:
+        *parts, name = path.split("/")
+        return name in (SKILL_FILE, CATEGORY_FILE) and all(
+            _is_entered(part, "/".join([*parts[:depth], SKILL_FILE]) in files)
+            for depth, part in enumerate(parts)
+        )
+
+    return _headers((p.removeprefix("skills/"), files[p].read()) for p in files if is_found(p))
+
+
+def _headers(contents: Iterable[tuple[str, bytes]]) -> Headers:
+    return {path: _header(data) for path, data in sorted(contents)}
+
+
+def _header(data: bytes) -> Mapping[str, Any]:
+    try:
+        text = unix_newlines(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return {}
+    end = re.search(r"\n---[^\S\n]*+\n", text) if text.startswith("---") else None
+    return _fields(text[3 : end.start()]) if end else {}
+
+
+@lru_cache(maxsize=2048)
+def _fields(header: str) -> Mapping[str, Any]:
+    try:
+        fields = yaml.load(header, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (yaml.YAMLError, ValueError, KeyError, AttributeError):  # the others: impossible values
+        pairs = (line.partition(":") for line in header.split("\n"))
+        return {key.strip(): value.strip() for key, colon, value in pairs if colon}
+    return fields if isinstance(fields, dict) else {}

@@ -1,0 +1,85 @@
+"""The changes to a harness's own settings that connect it to a brain, or disconnect it."""
+
+import os
+import shlex
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Protocol
+
+from lucid.model import LucidError, Settings
+from lucid.storage import claude_settings, hermes, hermes_servers
+from lucid.storage.claude_loading import claude_home
+from lucid.storage.foreign import SettingsEdit
+
+NEEDS_MCP = "the MCP server needs the extra `mcp`: install lucid-brain[mcp]"
+_EXTRACTION_SECONDS = 60  # Claude Code's own limit for a hook at a session's end is far shorter
+
+
+class Opened(Protocol):
+    """A `Brain`."""
+
+    root: Path
+
+    @property
+    def settings(self) -> Settings: ...
+
+
+def has_mcp() -> bool:
+    return find_spec("mcp") is not None
+
+
+def _command(brain: Opened, *arguments: str) -> list[str]:
+    """By full path, as a harness's PATH is not the user's. -P keeps the project off sys.path."""
+    script = Path(sys.executable).with_name("lucid")
+    program = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "lucid"]
+    return [*program, "--brain", str(brain.root), *arguments]
+
+
+def mcp_server(brain: Opened, harness: str | None) -> dict[str, Any]:
+    """How a client starts Lucid's server. With no harness, the client's folder picks one."""
+    choice = ("--harness", harness) if harness else ("--by-folder",)
+    program, *arguments = _command(brain, "serve", *choice)
+    return {"command": program, "args": arguments}
+
+
+def hermes_connection(
+    brain: Opened, harness: str | None = None, undo: bool = False
+) -> SettingsEdit:
+    """For the brain's own Hermes if it is a Hermes home, and else for the user's usual one."""
+    home = brain.root if brain.settings.hermes else hermes.default_home()
+    if not home.is_dir():
+        raise LucidError(f"there is no Hermes home at {home}: set HERMES_HOME")
+    if not (undo or has_mcp()):
+        raise LucidError(NEEDS_MCP)
+    server = None if undo else mcp_server(brain, harness or "hermes")
+    return SettingsEdit.of(
+        home / hermes.CONFIG_FILE, lambda text: hermes_servers.with_server(text, home, server)
+    )
+
+
+def claude_code_connection(
+    brain: Opened, harness: str | None = None, extract: bool = False
+) -> list[SettingsEdit]:
+    """The hooks and, where it can run, the MCP server."""
+    options = [*(("--harness", harness) if harness else ()), *["--extract"] * extract]
+    hook = {"type": "command", "command": shlex.join(_command(brain, "hook", *options))}
+    hooks: dict[str, dict[str, Any]] = {"SessionStart": hook, "UserPromptSubmit": hook}
+    if extract:
+        hooks["SessionEnd"] = {**hook, "timeout": _EXTRACTION_SECONDS}
+    return _claude_code_edits(hooks, mcp_server(brain, harness) if has_mcp() else None)
+
+
+def claude_code_disconnection() -> list[SettingsEdit]:
+    """It needs no brain, which may be gone by now."""
+    return _claude_code_edits({}, None)
+
+
+def _claude_code_edits(
+    hooks: dict[str, dict[str, Any]], server: dict[str, Any] | None
+) -> list[SettingsEdit]:
+    settings, servers = claude_home() / "settings.json", claude_settings.servers_file()
+    return [
+        SettingsEdit.of(settings, lambda text: claude_settings.with_hooks(text, settings, hooks)),
+        SettingsEdit.of(servers, lambda text: claude_settings.with_server(text, servers, server)),
+    ]
