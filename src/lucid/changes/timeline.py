@@ -34,7 +34,7 @@ class Timeline:
 
     def log(self, limit: int | None = None, skip: int = 0) -> list[Commit]:
         """Newest first."""
-        options = [f"--skip={skip}", "--date-order", *([f"-n{limit}"] if limit is not None else [])]
+        options = [f"--skip={skip}", *([f"-n{limit}"] if limit is not None else [])]
         return self._repository.log(*options) if self._workspace.repository else []
 
     def find(self, rev: str) -> Commit:
@@ -71,7 +71,7 @@ class Timeline:
         return tuple(edit for traced, edit in self._traced(fact) if traced.rev == commit.rev)
 
     def _naming(self, fact_id: str) -> list[Commit]:
-        found = self._repository.log("--date-order", "--fixed-strings", f"--grep= {fact_id}")
+        found = self._repository.log("--fixed-strings", f"--grep= {fact_id}")
         return [c for c in found if any(known.startswith(fact_id) for known in c.facts)]
 
     def _traced(self, fact: Fact) -> Iterator[tuple[Commit, FactEdit]]:

@@ -9,7 +9,7 @@ from lucid.model import Blob, Fact, FileEdit, Snapshot, Store, not_secret_mark
 from lucid.storage.formats.registry import format_of
 from lucid.text.secrets import Secret, find_secrets
 
-_found_in = lru_cache(maxsize=4096)(find_secrets)
+_found_in = lru_cache(maxsize=2**17)(find_secrets)
 
 
 @lru_cache(maxsize=4096)

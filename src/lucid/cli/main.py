@@ -1,5 +1,7 @@
 """The `lucid` command. A command's module is imported only when it runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -68,6 +70,9 @@ def lucid(context: click.Context, brain: str | None) -> None:
 
 
 def main() -> None:
+    # A brain is many small objects and few cycles: collecting often, or at exit, is wasted time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         lucid(prog_name="lucid")

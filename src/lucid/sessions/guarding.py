@@ -9,47 +9,43 @@ from lucid.storage.local import Local
 
 HIDDEN = "[credential withheld]"
 
+_Found = list[tuple[int, int, int]]  # a fact's place in its store, and a value's start and end
+
 
 class Guard:
     def __init__(self, local: Local) -> None:
         self._local = local
-        self._scanned: dict[str, tuple[Store, list[int]]] = {}
+        self._scanned: dict[str, tuple[Store, _Found]] = {}
 
-    def guarded(self, snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
+    def guarded(self, snapshot: Snapshot) -> tuple[Snapshot, set[str]]:
         """The snapshot with those values hidden, and the ids of the facts that held them."""
-        stores, hidden = dict(snapshot.stores), []
+        stores, hidden = dict(snapshot.stores), set()
         for name, store in snapshot.stores.items():
-            if store.facts and not store.spec.private and (suspects := self._suspects(store)):
-                from lucid.text.secrets import find_secrets, replace_secrets
-
+            if store.facts and not store.spec.private and (found := self._found_in(store)):
                 facts = list(store.facts)
-                for at in suspects:
-                    found = find_secrets(facts[at].text)
-                    if found := [
-                        s for s in found if not_secret_mark(s.value) not in snapshot.marks
-                    ]:
-                        facts[at] = replace(
-                            facts[at], text=replace_secrets(facts[at].text, found, HIDDEN)
-                        )
-                        hidden.append(facts[at].id)
+                for at, start, end in sorted(found, reverse=True):
+                    text = facts[at].text
+                    if not_secret_mark(text[start:end]) not in snapshot.marks:
+                        facts[at] = replace(facts[at], text=text[:start] + HIDDEN + text[end:])
+                        hidden.add(facts[at].id)
                 stores[name] = store._replace(facts=tuple(facts))
         return (replace(snapshot, stores=stores) if hidden else snapshot), hidden
 
-    def _suspects(self, store: Store) -> list[int]:
+    def _found_in(self, store: Store) -> _Found:
         """Kept on disk too: scanning every fact would take longer than building the prompt."""
         name = store.spec.name
         if name not in self._scanned or self._scanned[name][0] is not store:
-            state = hashlib.sha256(
-                "\0".join(fact.text for fact in store.facts).encode()
-            ).hexdigest()
-            self._scanned[name] = (
-                store,
-                self._local.memo(f"suspects-{name}", state, partial(_scan, store)),
-            )
+            state = hashlib.sha256("\0".join(f.text for f in store.facts).encode()).hexdigest()
+            found = self._local.memo(f"credentials-{name}", state, partial(_scan, store))
+            self._scanned[name] = store, found
         return self._scanned[name][1]
 
 
-def _scan(store: Store) -> list[int]:
+def _scan(store: Store) -> _Found:
     from lucid.changes.withhold import secrets_in
 
-    return [at for at, fact in enumerate(store.facts) if secrets_in(fact.text, {})]
+    return [
+        (at, secret.start, secret.end)
+        for at, fact in enumerate(store.facts)
+        for secret in secrets_in(fact.text, {})
+    ]
