@@ -18,6 +18,18 @@ class Entry(NamedTuple):
     fields: Mapping[str, Any] = {}  # fields of Fact that the file itself holds, such as a topic
 
 
+_NARROWER_KINDS = {"lesson": "preference", "episode": "project"}
+
+
+def overriding(fields: Mapping[str, Any], kind: str | None) -> Mapping[str, Any]:
+    """An entry's fields, less its kind where the metadata's `kind` says the same more exactly."""
+    if "kind" in fields and (
+        kind == "constraint" or _NARROWER_KINDS.get(kind or "") == fields["kind"]
+    ):
+        return {name: value for name, value in fields.items() if name != "kind"}
+    return fields
+
+
 class SealedError(Exception):
     """The store cannot be decrypted here. `entries` stand in for its facts."""
 
@@ -29,6 +41,7 @@ class SealedError(Exception):
 class Format(ABC):
     holds_metadata = False  # if so, each entry's fields are whole, its id included
     holds_prose = False  # if so, its files may have text that belongs to no fact
+    has_headings = False  # if so, a fact's topic is the heading that it stands under
 
     def paths(self, spec: StoreSpec, source: Source) -> list[str]:
         """The files that may hold the store."""
@@ -53,6 +66,18 @@ class Format(ABC):
     def refusal(self, text: str) -> str | None:
         """Why this format cannot hold the text as one fact."""
         return None
+
+    def file_refusal(self, spec: StoreSpec, path: str) -> str | None:
+        """Why the brain cannot have a file of its own at `path`, beside this store."""
+        return None
+
+    def subject(self, fact: Fact) -> str:
+        """What the fact is about, where its place in the file says so and its text need not."""
+        return ""
+
+    def follow_ups(self, before: Store, after: Store) -> Change:
+        """The edits that keep the other facts in step with a change, such as links between them."""
+        return ()
 
     def size(self, texts: Sequence[str]) -> int:
         """What counts against the store's limit."""
