@@ -171,7 +171,9 @@ class Timeline:
         if commit.action == INIT_ACTION or not (commit.parents or only):
             raise LucidError("the commit that started the brain cannot be reverted")
         if commit.final:
-            raise LucidError("that commit replaced a credential, which git never held")
+            raise LucidError(
+                "that commit replaced a credential or an erased fact, which git does not hold"
+            )
         before, after = self._sides(commit)
         change = _restoring(after, before, None, only, marks=only is None)
         what = commit.summary if commit.action else f"commit {commit.rev[:8]}"

@@ -58,6 +58,7 @@ def _message(commit: Commit) -> str:
         "Session": commit.session,
         "Reverts": commit.reverts,
         "Final": "yes" if commit.final else "",
+        "Nonce": os.urandom(6).hex(),  # names the commit across an erasure, which changes its id
     }
     lines = "".join(f"Lucid-{key}: {_line(value)}\n" for key, value in trailers.items() if value)
     return f"{_line(commit.summary)}\n\n{lines}".rstrip() + "\n"

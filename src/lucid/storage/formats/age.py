@@ -48,7 +48,8 @@ def _decrypt(line: str, keys: list[Any]) -> dict[str, Any]:
     import pyrage
 
     try:
-        return from_json(json.loads(pyrage.decrypt(b64decode(line.partition(" ")[2]), keys)))
+        fact_id, _, message = line.partition(" ")
+        return from_json(json.loads(pyrage.decrypt(b64decode(message), keys))) | {"id": fact_id}
     except (pyrage.DecryptError, ValueError):
         raise LucidError(f"the key at {key_path()} does not open the line {line[:12]}") from None
 
@@ -63,7 +64,7 @@ def _line(fact: Fact, keys: list[Any]) -> str:
         was = Fact(store=fact.store, **_decrypt(fact.form, keys))
         if was == replace(fact, form=""):
             return fact.form
-    plain = json.dumps({"id": fact.id, "text": fact.text, **fields_of(fact)}).encode()
+    plain = json.dumps({"text": fact.text, **fields_of(fact)}).encode()
     padded = plain + b" " * (-len(plain) % _BLOCK)
     return f"{fact.id} {b64encode(pyrage.encrypt(padded, [keys[0].to_public()])).decode()}"
 
