@@ -64,6 +64,8 @@ class Model:
 
     def outside_edit(self):
         store, text = self.facts[i := self.pick()]
+        if list(self.facts.values()).count((store, text)) > 1:
+            return  # the file does not say which of two equal lines was edited
         reworded = f"{text} {next(self.numbers)}"
         held = self.brain.snapshot().stores[store].facts
         write_store(self.brain.root, store, [reworded if f.id == i else f.text for f in held])

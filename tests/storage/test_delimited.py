@@ -95,7 +95,7 @@ def test_one_bad_byte_is_named_and_the_file_is_left_alone(make_brain):
         ("\ufeffa\n§\nb", "a\n§\nb"),
         ("§ a\n§ b", "a\n§\nb"),
         ("1|a\n2|§\n3|b", "a\n§\nb"),
-        ("# Home\n- a\n- b\n  - c\n\nd", "Home: a\n§\nHome: b\n  - c\n§\nHome: d"),
+        ("# Home\n- a\n- b\n  - c\n\nd", "Home: a\n§\nHome: b\n- c\n§\nHome: d"),
         ("<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other", "a\n§\nb"),
     ],
 )

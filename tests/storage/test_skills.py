@@ -122,3 +122,11 @@ def test_a_skill_over_the_limit_is_named_and_is_not_taken_for_deleted(make_brain
     assert brain.status().uncommitted == ()
     with pytest.raises(LucidError, match="2 MB"):
         brain.shelf.create("large", "d", "word " * MAX_SKILL_BYTES)
+
+
+def test_discarding_a_linked_skill_removes_the_link_alone(make_brain, tmp_path):
+    brain = make_brain()
+    real = write_skill(tmp_path / "elsewhere", "deploy")
+    (brain.root / "skills/deploy").symlink_to(real.parent)
+    brain.history.discard()
+    assert (brain.skills, real.exists()) == ((), True)

@@ -62,8 +62,9 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
             case FactEdit():
                 yield from _fact_lines(operation, remaining)
             case FileEdit(path, before, after) if path.startswith(WAITING_FOLDER):
-                what = "a proposal waits in Review" if after else "it no longer waits in Review"
-                yield Line(path, "", "~", [Span(what)])
+                if after or not edits:
+                    what = "a proposal waits in Review" if after else "a proposal leaves Review"
+                    yield Line(path, "", "~", [Span(what)])
             case FileEdit(path, before, after) if (before or after) in files:
                 yield Line(
                     path, "", "@", [Span(visible(f"moved {'to' if after else 'from'} {path}"))]
@@ -168,7 +169,8 @@ def characters_freed(change: Change, snapshot: Snapshot) -> int:
     freed = 0
     for old, new, _ in fact_edits(change):
         for fact, sign in ((old, 1), (new, -1)):
-            if fact and (store := snapshot.stores.get(fact.store)) and store.spec.always:
+            store = snapshot.stores.get(fact.store) if fact else None
+            if fact and store and store.spec.always and not store.spec.private:
                 size = format_of(store.spec).size
                 freed += sign * (size([fact.text, "x"]) - size(["x"]))
     return freed

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lucid.changes import guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, file_edits
-from lucid.changes.moves import folder_moves
+from lucid.changes.moves import emptied_links, folder_moves
 from lucid.changes.notes import notes_on
 from lucid.changes.outside import Outside
 from lucid.changes.rendering import content_writes, differing, record_files, rendered
@@ -82,7 +82,7 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
     if diff(seen.committed, seen.public, seen.paths):
         commits.insert(0, (_outside_commit(seen, seen.public), seen.public))
     landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}])
-    writes, moves = _disk_changes(work, result, happened)
+    writes, moves = _disk_changes(workspace, work, result, happened)
     notes = tuple(notes_on(happened, work, result, workspace))
     return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
 
@@ -110,7 +110,7 @@ def draft_checkout(
     repository, target = _repository(workspace), workspace.load(rev)
     result = rendered(_applied(seen.work, change, force=False), seen.work)
     happened = diff(seen.work, result, [edit.path for edit in file_edits(change)])
-    writes, moves = _disk_changes(seen.work, result, happened)
+    writes, moves = _disk_changes(workspace, seen.work, result, happened)
     records = differing(record_files(target, target.stores), workspace.folder.read)
     listing = repository.git.run("diff-tree", "-rz", "--name-only", seen.rev or rev, rev)
     paths = tuple(filter(None, listing.decode(errors="surrogateescape").split("\0")))
@@ -143,12 +143,15 @@ def _outside_commit(seen: Outside, public: Snapshot) -> Commit:
 
 
 def _disk_changes(
-    work: Snapshot, result: Snapshot, happened: Change
+    workspace: Workspace, work: Snapshot, result: Snapshot, happened: Change
 ) -> tuple[list[Write], dict[str, str]]:
     moves = folder_moves(happened, work.files, result.files)
-    renamed = (*moves, *moves.values())
-    paths = (edit.path for edit in file_edits(happened) if not edit.path.startswith(renamed))
-    return content_writes(work, result, paths), moves
+    emptied = emptied_links(workspace.root, happened, result.files)
+    links = [link for link in emptied if not link.startswith(tuple(moves))]
+    handled = (*moves, *moves.values(), *links)
+    paths = (edit.path for edit in file_edits(happened) if not edit.path.startswith(handled))
+    unlinked = (Write(link.rstrip("/"), None, None) for link in links)
+    return [*content_writes(work, result, paths), *unlinked], moves
 
 
 def _landing(

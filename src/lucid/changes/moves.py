@@ -1,6 +1,7 @@
 """A skill moves as a folder, with its link and with the files that git does not hold."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from lucid.changes.diff import file_edits
 from lucid.model import Blob, Change, FileEdit
@@ -46,3 +47,14 @@ def folder_moves(
         for old, new in _moving(change).items()
         if below(before, old) == below(after, new) and not (below(before, new) or below(after, old))
     }
+
+
+def emptied_links(root: Path, change: Change, after: Mapping[str, Blob]) -> list[str]:
+    """Linked folders that lose all their files. The link goes, and what it leads to stays."""
+    removed = (edit.path for edit in file_edits(change) if edit.after is None)
+    folders = {parent.as_posix() for path in removed for parent in Path(path).parents[:-2]}
+    links: list[str] = []
+    for folder in sorted(folder + "/" for folder in folders if (root / folder).is_symlink()):
+        if not folder.startswith(tuple(links)) and not any(p.startswith(folder) for p in after):
+            links.append(folder)
+    return links

@@ -23,6 +23,8 @@ class Step(NamedTuple):
 
 
 class Write(NamedTuple):
+    """With neither side, it removes a link to a folder."""
+
     path: str
     before: Blob | None
     after: Blob | None
@@ -39,6 +41,9 @@ def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -
         steps.append(Step(new.rstrip("/"), old.rstrip("/"), None, whole_folder=True))
     try:
         for path, before, after, store in writes:
+            if before is None and after is None:
+                steps.append(Step(path, None, None, whole_folder=True))
+                continue
             target = folder.locate(path).resolve() if after else folder.locate(path)
             _check_replaceable(target, path, before)
             executable = after.executable if after and path.startswith("skills/") else None

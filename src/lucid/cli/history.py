@@ -42,7 +42,7 @@ def status(as_json: bool) -> None:
     click.echo(one_line(f"{brain.root} on {state.branch or 'no branch'}"))
     for name, store in brain.snapshot().stores.items():
         size, limit = size_of(store), store.spec.limit
-        fill = f"{size:,}/{limit:,} ({size / limit:.0%})" if limit else f"{size:,}"
+        fill = f"{size:,}/{limit:,} ({100 * size // limit}%)" if limit else f"{size:,}"
         if store.files or store.problem:
             about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"
             click.echo(f"  {name:<9}{one_line(about)}")

@@ -52,7 +52,7 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
         if over := overage(store):
             yield Finding("overfull", f"{over}, so an agent can add nothing", True, (spec.path,))
         elif spec.limit and (share := size_of(store) / spec.limit) > _NEARLY_FULL:
-            yield Finding("nearly-full", f"{name} is {share:.0%} full", False, (spec.path,))
+            yield Finding("nearly-full", f"{name} is {int(share * 100)}% full", False, (spec.path,))
         # Lucid reads through an oddity; a harness that reads the file itself does not.
         misread = spec.always and (workspace.settings.hermes or spec.format != "delimited")
         for reason, _ in format_of(spec).repairs(store):
