@@ -1,5 +1,6 @@
 """What an agent may do to facts. It is judged only against the facts that it may read."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from lucid.changes.petitions import Decision, Receipt, Refusal, Standing, check, settle
@@ -7,12 +8,10 @@ from lucid.changes.waiting import storing
 from lucid.changes.withhold import holds_secret
 from lucid.model import (
     Change,
-    Choice,
     Fact,
     FactEdit,
     Place,
     Proposal,
-    digest,
     fresh_id,
     tombstone_mark,
 )
@@ -197,30 +196,19 @@ def _disputed(standing: Standing, decision: Decision, fact: Fact, rivals: Relate
     receipt = receipt._replace(message=message, other=rivals[0][0].id)
     if receipt.status == "waiting":
         return Decision(receipt, change)
-    for old, verdict in rivals:
-        if not (_is_private(standing, fact) or _is_private(standing, old)):
-            change += (storing(_contradiction(standing, old, fact, verdict), standing.snapshot),)
+    change += tuple(storing(p, standing.snapshot) for p in _contradictions(standing, fact, rivals))
     message += " Both are kept for the person to decide. If the old one is wrong, correct it."
     return Decision(receipt._replace(status="conflict", message=message), change)
 
 
-def _contradiction(standing: Standing, old: Fact, new: Fact, verdict: Verdict) -> Proposal:
-    choices = (
-        Choice("Keep the new one", (FactEdit(old, None),)),
-        Choice("Keep the old one", (FactEdit(new, None),)),
-    )
-    reason = f"The harness {standing.harness.name} saved a fact that disputes another. "
-    return Proposal(
-        digest(old.id + new.id),
-        "contradiction",
-        False,
-        old.topic or "a new fact",
-        reason + verdict.reason,
-        (old, new),
-        choices,
-        None,
-        evidence=verdict.evidence,
-    )
+def _contradictions(standing: Standing, fact: Fact, rivals: Related) -> Iterator[Proposal]:
+    """As a dream would put them. One about a private fact cannot be stored: a dream finds it."""
+    from lucid.dreaming.contradiction import contradictions
+    from lucid.dreaming.pairs import Judged
+
+    pairs = [Judged(fact, old, verdict) for old, verdict in rivals]
+    plain = [p for p in pairs if not any(_is_private(standing, side) for side in p[:2])]
+    return contradictions(standing.evidence(), plain)
 
 
 def _quote(fact: Fact) -> str:

@@ -1,8 +1,8 @@
 """What becomes of an agent's change: it is written, or it waits in Review with its choices."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lucid.changes import guards
 from lucid.changes.apply import apply
@@ -23,6 +23,9 @@ from lucid.model import (
     rejection_mark,
 )
 from lucid.storage.formats.registry import format_of, size_of
+
+if TYPE_CHECKING:
+    from lucid.dreaming.evidence import Evidence
 
 ARCHIVE = "ARCHIVE"
 
@@ -56,6 +59,12 @@ class Standing(NamedTuple):
     harness: Harness
     today: str
     promised: Callable[[], Collection[str]] = tuple  # facts that waiting writes would move
+    referenced: Callable[[], Mapping[str, str]] = dict
+
+    def evidence(self) -> "Evidence":
+        from lucid.dreaming.evidence import Evidence
+
+        return Evidence(self.snapshot, self.settings, self.today, referenced=self.referenced())
 
 
 def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -> Decision:
@@ -124,43 +133,45 @@ def _gist(change: Change) -> Iterator[str]:
 
 
 def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
+    from lucid.dreaming.proposals import can_archive
+
     edits, stores = fact_edits(change), standing.snapshot.stores
     adds = len(edits) == 1 and edits[0].before is None
     verb = "add it" if adds else "apply it"
     if not full:
         yield Choice(verb.capitalize(), change)
-    elif room := _room(standing, change, full):
+    if stores[ARCHIVE].problem:
+        return
+    if room := full and _room(standing, change, full):
         yield Choice(f"Move {len(room)} to {ARCHIVE} to make room, and {verb}", (*room, *change))
     # Offered wherever there is a limit, as the store may fill up while this waits.
     arriving = [edit.after for edit in edits if edit.after and edit.after.store != ARCHIVE]
     if any(stores[fact.store].spec.limit is not None and not fact.protected for fact in arriving):
-        archived = tuple(
-            FactEdit(old, new and replace(new, store=ARCHIVE)) for old, new, _ in edits
-        )
-        if not stores[ARCHIVE].problem and not _overfills(standing, archived):
-            yield Choice(f"Put it in {ARCHIVE}, to be recalled by search", archived)
+        shelved = tuple(FactEdit(old, new and replace(new, store=ARCHIVE)) for old, new, _ in edits)
+        hidden = all(can_archive(standing.evidence(), fact) for fact in arriving)
+        effect = "to be recalled by search" if hidden else "which more harnesses can read"
+        if not _overfills(standing, shelved):
+            yield Choice(f"Put it in {ARCHIVE}, {effect}", shelved)
 
 
 def _room(standing: Standing, change: Change, name: str) -> Change:
-    """Moves of the store's last facts. Each waiting write frees its own size, with its own facts,
-    so that several can be accepted in any order."""
+    """Moves of the facts that a dream would archive first. Each waiting write frees its own size,
+    with its own facts while there are enough, so that several can be accepted in any order."""
+    from lucid.dreaming.budget import budgets
+
     snapshot = standing.snapshot
-    store, grown = snapshot.stores[name], apply(snapshot, change)[0].stores[name]
-    if name == ARCHIVE or snapshot.stores[ARCHIVE].problem:
-        return ()
-    wanted = min(size_of(store), store.spec.limit or 0)
+    store, grown = snapshot.stores[name], apply(snapshot, change)[0]
+    evidence = replace(standing.evidence(), snapshot=grown)
     named, promised = {edit.fact.id for edit in fact_edits(change)}, standing.promised()
-    movable = [
-        fact
-        for fact in reversed(store.facts)
-        if not (fact.protected or fact.id in named or holds_secret(fact, snapshot.marks))
-    ]
-    movable.sort(key=lambda f: (f.id in promised, not store.spec.lapsed(f, standing.today)))
-    size, measure = size_of(grown), format_of(store.spec).size
-    moves: list[FactEdit] = []
-    for fact in movable:
-        if size <= wanted:
-            break
-        size -= measure([fact.text, ""]) - measure([""])
-        moves.append(FactEdit(fact, replace(fact, store=ARCHIVE)))
-    return tuple(moves) if moves and not _overfills(standing, (*moves, *change)) else ()
+    free = [f for f in store.facts if not (f.id in named or holds_secret(f, snapshot.marks))]
+    for movable in ([fact for fact in free if fact.id not in promised], free):
+        excess = size_of(grown.stores[name]) - min(size_of(store), store.spec.limit or 0)
+        offered = (e for p in budgets(evidence, movable) for e in fact_edits(p.choices[0].change))
+        moves: Change = ()
+        for edit in offered:
+            if excess > 0 and edit.after and edit.after.store == ARCHIVE != name:
+                excess -= format_of(store.spec).size([edit.after.text, ""])
+                moves += (edit,)
+        if moves and not _overfills(standing, (*moves, *change)):
+            return moves
+    return ()

@@ -44,7 +44,7 @@ class Agent:
         self.writer, self.source = writer, context
         self.name, self.session = context.harness(harness).name, session
         self.private_reads: set[str] = set()  # the private stores that it was shown facts of
-        self._workspace = writer.workspace
+        self._workspace, self._usage = writer.workspace, Usage(writer.workspace.root)
 
     @property
     def harness(self) -> Harness:
@@ -67,11 +67,11 @@ class Agent:
         check_size(task)
         harness = self.harness
         if harness.layout == "lucid":
-            return self._served(self.source.prompt(self.name, task))
+            return self.served(self.source.prompt(self.name, task))
         request = self.request()
         if task.strip():
             request = self.source._for_task(request, task, tuple(request.skills))
-        if self._workspace.settings.hermes:
+        if harness.layout == "hermes" and self._workspace.settings.hermes:
             request = request._replace(snapshot=_rules_of(request.snapshot, harness), skills=())
         return self.lay_out(request)
 
@@ -82,7 +82,7 @@ class Agent:
         return Request(self.source.served(), harness, today(), listed)
 
     def lay_out(self, request: Request) -> Prompt:
-        return self._served(build_prompt(request))
+        return self.served(build_prompt(request))
 
     def recall(self, query: str, limit: int = 8) -> list[Fact]:
         """The facts that fit, verbatim and best first. Each counts as referenced."""
@@ -132,6 +132,7 @@ class Agent:
     def remove(self, fact_id: str) -> Receipt:
         from lucid.changes.agent_facts import removing
 
+        check_size(fact_id)
         return self._write("remove", lambda standing: removing(standing, fact_id))
 
     def list_skills(self, task: str = "", limit: int = 5) -> list[Skill]:
@@ -145,9 +146,10 @@ class Agent:
         """A skill's SKILL.md, or one of its support files. It counts as a use."""
         from lucid.sessions.skill_files import load_skill
 
+        check_size(name, file)
         loaded = load_skill(self._workspace, self._skill(name), file)
         if not file:
-            Usage(self._workspace.root).record(today(), skills=[loaded.name])
+            self._usage.record(today(), skills=[loaded.name])
         return loaded
 
     def save_skill(self, name: str, description: str, body: str, category: str = "") -> Receipt:
@@ -188,10 +190,10 @@ class Agent:
         skill = self._skill(name)
         return skill, open_for_editing(self._workspace, skill)
 
-    def _served(self, prompt: Prompt) -> Prompt:
-        """A fact that is in every prompt was not looked for, so only the task's count as used."""
+    def served(self, prompt: Prompt) -> Prompt:
+        """Note that it was given this prompt. Only what the task pulled in counts as used."""
         specs, shown = self._workspace.settings.stores, list[Fact]()
-        if any(specs[name].private for name in prompt.harness.reads or self.harness.reads):
+        if any(specs[name].private for name in prompt.harness.reads):
             by_id = self._workspace.load().by_id
             shown = [by_id[i] for section in prompt.sections for i in section.facts if i in by_id]
         hits = [section for section in prompt.sections if section.for_task]
@@ -207,7 +209,7 @@ class Agent:
         private = {fact.id: fact.store for fact in shown if specs[fact.store].private}
         self.private_reads.update(private.values())
         if (hits := [fact_id for fact_id in hits if fact_id not in private]) or skills:
-            Usage(self._workspace.root).record(today(), hits, skills)
+            self._usage.record(today(), hits, skills)
 
     def _store_for(self, kind: str) -> str:
         from lucid.changes.agent_facts import EPISODES
@@ -218,9 +220,11 @@ class Agent:
 
     def _topic(self, topic: str) -> str:
         """A harness files facts only where it can find them again."""
+        from lucid.changes.petitions import Refusal
+
         topic, topics = " ".join(topic.split()), self.harness.topics
         if topic and topics is not None and topic.casefold() not in map(str.casefold, topics):
-            raise LucidError(f"{self.name} takes only these topics: {', '.join(topics) or 'none'}")
+            raise Refusal(f"{self.name} takes only these topics: {', '.join(topics) or 'none'}")
         return topic
 
     def _write_skill(
@@ -235,7 +239,7 @@ class Agent:
             for edit in edits:
                 check_inside(self._workspace, edit.path)
             known = any(edit.before for edit in edits)
-            used = known and Usage(self._workspace.root).skills().get(self._skill(name).name)
+            used = known and self._usage.skills().get(self._skill(name).name)
             return saving_skill(standing, made, words, pinned=bool(used and used.pinned))
 
         return self._write(action, decide)
@@ -252,7 +256,14 @@ class Agent:
         def plan(snapshot: Snapshot) -> Change:
             settings = self._workspace.settings
             receipt, change = decide(
-                Standing(snapshot, settings, self.harness, today(), self._promised)
+                Standing(
+                    snapshot,
+                    settings,
+                    self.harness,
+                    today(),
+                    self._promised,
+                    self._usage.referenced,
+                )
             )
             receipts.append(receipt)
             return change

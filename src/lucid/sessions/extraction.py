@@ -47,6 +47,7 @@ _ATTRIBUTE = (
     r"|city|hometown|airport|id|budget|working hours"
 )
 _KINDS = {
+    "constraint": _RULE,
     "preference": _pattern(
         r"(?:from now on,? )?(?:i|we) (?:(?:really|strongly|generally|usually|much|now) )?"
         r"(?:prefer|dislike|can't stand|(?:always|never|only) (?:use|want|take|drink|eat|work|fly)"
@@ -81,13 +82,18 @@ def durable_facts(user_turns: Sequence[str]) -> list[Extracted]:
     """What the user asked to have remembered, their rules, preferences and details, in order."""
     found: dict[str, Extracted] = {}
     for turn in user_turns:
-        for fact in _in_turn(turn):
+        for fact in filter(None, (fact for _, fact in _read(turn))):
             found.pop(fact.text, None)  # what was said last is written last, and so wins
             found[fact.text] = fact
     return list(found.values())
 
 
-def _in_turn(turn: str) -> Iterator[Extracted]:
+def passing_remarks(turn: str) -> list[str]:
+    """The user's own sentences that hold no durable fact."""
+    return [sentence for sentence, fact in _read(turn) if fact is None]
+
+
+def _read(turn: str) -> Iterator[tuple[str, Extracted | None]]:
     if len(turn) > _LONGEST_TYPED:
         turn = turn[:_LONGEST_TYPED].partition("\n")[0]
     if _NOT_FOR_KEEPING.search(turn):
@@ -97,9 +103,8 @@ def _in_turn(turn: str) -> Iterator[Extracted]:
         item = re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+", "", line)
         asked = heading or (listing and item != line)
         heading, listing = _ASKED_TO_KEEP.fullmatch(_bare(item)) is not None, asked
-        for sentence in sentences(item):
-            if fact := _durable(sentence, asked):
-                yield fact
+        for sentence in _sentences(item):
+            yield sentence, _durable(sentence, asked)
 
 
 def _own_lines(turn: str) -> Iterator[str]:
@@ -113,7 +118,7 @@ def _own_lines(turn: str) -> Iterator[str]:
                 return
 
 
-def sentences(line: str) -> Iterator[str]:
+def _sentences(line: str) -> Iterator[str]:
     start, spans = 0, clause_spans(line)
     for span in spans:
         if span is spans[-1] or line[span.end : span.end + 1] != ";":
@@ -133,9 +138,7 @@ def _durable(sentence: str, asked: bool) -> Extracted | None:
         text, asked = text[request.end() :], True
     if len(text) > _LONGEST_FACT or len(text.split()) < 3 or text.endswith(("?", ":")):
         return None
-    if leans_back(text) or find_secrets(sentence) or (not asked and _PASSING.search(text)):
-        return None
-    if _RULE.match(text):
-        return Extracted(text, "constraint")
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.match(text)), None)
-    return Extracted(text, kind or "fact") if kind or asked else None
+    if not (asked or (kind and not _PASSING.search(text))):
+        return None
+    return None if leans_back(text) or find_secrets(sentence) else Extracted(text, kind or "fact")

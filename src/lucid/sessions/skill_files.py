@@ -37,9 +37,13 @@ def open_for_editing(workspace: Workspace, skill: Skill) -> Blob:
     return blob
 
 
-def check_inside(workspace: Workspace, path: str) -> None:
+def is_inside(workspace: Workspace, path: str) -> bool:
     home = os.path.realpath(workspace.root / "skills")
-    if not os.path.realpath(workspace.root / path).startswith(home + os.sep):
+    return os.path.realpath(workspace.root / path).startswith(home + os.sep)
+
+
+def check_inside(workspace: Workspace, path: str) -> None:
+    if not is_inside(workspace, path):
         raise LucidError(f"{path} is a link to somewhere outside the brain")
 
 

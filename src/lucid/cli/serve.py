@@ -1,0 +1,78 @@
+"""Commands that serve the brain to MCP clients."""
+
+from importlib.util import find_spec
+from ipaddress import ip_address
+from pathlib import Path
+
+import click
+
+from lucid.brain import Brain
+from lucid.cli.common import harness_names, open_brain
+from lucid.cli.output import say
+from lucid.connect.tokens import Tokens
+from lucid.model import LucidError
+
+_HOST, _PORT = "127.0.0.1", 8765
+
+
+@click.command()
+@click.option("--harness", shell_complete=harness_names, help="Whose access applies.")
+@click.option("--by-folder", is_flag=True, help="Let the working directory pick the harness.")
+@click.option("--http", is_flag=True, help="Listen on HTTP, where a token picks the harness.")
+@click.option("--host", help=f"With --http: the address.  [default: {_HOST}]")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"With --http.  [default: {_PORT}]")
+def serve(
+    harness: str | None, by_folder: bool, http: bool, host: str | None, port: int | None
+) -> None:
+    """Serve the brain over MCP, on standard input and output or on HTTP."""
+    if by_folder and (harness or http):
+        raise click.UsageError("--by-folder goes with neither --harness nor --http")
+    if not http and (host or port is not None):
+        raise click.UsageError("--host and --port need --http")
+    if find_spec("mcp") is None:
+        raise LucidError("serving needs the MCP SDK: install lucid-brain[mcp]")
+    brain = open_brain()
+    name = brain.context.harness(harness).name
+    if http:
+        _serve_http(brain, harness, host or _HOST, _PORT if port is None else port)
+        return
+    from lucid.connect.mcp_tools import make_server
+    from lucid.sessions.folders import harness_at
+
+    if by_folder:
+        name = harness_at(brain.settings, Path.cwd()).name
+    make_server(brain, lambda _: name).run("stdio")
+
+
+def _serve_http(brain: Brain, harness: str | None, host: str, port: int) -> None:
+    holders = Tokens(brain.workspace.local).harnesses()
+    if not (harness in holders if harness else holders):
+        raise LucidError(f"HTTP needs a token: make one with `lucid token {harness or 'HARNESS'}`")
+    from lucid.connect.mcp_http import PATH, http_app, listen, serve_http
+
+    with listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        say(f"Serving http://{f'[{host}]' if ':' in host else host}:{port}{PATH}")
+        if not ip_address(address).is_loopback:
+            say("Other machines can reach this, and it is not encrypted: put TLS in front of it.")
+        serve_http(http_app(brain, host, harness), listener)
+
+
+@click.command()
+@click.argument("harness", required=False, shell_complete=harness_names)
+@click.option("--revoke", is_flag=True, help="End the harness's token, and make no new one.")
+def token(harness: str | None, revoke: bool) -> None:
+    """Make a harness's token for `serve --http`. With no harness, list those that have one."""
+    if revoke and not harness:
+        raise click.UsageError("--revoke needs a harness")
+    brain = open_brain()
+    tokens = Tokens(brain.workspace.local)
+    if not harness:
+        click.echo("".join(f"{name}\n" for name in tokens.harnesses()), nl=False)
+    elif revoke:
+        tokens.revoke(harness)
+        say(f"Revoked the token of {harness}.")
+    else:
+        replaced = harness in tokens.harnesses()
+        click.echo(tokens.issue(brain.context.harness(harness).name))
+        say("It is shown only once." + (" The earlier one no longer works." if replaced else ""))

@@ -1,0 +1,29 @@
+"""Closing the sessions whose process died."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from lucid.changes.writer import Writer
+from lucid.model import LucidError
+from lucid.sessions.agent import Agent
+from lucid.sessions.closing import Extractor, by_rules, keep_episode, keep_facts
+from lucid.sessions.context import Context
+from lucid.sessions.transcript import abandoned
+
+
+def recover_sessions(
+    writer: Writer, context: Context, extractors: Mapping[str, Extractor] = {}
+) -> int:
+    """How many were closed. One that cannot be written yet stays for the next time."""
+    closed = 0
+    for transcript in abandoned(writer.workspace.local):
+        header, entries = transcript.header, transcript.entries
+        with suppress(LucidError):
+            agent = Agent(writer, context, header.harness, header.session)
+            agent.private_reads.update(entry.private for entry in entries if entry.private)
+            if header.extracts:
+                keep_facts(agent, entries, extractors.get(header.harness, by_rules))
+            keep_episode(agent, entries)
+            transcript.discard()
+            closed += 1
+    return closed

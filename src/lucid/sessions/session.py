@@ -1,0 +1,181 @@
+"""L1: one conversation's working memory."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from lucid.changes.petitions import Receipt
+from lucid.model import LucidError, today
+from lucid.prompt.parts import SECTION_GAP
+from lucid.sessions.agent import Agent, check_size
+from lucid.sessions.closing import Extractor, by_rules, keep_episode, keep_facts
+from lucid.sessions.extraction import durable_facts
+from lucid.sessions.guarding import HIDDEN
+from lucid.sessions.memory_block import MemoryBlock
+from lucid.sessions.recovery import recover_sessions
+from lucid.sessions.transcript import Entry, Header, Role, Transcript
+from lucid.sessions.window import Message, Window, cut_down, size_of_messages
+from lucid.text.secrets import find_secrets, replace_secrets
+
+_RULES_HEADING = (
+    "# Constraints from this conversation\nWhere two of these disagree, the later holds."
+)
+_MOST_RULES = 20
+_LONGEST_QUERY = 2000
+
+
+class Session:
+    """Tell it what was said; ask it for the messages of each model call. Sizes are characters."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        task: str = "",
+        system: str = "",
+        window: int = 24_000,
+        tool_limit: int = 2_000,
+        summarise: Callable[[str], str] | None = None,
+        extract: Extractor | None = by_rules,
+        parent: "Session | None" = None,
+    ) -> None:
+        if window < 1 or tool_limit < 1:
+            raise LucidError("a session's window and tool_limit are at least 1 character")
+        check_size(task, system)
+        self.id = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}"
+        self.agent = agent.in_session(self.id)
+        self.rules: list[str] = []  # constraints of this conversation alone
+        self.receipts: list[Receipt] = []  # of all that it extracted, and of its episode
+        self._system, self._parent, self._closed = system, parent, False
+        self._tool_limit, self._summarise, self._extract = tool_limit, summarise, extract
+        if parent is None:
+            recover_sessions(agent.writer, agent.source, {agent.name: extract} if extract else {})
+        self._block, self._window = MemoryBlock(self.agent, task), Window(window)
+        header = Header(agent.name, self.id, extract is not None)
+        recoverable = parent is None and agent.harness.writes != "none"
+        local = agent.writer.workspace.local
+        self._transcript = Transcript.start(local, header) if recoverable else Transcript(header)
+        if task:
+            self._record("task", task)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            self.close()
+        except LucidError:
+            if failure is None:  # otherwise the first error is the one to report
+                raise
+
+    def user(self, text: str) -> None:
+        """Begin a turn. The facts and skills that fit it come along."""
+        self._record("user", text)
+        if self._parent is None:
+            stated = (fact.text for fact in durable_facts([text]) if fact.kind == "constraint")
+            for rule in stated:
+                self.rules[:] = [*(r for r in self.rules if r != rule), rule][-_MOST_RULES:]
+        window = self._window
+        window.withdraw(self._block.keep_true())
+        query = cut_down(text, _LONGEST_QUERY)
+        window.open_turn(text, self._block.pull(query, window.budget // 2, window.pulled()))
+
+    def assistant(self, reply: str | Mapping[str, Any]) -> None:
+        """The model's text, or its whole message with any `tool_calls`."""
+        message = {"content": reply} if isinstance(reply, str) else dict(reply)
+        content = message.get("content")
+        self._record("assistant", content if isinstance(content, str) else "")
+        self._window.add({**message, "role": "assistant"})
+
+    def tool(self, result: object, call_id: str | None = None) -> str:
+        """A tool's result, by default for the first call without one. Returns it as it entered."""
+        self._check_open()
+        text = (
+            result
+            if isinstance(result, str)
+            else json.dumps(result, ensure_ascii=False, default=str)
+        )
+        if len(text) > self._tool_limit and self._summarise:
+            text = self._summarise(text)
+        text = cut_down(text, self._tool_limit)
+        if call_id := call_id or self._window.unanswered_call():
+            self._window.add({"role": "tool", "tool_call_id": call_id, "content": text})
+        else:  # endpoints refuse a tool message that answers no call
+            self._window.add({"role": "user", "content": f"<tool_result>\n{text}\n</tool_result>"})
+        return text
+
+    def messages(self) -> list[Message]:
+        """For the next model call: constraints, instructions and memory, then the latest turns."""
+        self._window.withdraw(self._block.keep_true())
+        rules = "".join(f"\n- {rule}" for rule in self._all_rules())
+        parts = (
+            *(section.text for section in self._block.constraints),
+            rules and _RULES_HEADING + rules,
+            self._system,
+            *(section.text for section in self._block.sections),
+        )
+        system = SECTION_GAP.join(filter(None, parts))
+        return [{"role": "system", "content": system}, *self._window.messages()]
+
+    @property
+    def size(self) -> int:
+        return size_of_messages(self.messages())
+
+    def refresh(self) -> None:
+        """Take in new facts and skills now, at the cost of the provider's cache."""
+        self._window.withdraw(self._block.keep_true())
+        self._block.rebuild()
+
+    def checkpoint(self, note: str = "") -> list[Receipt]:
+        """Commit the durable facts so far. `note` is the task's state: it outlasts the window."""
+        self._check_open()
+        receipts = self._keep_facts()
+        self._record("checkpoint", note)
+        self._window.note = cut_down(note, self._window.budget // 4) or self._window.note
+        return receipts
+
+    def child(self, task: str = "", **options: Any) -> "Session":
+        """A subtask's session: this one's access and rules, and none of its turns. Its prompts
+        come from an agent and not the user, so it extracts nothing and leaves no episode."""
+        inherited: dict[str, Any] = {
+            "window": self._window.budget,
+            "tool_limit": self._tool_limit,
+            "summarise": self._summarise,
+            "extract": None,
+        }
+        return Session(self.agent, task, parent=self, **inherited | options)
+
+    def close(self, episode: str = "") -> None:
+        """Extract, and write the episode. If that fails, recovery finishes it later."""
+        if self._closed:
+            return
+        self._closed = True
+        try:
+            self._keep_facts()
+            if self._parent is None:
+                self.receipts += keep_episode(self.agent, self._transcript.entries, episode)
+            self._transcript.discard()
+        finally:
+            self._transcript.release()
+
+    def _all_rules(self) -> list[str]:
+        return [*(self._parent._all_rules() if self._parent else ()), *self.rules]
+
+    def _keep_facts(self) -> list[Receipt]:
+        entries, extract = self._transcript.entries, self._extract
+        receipts = keep_facts(self.agent, entries, extract) if extract else []
+        self.receipts += receipts
+        return receipts
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise LucidError("the session is closed")
+
+    def _record(self, role: Role, text: str) -> None:
+        self._check_open()
+        check_size(text)
+        text = replace_secrets(text, find_secrets(text), HIDDEN)
+        specs, private = self.agent.writer.workspace.settings.stores, self.agent.private_store
+        encrypt = bool(private) or any(specs[name].private for name in self.agent.harness.reads)
+        self._transcript.append(Entry(role, text, today(), private), encrypt)

@@ -1,0 +1,118 @@
+"""What a session has said so far, on disk, so that a killed one can still be closed.
+
+A session holds a lock on its file while it lives. The file has a line of JSON for each entry,
+encrypted where the harness has to do with a private store.
+"""
+
+import fcntl
+import json
+import os
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, Literal, NamedTuple
+
+from lucid.model import LucidError
+from lucid.storage.disk import inherit_owner, make_folder
+from lucid.storage.keys import identities
+from lucid.storage.local import Local
+
+FOLDER = "sessions"
+
+Role = Literal["task", "user", "assistant", "checkpoint"]
+
+
+class Header(NamedTuple):
+    harness: str
+    session: str
+    extracts: bool = True
+
+
+class Entry(NamedTuple):
+    role: Role
+    text: str
+    day: str
+    private: str = ""  # the store that the session's words had to go to by then
+
+
+class Transcript:
+    """With no file, as in a read-only brain, the entries are only kept in memory."""
+
+    def __init__(self, header: Header, path: Path | None = None, file: BinaryIO | None = None):
+        self.header, self.entries = header, list[Entry]()
+        self._path, self._file = path, file
+
+    @classmethod
+    def start(cls, local: Local, header: Header) -> "Transcript":
+        path = local.path(FOLDER) / f"{header.session}.jsonl"
+        with suppress(OSError, LucidError):
+            make_folder(local.ensure() / FOLDER, 0o700)
+            # It gets its name only once it is locked, or it could be taken for a killed one.
+            unnamed = path.with_suffix(".new")
+            file = unnamed.open("xb", buffering=0)
+            inherit_owner(unnamed)
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.write(json.dumps(header).encode())
+            return cls(header, unnamed.rename(path), file)
+        return cls(header)
+
+    def append(self, entry: Entry, encrypt: bool) -> None:
+        self.entries.append(entry)
+        if self._file is None:
+            return
+        with suppress(OSError, LucidError):
+            line = json.dumps(entry)
+            if keys := identities() if encrypt else []:
+                import pyrage
+
+                sealed = pyrage.encrypt(line.encode(), [keys[0].to_public()])
+                line = json.dumps(b64encode(sealed).decode())
+            # A line starts with its newline, so one that was cut short spoils no other.
+            if keys or not entry.private:
+                self._file.write(b"\n" + line.encode())
+            if entry.role == "checkpoint":
+                os.fsync(self._file.fileno())
+
+    def discard(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)
+        self.release()
+
+    def release(self) -> None:
+        """Let go of the file. If it is still there, recovery will find it."""
+        if self._file:
+            self._file.close()
+        self._path = self._file = None
+
+
+def abandoned(local: Local) -> Iterator[Transcript]:
+    """The transcripts that no living session holds, oldest first, each locked in its turn."""
+    for path in sorted(local.path(FOLDER).glob("*.jsonl")):
+        with suppress(OSError, LucidError), path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if path.exists() and (transcript := _read(path, file)):
+                yield transcript
+
+
+def _read(path: Path, file: BinaryIO) -> Transcript | None:
+    try:
+        transcript = Transcript(Header(*json.loads(file.readline())), path, file)
+    except (ValueError, TypeError):
+        return None
+    for line in file:
+        with suppress(ValueError, TypeError):  # the kill may have cut the last line short
+            fields = json.loads(line)
+            transcript.entries.append(
+                Entry(*_opened(fields) if isinstance(fields, str) else fields)
+            )
+    return transcript
+
+
+def _opened(sealed: str) -> Entry:
+    import pyrage
+
+    try:
+        return Entry(*json.loads(pyrage.decrypt(b64decode(sealed), identities())))
+    except pyrage.DecryptError:
+        raise LucidError("the session is encrypted, and waits for its key") from None

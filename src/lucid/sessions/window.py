@@ -1,0 +1,114 @@
+"""A conversation's latest turns, within a budget of characters."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lucid.prompt.parts import SECTION_GAP, Section
+
+Message = dict[str, Any]  # as the OpenAI chat API has them
+
+# Turns leave in batches: each departure changes the prefix that providers cache.
+_SHARE_AFTER_TRIMMING = 0.75
+
+
+def cut_down(text: str, limit: int) -> str:
+    """The start and the end, where results put what they are and how they went."""
+    if len(text) <= limit:
+        return text
+    gap = f"\n[… cut from {len(text):,} characters …]\n"
+    if (room := limit - len(gap)) <= 0:
+        return text[:limit]
+    tail = room // 3
+    return text[: room - tail] + gap + text[len(text) - tail :]
+
+
+def size_of_messages(messages: Sequence[Message]) -> int:
+    fields = (item for message in messages for item in message.items() if item[0] != "role")
+    return sum(len(v if isinstance(v, str) else json.dumps(v, default=str)) for _, v in fields)
+
+
+@dataclass
+class _Turn:
+    messages: list[Message]  # the user's, then all that followed it
+    pulled: list[Section] = field(default_factory=list)
+
+
+class Window:
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.note = ""  # the last checkpoint's, which outlasts the turns
+        self._turns: list[_Turn] = []
+
+    def open_turn(self, text: str, pulled: Sequence[Section]) -> None:
+        self._turns.append(_Turn([{"role": "user", "content": text}], list(pulled)))
+
+    def add(self, message: Message) -> None:
+        if not self._turns:
+            self._turns.append(_Turn([]))
+        self._turns[-1].messages.append(message)
+
+    def unanswered_call(self) -> str | None:
+        """The id of the assistant's first tool call that has no result yet."""
+        messages = self._turns[-1].messages if self._turns else []
+        answered = set()
+        for message in reversed(messages):
+            if message["role"] != "tool":
+                calls = (call["id"] for call in message.get("tool_calls") or ())
+                return next((call for call in calls if call not in answered), None)
+            answered.add(message["tool_call_id"])
+        return None
+
+    def pulled(self) -> list[Section]:
+        return [section for turn in self._turns for section in turn.pulled]
+
+    def withdraw(self, gone: set[str]) -> None:
+        """Take out what was recalled, where it holds one of these facts or skills."""
+        for turn in self._turns:
+            turn.pulled = [s for s in turn.pulled if gone.isdisjoint((*s.facts, *s.skills))]
+
+    def messages(self) -> list[Message]:
+        """The user's latest message is never cut, and a tool call never loses its results."""
+        if self._excess() > 0:
+            while len(self._turns) > 1 and self._excess(_SHARE_AFTER_TRIMMING) > 0:
+                del self._turns[0]
+            if self._turns and self._excess() > 0:
+                self._shrink(self._turns[0])
+        return list(self._rendered())
+
+    def _excess(self, share: float = 1) -> int:
+        return size_of_messages(list(self._rendered())) - int(self.budget * share)
+
+    def _shrink(self, turn: _Turn) -> None:
+        """One turn is too large alone: its early steps go, then its recall, then its results."""
+        messages = turn.messages
+        first = int(messages[0]["role"] == "user")
+        while self._excess(_SHARE_AFTER_TRIMMING) > 0:
+            steps = [at for at in range(first, len(messages)) if messages[at]["role"] != "tool"]
+            if len(steps) < 2:
+                break
+            del messages[first : steps[1]]
+        while turn.pulled and self._excess() > 0:
+            turn.pulled.pop()
+        results = [message for message in messages if message["role"] == "tool"]
+        if results and (excess := self._excess()) > 0:
+            room = sum(len(result["content"]) for result in results) - excess
+            for result in results:
+                result["content"] = cut_down(result["content"], max(room // len(results), 80))
+
+    def _rendered(self) -> Iterator[Message]:
+        """What a turn recalled rides in the user's message, as many chat templates allow only one
+        system message. Each piece is shown once, with the first turn that needs it."""
+        shown: set[str] = set()
+        note = [f"# Last checkpoint\n{self.note}"] if self.note else []
+        for turn in self._turns:
+            messages = [dict(message) for message in turn.messages]
+            if messages[0]["role"] == "user":
+                pieces = [*note, *(s.text for s in turn.pulled if s.text not in shown)]
+                shown.update(pieces)
+                note = []
+                if pieces:
+                    memory = f"<memory>\n{SECTION_GAP.join(pieces)}\n</memory>"
+                    messages[0]["content"] = memory + SECTION_GAP + messages[0]["content"]
+            yield from messages
