@@ -1,6 +1,6 @@
 """Working out all that a write will do, before any of it is done."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lucid.changes import guards
@@ -17,7 +17,8 @@ from lucid.changes.withhold import publishable
 from lucid.history.commits import Commit, commit_stream
 from lucid.history.repository import Landing, Repository
 from lucid.history.workspace import Workspace
-from lucid.model import Author, Blob, Change, LucidError, Snapshot
+from lucid.model import Author, Blob, Change, LucidError, Operation, Snapshot
+from lucid.storage.formats.registry import format_of
 
 OUTSIDE_ACTION = "outside"
 
@@ -55,6 +56,8 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
     if not intent.replay:
         change = stamped(change, work, author)
     result = _applied(work, change, intent.force)
+    if not intent.replay:
+        result = apply(result, tuple(_follow_ups(work, result)))[0]
     happened = diff(work, result, paths)
     guards.check_content(happened, work, result)
     if author.agent:
@@ -129,6 +132,12 @@ def _applied(work: Snapshot, change: Change, force: bool) -> Snapshot:
     if conflicts and not force:
         raise guards.ConflictError(conflicts)
     return result
+
+
+def _follow_ups(work: Snapshot, result: Snapshot) -> Iterator[Operation]:
+    for name, store in result.stores.items():
+        if store is not work.stores[name]:
+            yield from format_of(store.spec).follow_ups(work.stores[name], store)
 
 
 def _check_stays_inside(workspace: Workspace, paths: Sequence[str]) -> None:

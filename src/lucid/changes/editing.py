@@ -25,6 +25,7 @@ from lucid.model import (
     replacing,
     today,
 )
+from lucid.storage.formats.registry import format_of
 from lucid.storage.lookup import find_fact
 from lucid.storage.settings import find_store
 from lucid.text.secrets import find_secrets
@@ -82,14 +83,8 @@ class FactEditor:
             anchor = find_fact(snapshot, _id(before)) if before is not None else None
             if anchor and anchor.id in {fact.id for fact in moved}:
                 raise LucidError("a fact cannot be moved before itself")
-            return tuple(
-                FactEdit(
-                    fact,
-                    replace(fact, store=(anchor or fact).store),
-                    Place(following=anchor.id if anchor else None),
-                )
-                for fact in moved
-            )
+            place = Place(following=anchor.id if anchor else None)
+            return tuple(FactEdit(fact, _beside(fact, anchor, snapshot), place) for fact in moved)
 
         return self._writer.write(plan, Intent("move"))
 
@@ -137,6 +132,14 @@ def _id(fact: Named) -> str:
 def _found(snapshot: Snapshot, facts: Iterable[Named]) -> list[Fact]:
     found = (find_fact(snapshot, fact) if isinstance(fact, str) else fact for fact in facts)
     return list({fact.id: fact for fact in found}.values())
+
+
+def _beside(fact: Fact, anchor: Fact | None, snapshot: Snapshot) -> Fact:
+    """Where a topic is a heading, a fact takes that of the place that it moves to."""
+    store = snapshot.stores[(anchor or fact).store]
+    neighbour = anchor or (store.facts or (fact,))[-1]
+    topic = neighbour.topic if format_of(store.spec).has_headings else fact.topic
+    return replace(fact, store=store.spec.name, topic=topic)
 
 
 def _twin(snapshot: Snapshot, fact: Fact) -> Fact | None:

@@ -71,6 +71,9 @@ def check_content(change: Change, before: Snapshot, after: Snapshot) -> None:
     for path, _, blob in file_edits(change):
         if not is_brain_file(path):
             raise LucidError(f"{path!r} is not a file that a brain holds")
+        for store in after.stores.values():
+            if blob and (why := format_of(store.spec).file_refusal(store.spec, path)):
+                raise LucidError(why)
         if blob and blob not in moved and blob != before.files.get(path):
             if len(blob.read()) > MAX_SKILL_BYTES:
                 raise LucidError(f"{path} would be over the limit of {MAX_SKILL_BYTES >> 20} MB")

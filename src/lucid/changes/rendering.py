@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lucid.changes.steps import Write
 from lucid.model import MAX_STORE_BYTES, Blob, Fact, LucidError, Snapshot, Store
-from lucid.storage.formats.base import SealedError
+from lucid.storage.formats.base import SealedError, overriding
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
 
@@ -38,7 +38,10 @@ def _rendered(store: Store) -> Store:
     facts = []
     for text, form, fields in entries:
         fact = waiting[text].pop()
-        facts.append(replace(fact, form=form, **fields) if fields or form != fact.form else fact)
+        held = overriding(fields, fact.kind) if fields else fields
+        if form != fact.form or any(getattr(fact, name) != value for name, value in held.items()):
+            fact = replace(fact, form=form, **held)
+        facts.append(fact)
     return store._replace(facts=tuple(facts), files=files)
 
 

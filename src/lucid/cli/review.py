@@ -32,7 +32,11 @@ def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
         "skills": proposal.skills,
         "suggested": None if proposal.suggested is None else proposal.suggested + 1,
         "choices": [
-            {"label": label, "diff": as_text(change), "frees": characters_freed(change, snapshot)}
+            {
+                "label": label,
+                "diff": as_text(change, proposal.entries),
+                "frees": characters_freed(change, snapshot),
+            }
             for label, change in proposal.choices
         ],
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
 from lucid.storage.folder import Source
-from lucid.storage.formats.base import Entry, Files, SealedError
+from lucid.storage.formats.base import Entry, Files, SealedError, overriding
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import Record, metadata_path, parse_records
 
@@ -52,7 +52,8 @@ def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> lis
     for text, form, fields in entries:
         if waiting := by_hash.get(digest(text)):
             record = waiting.pop()
-            record.update(fields)
+            if fields:
+                record.update(overriding(fields, record.get("kind")))
             slots.append(Fact(store=store, text=text, form=form, **record))
         else:
             slots.append(None)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from lucid.model import Fact, Store, fresh_id
-from lucid.storage.formats.base import Entry
+from lucid.storage.formats.base import Entry, overriding
 from lucid.storage.reading import Draft
 from lucid.text.words import words
 
@@ -24,7 +24,9 @@ def reconcile(drafts: Mapping[str, Draft], earlier: Mapping[str, Store]) -> dict
 
     def fill(name: str, at: int, was: Fact) -> None:
         text, form, fields = entries[name][at]
-        slots[name][at] = replace(was, store=name, text=text, form=form, **fields)
+        slots[name][at] = replace(
+            was, store=name, text=text, form=form, **overriding(fields, was.kind)
+        )
         taken.add(was.id)
 
     def empty(name: str) -> list[int]:
