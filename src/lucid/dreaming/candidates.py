@@ -47,7 +47,7 @@ def candidates(
                 mine, theirs = (clauses.get(at, vectors[row[at]][None]) for at in (i, j))
                 best = float((mine @ theirs.T).max())
             lead = cosine - float(usual[row[i]] + usual[row[j]]) / 2
-            closeness[i, j] = Closeness(*(round(value, 3) for value in (cosine, best, lead)))
+            closeness[i, j] = Closeness(round(best, 3), round(lead, 3))
     return [
         (i, j, Pair(readings[i], readings[j], counts, closeness.get((i, j))))
         for i, j in sorted(pairs)

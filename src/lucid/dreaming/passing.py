@@ -45,7 +45,8 @@ _CUES = (
         r"\d[\d,.k]* (?:of|out of|von|de|из|sur|di) (?:the |about )?\d[\d,.k]*"
         r"|(?:step|epoch|batch|page|phase|round) \d+ ?/ ?\d+|\d+ ?/ ?\d+ (?:\w+ )?(?:done|complete\w*|pass\w*)"
         r"|(?:is|now|are) at \d+ ?%|\d+ ?% (?:done|complete\w*|through)|half(?:way)? (?:done|finished|through)"
-        r"|halfway|in progress|under ?way|wip|so far|(?:\w+s|\d+\w*) (?:to go|remaining|remain)"
+        r"|(?:steps?|items?|files?|pages?) [\d–-]+ (?:\w+ ){0,5}(?:done|left|next)|\d+ \w+ left|mid-\w+ing|mid-task"
+        r"|current (?:task|status|focus|step)|halfway|in progress|under ?way|wip|so far|(?:\w+s|\d+\w*) (?:to go|remaining|remain)"
         r"|(?:stopped|stuck|paused|left off|got as far) (?:at|on|as)|(?:continue|resume|pick up) (?:from|at|with)"
         r"|in the middle of|(?:currently|now) (?:working on|debugging|investigating|fixing|migrating|testing)"
         r"|bisher|in arbeit|hasta ahora|en curso|en cours|em andamento|in corso|остановил\w+|в процессе",
@@ -56,29 +57,32 @@ _CUES = (
         "something that is being waited for",
         r"awaiting|(?:still|am|is|are|now|currently) waiting|waiting (?:on|for|to)|not (?:\w+ ){0,3}yet"
         r"|(?:\w+n't|no) (?:\w+ ){0,4}yet|yet to|not started|still (?:needs?|to|has to|have to|open|missing|owes?)"
-        r"|(?:is|are) still pending|pending (?:restart|reboot|review|approval|reply|confirmation)|blocked (?:on|by)"
+        r"|(?:is|are|restart|reboot) still pending|still (?:shows?|says|down|broken|failing|stuck|in the|out)|(?<!to )(?:in|under) review|(?:should|will) be (?:ready|back|done|here)"
+        r"|(?:said|says) (?:he|she|they|it)(?:'d|'ll| would| will)|(?:has|have)n't (?:decided|replied|answered|heard|confirmed)"
+        r"|(?:needs?|awaits) a (?:restart|reboot)|pending (?:restart|reboot|review|approval|reply|confirmation)|blocked (?:on|by)"
         r"|(?:is|are) queued|check back|eta|(?:delivery|reply|results?|arrival) (?:is )?expected|overdue|holding off"
         r"|noch (?:nicht|kein\w*|offen|aus)|(?:wartet|warten|fehlt|fehlen|steht) noch|todavía|aún no|pendiente"
         r"|esperando|faltan?|faltam|pas encore|en attente|ainda não|aguardando|non ancora|in attesa|nog niet"
         r"|(?:пока|ещё|еще) нет?|жд[её]м|ожида\w+",
-        r"还在等|等待|还没|还未|尚未|还差|待(?:确认|审核|处理|回复|重启|验证|办)|待ち|まだ|未完了|대기 ?중|기다리|아직",
+        r"还在|等待|等(?:反馈|回复|结果|通知|审核)|跑完|还剩|还没|还未|尚未|还差|待(?:确认|审核|处理|回复|重启|验证|办)|待ち(?!合)|まだ|未完了|대기 ?중|기다리|아직",
     ),
     Cue(
         1.5,
         "tied to the day on which it was written",
         r"today|tonight|yesterday|tomorrow|this (?:morning|afternoon|evening|week(?:end)?|session|sprint)"
         rf"|last (?:night|session)|next week|(?:this|next|last) {_DAY}|right now|just now|at the moment|as i write"
+        r"|end of (?:the )?day|eod|until (?:midnight|noon)|in a (?:couple of|few) (?:hours|days)|earlier today"
         r"|(?:\d+|an?|few) (?:minutes?|hours?) ago|heute|gestern|übermorgen|(?<!am )(?<!jeden )morgen|diese woche"
         r"|hoy|ayer|anoche|(?<!la )mañana|esta (?:semana|tarde|noche|noite)|aujourd'hui|demain|ce (?:matin|soir)"
         r"|cette semaine|hoje|ontem|amanhã|oggi|ieri|domani|vandaag|сегодня|вчера|завтра|на этой неделе",
-        r"今天|今晚|今早|昨天|昨晚|明天|后天|本周|这周|下周|刚刚|刚才|今日|昨日|明日|今朝|今夜|今週|来週|오늘|어제|내일|이번 주|다음 주",
+        r"今天|今晚|今早|昨天|昨晚|明天|后天|本周|这周|下周|刚刚|刚才|刚[把给发]|今日|昨日|明日|今朝|今夜|今週|来週|오늘|어제|내일|이번 주|다음 주",
     ),
     Cue(
         1.5,
         "the outcome of a task",
         r"(?:pr|mr|pull request|issue|ticket) ?[#!]?\d+ (?:\S+ ){0,5}?(?:merged|closed|open(?:ed)?|submitted|approved)"
-        r"|(?:merged|opened|closed|submitted) (?:pr|mr|pull request|issue) ?[#!]?\d+|incident|outage"
-        r"|(?:ci|build|tests?) (?:is |are |now )?(?:green|passed|passing|clean)|successfully",
+        r"|(?:merged|opened|closed|submitted) (?:pr|mr|pull request|issue) ?[#!]?\d+|(?:incident|outage) (?:on |of )?\d"
+        r"|(?:is|are|went) (?:down|offline) since|caíd[oa] desde|(?:ci|build|tests?) (?:is |are |now )?(?:green|passed|passing|clean)|successfully",
         r"已(?:提交|合并|修复|部署|发送|上传|下单|推送|重启)|済み|完了しました|완료했|제출했",
     ),
     Cue(
@@ -109,7 +113,8 @@ _CUES = (
         r"现价|收盘价|余额",
     ),
 )
-_PAST = rf"(?:^|[.:;] )(?:just |have |user |i |we )?(?:{_DONE})\b|\b(?:was|were|is|are) (?:{_DONE}|done)\b"
+_PAST = rf"^\w{{3,}}ed (?:the|a|an) |(?:^|[.:;] )(?:just |have |user |i |we )?(?:{_DONE})\b|\b(?:was|were|is|are) (?:{_DONE}|done)\b"
+_ONGOING = r"\b(?:is|are|am|i'm|we're) (?:being \w+ed|\w{3,}ing)\b|^\w{3,}ing (?:the|a|an) |\b(?:has|have) \w+ed\b"
 # Signs of a rule, a habit or a lesson, which lasts whatever other words it holds.
 _LASTING = (
     r"\b(?:always|never|every|each|whenever|any|must|should|prefers?|likes?|wants?|usually|daily|weekly"
@@ -123,7 +128,7 @@ _EVENT = (
     r"|termin|bis|hasta|cita|jusqu\w*|até|назначен\w*)\b|截止|之前|会议|まで|締切|까지|마감"
 )
 _SINCE = (
-    r"(?:since|born|birthday|anniversary|married|joined|founded|started|diagnosed|as of|from|confirmed"
+    r"(?:since|born|birthday|anniversary|married|joined|registered|signed|published|founded|started|diagnosed|as of|from|confirmed"
     r"|verified|noted|found|learn\w+|decided|updated|seit|desde|depuis)\b[^.;]{0,25}$|\([^)]*$"
 )
 _MONTH = "|".join(month[:3] for month in MONTHS)
@@ -143,7 +148,13 @@ _BLANK = (
     r"|to be (?:filled|added|determined|completed|written).*|fill (?:\w+ )?(?:in|out)\b.*|test(?: entry| memory)?"
     r"|(?:add|insert|enter|write|put|describe|list|your)\b.*\b(?:here|later|below)|.* goes here|optional|coming soon"
     r"|(?:пока )?пусто|(?:noch )?leer|vacío|vazio|por (?:completar|definir)|pendiente|à (?:compléter|remplir)"
-    r"|a preencher|待(?:补充|填写|定|填)|暂无|无|空|未(?:記入|定|設定)|なし|없음|미정"
+    r"|(?:ここに|在此|此处|여기에).{0,8}|test\b.{0,20}\bignore|a preencher|待(?:补充|填写|定|填)|暂无|无|空|未(?:記入|定|設定)|なし|없음|미정"
+)
+# All that a scrap of conversation, saved by mistake, consists of.
+_CHATTER = (
+    r"(?:(?:ok(?:ay)?|yes|no|sure|thanks|thank you|got it|noted|understood|done|saved|hello|hi|continue"
+    r"|(?:i )?(?:will|'ll) remember(?: that| this)?|(?:to |in )?memory|updated|user said|go ahead"
+    r"|用户说|好的|继续|收到|谢谢|已记住|已保存|了解|はい|네|알겠습니다)\W*){1,6}"
 )
 _SLOT = r"\{\{[^{}]{0,80}\}\}|<[^<>@/]{1,80}>|\[[^\[\]]{0,80}\](?!\()|_\([^()]{0,200}\)_|<!--.{0,300}?-->"
 
@@ -152,13 +163,14 @@ def is_template(text: str) -> bool:
     """Whether nothing is left once headings, labels and blanks to fill in are taken away."""
     if len(text) > 1500:
         return False
-    for line in fold(text).split("\n"):
-        line = line.strip(" \t-*•+>")
+    if re.fullmatch(_CHATTER, fold(text)):
+        return True
+    for line in re.sub(_SLOT, "", text.lower()).split("\n"):
+        line = re.sub(r"^(?:\d+\|)+", "", line).strip().lstrip("-•+> ")
         if re.match(r"#{1,6} ", line) and not re.search(r": *\w", line):
             continue
-        said = re.sub(_SLOT, "", line[len(label_of(line)) :])
-        said = said.strip(" \t-*_.…?()[]—–|=#§。")
-        if re.search(r"[^\W\d]|\d\d|[^\x00-\u2fff]", said) and not re.fullmatch(_BLANK, said):
+        said = line[len(label_of(line)) :].strip(" \t-*_.…?()（）[]—–|=#§。")
+        if re.search(r"[^\W\d]|\d\d|[^\x00-\u25ff]", said) and not re.fullmatch(_BLANK, said):
             return False
         # "Allergies: none" is an answer, and so is "Children: 2".
         if label_of(line) and re.fullmatch(r"none|optional|unknown|test|\d|无|なし|없음", said):
@@ -173,7 +185,7 @@ def passing(text: str, today: str) -> Passing | None:
     if not hits:
         return None
     score = sum(weight for weight, _, _ in hits)
-    score += 0.5 * bool(re.search(_PAST, folded))
+    score += 0.5 * bool(re.search(_PAST, folded)) + 0.5 * bool(re.search(_ONGOING, folded))
     score -= min(2, len(re.findall(_LASTING, folded))) * 0.75
     clauses = clause_spans(text)
     if len(clauses) > 4:  # a long, lasting fact may hold one passing word
@@ -194,10 +206,13 @@ def _cues(folded: str, today: str) -> Iterator[tuple[float, str, str]]:
             found = re.search(cue.unspaced, folded)
         if found:
             yield cue.weight, cue.says, found[0]
+    if stamp := re.search(r"^.{0,40}?(20\d\d-\d\d-\d\d[ t]\d\d:\d\d)", folded):
+        yield 1, "a line of a log", stamp[1]
     dates = list(_dates(folded)) if "20" in folded else []
     if dates and not re.search(_SINCE, folded[: dates[0][1].start()]):
         day, found = max(dates, key=lambda dated: dated[0])
-        if not re.search(_EVENT, folded):
+        # The word for the event stands near its date.
+        if not re.search(_EVENT, folded[max(0, found.start() - 60) : found.end() + 30]):
             yield 0.75, "an event of one day", found[0]
         elif day < today:
             yield 1.5, "an event that is past", found[0]

@@ -25,7 +25,7 @@ from lucid.dreaming.proposals import (
 from lucid.model import Choice, Fact, FactEdit, MarkEdit, Proposal, tombstone_mark
 from lucid.text.visible import counted
 
-_SERIES = 4  # facts of one pattern that show a job at work
+_SERIES = 3  # facts of one pattern that show a job at work
 _ONE_BY_ONE = 5  # more passing notes than this are grouped
 _UNUSED_AT_ONCE = 10
 _CHECKS_A_WEEK = 3
@@ -147,8 +147,8 @@ def _expired(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 
 def _templates(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     blank = [fact for fact in _perishable(evidence, facts) if is_template(fact.text)]
-    reason = "A heading or a template with nothing filled in."
-    yield from _stale(evidence, blank, "empty templates", reason)
+    reason = "Says nothing: a heading, a template that was not filled in, or a scrap of chat."
+    yield from _stale(evidence, blank, "empty facts", reason)
 
 
 def _series(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
@@ -157,7 +157,7 @@ def _series(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     for fact in _perishable(evidence, facts):
         if re.search(rf"{_STAMP}|^\W{{0,3}}\d\d:\d\d", fact.text[:200]):
             shape = re.sub(r"[\W\d_]+", " ", fact.text[:200]).split()
-            by_opening[" ".join(shape[:3])[:24]].append(fact)
+            by_opening[" ".join(shape[:4])[:30]].append(fact)
     for opening, group in by_opening.items():
         if opening and len(group) >= _SERIES:
             reason = "Dated notes of one pattern, as a recurring job writes them: a log."

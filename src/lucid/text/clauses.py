@@ -19,7 +19,7 @@ _ENCLOSED = (
     r'|"[^"\n]{0,200}"|“[^“”\n]{0,200}”|（[^（）\n]{0,200}）|「[^「」\n]{0,200}」'
 )
 _CLAUSE_END = r"(?<=[.!?])(?<!\.\.)[ \t]+|;\s+|(?<=[。！？])|；|\n| \| "
-_PHRASE_END = r",\s+(?:and |but )?|[，、]| [—–-] | and | but "
+_PHRASE_END = r",\s+(?:and |but )?|[，、]| [—–-] | and | but |: |："
 _ABBREVIATION = (
     r"(?i)(?:^|[\s(.])(?:[^\W\d]|vs|etc|approx|incl|excl|ca|cf|dr|mr|mrs|ms|prof|st|no|nr|ch|fig"
     r"|vol|inc|ltd|jr|bzw|ggf|usw|sr|sra|jan|feb|aug|sept?|oct|nov|dec)\.$|^\d{1,2}\.$"
@@ -37,7 +37,7 @@ _LEANING = (
 def label_of(text: str) -> str:
     """The leading `Label: ` with its spacing, or nothing."""
     found = re.match(_LABEL, text)
-    if not found or ". " in found[0] or len(found[0].split()) > 6:
+    if not found or len(found[0].split()) > 6 or " is " in found[0] or " are " in found[0]:
         return ""
     return found[0] if found[0].count("(") == found[0].count(")") else ""
 
@@ -100,8 +100,8 @@ def without(text: str, spans: Sequence[Span]) -> str:
 
 def _without_one(text: str, span: Span) -> str:
     head, cut, tail = text[: span.start], span.of(text), text[span.end :]
-    joint = r"[,;，；、]\s{0,3}(?:and |but )?| [—–|-] | and | but "
-    before = re.search(rf"(?:{joint})\Z", head[-12:])
+    joint = r"[,;:，；、：]\s{0,3}(?:and |but )?| [—–|-] | and | but "
+    before = re.search(rf"(?:{joint})\Z", head[len(label_of(text)) :][-12:])
     after = re.match(joint, tail)
     if before and not (after and ";" in before[0] and "," in after[0]):
         stop = cut[-1] if cut.endswith((".", "!", "?", "。")) else ""

@@ -10,45 +10,49 @@ from rapidfuzz.distance import LCSseq
 
 from lucid.text import lexicon
 from lucid.text.reading import Part, Reading
-from lucid.text.terms import LIGHT, SILENT, Term, groups_of, keys_of
+from lucid.text.terms import SILENT, Term, content, groups_of, keys_of
 
 _LONGEST = 400  # terms that are aligned
+_ROLES = frozenset(["from", "to", "into", "than", "by", "not"])
+_IDENTIFYING = frozenset(["name", "code", "number", "ip", "host"])
 
 
 class Gap(NamedTuple):
     """A place where two aligned sequences differ."""
 
-    at: int  # how many terms match before it
-    mine: list[Term]
-    theirs: list[Term]
+    start: int  # in the first sequence
+    matched: int  # how many terms match before it
+    mine: Sequence[Term]
+    theirs: Sequence[Term]
 
     @property
     def swaps(self) -> bool:
-        return bool(self.mine and self.theirs)
+        return bool(content(self.mine) and content(self.theirs))
 
 
-def gaps(mine: Sequence[Term], theirs: Sequence[Term]) -> tuple[int, list[Gap]]:
-    """How many terms match in order, and the places between them."""
+def gaps(
+    mine: Sequence[Term], theirs: Sequence[Term], any_value: bool = False
+) -> tuple[int, list[Gap]]:
+    """How many terms match in order, and the places between. `any_value` matches by kind."""
     mine, theirs = mine[:_LONGEST], theirs[:_LONGEST]
     # Numbered, because rapidfuzz would compare strings by hashes that differ from run to run.
     numbers: dict[str, int] = {}
-    one, other = ([numbers.setdefault(t.key, len(numbers)) for t in s] for s in (mine, theirs))
+    one, other = (
+        [numbers.setdefault(t.kind if any_value and t.is_value else t.key, len(numbers)) for t in s]
+        for s in (mine, theirs)
+    )
     found, matched, i, j = [], 0, 0, 0
-    for block in LCSseq.editops(one, other).as_matching_blocks():
-        if block.a > i or block.b > j:
-            found.append(Gap(matched, list(mine[i : block.a]), list(theirs[j : block.b])))
-        matched, i, j = matched + block.size, block.a + block.size, block.b + block.size
+    for a, b, size in LCSseq.editops(one, other).as_matching_blocks():
+        if a > i or b > j:
+            found.append(Gap(i, matched, mine[i:a], theirs[j:b]))
+        matched, i, j = matched + size, a + size, b + size
     return matched, found
-
-
-def content(tokens: Sequence[Term]) -> list[Term]:
-    return [term for term in tokens if term.kind not in SILENT and term.kind not in LIGHT]
 
 
 def apart(table: str, mine: frozenset[str], theirs: frozenset[str]) -> tuple[str, str] | None:
     """Two keys of one of the table's groups, of which each side holds only its own."""
     groups = groups_of(table)
-    for key in sorted(groups.keys() & (mine - theirs)):
+    for key in sorted(key for key in mine - theirs if key in groups):
         if others := groups[key] & (theirs - mine):
             return key, min(others)
     return None
@@ -56,40 +60,69 @@ def apart(table: str, mine: frozenset[str], theirs: frozenset[str]) -> tuple[str
 
 def other_subjects(a: Reading, b: Reading) -> bool:
     """Whether each fact opens with a subject or a scope of its own."""
-    if apart(lexicon.SCOPES, _opening(a), _opening(b)):
+    if apart(lexicon.SCOPES, a.opening, b.opening):
         return True
     mine, theirs = _unmatched(a.subject, b), _unmatched(b.subject, a)
-    if not (mine and theirs):
+    if not (mine and theirs) or bool(a.label.content) != bool(b.label.content):
         return False
-    if _identifies(mine) and _identifies(theirs):
+    if len(a.subject) + len(b.subject) <= 8 and _identifies(mine) and _identifies(theirs):
         return True
     # "Bedroom thermostat:" and "Study thermostat:"
-    kin = {term.root for term in a.subject} & {term.root for term in b.subject}
-    return bool(kin and a.label.content and b.label.content)
+    ends = (a.subject[at].root == b.subject[at].root for at in (0, -1))
+    return bool(a.label.content) and any(ends)
 
 
 def twins(a: Reading, b: Reading) -> bool:
     """Whether the facts fill one pattern with different things."""
-    matched, places = gaps(_shape(a.whole), _shape(b.whole))
-    swapped = [
-        gap for gap in places if _unmatched(gap.mine, b) and _unmatched(gap.theirs, a)
-    ]  # fmt: skip
-    if not swapped:
-        return False
-    shorter = min(len(a.whole.content), len(b.whole.content), _LONGEST)
-    first = swapped[0]
-    if first.at == matched:  # one opening, then nothing in common: items of a list
-        return len(places) == 1 and _shares_only(a, b, matched)
-    mine, theirs = ({term.key for term in side.whole.values} for side in (a, b))
-    differs = (mine - theirs and theirs - mine) or a.whole.negative != b.whole.negative
-    narrow = max(len(first.mine), len(first.theirs)) <= 3
-    if narrow and first.at <= 2 and matched >= 0.4 * shorter and (differs or len(swapped) > 2):
+    if a.phrases and b.phrases and _in_and_out(a, b):
         return True
-    return narrow and len(places) <= 2 and matched >= 0.5 * shorter and len(a.clauses) == 1
+    matched, places = gaps(a.whole.content, b.whole.content, any_value=True)
+    swapped = [gap for gap in places if _unmatched(gap.mine, b) and _unmatched(gap.theirs, a)]
+    if not (swapped and a.clauses and b.clauses):
+        return _numbered_apart(a, b)
+    first = swapped[0]
+    shorter, longer = sorted(min(len(side.whole.content), _LONGEST) for side in (a, b))
+    if first.matched >= max(1, matched - 1) and len(places) <= 2 and places[0] is first:
+        # One opening, and then next to nothing in common: items of a list.
+        return len(a.whole.roots.keys() & b.whole.roots.keys()) <= matched
+    narrow = max(len(first.mine), len(first.theirs)) <= 3
+    # A clause of its own in each is no twist of one pattern.
+    if set(first.mine) >= set(a.clauses[0].content) or set(first.theirs) >= set(
+        b.clauses[0].content
+    ):
+        return False
+    if narrow and len(places) <= 2 and matched >= 0.5 * shorter and longer < 1.5 * shorter + 1:
+        return True
+    # They part at the outset, and yet keep step, small words and commas included.
+    steps, between = gaps(a.whole.tokens, b.whole.tokens, any_value=True)
+    in_step = 2 * steps / (len(a.whole.tokens[:_LONGEST]) + len(b.whole.tokens[:_LONGEST]))
+    swaps = sum(gap.swaps for gap in between) + _values_differ(a, b)
+    early = first.start <= len(a.label.content) + 3 or swaps > 3
+    return (
+        early
+        and swaps > 1
+        and matched >= 0.25 * shorter
+        and in_step >= (0.33 if swaps > 2 else 0.5)
+    )
+
+
+def _numbered_apart(a: Reading, b: Reading) -> bool:
+    """Whether they differ first in a number that names the subject: "Room 12" and "Room 14"."""
+    heads = [side.whole.tokens[:4] for side in (a, b)]
+    for at, (x, y) in enumerate(zip(*heads, strict=False)):
+        if x.key != y.key:
+            named = at > 0 and heads[0][at - 1].kind in ("word", "name")
+            return named and x.kind == y.kind and x.kind in _IDENTIFYING and x in a.subject
+    return False
+
+
+def _values_differ(a: Reading, b: Reading) -> bool:
+    mine, theirs = ({term.key for term in side.whole.values} for side in (a, b))
+    return bool(mine - theirs and theirs - mine)
 
 
 def roles_swapped(a: Reading, b: Reading) -> bool:
-    """Whether two terms have changed places around a third, as in "from A to B" and "from B to A"."""
+    """Whether two terms change places around a third: "from A to B" and "from B to A"."""
     theirs = _first_places(b.whole)
     for clause in a.clauses:
         order = [theirs[key] for key in _first_places(clause) if key in theirs][:60]
@@ -100,46 +133,30 @@ def roles_swapped(a: Reading, b: Reading) -> bool:
 
 
 def lists_things(part: Part) -> bool:
-    return not keys_of(lexicon.LISTING).isdisjoint(term.key for term in part.tokens)
+    return not keys_of(lexicon.LISTING).isdisjoint(part.said)
 
 
 def _first_places(part: Part) -> dict[str, int]:
-    keys = (
-        term.key
-        for term in part.tokens
-        if term.kind not in SILENT or term.key in ("from", "to", "into", "than", "by", "not")
-    )
+    keys = (term.key for term in part.tokens if term.kind not in SILENT or term.key in _ROLES)
     return {key: at for at, key in enumerate(dict.fromkeys(keys))}
 
 
-def _shape(part: Part) -> list[Term]:
-    """Its content, with each value standing only for its kind."""
-    return [
-        Term(term.kind, term.kind, "", "", 0) if term.is_value else term for term in part.content
-    ]
-
-
-def _shares_only(a: Reading, b: Reading, opening: int) -> bool:
-    rest = {term.root for term in a.whole.content[opening:]}
-    return rest.isdisjoint(term.root for term in b.whole.content[opening:])
-
-
-def _opening(reading: Reading) -> frozenset[str]:
-    return reading.label.keys.union(*(phrase.keys for phrase in reading.phrases[:1]))
-
-
 def _unmatched(terms: Sequence[Term], other: Reading) -> list[Term]:
-    return [
-        term
-        for term in terms
-        if term.root
-        and (
-            term.key not in other.whole.keys
-            if term.kind == "name"
-            else term.root not in other.whole.roots
-        )
-    ]
+    """Those that the other fact lacks. A name must be there as it is, and a word by its root."""
+    keys, roots = other.whole.keys, other.whole.roots
+    return [t for t in terms if (t.key not in keys if t.kind == "name" else t.root not in roots)]
+
+
+def _in_and_out(a: Reading, b: Reading) -> bool:
+    """Whether they open alike, and then one names what is in and the other what is out."""
+    mine, theirs = a.phrases[0].content, b.phrases[0].content
+    if a.label.content and b.label.content:
+        return a.label.negative != b.label.negative and a.label.keys == b.label.keys
+    if a.phrases[0].negative == b.phrases[0].negative or len(a.clauses) + len(b.clauses) > 4:
+        return False
+    matched, places = gaps(mine, theirs)
+    return len(places) == 1 and places[0].swaps and places[0].start == matched > 1
 
 
 def _identifies(terms: Sequence[Term]) -> bool:
-    return any(term.kind in ("name", "code", "number", "ip", "host") for term in terms)
+    return any(term.kind in _IDENTIFYING for term in terms)

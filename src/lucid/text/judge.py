@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from lucid.text import lexicon
-from lucid.text.clashes import Clash, clashes, in_one_place
+from lucid.text.clashes import Clash, clashes, reversed_preference
 from lucid.text.clauses import Span
-from lucid.text.frames import apart, other_subjects, twins
+from lucid.text.frames import apart, other_subjects, roles_swapped, twins
 from lucid.text.likeness import Pair, likeness
 from lucid.text.reading import Part, Reading, as_groups, read
-from lucid.text.sameness import holds
-from lucid.text.terms import Term
+from lucid.text.sameness import holds, lost_terms
+from lucid.text.slots import in_one_place
+from lucid.text.terms import Term, groups_of
 
 Equivalents = Sequence[Sequence[str]]
 
+_UNRELATED = 0.01
 _ALIKE = 0.5  # the likeness from which two facts are taken to repeat each other
 
 
@@ -42,19 +44,49 @@ def weigh(pair: Pair) -> Verdict:
     a, b = pair.a, pair.b
     if duplicate := _duplicate(a, b):
         return duplicate
+    if reversal := reversed_preference(a, b):
+        return _contradiction(pair, reversal, 0.9)
     if other_subjects(a, b):
         return Verdict()
-    slot = in_one_place(a, b)
+    slot = in_one_place(pair)
     if slot and not slot.needs:
         return _contradiction(pair, slot, 0.9)
-    if twins(a, b):
-        return Verdict()
     alike = likeness(pair)
+    if alike < _UNRELATED and len(a.whole.content) + len(b.whole.content) > 8:
+        return Verdict()
     found = [*clashes(pair), *filter(None, [slot])]
-    if clash := min(found, key=lambda clash: (clash.needs, not clash.sure), default=None):
-        if alike >= clash.needs:
-            return _contradiction(pair, clash, alike)
-    return _overlap(pair, alike) if alike >= _ALIKE else Verdict()
+    clash = min(found, key=lambda clash: (clash.needs, not clash.sure), default=None)
+    if clash and alike >= clash.needs and (_is_outright(clash) or not twins(a, b)):
+        return _contradiction(pair, clash, alike)
+    if alike < _ALIKE or twins(a, b) or _says_otherwise(a, b):
+        return Verdict()
+    return _overlap(pair, alike)
+
+
+def _is_outright(clash: Clash) -> bool:
+    """Whether it stands even between facts that are built alike."""
+    return not clash.needs or clash.how == "change"
+
+
+def _says_otherwise(a: Reading, b: Reading) -> bool:
+    """Whether two short facts have the same words, or all of one's, and yet are no duplicates."""
+    if len(a.clauses) > 1 or len(b.clauses) > 1 or len(a.phrases) + len(b.phrases) > 3:
+        return False
+    nested = a.whole.keys <= b.whole.keys or b.whole.keys <= a.whole.keys
+    scoped = not groups_of(lexicon.SCOPES).keys().isdisjoint(a.whole.keys ^ b.whole.keys)
+    return (nested and scoped) or roles_swapped(a, b) or _own_values(a, b)
+
+
+def _own_values(a: Reading, b: Reading) -> bool:
+    """Whether each holds a value or a name of its own, or each opens with another name."""
+    openers = [side.whole.content[0] for side in (a, b) if side.whole.content]
+    if len(openers) == 2 and openers[0].key != openers[1].key:
+        names = {t.key for t in (*a.whole.content, *b.whole.content) if t.kind == "name"}
+        if not names.isdisjoint(term.key for term in openers) and names - (
+            a.whole.keys & b.whole.keys
+        ):
+            return True
+    return bool(lost_terms(a.whole, b) and lost_terms(b.whole, a))
 
 
 def _duplicate(a: Reading, b: Reading) -> Verdict | None:

@@ -31,6 +31,9 @@ dev, development
 app, application
 PR, pull request
 VM, virtual machine
+kg, kilo, kilogram
+km, kilometre, kilometer
+mm, millimetre, millimeter
 OS, operating system
 auth, authentication
 info, information
@@ -68,7 +71,7 @@ fortnightly, every two weeks, every other week
 monthly, every month, each month, once a month
 quarterly, every quarter, each quarter
 yearly, annually, annual, every year, each year, once a year
-not, no longer, instead of, rather than, stopped using
+not, no longer, instead of, rather than, stopped using, leave out, leaves out
 """
 
 # Words close enough to show that two facts are about the same thing, but never to merge them.
@@ -93,7 +96,7 @@ meeting, meet, appointment
 error, failure, fail, fault
 notify, notification, alert, remind, reminder
 change, edit, modify, alter, rewrite
-server, host, box, machine
+server, host, machine
 image, photo, picture
 home, house
 child, children, kid
@@ -141,7 +144,7 @@ portrait, landscape
 aisle, window
 male, female
 single, double
-miles, kilometres, kilometers, km
+miles, km
 vegan, vegetarian, pescatarian
 English, Chinese, German, French, Spanish, Japanese, Korean, Russian, Portuguese, Italian, Dutch
 中文, 英文, 日文
@@ -191,14 +194,16 @@ wife, husband, partner, son, daughter, mother, father, mum, mom, dad, sister, br
 """
 
 # Words that link a subject to its value.
-LINKS = "is are am be = ist sind es son est sont é são è это 是 为 為"
+LINKS = "is are am be = ist sind es sont é são è это 是 为 為"
 # Words that deny what follows them, and words that deny their whole phrase.
 DENIALS = """not no never without cannot nor neither none nothing nobody dont avoid avoids avoiding
 dislike dislikes hate hates refuse refuses reject rejects decline declines exclude excludes excluding
-!= ≠ nicht kein keine keinen keiner keinem nie niemals ohne statt nunca jamás sin ni pas jamais sans
-não nao sem nem non mai senza niet geen nooit zonder inte aldrig ikke не нет никогда без нельзя ни
+!= ≠ nicht kein keine keinen keiner keinem nie niemals ohne statt nunca jamás sin pas jamais sans
+não nao sem nem non senza niet geen nooit zonder inte aldrig ikke не нет никогда без нельзя ни
 вместо 不是 不要 不用 不再 不能 不得 不 没有 没 沒 无 無 别 勿 未 禁止 严禁 避免 讨厌 안 못 ไม่ ห้าม नहीं
 لا tidak jangan bukan không değil asla"""
+# Those that set one thing against another: "A, not B".
+PLAIN_NOT = "not nicht pas non não niet не 不是 不用"
 SWITCHED_OFF = """off disabled disable disables deactivated forbidden banned prohibited disallowed
 blocked deprecated unsupported excluded deaktiviert verboten desactivado desactivada desactivados
 desactivadas prohibido désactivé désactivée désactivés désactivées interdit desativado desativada
@@ -206,7 +211,7 @@ proibido отключен отключена отключено отключен
 無効 않 금지 없 말 아니"""
 
 # Words that any instruction or preference may hold or leave out and still say the same.
-FILLERS = """prefer like want use should must always need require expect note rule important remember
+FILLERS = """prefer like want use should must always need require expect note rule convention important remember
 make sure ensure every each all any also really strongly currently now set keep get please wish
 enable allow 喜欢 偏好 希望 要求 使用 必须 需要 应该 始终 一律 总是 要 用 immer möchte bevorzugt siempre
 prefiere usa toujours préfère utilise sempre prefere всегда предпочитает любит"""
@@ -230,7 +235,7 @@ LISTING = """like has own know speak support accept follow hold play read watch 
 allergic allergy interest hobby include cover contain track learn study avoid dislike hate open
 installed tried met member friend take teach subscribe also 喜欢 любит gern gusta aime gosta"""
 # A subject that has one value at a time.
-SINGULAR = """default preferred favourite primary main current name timezone editor shell port version
+SINGULAR = """default favourite primary main current name timezone editor shell port version
 address birthday age limit max min budget deadline manager language locale currency theme voice model
 provider branch location city employer threshold timeout rate price goal target ip path"""
 # A verb that gives its subject's setting, as "is" does.

@@ -4,7 +4,8 @@
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 from lucid.text.reading import Part, Reading
@@ -13,26 +14,24 @@ Counts = Mapping[str, int]  # for each root, how many of the brain's facts hold 
 
 # A feature's weight on words alone, and with the embedding model.
 WEIGHTS = {
-    "bias": (-7.63, -8.35),
-    "shared": (2.48, -0.77),
-    "in one clause": (2.28, 2.69),
-    "share of both": (6.26, 1.84),
-    "share of a phrase": (3.18, 3.88),
-    "side by side": (2.13, 0.62),
-    "names alone": (0.92, -0.77),
-    "meaning": (0.00, 2.72),
-    "meaning of a clause": (0.00, 6.76),
-    "stands out": (0.00, 8.37),
+    "bias": (-7.93, -7.13),
+    "shared": (1.92, 0.38),
+    "in one clause": (3.46, 1.82),
+    "share of both": (3.40, 0.00),
+    "share of a phrase": (1.93, 3.05),
+    "values": (0.52, 1.30),
+    "phrases match": (1.89, 1.44),
+    "meaning of a clause": (0.00, 3.88),
+    "stands out": (0.00, 9.41),
 }
-_MOST_CLAUSES = 40  # of a huge fact, only the likeliest are compared
+_MOST_CLAUSES = 20  # of a huge fact, only the likeliest are compared
 
 
 class Closeness(NamedTuple):
     """Cosines from the embedding model."""
 
-    whole: float
     clause: float  # of the two closest clauses
-    lead: float  # `whole`, less the facts' cosines with their next few neighbours
+    lead: float  # of the two facts, less theirs with their next few neighbours
 
 
 class Pair:
@@ -60,6 +59,17 @@ class Pair:
     def mass(self, part: Part) -> float:
         return sum([w * rarity(self.counts.get(root, 2)) for root, w in part.roots.items()])
 
+    def clause_pairs(self) -> Iterator[tuple[Part, Part]]:
+        """Clauses of the two that share something, themselves or through a label."""
+        a, b = self.a, self.b
+        mine, theirs = (
+            side.clauses[:_MOST_CLAUSES]
+            if self.weight(side.label.roots)
+            else self.touching(side.clauses)
+            for side in (a, b)
+        )
+        return product(mine, theirs)
+
     def touching(self, parts: list[Part]) -> list[Part]:
         """The parts that hold anything shared, most first."""
         found = [part for part in parts if not self.shared.keys().isdisjoint(part.roots)]
@@ -76,27 +86,36 @@ def features(pair: Pair) -> dict[str, float]:
     a, b = pair.a, pair.b
     shared = sum(pair.shared.values())
     mine, theirs = pair.touching(a.clauses), pair.touching(b.clauses)
-    in_clause = max((pair.common(x, y) for x in mine for y in theirs), default=0)
+    in_clause = max(
+        (
+            pair.weight((x.roots.keys() | a.label.roots) & (y.roots.keys() | b.label.roots))
+            + pair.common(x, y)
+            for x, y in pair.clause_pairs()
+        ),
+        default=0,
+    )
+    values = {term.root for term in a.whole.values if term.weight > 1}
     covered = (
         pair.common(phrase, clause) / (pair.mass(phrase) + 1)
         for reading, clauses in ((a, theirs), (b, mine))
         for phrase in pair.touching(reading.phrases)
         for clause in clauses
     )
-    adjacent = a.whole.pairs & b.whole.pairs
-    names = {t.root for t in a.whole.content if t.kind == "name"} & pair.shared.keys()
+    matches = (
+        2 * pair.common(x, y) / (pair.mass(x) + pair.mass(y) + 1)
+        for x, y in product(pair.touching(a.phrases)[:4], pair.touching(b.phrases)[:4])
+    )
     found = {
         "bias": 1.0,
         "shared": math.log1p(shared),
-        "in one clause": math.log1p(in_clause),
+        "in one clause": math.log1p(in_clause / 2),
         "share of both": shared / math.sqrt((pair.mass(a.whole) + 1) * (pair.mass(b.whole) + 1)),
         "share of a phrase": max(covered, default=0),
-        "side by side": math.log1p(math.fsum(pair.weight(roots) / 2 for roots in adjacent)),
-        "names alone": pair.weight(names) / shared if shared else 0,
+        "values": min(2, pair.weight(values)),
+        "phrases match": max(matches, default=0),
     }
     if near := pair.closeness:
-        found |= {"meaning": near.whole, "meaning of a clause": near.clause}
-        found["stands out"] = near.lead
+        found |= {"meaning of a clause": near.clause, "stands out": near.lead}
     return found
 
 

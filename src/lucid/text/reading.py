@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from lucid.text.clauses import Span, clause_spans, label_of, phrase_spans
-from lucid.text.terms import LIGHT, SILENT, Groups, Term, terms
+from lucid.text.terms import SILENT, Groups, Term, content, keys, terms
 from lucid.text.words import is_english
-
-_UNSAID = SILENT | LIGHT
 
 
 class Part:
@@ -17,7 +15,7 @@ class Part:
         self.span = span
         self.tokens = tokens  # every term, in order
         self._parts = parts
-        self.content = [term for term in tokens if term.kind not in _UNSAID]
+        self.content = content(tokens)
         self.roots = {term.root: term.weight for term in self.content}
 
     @property
@@ -26,7 +24,7 @@ class Part:
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset([term.key for term in self.content])
+        return keys(self.content)
 
     @cached_property
     def said(self) -> frozenset[str]:
@@ -61,10 +59,9 @@ class Part:
                 continue
             if "off" in kinds or "denial" in kinds:
                 at = 0 if "off" in kinds else kinds.index("denial")
-                content = [term for term in stretch if term.kind not in _UNSAID]
                 # With nothing after it, as in "tabs are not allowed", it denies its subject.
-                found.append([t for t in stretch[at:] if t.kind not in _UNSAID] or content)
-        return found
+                found.append(content(stretch[at:]) or content(stretch))
+        return [denial for denial in found if denial]
 
     @cached_property
     def denied(self) -> frozenset[str]:
@@ -91,12 +88,17 @@ class Reading:
         if self.label.content or not self.phrases:
             return self.label.content
         opening: list[Term] = []
-        for term in self.phrases[0].tokens:
-            if term.kind not in _UNSAID:
+        for term in self.phrases[0].tokens[:12]:
+            if term in self.phrases[0].content:
                 opening.append(term)
             elif opening:
                 break
         return opening[:3]
+
+    @cached_property
+    def opening(self) -> frozenset[str]:
+        """The keys of its label and first phrase, where a scope would be named."""
+        return self.label.keys.union(*(phrase.keys for phrase in self.phrases[:1]))
 
     @cached_property
     def surfaces(self) -> frozenset[str]:

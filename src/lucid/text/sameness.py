@@ -11,9 +11,8 @@ from lucid.text.words import fold
 
 Certainty = Literal["sure", "maybe"] | None
 # Prepositions and verbs that the terms leave out, but which can turn a sentence round.
-_TURNING = frozenset(
-    "from to into with by for at on in than their they my your our has have did been".split()
-)
+_DIRECTIONS = frozenset("from to by for with my your their our".split())
+_TURNING = _DIRECTIONS | frozenset("into at on in than has have did been".split())
 
 
 def plain(text: str) -> str:
@@ -31,10 +30,14 @@ def holds(big: Reading, small: Reading) -> Certainty:
     if lost_terms(small.whole, big) or not _same_footing(big, small):
         return None
     same = big.whole.keys == small.whole.keys
+    if len(small.whole.keys) == 1 and (big.whole.said ^ small.whole.said) - keys_of("prefer like"):
+        return None
     if not same and (len(small.whole.keys) < 2 or not _only_adds(big, small)):
         return None
     hosts = _hosts(big, small)
-    if roles_swapped(small, big) or not _values_stay_put(big, small):
+    if _turned(hosts, small, _DIRECTIONS) or roles_swapped(small, big):
+        return None
+    if not _values_stay_put(big, small):
         return None
     if any(denied not in _denied(hosts) for denied in small.whole.denied):
         return None
@@ -80,7 +83,7 @@ def _same_footing(big: Reading, small: Reading) -> bool:
 
 def _markers(parts: list[Part]) -> set[str]:
     found = {term.key for part in parts for term in part.tokens if term.kind == "marker"}
-    return found - keys_of("using about per both out up")
+    return found - keys_of("about per both out up")
 
 
 def _only_adds(big: Reading, small: Reading) -> bool:
@@ -130,6 +133,13 @@ def _values_stay_put(big: Reading, small: Reading) -> bool:
     return True
 
 
+def _turned(hosts: list[Part], small: Reading, words: frozenset[str]) -> bool:
+    """Whether each side has one of these small words that the other lacks."""
+    mine = words & {term.key for host in hosts for term in host.tokens}
+    theirs = words & {term.key for term in small.whole.tokens}
+    return bool(mine - theirs and theirs - mine)
+
+
 def _denied(parts: list[Part]) -> frozenset[str]:
     return frozenset().union(*(part.denied for part in parts))
 
@@ -144,8 +154,7 @@ def _beyond_doubt(big: Reading, small: Reading, hosts: list[Part]) -> bool:
     mine, theirs = frozenset().union(*(host.said for host in hosts)), small.whole.said
     if (mine ^ theirs) - keys_of("note rule important remember please also"):
         return False
-    turns = [{t.key for t in side if t.key in _TURNING} for side in (tokens, small.whole.tokens)]
-    if turns[0] - turns[1] and turns[1] - turns[0]:
+    if _turned(hosts, small, _TURNING):
         return False
     capitals = {t.key: t.surface.casefold() for t in tokens if t.surface.istitle()}
     if any(

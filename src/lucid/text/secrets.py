@@ -69,11 +69,12 @@ _TOKEN_WORDS = (
     "|授权码|トークン|シークレット|토큰|시크릿"
 )
 _KEY_WORDS = "key|schlüssel|clave|chave|chiave|clé|sleutel|ключ|キー|키"
-_SHORT_WORDS = "pass|pwd|pw|psk|pat|login|creds|auth|authorization|community|seed|wi-?fi|dsn"
+_SHORT_WORDS = "pass|pwd|pw|psk|pat|login|creds|auth|authorization|community|seed|wi-?fi|dsn|sudo|psw|登录|账号|ログイン"
 _KEYWORD = (
     rf"(?P<password>{_PASSWORD_WORDS})|(?P<token>{_TOKEN_WORDS})|(?P<key>{_KEY_WORDS})s?(?![a-z])"
     rf"|(?<![a-z])(?P<short>{_SHORT_WORDS})(?![a-z])"
 )
+_PASSWORD_LIKE = ("pw", "pwd", "psw", "pass", "login", "creds", "sudo", "clave", "wifi", "wi-fi")
 # What makes a bare "key" a credential, and what makes it a name.
 _SECRET_KEY = r"(?:api|access|secret|private|licen[cs]e|app|auth|admin|master|stream|signing)\W?_?$"
 _OPEN_KEY = (
@@ -150,9 +151,9 @@ def _by_keyword(text: str) -> Iterator[Secret]:
         if keyword.lastgroup in ("key", "token") and re.search(_OPEN_KEY, lead):
             continue
         what, shortest = "a credential", 12
-        if keyword.lastgroup == "password" or keyword[0] in ("pw", "pwd", "pass"):
-            what, shortest = "a password", 10
-            yield from _chosen_password(text, keyword.end(), keyword.lastgroup == "password")
+        if keyword.lastgroup == "password" or keyword[0] in _PASSWORD_LIKE:
+            what, shortest = "a password", 8
+            yield from _chosen_password(text, keyword.end(), keyword[0])
         elif keyword.lastgroup == "key":
             what, shortest = "a key", 12 if re.search(_SECRET_KEY, lead) else 16
         elif keyword[0] == "token":
@@ -161,11 +162,15 @@ def _by_keyword(text: str) -> Iterator[Secret]:
             yield Secret(start, start + len(value), value, what)
 
 
-def _chosen_password(text: str, at: int, plain_keyword: bool) -> Iterator[Secret]:
+def _chosen_password(text: str, at: int, keyword: str) -> Iterator[Secret]:
     """A password that a person made up is not random, so it must follow its keyword directly."""
-    pattern = rf"(?: (?:for|of|on) [\w .-]{{1,30}}?(?=:| is ))?({_LINK})([!#-&(-+\--_a-~]{{6,64}})"
-    match = re.compile(pattern).match(text, at)
-    if match and match[1] and (plain_keyword or match[1].strip()):
+    lead = r"(?: (?:for|of|on) [\w .-]{1,30}?(?=:| is ))?"
+    if keyword in ("login", "creds"):  # "login: name / password"
+        lead += rf"{_LINK}[\w.@+-]{{2,60}} /(?= )"
+    elif keyword in ("sudo", "wifi", "wi-fi", "clave"):
+        return
+    match = re.compile(rf"{lead}({_LINK})([!#-&(-+\--_a-~]{{6,64}})").match(text, at)
+    if match and match[1] and (match[1].strip() or keyword != "pass"):
         value = match[2].rstrip(".;:)*")
         if _is_password(value):
             yield Secret(match.start(2), match.start(2) + len(value), value, "a password")
@@ -173,7 +178,7 @@ def _chosen_password(text: str, at: int, plain_keyword: bool) -> Iterator[Secret
 
 def _values_near(text: str, start: int, end: int, shortest: int) -> Iterator[tuple[int, str]]:
     """Random values that follow the keyword in its sentence, or that it names from behind."""
-    run = re.compile(r"[A-Za-z0-9][\w+/.~:-]{9,}={0,2}", re.ASCII)
+    run = re.compile(r"[A-Za-z0-9][\w+/.~:-]{7,}={0,2}", re.ASCII)
     for match in run.finditer(text, end, end + 2000):
         gap = text[end : match.start()]
         if len(gap) > _REACH or re.search(r"[.!?]\s|[。；;]|[^:：=]\n|\n\s*\n", gap):
@@ -184,9 +189,11 @@ def _values_near(text: str, start: int, end: int, shortest: int) -> Iterator[tup
             at += match[0].rindex(value)
         elif "://" in value or gap.endswith(("/", "$", "{", "<", "@", "#", ".")):
             continue
-        elif re.fullmatch(_UUID, value) and not re.fullmatch(_LINK, gap):
+        if re.fullmatch(_UUID, value) and not re.fullmatch(_LINK, gap):
             continue
-        if _is_value(value, shortest) and not re.search(_NAMES_SOMETHING, gap.lower()):
+        # Far from its keyword, a short value is more likely to be an id.
+        enough = shortest if len(gap) < 30 else max(shortest, 12)
+        if _is_value(value, enough) and not re.search(_NAMES_SOMETHING, gap.lower()):
             yield at, value
             return
     before = max(0, start - 200)
@@ -218,7 +225,7 @@ def _is_password(value: str) -> bool:
     if re.search(pointer, value):
         return False
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|[!#$%&*@^].", value)
-    return bool(mixed) or _is_random(value, 10)
+    return bool(mixed) or _is_random(value, 8)
 
 
 def _is_random(value: str, shortest: int) -> bool:
@@ -238,7 +245,9 @@ def _is_jumbled(stretch: str) -> bool:
         and re.search(r"(?i)[aeiouy]", piece)
         and not re.search(r"(?i)[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeiounrdb][jxz]", piece)
     )
-    return len(pieces) > 3 and len(set(stretch)) > 5 and speakable < 0.66 * len(stretch)
+    # A short name such as "r720xd01" is jumbled too, but is written in one case.
+    cased = len(stretch) >= 12 or not (stretch.islower() or stretch.isupper())
+    return cased and len(pieces) > 3 and len(set(stretch)) > 5 and speakable < 0.66 * len(stretch)
 
 
 def _secret(match: re.Match[str], what: str) -> Secret:

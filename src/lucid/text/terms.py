@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from lucid.text.values import (
     with_suffix,
     written_value,
 )
-from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, stem
+from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, is_english, stem
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -25,7 +25,8 @@ Groups = tuple[tuple[str, ...], ...]
 SILENT = frozenset({"stop", "link", "pause", "denial", "off"})
 LIGHT = frozenset({"filler", "marker"})
 WORDLIKE = frozenset({"word", "name", "code"})
-_NO_VALUE = SILENT | LIGHT | WORDLIKE
+_UNSAID = SILENT | LIGHT
+_NO_VALUE = _UNSAID | WORDLIKE
 
 
 class Term(NamedTuple):
@@ -43,6 +44,7 @@ class Term(NamedTuple):
 _APART = r"\s,;()\[\]{}\"“”„«»`*!?=|<>、。…→「」『』【】《》—–"
 _SIGNS = r"!=|[,()=<>→]|(?<!\S)\*(?!\S)"
 _USER = "user users user's 用户 ユーザー 사용자 nutzer benutzer usuario utilisateur usuário пользователь"
+_CONTINENTS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Pacific/")
 _PARTICLES = "的 了 在 和 与 都 也 就 把 被 请 会 は が を に で の と も です ます する します"
 _KOREAN_ENDING = (
     r"(?<=..)(?:에서는|에서|으로|에는|입니다|합니다|한다|이다|[은는이가을를에의로도와과함])$"
@@ -57,11 +59,11 @@ def terms(phrase: str, equivalents: Groups = (), opens: bool = True) -> list[Ter
     at = 0
     while at < len(found):
         term, size = found[at], 1
-        for keys, meaning in table.get(term.key, ()):
-            run = found[at : at + len(keys)]
-            if [part.key for part in run] == keys:
+        for spelling, meaning in table.get(term.key, ()):
+            run = found[at : at + len(spelling)]
+            if [part.key for part in run] == spelling:
                 surface = " ".join(part.surface for part in run)
-                term, size = meaning._replace(surface=surface), len(keys)
+                term, size = meaning._replace(surface=surface), len(spelling)
                 break
         at += size
         if joined and (quantity := _quantity(joined[-1], term)):
@@ -69,6 +71,15 @@ def terms(phrase: str, equivalents: Groups = (), opens: bool = True) -> list[Ter
         else:
             joined.append(term)
     return joined
+
+
+def content(found: Iterable[Term]) -> list[Term]:
+    """The terms that say what a text is about."""
+    return [term for term in found if term.kind not in _UNSAID]
+
+
+def keys(found: Iterable[Term]) -> frozenset[str]:
+    return frozenset([term.key for term in found])
 
 
 @cache
@@ -82,8 +93,8 @@ def groups_of(table: str) -> dict[str, frozenset[str]]:
     """For each key in a table of groups, the other keys of its groups."""
     others: dict[str, frozenset[str]] = {}
     for group in _rows(table):
-        keys = frozenset("".join(term.key for term in terms(phrase)) for phrase in group)
-        others |= {key: others.get(key, frozenset()) | keys - {key} for key in keys}
+        members = frozenset("".join(term.key for term in terms(phrase)) for phrase in group)
+        others |= {key: others.get(key, frozenset()) | members - {key} for key in members}
     return others
 
 
@@ -128,6 +139,8 @@ def _compound(chunk: str, opens: bool) -> tuple[Term, ...]:
     if lower.endswith("n't"):
         return (_word("not", False)._replace(surface=chunk),)
     bare = re.sub(r"^https?://(?:www\.)?", "", chunk)
+    if re.fullmatch(r"[A-Z][a-z]+/[A-Z][A-Za-z_]+", chunk) and chunk.startswith(_CONTINENTS):
+        return (_value(Value("timezone", lower), chunk),)
     if value := written_value(bare):
         return (_value(value, chunk),)
     if address := re.fullmatch(r"([\w.-]*[a-z.][\w.-]*):(\d{2,5})(/.*)?", bare):
@@ -159,9 +172,8 @@ def _compound(chunk: str, opens: bool) -> tuple[Term, ...]:
 
 def _word(surface: str, opens: bool) -> Term:
     lower = surface.casefold()
-    if surface in ("US", "IT", "WHO", "May") or (len(surface) == 1 and surface.isupper()):
-        if surface not in "AI" or not (opens or surface == "I"):
-            return Term(surface, "name", surface, surface, 0.8)
+    if lower in STOP_WORDS and _is_name_after_all(surface, opens):
+        return Term(surface, "name", surface, surface, 1)
     if value := spelled_values().get(lower):
         return _value(value, surface)
     key = stem(lower)
@@ -171,12 +183,19 @@ def _word(surface: str, opens: bool) -> Term:
         return Term({"link": "is", "denial": "not"}.get(kind, lower), kind, surface, lower, 0)
     if kind in LIGHT:
         return Term(key, kind, surface, key, 0.15)
-    named = not surface[1:].islower() if opens else not surface.islower()
+    named = surface[1:] != lower[1:] if opens else not surface.islower()
     common = key in _common()
     root = _kindred().get(key) or key[: 6 if key.isascii() else 5]
     if named and lower != surface:
         return Term(key, "name", surface, root, 0.6 if common else 1.1)
     return Term(key, "word", surface, root, 0.45 if common else 1)
+
+
+def _is_name_after_all(surface: str, opens: bool) -> bool:
+    """Whether what is spelt like a small word is an acronym or a name: US, NAS, plan A, Will."""
+    if len(surface) > 1 and surface.isupper():
+        return surface in ("US", "IT", "WHO", "CAN") or not is_english(surface)
+    return surface.istitle() and not opens and surface not in ("I", "The", "No", "Not")
 
 
 def _value(value: Value, surface: str) -> Term:
@@ -225,7 +244,8 @@ def _quantity(first: Term, second: Term) -> Term | None:
     else:
         return None
     joined = with_suffix(value, second.surface.lower())
-    if first.surface.endswith("ty") and second.kind == "number" and second.surface.isalpha():
+    spelled = second.kind == "number" and second.surface.isalpha() and len(second.key) == 1
+    if spelled and first.surface.endswith("ty") and first.key.isdigit():
         joined = Value("number", str(int(first.key) + int(second.key)))
     return joined and _value(joined, f"{first.surface} {second.surface}")
 
@@ -234,7 +254,6 @@ def _quantity(first: Term, second: Term) -> Term | None:
 def _word_kinds() -> dict[str, str]:
     kinds = dict.fromkeys((*STOP_WORDS, *_USER.split(), *_PARTICLES.split()), "stop")
     kinds |= {form: "filler" for word in lexicon.FILLERS.split() for form in (word, stem(word))}
-    kinds |= dict.fromkeys(("using", "used"), "marker")
     for kind, words in (
         ("marker", lexicon.MARKERS),
         ("link", lexicon.LINKS),
@@ -263,16 +282,16 @@ def _phrase_table(equivalents: Groups) -> dict[str, list[tuple[list[str], Term]]
         spellings = [found for phrase in group if (found := _plain_terms(phrase, False))]
         if not spellings:
             continue
-        keys = [tuple(term.key for term in found) for found in spellings]
+        spelt = [tuple(term.key for term in found) for found in spellings]
         meaning = spellings[0][0]
-        if len(keys[0]) > 1 or meaning.kind in ("name", "code"):
-            name = "".join(keys[0])
+        if len(spelt[0]) > 1 or meaning.kind in ("name", "code"):
+            name = "".join(spelt[0])
             meaning = Term(name, "word", "", name, 1.1)
         if group[0] in FREQUENCIES:
             meaning = meaning._replace(kind="frequency", weight=0.6)
         # A user's group that names a known phrase joins that phrase's group.
-        meaning = next((meanings[key] for key in keys if key in meanings), meaning)
-        meanings |= dict.fromkeys(keys, meaning)
+        meaning = next((meanings[key] for key in spelt if key in meanings), meaning)
+        meanings |= dict.fromkeys(spelt, meaning)
     table: dict[str, list[tuple[list[str], Term]]] = {}
     for key in sorted(meanings, key=len, reverse=True):
         table.setdefault(key[0], []).append((list(key), meanings[key]))

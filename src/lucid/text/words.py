@@ -14,9 +14,9 @@ within would you your yours"""
 # Function words of other languages, less those that are content words in English.
 _OTHER = """der das dem den des ein eine einem einen einer und oder ist sind wird werden zu zum zur
 im auf für von vom bei aus nach sich als auch wie soll sollen el la los las un una unos del al y en
-es que por para con se su sus lo le les une du et est sont dans pour avec sur au aux ce cette qui l
+es que por para con se su sus lo le les une du et est sont dans pour avec sur ce cette qui l
 de da dos um uma em na nos nas ao é são il gli di della che è het een en zijn voor и в во на с со по
-к у о из за для что это как от а"""
+к у о из за для что это как от а об до при à si ou où ses leur mais o pelo pela como pero más il faut avant après au aux noch dass sie"""
 _ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
 STOP_WORDS = _ENGLISH_WORDS | _OTHER_WORDS
 
@@ -71,12 +71,17 @@ def stem(word: str) -> str:
         word = word[:-1]
     for ending in ("ing", "ed"):
         root = word.removesuffix(ending)
-        if root != word and len(root) > 2 and not word.endswith("eed") and set(root) & _VOWELS:
-            word = root
+        if root != word and len(root) > 1 and not word.endswith("eed") and set(root) & _VOWELS:
+            word = root + "e" * _is_short(root)
             break
     if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "aeiousz":
         return word[:-1]
-    return word[:-1] if len(word) > 3 and word.endswith("e") else word
+    # The e of a short word tells "note" from "not", and "plane" from "plan".
+    return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
+
+
+def _is_short(root: str) -> bool:
+    return re.fullmatch(r"[^aeiou]*[aeiouy][^aeiouwxy]", root) is not None
 
 
 _VOWELS = frozenset("aeiouy")

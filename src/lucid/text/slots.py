@@ -1,0 +1,92 @@
+"""Two clauses worded alike but for what fills one place: can both fillings hold at once?"""
+
+from typing import Literal
+
+from lucid.text import lexicon
+from lucid.text.clashes import Clash
+from lucid.text.frames import Gap, apart, gaps, lists_things
+from lucid.text.likeness import Pair
+from lucid.text.reading import Part, Reading
+from lucid.text.terms import SILENT, Term, content, keys, keys_of
+
+Answer = Literal["surely not", "hardly"] | None
+
+_PLACING = frozenset(["at", "in", "on", "to", "for", "of"])
+# Values that can name a thing, as in "room 12", and not only measure it.
+_NAMING = frozenset("number version date month weekday time ip host path email colour".split())
+# Values of which a subject often has several.
+_SEVERAL = frozenset(["weekday", "path", "email", "host", "month"])
+
+
+def in_one_place(pair: Pair) -> Clash | None:
+    a, b = pair.a, pair.b
+    for one, other in pair.clause_pairs():
+        if one.negative != other.negative or abs(len(one.content) - len(other.content)) > 6:
+            continue
+        mine, theirs = _framed(a, one), _framed(b, other)
+        places = [g for g in gaps(mine, theirs)[1] if content(g.mine) or content(g.theirs)]
+        if len(places) != 1 or not places[0].swaps:
+            continue
+        gap = places[0]
+        fillings = content(gap.mine), content(gap.theirs)
+        if keys(fillings[0]) <= b.whole.keys or keys(fillings[1]) <= a.whole.keys:
+            continue
+        before, after = mine[: gap.start], mine[gap.start + len(gap.mine) :]
+        listed = lists_things(one) or lists_things(a.label)
+        if one.negative or gap.start < len(a.label.content):
+            continue
+        if answer := _can_both_hold(before, gap, not content(after), listed):
+            # A later clause may be about something that only its own fact has named.
+            anchored = (one is a.clauses[0] and other is b.clauses[0]) or bool(a.label.keys)
+            same_rest = one.said - keys(gap.mine) == other.said - keys(gap.theirs)
+            sure = answer == "surely not" and anchored and same_rest and not _is_loose(one, other)
+            return Clash("value", one, other, *fillings, 0 if anchored else 0.6, sure)
+    return None
+
+
+def _framed(reading: Reading, clause: Part) -> list[Term]:
+    tokens = (*reading.label.tokens, *clause.tokens)
+    return [t for t in tokens if t.kind not in SILENT or t.kind == "link" or t.key in _PLACING]
+
+
+def _is_loose(one: Part, other: Part) -> bool:
+    return not (one.said | other.said).isdisjoint(
+        keys_of("was were had sometimes often can may also")
+    )
+
+
+def _can_both_hold(before: list[Term], gap: Gap, last: bool, listed: bool) -> Answer:
+    mine, theirs = content(gap.mine), content(gap.theirs)
+    if not before or max(len(mine), len(theirs)) > 5:
+        return None
+    lead = keys(before)
+    linked = any(term.kind == "link" for term in before)
+    singular = not lead.isdisjoint(keys_of(lexicon.SINGULAR + " preferred" * linked))
+    single = len(mine) == len(theirs) == 1
+    if all(term.is_value for term in (*mine, *theirs)):
+        kind = mine[0].kind
+        if kind != theirs[0].kind and {kind, theirs[0].kind} != {"number", "version"}:
+            return None
+        sets = linked or not lead.isdisjoint(keys_of(lexicon.SETTING))
+        names_subject = kind in _NAMING and before[-1].kind in ("word", "name") and not last
+        if (names_subject and not sets) or (listed and kind in _NAMING and not sets):
+            return None
+        if kind in ("date", "month") and not (linked or singular):
+            return None
+        firm = not names_subject and (singular or (sets and kind not in _SEVERAL))
+        return "surely not" if single and firm and not listed else "hardly"
+    if apart(lexicon.OPPOSITES, keys(mine), keys(theirs)):
+        firm = singular or linked or not lead.isdisjoint(keys_of("prefer"))
+        return "surely not" if single and firm else "hardly"
+    if listed:
+        return None
+    settled = single and singular and before[-1].kind == "link"
+    if apart(lexicon.RIVALS, keys(mine), keys(theirs)):
+        return "surely not" if settled else "hardly"
+    if not (last and content(before)):
+        return None
+    named = mine[0].kind != "word" and theirs[0].kind != "word"
+    if singular and before[-1].kind == "link":
+        return "surely not" if settled and named else "hardly"
+    placed = before[-1].key in _PLACING and not lead.isdisjoint(keys_of("work live base born host"))
+    return "hardly" if named and (before[-1].kind == "link" or placed) else None
