@@ -1,0 +1,61 @@
+"""Choosing a brain: one that was open before, an agent's memory, a new one, or the demo."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from lucid.brain import Brain
+from lucid.changes.writer import Outcome
+from lucid.model import LucidError
+from lucid.storage.finding import is_brain, memories_on_this_machine
+from lucid.storage.user import recent_brains
+from lucid.tui.dialogs.picker import Ask, Option
+from lucid.tui.paint import short_path
+from lucid.tui.shell import Shell
+
+Opened = tuple[Brain, Outcome | None]
+
+
+def _opened(root: Path) -> Opened:
+    return (Brain.open(root), None) if is_brain(root) else Brain.adopt(root)
+
+
+def brain_options(shell: Shell, offered: Path | None, use: Callable[[Brain], None]) -> list[Option]:
+    def start(work: Callable[[], Opened]) -> None:
+        def done(opened: Opened) -> None:
+            brain, outcome = opened
+            use(brain)
+            if outcome:
+                shell.say(f"✓ {outcome.summary}", *outcome.notes)
+            else:
+                shell.say(f"Opened {short_path(brain.root)}")
+
+        shell.say("Opening…", style="muted")
+        shell.jobs.write(work, done)
+
+    def option(label: str, root: Path) -> Option:
+        verb = "Open" if is_brain(root) else "Adopt" if root.is_dir() else "Create"
+        return Option(f"{verb} {label}", partial(start, partial(_opened, root)), short_path(root))
+
+    def named(folder: str) -> None:
+        if not folder:
+            raise LucidError("name a folder")
+        start(partial(_opened, Path(os.path.expanduser(folder)).absolute()))
+
+    def ask_for_folder() -> None:
+        how = "A new folder becomes an empty brain. An agent's memory is adopted where it is."
+        shell.open(Ask("Folder", how, named, "~/brain"))
+
+    labels = {offered: offered.name} if offered else {}
+    labels |= {memory.root: memory.label for memory in memories_on_this_machine()}
+    labels |= {r: r.name for r in recent_brains() if is_brain(r) and r not in labels}
+    demo = partial(start, lambda: (Brain.demo(), None))
+    known = [option(label, root) for root, label in labels.items()]
+    trial = Option("Try the demo", demo, "a private copy of a sample brain")
+    return [
+        *known[: bool(offered)],
+        trial,
+        *known[bool(offered) :],
+        Option("New brain, or another folder…", ask_for_folder),
+    ]

@@ -1,0 +1,144 @@
+"""The editor. It closes only when its text is saved, or when the person gives it up."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual import events
+from textual.app import ComposeResult
+from textual.widgets import TextArea
+
+from lucid.changes.writer import Outcome
+from lucid.model import LucidError
+from lucid.storage.disk import unix_newlines
+from lucid.tui.dialogs.dialog import Dialog
+from lucid.tui.dialogs.veil import Veil
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import Block, notice
+from lucid.tui.shell import Typed
+from lucid.tui.widgets.field import run_binding
+from lucid.tui.widgets.page import Page
+
+_PAUSE_IN_TYPING = 0.15
+
+
+class Editor(Dialog):
+    """Subclasses say what the text is: how it measures, what to warn of, and how it is saved."""
+
+    enter_saves = True
+
+    def __init__(self, live: LiveBrain, title: str, text: str) -> None:
+        super().__init__(title)
+        self.live, self._veil = live, Veil()
+        self._original = text
+        self.entry = self._area = TextArea(
+            self._veil.over(text), compact=True, highlight_cursor_line=False
+        )
+        self._area.cursor_blink = False
+        self._page = Page(self._feedback, framed=False)
+        self._refusal: Sequence[Block] = ()
+        self._warnings: Sequence[Block] = ()
+        self._saving = self._leaving = False
+        self.keys = (
+            *(
+                (("enter", "save"), ("ctrl+j", "new line")) * self.enter_saves
+                or [("ctrl+s", "save")]
+            ),
+            ("escape", "cancel"),
+        )
+
+    @property
+    def text(self) -> str:
+        return self._veil.lifted(self._area.text)
+
+    def measure(self, text: str) -> Sequence[Block]:
+        """Shown on every key."""
+        return ()
+
+    def examine(self, text: str) -> Sequence[Block]:
+        """Shown after a pause in typing. It runs in a worker."""
+        return ()
+
+    def store(self, text: str) -> Outcome:
+        """It runs in a worker."""
+        raise NotImplementedError
+
+    def saved(self, outcome: Outcome) -> None:
+        pass
+
+    def refused(self, error: LucidError) -> Sequence[Block]:
+        return [notice(str(error), "bad")]
+
+    def compose(self) -> ComposeResult:
+        yield self._area
+        yield self._page
+
+    def on_mount(self) -> None:
+        if self.enter_saves:
+            self._area.move_cursor(self._area.document.end)
+        self.changed()
+
+    def save_from_outside(self, text: str) -> None:
+        """Save what $EDITOR gave. The dialog is there to keep the text if that is refused."""
+        if text.strip() == self._original.strip():
+            self.shell.say("Nothing to change", style="muted")
+            return
+        self._area.text = self._veil.over(text.rstrip("\n") if self.enter_saves else text)
+        self.shell.open(self)
+        self.save()
+
+    def _feedback(self) -> list[Block]:
+        return [*self.measure(self.text), *self._refusal, *self._warnings]
+
+    def changed(self) -> None:
+        self._page.redraw()
+        examine = partial(self.examine, self.text)
+        self.shell.jobs.read("editor", examine, self._examined, delay=_PAUSE_IN_TYPING)
+
+    def _examined(self, warnings: Sequence[Block]) -> None:
+        self._warnings = warnings
+        self._page.redraw()
+
+    async def respond(self, key: str, event: Typed) -> None:
+        if self._saving:
+            return
+        if self._leaving:
+            self._leaving, self._refusal = False, ()
+        if key == "ctrl+s" or (key == "enter" and self.enter_saves):
+            self.save()
+            return
+        if isinstance(event, events.Paste):
+            self._type(self._veil.over(unix_newlines(event.text), credentials=False))
+        elif key in ("enter", "ctrl+j", "shift+enter"):
+            self._type("\n")
+        elif not await run_binding(self._area, event.key) and event.is_printable:
+            self._type(event.character or "")
+        self.changed()
+
+    def _type(self, text: str) -> None:
+        self._area.replace(text, *self._area.selection, maintain_selection_offset=False)
+
+    def save(self) -> None:
+        def done(outcome: Outcome) -> None:
+            self.shell.close(self)
+            self.saved(outcome)
+
+        def failed(error: LucidError) -> None:
+            self._saving = False
+            self._tell(self.refused(error))
+
+        self._saving = True
+        self.live.write(partial(self.store, self.text), done, failed)
+
+    def _tell(self, blocks: Sequence[Block]) -> None:
+        self._refusal = blocks
+        self._page.redraw()
+
+    def cancel(self) -> None:
+        if self._leaving or self.text == self._original:
+            super().cancel()
+        else:
+            self._leaving = True
+            self._tell([notice("Not saved. Press esc again to throw your text away.")])
+
+    def clicked_outside(self) -> None:
+        """A stray click loses no text."""

@@ -1,0 +1,49 @@
+"""Dialogs to read: help, a comparison, or a question that takes a yes."""
+
+from collections.abc import Callable, Iterable
+
+from textual.app import ComposeResult
+
+from lucid.tui.dialogs.dialog import Dialog, move_by_key
+from lucid.tui.paint import Block
+from lucid.tui.shell import Typed
+from lucid.tui.widgets.page import Page
+
+
+class Reader(Dialog):
+    keys = (("down", "scroll"), ("escape", "close"))
+
+    def __init__(self, title: str, blocks: Iterable[Block]) -> None:
+        super().__init__(title)
+        listed = list(blocks)
+        self.page = Page(lambda: listed, framed=False)
+
+    def compose(self) -> ComposeResult:
+        yield self.page
+
+    async def respond(self, key: str, event: Typed) -> None:
+        if key in ("q", "enter", "?", "="):
+            self.cancel()
+        else:
+            move_by_key(self.page, "pagedown" if key == "space" else key)
+
+
+class Confirm(Reader):
+    def __init__(
+        self, title: str, blocks: Iterable[Block], verb: str, then: Callable[[], None]
+    ) -> None:
+        super().__init__(title, blocks)
+        self.keys = (("y", verb), ("n", "leave it"))
+        self.border_subtitle = f"y {verb} · n leave it"
+        self._then = then
+
+    def on_resize(self) -> None:
+        self.styles.height = self.page.line_count(self.app.size.height) + self.styles.gutter.height
+
+    async def respond(self, key: str, event: Typed) -> None:
+        if key in ("y", "n", "q"):
+            self.cancel()
+        if key == "y":
+            self._then()
+        else:
+            move_by_key(self.page, key)

@@ -1,0 +1,111 @@
+"""Work that is done off the screen's thread. Its failure is a message, and never a crash."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from time import monotonic
+from typing import Any, TypeVar
+
+from textual.app import App
+from textual.worker import Worker
+
+from lucid.model import LucidError
+from lucid.storage.disk import describe_failure
+
+Result = TypeVar("Result")
+Failed = Callable[[LucidError], None]
+_PATIENCE = 1.0  # seconds for which keys wait behind a write
+
+
+def explained(error: Exception) -> LucidError:
+    if isinstance(error, LucidError):
+        return error
+    if isinstance(error, OSError):
+        return LucidError(describe_failure(error))
+    return LucidError(f"unexpected {type(error).__name__}: {error}")
+
+
+class Jobs:
+    def __init__(self, app: App[Any], failed: Failed) -> None:
+        self._app, self._failed = app, failed
+        self._writer = ThreadPoolExecutor(1, "write")
+        self._readers = ThreadPoolExecutor(3, "read")
+        self._holds: dict[asyncio.Event, float] = {}  # each with the time at which keys go on
+        self._writes = 0
+
+    @property
+    def writing(self) -> bool:
+        return self._writes > 0
+
+    def read(
+        self,
+        name: str,
+        work: Callable[[], Result],
+        done: Callable[[Result], None],
+        failed: Failed | None = None,
+        delay: float = 0,
+        holds_keys: bool = False,
+    ) -> None:
+        """Of the reads with one name, only the newest is delivered."""
+        finished = self._hold() if holds_keys else asyncio.Event()
+
+        async def run() -> None:
+            try:
+                await asyncio.sleep(delay)
+                (await self._outcome(self._readers, work, done, failed))()
+            finally:
+                finished.set()
+
+        self.newest(name, run)
+
+    def write(
+        self,
+        work: Callable[[], Result],
+        done: Callable[[Result], None],
+        failed: Failed | None = None,
+    ) -> None:
+        """Writes are done one at a time, in order."""
+        finished = self._hold()
+        self._writes += 1
+
+        async def run() -> None:
+            deliver = await self._outcome(self._writer, work, done, failed)
+            self._writes -= 1
+            deliver()
+            finished.set()
+
+        self._app.run_worker(run(), "write", "write")
+
+    def newest(self, name: str, run: Callable[[], Coroutine[None, None, None]]) -> Worker[None]:
+        """Start a task, and cancel the last one of that name."""
+        return self._app.run_worker(run, name, name, exclusive=True)
+
+    def _hold(self) -> asyncio.Event:
+        self._holds[finished := asyncio.Event()] = monotonic() + _PATIENCE
+        return finished
+
+    async def catch_up(self) -> None:
+        """Let a key that is typed ahead meet the result of the last, unless that is stuck."""
+        while self._holds:
+            finished, deadline = self._holds.popitem()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(finished.wait(), deadline - monotonic())
+
+    async def _outcome(
+        self,
+        threads: ThreadPoolExecutor,
+        work: Callable[[], Result],
+        done: Callable[[Result], None],
+        failed: Failed | None,
+    ) -> Callable[[], None]:
+        try:
+            return partial(done, await asyncio.get_running_loop().run_in_executor(threads, work))
+        except Exception as error:
+            return partial(failed or self._failed, explained(error))
+
+    def close(self) -> None:
+        """A write that was asked for is still carried out."""
+        self._readers.shutdown(wait=False, cancel_futures=True)
+        self._writer.shutdown(wait=False)

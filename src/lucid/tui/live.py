@@ -1,0 +1,218 @@
+"""The open brain as the screen last saw it, kept in step with its files and its dreams."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+from lucid.brain import Brain
+from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
+from lucid.storage.formats.registry import size_of
+from lucid.tui.dreamer import Dreamer
+from lucid.tui.jobs import Failed, explained
+from lucid.tui.shell import Shell
+
+if TYPE_CHECKING:
+    from lucid.changes.status import Status
+    from lucid.changes.writer import Outcome
+
+_QUIET_BEFORE_DREAM = 0.3
+
+
+class Stores(NamedTuple):
+    """What the first frame needs, and what is read first after a write."""
+
+    ticket: int  # readings may arrive out of order
+    snapshot: Snapshot
+    settings: Settings
+    sizes: dict[str, int]
+
+
+class Surroundings(NamedTuple):
+    """What takes git, or a walk of the skills."""
+
+    skills: tuple[Skill, ...] = ()
+    head: str = ""
+    status: "Status | None" = None
+    problem: str = ""
+
+
+class LiveBrain:
+    def __init__(self, shell: Shell, brain: Brain, changed: Callable[[str], None]) -> None:
+        """`changed` is told "stores", "surroundings", "proposals", "dreaming" or "progress"."""
+        self.shell, self.brain, self.changed = shell, brain, changed
+        self.stores = Stores(0, Snapshot({}), Settings({}, {}), {})
+        self.surroundings: Surroundings | None = None
+        self.proposals: list[Proposal] | None = None  # None until the first dream ends
+        self.problem = ""  # why the brain cannot be read just now
+        self.dreamer = Dreamer(shell, brain.root, self._dreamt, self._progressed)
+        self._tickets = count(1)
+        self._closed = threading.Event()
+        self._following = False
+        self._deciding: set[str] = set()
+        self.chosen_harness = ""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.stores.snapshot
+
+    @property
+    def settings(self) -> Settings:
+        return self.stores.settings
+
+    @property
+    def status(self) -> "Status | None":
+        return self.surroundings.status if self.surroundings else None
+
+    @property
+    def open_proposals(self) -> list[Proposal]:
+        return [proposal for proposal in self.proposals or () if proposal.id not in self._deciding]
+
+    @property
+    def problems(self) -> list[str]:
+        """What cannot be read. A locked private store is no fault."""
+        stores = (store.problem for store in self.snapshot.stores.values() if not store.sealed)
+        git = self.surroundings.problem if self.surroundings else ""
+        return list(dict.fromkeys(filter(None, (self.problem, git, *stores))))
+
+    @property
+    def harness(self) -> str:
+        """The one chosen in Prompt; at first, the agent that reads this brain's files itself."""
+        harnesses = self.settings.harnesses
+        if self.chosen_harness in harnesses:
+            return self.chosen_harness
+        others = (n for n, h in harnesses.items() if h.layout not in ("lucid", "hermes"))
+        return "hermes" if self.settings.hermes else next(others, "default")
+
+    def follow(self) -> None:
+        """Begin all that the first frame did not wait for."""
+        from lucid.tui.watching import changes
+
+        def watch() -> None:
+            for _ in changes(self.brain.workspace, self._closed):
+                self.shell.call_later(self.reload)
+
+        self._look_around()
+        self._following = True
+        threading.Thread(target=watch, name="watch", daemon=True).start()
+
+    async def close(self) -> None:
+        self._closed.set()
+        self.changed = lambda _: None
+        await self.dreamer.close()
+
+    def reload(self) -> None:
+        if not (self.shell.jobs.writing or self._closed.is_set()):  # a write reads afterwards
+            read, first = self._read_stores, not self._following
+            self.shell.jobs.read("stores", read, self._take_stores, self._unreadable, 0, first)
+
+    def write(
+        self,
+        work: Callable[[], "Outcome"],
+        done: Callable[["Outcome"], None] | None = None,
+        failed: Failed | None = None,
+        deciding: Proposal | None = None,
+    ) -> None:
+        """Write, show the result, and say what happened. A proposal that it is `deciding` leaves
+        Review at once, and comes back if the write is refused."""
+
+        def write_and_read() -> "tuple[Outcome | LucidError, Stores | None]":
+            try:
+                result: Outcome | LucidError = work()
+            except Exception as error:
+                result = explained(error)
+            with suppress(LucidError):
+                return result, self._read_stores()
+            return result, None
+
+        def finished(both: "tuple[Outcome | LucidError, Stores | None]") -> None:
+            from lucid.tui.offers import follow_up
+
+            result, stores = both
+            if deciding:
+                self._deciding.discard(deciding.id)
+                if not isinstance(result, LucidError):
+                    self.settle(deciding)
+                self.changed("proposals")
+            if stores:
+                self._take_stores(stores)
+            else:
+                self.reload()
+            if isinstance(result, LucidError):
+                (failed or self.shell.complain)(result)
+                return
+            tick, style = ("✓ ", "good") if result.rev else ("", "muted")
+            self.shell.say(tick + result.summary, *result.notes, style=style)
+            if done:
+                done(result)
+            follow_up(self, result)
+
+        if deciding:
+            self._deciding.add(deciding.id)
+            self.changed("proposals")
+        self.shell.jobs.write(write_and_read, finished)
+
+    def settle(self, decided: Proposal) -> None:
+        self.proposals = [
+            proposal for proposal in self.proposals or () if proposal.id != decided.id
+        ]
+        self.changed("proposals")
+        self.dreamer.start(_QUIET_BEFORE_DREAM)
+
+    def _read_stores(self) -> Stores:
+        ticket, snapshot = next(self._tickets), self.brain.snapshot()
+        sizes = {name: size_of(store) for name, store in snapshot.stores.items()}
+        return Stores(ticket, snapshot, self.brain.settings, sizes)
+
+    def _unreadable(self, error: LucidError) -> None:
+        self.problem = str(error)
+        self.changed("surroundings")
+
+    def _take_stores(self, now: Stores) -> None:
+        was = self.stores
+        if now.ticket < was.ticket or self._closed.is_set():
+            return
+        before = (was.snapshot.stores, was.snapshot.marks, was.settings, self.problem)
+        if before != (now.snapshot.stores, now.snapshot.marks, now.settings, ""):
+            self.stores, self.problem = now, ""
+            if self.proposals:
+                self.proposals = _still_open(self.proposals, was.snapshot, now.snapshot)
+            self.changed("stores")
+            if self._following:
+                self.dreamer.start(_QUIET_BEFORE_DREAM)
+        if self._following:
+            self._look_around(delay=0.02)  # the screen is painted first
+
+    def _look_around(self, delay: float = 0) -> None:
+        def read() -> Surroundings:
+            skills = self.brain.skills
+            try:
+                return Surroundings(skills, self.brain.workspace.head(), self.brain.status())
+            except LucidError as error:
+                return Surroundings(skills, problem=str(error))
+
+        def take(now: Surroundings) -> None:
+            was, self.surroundings = self.surroundings, now
+            if (was != now or was.skills is not now.skills) and not self._closed.is_set():
+                self.changed("surroundings")
+                self.dreamer.start(_QUIET_BEFORE_DREAM if was else 0)
+
+        self.shell.jobs.read("surroundings", read, take, self._unreadable, delay)
+
+    def _progressed(self, began_or_ended: bool) -> None:
+        self.changed("dreaming" if began_or_ended else "progress")
+
+    def _dreamt(self, proposals: list[Proposal]) -> None:
+        self.proposals = proposals
+        self.changed("proposals")
+
+
+def _still_open(proposals: list[Proposal], was: Snapshot, now: Snapshot) -> list[Proposal]:
+    """Until the next dream ends, hide the proposals about a fact that has just been rewritten."""
+
+    def rewritten(fact: Fact) -> bool:
+        old, new = was.by_id.get(fact.id), now.by_id.get(fact.id)
+        return old is not None and (new is None or (old.text, old.store) != (new.text, new.store))
+
+    return [proposal for proposal in proposals if not any(map(rewritten, proposal.entries))]

@@ -1,0 +1,87 @@
+"""What Lucid offers to do, and does only on a yes: erasing history, and connecting Hermes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lucid.changes.diff import fact_edits
+from lucid.changes.notes import OFFER_RECALL
+from lucid.changes.writer import Outcome
+from lucid.model import LucidError
+from lucid.tui.dialogs.reader import Confirm
+from lucid.tui.diffs import SIGN_STYLES
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import BLANK, Block, notice, safe
+
+if TYPE_CHECKING:
+    from lucid.storage.foreign import SettingsEdit
+    from lucid.sync.erasure import Plan
+
+
+def follow_up(live: LiveBrain, outcome: Outcome) -> None:
+    """After any write."""
+    if OFFER_RECALL in outcome.notes:
+        _offer_recall(live)
+    private = {name for name, spec in live.settings.stores.items() if spec.private}
+    edits = fact_edits(outcome.change)
+    left_the_open = {old.text for old, _, _ in edits if old and old.store not in private}
+    hidden = [new for _, new, _ in edits if new and new.store in private]
+    if ids := [fact.id for fact in hidden if fact.text in left_the_open]:
+        _offer_to_erase_plain(live, ids)
+
+
+def _plan_blocks(plans: "Sequence[Plan]") -> list[Block]:
+    lines = dict.fromkeys(line for plan in plans for line in plan.lines)
+    beyond = dict.fromkeys(line for plan in plans for line in plan.unreachable)
+    return [*map(safe, lines), BLANK, *map(notice, beyond), notice("It cannot be undone.", "bad")]
+
+
+def offer_to_forget(live: LiveBrain, fact_id: str) -> None:
+    def ask(plan: "Plan") -> None:
+        erase = partial(live.write, partial(live.brain.eraser.forget, fact_id))
+        live.shell.open(Confirm("Erase this fact for good?", _plan_blocks([plan]), "erase", erase))
+
+    live.shell.jobs.read("forget", lambda: live.brain.eraser.plan(fact_id), ask, holds_keys=True)
+
+
+def _offer_to_erase_plain(live: LiveBrain, ids: list[str]) -> None:
+    def planned() -> "dict[str, Plan]":
+        plans = {}
+        for fact_id in ids:
+            with suppress(LucidError):  # git never held it
+                plans[fact_id] = live.brain.eraser.plan(fact_id, plain_only=True)
+        return {fact_id: plan for fact_id, plan in plans.items() if plan.commits}
+
+    def ask(plans: "dict[str, Plan]") -> None:
+        def erase() -> None:
+            for fact_id in plans:
+                live.write(partial(live.brain.eraser.forget, fact_id, plain_only=True))
+
+        if plans:
+            why = safe("It is encrypted now, but git still holds it in the clear.", "bold")
+            blocks = [why, BLANK, *_plan_blocks(list(plans.values()))]
+            live.shell.open(Confirm("Erase its plain history?", blocks, "erase", erase))
+
+    live.shell.jobs.read("forget", planned, ask, holds_keys=True)
+
+
+def _offer_recall(live: LiveBrain) -> None:
+    from lucid.upkeep.connections import hermes_connection
+
+    def ask(edit: "SettingsEdit") -> None:
+        def connect() -> None:
+            said = "✓ Hermes can search ARCHIVE from its next start"
+            live.shell.jobs.write(edit.apply, lambda _: live.shell.say(said))
+
+        why = safe(
+            "Hermes does not read ARCHIVE. This change to its settings lets it search there."
+        )
+        diff = (safe(line, SIGN_STYLES.get(line[:1], "")) for line in edit.diff().splitlines())
+        live.shell.open(
+            Confirm("Connect Hermes for recall?", [why, BLANK, *diff], "connect", connect)
+        )
+
+    connection = partial(hermes_connection, live.brain)
+    # The write's own note already says how to connect, so an offer that cannot be made is dropped.
+    live.shell.jobs.read("connect", connection, ask, lambda _: None, holds_keys=True)

@@ -1,0 +1,164 @@
+"""The pieces that panes are drawn from. Users' text enters them only as `Text`, never as markup."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderResult
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+
+from lucid.model import Fact, today
+from lucid.text.secrets import mask
+from lucid.text.visible import one_line, visible
+from lucid.tui.actions import key_name
+
+Block = ConsoleRenderable
+Blocks = Callable[[], Iterable[Block]]  # called again whenever the width or the theme changes
+
+BLANK = Text()
+_LONGEST_ROW = 4000  # so far past any screen's edge that a credential in sight is whole
+_NEARLY_FULL = 0.9
+
+
+def safe(text: str, style: str = "") -> Text:
+    """Credentials are masked, and hidden characters spelt out."""
+    return Text(visible(mask(text)), style)
+
+
+def safe_line(text: str, style: str = "") -> Text:
+    return Text(one_line(mask(text[:_LONGEST_ROW])[:400]), style)
+
+
+def fitted(text: Text, width: int) -> Text:
+    text = text.copy()
+    text.truncate(max(width, 1), overflow="ellipsis", pad=True)
+    return text
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One line, with `right` whole at its end."""
+    return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
+
+
+def button(text: Text, key: str) -> Text:
+    """A click on it presses `key`."""
+    text.stylize(Style(meta={"key": key}))
+    return text
+
+
+def hint(key: str, label: str) -> Text:
+    return button(Text.assemble((key_name(key), "key"), " ", (label, "muted")), key)
+
+
+def hints(pairs: Iterable[tuple[str, str]]) -> Text:
+    return Text("  ").join(hint(key, label) for key, label in pairs)
+
+
+class Hanging(NamedTuple):
+    """Text that wraps clear of its lead."""
+
+    lead: Text
+    body: Text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        indent = self.lead.cell_len
+        lead = self.lead.render(console)
+        for line in self.body.wrap(console, max(options.max_width - indent, 2)):
+            yield from (*lead, *Text.assemble(line).render(console), Segment.line())
+            lead = [Segment(" " * indent)]
+
+
+class Beside(NamedTuple):
+    left: Block
+    right: Block
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        half = max((options.max_width - 3) // 2, 2)
+        sides = (console.render_lines(side, options.update_width(half)) for side in self)
+        rule = Segment(" │ ", console.get_style("frame"))
+        for left, right in zip_longest(*sides, fillvalue=[Segment(" " * half)]):
+            yield from (*left, rule, *right, Segment.line())
+
+
+class Sized(NamedTuple):
+    """A line that is made to the pane's width."""
+
+    draw: Callable[[int], Text]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield self.draw(options.max_width)
+
+
+def rule(title: str) -> Block:
+    def draw(width: int) -> Text:
+        text = Text.assemble(safe_line(title, "title"), " ", ("─" * width, "frame"))
+        text.truncate(width, overflow="crop")
+        return text
+
+    return Sized(draw)
+
+
+def field(name: str, value: Text | str, width: int = 9) -> Block:
+    return Hanging(
+        Text(name.ljust(width), "muted"), safe(value) if isinstance(value, str) else value
+    )
+
+
+def notice(text: str, style: str = "warning") -> Block:
+    return Hanging(Text("! ", style), safe(text, style))
+
+
+def advice(headline: str, *steps: tuple[str, str]) -> list[Block]:
+    """For an empty view: how things stand, and the keys to press next."""
+    keys = (Hanging(Text(f"{key_name(k):<3} ", "key"), button(Text(s), k)) for k, s in steps)
+    return [BLANK, safe(headline, "bold"), BLANK, *keys]
+
+
+def fullness(size: int, limit: int) -> str:
+    return "bad" if size > limit else "warning" if size >= limit * _NEARLY_FULL else "good"
+
+
+def gauge(share: float, width: int, style: str) -> Text:
+    filled = min(width, max(round(share * width), share > 0))
+    return Text.assemble(("━" * filled, style), ("─" * (width - filled), "frame"))
+
+
+def meter(size: int, limit: int | None, width: int = 10) -> Text:
+    if not limit:
+        return Text(f"{size:,}", "muted")
+    style = fullness(size, limit)
+    numbers = (f"{size:,}/{limit:,}", "muted" if style == "good" else style)
+    return Text.assemble(gauge(size / limit, width, style), " " * bool(width), numbers)
+
+
+def ago(when: str) -> str:
+    days = (date.fromisoformat(today()) - date.fromisoformat(when[:10])).days
+    if days < 2:
+        return "today" if days < 1 else "yesterday"
+    size, unit = (1, "days") if days < 60 else (30, "months") if days < 730 else (365, "years")
+    return f"{days // size} {unit} ago"
+
+
+def provenance(fact: Fact) -> str:
+    when = fact.updated or fact.created
+    parts = (
+        f"{when}, {ago(when)}" if when else "date unknown",
+        fact.source and f"by {fact.source}",
+    )
+    return ", ".join(filter(None, parts))
+
+
+def short_path(path: Path) -> str:
+    inside = path.is_relative_to(Path.home())
+    return one_line(str(Path("~", path.relative_to(Path.home())) if inside else path))
+
+
+def matching(query: str, texts: Sequence[str]) -> list[int]:
+    """The texts that hold every word of the query."""
+    words = query.casefold().split()
+    folded = enumerate(map(str.casefold, texts))
+    return [at for at, text in folded if all(word in text for word in words)]

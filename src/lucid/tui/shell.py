@@ -1,0 +1,140 @@
+"""What every part of the screen can call on: messages, dialogs, jobs, the theme and the keys."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import events
+from textual.app import App, SuspendNotSupported
+from textual.widget import AwaitMount, Widget
+
+from lucid.model import LucidError
+from lucid.tui.jobs import Jobs, explained
+from lucid.tui.paint import safe
+from lucid.tui.themes import Palette, text_styles, widget_theme
+from lucid.tui.widgets.messages import Messages
+from lucid.tui.widgets.panel import Drawn
+
+if TYPE_CHECKING:
+    from lucid.tui.dialogs.dialog import Dialog
+
+Typed = events.Key | events.Paste
+
+
+def key_of(event: Typed) -> str:
+    """A key as the table of actions spells it."""
+    if isinstance(event, events.Paste):
+        return ""
+    plain = event.is_printable and event.key != "space" and "alt+" not in event.key
+    return event.character or "" if plain else event.key
+
+
+class Shell(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    AUTO_FOCUS = None
+
+    def __init__(self) -> None:
+        self.colourless = bool(os.environ.get("NO_COLOR"))
+        super().__init__(ansi_color=self.colourless or None)
+        self.jobs = Jobs(self, self.complain)
+        self.messages = Messages()
+        self.dialogs: list[Dialog] = []
+        self._mounting: list[AwaitMount] = []
+        self.console.push_theme(text_styles(None))
+
+    def wear(self, palette: Palette) -> None:
+        self.palette = palette
+        worn = None if self.colourless else palette
+        self.console.pop_theme()
+        self.console.push_theme(text_styles(worn))
+        self.register_theme(theme := widget_theme(worn))
+        self.theme = theme.name
+        for widget in self.screen.query(Drawn) if self.screen_stack else ():
+            widget.redraw()
+
+    def say(self, message: str, *notes: str, style: str = "good") -> None:
+        lines = (safe(message, style), *(safe(note, "warning") for note in notes))
+        self.messages.say(Text("\n").join(lines))
+
+    def complain(self, error: LucidError) -> None:
+        cause = str(error)
+        self.say(f"✗ {cause[:1].upper()}{cause[1:]}", style="bad")
+
+    def copy(self, text: str, what: str) -> None:
+        self.copy_to_clipboard(text)
+        self.say(f"Sent {what} to the terminal's clipboard ({len(text):,} characters)")
+
+    def hand_over(self, edit: Callable[[], str]) -> str:
+        """Lend the terminal to the person's editor."""
+        try:
+            with self.suspend():
+                try:
+                    return edit()
+                except (LucidError, OSError) as error:  # Textual would not resume after it
+                    failure = explained(error)
+        except SuspendNotSupported:
+            failure = LucidError("this terminal cannot be lent to an editor")
+        raise failure
+
+    def add(self, parent: Widget, child: Widget, before: Widget | None = None) -> None:
+        """Mount a widget. The next key waits until it is there."""
+        self._mounting.append(parent.mount(child, before=before))
+
+    def open(self, dialog: "Dialog") -> None:
+        self.dialogs.append(dialog)
+        self.add(self.screen, dialog)
+        self.keys_changed()
+
+    def close(self, dialog: "Dialog") -> None:
+        if dialog in self.dialogs:
+            self.dialogs.remove(dialog)
+            dialog.display = False
+            dialog.remove()
+            self.screen.set_focus(self.dialogs[-1].entry if self.dialogs else None)
+            self.keys_changed()
+
+    def keys_changed(self) -> None:
+        """What the footer should offer may be different now."""
+        raise NotImplementedError
+
+    async def take(self, event: Typed) -> None:
+        """A key or a paste, while no dialog is open."""
+        raise NotImplementedError
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key is dealt with in full before the next. Left to bubble, a key that was typed
+        ahead would reach whatever had the focus before the keys in front of it were done."""
+        if isinstance(event, Typed):
+            await self._deliver(event)
+        elif isinstance(event, events.MouseEvent) and not event.is_forwarded:
+            await self._point(event)
+        else:
+            await super().on_event(event)
+
+    async def _deliver(self, event: Typed) -> None:
+        await self.jobs.catch_up()
+        while self._mounting:
+            await self._mounting.pop(0)
+        self.messages.expire()
+        try:
+            await (self.dialogs[-1] if self.dialogs else self).take(event)
+        except (LucidError, OSError) as error:
+            self.complain(explained(error))
+
+    async def _point(self, event: events.MouseEvent) -> None:
+        released = isinstance(event, events.MouseUp) and not self.mouse_captured
+        if released and (key := self.screen.get_style_at(event.x, event.y).meta.get("key")):
+            await self._deliver(events.Key(key, key if len(key) == 1 else None))
+        elif (
+            not self.dialogs
+            or self.mouse_captured
+            or self.dialogs[-1].region.contains(event.x, event.y)
+        ):
+            await super().on_event(event)
+        elif released:
+            self.dialogs[-1].clicked_outside()
+
+    def on_unmount(self) -> None:
+        self.jobs.close()

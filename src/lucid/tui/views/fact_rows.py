@@ -1,0 +1,153 @@
+"""The Facts list: which rows it has, and how a fact looks in it and beside it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from lucid.model import Fact, Store, today
+from lucid.text.personal import personal_details
+from lucid.text.secrets import find_secrets
+from lucid.text.visible import counted
+from lucid.tui.live import Stores
+from lucid.tui.paint import (
+    BLANK,
+    Block,
+    ago,
+    field,
+    fitted,
+    meter,
+    notice,
+    safe,
+    safe_line,
+    spread,
+)
+from lucid.tui.widgets.rows import Heading
+
+if TYPE_CHECKING:
+    from lucid.recall.filtering import FactFilter
+
+_TOPIC_WIDTH = 11
+_ROOM_FOR_TOPIC = 50
+_SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
+
+
+class _Group(NamedTuple):
+    heading: Heading
+    start: int
+    end: int
+
+
+class FactListing:
+    """One reading of the stores, under headings, in the order that they are listed."""
+
+    def __init__(self, stores: Stores, by_topic: bool) -> None:
+        self.stores, self.by_topic = stores, by_topic
+        self.facts: list[Fact] = []
+        self._groups: list[_Group] = []
+        for name, store in stores.snapshot.stores.items():
+            if store.problem:
+                state = Text("locked", "muted") if store.sealed else Text("unreadable", "bad")
+                self._add(Heading(safe_line(name, "title"), state), ())
+            elif by_topic:
+                self._add_topics(store)
+            elif store.facts:
+                self._add(_store_heading(store, stores.sizes[name]), store.facts)
+
+    def _add(self, heading: Heading, facts: "tuple[Fact, ...] | list[Fact]") -> None:
+        self._groups.append(_Group(heading, len(self.facts), len(self.facts) + len(facts)))
+        self.facts += facts
+
+    def _add_topics(self, store: Store) -> None:
+        topics: dict[str, list[Fact]] = {}
+        for fact in store.facts:
+            topics.setdefault(fact.topic, []).append(fact)
+        for topic, facts in sorted(topics.items(), key=lambda pair: not pair[0]):
+            title = safe_line(f"{store.spec.name} › {topic or 'no topic'}", "title")
+            self._add(Heading(title, Text(f"{len(facts):,}", "muted")), facts)
+
+    @cached_property
+    def filter(self) -> "FactFilter":
+        from lucid.recall.filtering import FactFilter
+
+        return FactFilter(self.facts)
+
+    def rows(self, wanted: str) -> tuple[list[Fact | Heading], int]:
+        """The rows that pass the filter, and how many of them are facts."""
+        rows: list[Fact | Heading] = []
+        if not wanted:
+            for heading, start, end in self._groups:
+                rows += (heading, *self.facts[start:end])
+            return rows, len(self.facts)
+        found = self.filter.matching(wanted)
+        for heading, start, end in self._groups:
+            if inside := found[bisect_left(found, start) : bisect_left(found, end)]:
+                rows.append(heading)
+                rows += map(self.facts.__getitem__, inside)
+        return rows, len(found)
+
+
+def _store_heading(store: Store, size: int) -> Heading:
+    spec = store.spec
+    how = " · encrypted" if spec.private else "" if spec.always else " · recalled only"
+    title = Text.assemble(safe_line(spec.name, "title"), (f" {len(store.facts):,}{how}", "muted"))
+    return Heading(title, meter(size, spec.limit, 0) if spec.limit else Text())
+
+
+def _sign(fact: Fact, store: Store) -> tuple[str, str]:
+    if not store.spec.private and find_secrets(fact.text[:_SIGNS_SOUGHT_IN]):
+        return "$", "bad"
+    if store.spec.lapsed(fact, today()):
+        return "×", "warning"
+    if fact.protected:
+        return ("!", "key") if fact.kind == "constraint" else ("◆", "accent")
+    return " ", ""
+
+
+SIGNS = {
+    "!": "a constraint",
+    "◆": "pinned",
+    "×": "expired",
+    "$": "holds a credential",
+    "@": "holds a personal detail",
+    "●": "marked",
+}
+
+
+def fact_row(fact: Fact, store: Store, marked: bool, with_topic: bool, width: int) -> Text:
+    personal = ("@ ", "warning") if personal_details(fact.text[:_SIGNS_SOUGHT_IN]) else ""
+    lead = ("●", "primary") if marked else _sign(fact, store)
+    text = Text.assemble(lead, " ", personal, safe_line(fact.text, "title" * marked))
+    if not with_topic or width < _ROOM_FOR_TOPIC:
+        return text
+    return spread(text, fitted(safe_line(fact.topic, "muted"), _TOPIC_WIDTH), width)
+
+
+def fact_blocks(fact: Fact, store: Store) -> Iterator[Block]:
+    yield safe(fact.text)
+    yield BLANK
+    if not store.spec.private and (secrets := find_secrets(fact.text)):
+        yield notice(f"It holds what looks like {secrets[0].what}. m moves it to PRIVATE.", "bad")
+    if store.spec.lapsed(fact, today()):
+        yield notice("It has expired.")
+    if details := personal_details(fact.text):
+        yield field("personal", Text(", ".join(details), "warning"))
+    yield field("kind", fact.kind + ", pinned" * fact.pinned)
+    yield field("topic", fact.topic or Text("none", "muted"))
+    yield field("learned", _day(fact.created))
+    if fact.updated and fact.updated != fact.created:
+        yield field("changed", _day(fact.updated))
+    labels = {
+        "by": " · ".join(filter(None, (fact.source, fact.session))),
+        "checked": fact.confirmed and _day(fact.confirmed),
+        "expires": fact.expires,
+        "replaced": fact.supersedes and counted(len(fact.supersedes), "earlier fact"),
+    }
+    yield from (field(name, value) for name, value in labels.items() if value)
+    yield field("id", Text(fact.id, "muted"))
+
+
+def _day(day: str | None) -> Text:
+    return Text.assemble(day, (f"  {ago(day)}", "muted")) if day else Text("unknown", "muted")

@@ -1,0 +1,268 @@
+"""History: what others have written and not committed, then every commit, as changes to facts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lucid.changes.diff import subject_of
+from lucid.history.commits import Commit
+from lucid.model import Change, Fact, FactEdit, FileEdit, LucidError, Operation
+from lucid.tui.asking import take_back
+from lucid.tui.comparing import then_and_now
+from lucid.tui.diffs import SIGN_STYLES, change_blocks
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import (
+    BLANK,
+    Block,
+    Blocks,
+    advice,
+    ago,
+    fitted,
+    matching,
+    notice,
+    safe,
+    safe_line,
+    spread,
+)
+from lucid.tui.views.view import View
+from lucid.tui.widgets.rows import Heading
+
+_PAGE = 100
+_ROOM_FOR_AUTHOR = 48
+
+
+class Edit(NamedTuple):
+    """One fact or file of a commit; or, with no commit, an outside edit."""
+
+    operation: Operation
+    commit: Commit | None = None
+
+
+class Withheld(NamedTuple):
+    subject: Fact | str
+
+
+Entry = Commit | Edit | Withheld
+
+
+class HistoryView(View[Entry]):
+    title, row_noun = "History", "change"
+    follows = ("surroundings",)
+    placeholder = "Filter by action, store, topic, author or date"
+
+    def __init__(self, live: LiveBrain) -> None:
+        super().__init__(live)
+        self._commits: list[Commit] | None = None
+        self._limit: int | None = _PAGE
+        self._opened: dict[str, Change] = {}
+        self._traced: Fact | None = None
+
+    def trace(self, fact: Fact | None) -> None:
+        """Narrow the view to one fact's commits, or widen it again."""
+        self._traced, self._commits = fact, None
+        self.clear_field()
+
+    def catch_up(self) -> None:
+        def take(commits: list[Commit]) -> None:
+            on_top = self.list.cursor <= 1 and not self.pane.active
+            self._commits = commits
+            self.relist(from_top=on_top)
+
+        def failed(error: LucidError) -> None:
+            take([])
+            self.shell.complain(error)
+
+        history, fact = self.brain.history, self._traced
+        read = partial(history.of_fact, fact.id) if fact else partial(history.log, self._limit)
+        self.shell.jobs.read("log", read, take, failed)
+        self.relist()
+
+    def typed(self) -> None:
+        super().typed()
+        if self._limit:
+            self._limit = None
+            self.catch_up()
+
+    def follow(self) -> None:
+        super().follow()
+        near_end = self.list.cursor > len(self.list.rows) - _PAGE // 2
+        if near_end and not self._traced and len(self._commits or ()) == self._limit:
+            self._limit *= 4
+            self.catch_up()
+
+    def rows(self) -> Sequence[Entry | Heading]:
+        commits, fact = self._commits or [], self._traced
+        count = f"{len(commits):,}{'+' * (len(commits) == self._limit)}"
+        self.list.label(Text("One fact's history" if fact else "History"), Text(count, "muted"))
+        if self.wanted:
+            texts = [f"{c.summary} {c.author} {c.session} {c.date} {c.rev}" for c in commits]
+            commits = [commits[at] for at in matching(self.wanted, texts)]
+        rows: list[Entry | Heading] = [] if self.wanted else list(self._outside())
+        day = ""
+        for commit in commits:
+            if commit.date[:10] != day:
+                day = commit.date[:10]
+                rows.append(Heading(Text(day, "title"), Text(ago(day), "muted")))
+            rows.append(commit)
+            rows += (Edit(operation, commit) for operation in self._opened.get(commit.rev, ()))
+        return rows
+
+    def _outside(self) -> Iterator[Entry | Heading]:
+        if (status := self.live.status) is None:
+            return
+        traced = self._traced
+        edits = [op for op in status.uncommitted if not traced or subject_of(op) == traced.id]
+        if edits:
+            yield Heading(Text("Uncommitted", "warning"), Text(f"{len(edits):,}", "muted"))
+            yield from map(Edit, edits)
+        withheld: list[Fact | str] = [*status.withheld_facts, *status.withheld_files]
+        if withheld and not traced:
+            yield Heading(Text("Kept out of git", "bad"), Text(f"{len(withheld):,}", "muted"))
+            yield from map(Withheld, withheld)
+
+    def identify(self, row: Entry) -> object:
+        if isinstance(row, Commit):
+            return row.rev
+        if isinstance(row, Withheld):
+            return row.subject if isinstance(row.subject, str) else row.subject.id
+        return row.commit and row.commit.rev, subject_of(row.operation)
+
+    def draw(self, row: Entry, width: int) -> Text:
+        if isinstance(row, Withheld):
+            text = row.subject if isinstance(row.subject, str) else row.subject.text
+            return Text.assemble(("$ ", "bad"), safe_line(text))
+        if isinstance(row, Edit):
+            sign, text = _gist(row.operation)
+            return Text.assemble(
+                "  " * bool(row.commit), (f"{sign} ", SIGN_STYLES[sign]), safe_line(text)
+            )
+        line = Text.assemble((f"{row.date[11:16]} ", "muted"), safe_line(row.summary))
+        if width < _ROOM_FOR_AUTHOR:
+            return line
+        return spread(line, fitted(safe_line(row.author, "accent"), 10), width)
+
+    def describe(self, row: Entry) -> Blocks:
+        if isinstance(row, Withheld):
+            self.pane.label(Text("Kept out of git"))
+            return partial(_withheld_blocks, row.subject)
+        commit = row if isinstance(row, Commit) else row.commit
+        if commit is None:
+            self.pane.label(Text("Uncommitted"))
+            head: Blocks = _outside_blocks
+        else:
+            self.pane.label(Text("Commit"), Text(commit.rev[:8], "muted"))
+            head = partial(_commit_blocks, commit)
+        more = "enter lists each fact and file." if row is commit else "the file is long."
+        return self.later(row, lambda: change_blocks(self._change(row), more), head)
+
+    def _change(self, row: Commit | Edit) -> Change:
+        if isinstance(row, Edit):
+            return (row.operation,)
+        history = self.brain.history
+        return history.edit_of(row, self._traced) if self._traced else history.change_of(row)
+
+    def empty(self) -> Iterable[Block]:
+        if self._commits is None:
+            return advice("Reading the history…")
+        if self.wanted:
+            return self.no_match()
+        if self._traced:
+            return advice("No commit holds this fact yet.", ("escape", "Show all of history"))
+        return advice("No history yet: the first change starts it.", ("1", "Go to Facts"))
+
+    def relabel(self, action: str, label: str) -> str:
+        row = self.list.current
+        outside = isinstance(row, Edit) and row.commit is None
+        if action == "back":
+            return "all history" * bool(self._traced)
+        if action in ("accept", "commit_all"):
+            return (label or "commit all") * outside
+        return (
+            ("discard" if action == "reject" else "")
+            if outside and action in ("reject", "open", "compare")
+            else label
+        )
+
+    @property
+    def fact(self) -> Fact:
+        row = self.row
+        if isinstance(row, Withheld) and isinstance(row.subject, Fact):
+            return row.subject
+        if isinstance(row, Edit) and isinstance(row.operation, FactEdit):
+            return row.operation.fact
+        if self._traced:
+            return self._traced
+        raise LucidError("the cursor is not on a fact: enter lists those of a commit")
+
+    @property
+    def _commit(self) -> Commit:
+        commit = row.commit if isinstance(row := self.row, Edit) else row
+        if not isinstance(commit, Commit):
+            raise LucidError("the cursor is not on a commit")
+        return commit
+
+    def do_back(self) -> None:
+        if self._traced and not (self.wanted or self.pane.active):
+            self.trace(None)
+        else:
+            super().do_back()
+
+    def do_open(self) -> None:
+        def opened(change: Change) -> None:
+            edits = tuple(op for op in change if isinstance(op, FactEdit | FileEdit))
+            self._opened[commit.rev] = edits
+            self.relist()
+
+        commit = self._commit
+        if self._opened.pop(commit.rev, None) is None:
+            self.shell.jobs.read("open", partial(self._change, commit), opened, holds_keys=True)
+        else:
+            self.list.select(commit.rev)
+            self.relist()
+
+    def do_accept(self) -> None:
+        if not isinstance(row := self.row, Edit) or row.commit:
+            raise LucidError("only an uncommitted edit can be committed")
+        self.live.write(partial(self.brain.history.commit, [subject_of(row.operation)]))
+
+    def do_commit_all(self) -> None:
+        self.live.write(self.brain.history.commit)
+
+    def do_reject(self) -> None:
+        history, row = self.brain.history, self.row
+        only = [subject_of(row.operation)] if isinstance(row, Edit) else None
+        if isinstance(row, Edit) and row.commit is None:
+            self.live.write(partial(history.discard, only))
+        else:
+            only = only or ([self._traced.id] if self._traced else None)
+            take_back(self.live, "revert", partial(history.revert, self._commit.rev, only))
+
+    def do_compare(self) -> None:
+        commit = self._commit
+        then_and_now(self.live, f"{commit.date[:10]} ({commit.rev[:8]})", commit.rev)
+
+
+def _gist(operation: Operation) -> tuple[str, str]:
+    if not isinstance(operation, FactEdit | FileEdit):
+        return "~", f"the spacing of {subject_of(operation)}"
+    sign = "~" if operation.before and operation.after else "+" if operation.after else "-"
+    return sign, operation.path if isinstance(operation, FileEdit) else operation.fact.text
+
+
+def _commit_blocks(commit: Commit) -> Iterator[Block]:
+    yield safe(commit.summary, "bold")
+    who = " · ".join(filter(None, (commit.author, commit.session)))
+    when = f"  {commit.date[:10]} {commit.date[11:16]}, {ago(commit.date)}"
+    yield Text.assemble(safe_line(who, "accent"), (when, "muted"))
+    yield BLANK
+
+
+def _outside_blocks() -> list[Block]:
+    return [Text("Another program wrote this. A discard can be undone.", "muted"), BLANK]
+
+
+def _withheld_blocks(subject: Fact | str) -> list[Block]:
+    why = "It holds what looks like a credential, so git has no copy. Review offers ways out."
+    return [safe(subject if isinstance(subject, str) else subject.text), BLANK, notice(why)]

@@ -1,0 +1,224 @@
+"""Prompt: exactly what a harness is told, what fills it, and what is left out."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+
+from lucid.model import LucidError
+from lucid.storage.disk import encode
+from lucid.tui.comparing import Side, compare_prompts, then_and_now
+from lucid.tui.dialogs.picker import Ask, Option, Picker
+from lucid.tui.dialogs.reader import Confirm
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import (
+    Block,
+    Blocks,
+    advice,
+    meter,
+    notice,
+    safe,
+    safe_line,
+    short_path,
+    spread,
+)
+from lucid.tui.views import prompt_page as page
+from lucid.tui.views.view import View
+from lucid.tui.widgets.bar import Bar
+from lucid.tui.widgets.rows import Heading
+
+_PAUSE_IN_TYPING = 0.12
+_COMMITS_OFFERED = 200
+
+
+class Part(NamedTuple):
+    name: str
+    lead: Text
+    size: Text
+    blocks: Blocks
+
+
+class PromptView(View[Part]):
+    title, row_noun = "Prompt", "part of the prompt"
+    follows = ("stores", "surroundings")
+    placeholder = "Task: press enter and type one, to see the skills and facts that it brings in"
+
+    def __init__(self, live: LiveBrain) -> None:
+        super().__init__(live)
+        self._built: page.Built | None = None
+        self._problem = ""
+        self._harnesses = Bar(self._draw_harnesses, id="harnesses")
+        self._fill = Bar(self._draw_fill)
+
+    def compose(self) -> ComposeResult:
+        yield self._harnesses
+        yield self._fill
+        yield from super().compose()
+
+    def _draw_harnesses(self, width: int) -> Text:
+        names, chosen = list(self.live.settings.harnesses), self.live.harness
+        chips = [safe_line(f" {name} ", "chosen" if name == chosen else "muted") for name in names]
+        for name, chip in zip(names, chips, strict=True):
+            chip.stylize(Style(meta={"harness": name}))
+        end = names.index(chosen) + 1 if names else 0
+        start = next(
+            at
+            for at in range(end + 1)
+            if sum(c.cell_len for c in chips[at:end]) < width - 10 or at == end
+        )
+        return Text.assemble(("Harness ", "muted"), "…" * bool(start), *chips[start:])
+
+    def _draw_fill(self, width: int) -> Text:
+        if (built := self._built) is None:
+            return Text()
+        size = meter(built.size, page.room_of(built.prompt), 0)
+        numbers = Text.assemble(size, (f" chars, about {built.tokens:,} tokens", "muted"))
+        return spread(page.fill_bar(built, width - numbers.cell_len - 1), numbers, width)
+
+    def on_click(self, event: events.Click) -> None:
+        if name := event.style.meta.get("harness"):
+            self._choose(name)
+
+    def catch_up(self, delay: float = 0) -> None:
+        def take(built: page.Built | None, problem: str = "") -> None:
+            self._built, self._problem = built, problem
+            self._fill.redraw()
+            self.relist()
+
+        self._harnesses.redraw()
+        build = partial(page.build, self.brain, self.live.harness, self.wanted)
+        self.shell.jobs.read("prompt", build, take, lambda error: take(None, str(error)), delay)
+        if self._built is None:
+            self.relist()
+
+    def typed(self) -> None:
+        self.catch_up(_PAUSE_IN_TYPING)
+
+    def rows(self) -> Sequence[Part | Heading]:
+        self.list.label(Text("What fills it"))
+        if (built := self._built) is None:
+            return []
+        prompt = built.prompt
+        whole = Part("Whole prompt", Text(), _count(built.size), partial(page.whole_blocks, built))
+        rows: list[Part | Heading] = [whole]
+        for swatch, section in zip(page.swatches(prompt.sections), prompt.sections, strict=True):
+            size = meter(section.used or len(section.text), section.limit, 0)
+            text = partial(page.section_blocks, section, aside=False)
+            rows.append(Part(section.name, swatch + " ", size, text))
+        for section in prompt.asides:
+            text = partial(page.section_blocks, section, aside=True)
+            rows.append(Part(section.name, Text("+ ", "muted"), _count(len(section.text)), text))
+        return [*rows, Heading(Text()), *self._absences(built)]
+
+    def _absences(self, built: page.Built) -> Iterable[Part]:
+        prompt = built.prompt
+        if omissions := prompt.left_out:
+            cut = sum(omission.cut for omission in omissions)
+            size = Text.assemble((f"{cut:,} cut · " * bool(cut), "warning"), _count(len(omissions)))
+            yield Part("Left out", Text(), size, partial(page.left_out_blocks, omissions))
+        if built.task:
+            size = _count(sum(loaded for _, loaded, _ in built.skills))
+            yield Part("Skills for the task", Text(), size, partial(page.skills_blocks, built))
+        if prompt.notes:
+            size = Text(f"{len(prompt.notes)}", "warning")
+            yield Part("Notes", Text(), size, partial(page.notes_blocks, built))
+
+    def identify(self, row: Part) -> object:
+        return row.name
+
+    def draw(self, row: Part, width: int) -> Text:
+        return spread(Text.assemble(row.lead, safe_line(row.name)), row.size, width)
+
+    def describe(self, row: Part) -> Blocks:
+        whose = self._built.prompt.harness.name if self._built else ""
+        self.pane.label(safe_line(row.name), safe_line(whose, "muted"))
+        return row.blocks
+
+    def empty(self) -> Iterable[Block]:
+        return [notice(self._problem, "bad")] if self._problem else advice("Building the prompt…")
+
+    def relabel(self, action: str, label: str) -> str:
+        return "" if action in ("filter", "undo") else label
+
+    def _choose(self, name: str) -> None:
+        self.live.chosen_harness = name
+        self.catch_up()
+
+    def do_next(self, step: int = 1) -> None:
+        if names := list(self.live.settings.harnesses):
+            self._choose(names[(names.index(self.live.harness) + step) % len(names)])
+
+    def do_previous(self) -> None:
+        self.do_next(-1)
+
+    def do_task(self) -> None:
+        self.do_filter()
+
+    def _exact(self) -> "partial[str]":
+        """Built afresh, as what is on the screen may be a key behind."""
+        return partial(self.brain.prompt, self.live.harness, self.wanted)
+
+    def do_copy(self) -> None:
+        self.shell.jobs.read("copy", self._exact(), partial(self.shell.copy, what="the prompt"))
+
+    def do_save(self) -> None:
+        def save(path: Path) -> None:
+            done = partial(self.shell.say, f"✓ Saved the prompt as {short_path(path)}")
+            self.shell.jobs.write(lambda: _write_privately(path, exact()), lambda _: done())
+
+        def named(name: str) -> None:
+            path = Path(os.path.expanduser(name)).absolute()
+            if not name or path.is_dir() or not path.parent.is_dir():
+                raise LucidError("name a file, in a folder that exists")
+            if path.exists():
+                question = [safe(f"{short_path(path)} is there already.")]
+                self.shell.open(
+                    Confirm("Replace the file?", question, "replace", partial(save, path))
+                )
+            else:
+                save(path)
+
+        exact, where = self._exact(), f"In {short_path(Path.cwd())}, unless you give a folder."
+        self.shell.open(Ask("Save the prompt as", where, named, f"prompt-{self.live.harness}.md"))
+
+    def do_compare(self) -> None:
+        live, task, mine = self.live, self.wanted, self.live.harness
+
+        def beside(other: str) -> None:
+            sides = (Side(name, name, self.brain.snapshot) for name in (mine, other))
+            compare_prompts(live, next(sides), next(sides), task)
+
+        def options() -> list[Option]:
+            others = (name for name in live.settings.harnesses if name != mine)
+            found = [Option(name, partial(beside, name), "harness") for name in others]
+            for branch in self.brain.branches.list() if self.brain.workspace.repository else ():
+                if not branch.current:
+                    compare = partial(then_and_now, live, branch.name, branch.rev, task)
+                    found.append(Option(branch.name, compare, "branch"))
+            for commit in self.brain.history.log(_COMMITS_OFFERED):
+                compare = partial(then_and_now, live, commit.date[:10], commit.rev, task)
+                found.append(
+                    Option(f"{commit.date[:10]} {commit.summary}", compare, commit.rev[:8])
+                )
+            return found
+
+        def offer(found: list[Option]) -> None:
+            self.shell.open(Picker(f"Compare {mine}'s prompt with", found))
+
+        self.shell.jobs.read("compare", options, offer, holds_keys=True)
+
+
+def _count(number: int) -> Text:
+    return Text(f"{number:,}", "muted")
+
+
+def _write_privately(path: Path, text: str) -> None:
+    """A prompt may hold private facts."""
+    with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
+        file.write(encode(text))

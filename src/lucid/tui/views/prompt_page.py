@@ -1,0 +1,121 @@
+"""A prompt as the Prompt view shows it: what fills it, its text, and what is not in it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate, cycle, pairwise
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lucid.brain import Brain
+from lucid.changes.display import shown
+from lucid.model import Fact
+from lucid.prompt.parts import Omission, Prompt, Section, estimate_tokens
+from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_line
+from lucid.tui.themes import FILLS
+
+_CANDIDATES = 8
+_TEXTURES = "█▓▒"  # so that neighbours differ without colour too
+
+
+class Built(NamedTuple):
+    """All that the view shows, made in a worker."""
+
+    prompt: Prompt
+    task: str
+    size: int
+    tokens: int
+    lines: list[str]  # of the whole text, safe to show
+    skills: list[tuple[str, bool, str]]  # for the task: name, whether it is loaded, and why
+
+
+def build(brain: Brain, harness: str, task: str) -> Built:
+    prompt = brain.preview(harness, task)
+    text = prompt.text
+    skills = list(_skills_for(brain, prompt, task)) if task else []
+    return Built(prompt, task, len(text), estimate_tokens(text), shown(text).split("\n"), skills)
+
+
+def _skills_for(brain: Brain, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
+    """The best candidates among all skills, those that the harness cannot see included."""
+    loaded = {name for section in prompt.sections for name in section.skills}
+    omitted = {o.subject.name: o.why for o in prompt.left_out if not isinstance(o.subject, Fact)}
+    match = partial(brain.context.match_skills, task, _CANDIDATES, near_misses=True)
+    hits = {hit.name: hit for hit in (*match(), *match(harness=prompt.harness.name))}
+    for hit in sorted(hits.values(), key=lambda hit: (hit.name not in loaded, -hit.score)):
+        words = f"shares {', '.join(hit.words)}" if hit.words else "shares no word with the task"
+        if hit.name in loaded:
+            why = "loaded"
+        elif hit.name in omitted:
+            why = omitted[hit.name]
+        elif prompt.harness.layout != "lucid":
+            why = f"{prompt.harness.name} picks skills by itself, from their descriptions"
+        else:
+            why = (
+                "others fit better"
+                if hit.fits
+                else "its name and description are too far from the task"
+            )
+        yield hit.name, hit.name in loaded, f"{why} (score {hit.score:.2f}; {words})"
+
+
+def swatches(sections: Sequence[Section]) -> list[Text]:
+    return [
+        Text(*look) for look, _ in zip(zip(cycle(_TEXTURES), cycle(FILLS)), sections, strict=False)
+    ]
+
+
+def room_of(prompt: Prompt) -> int | None:
+    return prompt.harness.budget if prompt.harness.layout == "lucid" else None
+
+
+def fill_bar(built: Built, width: int) -> Text:
+    """Each section's share of the budget; or of the whole, where there is no budget."""
+    sections = built.prompt.sections
+    sizes = [len(section.text) for section in sections]
+    whole = max(sum(sizes), room_of(built.prompt) or 0, 1)
+    edges = (round(end / whole * width) for end in accumulate(sizes, initial=0))
+    bar = Text()
+    for swatch, (start, end) in zip(swatches(sections), pairwise(edges), strict=True):
+        bar.append(swatch.plain * (end - start), swatch.style)
+    return bar.append("·" * (width - len(bar)), "frame")
+
+
+def whole_blocks(built: Built) -> Iterator[Block]:
+    yield from map(Text, built.lines)
+    if not built.size:
+        yield Text("This harness is told nothing. Press 1, then n, to add a fact.", "muted")
+
+
+def notes_blocks(built: Built) -> Iterator[Block]:
+    for note in built.prompt.notes:
+        yield from (notice(note), BLANK)
+
+
+def section_blocks(section: Section, aside: bool) -> Iterator[Block]:
+    if aside:
+        yield from (Text("The harness adds this elsewhere in its prompt.", "muted"), BLANK)
+    yield from map(Text, shown(section.text).split("\n"))
+
+
+def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
+    by_cause: dict[str, list[Omission]] = {}
+    for omission in sorted(omissions, key=lambda omission: not omission.cut):
+        by_cause.setdefault(omission.why, []).append(omission)
+    for why, group in by_cause.items():
+        yield safe(f"{why[:1].upper()}{why[1:]}", "warning" if group[0].cut else "title")
+        for subject, _, _ in group:
+            yield (
+                field(subject.store, subject.text)
+                if isinstance(subject, Fact)
+                else field("skill", subject.name)
+            )
+        yield BLANK
+
+
+def skills_blocks(built: Built) -> Iterator[Block]:
+    if not built.skills:
+        yield Text("No skill's name or description is anything like this task.", "muted")
+    for name, loaded, why in built.skills:
+        sign = Text("✓ ", "good") if loaded else Text("· ", "muted")
+        yield from (Hanging(sign, safe_line(name, "bold")), field("", safe(why, "muted"), 2))

@@ -1,0 +1,143 @@
+"""A proposal as Review shows it: the reason, the diff, the choices and what would follow."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lucid.brain import Brain
+from lucid.changes.apply import apply
+from lucid.changes.diff import subject_of
+from lucid.changes.display import characters_freed, lines_of
+from lucid.changes.review import chosen_change
+from lucid.model import Change, Fact, Operation, Proposal, Snapshot
+from lucid.storage.formats.registry import size_of
+from lucid.tui.actions import ACTIONS
+from lucid.tui.diffs import diff_blocks, diff_line
+from lucid.tui.paint import (
+    BLANK,
+    Block,
+    Hanging,
+    button,
+    field,
+    meter,
+    provenance,
+    rule,
+    safe,
+    safe_line,
+)
+
+CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")
+
+
+class Decision(NamedTuple):
+    """A proposal, with what the person has picked in it so far."""
+
+    proposal: Proposal
+    choice: int | None
+    left_out: Collection[str] = ()
+
+    @property
+    def only(self) -> list[str] | None:
+        if not self.left_out:
+            return None
+        return [fact.id for fact in self.proposal.entries if fact.id not in self.left_out]
+
+    @property
+    def change(self) -> Change:
+        if self.choice is None or not self.proposal.choices:
+            return ()
+        return chosen_change(self.proposal, self.choice, only=self.only)
+
+
+def is_group(proposal: Proposal) -> bool:
+    return proposal.separable and len(proposal.entries) > 1
+
+
+def freed(change: Change, snapshot: Snapshot) -> Text:
+    count = characters_freed(change, snapshot)
+    if count < 0:
+        return Text(f"takes {-count:,}", "muted")
+    return Text(f"frees {count:,}" if count else "", "good")
+
+
+def proposal_blocks(
+    decision: Decision, snapshot: Snapshot, entry: Fact | None = None
+) -> Iterator[Block]:
+    """With `entry`, only that fact of a group is shown."""
+    proposal = decision.proposal
+    yield safe(proposal.reason)
+    yield BLANK
+    if len(proposal.choices) > 1 or proposal.suggested is None:
+        yield from _choices(decision, snapshot)
+    elif proposal.choices:
+        yield Hanging(Text("a ", "key"), button(safe(proposal.choices[0].label, "bold"), "a"))
+    yield BLANK
+    if is_group(proposal):
+        yield from _group(decision, [entry] if entry else proposal.entries)
+    else:
+        yield from _diff(decision)
+
+
+def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
+    for index, (label, change) in enumerate(decision.proposal.choices):
+        key, looked_at = "".join(CHOICE_KEYS[index : index + 1]), index == decision.choice
+        lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key:1} ", "key"))
+        suggested = (" (suggested)", "muted") if index == decision.proposal.suggested else ""
+        words = Text.assemble(
+            safe(label, "bold" * looked_at), suggested, "  ", freed(change, snapshot)
+        )
+        yield Hanging(lead, button(words, key))
+
+
+def _diff(decision: Decision) -> Iterator[Block]:
+    proposal, last = decision.proposal, None
+    dated = {
+        f.id: f for f in proposal.entries if proposal.kind in ("contradiction", "stale", "write")
+    }
+    for line in lines_of(decision.change, proposal.entries):
+        if line.subject != last:
+            if last is not None:
+                yield BLANK
+            if fact := dated.get(last := line.subject):
+                yield safe_line(provenance(fact), "accent")
+        yield diff_line(line, proposal.evidence)
+
+
+def _group(decision: Decision, entries: Collection[Fact]) -> Iterator[Block]:
+    edits: dict[str, list[Operation]] = defaultdict(list)
+    for operation in decision._replace(left_out=()).change:
+        edits[subject_of(operation)].append(operation)
+    for fact in entries:
+        if fact.id in decision.left_out:
+            yield Hanging(Text("left out  ", "muted"), safe(fact.text, "muted"))
+        else:
+            yield from diff_blocks(
+                lines_of(tuple(edits[fact.id]), [fact]), decision.proposal.evidence
+            )
+        yield BLANK
+    ids = {fact.id for fact in decision.proposal.entries}
+    rest = tuple(op for subject, ops in edits.items() if subject not in ids for op in ops)
+    yield from diff_blocks(lines_of(rest))
+
+
+def effect_blocks(brain: Brain, change: Change, before: Snapshot, harness: str) -> list[Block]:
+    """The stores and the prompt whose size accepting would change. It runs in a worker."""
+    after = apply(before, change)[0]
+    blocks = [
+        field(name, Text.assemble((f"{was:,} → ", "muted"), _size(now, store.spec.limit)))
+        for name, store in after.stores.items()
+        if (was := size_of(before.stores[name])) != (now := size_of(store))
+    ]
+    old, new = (brain.context.prompt(harness, "", snapshot).text for snapshot in (before, after))
+    if old != new:
+        words = Text.assemble(
+            (f"{len(old):,} → ", "muted"), f"{len(new):,} for ", safe_line(harness)
+        )
+        blocks.append(field("prompt", button(words, "=")))
+    return [BLANK, rule("After accepting"), *blocks] if blocks else []
+
+
+def _size(size: int, limit: int | None) -> Text:
+    return meter(size, limit) if limit else Text(f"{size:,}")

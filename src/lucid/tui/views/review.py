@@ -1,0 +1,211 @@
+"""Review: what the dream proposes, decided with one key each."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lucid.changes.apply import apply
+from lucid.changes.review import editable_fact
+from lucid.changes.writer import Outcome
+from lucid.model import Fact, LucidError, Proposal
+from lucid.recall.model_files import model_missing
+from lucid.tui.asking import write_with_consent
+from lucid.tui.comparing import Side, compare_prompts
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
+from lucid.tui.views.proposal_editor import ProposalEditor
+from lucid.tui.views.proposal_page import (
+    CHOICE_KEYS,
+    Decision,
+    effect_blocks,
+    freed,
+    is_group,
+    proposal_blocks,
+)
+from lucid.tui.views.view import View
+
+_KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning"}
+_SHORT_KINDS = {"contradiction": "conflict", "constraint": "rule"}
+_LINGER = 0.25  # before the effect is worked out, so that quick decisions do not wait for it
+
+
+class Item(NamedTuple):
+    proposal: Proposal
+    entry: Fact | None = None  # one fact of an open group
+
+
+class ReviewView(View[Item]):
+    title, row_noun = "Review", "proposal"
+    follows = ("stores", "proposals", "dreaming")
+    placeholder = "Filter by kind or words"
+
+    def __init__(self, live: LiveBrain) -> None:
+        super().__init__(live)
+        self._choices: dict[str, int] = {}
+        self._left_out: dict[str, set[str]] = {}
+        self._opened: set[str] = set()
+        self._skipped: set[str] = set()
+
+    def rows(self) -> Sequence[Item]:
+        proposals = self.live.open_proposals
+        if self.wanted:
+            proposals = [
+                proposals[at] for at in matching(self.wanted, list(map(_words, proposals)))
+            ]
+        self.list.label(Text("Proposals"), Text(f"{len(proposals):,}", "muted"))
+        return [
+            Item(proposal, entry)
+            for proposal in proposals
+            for entry in (None, *(proposal.entries if proposal.id in self._opened else ()))
+        ]
+
+    def identify(self, row: Item) -> object:
+        return row.proposal.id, row.entry and row.entry.id
+
+    def draw(self, row: Item, width: int) -> Text:
+        proposal, entry = row
+        if entry:
+            out = entry.id in self._left_out.get(proposal.id, ())
+            box = ("  [ ] ", "muted") if out else ("  [x] ", "good")
+            return Text.assemble(box, safe_line(entry.text, "muted" * out))
+        skipped = proposal.id in self._skipped
+        kind = _SHORT_KINDS.get(proposal.kind, proposal.kind)
+        style = "muted" if skipped else _KIND_STYLES.get(proposal.kind, "accent")
+        arrow = ("▾ " if proposal.id in self._opened else "▸ ") * is_group(proposal)
+        words = Text.assemble(
+            (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" * skipped)
+        )
+        sureness = Text("sure", "good") if proposal.sure else Text("maybe", "muted")
+        return spread(words, Text("later", "muted") if skipped else sureness, width)
+
+    def _decision(self, proposal: Proposal) -> Decision:
+        choice = self._choices.get(proposal.id, proposal.suggested)
+        if choice is not None and choice >= len(proposal.choices):
+            choice = None
+        return Decision(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
+
+    def describe(self, row: Item) -> Blocks:
+        decision, snapshot = self._decision(row.proposal), self.live.snapshot
+        title = f"{row.proposal.kind.capitalize()}: {row.proposal.title}"
+        self.pane.label(safe_line(title), freed(change := decision.change, snapshot))
+        effect = partial(effect_blocks, self.brain, change, snapshot, self.live.harness)
+        return self.later(
+            row, effect, partial(proposal_blocks, decision, snapshot, row.entry), _LINGER
+        )
+
+    def empty(self) -> Iterable[Block]:
+        if self.wanted:
+            return self.no_match()
+        if self.live.dreamer.progress:
+            return advice("Dreaming… It changes nothing until you accept.", ("D", "Cancel"))
+        if self.live.proposals is None:
+            return advice("No dream has run yet.", ("D", "Dream"))
+        alone = f" It went by words alone: {why}." if (why := model_missing()) else ""
+        return advice(
+            "Nothing to review. Lucid dreams again when the brain changes."
+            + alone,
+            ("5", "See what the agent is told"),
+            ("4", "See what has changed, or take it back"),
+        )
+
+    def relabel(self, action: str, label: str) -> str:
+        row = self.list.current
+        if action == "mark":
+            return "leave out" if row and is_group(row.proposal) else ""
+        if action == "next":
+            return "other choice" if row and len(row.proposal.choices) > 1 else ""
+        return label
+
+    def _decide(self, proposal: Proposal, work: Callable[[bool], Outcome]) -> None:
+        """The next proposal is there at once. If the write is refused, this one comes back."""
+
+        def failed(error: LucidError) -> None:
+            self.shell.complain(error)
+            self.live.dreamer.start()
+
+        self.list.select((proposal.id, None))
+        write_with_consent(self.live, work, failed=failed, deciding=proposal)
+
+    def _accept(self, decision: Decision) -> None:
+        proposal = decision.proposal
+        if not proposal.choices:
+            raise LucidError("this proposal only points something out: r dismisses it")
+        if decision.choice is None:
+            keys = ", ".join(CHOICE_KEYS[: len(proposal.choices)])
+            raise LucidError(f"no choice is suggested here: press one of {keys}")
+        if decision.only == []:
+            raise LucidError("every fact of the group is left out")
+        accept = self.brain.review.accept
+        self._decide(proposal, partial(accept, proposal, decision.choice, None, decision.only))
+
+    def do_accept(self) -> None:
+        self._accept(self._decision(self.row.proposal))
+
+    def do_choose(self, index: int) -> None:
+        if index >= len((proposal := self.row.proposal).choices):
+            raise LucidError("this proposal does not have that many choices")
+        self._accept(self._decision(proposal)._replace(choice=index))
+
+    def do_reject(self) -> None:
+        proposal = self.row.proposal
+        self._decide(proposal, lambda _: self.brain.review.reject(proposal))
+
+    def do_edit(self) -> None:
+        proposal, choice, _ = self._decision(self.row.proposal)
+        if (fact := editable_fact(proposal, choice or 0)) is None:
+            raise LucidError("this choice leaves no one fact to edit")
+        self.shell.open(ProposalEditor(self.live, proposal, choice or 0, fact))
+
+    def do_skip(self) -> None:
+        self._skipped.add(self.row.proposal.id)
+        self._opened.discard(self.row.proposal.id)
+        self.list.select((self.row.proposal.id, None))
+        self.relist()
+        self.list.go_to((self.list.cursor + 1) % len(self.list.rows))
+
+    def do_next(self, step: int = 1) -> None:
+        proposal, choice, _ = self._decision(self.row.proposal)
+        if proposal.choices:
+            self._choices[proposal.id] = (
+                0 if choice is None else (choice + step) % len(proposal.choices)
+            )
+            self.follow()
+
+    def do_previous(self) -> None:
+        self.do_next(-1)
+
+    def do_open(self) -> None:
+        if not is_group(proposal := self.row.proposal):
+            self.do_zoom()
+            return
+        self.list.select((proposal.id, None))
+        self._opened ^= {proposal.id}
+        self.relist()
+
+    def do_mark(self) -> None:
+        proposal, entry = self.row
+        if not is_group(proposal):
+            raise LucidError("this proposal can only be taken whole")
+        self._opened.add(proposal.id)
+        if entry:
+            self._left_out[proposal.id] = self._left_out.get(proposal.id, set()) ^ {entry.id}
+        self.relist()
+        if entry != proposal.entries[-1]:
+            self.list.step(1)
+
+    def do_compare(self) -> None:
+        change, now, harness = (
+            self._decision(self.row.proposal).change,
+            self.live.snapshot,
+            self.live.harness,
+        )
+        after = Side("After accepting", harness, lambda: apply(now, change)[0])
+        compare_prompts(self.live, Side("Now", harness, lambda: now), after)
+
+
+def _words(proposal: Proposal) -> str:
+    kind, sureness = proposal.kind, "sure" if proposal.sure else "maybe"
+    texts = (fact.text for fact in proposal.entries)
+    return " ".join((kind, _SHORT_KINDS.get(kind, ""), sureness, proposal.title, *texts))

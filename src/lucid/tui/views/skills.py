@@ -1,0 +1,186 @@
+"""Skills: a tree of categories, and each skill as it reads."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lucid.changes.display import shown
+from lucid.model import LucidError, Skill
+from lucid.prompt.parts import estimate_tokens
+from lucid.storage.editor import edit_text
+from lucid.storage.skills import skill_body, skill_path
+from lucid.text.visible import counted
+from lucid.tui.dialogs.picker import Ask
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import (
+    BLANK,
+    Block,
+    Blocks,
+    advice,
+    field,
+    matching,
+    notice,
+    rule,
+    safe,
+    safe_line,
+    spread,
+)
+from lucid.tui.views.skill_editors import NewSkillEditor, SkillEditor
+from lucid.tui.views.view import View
+
+_ARCHIVED = "(archived)"
+_LONGEST_RENDERED = 200_000
+
+
+class Category(NamedTuple):
+    place: tuple[str, ...]
+    skills: int
+
+
+def _place(skill: Skill) -> tuple[str, ...]:
+    return (*[_ARCHIVED] * skill.archived, *filter(None, skill.category.split("/")))
+
+
+def _within(skill: Skill) -> Iterator[tuple[str, ...]]:
+    place = _place(skill)
+    return (place[:depth] for depth in range(1, len(place) + 1))
+
+
+class SkillsView(View[Skill | Category]):
+    title, row_noun = "Skills", "skill"
+    follows = ("surroundings",)
+    placeholder = "Filter by name, category, description or problem"
+
+    def __init__(self, live: LiveBrain) -> None:
+        super().__init__(live)
+        self._folded: set[tuple[str, ...]] = {(_ARCHIVED,)}
+        self._awaited = ""  # the path of a skill that was just written
+
+    @property
+    def _skills(self) -> Sequence[Skill]:
+        return self.live.surroundings.skills if self.live.surroundings else ()
+
+    def catch_up(self) -> None:
+        self.relist()
+        if self._awaited and self.list.find(self._awaited) is not None:
+            self.list.select(self._awaited)
+            self._awaited = ""
+
+    def rows(self) -> Sequence[Skill | Category]:
+        skills = sorted(self._skills, key=lambda s: (s.archived, _place(s), s.name))
+        if self.wanted:
+            texts = [" ".join((s.name, *_place(s), s.description, *s.problems)) for s in skills]
+            skills = [skills[at] for at in matching(self.wanted, texts)]
+        counts = Counter(place for skill in skills for place in _within(skill))
+        rows: list[Skill | Category] = []
+        for skill in skills:
+            for place in _within(skill):
+                if count := counts.pop(place, 0):
+                    rows.append(Category(place, count))
+                if place in self._folded and not self.wanted:
+                    break
+            else:
+                rows.append(skill)
+        faulty = sum(bool(skill.problems) and not skill.archived for skill in skills)
+        note = (f"{faulty:,} faulty · ", "warning") if faulty else ""
+        self.list.label(Text("Skills"), Text.assemble(note, (f"{len(skills):,}", "muted")))
+        return rows
+
+    def identify(self, row: Skill | Category) -> object:
+        return row.path if isinstance(row, Skill) else row.place
+
+    def draw(self, row: Skill | Category, width: int) -> Text:
+        if isinstance(row, Category):
+            arrow = "▸" if row.place in self._folded and not self.wanted else "▾"
+            name = safe_line(f"{'  ' * (len(row.place) - 1)}{arrow} {row.place[-1]}", "title")
+            return Text.assemble(name, (f" {row.skills:,}", "muted"))
+        name = safe_line("  " * len(_place(row)) + row.name, "muted" * row.archived)
+        size = Text.assemble(("! " * bool(row.problems), "warning"), (f"{row.size:>6,}", "muted"))
+        return spread(name, size, width)
+
+    def describe(self, row: Skill | Category) -> Blocks:
+        if isinstance(row, Category):
+            self.pane.label(
+                safe_line("/".join(row.place)), Text(counted(row.skills, "skill"), "muted")
+            )
+            return partial(self._index, row)
+        self.pane.label(safe_line(row.name), Text(f"{row.size:,} chars", "muted"))
+        return self.later(row, partial(self._body, row), partial(_header, row), delay=0.01)
+
+    def _index(self, category: Category) -> Iterator[Block]:
+        for skill in self._skills:
+            if category.place in _within(skill):
+                yield from (safe_line(skill.name, "bold"), field("", skill.description, 2), BLANK)
+
+    def _body(self, skill: Skill) -> list[Block]:
+        from rich.markdown import Markdown
+
+        text = self.brain.shelf.read(skill).text()
+        body = shown(skill_body(text))
+        heading = rule(f"about {estimate_tokens(text):,} tokens when loaded")
+        if len(body) > _LONGEST_RENDERED:
+            return [heading, *map(Text, body.split("\n"))]
+        code = "ansi_dark" if self.shell.palette.dark else "ansi_light"
+        return [heading, Markdown(body, code_theme=code, hyperlinks=False)]
+
+    def empty(self) -> Iterable[Block]:
+        if self.wanted:
+            return self.no_match()
+        if self.live.surroundings is None:
+            return advice("Reading the skills…")
+        headline = "No skills yet. A skill is a workflow that an agent loads when a task needs it."
+        return advice(headline, ("n", "Write the first one"))
+
+    @property
+    def _skill(self) -> Skill:
+        if isinstance(row := self.row, Category):
+            raise LucidError("the cursor is on a category, and not on a skill")
+        return row
+
+    def do_open(self) -> None:
+        if isinstance(row := self.row, Category):
+            self._folded ^= {row.place}
+            self.relist()
+        else:
+            self.do_zoom()
+
+    def do_new(self) -> None:
+        def named(answer: str) -> None:
+            category, _, name = answer.rpartition("/")
+            self._awaited = skill_path(name, category)
+            if any(skill.name == name and not skill.archived for skill in self._skills):
+                raise LucidError(f"there is a skill named {name} already")
+            self.shell.open(NewSkillEditor(self.live, name, category))
+
+        row = self.list.current
+        place = _place(row) if isinstance(row, Skill) else row.place if row else ()
+        start = "".join(f"{part}/" for part in place if part != _ARCHIVED)
+        how = "category/name, or a name alone: lowercase letters, digits and hyphens."
+        self.shell.open(Ask("New skill", how, named, start, select=False))
+
+    def _editor(self) -> SkillEditor:
+        return SkillEditor(self.live, self._skill, self.brain.shelf.read(self._skill))
+
+    def do_edit(self) -> None:
+        self.shell.open(self._editor())
+
+    def do_edit_outside(self) -> None:
+        editor = self._editor()
+        editor.save_from_outside(self.shell.hand_over(partial(edit_text, editor.text)))
+
+    def do_archive(self) -> None:
+        shelf, skill = self.brain.shelf, self._skill
+        self.live.write(partial(shelf.restore if skill.archived else shelf.archive, skill))
+
+    def do_copy(self) -> None:
+        self.shell.copy(self.brain.shelf.read(self._skill).text(), "the skill")
+
+
+def _header(skill: Skill) -> Iterator[Block]:
+    yield from (notice(problem[:1].upper() + problem[1:]) for problem in skill.problems)
+    yield safe(skill.description)
+    yield safe(skill.path + " (a link to outside the brain)" * skill.outside, "muted")
+    yield BLANK

@@ -1,0 +1,193 @@
+"""What the five views share: a list on the left, and a pane that follows its cursor."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain
+from typing import ClassVar, Generic
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from lucid.model import Fact, LucidError
+from lucid.tui.dialogs.dialog import LEAVING, move_by_key, move_in
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import Block, Blocks, advice, notice
+from lucid.tui.shell import Typed, key_of
+from lucid.tui.widgets.field import Field
+from lucid.tui.widgets.page import Page
+from lucid.tui.widgets.panel import Panel
+from lucid.tui.widgets.rows import Heading, Row, RowList
+
+
+class View(Widget, Generic[Row]):
+    title: ClassVar[str]
+    follows: ClassVar[tuple[str, ...]]  # the parts of the live brain that its rows come from
+    placeholder: ClassVar[str] = "Filter"
+    row_noun: ClassVar[str]
+
+    def __init__(self, live: LiveBrain) -> None:
+        super().__init__()
+        self.live, self.brain, self.shell = live, live.brain, live.shell
+        self.list: RowList[Row] = RowList(self.draw, self.identify, self.follow)
+        self.pane = Page()
+        self.field = Field(self.placeholder)
+        self.typing = False
+        self.list.active = True
+        self._prepared: tuple[object, Sequence[Block]] = (None, ())
+
+    def compose(self) -> ComposeResult:
+        yield self.field
+        with Horizontal():
+            yield self.list
+            yield self.pane
+
+    def rows(self) -> Sequence[Row | Heading]:
+        raise NotImplementedError
+
+    def draw(self, row: Row, width: int) -> Text:
+        raise NotImplementedError
+
+    def identify(self, row: Row) -> object:
+        raise NotImplementedError
+
+    def describe(self, row: Row) -> Blocks:
+        """Label the pane, and return its content."""
+        raise NotImplementedError
+
+    def empty(self) -> Iterable[Block]:
+        """What to do next, when there is no row."""
+        raise NotImplementedError
+
+    def relabel(self, action: str, label: str) -> str:
+        """The footer's word for an action just now; empty to leave it out."""
+        return label
+
+    @property
+    def wanted(self) -> str:
+        return self.field.value.strip()
+
+    @property
+    def row(self) -> Row:
+        if (row := self.list.current) is None:
+            raise LucidError(f"there is no {self.row_noun} under the cursor")
+        return row
+
+    @property
+    def fact(self) -> Fact:
+        """The one that the cursor is on."""
+        raise LucidError("there is no fact under the cursor")
+
+    def catch_up(self) -> None:
+        """The brain has changed."""
+        self.relist()
+
+    def relist(self, from_top: bool = False) -> None:
+        self.list.show(self.rows(), from_top)
+
+    def follow(self) -> None:
+        if (row := self.list.current) is None:
+            self.pane.label(Text(self.title))
+            self.pane.show(self.empty)
+        else:
+            self.pane.show(self.describe(row), self.identify(row))
+        self.live.changed("cursor")
+
+    def move(self, action: str) -> bool:
+        return move_in(self.list if self.list.active else self.pane, action)
+
+    async def type(self, event: Typed) -> None:
+        key, before = key_of(event), self.wanted
+        if key in (*LEAVING, "enter", "tab"):
+            self.set_typing(False)
+            if key in LEAVING:
+                self.clear_field()
+        elif key in ("up", "down", "pageup", "pagedown"):
+            move_by_key(self.list, key)
+        else:
+            await self.field.take(event)
+            if self.wanted != before:
+                self.typed()
+
+    def typed(self) -> None:
+        self.relist(from_top=True)
+
+    def set_typing(self, typing: bool) -> None:
+        self.typing = typing
+        self.field.set_class(typing or bool(self.wanted), "in-use")
+        self.screen.set_focus(self.field if typing else None, scroll_visible=False)
+        self.live.changed("cursor")
+
+    def clear_field(self) -> None:
+        self.field.value = ""
+        self.field.remove_class("in-use")
+        self.catch_up()
+
+    def activate(self, panel: Panel) -> None:
+        for each in (self.list, self.pane):
+            each.active = each is panel
+            each.refresh()
+        if panel is self.list:
+            self.remove_class("zoomed")
+
+    def on_panel_touched(self, message: Panel.Touched) -> None:
+        self.activate(message.panel)
+        if self.typing:
+            self.set_typing(False)
+
+    def on_descendant_focus(self) -> None:
+        if self.field.has_focus and not self.typing:
+            self.do_filter()
+
+    def do_filter(self) -> None:
+        self.activate(self.list)
+        self.set_typing(True)
+
+    def do_pane(self) -> None:
+        self.activate(self.pane if self.list.active else self.list)
+
+    def do_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        self.activate(self.pane if self.has_class("zoomed") else self.list)
+
+    def do_pane_down(self) -> None:
+        self.pane.slide(self.pane.rows_in_sight // 2)
+
+    def do_pane_up(self) -> None:
+        self.pane.slide(-self.pane.rows_in_sight // 2)
+
+    def do_back(self) -> None:
+        if self.pane.active:
+            self.activate(self.list)
+        elif self.wanted:
+            self.clear_field()
+
+    def no_match(self) -> list[Block]:
+        return advice(f"No {self.row_noun} matches.", ("escape", "Clear the filter"))
+
+    def later(
+        self,
+        row: Row,
+        prepare: Callable[[], Sequence[Block]],
+        first: Blocks = tuple,
+        delay: float = 0,
+    ) -> Blocks:
+        """Pane content that takes a worker: `first` at once, and the rest when it is ready."""
+        subject = self.identify(row)
+
+        def deliver(blocks: Sequence[Block]) -> None:
+            if (now := self.list.current) is not None and self.identify(now) == subject:
+                self._prepared = (subject, blocks)
+                self.pane.show(partial(_joined, first, blocks), subject)
+
+        def failed(error: LucidError) -> None:
+            deliver([notice(str(error), "bad")])
+
+        self.shell.jobs.read("pane", prepare, deliver, failed, delay)
+        # What was there stays until the new is ready, so that a refresh keeps the scroll position.
+        return partial(_joined, first, self._prepared[1] if self._prepared[0] == subject else ())
+
+
+def _joined(first: Blocks, rest: Sequence[Block]) -> Iterable[Block]:
+    return chain(first(), rest)

@@ -1,0 +1,54 @@
+"""A panel of wrapped text. A block is laid out only when it comes into sight."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from rich.segment import Segment
+from textual.strip import Strip
+
+from lucid.text.visible import visible
+from lucid.tui.paint import Blocks
+from lucid.tui.widgets.panel import Panel
+
+
+class Page(Panel):
+    def __init__(self, blocks: Blocks = tuple, framed: bool = True, id: str | None = None) -> None:
+        super().__init__(framed, id)
+        self._blocks = blocks
+        self._subject: object = None
+        self._lines: list[Strip] = []
+        self._rest: Iterator[Strip] | None = None
+
+    def show(self, blocks: Blocks, subject: object = None) -> None:
+        """While the subject stays the same, so does the scroll position."""
+        if subject != self._subject:
+            self.top = 0
+        self._blocks, self._subject = blocks, subject
+        self.redraw()
+        if self.top:
+            self.slide(0)
+
+    def redraw(self) -> None:
+        self._lines, self._rest = [], None
+        super().redraw()
+
+    def line_count(self, wanted: int) -> int:
+        if self._rest is None:
+            self._rest = self._laid_out(self.text_width)
+        if (lacking := wanted - len(self._lines)) > 0:
+            self._lines += islice(self._rest, lacking)
+        return len(self._lines)
+
+    def line_at(self, index: int) -> Strip:
+        return self._lines[index]
+
+    def _laid_out(self, width: int) -> Iterator[Strip]:
+        console = self.app.console
+        options, base = console.options.update_width(width), console.get_style("base")
+        margin = Segment(" ", base)
+        for block in self._blocks():
+            segments = Segment.apply_style(console.render(block, options), base)
+            # Markdown turns an entity such as &#x202e; into the character itself.
+            plain = (Segment(visible(text), style) for text, style, _ in segments)
+            for line in Segment.split_and_crop_lines(plain, width, base, include_new_lines=False):
+                yield Strip([margin, *line, margin], width + 2)

@@ -1,0 +1,129 @@
+"""One open brain: the header and the five views, and the actions that belong to no one view."""
+
+from importlib import import_module
+from typing import Any
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lucid.brain import Brain
+from lucid.text.visible import counted
+from lucid.tui.actions import VIEWS
+from lucid.tui.header import header, tabs
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import safe
+from lucid.tui.shell import Shell
+from lucid.tui.views.facts import FactsView
+from lucid.tui.views.view import View
+from lucid.tui.widgets.bar import Bar
+from lucid.upkeep.nightly import take_unseen_report
+
+
+class Workbench(Widget):
+    def __init__(self, shell: Shell, brain: Brain) -> None:
+        super().__init__()
+        self.shell, self.live = shell, LiveBrain(shell, brain, self._changed)
+        self._facts = FactsView(self.live)
+        self.view: View[Any] = self._facts
+        self._views: dict[str, View[Any]] = {self.view.title: self.view}
+        self._behind: set[str] = set()  # the hidden views that the brain has moved on from
+        self._header = Bar(lambda width: header(self.live, width))
+        self._tabs = Bar(lambda width: tabs(self.live, self.view.title, width))
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        yield self._tabs
+        yield self.view
+
+    async def on_mount(self) -> None:
+        self.view.catch_up()
+        self.live.reload()
+        await self.shell.jobs.catch_up()
+        self.call_after_refresh(self._painted)
+
+    def _painted(self) -> None:
+        self.live.follow()
+        self._facts.warm_filter()
+        if report := take_unseen_report(self.live.brain.workspace.local):
+            self.show("Review")
+            found = ", ".join(f"{count} {kind}" for kind, count in report.found.items())
+            total = counted(sum(report.found.values()), "proposal")
+            self.shell.say(f"The dream of {report.when[:10]} found {total}: {found}")
+
+    async def on_unmount(self) -> None:
+        await self.live.close()
+
+    def _changed(self, what: str) -> None:
+        self._behind |= {title for title, view in self._views.items() if what in view.follows}
+        if self.view.title in self._behind:
+            self._behind.discard(self.view.title)
+            self.view.catch_up()
+        if what == "cursor":
+            self.shell.keys_changed()
+            return
+        self._tabs.redraw()
+        if what in ("stores", "surroundings"):
+            self._header.redraw()
+            self.shell.messages.stand(Text("\n").join(safe(p, "bad") for p in self.live.problems))
+
+    def show(self, title: str) -> View[Any]:
+        """A view is built when it is first shown."""
+        if title != self.view.title:
+            if self.view.typing:
+                self.view.set_typing(False)
+            self.view.display = False
+            if title not in self._views:
+                module = import_module(f"lucid.tui.views.{title.lower()}")
+                self._views[title] = getattr(module, f"{title}View")(self.live)
+                self.shell.add(self, self._views[title])
+                self._behind.add(title)
+            self.view = self._views[title]
+            self.view.display = True
+            self._changed("view")
+            self.view.follow()
+        return self.view
+
+    def do_view(self, index: int) -> None:
+        self.show(VIEWS[index])
+
+    def do_trace(self) -> None:
+        from lucid.tui.views.history import HistoryView
+
+        fact, history = self.view.fact, self.show("History")
+        assert isinstance(history, HistoryView)
+        history.trace(fact)
+
+    def do_forget(self) -> None:
+        from lucid.tui.offers import offer_to_forget
+
+        offer_to_forget(self.live, self.view.fact.id)
+
+    def do_undo(self) -> None:
+        from lucid.tui.asking import take_back
+
+        take_back(self.live, "undo", self.live.brain.history.undo)
+
+    def do_redo(self) -> None:
+        from lucid.tui.asking import take_back
+
+        take_back(self.live, "redo", self.live.brain.history.redo)
+
+    def do_dream(self) -> None:
+        if self.live.dreamer.progress and self.view.title == "Review":
+            self.live.dreamer.cancel()
+            self.shell.say("The dream is cancelled", style="muted")
+        else:
+            self.show("Review")
+            if not self.live.dreamer.progress:
+                self.live.dreamer.start()
+
+    def do_branches(self) -> None:
+        from lucid.tui.branching import choose_branch
+
+        choose_branch(self.live)
+
+    def do_sync(self) -> None:
+        from lucid.tui.branching import sync
+
+        sync(self.live)
