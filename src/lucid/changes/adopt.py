@@ -17,12 +17,14 @@ from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
 from lucid.model import Blob, Fact, FactEdit, LucidError, Snapshot, Store
 from lucid.storage.disk import describe_failure
+from lucid.storage.finding import OWN_FOLDER
 from lucid.storage.folder import Folder, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import check_version
 from lucid.storage.reading import draft_of
 from lucid.storage.reconcile import reconcile
-from lucid.storage.starter import write_first_files
+from lucid.storage.settings import is_guest
+from lucid.storage.starter import hide_own_folder, write_first_files
 from lucid.text.visible import counted
 
 INIT_ACTION = "init"
@@ -30,34 +32,41 @@ INIT_ACTION = "init"
 
 def adopt(root: Path, date: str = "") -> Outcome:
     """Safe to run again. Notes say what the person should know about the brain."""
+    folder = root
     check_version(Folder(root, {}))
     try:
-        write_first_files(root)
+        root = write_first_files(folder)
     except OSError as error:
         raise LucidError(f"cannot make a brain: {describe_failure(error)}") from None
     workspace = Workspace(root)
     writer = Writer(workspace)
     with writer.exclusive() as repository:
         if repository.last_own("HEAD"):
-            return Outcome(summary=f"{root} is a brain already")
+            return Outcome(summary=f"{folder} is a brain already")
         intent = Intent(INIT_ACTION, summary="Start the brain", date=date)
         outcome = writer.commit(lambda seen: _with_dates(workspace, repository, seen), intent)
     seen = look_outside(workspace)
     notes = [store.problem for store in seen.work.stores.values() if store.problem]
     if withheld := len(seen.withheld_facts) + len(seen.withheld_files):
         notes.append(f"Kept out of git, for a credential in it: {counted(withheld, 'item')}.")
-    if repository.git.git_dir.name != ".git":
+    if root != folder:
+        notes.append(f"All of Lucid's files are in {root}, which your repository ignores.")
+    elif repository.git.git_dir.name != ".git":
         notes.append(f"Another repository is here, so Lucid keeps its own in {home.OWN_GIT_DIR}.")
     skills = sum(not skill.archived for skill in workspace.skills())
     holds = f"{counted(len(seen.work.facts), 'fact')} and {counted(skills, 'skill')}"
-    return outcome._replace(summary=f"{root} is a brain, with {holds}", notes=tuple(notes))
+    return outcome._replace(summary=f"{folder} is a brain, with {holds}", notes=tuple(notes))
 
 
 def start_repository(workspace: Workspace) -> Repository:
     root = workspace.root
     outer = home.outer_repository(root)
     history = commit_stream("main", "lucid@localhost", _earlier(workspace, outer)) if outer else b""
-    home.create_repository(root, beside_outer=outer is not None, history=history)
+    if outer and is_guest(root, workspace.settings.stores.values()):
+        hide_own_folder(root)
+    # A `.git` in a project's `.lucid` would show in the project's repository, now or later.
+    beside_outer = outer is not None or root.name == OWN_FOLDER
+    home.create_repository(root, beside_outer, history)
     workspace.reopen()
     if workspace.repository is None:
         raise LucidError(f"{root}/.git is not a repository that Lucid can use")

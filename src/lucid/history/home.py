@@ -10,12 +10,19 @@ from pathlib import Path
 from lucid.history.commits import Commit, read_log
 from lucid.history.git import Git, GitError
 from lucid.history.repository import Repository
+from lucid.history.workspace import GIT_DIRS
 from lucid.model import Blob, StoreSpec
 from lucid.storage.disk import make_folder, read_if_there, write_atomically
-from lucid.storage.folder import GENERATED_FOLDERS, SINGLE_FILES, UNTRACKED_GLOBS, is_brain_file
+from lucid.storage.folder import (
+    GENERATED_FOLDERS,
+    SINGLE_FILES,
+    UNTRACKED_GLOBS,
+    VERSION_FILE,
+    is_brain_file,
+)
 from lucid.storage.formats.registry import format_of
 
-OWN_GIT_DIR = ".lucid/git"
+OWN_GIT_DIR = GIT_DIRS[0]
 _BEGIN, _END = "# Lucid: git holds the brain and nothing else\n", "# Lucid: end\n"
 _HARMLESS = (".gitignore", ".gitattributes", ".gitkeep", ".DS_Store")
 
@@ -36,6 +43,11 @@ def find_repository(root: Path, specs: Iterable[StoreSpec]) -> Repository | None
         return None
     repository = Repository(root, root / ".git")
     claimed = _BEGIN.encode() in (read_if_there(root / ".git/info/exclude") or b"")
+    specs = list(specs)
+    # Around Markdown files, a repository is the project's or the agent's, however little it holds.
+    has_notes = any(spec.format == "markdown" and not spec.location for spec in specs)
+    if not claimed and has_notes and not repository.at(repository.head()).blob(VERSION_FILE):
+        return None
     return repository if claimed or not foreign_paths(repository, specs) else None
 
 
@@ -93,6 +105,7 @@ def ignore_all_else(repository: Repository, specs: Iterable[StoreSpec]) -> None:
         "*",
         *(f"!/{path}" for path in (*SINGLE_FILES, *stores, *(f + "/" for f in folders))),
         *("!/.lucid/", "!/.lucid/**", "/.lucid/local/", "/.lucid/git*/", ".lucid-tmp-*"),
+        "/.lucid/**/*.lock",
         *("!/skills/", "!/skills/**", "/skills/**/.*", "!/skills/.archive/"),
         *(f"/skills/**/{glob}" for glob in (*UNTRACKED_GLOBS, *GENERATED_FOLDERS)),
     ]
@@ -108,10 +121,17 @@ def earlier_versions(
     outer: Repository, root: Path, specs: Iterable[StoreSpec]
 ) -> Iterator[tuple[Commit, dict[str, Blob | None]]]:
     """The brain's files in each commit of an outer repository that changed them, oldest first."""
+    specs, work_tree = list(specs), outer.git.work_tree
     patterns = store_patterns(specs)
-    prefix = "".join(part + "/" for part in root.relative_to(outer.git.work_tree).parts)
+    prefix = "".join(part + "/" for part in root.relative_to(work_tree).parts)
+    linked = {
+        os.path.relpath(spec.location, work_tree): spec.path
+        for spec in specs
+        if spec.location and Path(spec.location).is_relative_to(work_tree)
+    }
     tops = {path.split("/")[0] for path in ("skills", "SOUL.md", *patterns)}
-    scope = ("--first-parent", "--reverse", "--", *(prefix + top for top in tops if "*" not in top))
+    scope = ("--first-parent", "--reverse", "--", *linked)
+    scope += tuple(prefix + top for top in tops if "*" not in top)
     scope += (prefix or ".",) if any("*" in top for top in tops) else ()
     try:
         commits = read_log(outer.git, *scope)
@@ -126,11 +146,12 @@ def earlier_versions(
     except GitError:
         return  # it has no commits, or is not this user's to read
     for commit, names in zip(commits, changed, strict=True):
-        paths = (name.lstrip("\n").removeprefix(prefix) for name in names.split("\0"))
+        listed = (name.lstrip("\n") for name in names.split("\0"))
+        paths = {linked.get(name, name.removeprefix(prefix)): name for name in listed}
         revision = outer.at(commit.rev)
         files = {
-            path: revision.blob(prefix + path)
-            for path in paths
+            path: revision.blob(name)
+            for path, name in paths.items()
             if is_store_file(path, patterns) or (is_brain_file(path) and path[0] != ".")
         }
         if files:

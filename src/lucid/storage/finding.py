@@ -8,6 +8,8 @@ from lucid.model import LucidError
 from lucid.storage import hermes
 from lucid.storage.folder import SETTINGS_FILE
 
+OWN_FOLDER = ".lucid"
+
 
 class NoBrainError(LucidError):
     def __init__(self, folder: Path | None = None) -> None:
@@ -28,8 +30,14 @@ class Memory(NamedTuple):
     root: Path
 
 
+def root_in(folder: Path) -> Path | None:
+    """The folder if it is a brain; or its `.lucid`, where a project's brain keeps out of sight."""
+    roots = (folder, folder / OWN_FOLDER)
+    return next((root for root in roots if os.path.isfile(root / SETTINGS_FILE)), None)
+
+
 def is_brain(folder: Path) -> bool:
-    return os.path.isfile(folder / SETTINGS_FILE)
+    return root_in(folder) is not None
 
 
 def named_folder(given: str | os.PathLike[str] | None) -> Path | None:
@@ -40,21 +48,34 @@ def named_folder(given: str | os.PathLike[str] | None) -> Path | None:
 def find_brain(given: str | os.PathLike[str] | None = None) -> Path:
     """The one named, else LUCID_BRAIN, else the nearest upward, else the one last opened."""
     if folder := named_folder(given):
-        if not is_brain(folder):
+        if not (root := root_in(folder)):
             raise NoBrainError(folder)
-        return folder
+        return root
     here = Path.cwd()
-    if folder := next(filter(is_brain, (here, *here.parents)), None):
+    if folder := next(filter(None, map(root_in, (here, *here.parents))), None):
         return folder
     from lucid.storage.user import recent_brains
 
-    if folder := next(filter(is_brain, recent_brains()[:1]), None):
+    if folder := next(map(root_in, recent_brains()), None):
         return folder
     raise NoBrainError
 
 
 def memories_on_this_machine() -> list[Memory]:
+    from lucid.storage import openclaw
+    from lucid.storage.claude_loading import claude_home
+
     home = hermes.default_home()
     profiles = sorted(home.glob("profiles/*/memories"))
     found = [Memory("Hermes Agent", home)] if (home / "memories").is_dir() else []
-    return found + [Memory(f"Hermes profile {p.parent.name}", p.parent) for p in profiles]
+    found += [Memory(f"Hermes profile {p.parent.name}", p.parent) for p in profiles]
+    for folder in sorted(claude_home().glob("projects/*/memory")):
+        if any(folder.glob("*.md")):
+            found.append(Memory(f"Claude Code: {_project_name(folder.parent.name)}", folder))
+    return found + [Memory(f"OpenClaw {folder.name}", folder) for folder in openclaw.workspaces()]
+
+
+def _project_name(slug: str) -> str:
+    """Claude Code spells a project's path with dashes. The home folder in it says nothing."""
+    home = "".join(c if c.isascii() and c.isalnum() else "-" for c in str(Path.home()))
+    return f"{slug}-".removeprefix(f"{home}-").strip("-") or "~"

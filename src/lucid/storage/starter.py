@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from lucid.storage.disk import make_folder, write_atomically
-from lucid.storage.finding import is_brain
+from lucid.storage.finding import OWN_FOLDER, root_in
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
 from lucid.storage.hermes import is_hermes_home
 from lucid.storage.metadata import FORMAT_VERSION
+from lucid.storage.recognising import recognise
 
 _HERMES = """\
 # A Hermes Agent home: MEMORY and USER take their limits from its config.yaml.
@@ -33,14 +34,32 @@ _EXAMPLES = """\
 """
 
 
-def write_first_files(root: Path) -> None:
-    make_folder(root)
-    if not is_brain(root):
+def write_first_files(folder: Path) -> Path:
+    """Returns the brain's root: the folder itself or, in a project, its `.lucid`."""
+    make_folder(folder)
+    root = root_in(folder) or _start(folder)
+    if not (root / VERSION_FILE).exists():
+        write_atomically(root / VERSION_FILE, b"%d\n" % FORMAT_VERSION)
+    return root
+
+
+def _start(root: Path) -> Path:
+    if found := recognise(root):
+        settings = f"# This brain is {found.what}, curated where it is.\n\n{found.settings}"
+        if found.in_project:
+            hide_own_folder(root)
+            root /= OWN_FOLDER
+    else:
         settings = "\n".join([_HERMES, _EXAMPLES] if is_hermes_home(root) else [_EXAMPLES])
         if not (root / "memories").exists():
             for name in ("MEMORY.md", "USER.md"):
                 write_atomically(root / "memories" / name, b"")
         make_folder(root / "skills")
-        write_atomically(root / SETTINGS_FILE, settings.encode())
-    if not (root / VERSION_FILE).exists():
-        write_atomically(root / VERSION_FILE, b"%d\n" % FORMAT_VERSION)
+    write_atomically(root / SETTINGS_FILE, settings.encode())
+    return root
+
+
+def hide_own_folder(folder: Path) -> None:
+    """Keep `.lucid` out of the folder's own repository, without touching that."""
+    if not (rules := folder / OWN_FOLDER / ".gitignore").exists():
+        write_atomically(rules, b"*\n")

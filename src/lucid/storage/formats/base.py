@@ -1,7 +1,8 @@
 """What a store format must do. The defaults suit a store that is one file."""
 
+import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lucid.model import Change, Fact, Store, StoreSpec
@@ -28,6 +29,19 @@ def overriding(fields: Mapping[str, Any], kind: str | None) -> Mapping[str, Any]
     ):
         return {name: value for name, value in fields.items() if name != "kind"}
     return fields
+
+
+def encoded_like(data: bytes, content: str) -> bytes:
+    """A file's new content, with the byte order mark that it had."""
+    return (codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b"") + content.encode()
+
+
+def unmoved(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The old and new positions of the items that stay in order, so need not be rewritten."""
+    from difflib import SequenceMatcher
+
+    runs = SequenceMatcher(None, old, new).get_matching_blocks()
+    return [(run.a + step, run.b + step) for run in runs for step in range(run.size)]
 
 
 class SealedError(Exception):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lucid.model import Change, Fact, Operation, Reshape, Store, replacing
 from lucid.storage.disk import decode, unix_newlines
 from lucid.storage.formats.delimited import DELIMITER
+from lucid.storage.formats.outline import outline_of
 
 _AROUND_DELIMITERS = (
     (r"\A\s*§[^\S\n]*(\n|\Z)", "a § before the first fact, which Hermes takes for text"),
@@ -21,8 +22,6 @@ _AROUND_DELIMITERS = (
 _CONFLICT_MARKER = re.compile(r"^(?:(?:<{7}|>{7}|\|{7})(?: .*)?|={7})$", re.MULTILINE)
 _LINE_NUMBER = re.compile(r"^(?: *\d+\|)+", re.MULTILINE)
 _SECTION_BULLET = re.compile(r"^[^\S\n]*§(?![^\S\n]*\d)[^\S\n]*", re.MULTILINE)
-_LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) +")
-_HEADING = re.compile(r"#{1,6} +")
 
 
 def repairs(store: Store) -> Iterator[tuple[str, Change]]:
@@ -70,15 +69,7 @@ def _is_conflict(text: str) -> bool:
 
 def _markdown_items(text: str) -> Iterator[str]:
     """Top-level bullets and paragraphs, each with its heading as a label."""
-    from markdown_it import MarkdownIt
-
-    lines, label = text.split("\n"), ""
-    for token in MarkdownIt().parse(text):
-        is_item = token.type == "list_item_open" and token.level == 1
-        if not token.map or not (is_item or token.level == 0) or token.type.endswith("list_open"):
-            continue
-        block = "\n".join(lines[slice(*token.map)]).strip()
-        if token.type == "heading_open":
-            label = _HEADING.sub("", block.split("\n")[0]).rstrip(":") + ": "
-        elif token.type != "hr":
-            yield label + (_LIST_ITEM.sub("", block, count=1) if is_item else block)
+    for block in outline_of(text).blocks:
+        label = block.topic.rstrip(":") + ": " if block.topic else ""
+        if block.kind != "heading" and block.source.strip(" \n-*_"):
+            yield label + (block.text or block.source.strip())

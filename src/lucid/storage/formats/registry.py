@@ -6,7 +6,7 @@ from importlib import import_module
 from lucid.model import Store, StoreSpec
 from lucid.storage.formats.base import Format
 
-FORMATS = ("delimited", "age")
+FORMATS = ("delimited", "age", "markdown", "claude")
 
 
 @cache

@@ -1,0 +1,50 @@
+"""What the layouts share of harnesses that load Markdown files themselves."""
+
+from collections.abc import Collection, Iterator
+
+from lucid.model import Store
+from lucid.prompt.parts import Omission, Request
+from lucid.storage.formats.outline import outline_of
+
+
+def content_of(store: Store) -> str:
+    return store.files.get(store.spec.path, b"").decode()
+
+
+def cut_from(store: Store, start: int, end: int, why: str) -> list[Omission]:
+    """The facts of a Markdown store that lose any of the characters from `start` to `end`."""
+    content = content_of(store)
+    bom = int(content.startswith("\ufeff"))
+    spans = [(a + bom, b + bom) for block, a, b in outline_of(content[bom:]).spans() if block.text]
+    return [
+        Omission(fact, why if start <= first and last <= end else f"in part: {why}", cut=True)
+        for fact, (first, last) in zip(store.facts, spans, strict=False)
+        if first < end and last > start
+    ]
+
+
+def shown_ids(store: Store, left_out: Collection[Omission]) -> tuple[str, ...]:
+    cut = {id(omission.subject) for omission in left_out}
+    return tuple(fact.id for fact in store.facts if id(fact) not in cut)
+
+
+def not_loaded(request: Request, loaded: Collection[Store], who: str) -> list[Omission]:
+    names = {store.spec.name for store in loaded}
+    return [
+        Omission(fact, f"{who} does not load {name} by itself")
+        for name, store in request.snapshot.stores.items()
+        if name not in names and store.spec.always and not store.problem
+        for fact in store.facts
+    ]
+
+
+def expired_notes(request: Request, loaded: Collection[Store], who: str) -> Iterator[str]:
+    for store in loaded:
+        if lapsed := sum(store.spec.lapsed(fact, request.today) for fact in store.facts):
+            name = store.spec.name
+            yield f"{who} still gets {lapsed} expired in {name}: Review offers to remove them."
+
+
+def readable_stores(request: Request) -> list[Store]:
+    stores = (request.snapshot.stores[name] for name in request.harness.reads)
+    return [store for store in stores if not store.problem]

@@ -1,0 +1,67 @@
+"""How one fact is spelt in Markdown."""
+
+import re
+from typing import NamedTuple
+
+from lucid.storage.disk import unix_newlines
+from lucid.storage.formats.outline import Block, dedented, marker_of, outline_of
+
+_TAG = "markdown"
+
+
+class Written(NamedTuple):
+    """A fact's form: where it stood and how it was spelt."""
+
+    subject: str
+    source: str
+
+    @classmethod
+    def of(cls, block: Block, title: str) -> "Written":
+        return cls(" / ".join(block.headings[bool(title) :]), block.source)
+
+    @classmethod
+    def read(cls, form: str) -> "Written | None":
+        parts = form.split("\n", 2)
+        return cls(*parts[1:]) if parts[0] == _TAG and len(parts) == 3 else None
+
+    @property
+    def form(self) -> str:
+        return "\n".join((_TAG, *self))
+
+
+def reads_back(source: str, text: str) -> bool:
+    return [block.text for block in outline_of.__wrapped__(source).blocks] == [text]
+
+
+def as_bullet(text: str, marker: str, earlier: str = "") -> str:
+    """Lines that the `earlier` spelling had too keep their indent, be it spaces or a tab."""
+    marker = marker if marker[-1] in " \t" else marker + " "
+    width = len(marker.expandtabs(4))
+    spelt = {dedented(line, width): line for line in unix_newlines(earlier).split("\n")[1:]}
+    first, *rest = text.split("\n")
+    indented = (spelt.get(line) or (" " * width + line if line else "") for line in rest)
+    return "\n".join((marker + first, *indented)) + "\n"
+
+
+def marker_beside(neighbour: Block | None, after: bool) -> str:
+    """The marker that carries a neighbour's list on."""
+    if neighbour is None or neighbour.kind != "bullet":
+        return "- "
+    marker = marker_of(neighbour.source)
+    return re.sub(r"\d+", lambda number: str(int(number[0]) + after), marker)
+
+
+def spelt(text: str, earlier: str, marker: str, newline: str) -> Block:
+    """The fact as it was spelt `earlier`, as far as its text allows; else as a new bullet."""
+    source = as_bullet(text, marker)
+    if earlier:
+        was = outline_of.__wrapped__(earlier).blocks[0]
+        if was.text == text:
+            return was._replace(source=earlier if earlier[-1] in "\r\n" else earlier + newline)
+        if was.kind == "paragraph" and reads_back(text, text) and not marker_of(text).endswith(" "):
+            return Block("paragraph", (text + "\n").replace("\n", newline), text=text)
+        if was.kind == "bullet":
+            own = marker_of(earlier)
+            spellings = (as_bullet(text, own, earlier), as_bullet(text, own))
+            source = next((s for s in spellings if reads_back(s, text)), source)
+    return Block("bullet", source.replace("\n", newline), text=text)

@@ -1,0 +1,192 @@
+"""Claude Code's memory folder: a topic file for each fact, and an index that orders them."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lucid.model import Change, Fact, Reshape, Store, StoreSpec
+from lucid.storage.disk import decode
+from lucid.storage.folder import SINGLE_FILES, Source
+from lucid.storage.formats import memory_index as index
+from lucid.storage.formats.base import Entry, Files, Format, encoded_like
+from lucid.storage.formats.memory_index import INDEX_FILE
+from lucid.storage.formats.topic_file import TopicFile, link_key
+from lucid.storage.formats.wiki_links import links_in, relinking
+
+_SEPARATOR = "\n\0\n"
+# Agents load files of these names whole, as their instructions.
+_RESERVED = {"memory.md", "soul.md", "claude.md", "agents.md", "user.md"}
+
+
+class Topic(NamedTuple):
+    file: TopicFile
+    row: str  # its line in the index; empty if it has none of its own
+
+    @property
+    def form(self) -> str:
+        return _SEPARATOR.join((self.file.name, self.row, self.file.header))
+
+    @classmethod
+    def read(cls, fact: Fact) -> "Topic | None":
+        """The file that a fact's form describes, holding the fact's text."""
+        parts = fact.form.split(_SEPARATOR, 2)
+        if len(parts) < 3 or "/" in parts[0] or not parts[0].endswith(".md"):
+            return None
+        name, row, header = parts
+        return cls(TopicFile(name, header, "\n" * bool(header) + fact.text + "\n"), row)
+
+
+def path_of(spec: StoreSpec, name: str) -> str:
+    return name if spec.path == "." else f"{spec.path}/{name}"
+
+
+def index_of(spec: StoreSpec, files: Files) -> str:
+    path = path_of(spec, INDEX_FILE)
+    return decode(files.get(path, b""), path)
+
+
+def topics_of(spec: StoreSpec, files: Files) -> dict[str, Topic]:
+    """By file name: those in the index, in its order, and then the rest."""
+    rows = index.rows_of(index_of(spec, files))
+    own = index.own_rows(rows)
+    paths = {posixpath.basename(path): path for path in sorted(files)}
+    mentioned = (
+        name for at, row in enumerate(rows) for name in row.files if own.get(name, at) == at
+    )
+    topics = {}
+    for name in dict.fromkeys((*mentioned, *paths)):
+        if name in paths and name != INDEX_FILE:
+            file = TopicFile.of(name, decode(files[paths[name]], paths[name]))
+            if file.text:
+                topics[name] = Topic(file, rows[own[name]].source if name in own else "")
+    return topics
+
+
+def _files_for(facts: Sequence[Fact], old: dict[str, Topic], files: Files) -> list[Topic]:
+    """The topic file that each fact is to be."""
+    unclaimed = dict(old)
+    noted = [Topic.read(fact) for fact in facts]
+    claimed: dict[int, Topic] = {}
+    for exactly in (True, False):
+        for at, (fact, note) in enumerate(zip(facts, noted, strict=True)):
+            was = unclaimed.get(note.file.name) if note and at not in claimed else None
+            if was and (was.file.text == fact.text or not exactly):
+                claimed[at] = unclaimed.pop(was.file.name)
+    by_text = {topic.file.text: topic for topic in unclaimed.values()}
+    taken = _RESERVED | {posixpath.basename(path).lower() for path in files}
+    topics = []
+    for at, (fact, note) in enumerate(zip(facts, noted, strict=True)):
+        if was := claimed.get(at) or by_text.pop(fact.text, None):
+            topic = was if was.file.text == fact.text else _edited(was, note, fact.text)
+        elif note and note.file.name.lower() not in taken and note.file.text == fact.text:
+            topic = note
+        else:
+            topic = Topic(TopicFile.new(fact.text, fact.kind, taken), "")
+        taken.add(topic.file.name.lower())
+        topics.append(topic._replace(file=topic.file.with_kind(fact.kind)))
+    return topics
+
+
+def _edited(was: Topic, note: Topic | None, text: str) -> Topic:
+    file = was.file.with_text(text)
+    if note and note.form != was.form:  # a version from elsewhere brings its own header and row
+        return Topic(file._replace(header=note.file.header or file.header), note.row or was.row)
+    return Topic(file, index.row_after_edit(was.row, was.file.text, text))
+
+
+class Claude(Format):
+    holds_prose = True
+
+    def paths(self, spec: StoreSpec, source: Source) -> list[str]:
+        names = (n for n in source.names(spec.path) if n.endswith(".md") and n[0] != ".")
+        return [path for name in names if (path := path_of(spec, name)) not in SINGLE_FILES]
+
+    def patterns(self, spec: StoreSpec) -> list[str]:
+        return [path_of(spec, "*.md")]
+
+    def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
+        topics = topics_of(spec, files).values()
+        return [Entry(topic.file.text, topic.form, topic.file.fields) for topic in topics]
+
+    def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
+        old = topics_of(spec, files)
+        new = {topic.file.name: topic for topic in _files_for(facts, old, files)}
+        result = dict(files)
+        for name in old.keys() - new.keys():
+            del result[path_of(spec, name)]
+        edited = {name for name, topic in new.items() if topic != old.get(name)}
+        for name in edited:
+            path, file = path_of(spec, name), new[name].file
+            result[path] = encoded_like(files.get(path, b""), file.header + file.body)
+        rows = {name: topic.row or index.new_row(topic.file) for name, topic in new.items()}
+        content = index_of(spec, files)
+        if (reindexed := index.reindexed(content, list(old), rows, edited)) != content:
+            result |= _with_index(spec, files, reindexed)
+        return result
+
+    def file_refusal(self, spec: StoreSpec, path: str) -> str | None:
+        if spec.path == "." and path.startswith("skills/"):
+            return (
+                "Claude Code takes every Markdown file in its memory folder for a memory: "
+                "keep skills in another brain"
+            )
+        return None
+
+    def follow_ups(self, before: Store, after: Store) -> Change:
+        """Links to a fact that goes lead to the fact that supersedes it, or become plain words."""
+        staying = {fact.id for fact in after.facts}
+        leaving = [(f.id, Topic.read(f)) for f in before.facts if f.id not in staying]
+        if not leaving:
+            return ()
+        topics = _files_for(after.facts, topics_of(before.spec, before.files), before.files)
+        successors = {
+            gone: (fact.id, topic.file.link_name)
+            for fact, topic in zip(after.facts, topics, strict=True)
+            for gone in fact.supersedes
+        }
+        alive = {name for topic in topics for name in topic.file.link_names}
+        heirs = {
+            name: successors.get(gone)
+            for gone, topic in leaving
+            if topic
+            for name in topic.file.link_names - alive
+        }
+        return relinking(after.facts, heirs)
+
+    def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
+        spec, files = store.spec, store.files
+        content, topics = index_of(spec, files), topics_of(spec, files)
+        rows = index.rows_of(content)
+        listed = {name for row in rows for name in row.files}
+
+        def reshape(text: str) -> Change:
+            return (Reshape(spec.name, files, {**files, **_with_index(spec, files, text)}),)
+
+        if orphans := [name for name in topics if name not in listed]:
+            indexed = [name for name in topics if name in listed]
+            wanted = {name: index.new_row(topic.file) for name, topic in topics.items()}
+            yield (
+                f"{INDEX_FILE} has no line for {', '.join(orphans)}, so Claude Code does not "
+                "load a word of them.",
+                reshape(index.reindexed(content, indexed, wanted, set())),
+            )
+        if dead := {name for name in listed if path_of(spec, name) not in files}:
+            left = [row.source for row in index.without_links(rows, dead)]
+            yield (
+                f"{INDEX_FILE} has dead links: there is no {', '.join(sorted(dead))}.",
+                reshape(index.joined(left, content)),
+            )
+        known = {name for topic in topics.values() for name in topic.file.link_names}
+        links = (name for fact in store.facts for name in links_in(fact.text))
+        missing = sorted({name for name in links if link_key(name) not in known})
+        if unlinked := relinking(store.facts, dict.fromkeys(map(link_key, missing))):
+            names = ", ".join(f"[[{name}]]" for name in missing)
+            yield f"Dead links: no topic file answers to {names}. Their words stay.", unlinked
+
+
+def _with_index(spec: StoreSpec, files: Files, content: str) -> Files:
+    path = path_of(spec, INDEX_FILE)
+    return {path: encoded_like(files.get(path, b""), content)}
+
+
+FORMAT = Claude()

@@ -1,0 +1,134 @@
+"""Claude Code's index, MEMORY.md: `- [Title](file.md) — hook` lines among any other text."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lucid.storage.formats.base import unmoved
+from lucid.storage.formats.outline import lines_of, newline_of, outline_of
+from lucid.storage.formats.topic_file import TopicFile, summary_of, title_of
+
+INDEX_FILE = "MEMORY.md"
+_LINK = re.compile(
+    r"\[(?P<title>(?:[^\[\]\r\n]|\[[^\[\]\r\n]*+\])*+)\]"
+    r"\(<?(?:\./)?(?P<file>(?:[^()<>/:#\r\n]|\([^()/\r\n]*+\))+?\.md)(?:#[^()\r\n]*+)?>?\)"
+)
+_CONTINUATION = re.compile(r"[ \t]+(?![-*+] |\d+[.)] )\S")
+_SHORTEST_TELLING_WORD = 4
+
+
+class Row(NamedTuple):
+    """A line of the index, with the lines that it wraps onto."""
+
+    source: str
+    files: tuple[str, ...] = ()  # those beside the index that it links to
+
+
+def linked_files(line: str) -> tuple[str, ...]:
+    names = (unquote(link["file"]) for link in _LINK.finditer(line)) if "](" in line else ()
+    return tuple(dict.fromkeys(name for name in names if name != INDEX_FILE))
+
+
+def rows_of(content: str) -> list[Row]:
+    rows: list[Row] = []
+    for line, live in _lines(content):
+        files = linked_files(line) if live else ()
+        if live and not files and rows and rows[-1].files and _CONTINUATION.match(line):
+            rows[-1] = rows[-1]._replace(source=rows[-1].source + line)
+        else:
+            rows.append(Row(line, files))
+    return rows
+
+
+def _lines(content: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether a link in it counts: one in a comment or an example does not."""
+    if not any(sign in content for sign in ("<!--", "```", "~~~")):
+        yield from ((line, True) for line in lines_of(content))
+        return
+    outline = outline_of(content)
+    for block in outline.blocks:
+        live = block.kind not in ("comment", "code")
+        yield from ((line, live) for line in lines_of(block.gap + block.source))
+    yield from ((line, False) for line in lines_of(outline.tail))
+
+
+def own_rows(rows: Sequence[Row]) -> dict[str, int]:
+    """For each file, the first row that is about it alone."""
+    alone = [(row.files[0], at) for at, row in enumerate(rows) if len(row.files) == 1]
+    return dict(reversed(alone))
+
+
+def new_row(topic: TopicFile) -> str:
+    target = re.sub(r"[ ()<>#%:]", lambda found: f"%{ord(found[0]):02X}", topic.name)
+    hook = summary_of(topic.description or topic.text)
+    return f"- [{title_of(topic.text)}]({target}) — {hook}\n"
+
+
+def row_after_edit(row: str, old: str, new: str) -> str:
+    """The title and the hook stay for as long as the fact still says what they say."""
+    from lucid.text.words import words
+
+    if not (link := _LINK.search(row)):
+        return row
+    had = set(words(old))
+    dropped = had - set(words(new))
+    telling = {w for w in dropped if len(w) >= _SHORTEST_TELLING_WORD or not w.isalpha()}
+    rest = row[link.end() :]
+    hook = rest.lstrip(" \t*—–:|-").rstrip(" \t\r\n|")
+    rewritten = 2 * len(dropped) > len(had)
+    if hook and (rewritten or hook == summary_of(old) or dropped & set(words(hook))):
+        rest = rest.replace(hook, summary_of(new), 1)
+    title = link["title"]
+    if title == title_of(old) or telling & set(words(title)):
+        title = title_of(new)
+    return row[: link.start("title")] + title + row[link.end("title") : link.end()] + rest
+
+
+def without_links(rows: Sequence[Row], gone: set[str]) -> list[Row]:
+    """A row about files that are gone is emptied. One that names others too loses those links."""
+
+    def cut(row: Row) -> Row:
+        if not (left := tuple(name for name in row.files if name not in gone)):
+            return Row("")
+        kept = _LINK.sub(lambda link: "" if unquote(link["file"]) in gone else link[0], row.source)
+        return Row(kept, left)
+
+    return [cut(row) if gone.intersection(row.files) else row for row in rows]
+
+
+def joined(sources: Sequence[str], like: str) -> str:
+    """Rows as one text, with the line ends of the index that they came from."""
+    newline = newline_of(like)
+    text = "".join(s if s[-1] in "\r\n" else s + newline for s in sources if s)
+    return text.removesuffix(newline) if like and like[-1] not in "\r\n" else text
+
+
+def reindexed(content: str, old: Sequence[str], new: Mapping[str, str], edited: set[str]) -> str:
+    """The index for the files in `new`, in that order and each with its row there.
+
+    `old` is the order that they had. A file with no row gets one only by being new or moved.
+    """
+    rows = without_links(rows_of(content), set(old) - set(new))
+    own, order, newline = own_rows(rows), list(new), newline_of(content)
+    first = {name: at for at, row in reversed(list(enumerate(rows))) for name in row.files}
+    steady = {order[at] for _, at in unmoved(old, order)}
+    sources = [row.source for row in rows]
+    added: dict[int, list[str]] = {}
+    waiting: list[str] = []
+    last = None
+    for name, row in new.items():
+        if name not in steady:
+            if name in own:
+                sources[own[name]] = ""
+            waiting.append(row if "\r" in row else row.replace("\n", newline))
+        elif name in first:
+            if name in edited and name in own:
+                sources[own[name]] = row
+            last = first[name]
+            added.setdefault(last, []).extend(waiting)
+            waiting = []
+    end = 1 + last if last is not None else len(rows)
+    added[end] = [*added.get(end, ()), *waiting]
+    placed = (s for at, source in enumerate((*sources, "")) for s in (*added.get(at, ()), source))
+    return joined(list(placed), content)

@@ -1,0 +1,151 @@
+"""A Markdown file as a run of blocks that hold every character of it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lucid.storage.disk import unix_newlines
+from lucid.storage.formats.front_matter import split_front_matter
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+Kind = Literal["bullet", "paragraph", "heading", "comment", "code", "table", "prose"]
+_KINDS: dict[str, Kind] = {
+    "paragraph_open": "paragraph",
+    "heading_open": "heading",
+    "fence": "code",
+    "code_block": "code",
+    "table_open": "table",
+}
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_MARKER = re.compile(r" *(?:[-*+]|\d+[.)])(?: {1,4}(?! )|[ \t]?)")
+_LONGEST_TOPIC = 60
+
+
+class Block(NamedTuple):
+    kind: Kind
+    source: str  # its lines, as they are written
+    gap: str = ""  # the blank lines before it
+    text: str = ""  # of a fact
+    headings: tuple[str, ...] = ()  # those that it stands under; a heading's own is the last
+    level: int = 0  # of a heading
+
+    @property
+    def topic(self) -> str:
+        return self.headings[-1] if self.headings else ""
+
+
+class Outline(NamedTuple):
+    blocks: tuple[Block, ...]
+    tail: str  # the blank lines at the end
+
+    @property
+    def facts(self) -> list[Block]:
+        return [block for block in self.blocks if block.text]
+
+    @property
+    def title(self) -> str:
+        """The heading that names the whole file, and no part of it."""
+        headings = [block for block in self.blocks if block.kind == "heading"]
+        tops = [block for block in headings if block.level == 1]
+        return tops[0].topic if len(tops) == 1 and tops[0] is headings[0] else ""
+
+    def spans(self) -> Iterator[tuple[Block, int, int]]:
+        """Each block, with where its characters start and end, less the white space after it."""
+        at = 0
+        for block in self.blocks:
+            at += len(block.gap)
+            yield block, at, at + len(block.source.rstrip())
+            at += len(block.source)
+
+
+def lines_of(content: str) -> list[str]:
+    """With their ends. `splitlines` also breaks at characters that Markdown does not."""
+    return _LINE.findall(content)
+
+
+def newline_of(content: str) -> str:
+    found = re.search(r"\r\n?|\n", content)
+    return found[0] if found else "\n"
+
+
+def marker_of(source: str) -> str:
+    """A bullet's indent, sign and the space after it."""
+    found = _MARKER.match(source)
+    return found[0] if found else ""
+
+
+def dedented(line: str, width: int) -> str:
+    spaces = min(width, len(line) - len(line.lstrip(" ")))
+    return line[spaces:].removeprefix("\t") if spaces < width else line[spaces:]
+
+
+def as_topic(heading: str) -> str:
+    printable = "".join(filter(str.isprintable, " ".join(heading.split())))
+    return printable[:_LONGEST_TOPIC].strip()
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": 100})
+    return parser.enable("table").disable(["inline", "text_join"])
+
+
+def _tops(body: str) -> Iterator[tuple[int, int, Kind, int, str]]:
+    """The lines and kind of each top-level block, with a heading's level and words."""
+    tokens = _parser().parse(body)
+    for at, token in enumerate(tokens):
+        is_item = token.type == "list_item_open" and token.level == 1
+        if token.map and (is_item or (token.level == 0 and not token.type.endswith("list_open"))):
+            kind = "bullet" if is_item else _KINDS.get(token.type, "prose")
+            if token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+                kind = "comment"
+            if kind == "heading":
+                yield token.map[0], token.map[1], kind, int(token.tag[1]), tokens[at + 1].content
+            else:
+                yield token.map[0], token.map[1], kind, 0, ""
+
+
+def _text(kind: Kind, lines: list[str]) -> str:
+    if kind == "bullet":
+        marker = marker_of(lines[0])
+        rest = (dedented(line, len(marker.expandtabs(4))) for line in lines[1:])
+        lines = [lines[0][len(marker) :], *rest]
+    return unix_newlines("".join(lines)).strip() if kind in ("bullet", "paragraph") else ""
+
+
+@lru_cache(maxsize=8)
+def outline_of(content: str) -> Outline:
+    header, body = split_front_matter(content)
+    lines = lines_of(body)
+    blocks = [Block("prose", header)] if header else []
+    above: dict[int, str] = {}
+    headings: tuple[str, ...] = ()
+    cursor = 0
+    for start, end, kind, level, words in _tops(body):
+        while end > start + 1 and not lines[end - 1].strip(" \t\r\n"):
+            end -= 1
+        gap = _take_stray("".join(lines[cursor:start]), headings, blocks)
+        if kind == "heading":
+            above = {n: name for n, name in above.items() if n < level} | {level: as_topic(words)}
+            headings = tuple(above.values())
+        own = lines[start:end]
+        blocks.append(Block(kind, "".join(own), gap, _text(kind, own), headings, level))
+        cursor = end
+    tail = _take_stray("".join(lines[cursor:]), headings, blocks)
+    return Outline(tuple(blocks), tail)
+
+
+def _take_stray(between: str, headings: tuple[str, ...], blocks: list[Block]) -> str:
+    """Link definitions get no token: make them a block. Returns the blank lines that are left."""
+    if not between.strip():
+        return between
+    lines = lines_of(between)
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    start, end = filled[0], filled[-1] + 1
+    blocks.append(Block("prose", "".join(lines[start:end]), "".join(lines[:start]), "", headings))
+    return "".join(lines[end:])
