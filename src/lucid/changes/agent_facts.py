@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from lucid.changes.petitions import Decision, Receipt, Refusal, Standing, check, settle
 from lucid.changes.waiting import storing
-from lucid.changes.withhold import holds_secret
 from lucid.model import (
     Change,
     Fact,
@@ -17,7 +16,8 @@ from lucid.model import (
 )
 from lucid.prompt.access import hidden_because, readable_facts
 from lucid.storage.lookup import by_prefix
-from lucid.text.clauses import clause_spans
+from lucid.text.clauses import clause_spans, without
+from lucid.text.credentials import holds_secret
 from lucid.text.judge import Verdict
 from lucid.text.related import related
 
@@ -173,6 +173,7 @@ def _making_way(standing: Standing, fact: Fact) -> Change:
 
 def _supersedes(fact: Fact, old: Fact, verdict: Verdict) -> bool:
     single = all(len(clause_spans(side.text)) == 1 for side in (fact, old))
+    single = single and not without(old.text, verdict.spans[1])  # no phrase of it still holds
     # A fact that will expire cannot take the place of one that would have stayed.
     lasting = fact.expires is None or (old.expires is not None and old.expires <= fact.expires)
     older = (old.updated or old.created or "") <= (fact.created or "9")

@@ -1,6 +1,6 @@
 """What becomes of an agent's change: it is written, or it waits in Review with its choices."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -8,11 +8,11 @@ from lucid.changes import guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.waiting import storing
-from lucid.changes.withhold import holds_secret
 from lucid.model import (
     Change,
     Choice,
     FactEdit,
+    FileEdit,
     Harness,
     LucidError,
     MarkEdit,
@@ -23,6 +23,7 @@ from lucid.model import (
     rejection_mark,
 )
 from lucid.storage.formats.registry import format_of, size_of
+from lucid.text.credentials import holds_secret
 
 if TYPE_CHECKING:
     from lucid.dreaming.evidence import Evidence
@@ -58,7 +59,7 @@ class Standing(NamedTuple):
     settings: Settings
     harness: Harness
     today: str
-    promised: Callable[[], Collection[str]] = tuple  # facts that waiting writes would move
+    waiting: Callable[[], Iterable[Proposal]] = tuple
     referenced: Callable[[], Mapping[str, str]] = dict
 
     def evidence(self) -> "Evidence":
@@ -74,7 +75,7 @@ def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -
     why_wait = why_wait or ("its writes wait for review" if harness.writes == "review" else "")
     why_wait = "; ".join(filter(None, (why_wait, full and f"{full} is full")))
     if not why_wait:
-        return done
+        return done._replace(change=(*change, *_settled(standing, change)))
     edits = fact_edits(change)
     if any(snapshot.stores[f.store].spec.private for e in edits for f in e[:2] if f):
         raise Refusal(f"nothing was written: {why_wait}, and a private fact cannot wait for review")
@@ -107,6 +108,14 @@ def check(standing: Standing, change: Change) -> Snapshot:
     except LucidError as error:
         raise Refusal(str(error)) from error
     return after
+
+
+def _settled(standing: Standing, change: Change) -> Iterator[FileEdit]:
+    """A contradiction leaves Review with the write that changes one of its sides."""
+    changed = {edit.before.id for edit in fact_edits(change) if edit.before}
+    for proposal in standing.waiting() if changed else ():
+        if proposal.kind == "contradiction" and any(f.id in changed for f in proposal.entries):
+            yield from file_edits(proposal.rejection)
 
 
 def _overfills(standing: Standing, change: Change) -> str:
@@ -162,7 +171,9 @@ def _room(standing: Standing, change: Change, name: str) -> Change:
     snapshot = standing.snapshot
     store, grown = snapshot.stores[name], apply(snapshot, change)[0]
     evidence = replace(standing.evidence(), snapshot=grown)
-    named, promised = {edit.fact.id for edit in fact_edits(change)}, standing.promised()
+    named = {edit.fact.id for edit in fact_edits(change)}
+    choices = (choice for proposal in standing.waiting() for choice in proposal.choices)
+    promised = {edit.fact.id for choice in choices for edit in fact_edits(choice.change)}
     free = [f for f in store.facts if not (f.id in named or holds_secret(f, snapshot.marks))]
     for movable in ([fact for fact in free if fact.id not in promised], free):
         excess = size_of(grown.stores[name]) - min(size_of(store), store.spec.limit or 0)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lucid.model import (
@@ -70,7 +71,7 @@ class Agent:
             return self.served(self.source.prompt(self.name, task))
         request = self.request()
         if task.strip():
-            request = self.source._for_task(request, task, tuple(request.skills))
+            request = self.source.for_task(request, task, tuple(request.skills))
         if harness.layout == "hermes" and self._workspace.settings.hermes:
             request = request._replace(snapshot=_rules_of(request.snapshot, harness), skills=())
         return self.lay_out(request)
@@ -248,10 +249,11 @@ class Agent:
         from lucid.changes.diff import fact_edits
         from lucid.changes.drafting import Intent
         from lucid.changes.petitions import Refusal, Standing
+        from lucid.changes.waiting import waiting_proposals
 
         if self.harness.writes == "none":
             raise Refusal(f"the harness {self.name} may only read this brain")
-        receipts = []
+        receipts, waiting = [], partial(waiting_proposals, self._workspace)
 
         def plan(snapshot: Snapshot) -> Change:
             settings = self._workspace.settings
@@ -261,7 +263,7 @@ class Agent:
                     settings,
                     self.harness,
                     today(),
-                    self._promised,
+                    waiting,
                     self._usage.referenced,
                 )
             )
@@ -274,13 +276,6 @@ class Agent:
         written = [edit.after.id for edit in fact_edits(outcome.change) if edit.after]
         message = " ".join((receipt.message, *outcome.notes))
         return receipt._replace(id=next(iter(written), receipt.id), message=message)
-
-    def _promised(self) -> Collection[str]:
-        from lucid.changes.diff import fact_edits
-        from lucid.changes.waiting import waiting_proposals
-
-        choices = (c for proposal in waiting_proposals(self._workspace) for c in proposal.choices)
-        return {edit.fact.id for choice in choices for edit in fact_edits(choice.change)}
 
 
 def _rules_of(snapshot: Snapshot, harness: Harness) -> Snapshot:

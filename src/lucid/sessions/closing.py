@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lucid.changes.agent_facts import EPISODES
 from lucid.changes.petitions import Receipt, Refusal
+from lucid.model import HIDDEN
 from lucid.sessions.agent import Agent
 from lucid.sessions.extraction import Extracted, durable_facts, passing_remarks
-from lucid.sessions.guarding import HIDDEN
 from lucid.sessions.transcript import Entry
 from lucid.sessions.window import Message
 from lucid.text.visible import counted

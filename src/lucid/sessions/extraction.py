@@ -1,14 +1,17 @@
-"""Durable facts in what a user said, in their own words. The rules are narrow and know English.
+"""Durable facts in what a user said, in their own words. The rules are narrow.
 
-A missed fact costs one repetition; a wrong one misleads every later session.
+A missed fact costs one repetition; a wrong one misleads every later session. In languages other
+than English, only a plain request to remember counts.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lucid.text.clauses import clause_spans, leans_back
 from lucid.text.secrets import find_secrets
+from lucid.text.words import words
 
 _LONGEST_FACT = 400
 _LONGEST_TYPED = 2000  # a longer turn is mostly pasted, and only its opening is the user's own
@@ -33,6 +36,17 @@ _ASKED_TO_KEEP = _pattern(
     r"|(?:keep|bear) in mind|don't forget(?= that\b|:)|make a note(?= that\b|:)"
     r"|for (?:future reference|the record)|note for (?:later|the future))"
     r"(?:[:,]\s*| that\b,?\s*|\s+(?!(?:to|when|how|what|where|why|who|me|this|it)\b))"
+    r"|(?:recuerda|lembre-se(?: de)?|souviens-toi|retiens|ricorda(?:ti)?) (?:que|che) "
+    r"|(?:recuerda|retiens|ricorda|merke? dir|onthoud|запомни(?:те)?|覚えておいて|기억해 ?줘?)"
+    r" ?[:：,、]\s*(?:dass |что )?|[请請]?[记記]住[:：，,]?\s*(?!了)"
+)
+_ASKED_AFTERWARDS = _pattern(
+    r"(?:remember|don't forget) (?:that|this|it)(?: for (?:later|next time))?(?:,? please)?[.!]*"
+)
+# Where a statement runs on into what the user wants done.
+_REQUEST = _pattern(
+    r"(?:,? (?:and|so|but)|,| [-–—]) "
+    r"(?:(?:can|could|would|will) you|please|help me|i need|i'd like|what|how)\b"
 )
 _RULE = _pattern(
     r"(?:from now on|going forward|in (?:the )?future)\b,? (?!(?:i|we|my|our)\b)"
@@ -58,7 +72,7 @@ _KINDS = {
     "identity": _pattern(
         rf"(?:my|our) (?:[\w-]{{1,20}}(?:'s)? ){{0,3}}(?:{_ATTRIBUTE}) (?:is|are) "
         r"(?!(?:not|too|so|very|still|being|broken|wrong|missing|down|slow|full|out|off|empty)\b"
-        r"|[a-z]+(?:ing|ed)\b(?![/@.]\w))"
+        r"|(?-i:[a-z]{2,}(?:ing|ed))\b(?![/@.]\w))"
         r"|my \w+ is (?:called|named) |(?:you can )?call me (?-i:[A-Z])\w+\W*$"
         r"|(?:i|we) (?:now )?(?:live in|work (?:at|for|as)|was born (?:in|on)) "
         r"|i(?:'m| am) (?:allergic to|based in|(?:a )?(?:vegan|vegetarian))\b"
@@ -75,6 +89,7 @@ _NOT_FOR_KEEPING = _pattern(
     r"\b(?:off the record|(?:do not|don't|never) (?:remember|save|store|record) (?:this|that|it)\b"
     r"|role-?play|pretend|hypothetical)"
 )
+_NO_LABEL = "x: "  # ahead of a line, so that none of the line itself is taken for a label
 _TIME_ENDS_SENTENCE = re.compile(r"(?<=[ap]\.m\.) (?=[A-Z][a-z ])(?!\w+days?\b)")
 
 
@@ -89,8 +104,9 @@ def durable_facts(user_turns: Sequence[str]) -> list[Extracted]:
 
 
 def passing_remarks(turn: str) -> list[str]:
-    """The user's own sentences that hold no durable fact."""
-    return [sentence for sentence, fact in _read(turn) if fact is None]
+    """The user's own sentences, less their durable facts."""
+    remarks = (said.partition(fact.text)[2] if fact else said for said, fact in _read(turn))
+    return [remark.lstrip(", ") for remark in remarks if remark]
 
 
 def _read(turn: str) -> Iterator[tuple[str, Extracted | None]]:
@@ -103,8 +119,9 @@ def _read(turn: str) -> Iterator[tuple[str, Extracted | None]]:
         item = re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+", "", line)
         asked = heading or (listing and item != line)
         heading, listing = _ASKED_TO_KEEP.fullmatch(_bare(item)) is not None, asked
-        for sentence in _sentences(item):
-            yield sentence, _durable(sentence, asked)
+        for sentence, following in pairwise((*_sentences(item), "")):
+            afterwards = _ASKED_AFTERWARDS.fullmatch(_bare(following)) is not None
+            yield sentence, _durable(sentence, asked or afterwards)
 
 
 def _own_lines(turn: str) -> Iterator[str]:
@@ -119,7 +136,8 @@ def _own_lines(turn: str) -> Iterator[str]:
 
 
 def _sentences(line: str) -> Iterator[str]:
-    start, spans = 0, clause_spans(line)
+    line = _NO_LABEL + line
+    start, spans = len(_NO_LABEL), clause_spans(line)
     for span in spans:
         if span is spans[-1] or line[span.end : span.end + 1] != ";":
             yield from _TIME_ENDS_SENTENCE.split(line[start : span.end].strip())
@@ -136,7 +154,9 @@ def _durable(sentence: str, asked: bool) -> Extracted | None:
         if text.lower().startswith(("can", "could", "would", "will")):
             text = text.removesuffix("?")
         text, asked = text[request.end() :], True
-    if len(text) > _LONGEST_FACT or len(text.split()) < 3 or text.endswith(("?", ":")):
+    if not (asked or _RULE.match(text)):
+        text = _REQUEST.split(text, maxsplit=1)[0]
+    if len(text) > _LONGEST_FACT or len(words(text)) < 2 or text.endswith(("?", "？", ":")):
         return None
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.match(text)), None)
     if not (asked or (kind and not _PASSING.search(text))):

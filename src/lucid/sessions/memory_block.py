@@ -68,7 +68,7 @@ class MemoryBlock:
     def _for_task(self, request: Request, task: str) -> Request:
         if not task.strip():
             return request
-        request = self._agent.source._for_task(request, task, tuple(request.skills))
+        request = self._agent.source.for_task(request, task, tuple(request.skills))
         # The list of skills is as old as the session, and a file may have become a link since.
         workspace = self._agent.writer.workspace
         return request._replace(

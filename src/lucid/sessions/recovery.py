@@ -8,7 +8,9 @@ from lucid.model import LucidError
 from lucid.sessions.agent import Agent
 from lucid.sessions.closing import Extractor, by_rules, keep_episode, keep_facts
 from lucid.sessions.context import Context
+from lucid.sessions.extraction import Extracted
 from lucid.sessions.transcript import abandoned
+from lucid.sessions.window import Message
 
 
 def recover_sessions(
@@ -22,8 +24,21 @@ def recover_sessions(
             agent = Agent(writer, context, header.harness, header.session)
             agent.private_reads.update(entry.private for entry in entries if entry.private)
             if header.extracts:
-                keep_facts(agent, entries, extractors.get(header.harness, by_rules))
+                keep_facts(agent, entries, _or_rules(extractors.get(header.harness, by_rules)))
             keep_episode(agent, entries)
             transcript.discard()
             closed += 1
     return closed
+
+
+def _or_rules(extract: Extractor) -> Extractor:
+    """An extractor that fails on an old session must not keep every new one from starting."""
+
+    def extracted(messages: list[Message]) -> list[str | Extracted]:
+        try:
+            found = extract(messages)
+            return [found] if isinstance(found, str) else list(found)
+        except Exception:
+            return list(by_rules(messages))
+
+    return extracted

@@ -7,12 +7,11 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from lucid.changes.petitions import Receipt
-from lucid.model import LucidError, today
+from lucid.model import HIDDEN, LucidError, today
 from lucid.prompt.parts import SECTION_GAP
 from lucid.sessions.agent import Agent, check_size
 from lucid.sessions.closing import Extractor, by_rules, keep_episode, keep_facts
 from lucid.sessions.extraction import durable_facts
-from lucid.sessions.guarding import HIDDEN
 from lucid.sessions.memory_block import MemoryBlock
 from lucid.sessions.recovery import recover_sessions
 from lucid.sessions.transcript import Entry, Header, Role, Transcript

@@ -3,13 +3,12 @@
 import os
 from typing import NamedTuple
 
-from lucid.changes.withhold import secrets_in
 from lucid.history.workspace import Workspace
 from lucid.model import Blob, LucidError, Skill
-from lucid.sessions.guarding import HIDDEN
-from lucid.storage.disk import decode, unix_newlines
+from lucid.sessions.guarding import guarded_text
+from lucid.storage.disk import decode
 from lucid.storage.folder import SKILL_FILE
-from lucid.text.secrets import replace_secrets
+from lucid.text.credentials import secrets_in
 
 
 class LoadedSkill(NamedTuple):
@@ -24,9 +23,9 @@ def load_skill(workspace: Workspace, skill: Skill, file: str = "") -> LoadedSkil
     if file and file not in (SKILL_FILE, *files):
         raise LucidError(f"{skill.name} has no file {file[:80]!r}")
     blob = _read(workspace, f"{skill.folder}/{file or SKILL_FILE}")
-    text = unix_newlines(decode(blob.read(), file)) if file else blob.text()
-    found = secrets_in(text, workspace.load().marks)
-    return LoadedSkill(skill.name, replace_secrets(text, found, HIDDEN), files)
+    if file:
+        decode(blob.read(), file)  # an image is refused, rather than served as noise
+    return LoadedSkill(skill.name, guarded_text(blob, workspace.load().marks), files)
 
 
 def open_for_editing(workspace: Workspace, skill: Skill) -> Blob:
