@@ -8,7 +8,6 @@ from lucid.changes import guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
 from lucid.changes.drafting import Intent
-from lucid.changes.withhold import secrets_in
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.workspace import Workspace
 from lucid.model import (
@@ -33,6 +32,7 @@ from lucid.storage.hermes_pending import (
     pending_writes,
     withdraw,
 )
+from lucid.text.credentials import secrets_in
 from lucid.text.secrets import mask
 
 _DISCARD = Choice("Discard it", ())

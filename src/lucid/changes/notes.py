@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lucid.changes.diff import stores_of
+from lucid.changes.diff import fact_edits, stores_of
 from lucid.changes.guards import overage
 from lucid.history.workspace import Workspace
 from lucid.model import Change, LucidError, Snapshot
 from lucid.storage.hermes import DEFAULT_LIMITS
+from lucid.text.credentials import holds_secret
 
 NEXT_CONVERSATION = "This applies from Hermes's next conversation."
 OFFER_RECALL = "Hermes does not read ARCHIVE: `lucid connect hermes` lets it search there."
@@ -17,8 +18,23 @@ def notes_on(
     change: Change, before: Snapshot, after: Snapshot, workspace: Workspace
 ) -> Iterator[str]:
     yield from filter(None, (overage(after.stores[name]) for name in sorted(stores_of(change))))
-    if not workspace.settings.hermes:
-        return
+    yield from _plain_history(change, before, after)
+    if workspace.settings.hermes:
+        yield from _for_hermes(before, after, workspace)
+
+
+def _plain_history(change: Change, before: Snapshot, after: Snapshot) -> Iterator[str]:
+    """A fact that moves to a private store is still readable in the commits that held it."""
+    private = {name for name, store in after.stores.items() if store.spec.private}
+    edits = fact_edits(change)
+    left = {old.text: old for old, new, _ in edits if old and not new and old.store not in private}
+    for _, new, _ in edits:
+        was = left.get(new.text) if new and new.store in private else None
+        if new and was and not holds_secret(was, before.marks):
+            yield f"`lucid forget {new.id} --plain` erases its plain history."
+
+
+def _for_hermes(before: Snapshot, after: Snapshot, workspace: Workspace) -> Iterator[str]:
     if any(before.stores[name].files != after.stores[name].files for name in DEFAULT_LIMITS):
         yield NEXT_CONVERSATION
     if after.stores["ARCHIVE"].facts and not before.stores["ARCHIVE"].facts:

@@ -45,10 +45,12 @@ class Review:
             embed=embedder.embed if embedder else None,
             progress=progress,
         )
-        dreamt = dream(evidence)
+        waiting = self.waiting()
+        stored = set(map(_subject, waiting))
+        dreamt = [p for p in dream(evidence) if not p.entries or _subject(p) not in stored]
         breached = {fact.id for fact in evidence.breaches}
         urgent = [p for p in dreamt if p.kind == "constraint" and _is_about(p, breached)]
-        return [*urgent, *self.waiting(), *(p for p in dreamt if p not in urgent)]
+        return [*urgent, *waiting, *(p for p in dreamt if p not in urgent)]
 
     def waiting(self) -> list[Proposal]:
         """The proposals that are stored, and so need no dream."""
@@ -109,6 +111,10 @@ class Review:
         if is_from_hermes(proposal):
             return decide(self._writer, proposal, None, intent)
         return self._writer.write(proposal.rejection, intent)
+
+
+def _subject(proposal: Proposal) -> tuple[str, frozenset[str]]:
+    return proposal.kind, frozenset(fact.id for fact in proposal.entries)
 
 
 def _is_about(proposal: Proposal, ids: Collection[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from lucid.brain import Brain
 from lucid.model import Harness, LucidError
 from lucid.sessions.folders import harness_at
-from lucid.sessions.injection import Injector
+from lucid.sessions.injection import Injector, for_project
 
 _START, _PROMPT, _END = "SessionStart", "UserPromptSubmit", "SessionEnd"
 _LONGEST_CAUSE = 500
@@ -60,7 +60,7 @@ def _answer(
     harness = (
         brain.context.harness(harness_name)
         if harness_name
-        else harness_at(brain.settings, here, project)
+        else for_project(brain.workspace, harness_at(brain.settings, here, project), project)
     )
     if name == _END:
         return _reply(name, "", *_extract(brain, harness, session, event))

@@ -22,3 +22,9 @@ def is_own_memory(folder: Path, project: Path) -> bool:
     top = next((f for f in (project, *project.parents) if os.path.exists(f / ".git")), project)
     own = claude_home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(top)) / "memory"
     return os.path.realpath(folder) == os.path.realpath(own)
+
+
+def is_a_projects_memory(folder: Path) -> bool:
+    return Path(os.path.realpath(folder)).is_relative_to(
+        os.path.realpath(claude_home() / "projects")
+    )
