@@ -70,7 +70,7 @@ def test_a_conflict_in_a_compound_fact_keeps_both_and_goes_to_review(make_brain)
     assert receipt.status == "conflict" and old in receipt.message
     assert texts(brain) == [old, NEW_PORT]
     (proposal,) = brain.review.waiting()
-    brain.review.accept(proposal, 0)
+    brain.review.accept(proposal)
     assert texts(brain) == ["Its logs are rotated weekly by the night job.", NEW_PORT]
 
 

@@ -207,9 +207,15 @@ def _contradictions(standing: Standing, fact: Fact, rivals: Related) -> Iterator
     from lucid.dreaming.contradiction import contradictions
     from lucid.dreaming.pairs import Judged
 
-    pairs = [Judged(fact, old, verdict) for old, verdict in rivals]
-    plain = [p for p in pairs if not any(_is_private(standing, side) for side in p[:2])]
-    return contradictions(standing.evidence(), plain)
+    for old, verdict in rivals:
+        if _is_private(standing, fact) or _is_private(standing, old):
+            continue
+        for proposal in contradictions(standing.evidence(), [Judged(fact, old, verdict)]):
+            # Dates cannot order two facts of one day, but here the order is known.
+            if proposal.suggested is None and not old.protected:
+                reason = f"{verdict.reason} The first is newer."
+                proposal = proposal._replace(reason=reason, suggested=0)
+            yield proposal
 
 
 def _quote(fact: Fact) -> str:

@@ -174,6 +174,7 @@ class Session:
     def _record(self, role: Role, text: str) -> None:
         self._check_open()
         check_size(text)
+        text = text.encode("utf-8", "replace").decode()  # half an emoji must not cost the episode
         text = replace_secrets(text, find_secrets(text), HIDDEN)
         specs, private = self.agent.writer.workspace.settings.stores, self.agent.private_store
         encrypt = bool(private) or any(specs[name].private for name in self.agent.harness.reads)
