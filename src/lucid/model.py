@@ -23,6 +23,8 @@ PROPOSAL_KINDS = (
     "write",
 )
 
+HIDDEN = "[credential withheld]"  # what a harness is shown in its place
+
 MAX_FACT_CHARS = 100_000
 MAX_SKILL_BYTES = 2 * 2**20
 MAX_STORE_BYTES = 64 * 2**20

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lucid.model import Fact, Harness, LucidError, Skill, Snapshot, Store, StoreSpec
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Request
-from tests.support import lucid, write_skill
+from tests.support import CREDENTIAL, SECRET_FACT, lucid, write_skill
 
 
 @given(
@@ -78,3 +78,11 @@ def test_an_older_commits_prompt_has_its_facts_and_skills(make_brain):
     brain.shelf.archive(brain.skills[0])
     brain.add("two")
     assert brain.preview(snapshot=brain.snapshot(rev)).text == then != brain.prompt()
+
+
+def test_a_credential_in_a_skill_reaches_no_harness(make_brain):
+    brain = make_brain()
+    write_skill(brain.root, "deploy", f"Deploy with api key {CREDENTIAL}", f"Log in. {SECRET_FACT}")
+    prompt = brain.prompt(task="deploy")
+    assert "Log in." in prompt
+    assert CREDENTIAL not in prompt

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lucid.changes.apply import Conflict
 from lucid.changes.diff import fact_edits, file_edits
-from lucid.changes.withhold import holds_secret, secrets_in
 from lucid.model import (
     KINDS,
     MAX_FACT_CHARS,
@@ -22,6 +21,7 @@ from lucid.storage.disk import encode, unix_newlines
 from lucid.storage.folder import is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.tables import unknown
+from lucid.text.credentials import holds_secret, secrets_in
 
 _LONGEST_TOPIC = 60
 

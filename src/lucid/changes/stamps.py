@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import date
 
 from lucid.changes.diff import fact_edits
-from lucid.changes.withhold import holds_secret
 from lucid.model import (
     Author,
     Change,
@@ -21,6 +20,7 @@ from lucid.model import (
     tombstone_mark,
 )
 from lucid.storage.folder import Folder
+from lucid.text.credentials import holds_secret
 
 OUTSIDE = Author("outside", agent=True)
 

@@ -2,29 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 from lucid.changes.apply import apply
-from lucid.model import Blob, Fact, FileEdit, Snapshot, Store, not_secret_mark
+from lucid.model import Blob, FileEdit, Snapshot, Store
 from lucid.storage.formats.registry import format_of
-from lucid.text.secrets import Secret, find_secrets
-
-_found_in = lru_cache(maxsize=2**17)(find_secrets)
-
-
-@lru_cache(maxsize=4096)
-def _found_in_blob(blob: Blob) -> list[Secret]:
-    return find_secrets(blob.text())
-
-
-def secrets_in(content: str | Blob, marks: Mapping[str, str]) -> list[Secret]:
-    """The credentials in a text or file, less those that a person said are none."""
-    found = _found_in(content) if isinstance(content, str) else _found_in_blob(content)
-    return [secret for secret in found if not_secret_mark(secret.value) not in marks]
-
-
-def holds_secret(fact: Fact, marks: Mapping[str, str]) -> bool:
-    return any(secrets_in(text, marks) for text in (fact.text, fact.form, fact.topic) if text)
+from lucid.text.credentials import holds_secret, secrets_in
 
 
 def publishable(snapshot: Snapshot, committed: Snapshot, paths: Iterable[str]) -> Snapshot:

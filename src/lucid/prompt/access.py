@@ -17,6 +17,11 @@ def hidden_because(harness: Harness, fact: Fact, spec: StoreSpec, today: str) ->
     return None
 
 
+def is_loaded(fact: Fact, spec: StoreSpec) -> bool:
+    """Private episodes have no store of their own, and are only recalled, like any others."""
+    return spec.always and not (fact.kind == "episode" and spec.private)
+
+
 def readable_facts(
     snapshot: Snapshot, harness: Harness, today: str, always: bool | None = None
 ) -> tuple[Fact, ...]:
@@ -24,9 +29,10 @@ def readable_facts(
     return tuple(
         fact
         for store in snapshot.stores.values()
-        if not store.problem and always in (None, store.spec.always)
+        if not store.problem and (always in (None, store.spec.always) or store.spec.private)
         for fact in store.facts
-        if not hidden_because(harness, fact, store.spec, today)
+        if always in (None, is_loaded(fact, store.spec))
+        and not hidden_because(harness, fact, store.spec, today)
     )
 
 

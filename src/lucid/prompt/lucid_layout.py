@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from lucid.model import Fact, Harness, Skill, Snapshot, today
-from lucid.prompt.access import hidden_because, readable_facts, skill_hidden_because
+from lucid.prompt.access import hidden_because, is_loaded, readable_facts, skill_hidden_because
 from lucid.prompt.parts import SECTION_GAP, Omission, Prompt, Request, Section
 
 CONSTRAINTS = "Constraints"
@@ -78,6 +78,8 @@ def lay_out(request: Request) -> Prompt:
     order = [*harness.reads, *(name for name in stores if name not in harness.reads)]
     for store in (stores[name] for name in dict.fromkeys(order)):
         for rank, fact in enumerate(store.facts if store.spec.always and not store.problem else ()):
+            if not is_loaded(fact, store.spec):
+                continue
             if why := hidden_because(harness, fact, store.spec, request.today):
                 left_out.append(Omission(fact, why))
             else:

@@ -8,7 +8,7 @@ from lucid.model import Fact, Harness, Skill, Snapshot, today
 from lucid.prompt.access import readable_facts, readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
-from lucid.sessions.guarding import Guard
+from lucid.sessions.guarding import Guard, guarded_text
 from lucid.storage.catalog import skills_among
 from lucid.storage.folder import WorkingFiles
 from lucid.storage.tables import unknown
@@ -87,7 +87,7 @@ class Context:
         guarded, hidden = self._guard.guarded(request.snapshot)
         request = request._replace(snapshot=guarded)
         if task.strip():
-            request = self._for_task(request, task, readable_skills(skills, harness))
+            request = self.for_task(request, task, readable_skills(skills, harness))
         built = build_prompt(request)
         served = (fact_id for section in built.sections for fact_id in section.facts)
         notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
@@ -98,7 +98,8 @@ class Context:
             return self._workspace.skills()
         return skills_among(snapshot.files)
 
-    def _for_task(self, request: Request, task: str, skills: tuple[Skill, ...]) -> Request:
+    def for_task(self, request: Request, task: str, skills: tuple[Skill, ...]) -> Request:
+        """Add the skills and the recalled facts that fit a task."""
         from lucid.storage.skills import skill_body
 
         snapshot = request.snapshot
@@ -106,6 +107,10 @@ class Context:
         files = ((hit.skill, snapshot.files.get(hit.skill.path)) for hit in hits)
         recallable = readable_facts(snapshot, request.harness, request.today, always=False)
         return request._replace(
-            matched=[(skill, skill_body(blob.text())) for skill, blob in files if blob],
+            matched=[
+                (skill, skill_body(guarded_text(blob, snapshot.marks)))
+                for skill, blob in files
+                if blob
+            ],
             recalled=self._found(task, snapshot, recallable, _FACTS_FOR_A_TASK),
         )

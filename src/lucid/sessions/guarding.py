@@ -1,13 +1,12 @@
 """A credential that another program left in a plain store is not passed on to harnesses."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from lucid.model import Snapshot, Store, not_secret_mark
+from lucid.model import HIDDEN, Blob, Snapshot, Store, not_secret_mark
 from lucid.storage.local import Local
-
-HIDDEN = "[credential withheld]"
 
 _Found = list[tuple[int, int, int]]  # a fact's place in its store, and a value's start and end
 
@@ -41,8 +40,15 @@ class Guard:
         return self._scanned[name][1]
 
 
+def guarded_text(file: Blob, marks: Mapping[str, str]) -> str:
+    from lucid.text.credentials import secrets_in
+    from lucid.text.secrets import replace_secrets
+
+    return replace_secrets(file.text(), secrets_in(file, marks), HIDDEN)
+
+
 def _scan(store: Store) -> _Found:
-    from lucid.changes.withhold import secrets_in
+    from lucid.text.credentials import secrets_in
 
     return [
         (at, secret.start, secret.end)

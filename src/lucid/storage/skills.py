@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
+from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snapshot
 from lucid.storage.disk import decode, encode, unix_newlines
 from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_brain_file
+from lucid.text.secrets import find_secrets, replace_secrets
 
 _HEADER = r"(?s)\A\s*---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|\Z)"
 _VALID_NAME = r"[a-z0-9]+(?:-[a-z0-9]+)*"
@@ -37,11 +38,12 @@ def parse_skill(path: str, data: bytes) -> Skill:
     name = _one_line(header.get("name")) or folder_name
     description = _one_line(header.get("description"))
     problems += [trouble] if trouble else _lint(header, name, folder_name, description)
+    summary = description or _first_sentence(skill_body(text))
     nested = _table(_table(header.get("metadata")).get("hermes"))
     return place_of(
         path,
         name=name,
-        description=description or _first_sentence(skill_body(text)),
+        description=replace_secrets(summary, find_secrets(summary), HIDDEN),
         size=len(text),
         problems=tuple(problems),
         tags=_strings(header.get("tags") or nested.get("tags")),

@@ -7,13 +7,13 @@ from lucid.changes.guards import overage
 from lucid.changes.journal import JOURNAL
 from lucid.changes.review import Review
 from lucid.changes.status import status_of
-from lucid.changes.withhold import holds_secret, secrets_in
 from lucid.changes.writer import Writer
 from lucid.history.workspace import Workspace
 from lucid.model import Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
 from lucid.sessions.context import Context
 from lucid.storage.formats.registry import format_of, size_of
+from lucid.text.credentials import holds_secret, secrets_in
 from lucid.text.visible import counted
 from lucid.upkeep.hermes_scan import scan
 

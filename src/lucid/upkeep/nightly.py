@@ -87,7 +87,7 @@ def _may_merge(proposal: Proposal, settings: Settings) -> bool:
 
 def _sweeping(work: Snapshot, settings: Settings) -> Change:
     """Loaded facts go to ARCHIVE. Only a store's own `keep_days` removes any."""
-    from lucid.changes.withhold import holds_secret
+    from lucid.text.credentials import holds_secret
 
     dreaming, day, edits = settings.dreaming, today(), []
     patterns = [re.compile(pattern) for pattern in dreaming.auto_archive]
