@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from lucid.history.workspace import Workspace
 from lucid.model import Fact, Harness, Snapshot, digest, today
-from lucid.prompt.lucid_layout import CONSTRAINTS
-from lucid.prompt.parts import SECTION_GAP, Prompt, Section
+from lucid.prompt.access import readable_skills
+from lucid.prompt.builder import build_prompt
+from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
 from lucid.sessions.context import Context
 from lucid.storage.claude_loading import is_a_projects_memory, is_loaded_whole, is_own_memory
 from lucid.storage.settings import reader_of
@@ -63,7 +64,7 @@ class Injector:
         """The harness's prompt, less what Claude Code loads by itself in that project."""
         if (sent := self._sent()).pop(self._session, None):  # a compaction has dropped them
             self._workspace.local.cache(_SENT, sent)
-        snapshot = self._workspace.load()
+        snapshot = self._context.served()
         for name in self._harness.reads:
             spec = snapshot.stores[name].spec
             if spec.format not in ("markdown", "claude"):
@@ -73,7 +74,7 @@ class Injector:
                 snapshot = _keeping(snapshot, [name], lambda _: False)
             elif is_own_memory(place, project):  # its index only points to the rules
                 snapshot = _keeping(snapshot, [name], _is_rule)
-        built, notices = self._fitted(snapshot)
+        built, notices = _fitted(self._request(snapshot))
         cut = [omission.subject for omission in built.left_out if omission.cut]
         if cut and self._is_narrowed:
             names = _named([item.id if isinstance(item, Fact) else item.name for item in cut])
@@ -82,9 +83,10 @@ class Injector:
 
     def at_prompt(self, task: str) -> Injection:
         """The constraints, then what fits the task and the session has not been sent yet."""
-        snapshot = self._workspace.load()
+        snapshot = self._context.served()
         loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
-        built, notices = self._fitted(_keeping(snapshot, loaded, _is_rule), task[:_LONGEST_TASK])
+        rules = _keeping(snapshot, loaded, _is_rule)
+        built, notices = _fitted(self._request(rules, task[:_LONGEST_TASK]))
         standing = [s for s in built.sections if not s.for_task and s.name != "Skills index"]
         return Injection([*standing, *self._unsent(built.sections)], notices)
 
@@ -107,41 +109,42 @@ class Injector:
                 self._workspace.local.cache(_SENT, dict(list(sent.items())[-_MOST_SESSIONS:]))
         return new
 
-    def _fitted(self, snapshot: Snapshot, task: str = "") -> tuple[Prompt, list[str]]:
-        harness = self._harness
-        while (
-            size := units((built := self._context.prompt(harness, task, snapshot)).text)
-        ) > LIMIT:
-            if harness.budget == 0:
-                return self._with_rules_missing(built, snapshot)
-            # Budgets count characters, and some characters take two units.
-            smaller = min(len(built.text), harness.budget or 0) * LIMIT // size
-            is_over = len(built.text) > (harness.budget or 0)
-            harness = harness._replace(budget=0 if is_over else smaller)
-        return built, []
+    def _request(self, snapshot: Snapshot, task: str = "") -> Request:
+        skills = self._workspace.skills()
+        request = Request(snapshot, self._harness, today(), skills)
+        if not task.strip():
+            return request
+        return self._context.for_task(request, task, readable_skills(skills, self._harness))
 
-    def _with_rules_missing(self, built: Prompt, snapshot: Snapshot) -> tuple[Prompt, list[str]]:
-        """The constraints alone are too long: each goes whole or is named as missing."""
-        served = self._context.served().by_id
-        ids = [
-            i for section in built.sections if section.name == CONSTRAINTS for i in section.facts
-        ]
-        sizes = {i: units(f"\n- {served[i].text}") for i in ids if i in served}
-        room = LIMIT - _ROOM_FOR_A_WARNING - (units(built.text) - sum(sizes.values()))
-        kept = set()
-        for fact_id, size in sizes.items():
-            if size <= room:
-                room -= size
-                kept.add(fact_id)
-        fewer = _keeping(snapshot, list(snapshot.stores), lambda fact: fact.id in kept)
-        built = self._context.prompt(built.harness, "", fewer)
-        missing = _named([fact_id for fact_id in ids if fact_id not in kept])
-        warning = (
-            f"These constraints do not fit in {LIMIT:,} characters and are missing: {missing}. "
-            f"`lucid prompt --harness {built.harness.name[:100]}` prints them all."
-        )
-        sections = [*built.sections, Section("Warning", warning)]
-        return Prompt(built.harness, sections), [warning]
+
+def _fitted(request: Request) -> tuple[Prompt, list[str]]:
+    """Budgets count characters, and some characters take two of Claude Code's units."""
+    while (size := units((built := build_prompt(request)).text)) > LIMIT:
+        if not (budget := request.harness.budget):
+            return _with_rules_missing(request, built)
+        smaller = 0 if len(built.text) > budget else len(built.text) * LIMIT // size
+        request = request._replace(harness=request.harness._replace(budget=smaller))
+    return built, []
+
+
+def _with_rules_missing(request: Request, built: Prompt) -> tuple[Prompt, list[str]]:
+    """The constraints alone are too long: each goes whole or is named as missing."""
+    snapshot = request.snapshot
+    ids = [fact_id for section in built.sections for fact_id in section.facts]
+    sizes = {fact_id: units(f"\n- {snapshot.by_id[fact_id].text}") for fact_id in ids}
+    room, kept = LIMIT - _ROOM_FOR_A_WARNING - (units(built.text) - sum(sizes.values())), set()
+    for fact_id, size in sizes.items():
+        if size <= room:
+            room -= size
+            kept.add(fact_id)
+    fewer = _keeping(snapshot, list(snapshot.stores), lambda fact: fact.id in kept)
+    sections = build_prompt(request._replace(snapshot=fewer)).sections
+    missing = _named([fact_id for fact_id in ids if fact_id not in kept])
+    warning = (
+        f"These constraints do not fit in {LIMIT:,} characters and are missing: {missing}. "
+        f"`lucid prompt --harness {built.harness.name[:100]}` prints them all."
+    )
+    return Prompt(built.harness, [*sections, Section("Warning", warning)]), [warning]
 
 
 def _is_rule(fact: Fact) -> bool:
