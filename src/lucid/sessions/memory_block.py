@@ -21,7 +21,7 @@ class MemoryBlock:
 
     def rebuild(self) -> None:
         self._request = self._agent.request()
-        self._texts = _texts(self._request)
+        self.harness, self._texts = self._request.harness, _texts(self._request)
         prompt = self._agent.lay_out(self._for_task(self._request, self._task))
         self.constraints = _constraints(prompt)
         self.sections = [s for s in prompt.sections if s.name != CONSTRAINTS]
@@ -48,7 +48,7 @@ class MemoryBlock:
 
     def pull(self, text: str, room: int, present: Collection[Section]) -> list[Section]:
         """What one turn calls for, within `room` and the harness's budget."""
-        request, harness = self._for_task(self._request, text), self._request.harness
+        request, harness = self._for_task(self._request, text), self.harness
         have = {item for s in self.sections for item in (*s.facts, *s.skills)}
         recalled = [fact for fact in request.recalled if fact.id not in have]
         matched = [pair for pair in request.matched if pair[0].name not in have]
@@ -60,7 +60,8 @@ class MemoryBlock:
         alone = harness._replace(reads=(), budget=room)
         prompt = build_prompt(Request(Snapshot({}), alone, request.today, (), matched, recalled))
         new = [section for section in prompt.sections if section not in present]
-        self._agent.served(Prompt(harness, new))
+        if new:
+            self._agent.served(Prompt(harness, new))
         too_long = [o.subject.name for o in prompt.left_out if isinstance(o.subject, Skill)]
         hint = "The skill {} fits this task. It is too long to show here: load it by name."
         return [*prompt.sections, *(Section(name, hint.format(name)) for name in too_long)]

@@ -177,5 +177,5 @@ class Session:
         text = text.encode("utf-8", "replace").decode()  # half an emoji must not cost the episode
         text = replace_secrets(text, find_secrets(text), HIDDEN)
         specs, private = self.agent.writer.workspace.settings.stores, self.agent.private_store
-        encrypt = bool(private) or any(specs[name].private for name in self.agent.harness.reads)
+        encrypt = bool(private) or any(specs[name].private for name in self._block.harness.reads)
         self._transcript.append(Entry(role, text, today(), private), encrypt)
