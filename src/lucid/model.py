@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from io import BytesIO, TextIOWrapper
 from typing import Literal, NamedTuple
 
 KINDS = ("constraint", "identity", "preference", "lesson", "project", "fact", "episode")
@@ -164,7 +165,7 @@ class Blob:
 
     def text(self) -> str:
         """For reading only: a byte that is not UTF-8 is replaced."""
-        return self.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        return TextIOWrapper(BytesIO(self.read()), "utf-8-sig", "replace").read()
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,7 @@ class Snapshot:
 
 def rejection_mark(*parts: str) -> str:
     """Marks a finding that a person turned down. Built from its texts, it lapses with them."""
-    return "rejected:" + digest("\0".join(parts))
+    return "rejected:" + ".".join(map(digest, parts))  # part by part, so that erasure finds it
 
 
 def not_secret_mark(value: str) -> str:

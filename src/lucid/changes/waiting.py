@@ -44,5 +44,15 @@ def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
                 blob.id[:12], "repair", True, "waiting file", reason, (), delete, rejection=done
             )
         else:
+            if stored.kind == "contradiction" and not _still_there(stored, workspace.load()):
+                reason = "One of its facts has changed since, so there is nothing left to decide."
+                stored = Proposal(
+                    stored.id, "repair", True, stored.title, reason, (), (Choice("Dismiss it", ()),)
+                )
             choices = tuple(Choice(label, change + done) for label, change in stored.choices)
             yield stored._replace(choices=choices, rejection=stored.rejection + done)
+
+
+def _still_there(proposal: Proposal, snapshot: Snapshot) -> bool:
+    now = (snapshot.by_id.get(fact.id) for fact in proposal.entries)
+    return all(new and new.text == old.text for old, new in zip(proposal.entries, now, strict=True))

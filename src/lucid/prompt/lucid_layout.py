@@ -46,12 +46,12 @@ def _listing(name: str, lines: Iterable[str], facts: Sequence[Fact] = ()) -> lis
     return [section] if body else []
 
 
-def _bullet(fact: Fact) -> str:
-    return "- " + fact.text
+def _bullet(fact: Fact, lead: str = "- ") -> str:
+    return lead + fact.text.replace("\n#", "\n    #")  # a fact's heading must not open a section
 
 
 def _dated_bullet(fact: Fact) -> str:
-    return f"- ({fact.created}) {fact.text}" if fact.created else _bullet(fact)
+    return _bullet(fact, f"- ({fact.created}) ") if fact.created else _bullet(fact)
 
 
 def _index_line(skill: Skill) -> str:

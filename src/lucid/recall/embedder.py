@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,8 @@ class Embedder:
         self._files = files
         self._guard = threading.Lock()
         self._encode: Callable[[str], Vectors] | None = None
+        # A task is matched against skills and then facts. Queries never reach the disk.
+        self.embed_query = lru_cache(maxsize=4)(lambda text: self.embed([text], cache=False)[0])
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> Vectors:
         """A unit row for each text. With `cache=False` nothing is read from disk or left on it."""

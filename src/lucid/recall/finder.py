@@ -70,10 +70,10 @@ class Finder:
         ranking.scores[named] += 1
         ranking.fits[named] = True
         if ranking.fits.sum() > 1:
-            usage = Usage(self._root).skills()
-            for index in ranking.fits.nonzero()[0].tolist():
-                if used := usage.get(skills[index].name):
-                    ranking.scores[index] += _USAGE_BONUS * (1 - 1 / (1 + used.uses))
+            fitting = {index: skills[index].name for index in ranking.fits.nonzero()[0].tolist()}
+            usage = Usage(self._root).skills(fitting.values())
+            for index, name in fitting.items():
+                ranking.scores[index] += _USAGE_BONUS * (1 - 1 / (1 + usage[name].uses))
         best = ranking.best(ranking.fits, limit)
         if near_misses:
             best += ranking.best(~ranking.fits & (ranking.scores > 0), limit - len(best))

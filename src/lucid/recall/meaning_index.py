@@ -37,9 +37,7 @@ class MeaningIndex:
         """A text that is not embedded yet scores 0, unless it is `needed`."""
         self._fill([index for index in needed if index in self._missing])
         # Not `@`: waking the BLAS threads takes longer than the product on a busy machine.
-        found: Vectors = np.einsum(
-            "ij,j", self._rows, self._embedder.embed([query], cache=False)[0]
-        )
+        found: Vectors = np.einsum("ij,j", self._rows, self._embedder.embed_query(query))
         return found
 
     def _fill(self, indexes: Sequence[int]) -> None:

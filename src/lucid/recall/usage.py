@@ -37,14 +37,14 @@ class Usage:
         self._local = Local(root)
         self._hermes_file = root / "skills" / ".usage.json"
 
-    def skills(self) -> dict[str, SkillUsage]:
+    def skills(self, names: Iterable[str] | None = None) -> dict[str, SkillUsage]:
         """Hermes's counts and Lucid's own, added up."""
         theirs, ours = {}, self._read().skills
         with suppress(OSError):
             theirs = _parse(self._hermes_file.read_bytes())
         return {
             name: _combined(_table(theirs.get(name)), _table(ours.get(name)))
-            for name in theirs | ours
+            for name in (theirs | ours if names is None else names)
         }
 
     def referenced(self) -> dict[str, str]:

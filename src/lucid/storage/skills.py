@@ -99,7 +99,7 @@ def _strings(value: object) -> tuple[str, ...]:
 def _first_sentence(body: str) -> str:
     lines = [line.strip() for line in body[:4000].split("\n") if line.strip()]
     prose = next((line for line in lines if line[0] not in "#`-|<"), "".join(lines[:1]))
-    return re.split(r"(?<=[.!?。])\s", prose.lstrip("# "))[0][:200]
+    return re.split(r"(?<=[.!?。])\s", re.sub(r"^(?:#+|[*+]|\d+[.)]) +", "", prose))[0][:200]
 
 
 def _header_line(key: str, value: str) -> str:
