@@ -1,0 +1,108 @@
+"""Fetching and pushing, with no one there to answer a question or to wait for ever."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from lucid.history import refs
+from lucid.history.git import Git, GitError
+
+SILENCE_SECONDS = 30.0
+_NO_QUESTIONS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
+_CAUSES = ("!\t", "ssh:", "Host key", "Permission denied", "fatal:", "error:")
+_MOVED = re.compile("fetch first|non-fast-forward|stale info|cannot lock ref|failed to update ref")
+
+
+class RemoteMovedError(GitError):
+    """Someone else pushed since the last fetch."""
+
+
+def _copies(remote: str) -> dict[str, str]:
+    """Where the remote's refs are kept here. Its tags stay apart from this machine's."""
+    return {refs.BRANCHES: f"refs/remotes/{remote}/", "refs/tags/": f"refs/remote-tags/{remote}/"}
+
+
+def fetched(git: Git, remote: str) -> dict[str, str]:
+    """The remote's branches and tags as last seen, by their full names there."""
+    return {
+        there + ref.removeprefix(here): rev
+        for there, here in _copies(remote).items()
+        for ref, rev in refs.tips(git, here).items()
+    }
+
+
+def fetch(git: Git, remote: str) -> None:
+    wanted = (f"+{there}*:{here}*" for there, here in _copies(remote).items())
+    options = ("--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
+    _call(git, remote, "fetch", *options, "--", remote, *wanted)
+
+
+def push(git: Git, remote: str, revs: Mapping[str, str], replacing: Mapping[str, str]) -> None:
+    """Move the remote's refs forward. Those in `replacing` are forced, if still as it says."""
+    leases = [f"--force-with-lease={ref}:{rev}" for ref, rev in replacing.items()]
+    options = ("--porcelain", "--no-verify", "--no-follow-tags", *["--atomic"] * (len(revs) > 1))
+    moves = (f"{rev}:{ref}" for ref, rev in revs.items())
+    _call(git, remote, "push", *options, *leases, "--", remote, *moves)
+
+
+def name_first_branch(address: str, branch: str) -> None:
+    """A new bare repository expects git's default branch, and without it clones as empty."""
+    folder = Path(address.removeprefix("file://"))
+    if folder.is_absolute() and (folder / "HEAD").is_file():
+        with suppress(GitError):
+            if list(refs.branch_tips(bare := Git(folder, folder))) == [branch]:
+                bare.run("symbolic-ref", "HEAD", refs.BRANCHES + branch)
+
+
+def _call(git: Git, remote: str, command: str, *arguments: str) -> None:
+    place = {"GIT_DIR": str(git.git_dir), "GIT_WORK_TREE": str(git.work_tree)}
+    with TemporaryFile() as output:
+        process = subprocess.Popen(
+            ["git", "-c", "core.hooksPath=/dev/null", command, "--progress", *arguments],
+            cwd=git.work_tree,
+            env=os.environ | place | _NO_QUESTIONS | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,  # with no terminal, ssh cannot ask for a password
+        )
+        try:
+            heard = 0
+            while not _ends(process):
+                if heard == (heard := os.fstat(output.fileno()).st_size):
+                    raise GitError(f"{remote} gave no answer in {SILENCE_SECONDS:g} s")
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGTERM)  # ssh too; git clears its locks on this one
+                _ends(process)
+        output.seek(0)
+        said = output.read().decode(errors="replace")
+    if process.returncode:
+        kind = RemoteMovedError if _MOVED.search(said) else GitError
+        raise kind(
+            f"cannot {command} {'from' if command == 'fetch' else 'to'} {remote}: {_cause(said)}"
+        )
+
+
+def _ends(process: "subprocess.Popen[bytes]") -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(SILENCE_SECONDS)
+    return process.returncode is not None
+
+
+def _cause(said: str) -> str:
+    lines = said.splitlines() or ["git failed"]
+    found = next((line for sign in _CAUSES for line in lines if sign in line), lines[-1])
+    cause = found.rpartition("\t")[2].removeprefix("fatal: ").removeprefix("error: ").strip()
+    if "currently checked out" in cause:
+        return "that branch is checked out there: sync both through a bare repository"
+    return without_password(cause)
+
+
+def without_password(address: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]*@", "", address)

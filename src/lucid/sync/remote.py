@@ -1,0 +1,189 @@
+"""`lucid sync`: fetch, merge by fact, push. Lucid's lock is never held while the network is."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from lucid.changes import guards
+from lucid.changes.diff import fact_edits, file_edits, stores_of
+from lucid.changes.drafting import Intent
+from lucid.changes.timeline import Timeline
+from lucid.changes.writer import Outcome, Writer
+from lucid.history import network, refs
+from lucid.history.git import Git
+from lucid.model import LucidError
+from lucid.storage.disk import describe_failure
+from lucid.storage.tables import unknown
+from lucid.sync.erasure import Eraser, history_lock
+from lucid.sync.merging import Side, merge, with_questions_noted
+from lucid.sync.outgoing import check_outgoing
+from lucid.sync.sides import check_usable, repository_of, writer_for
+from lucid.sync.vanishing import stop_if_vanished
+from lucid.text.visible import counted
+
+_ATTEMPTS = 5
+_FIRST_REMOTE = "origin"
+
+
+class _Route(NamedTuple):
+    branch: str
+    remote: str
+    there: str  # the branch's name on the remote
+
+    @property
+    def name(self) -> str:
+        return f"{self.remote}/{self.there}"
+
+
+class Remote:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def upstream(self) -> str | None:
+        repository = self._workspace.repository
+        found = repository and refs.upstream_of(repository.git, repository.branch() or "")
+        return "/".join(found) if found else None
+
+    def sync(self, remote: str | None = None, confirmed: bool = False) -> Outcome:
+        """Sync the branch in use. `remote` is a name, URL or path, and is needed only once.
+
+        Raises ConsentError, unless `confirmed`, if an erasure needs the remote rewritten.
+        """
+        with history_lock(self._workspace):
+            with self._writer.exclusive() as repository:
+                Timeline(self._writer).commit()
+                branch = repository.writable_branch()
+            try:
+                with self._remote(repository.git, branch, remote) as name:
+                    return self._rounds(branch, name, confirmed)
+            except OSError as error:
+                raise LucidError(f"cannot sync: {describe_failure(error)}") from error
+            finally:
+                repository.give_to_owner()
+
+    @contextmanager
+    def _remote(self, git: Git, branch: str, given: str | None) -> Iterator[str]:
+        """The remote's name. A new address is kept only if a brain, or nothing, is found there."""
+        known, upstream = refs.remotes(git), refs.upstream_of(git, branch)
+        if given is None:
+            usual = [name for name in known if name == _FIRST_REMOTE or len(known) == 1]
+            if not (upstream or usual):
+                raise LucidError("there is no remote to sync with yet: run `lucid sync URL`")
+            given = upstream[0] if upstream else usual[0]
+        path = os.path.abspath(os.path.expanduser(given))
+        address = path if os.path.exists(path) else given
+        if named := [name for name, url in known.items() if given == name or address == url]:
+            yield given if given in known else named[0]
+            return
+        if not given.isprintable() or not {"/", ":"} & set(address):
+            raise unknown("remote", given[:80], known)
+        numbered = (f"{_FIRST_REMOTE}{n}" for n in ("", *range(2, len(known) + 2)))
+        refs.add_remote(git, name := next(n for n in numbered if n not in known), address)
+        try:
+            yield name
+        except BaseException:
+            if (refs.upstream_of(git, branch) or ("",))[0] != name:
+                refs.remove_remote(git, name)
+            raise
+
+    def _rounds(self, branch: str, remote: str, confirmed: bool) -> Outcome:
+        taken: list[Outcome] = []
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                route, sent = self._round(branch, remote, confirmed, taken)
+                break
+            except (network.RemoteMovedError, guards.ConflictError):
+                if attempt == _ATTEMPTS:
+                    raise
+        change = tuple(operation for outcome in taken for operation in outcome.change)
+        facts, files = len(fact_edits(change)), len(file_edits(change))
+        counts = [counted(n, noun) for n, noun in ((facts, "fact"), (files, "file")) if n]
+        parts = [f"{' and '.join(counts)} changed here"] * bool(counts)
+        parts += [f"{counted(sent, 'commit')} sent"] * bool(sent)
+        summary = f"Synced with {route.name}: {', '.join(parts) or 'nothing new'}"
+        stores = self._workspace.load().stores
+        overfull = (
+            guards.overage(stores[name]) for name in sorted(stores_of(change) & stores.keys())
+        )
+        notes = dict.fromkeys([*(note for o in taken for note in o.notes), *filter(None, overfull)])
+        moved = sent or any(outcome.rev for outcome in taken)
+        return Outcome(self._workspace.head() if moved else None, summary, change, tuple(notes))
+
+    def _round(
+        self, branch: str, remote: str, confirmed: bool, taken: list[Outcome]
+    ) -> tuple[_Route, int]:
+        git = repository_of(self._workspace).git
+        network.fetch(git, remote)
+        found = network.fetched(git, remote)
+        route = _route(git, branch, remote, found)
+        ref = refs.BRANCHES + route.there
+        for name, rev in found.items():
+            if name == ref or (ref not in found and self._is_foreign(found)):
+                check_usable(self._workspace, rev, f"{remote}/{name.removeprefix(refs.BRANCHES)}")
+        if refs.upstream_of(git, branch) != route[1:]:
+            refs.set_upstream(git, *route)
+        taken.append(Eraser(self._writer).catch_up())
+        cleaned = network.fetched(git, remote)
+        if ref in cleaned:
+            taken.append(self._take_in(route, cleaned[ref]))
+        head = refs.branch_tips(git)[branch]
+        replacing = {name: rev for name, rev in found.items() if cleaned[name] != rev}
+        if replacing and not confirmed:
+            raise guards.ConsentError(
+                f"{remote} still holds an erased fact, and erasing it there rewrites its history"
+            )
+        if head == found.get(ref) and not replacing:
+            return route, 0
+        known = list(cleaned.values())
+        check_outgoing(self._workspace, head, known)
+        sent = len(refs.messages(git, head, known))
+        network.push(
+            git, remote, {name: cleaned[name] for name in replacing} | {ref: head}, replacing
+        )
+        if not found:
+            network.name_first_branch(refs.remotes(git)[remote], route.there)
+        if replacing:
+            note = (
+                f"Rewrote the history of {remote}. Its host keeps the old objects until it prunes "
+                "them: in a bare repository, run `git gc --prune=now`."
+            )
+            taken.append(Outcome(head, notes=(note,)))
+        return route, sent
+
+    def _is_foreign(self, found: Mapping[str, str]) -> bool:
+        """Whether the remote is some other project's, which a brain must not be pushed into."""
+        for rev in found.values():
+            with suppress(LucidError):
+                check_usable(self._workspace, rev, "")
+                return False
+        return True
+
+    def _take_in(self, route: _Route, rev: str) -> Outcome:
+        git = repository_of(self._workspace).git
+        shared = refs.merge_base(git, self._workspace.head(), rev)
+        writer = writer_for(self._writer, rev, route.name, shared)
+        with writer.exclusive() as repository:
+            if repository.branch() != route.branch:
+                raise LucidError("the branch was switched during the sync: run it again")
+            Timeline(writer).commit()
+            shared = refs.merge_base(git, writer.workspace.head(), rev)
+            if shared == rev == writer.workspace.head():
+                return Outcome()
+            spared = stop_if_vanished(writer, repository, shared, rev, route.name)
+            if shared == rev:
+                return Outcome()
+            if shared == writer.workspace.head():
+                return with_questions_noted(writer.check_out(route.branch, rev))
+            # These names are read on every machine, where "here" would mean another.
+            side = Side(rev, route.name, os.uname().nodename or route.branch)
+            return merge(writer, side, Intent("sync", summary=f"Sync with {route.name}"), spared)
+
+
+def _route(git: Git, branch: str, remote: str, found: Mapping[str, str]) -> _Route:
+    if (upstream := refs.upstream_of(git, branch)) and upstream[0] == remote:
+        return _Route(branch, *upstream)
+    theirs = [ref.removeprefix(refs.BRANCHES) for ref in found if ref.startswith(refs.BRANCHES)]
+    # One brain's only branch may be main, and the other's master.
+    alone = len(theirs) == len(refs.branch_tips(git)) == 1
+    return _Route(branch, remote, theirs[0] if alone else branch)

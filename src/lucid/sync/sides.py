@@ -1,0 +1,94 @@
+"""Reading another line of history, whose `lucid.toml` may declare other stores than this one."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from lucid.changes.writer import Writer
+from lucid.history.repository import Repository
+from lucid.history.workspace import Workspace
+from lucid.model import LucidError, Settings, Snapshot, StoreSpec
+from lucid.storage.folder import SETTINGS_FILE, Folder
+from lucid.storage.metadata import check_version
+from lucid.storage.reading import StoreReader
+from lucid.storage.settings import parse_settings
+
+Specs = Mapping[str, StoreSpec]
+
+
+class _WithStores(Workspace):
+    """The same brain, read as if it declared `specs`."""
+
+    def __init__(self, workspace: Workspace, specs: Specs) -> None:
+        super().__init__(workspace.root)
+        self._fixed = workspace.settings._replace(stores=specs)
+        self.folder, self.reader = Folder(self.root, specs), StoreReader(specs)
+
+    @property
+    def settings(self) -> Settings:
+        return self._fixed
+
+
+def repository_of(workspace: Workspace) -> Repository:
+    if workspace.repository is None or not workspace.head():
+        raise LucidError("this brain has no history yet: run `lucid init`")
+    return workspace.repository
+
+
+def layout(spec: StoreSpec) -> tuple[str, str]:
+    return spec.path, spec.format
+
+
+def declared(workspace: Workspace, rev: str) -> Specs:
+    """The stores of a commit's own settings; none if those cannot be read."""
+    with suppress(LucidError):
+        if (data := repository_of(workspace).at(rev or None).read(SETTINGS_FILE)) is not None:
+            return parse_settings(workspace.root, data).stores
+    return {}
+
+
+def check_usable(workspace: Workspace, rev: str, name: str) -> None:
+    """Refuse a side that, once taken in, would leave a brain that does not open."""
+    revision = repository_of(workspace).at(rev)
+    try:
+        check_version(revision)
+        if (data := revision.read(SETTINGS_FILE)) is None:
+            raise LucidError(f"it has no {SETTINGS_FILE}, so it is not a brain")
+        parse_settings(workspace.root, data)
+    except LucidError as error:
+        raise LucidError(f"cannot use {name}: {error}") from None
+
+
+def load_side(workspace: Workspace, rev: str) -> Snapshot:
+    """A commit's stores, from where its own settings keep them."""
+    ours = workspace.settings.stores
+    other = {
+        name: spec
+        for name, spec in declared(workspace, rev).items()
+        if name not in ours or layout(spec) != layout(ours[name])
+    }
+    return (_WithStores(workspace, {**ours, **other}) if other else workspace).load(rev)
+
+
+def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
+    """A writer that also knows the stores that only `rev` declares.
+
+    It takes Lucid's lock for itself, so ask for it before holding that.
+    """
+    workspace = writer.workspace
+    check_usable(workspace, rev, name)
+    ours, theirs, shared = (
+        workspace.settings.stores,
+        declared(workspace, rev),
+        declared(workspace, base),
+    )
+    for store, spec in theirs.items():
+        known = [layout(specs[store]) for specs in (ours, shared) if store in specs]
+        rivals = [s for s in ours.values() if s.path == spec.path and store not in ours]
+        if rivals or (store in ours and layout(spec) not in known):
+            raise LucidError(
+                f"{name} keeps the store {store} at {spec.path}, as {spec.format}: "
+                f"make the same change to {SETTINGS_FILE} and to the files here first"
+            )
+    if extra := {store: spec for store, spec in theirs.items() if store not in ours}:
+        return Writer(_WithStores(workspace, {**ours, **extra}))
+    return writer

@@ -1,0 +1,208 @@
+"""What an erasure removes, and what is left of each kind of content without it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from lucid.model import (
+    Blob,
+    Change,
+    Fact,
+    FactEdit,
+    FileEdit,
+    LucidError,
+    Operation,
+    Reshape,
+    Snapshot,
+    Store,
+    digest,
+)
+from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
+from lucid.storage.formats.registry import format_of
+from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
+from lucid.storage.tables import read_toml
+
+MARKER = "[erased]"
+NAME = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")  # an id, or a text's digest
+# In bytes. A shorter text turns up by chance, and cutting it out would spoil what it is in.
+SHORTEST_IN_FACTS = 8
+SHORTEST_IN_FILES = 20
+
+
+@dataclass(frozen=True)
+class Target:
+    texts: frozenset[str]  # every wording
+    ids: frozenset[str]
+    # Ids and digests that were made from a text that held a wording, each with its successor.
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    marks: frozenset[str] = frozenset()
+    paths: frozenset[str] = frozenset()  # waiting proposals that go whatever they hold
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """All that names the fact without its text."""
+        return self.ids | set(map(digest, self.texts))
+
+    @cached_property
+    def _patterns(self) -> list[tuple[int, str, re.Pattern[str]]]:
+        patterns = []
+        for text in sorted(filter(str.split, self.texts), key=lambda text: (-len(text), text)):
+            size, words = len(text.encode()), text.split()
+            pattern = r"\s+".join(map(re.escape, words))
+            if size < SHORTEST_IN_FILES:  # "likes tea" is not in "likes teams"
+                starts, ends = (end.isascii() and end.isalnum() for end in (text[0], text[-1]))
+                pattern = "(?<![A-Za-z0-9])" * starts + pattern + "(?![A-Za-z0-9])" * ends
+            patterns.append((size, max(words, key=len), re.compile(pattern)))
+        return patterns
+
+    def scrubbed(self, text: str, shortest: int = SHORTEST_IN_FACTS) -> str:
+        for size, sign, pattern in self._patterns:
+            if size >= shortest and sign in text:
+                text = pattern.sub(MARKER, text)
+        return text
+
+    def is_in(self, text: str, shortest: int = SHORTEST_IN_FACTS) -> bool:
+        return text.strip() in self.texts or self.scrubbed(text, shortest) != text
+
+    def is_in_record(self, value: Any) -> bool:
+        """In any string of a parsed JSON or TOML value."""
+        return any(map(self.is_in, _strings(value)))
+
+    def scrubbed_bytes(self, data: bytes, shortest: int = SHORTEST_IN_FACTS) -> bytes:
+        text = self.scrubbed(data.decode(errors="surrogateescape"), shortest)
+        return text.encode(errors="surrogateescape")
+
+    def without_names(self, text: str, instead: str) -> str:
+        def successor(found: re.Match[str]) -> str:
+            return self.renamed.get(found[0], instead if found[0] in self.names else found[0])
+
+        return NAME.sub(successor, text)
+
+    def left_of(self, fact: Fact, store: Store) -> Fact | None:
+        """A private fact goes whole or stays whole: a machine with no key can follow only that."""
+        if fact.id in self.ids or (fact.text in self.texts and not store.spec.private):
+            return None
+        if store.spec.private or (text := self.scrubbed(fact.text)) == fact.text:
+            return fact
+        own_file = format_of(store.spec).patterns(store.spec) != [store.spec.path]
+        return replace(fact, text=text, form="" if own_file else fact.form)  # named for its words
+
+    def store_files(self, store: Store) -> Mapping[str, bytes]:
+        """The files of a store that can be read, without the fact."""
+        spec, files, store_format = store.spec, store.files, format_of(store.spec)
+        left = [self.left_of(fact, store) for fact in store.facts]
+        if any(now is not was for now, was in zip(left, store.facts, strict=True)):
+            files = store_format.render(spec, files, [fact for fact in left if fact])
+        if store_format.holds_prose:
+            return {path: self.scrubbed_bytes(data) for path, data in files.items()}
+        return files
+
+    def file(self, path: str, data: bytes) -> bytes | None:
+        """What is left of any other file; None if nothing is."""
+        if path in self.paths:
+            return None
+        if path == MARKS_FILE or path.startswith(METADATA_FOLDER + "/"):
+            return self._records(data) or None
+        if path.startswith(WAITING_FOLDER + "/"):
+            return self._proposal(path, data)
+        if path in (SETTINGS_FILE, VERSION_FILE) or b"\0" in data:
+            return data
+        is_store = path.startswith(("memories/", ".lucid/"))  # one that cannot be read as such
+        return self.scrubbed_bytes(data, SHORTEST_IN_FACTS if is_store else SHORTEST_IN_FILES)
+
+    def change(self, work: Snapshot) -> Change:
+        """What takes the fact out of the working folder."""
+        change: list[Operation] = []
+        for name, store in work.stores.items():
+            if store.sealed or not store.problem:
+                left = (FactEdit(fact, self.left_of(fact, store)) for fact in store.facts)
+                change += (edit for edit in left if edit.after is not edit.before)
+                if (
+                    format_of(store.spec).holds_prose
+                    and (files := self.store_files(store)) != store.files
+                ):
+                    change.append(Reshape(name, store.files, files))
+        for path, blob in work.files.items():
+            if (data := self.file(path, blob.read())) != blob.read():
+                change.append(
+                    FileEdit(path, blob, None if data is None else Blob.of(data, blob.executable))
+                )
+        return tuple(change)
+
+    def _records(self, data: bytes) -> bytes:
+        text = data.decode(errors="surrogateescape")
+        signs = self.names | self.renamed.keys() | self.marks
+        if not any(sign in text for sign in signs):
+            return data
+        touched = re.compile("|".join(map(re.escape, signs)))
+        lines = (self._record(line) if touched.search(line) else line for line in text.split("\n"))
+        return "\n".join(s for s in lines if s is not None).encode(errors="surrogateescape")
+
+    def _record(self, line: str) -> str | None:
+        with suppress(ValueError):
+            match json.loads(line):
+                case {"id": str(own), "hash": str(text)} as record:
+                    if own in self.ids or text in self.names:
+                        return None
+                    if "supersedes" in record:
+                        record["supersedes"] = [
+                            i for i in record["supersedes"] if i not in self.ids
+                        ]
+                        record = {key: value for key, value in record.items() if value != []}
+                        line = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+                    return self.without_names(line, "")
+                case [str(key), _] if key not in self.marks:
+                    is_about = self.names.intersection(NAME.findall(line))
+                    return None if is_about else self.without_names(line, "")
+        return None
+
+    def _proposal(self, path: str, data: bytes) -> bytes | None:
+        """A write that is about something else loses only the choices that quote the fact."""
+        try:
+            record = read_toml(data, path)
+        except LucidError:
+            return None if self.scrubbed_bytes(data) != data else data
+        text = data.decode()
+        if self.is_in_record(record):
+            import tomli_w
+
+            choices = [c for c in record.pop("choices", []) if not self.is_in_record(c)]
+            if self.is_in_record(record) or not any(_brings_something(c) for c in choices):
+                return None
+            record.pop("suggested", None)
+            text = tomli_w.dumps(record | {"choices": choices})
+        return self.without_names(text, "erased").encode()
+
+
+def _brings_something(choice: Any) -> bool:
+    return isinstance(choice, dict) and any("after" in step for step in choice.get("change", ()))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def erased_pieces(text: str, scrubbed: str) -> list[str] | None:
+    """What was cut out of `text` to give `scrubbed`; None if that is not where it came from."""
+    first, *rest = scrubbed.split(MARKER)
+    if not rest or not (text.startswith(first) and text.endswith(rest[-1])):
+        return None
+    pieces, at, end = [], len(first), len(text) - len(rest[-1])
+    for between in rest[:-1]:
+        # An earlier marker stands for itself; anything else that was cut is long enough to cut.
+        least = len(MARKER) if text.startswith(MARKER, at) else 1
+        if (found := text.find(between, at + least, end)) < 0:
+            return None
+        pieces.append(text[at:found])
+        at = found + len(between)
+    if at >= end:
+        return None
+    return [piece for piece in (*pieces, text[at:end]) if piece != MARKER]

@@ -1,0 +1,123 @@
+"""Following a fact through history: its rewordings, its moves, and what it superseded."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+
+from lucid.history.workspace import Workspace
+from lucid.model import Fact, Snapshot, Store, StoreSpec, digest, not_secret_mark
+from lucid.storage.folder import SETTINGS_FILE
+from lucid.storage.reading import StoreReader
+from lucid.storage.reconcile import reconcile
+from lucid.sync.sides import declared, repository_of
+from lucid.sync.target import Target
+from lucid.text.secrets import find_secrets
+
+
+class Historian:
+    """Reads commit after commit, each with the stores that it declared."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._repository = workspace, repository_of(workspace)
+        self._readers: dict[str, StoreReader] = {}
+        self._last: tuple[str, Mapping[str, Store]] = ("", {})
+        self.specs: set[StoreSpec] = set(workspace.settings.stores.values())
+
+    def stores(self, rev: str, parent: str = "") -> Mapping[str, Store]:
+        """Facts that have no metadata are recognised from `parent`."""
+        if parent and parent != self._last[0]:
+            self.stores(parent)
+        earlier = self._last[1] if parent else {}
+        revision = self._repository.at(rev)
+        settings = blob.id if (blob := revision.blob(SETTINGS_FILE)) else ""
+        if settings not in self._readers:
+            own = declared(self._workspace, rev) or self._workspace.settings.stores
+            used = {spec.path for spec in own.values()}
+            later = {n: s for n, s in self._workspace.settings.stores.items() if s.path not in used}
+            self._readers[settings] = StoreReader({**later, **own})
+            self.specs.update(own.values())
+        stores = self._readers[settings].read(revision, partial(reconcile, earlier=earlier))
+        self._last = (rev, stores)
+        return stores
+
+
+class Versions:
+    """Every wording that each id has had."""
+
+    def __init__(self) -> None:
+        self.texts: defaultdict[str, set[str]] = defaultdict(set)
+        self.private: set[str] = set()
+        self.first_in: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self._superseded: defaultdict[str, set[str]] = defaultdict(set)
+        self._last: tuple[str, Mapping[str, Store]] = ("", {})
+
+    def add(self, stores: Mapping[str, Store], rev: str = "", parent: str = "") -> None:
+        earlier = self._last[1] if parent and parent == self._last[0] else {}
+        for name, store in stores.items():
+            if (was := earlier.get(name)) is not store:
+                known = {fact.id: fact.text for fact in was.facts} if was else {}
+                for fact in store.facts:
+                    if known.get(fact.id) != fact.text:
+                        self._add(fact, store, rev)
+                    if fact.supersedes:
+                        self._superseded[fact.id].update(fact.supersedes)
+        self._last = (rev, stores)
+
+    def _add(self, fact: Fact, store: Store, rev: str) -> None:
+        self.texts[fact.id].update(() if store.sealed else (fact.text,))
+        self.first_in[fact.id, fact.text].add(rev)
+        if store.spec.private:
+            self.private.add(fact.id)
+
+    def target(
+        self, ids: Iterable[str], texts: Iterable[str], spares: Callable[[str, set[str]], bool]
+    ) -> Target:
+        """Those facts and wordings, and all that is linked to them by an id or a wording.
+
+        `spares` says, given the wordings found so far, that a linked id is a fact of its own.
+        """
+        found, wordings = set(ids), set(texts)
+        while True:
+            wordings.update(text for fact_id in found for text in self.texts[fact_id])
+            linked = {i for i, own in self.texts.items() if not own.isdisjoint(wordings)}
+            linked.update(old for fact_id in found for old in self._superseded[fact_id])
+            if not (more := {i for i in linked - found if not spares(i, wordings)}):
+                return self._with_names(Target(frozenset(wordings), frozenset(found)))
+            found |= more
+
+    def _with_names(self, target: Target) -> Target:
+        renamed, left = {}, set()
+        for fact_id, texts in self.texts.items():
+            if fact_id not in target.ids and fact_id not in self.private:
+                own = sorted(map(target.scrubbed, texts - target.texts))
+                left.update(own)
+                for text in texts:
+                    if own and target.is_in(text):
+                        successor = own[0] if text in target.texts else target.scrubbed(text)
+                        if text not in target.texts or fact_id == digest(text):
+                            renamed[digest(text)] = digest(successor)
+        values = {secret.value for text in target.texts for secret in find_secrets(text)}
+        marks = (not_secret_mark(v) for v in values if not any(v in text for text in left))
+        return Target(target.texts, target.ids, renamed, frozenset(marks))
+
+    def commits_with(self, target: Target) -> set[str]:
+        """The commits that brought a version, or a quotation."""
+        return {
+            rev
+            for (fact_id, text), revs in self.first_in.items()
+            if fact_id in target.ids or (fact_id not in self.private and target.is_in(text))
+            for rev in revs
+        }
+
+
+def versions_in(
+    historian: Historian, parents: Mapping[str, Collection[str]], work: Snapshot | None
+) -> Versions:
+    """Of those commits, which come parents first, and of the working folder."""
+    versions = Versions()
+    for rev, own in parents.items():
+        parent = next(iter(own), "")
+        versions.add(historian.stores(rev, parent), rev, parent)
+    if work:
+        versions.add(work.stores)
+    return versions

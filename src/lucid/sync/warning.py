@@ -1,0 +1,68 @@
+"""What a person is told before an erasure, and after it."""
+
+from collections.abc import Collection, Iterator
+
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.changes.display import shown
+from lucid.history import home, refs
+from lucid.history.network import without_password
+from lucid.history.workspace import Workspace
+from lucid.storage.folder import WAITING_FOLDER
+from lucid.sync.sides import repository_of
+from lucid.sync.target import MARKER, Target
+from lucid.text.visible import counted
+
+_LONGEST_QUOTE = 160
+_MOST_WORDINGS = 20
+
+
+def _quoted(text: str) -> str:
+    line = " ".join(shown(text).split())
+    return line[:_LONGEST_QUOTE] + "…" * (len(line) > _LONGEST_QUOTE)
+
+
+def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) -> Iterator[str]:
+    wordings = sorted(target.texts)
+    yield from (f"Erases: {_quoted(text)}" for text in wordings[:_MOST_WORDINGS])
+    if more := len(wordings[_MOST_WORDINGS:]):
+        yield f"Erases {counted(more, 'more wording')}."
+    change = target.change(workspace.load())
+    for old, new, _ in fact_edits(change):
+        if old and new:
+            yield f"Fact {old.id} quotes it, and will read: {_quoted(new.text)}"
+        elif old:
+            yield f"Removes fact {old.id} from {old.store}."
+    for path, _, left in file_edits(change):
+        if path.startswith(WAITING_FOLDER):
+            yield f"A waiting proposal quotes it, and {'loses that' if left else 'goes'}: {path}"
+        else:
+            yield f"{path} quotes it, and will have {MARKER} in its place."
+    tips = refs.tips(repository_of(workspace).git).items()
+    names = ", ".join(ref.split("/", 2)[-1] for ref, rev in tips if rev in rewritten)
+    yield (
+        f"Rewrites {counted(len(rewritten), 'commit')}{' on ' * bool(names)}{names}, and empties "
+        "the reflog, so that dropped branches go too."
+    )
+
+
+def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
+    repository, work = repository_of(workspace), workspace.load()
+    for store in work.stores.values():
+        if store.problem:
+            yield f"Not looked into: {store.problem}."
+        for fact in store.facts if store.spec.private and not store.sealed else ():
+            if fact.id not in target.ids and target.is_in(fact.text):
+                yield f"Fact {fact.id} of {store.spec.name} holds the text, encrypted, and stays."
+    for path, blob in work.files.items():
+        if target.is_in((target.file(path, blob.read()) or b"").decode(errors="replace")):
+            yield f"{path} holds the same words, and is left as it is."
+    for name, address in refs.remotes(repository.git).items():
+        yield (
+            f"Out of reach: {name} ({without_password(address)}) until `lucid sync --yes` "
+            "rewrites it, and each other clone until it syncs."
+        )
+    if repository.git.git_dir.name != ".git" and (outer := home.outer_repository(workspace.root)):
+        yield f"Out of reach: the outer repository at {outer.git.work_tree}."
+    if workspace.settings.hermes:
+        yield "Out of reach: Hermes's state.db, sessions/ and logs/, which hold its conversations."
+    yield "Out of reach: backups, exports, and conversations that are still open."
