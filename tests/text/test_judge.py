@@ -57,7 +57,7 @@ The project uses Python 3.11 || The project uses Python 3.12
 Uses npm for packages || Uses pnpm for packages
 Moved the blog from WordPress to Hugo. || The blog runs on WordPress; images are lazy-loaded.
 No longer uses Notion for notes || Uses Notion for notes
-Reverse proxy is Caddy (not nginx); certificates renew by themselves. || New services are published through nginx.
+Reverse proxy is Caddy (not nginx); certs renew themselves. || New services are put behind nginx.
 Notes live in ~/notes || Notes live in ~/Documents/vault
 The capital of Freedonia is Aster. || The capital of Freedonia is Borun.
 Reply in English || Reply in German
@@ -83,7 +83,7 @@ Server web-01 runs Debian || Server web-02 runs Debian
 Writes C++ at work || Writes C# at work
 Backups cover /home and /etc || Backups do not cover /var/cache
 Uses dark mode in the editor || Uses light mode in the terminal
-Project Alder: tests run with pytest on port 8000 || Project Birch: tests run with pytest on port 8001
+Project Alder: the tests use port 8000 || Project Birch: the tests use port 8001
 Minimum order is $20 || Maximum order is $500
 Has a cat called Miso || Has a dog called Miso
 Sam's birthday is 3 May || Kim's birthday is 9 June
@@ -113,6 +113,11 @@ Status: ✅ || Status: ❌
 Dose is 1.5 mg || Dose is 15 mg
 Must use the VPN || May use the VPN
 Likes Python || Needs Python
+Likes wine || Likes winning
+Owns a plane || Owns a plan
+The Vienna school is in Vienna || The Vienna school is in Graz
+Quake was made in Texas || Quake 2 was made in Texas
+Sends the report to Will || Sends the report to Can
 """)
 
 
@@ -196,10 +201,10 @@ def test_related_finds_a_repeat_and_a_contradiction_among_many():
     ]
 
 
-PIECES = "not never , ; . : ( ) ` 5 pm 10:30 % $ a is from to moved half twenty five 三 天 不 用 é İ - / \n".split(
-    " "
+PIECES = "not never off , ; . : ( ) ` 5 pm 10:30 % $ a is from to moved twenty five 三 天 不 İ - /"
+TEXTS = st.lists(st.sampled_from([*PIECES.split(), "port", "Berlin", "dark", "light", "\n"])).map(
+    " ".join
 )
-TEXTS = st.lists(st.sampled_from([*PIECES, "port", "Berlin", "dark", "light", " "])).map(" ".join)
 
 
 @given(st.one_of(TEXTS, st.text()), st.one_of(TEXTS, st.text()))

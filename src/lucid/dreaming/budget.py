@@ -24,6 +24,7 @@ from lucid.model import Blob, Change, Choice, Fact, FactEdit, FileEdit, Proposal
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.skills import skill_file, skill_path
 from lucid.text.clauses import label_of
+from lucid.text.reading import read
 from lucid.text.visible import counted
 from lucid.text.words import fold, words
 
@@ -55,7 +56,8 @@ def _joins(evidence: Evidence, facts: Sequence[Fact], state: str) -> Iterator[Pr
     for fact in facts:
         label = label_of(fact.text)
         if label and "\n" not in fact.text and not fact.protected:
-            group = alike[fold(label), fact.kind, fact.topic, fact.expires]
+            place = format_of(evidence.settings.stores[fact.store]).subject(fact)
+            group = alike[fold(label), place, fact.kind, fact.topic, fact.expires]
             if len(_joined([*group, fact])) <= _LONGEST_JOIN and is_open(evidence, "join", fact):
                 group.append(fact)
     for group in alike.values():
@@ -145,7 +147,9 @@ def _least_valuable(
         seen = max(last_touched(fact) or "", evidence.referenced.get(fact.id, ""))
         idle = min(1, days_since(evidence, seen) / 180) if seen else 0.5
         used = fact.id in evidence.referenced
-        return _WORTH.get(fact.kind, 0) + used - place[fact.id] - 2 * idle - len(fact.text) / 500
+        exact = min(2, len(read(fact.text).whole.values))  # an agent cannot guess an address
+        cost = place[fact.id] + idle + len(fact.text) / 500
+        return _WORTH.get(fact.kind, 0) + used + exact - cost
 
     movable = [
         fact
@@ -165,7 +169,7 @@ def _least_valuable(
             evidence,
             "budget",
             f"Archive {counted(len(going), 'fact')} from {name}",
-            f"{state} These come last by kind, priority, age and use.{note}",
+            f"{state} These come last by kind, priority, age, use and exact values.{note}",
             going,
             [Choice(f"Move to {ARCHIVE}", tuple(map(archiving, going)))],
             [as_it_stands, *(finding(evidence, "archive", fact) for fact in going)],

@@ -13,20 +13,21 @@ from lucid.text.secrets import mask
 
 _AT_ONCE = 5
 _FORBIDS = (
-    r"(?i)^\W{0,4}(?:never|do not|don['’]t|under no circumstances|nie|niemals|nunca|jamais|никогда)\b"
-    r"|\b(?:must (?:not|never)|may not|should never|is forbidden|are forbidden|not allowed to|hard rule"
-    r"|non-negotiable|no exceptions|darf nicht|dürfen nicht|нельзя|запрещено)\b"
-    r"|禁止|严禁|绝不|绝对不|不得|不允许|絶対に|절대|금지"
+    r"(?i)^\W{0,4}(?:never|do not|don['’]t|under no circumstances|nie|niemals|nunca|jamais"
+    r"|никогда)\b|\b(?:must (?:not|never)|may not|should never|is forbidden|are forbidden"
+    r"|not allowed to|hard rule|non-negotiable|no exceptions|darf nicht|dürfen nicht|нельзя"
+    r"|запрещено)\b|禁止|严禁|绝不|绝对不|不得|不允许|絶対に|절대|금지"
 )
 _DEMANDS = (
-    r"(?i)^\W{0,4}(?:always|immer|siempre|toujours|sempre|всегда)\b|\bmust\b|\bonly (?:with|after)\b"
-    r"|\b(?:ask|confirm|check with \w+) (?:first|before)\b|必须|务必|必ず|반드시"
+    r"(?i)^\W{0,4}(?:always|immer|siempre|toujours|sempre|всегда)\b|\bmust\b"
+    r"|\bonly (?:with|after)\b|\b(?:ask|confirm|check with \w+) (?:first|before)\b|必须|务必|必ず"
+    r"|반드시"
 )
 # What makes breaking a rule costly.
 _STAKES = (
-    r"(?i)\b(?:delet|destr|eras|wip|drop|overwrit|force|prod|live|pay|money|order|trade|buy|spend|secret"
-    r"|password|credential|private|personal|confiden|share|publish|send|approv|permission|consent|ask"
-    r"|confirm|allerg|medic|safe|unlock|legal)|删除|生产|线上|密码|确认|同意"
+    r"(?i)\b(?:delet|destr|eras|wip|drop|overwrit|force|prod|live|pay|money|order|trade|buy|spend"
+    r"|secret|password|credential|private|personal|confiden|share|publish|send|approv|permission"
+    r"|consent|ask|confirm|allerg|medic|safe|unlock|legal)|删除|生产|线上|密码|确认|同意"
 )
 
 

@@ -20,7 +20,7 @@ from lucid.model import (
 from lucid.text.clauses import Span, label_of, without
 
 ARCHIVE = "ARCHIVE"
-_TITLE_CHARS = 40
+_TITLE_CHARS = 30
 
 
 def is_private(evidence: Evidence, fact: Fact) -> bool:
@@ -66,7 +66,9 @@ def propose(
 
 def title_of(fact: Fact) -> str:
     """A few words by which to know a fact in a list."""
-    text = " ".join((label_of(fact.text) or fact.text[:200]).split()).strip("*#_:：. ")
+    text = " ".join((label_of(fact.text) or fact.topic or fact.text[:200]).split()).strip(
+        "*#_:：. "
+    )
     if len(text) <= _TITLE_CHARS:
         return text or "(no words)"
     return (text[:_TITLE_CHARS].rpartition(" ")[0] or text[:_TITLE_CHARS]).rstrip(",;:") + "…"

@@ -89,7 +89,7 @@ def _duplicates(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Prop
     for _, a, b in sorted(alike, key=lambda found: -found[0]):
         if (mark := _mark("same skill", texts, a, b)) in evidence.snapshot.marks:
             continue
-        spare = [s for s in sorted((a, b), key=lambda s: (_usage(evidence, s).uses, s.size))]
+        spare = sorted((a, b), key=lambda s: (_usage(evidence, s).uses, s.size))
         spare = [skill for skill in spare if not _usage(evidence, skill).pinned]
         if spare:
             yield propose(

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.passing import is_template, passing
+from lucid.dreaming.junk import is_junk
+from lucid.dreaming.passing import Passing, passing
 from lucid.dreaming.proposals import (
     ARCHIVE,
     ages_out,
@@ -43,7 +44,7 @@ def is_record(evidence: Evidence, fact: Fact) -> bool:
 
 def rot(evidence: Evidence, facts: Sequence[Fact]) -> list[Proposal]:
     """Facts that their own words or dates show to be stale. Each is named once."""
-    return _in_turn(evidence, facts, (_returned, _expired, _templates, _series, _passing))
+    return _in_turn(evidence, facts, (_returned, _expired, _junk, _series, _passing))
 
 
 def doubts(evidence: Evidence, facts: Sequence[Fact]) -> list[Proposal]:
@@ -95,13 +96,19 @@ def _stale(
                 evidence,
                 "stale",
                 title_of(group[0]) if len(group) == 1 else f"{len(group)} {title}",
-                reason,
+                reason + ("" if archivable else _why_not_archived(evidence, group[0])),
                 group,
                 [*own[0], *archive, *own[1], delete],
                 [finding(evidence, what, fact) for fact in group],
                 separable=len(group) > 1,
                 **more,
             )
+
+
+def _why_not_archived(evidence: Evidence, fact: Fact) -> str:
+    if fact.store == ARCHIVE or is_private(evidence, fact):
+        return ""
+    return f" Archiving would show it to harnesses that may not read {fact.store}."
 
 
 def _edits(operation: object, ids: set[str]) -> bool:
@@ -145,8 +152,8 @@ def _expired(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     yield from _stale(evidence, lapsed, "expired facts", reason, what="expired", sure=True)
 
 
-def _templates(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    blank = [fact for fact in _perishable(evidence, facts) if is_template(fact.text)]
+def _junk(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    blank = [fact for fact in _perishable(evidence, facts) if is_junk(fact.text)]
     reason = "Says nothing: a heading, a template that was not filled in, or a scrap of chat."
     yield from _stale(evidence, blank, "empty facts", reason)
 
@@ -165,14 +172,18 @@ def _series(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 
 
 def _passing(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    found = []
-    for at, fact in enumerate(_perishable(evidence, facts)):
-        if at % 1000 == 0:
-            evidence.progress("looking for stale facts", at / len(facts))
-        if fact.kind == "episode" or fact.expires or _confirmed_lately(evidence, fact):
-            continue  # someone has already said how long it holds
-        if note := passing(fact.text, evidence.today):
-            found.append((fact, note))
+    evidence.progress("looking for stale facts", 0)
+    # Of a fact with an expiry or a recent yes, someone has said how long it holds.
+    undecided = [
+        fact
+        for fact in _perishable(evidence, facts)
+        if not (fact.expires or _confirmed_lately(evidence, fact))
+    ]
+    notes: dict[str, Passing] = {}
+    for private in (True, False):
+        texts = [fact.text for fact in undecided if is_private(evidence, fact) == private]
+        notes |= passing(texts, evidence.today, None if private else evidence.embed)
+    found = [(fact, notes[fact.text]) for fact in undecided if fact.text in notes]
     groups = defaultdict(list)
     for fact, note in found:
         groups[note.says if len(found) > _ONE_BY_ONE else fact.id].append((fact, note))

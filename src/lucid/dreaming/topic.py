@@ -12,42 +12,43 @@ from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.pairs import readings_of
 from lucid.dreaming.proposals import finding, is_open, is_private, propose
 from lucid.model import Choice, Fact, FactEdit, Proposal
+from lucid.storage.formats.registry import format_of
 from lucid.text.reading import Reading, read
 from lucid.text.visible import counted
 from lucid.text.words import words
 
 _GENERAL = {
-    "style": "reply tone concise detailed emoji markdown bullet spelling language voice wording 回复 语气",
-    "coding": "git commit branch repo PR lint test pytest python typescript npm pnpm refactor CI compile 代码",
-    "servers": "server docker container ssh nginx kubernetes VM DNS systemd VPS NAS proxy deploy 服务器 部署",
-    "backups": "backup restic snapshot borg rsync retention restore 备份",
-    "data": "database postgres mysql sqlite SQL dataset schema query warehouse pandas 数据库",
-    "trading": "trading trade broker stock portfolio backtest slippage crypto BTC ETF ticker 交易 股票",
-    "money": "invoice tax budget bank salary expense accounting payroll mortgage rent VAT 发票",
-    "shop": "shop shopify etsy customer shipping refund discount inventory supplier SKU 订单 库存",
-    "publishing": "blog newsletter publish article draft headline podcast SEO manuscript 文章",
-    "home": "thermostat heating zigbee sensor lights vacuum garden kitchen bedroom dishwasher",
-    "health": "allergy medication doctor diet sleep workout gym injury dose blood therapy 过敏",
+    "style": "reply tone concise detailed emoji markdown bullet spelling voice wording 回复 语气",
+    "coding": "git commit branch repo PR lint pytest python typescript npm refactor CI 代码",
+    "servers": "server docker ssh nginx kubernetes VM DNS systemd VPS NAS proxy deploy 服务器",
+    "backups": "backup restic snapshot borg rsync 备份",
+    "data": "database postgres mysql sqlite SQL dataset schema query pandas 数据库",
+    "trading": "trading broker portfolio backtest slippage crypto BTC ETF ticker 交易 股票",
+    "money": "invoice tax budget bank salary expense accounting payroll mortgage VAT 发票",
+    "shop": "shop shopify etsy shipping refund discount inventory supplier SKU 订单 库存",
+    "publishing": "blog newsletter article headline podcast SEO manuscript 文章",
+    "home": "thermostat heating zigbee vacuum garden kitchen bedroom dishwasher",
+    "health": "allergy medication doctor diet workout gym injury dose blood therapy 过敏",
     "food": "recipe cook dinner breakfast vegetarian vegan coffee tea restaurant meal bake",
-    "travel": "flight hotel travel passport airline trip visa luggage airport 旅行",
-    "family": "wife husband partner daughter son mother father sister brother kids family 家人",
-    "schedule": "calendar meeting timezone appointment reminder standup 会议",
+    "travel": "flight hotel travel passport airline visa luggage airport 旅行",
+    "family": "wife husband daughter son mother father sister brother kids family 家人",
+    "schedule": "calendar timezone appointment standup 会议",
 }
 _KINDS = (
     (
         "identity",
-        r"(?:user(?:'s)? )?(?:name(?: is|:)|lives in|based in|works (?:as|at|for)|born|pronouns|speaks"
-        r"|is an? \w+|timezone)\b|用户(?:是|名|叫)",
+        r"^(?:user(?:'s)? )?(?:name(?: is|:)|lives in|based in|works (?:as|at|for)|born|pronouns"
+        r"|speaks|is an? \w+|timezone)\b|^用户(?:是|名|叫)",
     ),
     (
         "lesson",
-        r".{0,200}?(?:\b(?:lesson|gotcha|pitfall|workaround|root cause|otherwise|fails? (?:if|when|unless))\b|踩坑|教训)",
+        r"lesson|gotcha|pitfall|workaround|root cause|otherwise|fails? (?:if|when)|踩坑|教训",
     ),
     (
         "preference",
-        r".{0,40}?(?:\b(?:prefers?|preferred|likes|dislikes|loves|hates|wants|enjoys|favou?rite)\b|喜欢|偏好)",
+        r"\b(?:prefer(?:s|red)?|likes|dislikes|loves|hates|wants|enjoys|favou?rite)\b|喜欢|偏好",
     ),
-    ("project", r"\W{0,3}(?:project\b|working on|is building|builds )|.{0,6}项目"),
+    ("project", r"^\W{0,3}(?:project\b|working on|is building|builds |.{0,6}项目)"),
 )
 _ENOUGH = 1.0  # the weight of words that settles a topic
 _ROUNDS = 12
@@ -56,7 +57,15 @@ _ROUNDS = 12
 def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     # A topic is made of a fact's words, and could spread from a private one into the open.
     facts = [fact for fact in facts if not is_private(evidence, fact)]
-    untagged = [at for at, f in enumerate(facts) if not f.topic and is_open(evidence, "topic", f)]
+    # Where a topic is a heading, setting one would move the fact.
+    headed = {
+        name for name, spec in evidence.settings.stores.items() if format_of(spec).has_headings
+    }
+    untagged = [
+        at
+        for at, fact in enumerate(facts)
+        if not fact.topic and fact.store not in headed and is_open(evidence, "topic", fact)
+    ]
     if not untagged:
         return
     chosen = _choose(evidence, facts, readings_of(evidence, facts), untagged)
@@ -69,12 +78,18 @@ def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
         return
     named = Counter(chosen.values()).most_common(6)
     listed = f": {', '.join(f'{topic} ({count})' for topic, count in named)}" if named else ""
+    narrowed = sorted(
+        harness.name
+        for harness in evidence.settings.harnesses.values()
+        if harness.topics is not None and set(chosen.values()) - set(harness.topics)
+    )
+    note = f" Topics decide which facts {', '.join(narrowed)} can read." if narrowed else ""
     entries = [edit.before for edit in edits if edit.before]
     yield propose(
         evidence,
         "topic",
         f"Topics for {counted(len(edits), 'fact')}",
-        f"Topics and kinds, guessed from the facts' words{listed}. No text changes.",
+        f"Topics and kinds, guessed from the facts' words{listed}. No text changes.{note}",
         entries,
         [Choice("Set topics and kinds", edits)],
         [finding(evidence, "topic", fact) for fact in entries],
@@ -85,8 +100,8 @@ def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 def _kind_of(fact: Fact) -> str:
     if fact.kind != "fact":
         return fact.kind
-    opening = fact.text[:300].lower()
-    return next((kind for kind, pattern in _KINDS if re.match(pattern, opening)), fact.kind)
+    opening = fact.text[:160].lower()
+    return next((kind for kind, pattern in _KINDS if re.search(pattern, opening)), fact.kind)
 
 
 def _choose(
@@ -96,9 +111,9 @@ def _choose(
     chosen: dict[int, str] = {}
     for at in untagged:
         votes: dict[str, float] = defaultdict(float)
-        for root in signs.keys() & readings[at].whole.roots:
-            for topic, weight in signs[root].items():
-                votes[topic] += weight * (2 if root in readings[at].label.roots else 1)
+        for key in filter(signs.__contains__, readings[at].whole.keys):
+            for topic, weight in signs[key].items():
+                votes[topic] += weight * (2 if key in readings[at].label.keys else 1)
         if topic := _winner(votes, _ENOUGH):
             chosen[at] = topic
     # Topics then spread by shared words until they settle, so a second dream has none to add.
@@ -133,12 +148,12 @@ def _winner(votes: dict[str, float], enough: float) -> str:
 def _signs(
     evidence: Evidence, facts: Sequence[Fact], readings: Sequence[Reading]
 ) -> dict[str, dict[str, float]]:
-    """For each root, the topics that it speaks for."""
+    """For each key, the topics that it speaks for."""
     signs: dict[str, dict[str, float]] = defaultdict(dict)
 
     def add(topic: str, text: str, weight: float) -> None:
-        for root in read(text).whole.roots:
-            signs[root][topic] = max(weight, signs[root].get(topic, 0))
+        for key in read(text).whole.keys:
+            signs[key][topic] = max(weight, signs[key].get(topic, 0))
 
     for topic, vocabulary in _GENERAL.items():
         add(topic, vocabulary, 1)

@@ -28,22 +28,24 @@ class Clash(NamedTuple):
 
 
 _CHANGED = (
-    r"(?i)\b(?:moved|migrated|switch(?:ed|ing)|changed|renamed|relocated|upgraded|downgraded|replac"
-    r"|dropped|ditched|left|swapped|abandoned|quit|supersede|formerly|previously|used to|gave up|gone\b"
-    r"|no longer|retired|decommissioned|cancell?ed|deleted|uninstalled|raised|lowered|increased|reduced"
-    r"|umgestellt|gewechselt|umgezogen|cambi[óa]|migr[éoó]|passé|mud[óo]|перен[её]с|переш|переех)"
-    r"|改[为成用到]|换[成到为]|迁|搬|切换|弃用|移行|変更|乗り換|변경|이전|옮"
+    r"(?i)\b(?:moved|migrated|switch(?:ed|ing)|changed|renamed|relocated|upgraded|downgraded"
+    r"|replac|dropped|ditched|left|swapped|abandoned|quit|supersede|formerly|previously|used to"
+    r"|gave up|gone\b|no longer|retired|decommissioned|cancell?ed|deleted|uninstalled|raised"
+    r"|lowered|increased|reduced|umgestellt|gewechselt|umgezogen|cambi[óa]|migr[éoó]|passé|mud[óo]"
+    r"|перен[её]с|переш|переех)|改[为成用到]|换[成到为]|迁|搬|切换|弃用|移行|変更|乗り換|변경|이전"
+    r"|옮"
 )
 # What was left behind, in "moved from A to B" and its like.
 _LEFT_BEHIND = (
-    r"(?i)\b(?:mov|migrat|switch|chang|renam|relocat|upgrad|downgrad|rais|lower|increas|reduc)\w* "
-    r"[^.;]{0,60}?\b(?:from|off) (.{1,50}?)(?= to |[;,]|\. |\.?$)"
-    r"|\b(?:replaced|dropped|ditched|left|swapped|abandoned|quit) ([^;,]{1,40}?) (?:with|for|in fav)"
-    r"|\b(?:replaces|replacing|supersedes|formerly|previously|used to be|gave up|uninstalled"
-    r"|(?:deleted|cancell?ed) (?:his|her|their|the)) ([^;,)]{1,40})"
-    r"|([^;,:(]{1,40}?) (?:was|is|has been|were|are) (?:replaced|retired|decommissioned|superseded|gone)"
-    r"|\b(?:von|de|da|с|со) ([^.;,]{1,30}?) (?:auf|zu|nach|a|à|vers|para|на) "
-    r"|[从由]([^，。；]{1,24}?)(?:改|换|迁|搬|切)|弃用([^，。；]{1,24})|([^\s、。はを]{1,24})から|(\S{1,24})에서"
+    r"(?i)\b(?:mov|migrat|switch|chang|renam|relocat|upgrad|downgrad|rais|lower|increas"
+    r"|reduc)\w* [^.;]{0,60}?\b(?:from|off) (.{1,50}?)(?= to |[;,]|\. |\.?$)"
+    r"|\b(?:replaced|dropped|ditched|left|swapped|abandoned|quit) ([^;,]{1,40}?) (?:with|for"
+    r"|in fav)|\b(?:replaces|replacing|supersedes|formerly|previously|used to be|gave up"
+    r"|uninstalled|(?:deleted|cancell?ed) (?:his|her|their|the)) ([^;,)]{1,40})"
+    r"|([^;,:(]{1,40}?) (?:was|is|has been|were|are) (?:replaced|retired|decommissioned|superseded"
+    r"|gone)|\b(?:von|de|da|с|со) ([^.;,]{1,30}?) (?:auf|zu|nach|a|à|vers|para|на) "
+    r"|[从由]([^，。；]{1,24}?)(?:改|换|迁|搬|切)|弃用([^，。；]{1,24})|([^\s、。はを]{1,24})から"
+    r"|(\S{1,24})에서"
 )
 _BOUNDS = "min, max\nstart, end, stop\nopen, close\nover, under"
 _AFFIRMS = (
@@ -62,13 +64,14 @@ def clashes(pair: Pair) -> Iterator[Clash]:
     yield from map(Clash.flipped, _by_change(b, a))
 
 
-def reversed_preference(a: Reading, b: Reading) -> Clash | None:
-    """Finds "A over B" against "B over A", and "A, not B" against "B, not A"."""
+def turned_round(a: Reading, b: Reading) -> Clash | None:
+    """The same words to the opposite effect, as in "A, not B" against "B, not A"."""
     if len(a.clauses) != 1 or len(b.clauses) != 1 or a.whole.keys != b.whole.keys:
         return None
     one, other = a.clauses[0], b.clauses[0]
     ranks = "prefer" in one.said & other.said and roles_swapped(a, b)
-    if ranks or (one.denied and other.denied and one.denied.isdisjoint(other.denied)):
+    opposed = apart(lexicon.RIVALS, one.said, other.said)  # "before" and "after"
+    if ranks or opposed or (one.denied and other.denied and one.denied.isdisjoint(other.denied)):
         return Clash("denial", one, other, one.content, other.content, 0)
     return None
 

@@ -197,47 +197,49 @@ wife, husband, partner, son, daughter, mother, father, mum, mom, dad, sister, br
 LINKS = "is are am be = ist sind es sont é são è это 是 为 為"
 # Words that deny what follows them, and words that deny their whole phrase.
 DENIALS = """not no never without cannot nor neither none nothing nobody dont avoid avoids avoiding
-dislike dislikes hate hates refuse refuses reject rejects decline declines exclude excludes excluding
-!= ≠ nicht kein keine keinen keiner keinem nie niemals ohne statt nunca jamás sin pas jamais sans
-não nao sem nem non senza niet geen nooit zonder inte aldrig ikke не нет никогда без нельзя ни
-вместо 不是 不要 不用 不再 不能 不得 不 没有 没 沒 无 無 别 勿 未 禁止 严禁 避免 讨厌 안 못 ไม่ ห้าม नहीं
-لا tidak jangan bukan không değil asla"""
+dislike dislikes hate hates refuse refuses reject rejects decline declines exclude excludes
+excluding != ≠ nicht kein keine keinen keiner keinem nie niemals ohne statt nunca jamás sin pas
+jamais sans não nao sem nem non senza niet geen nooit zonder inte aldrig ikke не нет никогда без
+нельзя ни вместо 不是 不要 不用 不再 不能 不得 不 没有 没 沒 无 無 别 勿 未 禁止 严禁 避免 讨厌 안
+못 ไม่ ห้าม नहीं لا tidak jangan bukan không değil asla"""
 # Those that set one thing against another: "A, not B".
 PLAIN_NOT = "not nicht pas non não niet не 不是 不用"
 SWITCHED_OFF = """off disabled disable disables deactivated forbidden banned prohibited disallowed
 blocked deprecated unsupported excluded deaktiviert verboten desactivado desactivada desactivados
 desactivadas prohibido désactivé désactivée désactivés désactivées interdit desativado desativada
-proibido отключен отключена отключено отключены выключен выключено запрещено 关闭 禁用 停用 ない ません
-無効 않 금지 없 말 아니"""
+proibido отключен отключена отключено отключены выключен выключено запрещено 关闭 禁用 停用 ない
+ません 無効 않 금지 없 말 아니"""
 
 # Words that any instruction or preference may hold or leave out and still say the same.
-FILLERS = """prefer like want use should must always need require expect note rule convention important remember
-make sure ensure every each all any also really strongly currently now set keep get please wish
-enable allow 喜欢 偏好 希望 要求 使用 必须 需要 应该 始终 一律 总是 要 用 immer möchte bevorzugt siempre
-prefiere usa toujours préfère utilise sempre prefere всегда предпочитает любит"""
+FILLERS = """prefer like want use should must always need require expect note rule convention
+important remember make sure ensure every each all any also really strongly currently now set keep
+get please wish enable allow happen occur 喜欢 偏好 希望 要求 使用 必须 需要 应该 始终 一律 总是 要
+用 immer möchte bevorzugt siempre prefiere usa toujours préfère utilise sempre prefere всегда
+предпочитает любит"""
 # Small words that do change what is said, though they show nothing about the subject.
-MARKERS = """only before after over under until since during except unless if when while was were had
-will would may might can could sometimes usually often rarely more less most or between first last
-again once twice too both other same some about per out up down he she his her"""
+MARKERS = """only before after over under until since during except unless if when while was were
+had will would may might can could sometimes usually often rarely more less most or between first
+last again once twice too both other same some about per out up down he she his her"""
 CONDITIONS = "only except unless if when while until during but was were had sometimes formerly"
 # So frequent in notes of any kind that sharing one is little evidence.
 COMMON = """add address ask available back bad base best better big call case change check come
 create current data day default different done end even everything anything something example file
 find fine follow full give go goes going good great handle help high hold include instead item know
 large later leave let level line list live long look lot low main make many mean move name new next
-normal number old one open order own part people place plain point project put read ready real
-reply right run say see send setting short show side simple sit small start stay step still style
-system take task tell thing think time today tool try turn type version wait way week well whole work
-write year agent assistant"""
+normal number old one open order own part people place plain point project put read ready real reply
+right run say see send setting short show side simple sit small start stay step still style system
+take task tell thing think time today tool try turn type version wait way week well whole work write
+year agent assistant"""
 
 # After one of these, facts list things: a second one adds to the first.
 LISTING = """like has own know speak support accept follow hold play read watch visit attend collect
 allergic allergy interest hobby include cover contain track learn study avoid dislike hate open
-installed tried met member friend take teach subscribe also 喜欢 любит gern gusta aime gosta"""
+installed tried met member friend child sister brother colleague take teach subscribe also 喜欢
+любит gern gusta aime gosta"""
 # A subject that has one value at a time.
-SINGULAR = """default favourite primary main current name timezone editor shell port version
-address birthday age limit max min budget deadline manager language locale currency theme voice model
+SINGULAR = """default favourite primary main current name timezone editor shell port version address
+birthday age limit max min budget deadline manager language locale currency theme voice model
 provider branch location city employer threshold timeout rate price goal target ip path"""
 # A verb that gives its subject's setting, as "is" does.
-SETTING = """run listen start begin end close open cost expire last live set cap limit default locate
-base host store save keep kept pin schedule fire go goes use serve weigh born named called"""
+SETTING = """run listen start begin end close open cost expire last live set cap limit default
+locate base host store save keep kept pin schedule fire go goes use serve weigh born named called"""

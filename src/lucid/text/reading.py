@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from lucid.text.clauses import Span, clause_spans, label_of, phrase_spans
 from lucid.text.terms import SILENT, Groups, Term, content, keys, terms
@@ -16,15 +17,12 @@ class Part:
         self.tokens = tokens  # every term, in order
         self._parts = parts
         self.content = content(tokens)
+        self.keys = keys(self.content)
         self.roots = {term.root: term.weight for term in self.content}
 
     @property
     def phrases(self) -> Sequence["Part"]:
         return self._parts or (self,)
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return keys(self.content)
 
     @cached_property
     def said(self) -> frozenset[str]:
@@ -39,7 +37,7 @@ class Part:
     def pairs(self) -> frozenset[tuple[str, str]]:
         """Roots that stand next to each other."""
         roots = [term.root for term in self.content]
-        return frozenset(zip(roots, roots[1:], strict=False))
+        return frozenset(pairwise(roots))
 
     @cached_property
     def negative(self) -> bool:
@@ -70,13 +68,17 @@ class Part:
 
 class Reading:
     def __init__(self, text: str, equivalents: Groups) -> None:
-        self.text = text
+        self.text, self._equivalents = text, equivalents
         heading = label_of(text)
         self.label = Part(Span(0, len(heading)), terms(heading, equivalents) if heading else [])
         self.clauses = [_clause(text, span, equivalents) for span in clause_spans(text)]
         self.phrases = [phrase for clause in self.clauses for phrase in clause.phrases]
         parts = [self.label, *self.phrases] if heading else self.phrases
         self.whole = _joined(Span(0, len(text)), parts)
+
+    def only(self, part: Part) -> "Reading":
+        """One of its clauses or phrases, read as a fact of its own."""
+        return read(part.span.of(self.text), self._equivalents)
 
     @cached_property
     def english(self) -> bool:

@@ -1,18 +1,21 @@
 """The guard on merges: whether one text says all that another does."""
 
 import re
+from collections import Counter
+from itertools import groupby, pairwise
 from typing import Literal
 
 from lucid.text import lexicon
 from lucid.text.frames import roles_swapped
 from lucid.text.reading import Part, Reading
-from lucid.text.terms import Term, groups_of, keys_of
-from lucid.text.words import fold
+from lucid.text.terms import Term, groups_of, keys, keys_of
 
 Certainty = Literal["sure", "maybe"] | None
 # Prepositions and verbs that the terms leave out, but which can turn a sentence round.
-_DIRECTIONS = frozenset("from to by for with my your their our".split())
-_TURNING = _DIRECTIONS | frozenset("into at on in than has have did been".split())
+_DIRECTIONS = "from to by for with my your their our"
+_TURNING = _DIRECTIONS + " into at on in than has have did been"
+_LIKING = "prefer like"
+_MOST_WORK = 40_000  # pairs of phrases; facts so huge are the same only word for word
 
 
 def plain(text: str) -> str:
@@ -25,27 +28,27 @@ def holds(big: Reading, small: Reading) -> Certainty:
     """Whether `big` says all that `small` does, so that `small` could go."""
     if plain(big.text) == plain(small.text):
         return "sure"
-    if not small.whole.keys or not small.whole.keys <= big.whole.keys:
+    mine, wanted = big.whole.keys, small.whole.keys
+    if not wanted or not wanted <= mine or len(small.phrases) * len(big.phrases) > _MOST_WORK:
         return None
-    if lost_terms(small.whole, big) or not _same_footing(big, small):
-        return None
-    same = big.whole.keys == small.whole.keys
-    if len(small.whole.keys) == 1 and (big.whole.said ^ small.whole.said) - keys_of("prefer like"):
-        return None
-    if not same and (len(small.whole.keys) < 2 or not _only_adds(big, small)):
+    # With one word of content, the verb is half of what is said.
+    if len(wanted) == 1 and (
+        mine != wanted or (big.whole.said ^ small.whole.said) - keys_of(_LIKING)
+    ):
         return None
     hosts = _hosts(big, small)
-    if _turned(hosts, small, _DIRECTIONS) or roles_swapped(small, big):
+    kept = (
+        not lost_terms(small.whole, big)
+        and _same_footing(big, small, hosts)
+        and _same_denials(small, hosts)
+        and (_same_counts(big, small) if mine == wanted else _only_adds(big, small, hosts))
+        and not _turned(hosts, small, _DIRECTIONS)
+        and not roles_swapped(small, big)
+        and _values_stay_put(big, small)
+    )
+    if not kept:
         return None
-    if not _values_stay_put(big, small):
-        return None
-    if any(denied not in _denied(hosts) for denied in small.whole.denied):
-        return None
-    if _denied(hosts) & small.whole.roots.keys() - small.whole.denied:
-        return None
-    if _count_denials(hosts) != _count_denials([small.whole]):
-        return None
-    return "sure" if _beyond_doubt(big, small, hosts) else "maybe"
+    return "sure" if _word_for_word(small, hosts) and _in_its_place(big, small, hosts) else "maybe"
 
 
 def lost_terms(part: Part, other: Reading) -> list[Term]:
@@ -73,10 +76,10 @@ def _hosts(big: Reading, small: Reading) -> list[Part]:
     return hosts
 
 
-def _same_footing(big: Reading, small: Reading) -> bool:
+def _same_footing(big: Reading, small: Reading, hosts: list[Part]) -> bool:
     """Whether no "only", "unless", "before" or "was" sets one of them apart."""
     clauses = [clause for clause in big.clauses if clause.keys & small.whole.keys]
-    mine = _markers([big.label, *_hosts(big, small)])
+    mine = _markers([big.label, *hosts])
     conditions = _markers(clauses) & keys_of(lexicon.CONDITIONS)
     return mine | conditions == _markers([small.whole])
 
@@ -86,31 +89,48 @@ def _markers(parts: list[Part]) -> set[str]:
     return found - keys_of("about per both out up")
 
 
-def _only_adds(big: Reading, small: Reading) -> bool:
+def _only_adds(big: Reading, small: Reading, hosts: list[Part]) -> bool:
     """Whether the rest of `big` adds to `small`, and gives it no other subject or scope."""
     wanted = small.whole.keys
-    hosts = _hosts(big, small)
-    if any(term.weight > 0.5 and term.key not in wanted for term in big.label.content):
+    if any(
+        term.weight > 0.5 or term.kind != "word"
+        for term in big.label.content
+        if term.key not in wanted
+    ):
+        return False
+    # "The school of Vienna is in Vienna" is not inside "The school of Vienna is in Graz".
+    if _tally(small.whole) - _tally(big.whole):
         return False
     # Words that are strewn over several clauses say something else.
     for phrase in small.phrases:
         if not any(phrase.keys <= clause.keys | big.label.keys for clause in big.clauses):
             return False
     # A later clause speaks of what the first one named.
-    opening = big.phrases[0]
-    if opening not in hosts and not big.label.content and not _stands_alone(big, hosts):
+    if (
+        big.phrases
+        and big.phrases[0] not in hosts
+        and not big.label.content
+        and not _stands_alone(big, hosts)
+    ):
         return False
-    for host in hosts:
-        extra = [term for term in host.content if term.key not in wanted]
-        if not groups_of(lexicon.SCOPES).keys().isdisjoint(term.key for term in extra):
-            return False
-        last = max(at for at, term in enumerate(host.content) if term.key in wanted)
-        if any(term.key not in wanted and term.weight > 0.5 for term in host.content[:last]):
-            return False
-        after = host.tokens[host.tokens.index(host.content[last]) + 1 :]
-        if after and after[0] in extra:  # "coffee" is not "coffee cake"
-            return False
-    return True
+    return all(_ends_with_the_rest(host, wanted) for host in hosts if host is not big.label)
+
+
+def _ends_with_the_rest(host: Part, wanted: frozenset[str]) -> bool:
+    """Whether all else in a phrase follows the wanted keys, and does not narrow the last one."""
+    extra = [term for term in host.content if term.key not in wanted]
+    if not extra:
+        return True
+    if host.content[-len(extra) :] != extra or keys(extra) & groups_of(lexicon.SCOPES).keys():
+        return False
+    # "Coffee" is in "coffee with milk", but not in "coffee cake" or "coffee of Kenya".
+    joint = host.tokens[host.tokens.index(extra[0]) - 1]
+    return joint not in host.content and joint.key != "of"
+
+
+def _tally(part: Part) -> Counter[str]:
+    """How often each key is there. Two in a row, as in "TTS voice", are one."""
+    return Counter(key for key, _ in groupby(term.key for term in part.content))
 
 
 def _stands_alone(big: Reading, hosts: list[Part]) -> bool:
@@ -133,51 +153,60 @@ def _values_stay_put(big: Reading, small: Reading) -> bool:
     return True
 
 
-def _turned(hosts: list[Part], small: Reading, words: frozenset[str]) -> bool:
+def _turned(hosts: list[Part], small: Reading, words: str) -> bool:
     """Whether each side has one of these small words that the other lacks."""
-    mine = words & {term.key for host in hosts for term in host.tokens}
-    theirs = words & {term.key for term in small.whole.tokens}
+    mine = set(words.split()) & {term.key for host in hosts for term in host.tokens}
+    theirs = set(words.split()) & {term.key for term in small.whole.tokens}
     return bool(mine - theirs and theirs - mine)
 
 
-def _denied(parts: list[Part]) -> frozenset[str]:
-    return frozenset().union(*(part.denied for part in parts))
+def _same_counts(big: Reading, small: Reading) -> bool:
+    """Whether each name and value is there as often in one as in the other."""
+    mine, theirs = _tally(big.whole), _tally(small.whole)
+    return all(mine[t.key] == theirs[t.key] for t in small.whole.content if t.kind != "word")
 
 
-def _count_denials(parts: list[Part]) -> int:
-    return sum(term.kind in ("denial", "off") for part in parts for term in part.tokens)
+def _same_denials(small: Reading, hosts: list[Part]) -> bool:
+    def count(parts: list[Part]) -> int:
+        return sum(term.kind in ("denial", "off") for part in parts for term in part.tokens)
+
+    denied = frozenset(root for host in hosts for root in host.denied if root in small.whole.roots)
+    return denied == small.whole.denied and count(hosts) == count([small.whole])
 
 
-def _beyond_doubt(big: Reading, small: Reading, hosts: list[Part]) -> bool:
-    """Whether `small` is whole phrases of `big`, word for word but for order and spelling."""
-    tokens = [term for host in hosts for term in host.tokens]
-    mine, theirs = frozenset().union(*(host.said for host in hosts)), small.whole.said
-    if (mine ^ theirs) - keys_of("note rule important remember please also"):
+def _word_for_word(small: Reading, hosts: list[Part]) -> bool:
+    """Whether `small` is the whole of these phrases, but for their order and spelling."""
+    said = frozenset(key for host in hosts for key in host.said)
+    if (said ^ small.whole.said) - keys_of("note rule important remember please also"):
         return False
-    if _turned(hosts, small, _TURNING):
-        return False
-    capitals = {t.key: t.surface.casefold() for t in tokens if t.surface.istitle()}
+    # A capital may open a sentence or be a name, and Robert is not Roberts.
+    capitals = {t.key: t.surface for host in hosts for t in host.content if t.surface.istitle()}
     if any(
-        term.kind == "word" and term.surface.istitle() and term.weight == 1
-        and capitals.get(term.key, term.surface.casefold()) != term.surface.casefold()
+        term.surface.istitle() and capitals.get(term.key, term.surface) != term.surface
         for term in small.whole.content
-    ):  # fmt: skip
+        if term.kind == "word" and term.weight == 1
+    ):
         return False
+    # "Test data" is not "data test".
+    pairs = frozenset(pair for host in hosts for pair in host.pairs)
+    return not _turned(hosts, small, _TURNING) and not any(
+        (y.root, x.root) in pairs and (x.root, y.root) not in pairs
+        for phrase in small.phrases
+        for x, y in pairwise(phrase.content)
+        if not (x.is_value or y.is_value)
+    )
+
+
+def _in_its_place(big: Reading, small: Reading, hosts: list[Part]) -> bool:
+    """Whether `big` opens with it, and has its code, its quantities and its mood as they are."""
     code = re.findall(r"`([^`]+?)/?`", small.text)
     if not all(piece in big.text for piece in code) or ("?" in small.text) != ("?" in big.text):
         return False
-    whole_clauses = all(any(c.phrases[0] is h for h in hosts) for c in big.clauses[:1])
-    return (whole_clauses or fold(plain(small.text)) in fold(big.text)) and _same_order(
-        hosts, small
-    )
-
-
-def _same_order(hosts: list[Part], small: Reading) -> bool:
-    """Whether no two plain words have changed places: "test data" is not "data test"."""
-    pairs = frozenset().union(*(host.pairs for host in hosts))
-    return not any(
-        (second.root, first.root) in pairs and not (first.is_value or second.is_value)
-        for phrase in small.phrases
-        for first, second in zip(phrase.content, phrase.content[1:], strict=False)
-        if (first.root, second.root) not in pairs
-    )
+    # A month is not quite 30 days, nor a year 365.
+    loose = [
+        {t.key for t in side.whole.values if re.search("month|year", t.surface)}
+        for side in (big, small)
+    ]
+    return (not big.phrases or big.phrases[0] in hosts) and not (
+        loose[0] ^ loose[1]
+    ) & small.whole.keys

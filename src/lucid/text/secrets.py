@@ -69,7 +69,10 @@ _TOKEN_WORDS = (
     "|授权码|トークン|シークレット|토큰|시크릿"
 )
 _KEY_WORDS = "key|schlüssel|clave|chave|chiave|clé|sleutel|ключ|キー|키"
-_SHORT_WORDS = "pass|pwd|pw|psk|pat|login|creds|auth|authorization|community|seed|wi-?fi|dsn|sudo|psw|登录|账号|ログイン"
+_SHORT_WORDS = (
+    "pass|pwd|pw|psk|pat|login|creds|auth|authorization|community|seed|wi-?fi|dsn|sudo|psw|登录"
+    "|账号|ログイン"
+)
 _KEYWORD = (
     rf"(?P<password>{_PASSWORD_WORDS})|(?P<token>{_TOKEN_WORDS})|(?P<key>{_KEY_WORDS})s?(?![a-z])"
     rf"|(?<![a-z])(?P<short>{_SHORT_WORDS})(?![a-z])"
@@ -87,7 +90,10 @@ _NAMES_SOMETHING = (
     r"|revision|address|contract|mint|public|pubkey|name|named|called|item|entry|folder|version"
     r"|ssid|user|username|model|number|ref|reference|ssh-\w+)(?![a-z])[\W_]*(?:is\W+)?$"
 )
-_LINK = r"""[\s"'`*\])]{0,4}(?:[:=：]|=>|\s(?:is|ist|es|est|é|to)\s|[是为為は]|[은는]\s)?[\s"'`*「]{0,4}"""
+_LINK = (
+    r"""[\s"'`*\])]{0,4}(?:[:=：]|=>|\s(?:is|ist|es|est|é|to)\s|[是为為は]|[은는]\s)?"""
+    r"""[\s"'`*「]{0,4}"""
+)
 _PIN = (
     r"(?:\bPIN|\b[Pp]asscode|\b(?i:(?:door|gate|alarm|safe|lockbox|keypad) (?:code|combination)))"
     r"(?: is |:? |=)(\d{4,8})(?![\w-]|[.:]\d)"
@@ -218,9 +224,9 @@ def _is_password(value: str) -> bool:
         return False
     # Code, a path, a variable, or the name of a password manager or of a hash.
     pointer = (
-        r"^[$%<{\[(/~.@-]|[(\[{<=]|://|\w\.\w+$|/.*[/.]|^[A-Z\d]+(?:_[A-Z\d]+)+$|^[a-z\d]+(?:_[a-z\d]+)+$"
-        r"|(?i:^(?:1password|argon2|pbkdf2|sha-?\d|base\d\d|aes-?\d|oauth|utf-?8|wpa\d|fido2))"
-        r"|^\d+[+-]?[a-z-]*$|^[\d./:-]+$"
+        r"^[$%<{\[(/~.@-]|[(\[{<=]|://|\w\.\w+$|/.*[/.]|^[A-Z\d]+(?:_[A-Z\d]+)+$"
+        r"|^[a-z\d]+(?:_[a-z\d]+)+$|(?i:^(?:1password|argon2|pbkdf2|sha-?\d|base\d\d|aes-?\d|oauth"
+        r"|utf-?8|wpa\d|fido2))|^\d+[+-]?[a-z-]*$|^[\d./:-]+$"
     )
     if re.search(pointer, value):
         return False

@@ -13,7 +13,7 @@ Answer = Literal["surely not", "hardly"] | None
 
 _PLACING = frozenset(["at", "in", "on", "to", "for", "of"])
 # Values that can name a thing, as in "room 12", and not only measure it.
-_NAMING = frozenset("number version date month weekday time ip host path email colour".split())
+_NAMING = frozenset(["number", "version", "date", "month", "weekday", "time", "ip", "host", "path"])
 # Values of which a subject often has several.
 _SEVERAL = frozenset(["weekday", "path", "email", "host", "month"])
 
@@ -61,7 +61,8 @@ def _can_both_hold(before: list[Term], gap: Gap, last: bool, listed: bool) -> An
         return None
     lead = keys(before)
     linked = any(term.kind == "link" for term in before)
-    singular = not lead.isdisjoint(keys_of(lexicon.SINGULAR + " preferred" * linked))
+    one_only = keys_of(lexicon.SINGULAR + " preferred" * linked)
+    singular = not lead.isdisjoint(one_only)
     single = len(mine) == len(theirs) == 1
     if all(term.is_value for term in (*mine, *theirs)):
         kind = mine[0].kind
@@ -80,7 +81,9 @@ def _can_both_hold(before: list[Term], gap: Gap, last: bool, listed: bool) -> An
         return "surely not" if single and firm else "hardly"
     if listed:
         return None
-    settled = single and singular and before[-1].kind == "link"
+    # It is the noun before the link that says whether there can be several.
+    head = keys(content(before)[-1:]) | (lead & keys_of("default preferred primary favourite"))
+    settled = single and before[-1].kind == "link" and not head.isdisjoint(one_only)
     if apart(lexicon.RIVALS, keys(mine), keys(theirs)):
         return "surely not" if settled else "hardly"
     if not (last and content(before)):

@@ -43,7 +43,10 @@ class Term(NamedTuple):
 
 _APART = r"\s,;()\[\]{}\"“”„«»`*!?=|<>、。…→「」『』【】《》—–"
 _SIGNS = r"!=|[,()=<>→]|(?<!\S)\*(?!\S)"
-_USER = "user users user's 用户 ユーザー 사용자 nutzer benutzer usuario utilisateur usuário пользователь"
+_USER = (
+    "user users user's 用户 ユーザー 사용자 nutzer benutzer usuario utilisateur usuário"
+    " пользователь"
+)
 _CONTINENTS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Pacific/")
 _PARTICLES = "的 了 在 和 与 都 也 就 把 被 请 会 は が を に で の と も です ます する します"
 _KOREAN_ENDING = (

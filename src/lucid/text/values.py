@@ -15,10 +15,12 @@ _UNITS = """
 duration 0.001 ms millisecond milliseconds
 duration 1 s sec secs second seconds sekunden segundos secondes секунд 秒 초
 duration 60 min mins minute minutes minuten minuto minutos minuti мин минут минуты 分钟 分鐘 分 분
-duration 3600 h hr hrs hour hours stunde stunden hora horas heure heures ore час часа часов 小时 小時 時間 시간
+duration 3600 h hr hrs hour hours stunde stunden
+duration 3600 hora horas heure heures ore час часа часов 小时 小時 時間 시간
 duration 86400 d day days tag tage tagen día días dia dias jour jours giorni день дня дней 天 日間
 duration 604800 wk week weeks woche wochen semana semanas semaine semaines недели недель 周 週間 주
-duration 2592000 month months monat monate monaten mes meses mois месяц месяца месяцев 个月 ヶ月 개월
+duration 2592000 month months monat monate monaten
+duration 2592000 mes meses mois месяц месяца месяцев 个月 ヶ月 개월
 duration 31536000 yr yrs year years jahr jahre jahren año años ano anos ans года лет 年 년
 percent 1 % percent pct prozent процентов
 bps 1 bps
@@ -78,22 +80,29 @@ _WEEKDAYS = (
     "月曜 火曜 水曜 木曜 金曜 土曜 日曜",
     "월요일 화요일 수요일 목요일 금요일 토요일 일요일",
 )
-MONTHS = (
-    "january february march april may june july august september october november december"
-).split()
-FREQUENCIES = frozenset("hourly daily nightly weekly fortnightly monthly quarterly yearly".split())
+_MONTHS = "january february march april may june july august september october november december"
+MONTHS = _MONTHS.split()
+FREQUENCIES = (
+    "hourly",
+    "daily",
+    "nightly",
+    "weekly",
+    "fortnightly",
+    "monthly",
+    "quarterly",
+    "yearly",
+)
 MULTIPLIERS = {"k": 1e3, "hundred": 100, "thousand": 1e3, "million": 1e6, "万": 1e4, "만": 1e4}
 _CLOCK_WORDS = ("am", "pm", "a.m", "p.m", "uhr", "o'clock", "点", "時", "시")
 HAN_DIGITS = "零一二三四五六七八九"
 
 _SHAPES = (
     r"(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.+Z-]+)?|\d\d?[./]\d\d?[./]\d{4})"
-    r"|(?P<ip>\d{1,3}(?:\.\d{1,3}){3}(?:/\d\d?)?)"
-    r"|(?P<version>v\d+(?:\.\d+)*|\d+(?:\.[\dx]+){2,})"
-    r"|(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
-    r"|(?P<path>(?:~|\.{1,2}|\$\w+|%\w+%|[A-Za-z]:)?[/\\][^\d\s].*|[\w.-]+/(?:[\w./-]*/|[\w/-]+\.\w+)?)"
-    r"|(?P<host>(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|app|co|de|cn|uk|local|lan|internal|test)(?:/.*)?)"
-    r"|(?P<colour>#[0-9a-fA-F]{6})"
+    r"|(?P<ip>\d{1,3}(?:\.\d{1,3}){3}(?:/\d\d?)?)|(?P<version>v\d+(?:\.\d+)*|\d+(?:\.[\dx]+){2,})"
+    r"|(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)|(?P<path>(?:~|\.{1,2}|\$\w+|%\w+%"
+    r"|[A-Za-z]:)?[/\\][^\d\s].*|[\w.-]+/(?:[\w./-]*/|[\w/-]+\.\w+)?)"
+    r"|(?P<host>(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|app|co|de|cn|uk|local|lan|internal"
+    r"|test)(?:/.*)?)|(?P<colour>#[0-9a-fA-F]{6})"
 )
 
 

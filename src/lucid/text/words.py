@@ -14,9 +14,10 @@ within would you your yours"""
 # Function words of other languages, less those that are content words in English.
 _OTHER = """der das dem den des ein eine einem einen einer und oder ist sind wird werden zu zum zur
 im auf für von vom bei aus nach sich als auch wie soll sollen el la los las un una unos del al y en
-es que por para con se su sus lo le les une du et est sont dans pour avec sur ce cette qui l
-de da dos um uma em na nos nas ao é são il gli di della che è het een en zijn voor и в во на с со по
-к у о из за для что это как от а об до при à si ou où ses leur mais o pelo pela como pero más il faut avant après au aux noch dass sie"""
+es que por para con se su sus lo le les une du et est sont dans pour avec sur ce cette qui l de da
+dos um uma em na nos nas ao é são il gli di della che è het een en zijn voor и в во на с со по к у о
+из за для что это как от а об до при à si ou où ses leur mais o pelo pela como pero más il faut
+avant après au aux noch dass sie"""
 _ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
 STOP_WORDS = _ENGLISH_WORDS | _OTHER_WORDS
 
