@@ -9,7 +9,7 @@ from lucid.changes.diff import diff, fact_edits
 from lucid.changes.drafting import Intent
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.rendering import differing
-from lucid.changes.withhold import publishable_store, secrets_in
+from lucid.changes.withhold import publishable_store
 from lucid.changes.writer import Outcome, Writer
 from lucid.history import home
 from lucid.history.commits import Commit, commit_stream
@@ -25,6 +25,7 @@ from lucid.storage.reading import draft_of
 from lucid.storage.reconcile import reconcile
 from lucid.storage.settings import is_guest
 from lucid.storage.starter import hide_own_folder, write_first_files
+from lucid.text.credentials import secrets_in
 from lucid.text.visible import counted
 
 INIT_ACTION = "init"

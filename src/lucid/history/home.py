@@ -88,6 +88,7 @@ def create_repository(root: Path, beside_outer: bool, history: bytes = b"") -> R
     else:
         git.run("config", "--unset", "core.worktree")
     git.run("config", "core.autocrlf", "false")
+    write_atomically(unfinished / "info" / "exclude", (_BEGIN + _END).encode())  # claims it
     if history:
         git.run("fast-import", "--quiet", feed=history)
         git.run("read-tree", "HEAD")

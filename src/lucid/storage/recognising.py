@@ -25,7 +25,7 @@ def _text(file: Path) -> str:
 
 
 def is_delimited(content: str) -> bool:
-    return "§" in content and any(line.strip() == "§" for line in content.splitlines())
+    return "§" in content and any(line.rstrip() == "§" for line in content.splitlines())
 
 
 def is_topic_file(content: str) -> bool:

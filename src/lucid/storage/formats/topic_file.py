@@ -4,6 +4,8 @@ import json
 import re
 import unicodedata
 from collections.abc import Container
+from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
 from lucid.storage.disk import unix_newlines
@@ -62,6 +64,12 @@ class TopicFile(NamedTuple):
     def link_names(self) -> set[str]:
         """All that a [[link]] to it may say."""
         return {link_key(self.link_name), link_key(self.name)}
+
+    def day(self, key: str) -> str | None:
+        """A date in the header, if there is one under that key."""
+        with suppress(ValueError):
+            return date.fromisoformat(field(self.header, key)[:10]).isoformat()
+        return None
 
     def with_kind(self, kind: str) -> "TopicFile":
         if overriding(self.fields, kind).get("kind", kind) == kind:

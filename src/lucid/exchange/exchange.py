@@ -1,0 +1,69 @@
+"""Import and export."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from lucid.changes.drafting import Intent
+from lucid.changes.writer import Outcome, Writer
+from lucid.exchange import exporting
+from lucid.exchange.exporting import Export
+from lucid.exchange.importing import Import, plan_import
+from lucid.exchange.sources import read_source
+from lucid.model import Blob, Change, LucidError, Snapshot
+from lucid.storage.disk import describe_failure
+from lucid.storage.settings import find_store
+
+Location = str | os.PathLike[str]
+
+
+class Exchange:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def import_from(
+        self,
+        source: Location,
+        store: str | None = None,
+        approve: Callable[[Import], bool] = lambda plan: True,
+    ) -> tuple[Import, Outcome]:
+        """Add what the brain lacks of a file or folder, as one commit, if `approve` says so."""
+        settings = self._workspace.settings
+        chosen = find_store(store, settings.stores) if store else ""
+        try:
+            parcel = read_source(Path(os.path.abspath(os.path.expanduser(source))))
+        except OSError as error:
+            raise LucidError(f"cannot import: {describe_failure(error)}") from None
+        seen = self._workspace.load()
+        plan = plan_import(parcel, seen, settings, chosen)
+        if not approve(plan) or not plan.change:
+            return plan, Outcome(summary="Nothing was imported")
+
+        def current(snapshot: Snapshot) -> Change:
+            nonlocal plan, seen
+            if any(now.files != seen.stores[n].files for n, now in snapshot.stores.items()):
+                plan, seen = plan_import(parcel, snapshot, settings, chosen), snapshot
+            return plan.change
+
+        outcome = self._writer.write(current, Intent("import", replay=True))
+        return plan, outcome
+
+    def export_facts(self, stores: Iterable[str] = (), file: Location | None = None) -> Export:
+        """JSON lines of the named stores, or else of all but the private ones."""
+        names = {find_store(name, self._workspace.settings.stores) for name in stores}
+        export = exporting.export_facts(self._workspace.load(), names)
+        if file is not None:
+            if os.path.exists(file) and Path(file).suffix not in (".jsonl", ".json"):
+                raise LucidError(f"{file} is there already, and is no export to write over")
+            exporting.write_file(
+                Path(file), Blob.of("".join(export.items).encode()), export.private
+            )
+        return export
+
+    def export_skills(self, folder: Location, overwrite: bool = False) -> Export:
+        """Each skill that is in use as `folder/NAME/SKILL.md`, with its support files."""
+        target = Path(folder).expanduser().resolve()
+        if target.is_relative_to((self._workspace.root / "skills").resolve()):
+            raise LucidError(f"{folder} is where the brain keeps its skills: name another folder")
+        snapshot, skills = self._workspace.load(), self._workspace.skills()
+        return exporting.export_skills(snapshot, skills, target, overwrite)

@@ -1,0 +1,80 @@
+"""What leaves the brain: facts as JSON lines, and skills as one flat folder."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.exchange.parcel import LeftOut
+from lucid.exchange.records import as_line
+from lucid.exchange.skill_folders import by_skill, conforming, flat_names
+from lucid.model import Blob, LucidError, Skill, Snapshot
+from lucid.storage.disk import read_if_there, stage
+from lucid.storage.folder import SKILL_FILE
+from lucid.text.credentials import secrets_in
+
+
+class Export(NamedTuple):
+    items: Sequence[str]  # a JSON line for each fact, or each skill's name
+    left_out: Sequence[LeftOut] = ()
+    private: bool = False
+
+
+def export_facts(snapshot: Snapshot, names: Collection[str]) -> Export:
+    """The named stores; with no name, all that are not private."""
+    lines, left_out, private = [], [], False
+    for name, store in snapshot.stores.items():
+        if names and name not in names:
+            continue
+        if store.spec.private and not names:
+            why = f"it is private: name it with `--store {name}`"
+            left_out += [LeftOut(name, why)] if store.facts else []
+            continue
+        if store.problem:
+            raise LucidError(store.problem)
+        private |= store.spec.private
+        for fact in store.facts:
+            texts = () if store.spec.private else filter(None, (fact.text, fact.topic))
+            suspect = [text for text in texts if secrets_in(text, {})]
+            if found := [s for text in suspect for s in secrets_in(text, snapshot.marks)]:
+                why = f"it holds what looks like {found[0].what}"
+                left_out.append(LeftOut(f"fact {fact.id}", why))
+            else:
+                lines.append(as_line(fact, store.spec, not_secret=bool(suspect)))
+    return Export(lines, left_out, private)
+
+
+def export_skills(
+    snapshot: Snapshot, skills: Iterable[Skill], folder: Path, overwrite: bool
+) -> Export:
+    owned = by_skill(path for path in snapshot.files if path.startswith("skills/"))
+    written, left_out = [], []
+    for name, skill in sorted(flat_names(skill for skill in skills if not skill.archived).items()):
+        files = {}
+        for path in owned.get(skill.folder, [skill.path]):
+            if (blob := snapshot.files.get(path)) is None:
+                left_out.append(LeftOut(path, "it cannot be read"))
+            elif found := secrets_in(blob, snapshot.marks):
+                left_out.append(LeftOut(path, f"it holds what looks like {found[0].what}"))
+            else:
+                files[folder / name / path.removeprefix(skill.folder + "/")] = blob
+        if (header := folder / name / SKILL_FILE) not in files:
+            continue
+        files[header] = conforming(skill, name, files[header])
+        differs = (read_if_there(file) not in (None, blob.read()) for file, blob in files.items())
+        if not overwrite and any(differs):
+            why = "another version of it is there: `--force` writes over it"
+            left_out.append(LeftOut(str(folder / name), why))
+            continue
+        for file, blob in files.items():
+            write_file(file, blob)
+        written.append(name)
+    return Export(written, left_out)
+
+
+def write_file(file: Path, blob: Blob, private: bool = False) -> None:
+    target = file.resolve()
+    staged = stage(target, b"", blob.executable, durable=False)
+    if private:
+        staged.chmod(0o600)  # before there is anything in it to read
+    staged.write_bytes(blob.read())
+    staged.replace(target)

@@ -1,0 +1,122 @@
+"""Folders of skills: reading one as a brain would, and laying skills out flat for other agents."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from lucid.exchange.parcel import LeftOut, Parcel
+from lucid.model import Blob, Skill
+from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, Folder
+from lucid.storage.formats.front_matter import split_front_matter
+from lucid.storage.skills import is_valid_name
+
+# Of the Agent Skills specification: its fields, each with the length that it may have.
+_FIELDS = {"description": 1024, "license": None, "allowed-tools": None, "compatibility": 500}
+_LONGEST_NAME = 60  # leaves room for a number
+
+
+def read_skills(source: Path) -> Parcel:
+    """`source` is one skill, or a folder of them at any depth."""
+    parcel = Parcel()
+    place = f"skills/{source.resolve().name}" if (source / SKILL_FILE).is_file() else "skills"
+    with TemporaryDirectory() as scratch:
+        # Seen through a link at a brain's own place, it is walked by a brain's own rules.
+        link = Path(scratch, place)
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(source.resolve())
+        folder = Folder(Path(scratch), {})
+        found = [path for path, _ in folder.skill_files()]
+        parcel.files = {path: blob for path in found if (blob := folder.blob(path))}
+        headers = [path for path in found if path.endswith("/" + SKILL_FILE)]
+        for path in dict.fromkeys(p for header in headers for p in _beside(scratch, header)):
+            if path not in parcel.files:
+                why = "it is a link, a credential, a leftover or too large for a brain"
+                parcel.left_out.append(LeftOut(path, why))
+    return parcel
+
+
+def _beside(root: str, header: str) -> Iterator[str]:
+    for folder, below, names in os.walk(os.path.join(root, os.path.dirname(header))):
+        skipped = [name for name in below if name[0] == "." or name in GENERATED_FOLDERS]
+        below[:] = sorted(set(below) - set(skipped))
+        for name in sorted((*names, *skipped)):
+            yield os.path.relpath(os.path.join(folder, name), root)
+
+
+def by_skill(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Each skill's folder with its files. A file belongs to the nearest skill above it."""
+    listed = sorted(paths)
+    ending = "/" + SKILL_FILE
+    owned: dict[str, list[str]] = {p.removesuffix(ending): [] for p in listed if p.endswith(ending)}
+    for path in listed:
+        if owner := next((str(p) for p in Path(path).parents if str(p) in owned), None):
+            owned[owner].append(path)
+    return owned
+
+
+def flat_names(skills: Iterable[Skill]) -> dict[str, Skill]:
+    """A valid name for each. Of two with one name, the second takes its category too."""
+    named: dict[str, Skill] = {}
+    for skill in sorted(skills, key=lambda skill: not is_valid_name(skill.name)):
+        own = skill.name if is_valid_name(skill.name) else _slug(skill.name) or "skill"
+        name = _slug(f"{skill.category} {own}") if own in named else own
+        number = 1
+        while name in named:
+            name = f"{_slug(own)}-{(number := number + 1)}"
+        named[name] = skill
+    return named
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:_LONGEST_NAME].strip("-")
+
+
+def conforming(skill: Skill, name: str, blob: Blob) -> Blob:
+    """Its SKILL.md as the specification wants it. Other fields are kept under `metadata`."""
+    import yaml
+
+    header, body = split_front_matter(blob.text())
+    try:
+        written = yaml.load(header.strip().strip("-"), yaml.BaseLoader)
+    except yaml.YAMLError:
+        written = dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)$", header))
+    old: dict[str, Any] = written if type(written) is dict else {}
+    fields = {**old, "description": skill.description or name}
+    new = {"name": name}
+    new |= {key: _flat(fields[key])[:most] for key, most in _FIELDS.items() if fields.get(key)}
+    nested = old["metadata"] if type(old.get("metadata")) is dict else {}
+    others = {key: value for key, value in old.items() if key not in (*new, "metadata")}
+    metadata = {key: _flat(value) for key, value in (others | nested).items()}
+    is_plain = not re.search(r"(?m)(?:: +|^ *- +|^ +)[\[{&*!]|\t|---", header[3:].rstrip()[:-3])
+    same = old == new | ({"metadata": metadata} if metadata else {})
+    if same and is_plain and blob.read().startswith(b"---"):
+        return blob
+    lines = [*_lines(new, ""), *(["metadata:"] if metadata else []), *_lines(metadata, "  ")]
+    return Blob.of("\n".join(("---", *lines, "---", body)).encode())
+
+
+def _flat(value: Any) -> str:
+    if type(value) is list and all(type(item) is str for item in value):
+        return ", ".join(value)
+    return value if type(value) is str else json.dumps(value, ensure_ascii=False)
+
+
+def _lines(fields: Mapping[str, str], indent: str) -> Iterator[str]:
+    for key, value in fields.items():
+        yield f"{indent}{_scalar(key)}: {_scalar(value)}"
+
+
+def _scalar(text: str) -> str:
+    if re.fullmatch(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*", text) and text not in (
+        "true",
+        "false",
+        "null",
+    ):
+        return text
+    quoted = json.dumps(text, ensure_ascii=False)
+    escaped = "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
+    return escaped.replace("---", "-\\x2d-")  # some readers end the header at any three dashes

@@ -1,0 +1,190 @@
+"""Reading a file or a folder of another memory, through the parsers of the stores."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from lucid.exchange.parcel import Incoming, LeftOut, Parcel
+from lucid.exchange.records import read_records
+from lucid.exchange.skill_folders import read_skills
+from lucid.model import Fact, LucidError, Store, StoreSpec, not_secret_mark
+from lucid.storage.disk import decode, unix_newlines
+from lucid.storage.finding import OWN_FOLDER, root_in
+from lucid.storage.folder import SETTINGS_FILE, SKILL_FILE, Folder
+from lucid.storage.formats.claude import Topic, index_of, path_of
+from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
+from lucid.storage.formats.outline import Block, outline_of
+from lucid.storage.formats.topic_file import TopicFile
+from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks
+from lucid.storage.reading import StoreReader, draft_of
+from lucid.storage.recognising import has_topic_files, is_delimited, is_topic_file, recognise
+from lucid.storage.reconcile import reconcile
+from lucid.storage.settings import parse_settings
+from lucid.text.secrets import find_secrets
+
+EXPORTED_FACTS = "facts.jsonl"
+_NO_FACTS = {"table": "a table", "code": "a code block", "comment": "a comment", "prose": "markup"}
+
+
+def read_source(path: Path) -> Parcel:
+    if not path.exists():
+        raise LucidError(f"{path}: there is no such file or folder")
+    if not path.is_dir():
+        return _file(path)
+    parcel = _folder(path)
+    if not (parcel.facts or parcel.files or parcel.left_out):
+        raise LucidError(f"{path} holds no facts and no skills")
+    return parcel
+
+
+def _folder(folder: Path) -> Parcel:
+    if (folder / SKILL_FILE).is_file():
+        return read_skills(folder)
+    if root := root_in(folder):
+        check_version(Folder(root, {}))
+        return _memory(root, Folder(root, {}).read(SETTINGS_FILE) or b"")
+    if (folder / EXPORTED_FACTS).is_file():
+        return _file(folder / EXPORTED_FACTS).extend(read_skills(folder / "skills"))
+    if found := recognise(folder):
+        root = folder / OWN_FOLDER if found.in_project else folder
+        parcel = _memory(root, found.settings.encode())
+        return parcel.extend(read_skills(folder / ".claude/skills")) if found.in_project else parcel
+    if (folder / "memories").is_dir():
+        return _memory(folder, b"hermes = false")
+    if (skills := read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)).files:
+        return skills
+    for file in sorted(folder.iterdir()):
+        if file.name[0] != "." and file.suffix in (".md", ".markdown") and file.is_file():
+            skills.extend(_file(file))
+        elif file.name[0] != "." and file.suffix != ".lock":
+            skills.left_out.append(LeftOut(file.name, "it is no Markdown file: import it by name"))
+    return skills
+
+
+def _memory(root: Path, settings: bytes) -> Parcel:
+    """A brain, or a folder that would be one with these settings."""
+    specs = parse_settings(root, settings).stores
+    folder = Folder(root, specs)
+    public = {name: spec for name, spec in specs.items() if not spec.private}
+    stores = StoreReader(public).read(folder, lambda drafts: reconcile(drafts, {}))
+    marks = parse_marks(folder.read(MARKS_FILE) or b"")
+    parcel = read_skills(root / "skills")
+    for store in stores.values():
+        parcel.extend(_store(store, marks))
+    for name in specs.keys() - public.keys():
+        if folder.read(specs[name].path):
+            why = f"it is private: `lucid export --store {name}` there lets it out"
+            parcel.left_out.append(LeftOut(specs[name].path, why))
+    for note in sorted(root.glob("memory/*.md")):
+        why = "it is a daily note, and not part of the loaded memory: import it by name"
+        parcel.left_out.append(LeftOut(f"memory/{note.name}", why))
+    return parcel
+
+
+def _file(file: Path) -> Parcel:
+    if file.name == SKILL_FILE:
+        return read_skills(file.parent)
+    if file.name == INDEX_FILE and has_topic_files(file.parent):
+        return _folder(file.parent)
+    if file.suffix == ".age":
+        raise LucidError(f"{file} is encrypted: run `lucid export --store PRIVATE` in its brain")
+    data = Folder(file.parent, {}).read(file.name) or b""
+    content = unix_newlines(_decoded(data, str(file)))
+    is_json = file.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    if is_json or (file.suffix != ".md" and content.lstrip().startswith(("{", "[{", "[\n"))):
+        return read_records(content, file.name)
+    if file.suffix.lower() in (".csv", ".tsv", ".yaml", ".yml", ".toml", ".html", ".xml"):
+        raise LucidError(f"{file}: Lucid imports Markdown, text and JSON, not {file.suffix}")
+    name = file.stem.upper()
+    if is_delimited(content) or (file.parent.name == "memories" and "\n#" not in "\n" + content):
+        spec = StoreSpec(name, file.name)
+    elif is_topic_file(content):
+        spec = StoreSpec(name, ".", "claude")
+    elif file.suffix == ".txt" and all(b.kind == "paragraph" for b in _first_blocks(content)):
+        lines = enumerate(content.split("\n"), 1)
+        facts = ((Fact("", name, line), f"{file.name}, line {n}") for n, line in lines)
+        return Parcel([Incoming(fact, where) for fact, where in facts if fact.text.strip()])
+    else:
+        spec = StoreSpec(name, file.name, "markdown")
+    draft = draft_of(spec, {file.name: data}, b"")
+    return _store(reconcile({name: draft}, {})[name], {})
+
+
+def _first_blocks(content: str) -> tuple[Block, ...]:
+    return outline_of(content[:4000]).blocks
+
+
+def _decoded(data: bytes, name: str) -> str:
+    """`decode`, with the line of what is wrong."""
+    try:
+        content = decode(data, name)
+    except LucidError as error:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise LucidError(str(error).replace(name, f"{name}, line {line},", 1)) from None
+    if "\0" in content:
+        line = content.partition("\0")[0].count("\n") + 1
+        raise LucidError(f"{name}, line {line}, has a zero byte, so it is not text in UTF-8")
+    return content
+
+
+def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
+    spec = store.spec
+    if store.problem:
+        for path, data in store.files.items():
+            _decoded(data, path)
+        raise LucidError(store.problem)
+    parcel, name = Parcel(), Path(spec.path).name
+    places: list[str]
+    if spec.format == "markdown":
+        blocks = list(_numbered(decode(store.files.get(spec.path, b""), name), name))
+        places = [where for where, block in blocks if block.text]
+        parcel.left_out += _no_facts(blocks)
+    elif spec.format == "claude":
+        files = [topic.file for fact in store.facts if (topic := Topic.read(fact))]
+        places = [file.name for file in files]
+        parcel = _rest_of_folder(store, places)
+        store = store._replace(facts=tuple(map(_dated, store.facts, files)))
+    else:
+        places = [f"{name}, fact {number}" for number in range(1, len(store.facts) + 1)]
+    facts = []
+    for fact, where in zip(store.facts, places, strict=True):
+        secrets = find_secrets(fact.text) if marks else []
+        vouched = bool(secrets) and all(not_secret_mark(s.value) in marks for s in secrets)
+        facts.append(Incoming(fact, where, recalled=not spec.always, not_secret=vouched))
+    return Parcel(facts).extend(parcel)
+
+
+def _dated(fact: Fact, file: TopicFile) -> Fact:
+    created, updated = file.day("created"), file.day("modified") or file.day("updated")
+    return replace(fact, created=fact.created or created, updated=fact.updated or updated)
+
+
+def _numbered(content: str, name: str) -> Iterator[tuple[str, Block]]:
+    line = 1
+    for block in outline_of(content).blocks:
+        line += unix_newlines(block.gap).count("\n")
+        yield f"{name}, line {line}", block
+        line += unix_newlines(block.source).count("\n")
+
+
+def _no_facts(blocks: list[tuple[str, Block]]) -> Iterator[LeftOut]:
+    for where, block in blocks:
+        if block.kind in _NO_FACTS and any(map(str.isalnum, block.source)):
+            yield LeftOut(where, f"it is {_NO_FACTS[block.kind]}, and no bullet or paragraph")
+
+
+def _rest_of_folder(store: Store, topic_files: list[str]) -> Parcel:
+    """Notes written in Claude Code's index itself, its dead links, and empty topic files."""
+    spec, content = store.spec, index_of(store.spec, store.files)
+    blocks = list(_numbered(content, INDEX_FILE))
+    blocks = [pair for pair in blocks if not any(map(linked_files, pair[1].source.splitlines()))]
+    notes = [Incoming(Fact("", spec.name, b.text, topic=b.topic), at) for at, b in blocks if b.text]
+    parcel = Parcel(notes, left_out=list(_no_facts(blocks)))
+    linked = [name for row in rows_of(content) for name in row.files]
+    held = {*topic_files, INDEX_FILE}
+    for name in dict.fromkeys((*linked, *(Path(path).name for path in store.files))):
+        if name not in held:
+            there = path_of(spec, name) in store.files
+            why = "it is empty" if there else f"{INDEX_FILE} links to it, but it is not there"
+            parcel.left_out.append(LeftOut(name, why))
+    return parcel
