@@ -26,7 +26,7 @@ def diff_line(line: Line, evidence: Sequence[str] = ()) -> Block:
         body.highlight_words(phrases, "evidence")
     if line.sign == "@":
         return body
-    place = f"{line.place:<7} " if line.place else ""
+    place = f"{line.place:<8} " if line.place else ""
     return Hanging(Text.assemble((place, "muted"), (f"{line.sign} ", style)), body)
 
 
@@ -53,10 +53,10 @@ def side_by_side(left: tuple[str, str], right: tuple[str, str], fold: bool) -> l
     if left[1] == right[1]:
         return [*blocks, Text("They are the same.", "good")]
     old, new = (shown(text).split("\n") for _, text in (left, right))
-    i = j = 0
+    in_old, in_new, i, j = set(old), set(new), 0, 0
     for run in Indel.opcodes(old, new).as_matching_blocks():
         for gone, come in zip_longest(old[i : run.a], new[j : run.b]):
-            blocks.append(Beside(_only(gone, "-"), _only(come, "+")))
+            blocks.append(Beside(_changed(gone, "<", in_new), _changed(come, ">", in_old)))
         i, j = run.a + run.size, run.b + run.size
         shared = [Hanging(Text("  "), Text(line, "muted")) for line in old[run.a : i]]
         if fold and (hidden := len(shared) - 2 * _CONTEXT) > 1:
@@ -70,6 +70,10 @@ def _title(name: str, text: str) -> Text:
     return Text.assemble(safe_line(name, "title"), (f"  {len(text):,} chars", "muted"))
 
 
-def _only(line: str | None, sign: str) -> Block:
-    style = SIGN_STYLES[sign]
-    return BLANK if line is None else Hanging(Text(f"{sign} ", style), Text(line, style))
+def _changed(line: str | None, sign: str, other_side: set[str]) -> Block:
+    if not line:
+        return BLANK
+    if line in other_side:
+        return Hanging(Text("↕ ", "accent"), Text(line, "muted"))
+    style = "removed" if sign == "<" else "added"
+    return Hanging(Text(f"{sign} ", style), Text(line, style))

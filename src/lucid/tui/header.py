@@ -8,7 +8,6 @@ from lucid.tui.actions import VIEWS
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import button, gauge, hint, meter, safe_line, short_path, spread
 
-_GAP = Text(" │ ", "frame")
 _NARROW_NAME = 16
 
 
@@ -37,33 +36,52 @@ def _header(live: LiveBrain, place: str, bar: int) -> Text:
         if store.spec.always and not store.problem and (limit or store.facts):
             size = meter(live.stores.sizes[name], limit, bar)
             parts.append(Text.assemble(safe_line(name), " ", size))
-    return _GAP.join(parts)
+    return _joined(parts, " │ ")
 
 
 def tabs(live: LiveBrain, current: str, width: int) -> Text:
-    status, line = live.status, Text()
-    for number, view in enumerate(VIEWS, 1):
-        count = len(live.open_proposals) if view == "Review" else 0
-        styles = ["chosen"] * 3 if view == current else ["muted", "", "warning"]
-        parts = (f" {number} ", view, f" · {count:,} " if count else " ")
-        line += button(Text.assemble(*zip(parts, styles, strict=True)), str(number))
-    waits = [
-        button(Text(f"{count:,} {what}", "warning"), key)
-        for count, what, key in (
-            ((status.waiting, "waiting", "3"), (len(status.uncommitted), "uncommitted", "4"))
-            if status
-            else ()
-        )
-        if count
-    ]
+    """The views, and what waits. Where words do not fit, uncommitted edits count on their tab."""
+    status = live.status
+    waiting, uncommitted = (status.waiting, len(status.uncommitted)) if status else (0, 0)
+    counts = {"Review": len(live.open_proposals)}
+    waits = [_wait(waiting, "waiting", "3"), _wait(uncommitted, "uncommitted", "4")]
+    line = _tabs(current, counts)
+    if line.cell_len + _joined(waits, " · ").cell_len >= width:
+        line, waits = _tabs(current, counts | {"History": uncommitted}), waits[:1]
     if progress := live.dreamer.progress:
-        stage, share = progress
-        room = width - line.cell_len - sum(wait.cell_len + 3 for wait in waits)
-        words = f"dreaming: {stage}" if stage and room > len(stage) + 20 else "dreaming"
-        bar = gauge(share, 6, "primary") if room > len(words) + 8 else Text()
-        if room > len(words):
-            waits.insert(0, button(Text.assemble((words, "muted"), " " * bool(bar), bar), "D"))
-    return spread(line, Text(" · ", "frame").join(waits), width)
+        waits.insert(
+            0, _dreaming(*progress, width - line.cell_len - _joined(waits, " · ").cell_len - 4)
+        )
+    return spread(line, _joined(waits, " · "), width)
+
+
+def _tabs(current: str, counts: dict[str, int]) -> Text:
+    line = Text()
+    for number, view in enumerate(VIEWS, 1):
+        styles = ["chosen"] * 3 if view == current else ["muted", "", "warning"]
+        parts = (f" {number} ", view, f" · {counts[view]:,} " if counts.get(view) else " ")
+        line += button(Text.assemble(*zip(parts, styles, strict=True)), str(number))
+    return line
+
+
+def _wait(count: int, what: str, key: str) -> Text:
+    return button(Text(f"{count:,} {what}" if count else "", "warning"), key)
+
+
+def _dreaming(stage: str, share: float, room: int) -> Text:
+    word, bar = Text("dreaming", "muted"), gauge(share, 6, "primary")
+    forms: tuple[list[Text], ...] = (
+        [word, safe_line(stage.lower(), "muted"), bar],
+        [word, bar],
+        [word],
+        [],
+    )
+    lines = (_joined(form, " ") for form in forms)
+    return button(next(line for line in lines if line.cell_len <= max(room, 0)), "D")
+
+
+def _joined(parts: Sequence[Text], gap: str) -> Text:
+    return Text.assemble((gap, "frame")).join(filter(None, parts))
 
 
 def footer(keys: Sequence[tuple[str, str]], width: int) -> Text:

@@ -63,13 +63,14 @@ class Hanging(NamedTuple):
 
     lead: Text
     body: Text
+    repeated: bool = False  # the lead stands on every line
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         indent = self.lead.cell_len
-        lead = self.lead.render(console)
+        lead = list(Text.assemble(self.lead).render(console))
         for line in self.body.wrap(console, max(options.max_width - indent, 2)):
             yield from (*lead, *Text.assemble(line).render(console), Segment.line())
-            lead = [Segment(" " * indent)]
+            lead = lead if self.repeated else [Segment(" " * indent)]
 
 
 class Beside(NamedTuple):

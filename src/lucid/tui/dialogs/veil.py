@@ -16,7 +16,8 @@ class Veil:
             stand_in = self._stand_in("••••", secret.value, text)
             text = text[: secret.start] + stand_in + text[secret.end :]
         spelt = visible(text)
-        for character in set(text) - set(spelt) - {"\t"}:
+        hidden = (c for c in sorted(set(text) - {"\t"}) if c != visible(c) and visible(c) in spelt)
+        for character in hidden:
             text = text.replace(character, self._stand_in(visible(character), character, text))
         return text
 

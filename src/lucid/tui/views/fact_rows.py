@@ -1,13 +1,13 @@
 """The Facts list: which rows it has, and how a fact looks in it and beside it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from lucid.model import Fact, Store, today
+from lucid.model import Fact, Proposal, Store, today
 from lucid.text.personal import personal_details
 from lucid.text.secrets import find_secrets
 from lucid.text.visible import counted
@@ -16,6 +16,7 @@ from lucid.tui.paint import (
     BLANK,
     Block,
     ago,
+    button,
     field,
     fitted,
     meter,
@@ -125,7 +126,7 @@ def fact_row(fact: Fact, store: Store, marked: bool, with_topic: bool, width: in
     return spread(text, fitted(safe_line(fact.topic, "muted"), _TOPIC_WIDTH), width)
 
 
-def fact_blocks(fact: Fact, store: Store) -> Iterator[Block]:
+def fact_blocks(fact: Fact, store: Store, proposals: Sequence[Proposal]) -> Iterator[Block]:
     yield safe(fact.text)
     yield BLANK
     if not store.spec.private and (secrets := find_secrets(fact.text)):
@@ -147,7 +148,10 @@ def fact_blocks(fact: Fact, store: Store) -> Iterator[Block]:
     }
     yield from (field(name, value) for name, value in labels.items() if value)
     yield field("id", Text(fact.id, "muted"))
+    about_it = (p.kind for p in proposals if any(entry.id == fact.id for entry in p.entries))
+    if kinds := ", ".join(dict.fromkeys(about_it)):
+        yield from (BLANK, field("Review", button(Text(kinds, "warning"), "3")))
 
 
 def _day(day: str | None) -> Text:
-    return Text.assemble(day, (f"  {ago(day)}", "muted")) if day else Text("unknown", "muted")
+    return Text.assemble(day, (f" {ago(day)}", "muted")) if day else Text("unknown", "muted")

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 class FactsView(View[Fact]):
     title, row_noun = "Facts", "fact"
-    follows = ("stores",)
+    list_share, widest_list = 0.55, 130
+    follows = ("stores", "proposals")
     placeholder = "Filter by words, or topic: kind: store: source: is:personal is:pinned"
 
     def __init__(self, live: LiveBrain) -> None:
@@ -61,7 +62,8 @@ class FactsView(View[Fact]):
     def describe(self, row: Fact) -> Blocks:
         title = " › ".join(filter(None, (row.store, row.topic)))
         self.pane.label(safe_line(title), Text(f"{len(row.text):,} chars", "muted"))
-        return partial(fact_blocks, row, self._listing.stores.snapshot.stores[row.store])
+        store = self._listing.stores.snapshot.stores[row.store]
+        return partial(fact_blocks, row, store, self.live.open_proposals)
 
     def empty(self) -> Iterable[Block]:
         stores = self.live.snapshot.stores.values()

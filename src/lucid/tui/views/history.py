@@ -49,6 +49,7 @@ Entry = Commit | Edit | Withheld
 
 class HistoryView(View[Entry]):
     title, row_noun = "History", "change"
+    list_share, widest_list = 0.48, 80
     follows = ("surroundings",)
     placeholder = "Filter by action, store, topic, author or date"
 

@@ -46,8 +46,9 @@ class Part(NamedTuple):
 
 class PromptView(View[Part]):
     title, row_noun = "Prompt", "part of the prompt"
+    list_share, widest_list = 0.36, 40
     follows = ("stores", "surroundings")
-    placeholder = "Task: press enter and type one, to see the skills and facts that it brings in"
+    placeholder = "Press enter and type a task, to see the skills and facts it brings in"
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
@@ -79,7 +80,8 @@ class PromptView(View[Part]):
             return Text()
         size = meter(built.size, page.room_of(built.prompt), 0)
         numbers = Text.assemble(size, (f" chars, about {built.tokens:,} tokens", "muted"))
-        return spread(page.fill_bar(built, width - numbers.cell_len - 1), numbers, width)
+        bar = page.fill_bar(built, width - numbers.cell_len - 1, self.shell.colourless)
+        return spread(bar, numbers, width)
 
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("harness"):
@@ -107,7 +109,9 @@ class PromptView(View[Part]):
         prompt = built.prompt
         whole = Part("Whole prompt", Text(), _count(built.size), partial(page.whole_blocks, built))
         rows: list[Part | Heading] = [whole]
-        for swatch, section in zip(page.swatches(prompt.sections), prompt.sections, strict=True):
+        for swatch, section in zip(
+            page.swatches(prompt.sections, self.shell.colourless), prompt.sections, strict=True
+        ):
             size = meter(section.used or len(section.text), section.limit, 0)
             text = partial(page.section_blocks, section, aside=False)
             rows.append(Part(section.name, swatch + " ", size, text))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, cycle, pairwise
+from itertools import accumulate, cycle, islice, pairwise
 from typing import NamedTuple
 
 from rich.text import Text
@@ -15,7 +15,6 @@ from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_lin
 from lucid.tui.themes import FILLS
 
 _CANDIDATES = 8
-_TEXTURES = "█▓▒"  # so that neighbours differ without colour too
 
 
 class Built(NamedTuple):
@@ -25,7 +24,7 @@ class Built(NamedTuple):
     task: str
     size: int
     tokens: int
-    lines: list[str]  # of the whole text, safe to show
+    lines: list[list[str]]  # of each section, safe to show
     skills: list[tuple[str, bool, str]]  # for the task: name, whether it is loaded, and why
 
 
@@ -33,7 +32,8 @@ def build(brain: Brain, harness: str, task: str) -> Built:
     prompt = brain.preview(harness, task)
     text = prompt.text
     skills = list(_skills_for(brain, prompt, task)) if task else []
-    return Built(prompt, task, len(text), estimate_tokens(text), shown(text).split("\n"), skills)
+    lines = [shown(section.text).split("\n") for section in prompt.sections]
+    return Built(prompt, task, len(text), estimate_tokens(text), lines, skills)
 
 
 def _skills_for(brain: Brain, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
@@ -59,30 +59,31 @@ def _skills_for(brain: Brain, prompt: Prompt, task: str) -> Iterator[tuple[str, 
         yield hit.name, hit.name in loaded, f"{why} (score {hit.score:.2f}; {words})"
 
 
-def swatches(sections: Sequence[Section]) -> list[Text]:
-    return [
-        Text(*look) for look, _ in zip(zip(cycle(_TEXTURES), cycle(FILLS)), sections, strict=False)
-    ]
+def swatches(sections: Sequence[Section], colourless: bool) -> list[Text]:
+    looks = map(Text, cycle("█▒▓" if colourless else "▆"), cycle(FILLS))
+    return list(islice(looks, len(sections)))
 
 
 def room_of(prompt: Prompt) -> int | None:
     return prompt.harness.budget if prompt.harness.layout == "lucid" else None
 
 
-def fill_bar(built: Built, width: int) -> Text:
+def fill_bar(built: Built, width: int, colourless: bool) -> Text:
     """Each section's share of the budget; or of the whole, where there is no budget."""
     sections = built.prompt.sections
     sizes = [len(section.text) for section in sections]
     whole = max(sum(sizes), room_of(built.prompt) or 0, 1)
     edges = (round(end / whole * width) for end in accumulate(sizes, initial=0))
     bar = Text()
-    for swatch, (start, end) in zip(swatches(sections), pairwise(edges), strict=True):
+    for swatch, (start, end) in zip(swatches(sections, colourless), pairwise(edges), strict=True):
         bar.append(swatch.plain * (end - start), swatch.style)
-    return bar.append("·" * (width - len(bar)), "frame")
+    return bar.append(("░" if colourless else "▆") * (width - len(bar)), "frame")
 
 
 def whole_blocks(built: Built) -> Iterator[Block]:
-    yield from map(Text, built.lines)
+    for at, (lines, colour) in enumerate(zip(built.lines, cycle(FILLS))):
+        yield from [BLANK] * bool(at)
+        yield from (Hanging(Text("▎", colour), Text(line), repeated=True) for line in lines)
     if not built.size:
         yield Text("This harness is told nothing. Press 1, then n, to add a fact.", "muted")
 

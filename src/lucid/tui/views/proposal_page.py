@@ -96,7 +96,10 @@ def _diff(decision: Decision) -> Iterator[Block]:
     dated = {
         f.id: f for f in proposal.entries if proposal.kind in ("contradiction", "stale", "write")
     }
-    for line in lines_of(decision.change, proposal.entries):
+    # In the order of the entries, which the reason and the choices call "first" and "second".
+    ranks = {fact.id: rank for rank, fact in enumerate(proposal.entries)}
+    lines = lines_of(decision.change, proposal.entries)
+    for line in sorted(lines, key=lambda line: ranks.get(line.subject, len(ranks))):
         if line.subject != last:
             if last is not None:
                 yield BLANK

@@ -28,6 +28,7 @@ from lucid.tui.views.view import View
 
 _KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning"}
 _SHORT_KINDS = {"contradiction": "conflict", "constraint": "rule"}
+_ROOM_FOR_SURENESS = 36
 _LINGER = 0.25  # before the effect is worked out, so that quick decisions do not wait for it
 
 
@@ -38,6 +39,7 @@ class Item(NamedTuple):
 
 class ReviewView(View[Item]):
     title, row_noun = "Review", "proposal"
+    list_share, widest_list = 0.42, 56
     follows = ("stores", "proposals", "dreaming")
     placeholder = "Filter by kind or words"
 
@@ -78,6 +80,8 @@ class ReviewView(View[Item]):
             (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" * skipped)
         )
         sureness = Text("sure", "good") if proposal.sure else Text("maybe", "muted")
+        if width < _ROOM_FOR_SURENESS:
+            return spread(words, Text(" " if proposal.sure else "?", "muted"), width)
         return spread(words, Text("later", "muted") if skipped else sureness, width)
 
     def _decision(self, proposal: Proposal) -> Decision:
@@ -88,7 +92,7 @@ class ReviewView(View[Item]):
 
     def describe(self, row: Item) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
-        title = f"{row.proposal.kind.capitalize()}: {row.proposal.title}"
+        title = f"{row.proposal.kind.capitalize()} · {'sure' if row.proposal.sure else 'maybe'}"
         self.pane.label(safe_line(title), freed(change := decision.change, snapshot))
         effect = partial(effect_blocks, self.brain, change, snapshot, self.live.harness)
         return self.later(
@@ -104,8 +108,7 @@ class ReviewView(View[Item]):
             return advice("No dream has run yet.", ("D", "Dream"))
         alone = f" It went by words alone: {why}." if (why := model_missing()) else ""
         return advice(
-            "Nothing to review. Lucid dreams again when the brain changes."
-            + alone,
+            "Nothing to review. Lucid dreams again when the brain changes." + alone,
             ("5", "See what the agent is told"),
             ("4", "See what has changed, or take it back"),
         )

@@ -51,6 +51,7 @@ def _within(skill: Skill) -> Iterator[tuple[str, ...]]:
 
 class SkillsView(View[Skill | Category]):
     title, row_noun = "Skills", "skill"
+    list_share, widest_list = 0.38, 44
     follows = ("surroundings",)
     placeholder = "Filter by name, category, description or problem"
 

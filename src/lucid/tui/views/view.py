@@ -26,6 +26,8 @@ class View(Widget, Generic[Row]):
     follows: ClassVar[tuple[str, ...]]  # the parts of the live brain that its rows come from
     placeholder: ClassVar[str] = "Filter"
     row_noun: ClassVar[str]
+    list_share: ClassVar[float]  # of the screen's width
+    widest_list: ClassVar[int]
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__()
@@ -42,6 +44,12 @@ class View(Widget, Generic[Row]):
         with Horizontal():
             yield self.list
             yield self.pane
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        self.list.styles.width = min(round(self.app.size.width * self.list_share), self.widest_list)
 
     def rows(self) -> Sequence[Row | Heading]:
         raise NotImplementedError

@@ -10,6 +10,9 @@ from lucid.text.visible import visible
 from lucid.tui.paint import Blocks
 from lucid.tui.widgets.panel import Panel
 
+_REST = 0.4
+_LINES_MEASURED = 200
+
 
 class Page(Panel):
     def __init__(self, blocks: Blocks = tuple, framed: bool = True, id: str | None = None) -> None:
@@ -19,13 +22,22 @@ class Page(Panel):
         self._lines: list[Strip] = []
         self._rest: Iterator[Strip] | None = None
 
+    def on_mount(self) -> None:
+        self._measuring = self.set_interval(_REST, self._measure, pause=True)
+
+    def _measure(self) -> None:
+        """While the person reads, lay out enough for the scroll bar to mean something."""
+        self._measuring.pause()
+        if len(self._lines) < self.line_count(_LINES_MEASURED):
+            self.refresh()
+
     def show(self, blocks: Blocks, subject: object = None) -> None:
         """While the subject stays the same, so does the scroll position."""
         if subject != self._subject:
             self.top = 0
         self._blocks, self._subject = blocks, subject
         self.redraw()
-        if self.top:
+        if self.top and self.is_mounted:
             self.slide(0)
 
     def redraw(self) -> None:
@@ -35,6 +47,8 @@ class Page(Panel):
     def line_count(self, wanted: int) -> int:
         if self._rest is None:
             self._rest = self._laid_out(self.text_width)
+            self._measuring.reset()
+            self._measuring.resume()
         if (lacking := wanted - len(self._lines)) > 0:
             self._lines += islice(self._rest, lacking)
         return len(self._lines)

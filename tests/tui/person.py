@@ -1,0 +1,93 @@
+"""Someone at the workbench: they press keys, wait for it, and read the screen."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from lucid.tui.app import LucidApp
+
+_PATIENCE = 10
+
+
+class Person:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def live(self):
+        return self.app.workbench.live
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    @property
+    def cursor(self):
+        """The row that the cursor is on."""
+        return next(line.partition("▌")[2].partition("│")[0] for line in self.lines if "▌" in line)
+
+    def send(self, *keys):
+        """All at once, as a fast typist's keys arrive."""
+        for key in keys:
+            character = " " if key == "space" else key if len(key) == 1 else None
+            self.app.post_message(events.Key(key, character))
+
+    async def press(self, *keys):
+        self.send(*keys)
+        await self.rest()
+
+    async def type(self, text, *then):
+        await self.press(*("space" if key == " " else key for key in text), *then)
+
+    async def rest(self, ignoring=("dream",)):
+        """Until every key is dealt with and every job is done."""
+
+        def busy():
+            return any(not w.is_finished and w.name not in ignoring for w in self.app.workers)
+
+        async with asyncio.timeout(_PATIENCE):
+            while True:
+                await self.pilot.pause(0)
+                if not busy():
+                    await self.pilot.pause(0)
+                    if not busy():
+                        return
+                await asyncio.sleep(0.005)
+
+    async def until(self, condition):
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                while not condition():
+                    await self.pilot.pause(0.01)
+        except TimeoutError:
+            raise AssertionError(f"it never happened:\n{self.screen}") from None
+
+    async def sees(self, text):
+        await self.until(lambda: text in self.screen)
+
+    async def dreamt(self):
+        await self.until(lambda: self.live.proposals is not None and not self.live.dreamer.progress)
+        await self.rest()
+
+    async def click(self, text, times=1):
+        """The first place on the screen that shows `text`."""
+        y = next(y for y, line in enumerate(self.lines) if text in line)
+        place = (self.lines[y].index(text), y)
+        for kind in (events.MouseDown, events.MouseUp) * times:
+            self.app.post_message(kind(None, *place, 0, 0, 1, False, False, False))
+        await self.rest()
+
+
+@asynccontextmanager
+async def at_the_workbench(brain, size=(120, 36), offered=None):
+    app = LucidApp(brain, offered)
+    async with app.run_test(size=size) as pilot:
+        person = Person(app, pilot)
+        await person.until(lambda: not brain or person.live.surroundings)
+        await person.rest()
+        yield person

@@ -1,0 +1,34 @@
+from tests.support import write_skill
+from tests.tui.person import at_the_workbench
+
+
+async def test_a_skill_is_created_edited_archived_and_restored(make_brain):
+    brain = make_brain()
+    async with at_the_workbench(brain) as person:
+        await person.press("2")
+        assert "Write the first one" in person.screen
+        await person.type("nBad Name", "enter")
+        assert "lowercase letters" in person.screen
+        await person.press("ctrl+u", *"home/water-plants", "enter")
+        await person.type("Water the ferns", "enter", *"**Gently**", "ctrl+s")
+        assert "water-plants" in person.cursor
+        assert "Gently" in person.screen and "**" not in person.screen
+        await person.press("e")
+        await person.press("pagedown", *"Weekly.", "ctrl+s")
+        assert brain.shelf.read(brain.skills[0]).text().endswith("**Gently**\nWeekly.")
+        await person.press("A")
+        assert brain.skills[0].archived
+        await person.press("enter", "G", "A")
+        assert not brain.skills[0].archived
+
+
+async def test_a_broken_skill_stays_listed_with_its_cause_and_edits_show_live(make_brain):
+    brain = make_brain()
+    write_skill(brain.root, "ops/restore", description="Steps: do this: then that")
+    write_skill(brain.root, "ops/rotate")
+    async with at_the_workbench(brain) as person:
+        await person.press("2", "/", *"yaml", "enter", "G")
+        assert "not valid YAML" in person.screen and "rotate" not in person.screen
+        write_skill(brain.root, "ops/restore", body="Mended &#x202e; now")
+        await person.press("escape")
+        await person.sees("Mended <U+202E> now")
