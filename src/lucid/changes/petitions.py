@@ -136,7 +136,8 @@ def _overfills(standing: Standing, change: Change) -> str:
 def _gist(change: Change) -> Iterator[str]:
     """What a change asks for, less who asked and when."""
     for old, new, _ in fact_edits(change):
-        yield from (f"{fact.store} {fact.kind} {fact.text}" if fact else "" for fact in (old, new))
+        for fact in (old, new):  # a text is a part of its own, where erasure can find it
+            yield from (f"{fact.store} {fact.kind}", fact.text) if fact else ("",)
     for path, _, blob in file_edits(change):
         yield from (path, blob.id if blob else "")
 
