@@ -68,7 +68,7 @@ def test_a_stray_credential_moves_there_without_ever_reaching_git(brain):
     assert (texts(brain), texts(brain, "PRIVATE")) == (["public"], [SECRET_FACT])
     assert brain.facts[1].id != stray.id
     assert CREDENTIAL not in everything_on_disk(brain)
-    with pytest.raises(LucidError, match="nothing to undo"):
+    with pytest.raises(LucidError, match="cannot be taken back"):
         brain.history.undo()
 
 

@@ -15,6 +15,7 @@ from lucid.changes.steps import Write
 from lucid.changes.summary import commit_for
 from lucid.changes.withhold import publishable
 from lucid.history.commits import Commit, commit_stream
+from lucid.history.refs import changed_paths
 from lucid.history.repository import Landing, Repository
 from lucid.history.workspace import Workspace
 from lucid.model import Author, Blob, Change, LucidError, Operation, Snapshot
@@ -115,8 +116,7 @@ def draft_checkout(
     happened = diff(seen.work, result, [edit.path for edit in file_edits(change)])
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
     records = differing(record_files(target, target.stores), workspace.folder.read)
-    listing = repository.git.run("diff-tree", "-rz", "--name-only", seen.rev or rev, rev)
-    paths = tuple(filter(None, listing.decode(errors="surrogateescape").split("\0")))
+    paths = tuple(changed_paths(repository.git, seen.rev, rev))
     stream = f"reset refs/heads/{branch}\nfrom {rev}\n\n".encode()
     landing = Landing(seen.rev or None, branch, stream, paths)
     return Draft([*writes, *records], moves, landing, target, happened, f"On {branch}")

@@ -139,7 +139,8 @@ class Timeline:
             for commit in self._own_changes():
                 if commit.action == "undo":
                     undone.add(commit.reverts)
-                elif commit.rev not in undone:
+                # The last change is refused if it is final. A walk back goes past older ones.
+                elif commit.rev not in undone and not (commit.final and undone):
                     return self._take_back(commit, "undo", force)
         raise LucidError("there is nothing to undo")
 
@@ -149,7 +150,7 @@ class Timeline:
             for commit in self._own_changes():
                 if commit.action == "redo":
                     redone.add(commit.reverts)
-                elif commit.action != "undo":
+                elif commit.action != "undo" or commit.final:
                     break
                 elif commit.rev not in redone:
                     return self._take_back(commit, "redo", force)
@@ -161,7 +162,7 @@ class Timeline:
             for commit in page:
                 if commit.action == INIT_ACTION or not commit.parents:
                     return
-                if commit.action not in ("", OUTSIDE_ACTION) and not commit.final:
+                if commit.action not in ("", OUTSIDE_ACTION):
                     yield commit
             start = page[-1].parents[0]
 
@@ -172,7 +173,8 @@ class Timeline:
             raise LucidError("the commit that started the brain cannot be reverted")
         if commit.final:
             raise LucidError(
-                "that commit replaced a credential or an erased fact, which git does not hold"
+                f"“{commit.summary}” cannot be taken back: it replaced a credential or an erased fact, "
+                "which git does not hold"
             )
         before, after = self._sides(commit)
         change = _restoring(after, before, None, only, marks=only is None)

@@ -7,8 +7,8 @@ from typing import Any
 
 from lucid.brain import Brain
 from lucid.model import Harness, LucidError
-from lucid.sessions.folders import harness_at
-from lucid.sessions.injection import Injector, for_project
+from lucid.sessions.folders import for_project, harness_at
+from lucid.sessions.injection import Injector
 
 _START, _PROMPT, _END = "SessionStart", "UserPromptSubmit", "SessionEnd"
 _LONGEST_CAUSE = 500

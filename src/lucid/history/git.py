@@ -11,6 +11,8 @@ from lucid.model import LucidError
 _SETTINGS = (
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
+    "core.fsync=committed",  # or a power cut can leave a branch on an empty object
+    "core.fsyncMethod=batch",
     "core.quotePath=false",
     "commit.gpgSign=false",
     "log.showSignature=false",

@@ -1,6 +1,7 @@
 """Gathering what a harness's prompt is built from: the brain, and what fits the task."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.history.workspace import Workspace
@@ -24,6 +25,7 @@ class Context:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._guard = Guard(workspace.local)
+        self.project: Path | None = None  # the folder that picked the harness, if one did
 
     @cached_property
     def _finder(self) -> "Finder":
@@ -35,6 +37,10 @@ class Context:
         harnesses = self._workspace.settings.harnesses
         if (harness := harnesses.get(name or "default")) is None:
             raise unknown("harness", name or "", harnesses)
+        if self.project:
+            from lucid.sessions.folders import for_project
+
+            return for_project(self._workspace, harness, self.project)
         return harness
 
     def search(self, text: str, limit: int, harness: str | None = None) -> list[Fact]:

@@ -11,8 +11,7 @@ from lucid.prompt.access import readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
 from lucid.sessions.context import Context
-from lucid.storage.claude_loading import is_a_projects_memory, is_loaded_whole, is_own_memory
-from lucid.storage.settings import reader_of
+from lucid.storage.claude_loading import is_loaded_whole, is_own_memory
 
 LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
 _ROOM_FOR_A_WARNING = 700
@@ -33,22 +32,6 @@ class Injection(NamedTuple):
 
 def units(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def for_project(workspace: Workspace, harness: Harness, project: Path) -> Harness:
-    """A harness that no one chose for this project does not bring in another's own files."""
-    specs = workspace.settings.stores
-
-    def is_anothers(name: str) -> bool:
-        spec = specs[name]
-        if harness.folders or reader_of(spec) != "claude-code":
-            return False
-        place = workspace.folder.locate(spec.path)
-        if spec.format == "claude":
-            return is_a_projects_memory(place) and not is_own_memory(place, project)
-        return not is_loaded_whole(place, project)
-
-    return harness._replace(reads=tuple(name for name in harness.reads if not is_anothers(name)))
 
 
 class Injector:

@@ -20,7 +20,8 @@ def locked(path: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """Hold the lock. Give up once it has been held, with no sign of progress, for `patience`."""
     make_folder(path.parent)
     is_new = not path.exists()
-    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
+    access = os.O_RDWR if is_new or os.access(path, os.W_OK) else os.O_RDONLY  # NFS needs the first
+    descriptor = os.open(path, access | os.O_CREAT, 0o666)
     try:
         if is_new:
             inherit_owner(path)
