@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from lucid.history import refs
 from lucid.history.git import Git, GitError
 
 SILENCE_SECONDS = 30.0
+_POLL_SECONDS = 0.25
+_GRACE_SECONDS = 2.0
 _NO_QUESTIONS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _CAUSES = ("!\t", "ssh:", "Host key", "Permission denied", "fatal:", "error:")
 _MOVED = re.compile("fetch first|non-fast-forward|stale info|cannot lock ref|failed to update ref")
@@ -56,7 +59,8 @@ def name_first_branch(address: str, branch: str) -> None:
     if folder.is_absolute() and (folder / "HEAD").is_file():
         with suppress(GitError):
             if list(refs.branch_tips(bare := Git(folder, folder))) == [branch]:
-                bare.run("symbolic-ref", "HEAD", refs.BRANCHES + branch)
+                no_reflog = ("-c", "core.logAllRefUpdates=false")  # it would outlast an erasure
+                bare.run(*no_reflog, "symbolic-ref", "HEAD", refs.BRANCHES + branch)
 
 
 def _call(git: Git, remote: str, command: str, *arguments: str) -> None:
@@ -71,15 +75,17 @@ def _call(git: Git, remote: str, command: str, *arguments: str) -> None:
             stderr=output,
             start_new_session=True,  # with no terminal, ssh cannot ask for a password
         )
+        heard, deadline = 0, time.monotonic() + SILENCE_SECONDS
         try:
-            heard = 0
-            while not _ends(process):
-                if heard == (heard := os.fstat(output.fileno()).st_size):
+            while not _ends(process, _POLL_SECONDS):
+                if heard != (heard := os.fstat(output.fileno()).st_size):
+                    deadline = time.monotonic() + SILENCE_SECONDS
+                elif time.monotonic() > deadline:
                     raise GitError(f"{remote} gave no answer in {SILENCE_SECONDS:g} s")
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGTERM)  # ssh too; git clears its locks on this one
-                _ends(process)
+                _ends(process, _GRACE_SECONDS)
         output.seek(0)
         said = output.read().decode(errors="replace")
     if process.returncode:
@@ -89,9 +95,9 @@ def _call(git: Git, remote: str, command: str, *arguments: str) -> None:
         )
 
 
-def _ends(process: "subprocess.Popen[bytes]") -> bool:
+def _ends(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
     with suppress(subprocess.TimeoutExpired):
-        process.wait(SILENCE_SECONDS)
+        process.wait(seconds)
     return process.returncode is not None
 
 

@@ -59,11 +59,17 @@ def has_erasures(git: Git) -> bool:
     return bool(git.text("rev-list", "--all", "-1", f"--grep=^{_ERASED_TRAILER}"))
 
 
-def all_commits(git: Git) -> dict[str, RawCommit]:
-    """Every commit that a ref reaches, parents first."""
+def dropped_commits(git: Git) -> list[str]:
+    """The last commits of the lines of history that no ref reaches any more."""
+    listing = git.text("fsck", "--connectivity-only", "--no-reflogs", "--dangling", "--no-progress")
+    return re.findall(r"(?m) commit ([0-9a-f]{40})$", listing)
+
+
+def all_commits(git: Git, also: Iterable[str] = ()) -> dict[str, RawCommit]:
+    """Every commit that a ref reaches, or one of `also`, parents first."""
     objects = Objects(git)
     commits: dict[str, RawCommit] = {}
-    for rev in git.text("rev-list", "--all", "--topo-order", "--reverse").split():
+    for rev in git.text("rev-list", "--all", "--topo-order", "--reverse", *also).split():
         head, _, message = _text(objects.content(rev)).partition("\n\n")
         lines = head.split("\n")
         parents = tuple(line[7:] for line in lines if line.startswith("parent "))
@@ -156,6 +162,10 @@ def swap(
     """Move each ref from its old object to its new one, all or none. The index's entries for
     `paths` are renewed by the purge."""
     git = repository.git
+    # Git flushes a pack to disk, so that no ref can outlast its objects in a power cut.
+    fresh = "".join(f"{new}\n^{old}\n" for old, new in moves.values()).encode()
+    pack = str(git.git_dir / "objects/pack/pack")
+    git.run("pack-objects", "--revs", "--non-empty", "--quiet", pack, feed=fresh)
     write_atomically(git.git_dir / _UNFINISHED, os.fsencode("\0".join(paths)))
     updates = "".join(f"update {ref} {new} {old}\n" for ref, (old, new) in moves.items())
     git.run("update-ref", "--no-deref", "--stdin", feed=os.fsencode(updates))

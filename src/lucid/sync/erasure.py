@@ -118,7 +118,9 @@ class Eraser:
         repository, work = repository_of(self._workspace), self._workspace.load()
         rewriting.check_rewritable(repository.git)
         commits, historian = rewriting.all_commits(repository.git), Historian(self._workspace)
-        versions = versions_in(historian, {rev: c.parents for rev, c in commits.items()}, work)
+        # A dropped branch is purged with the rest, and the fact may be known only there.
+        traced = rewriting.all_commits(repository.git, rewriting.dropped_commits(repository.git))
+        versions = versions_in(historian, {rev: c.parents for rev, c in traced.items()}, work)
         if foreign := home.foreign_paths(repository, historian.specs):
             raise LucidError(
                 f"nothing was erased: the repository holds {foreign[0]}, no part of a brain"

@@ -121,7 +121,7 @@ class Remote:
         for name, rev in found.items():
             if name == ref or (ref not in found and self._is_foreign(found)):
                 check_usable(self._workspace, rev, f"{remote}/{name.removeprefix(refs.BRANCHES)}")
-        if refs.upstream_of(git, branch) != route[1:]:
+        if refs.upstream_of(git, branch) is None:
             refs.set_upstream(git, *route)
         taken.append(Eraser(self._writer).catch_up())
         cleaned = network.fetched(git, remote)

@@ -68,7 +68,8 @@ def losses(
             and tombstone_mark(fact.text) not in side.marks
             and LET_GO not in (s.marks.get(vanished_mark(fact)) for s in (side, other))
         )
-        if len(gone) >= _FEWEST and 2 * len(gone) > len(store.facts):
+        # A few facts may well go together, but their file does not go with them.
+        if len(gone) >= (_FEWEST if now.files else 1) and 2 * len(gone) > len(store.facts):
             yield Loss(name, gone, len(store.facts), here)
 
 
