@@ -21,6 +21,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.brains import make_brain
+from benchmarks.timing import print_table
+from lucid.brain import Brain
 
 COLUMNS, ROWS = 140, 40
 LAUNCHES = 7
@@ -176,12 +178,11 @@ def history(brain, home):
     return {"History's first page": median(pages), "one fact's history": median(traces)}
 
 
-def measure(
-    folder, facts, skills=150, commits=0, seed=0, parts=(launch, browsing, history, writing)
-):
-    """Milliseconds by what was timed, on a brain that is made in the empty `folder`."""
-    brain = make_brain(Path(folder, "brain"), facts, skills, commits, seed)
-    return {label: ms for part in parts for label, ms in part(brain, folder).items()}
+def through_the_app(root, parts=(launch, browsing, history, writing)):
+    """Milliseconds by what was timed, on a brain from `make_brain`."""
+    brain = Brain.open(root)
+    with tempfile.TemporaryDirectory() as home:
+        return {label: ms for part in parts for label, ms in part(brain, home).items()}
 
 
 def main():
@@ -193,10 +194,10 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     options = vars(parser.parse_args())
     print(", ".join(f"{name} {options[name]}" for name in ("facts", "skills", "commits", "seed")))
-    options["parts"] = [parts[name] for name in options["parts"]]
+    chosen = [parts[name] for name in options.pop("parts")]
     with tempfile.TemporaryDirectory() as folder:
-        for label, milliseconds in measure(folder, **options).items():
-            print(f"{label:<36}{milliseconds:>8.1f} ms")
+        root = make_brain(Path(folder, "brain"), **options).root
+        print_table("app", {"ms": through_the_app(root, chosen)})
 
 
 if __name__ == "__main__":

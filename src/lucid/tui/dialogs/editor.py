@@ -30,9 +30,7 @@ class Editor(Dialog):
         super().__init__(title)
         self.live, self._veil = live, Veil()
         self._original = text
-        self.entry = self._area = TextArea(
-            self._veil.over(text), compact=True, highlight_cursor_line=False
-        )
+        self.entry = self._area = TextArea(self._veil.over(text), highlight_cursor_line=False)
         self._area.cursor_blink = False
         self._page = Page(self._feedback, framed=False)
         self._refusal: Sequence[Block] = ()

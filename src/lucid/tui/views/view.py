@@ -135,7 +135,7 @@ class View(Widget, Generic[Row]):
     def activate(self, panel: Panel) -> None:
         for each in (self.list, self.pane):
             each.active = each is panel
-            each.refresh()
+            each.repaint()
         if panel is self.list:
             self.remove_class("zoomed")
 

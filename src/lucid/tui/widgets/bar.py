@@ -14,6 +14,5 @@ class Bar(Drawn):
         super().__init__(id=id)
         self._draw = draw
 
-    def render_line(self, y: int) -> Strip:
-        width = self.size.width - 2
-        return self.strip(Text.assemble(" ", fitted(self._draw(width), width), " "))
+    def lines(self, width: int, height: int) -> list[Strip]:
+        return [self.strip(Text.assemble(" ", fitted(self._draw(width - 2), width - 2), " "))]

@@ -49,6 +49,5 @@ class Messages(Drawn):
     def on_resize(self) -> None:
         self.redraw()
 
-    def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else Text()
-        return self.strip(Text.assemble(" ", fitted(line, self.size.width - 1)))
+    def lines(self, width: int, height: int) -> list[Strip]:
+        return [self.strip(Text.assemble(" ", fitted(line, width - 1))) for line in self._lines]

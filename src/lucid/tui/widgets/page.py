@@ -29,7 +29,7 @@ class Page(Panel):
         """While the person reads, lay out enough for the scroll bar to mean something."""
         self._measuring.pause()
         if len(self._lines) < self.line_count(_LINES_MEASURED):
-            self.refresh()
+            self.repaint()
 
     def show(self, blocks: Blocks, subject: object = None) -> None:
         """While the subject stays the same, so does the scroll position."""
@@ -62,6 +62,8 @@ class Page(Panel):
         margin = Segment(" ", base)
         for block in self._blocks():
             segments = Segment.apply_style(console.render(block, options), base)
+            if self.app.no_color:  # highlighted code brings colours of its own
+                segments = Segment.remove_color(segments)
             # Markdown turns an entity such as &#x202e; into the character itself.
             plain = (Segment(visible(text), style) for text, style, _ in segments)
             for line in Segment.split_and_crop_lines(plain, width, base, include_new_lines=False):

@@ -3,6 +3,7 @@
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -13,7 +14,23 @@ _WHEEL_LINES = 3
 
 
 class Drawn(Widget):
-    """A widget that draws its own lines, in the theme's named styles."""
+    """A widget that draws all of itself, in the theme's named styles. It takes no border, padding
+    or colour from the style sheet: working those out for each line would double a key's cost."""
+
+    _painted: tuple[Size, list[Strip]] | None = None
+
+    def lines(self, width: int, height: int) -> list[Strip]:
+        raise NotImplementedError
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._painted is None or self._painted[0] != self.outer_size:
+            lines = self.lines(*(size := self.outer_size))
+            self._painted = size, lines + [Strip.blank(size.width)] * (size.height - len(lines))
+        return [line.crop(crop.x, crop.right) for line in self._painted[1][crop.y : crop.bottom]]
+
+    def repaint(self) -> None:
+        self._painted = None
+        self.refresh()
 
     def strip(self, text: Text) -> Strip:
         console = self.app.console
@@ -22,7 +39,7 @@ class Drawn(Widget):
 
     def redraw(self) -> None:
         """Forget what was drawn: the content, the width or the theme is new."""
-        self.refresh()
+        self.repaint()
 
 
 class Panel(Drawn):
@@ -43,11 +60,11 @@ class Panel(Drawn):
 
     @property
     def rows_in_sight(self) -> int:
-        return max(self.size.height - 2 * self._framed, 1)
+        return max(self.outer_size.height - 2 * self._framed, 1)
 
     @property
     def text_width(self) -> int:
-        return max(self.size.width - 2 - 2 * self._framed, 2)
+        return max(self.outer_size.width - 2 - 2 * self._framed, 2)
 
     def line_count(self, wanted: int) -> int:
         """How many lines there are; it need only be exact if that is under `wanted`."""
@@ -64,28 +81,35 @@ class Panel(Drawn):
     def slide(self, lines: int) -> None:
         height, top = self.rows_in_sight, self.top + lines
         self.top = max(0, min(top, self.line_count(top + height) - height))
-        self.refresh()
+        self.repaint()
 
     def label(self, title: Text, note: Text | None = None) -> None:
         self._title, self._note = title, note or Text()
-        self.refresh()
+        self.repaint()
 
-    def render_line(self, y: int) -> Strip:
-        if self._drawn_width != self.size.width:
-            self._drawn_width = self.size.width
+    def lines(self, width: int, height: int) -> list[Strip]:
+        if self._drawn_width != width:
+            self._drawn_width = width
             self.redraw()
-        style = "frame.active" if self.active else "frame"
-        if self._framed and y in (0, self.size.height - 1):
-            return self.strip(self._edge(style, top=y == 0))
-        y -= self._framed
-        count = self.line_count(self.top + self.rows_in_sight + 1)
-        console, width = self.app.console, self.text_width + 2
-        base = console.get_style("base")
-        line = self.line_at(self.top + y) if self.top + y < count else Strip.blank(width, base)
-        frame, thumb = base + console.get_style(style), y in self._thumb(count)
-        if self._framed:
-            return Strip([Segment("│", frame), *line, Segment("┃" if thumb else "│", frame)])
-        return Strip([*line.crop(0, width - 1), Segment("┃", frame)]) if thumb else line
+        console, style = self.app.console, "frame.active" if self.active else "frame"
+        base, rows = console.get_style("base"), self.rows_in_sight
+        count, blank = self.line_count(self.top + rows + 1), Strip.blank(self.text_width + 2, base)
+        body = [
+            self.line_at(at) if at < count else blank for at in range(self.top, self.top + rows)
+        ]
+        side, slider = (Segment(bar, base + console.get_style(style)) for bar in "│┃")
+        thumb = self._thumb(count)
+        if not self._framed:
+            return [
+                Strip([*line.crop(0, width - 1), slider], width) if y in thumb else line
+                for y, line in enumerate(body)
+            ]
+        framed = (
+            Strip([side, *line, slider if y in thumb else side], width)
+            for y, line in enumerate(body)
+        )
+        bottom = Text(f"╰{'─' * (width - 2)}╯", style)
+        return [self.strip(self._top_edge(style, width - 2)), *framed, self.strip(bottom)]
 
     def _thumb(self, count: int) -> range:
         height = self.rows_in_sight
@@ -95,10 +119,7 @@ class Panel(Drawn):
         start = round(self.top / (count - height) * (height - size))
         return range(start, start + size)
 
-    def _edge(self, style: str, top: bool) -> Text:
-        width = self.size.width - 2
-        if not top:
-            return Text(f"╰{'─' * width}╯", style)
+    def _top_edge(self, style: str, width: int) -> Text:
         note = Text.assemble(" ", self._note, " ") if self._note else Text()
         room = width - 2 - note.cell_len
         title = Text.assemble(" ", fitted(self._title, min(self._title.cell_len, room - 2)), " ")
@@ -114,7 +135,7 @@ class Panel(Drawn):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.post_message(self.Touched(self))
-        if event.x == self.size.width - 1:
+        if event.x == self.outer_size.width - 1:
             self.capture_mouse()
             self.on_mouse_move(event)
 

@@ -76,7 +76,7 @@ class RowList(Panel, Generic[Row]):
         self._moved()
 
     def _reveal(self) -> None:
-        if self.size.height:
+        if self.outer_size.height:
             height = self.rows_in_sight
             ahead = min(_LOOK_AHEAD, (height - 1) // 2)
             top = max(min(self.top, self.cursor - ahead), self.cursor + ahead + 1 - height)
@@ -111,11 +111,14 @@ class RowList(Panel, Generic[Row]):
 
     def on_click(self, event: events.Click) -> None:
         y = event.y - self._framed
-        index, inside = self.top + y, 0 <= y < self.rows_in_sight and event.x < self.size.width - 1
+        index, inside = (
+            self.top + y,
+            0 <= y < self.rows_in_sight and event.x < self.outer_size.width - 1,
+        )
         if inside and index < len(self.rows) and not isinstance(self.rows[index], Heading):
             if event.chain == 1:
                 self.cursor = index  # not scrolled, so that a second click finds the same row
-                self.refresh()
+                self.repaint()
                 self._moved()
             if event.chain == 2 or not self._framed:
                 self.app.simulate_key("enter")
