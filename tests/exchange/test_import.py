@@ -27,7 +27,7 @@ SOURCES = {
     "vault": ({"One.md": "a\n\nb\n", "Two.md": "- c\n"}, "", 3),
     "hermes": ({"memories/MEMORY.md": "a\nb\n§\nc\n", "memories/USER.md": "d\n"}, "", 3),
     "hermes file": ({"MEMORY.md": "- a\n- b\n§\nc\n"}, "MEMORY.md", 2),
-    "lines": ({"facts.txt": "a\nb\nc\n"}, "facts.txt", 3),
+    "lines": ({"FACTS.TXT": "a\nb\nc\n"}, "FACTS.TXT", 3),
     "mem0": ({"all.json": MEM0.read_text()}, "all.json", 5),
     "json lines": ({"a.jsonl": '{"text": "a"}\n\n{"memory": "b"}\n'}, "a.jsonl", 2),
 }

@@ -49,6 +49,16 @@ def test_front_matter_is_no_fact_and_a_rule_is_no_front_matter():
     assert [f.text for f in facts_of("---\n- a\n\n---\n- b\n")] == ["a", "b"]
 
 
+def test_a_no_break_space_after_a_marker_still_makes_a_bullet():
+    facts = facts_of("##\xa0Home\n-\xa0a\n-\xa0b\n")
+    assert [(fact.topic, fact.text) for fact in facts] == [("Home", "a"), ("Home", "b")]
+
+
+def test_of_two_bullets_with_one_text_the_right_one_goes():
+    content = "- same\n* same\n"
+    assert [rendered(content, [kept]) for kept in facts_of(content)] == ["- same\n", "* same\n"]
+
+
 def test_the_subject_is_the_headings_below_the_title():
     content = "# Notes\n- a\n## Cat\n### Food\n- fish\n## Dog\n### Food\n- fish\n"
     facts = facts_of(content)
@@ -164,8 +174,10 @@ steps = st.tuples(
 )
 
 
-def blocks_of(content):
-    return outline_of(content.removeprefix("\ufeff")).blocks
+def other_lines(content):
+    """The lines that belong to no fact."""
+    found = outline_of(content.removeprefix("\ufeff")).blocks
+    return [line for block in found if not block.text for line in block.source.splitlines()]
 
 
 @settings(max_examples=400)
@@ -190,8 +202,10 @@ def test_all_that_was_not_edited_keeps_its_bytes(content, edits):
 
     result = rendered(content, facts)
     assert sorted(f.text for f in facts_of(result)) == sorted(f.text for f in facts)
-    written = iter(block.source.rstrip("\r\n") for block in blocks_of(result))
-    for block in blocks_of(content):
-        assert block.text or block.source.rstrip("\r\n") in written
+    written = iter(other_lines(result))
+    assert all(line in written for line in other_lines(content) if line.strip())
     for fact in set(facts) & set(facts_of(content)):
         assert fact.form.split("\n", 2)[2].rstrip("\r\n") in result
+    if all(action not in ("move", "topic") for action, *_ in edits):
+        filed = [(f.text, f.topic) for f in facts_of(result)]
+        assert all((f.text, f.topic) in filed for f in facts if f.topic)

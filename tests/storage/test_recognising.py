@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import pytest
 from lucid.brain import Brain
 from lucid.storage.finding import memories_on_this_machine
 from tests.other_agents import CLAUDE, OPENCLAW, adopted, markdown_files, write_files
-from tests.support import git, texts
+from tests.support import git, lucid, texts
 
 AGENTS = "# Project\n\n- Run make test\n- Use tabs\n"
 
@@ -46,6 +47,17 @@ def test_init_recognises_each_folder_and_changes_none_of_its_files(
     assert markdown_files(root) == before
     brain.add("Deploys go out on Tuesdays")
     assert "Deploys go out on Tuesdays" in brain.prompt(harness)
+
+
+@pytest.mark.parametrize("files", [CLAUDE, OPENCLAW], ids=["claude", "openclaw"])
+def test_a_dreamt_merge_is_accepted_and_reverted_byte_for_byte(tmp_path, files):
+    root = adopted(tmp_path / "agent", files).root
+    before = markdown_files(root)
+    proposals = json.loads(lucid(root, "dream", "--json").stdout)
+    lucid(root, "accept", next(p["id"] for p in proposals if p["kind"] == "merge"))
+    assert markdown_files(root) != before
+    lucid(root, "revert", "HEAD")
+    assert markdown_files(root) == before
 
 
 def test_a_projects_repository_sees_nothing_of_lucids(tmp_path, monkeypatch):

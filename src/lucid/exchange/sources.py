@@ -29,11 +29,9 @@ _NO_FACTS = {"table": "a table", "code": "a code block", "comment": "a comment",
 def read_source(path: Path) -> Parcel:
     if not path.exists():
         raise LucidError(f"{path}: there is no such file or folder")
-    if not path.is_dir():
-        return _file(path)
-    parcel = _folder(path)
+    parcel = _folder(path) if path.is_dir() else _file(path)
     if not (parcel.facts or parcel.files or parcel.left_out):
-        raise LucidError(f"{path} holds no facts and no skills")
+        parcel.left_out.append(LeftOut(str(path), "it holds no facts and no skills"))
     return parcel
 
 
@@ -54,7 +52,7 @@ def _folder(folder: Path) -> Parcel:
     if (skills := read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)).files:
         return skills
     for file in sorted(folder.iterdir()):
-        if file.name[0] != "." and file.suffix in (".md", ".markdown") and file.is_file():
+        if file.name[0] != "." and file.suffix.lower() in (".md", ".markdown") and file.is_file():
             skills.extend(_file(file))
         elif file.name[0] != "." and file.suffix != ".lock":
             skills.left_out.append(LeftOut(file.name, "it is no Markdown file: import it by name"))
@@ -86,21 +84,22 @@ def _file(file: Path) -> Parcel:
         return read_skills(file.parent)
     if file.name == INDEX_FILE and has_topic_files(file.parent):
         return _folder(file.parent)
-    if file.suffix == ".age":
+    suffix = file.suffix.lower()
+    if suffix == ".age":
         raise LucidError(f"{file} is encrypted: run `lucid export --store PRIVATE` in its brain")
     data = Folder(file.parent, {}).read(file.name) or b""
     content = unix_newlines(_decoded(data, str(file)))
-    is_json = file.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    if is_json or (file.suffix != ".md" and content.lstrip().startswith(("{", "[{", "[\n"))):
+    is_json = suffix in (".json", ".jsonl", ".ndjson")
+    if is_json or (suffix != ".md" and content.lstrip().startswith(("{", "[{", "[\n"))):
         return read_records(content, file.name)
-    if file.suffix.lower() in (".csv", ".tsv", ".yaml", ".yml", ".toml", ".html", ".xml"):
+    if suffix in (".csv", ".tsv", ".yaml", ".yml", ".toml", ".html", ".xml"):
         raise LucidError(f"{file}: Lucid imports Markdown, text and JSON, not {file.suffix}")
     name = file.stem.upper()
     if is_delimited(content) or (file.parent.name == "memories" and "\n#" not in "\n" + content):
         spec = StoreSpec(name, file.name)
     elif is_topic_file(content):
-        spec = StoreSpec(name, ".", "claude")
-    elif file.suffix == ".txt" and all(b.kind == "paragraph" for b in _first_blocks(content)):
+        spec, file = StoreSpec(name, ".", "claude"), file.with_suffix(".md")
+    elif suffix == ".txt" and all(b.kind == "paragraph" for b in _first_blocks(content)):
         lines = enumerate(content.split("\n"), 1)
         facts = ((Fact("", name, line), f"{file.name}, line {n}") for n, line in lines)
         return Parcel([Incoming(fact, where) for fact, where in facts if fact.text.strip()])

@@ -94,14 +94,22 @@ def _warning(index: _Index) -> str:
         excess = f"{kilobytes} (limit: 24.4KB) — index entries are too long"
     else:
         excess = f"{count} lines and {kilobytes}"
-    first = index.lines[index.loaded].strip()
-    quote = first if len(first) <= _LONGEST_QUOTE else first[: _LONGEST_QUOTE - 1] + "…"
+    lost = f"everything after the first {_MOST_UNITS} characters of line 1 was cut off"
+    if index.loaded:
+        lost = f"{count - index.loaded} of {count} lines were cut off, "
+        lost += f"starting at line {index.loaded + 1}{_quoted(index.lines[index.loaded].strip())}"
     return (
-        f"WARNING: {INDEX_FILE} is {excess}. Only part of it was loaded: "
-        f"{count - index.loaded} of {count} lines were cut off, starting at line "
-        f'{index.loaded + 1} ("{quote}"). Keep index entries to one line under ~200 chars; '
-        "move detail into topic files."
+        f"WARNING: {INDEX_FILE} is {excess}. Only part of it was loaded: {lost}. "
+        "Keep index entries to one line under ~200 chars; move detail into topic files."
     )
+
+
+def _quoted(line: str) -> str:
+    if utf16_size(line) > _LONGEST_QUOTE:
+        start = line.encode("utf-16-le")[: 2 * (_LONGEST_QUOTE - 1)].decode("utf-16-le", "ignore")
+        words = start.rpartition(" ")[0]
+        line = (words if len(words) > _LONGEST_QUOTE // 2 else start) + "…"
+    return line and f' ("{line}")'
 
 
 def _missed_topics(store: Store, index: _Index) -> Iterator[Omission]:

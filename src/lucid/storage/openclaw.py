@@ -34,8 +34,8 @@ def is_workspace(root: Path) -> bool:
     if not names.isdisjoint(FILE_CAPS):
         # A project may keep a MEMORY.md of its own beside its instructions.
         return names.isdisjoint(("AGENTS.md", "CLAUDE.md")) or not names.isdisjoint(_SIGNS)
-    in_place = root.parent.name.startswith(".openclaw")
-    return {"SOUL.md", "IDENTITY.md"} <= names or (in_place and "AGENTS.md" in names)
+    in_place = root.parent.name.startswith(".openclaw") and root.name.startswith("workspace")
+    return {"SOUL.md", "IDENTITY.md"} <= names or (in_place and root.is_dir())
 
 
 def room_for_memory(root: Path) -> int:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from lucid.storage import openclaw
 from lucid.storage.disk import read_if_there
-from lucid.storage.formats.front_matter import field, split_front_matter
+from lucid.storage.formats.front_matter import field
 from lucid.storage.formats.memory_index import INDEX_FILE, rows_of
+from lucid.storage.formats.topic_file import TopicFile
 from lucid.storage.hermes import is_hermes_home
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
@@ -29,8 +30,8 @@ def is_delimited(content: str) -> bool:
 
 
 def is_topic_file(content: str) -> bool:
-    header = split_front_matter(content)[0]
-    return bool(field(header, "type") and field(header, "name") and field(header, "description"))
+    file = TopicFile.of("", content)
+    return bool(file.fields and field(file.header, "name") and field(file.header, "description"))
 
 
 def has_topic_files(root: Path) -> bool:
@@ -41,8 +42,8 @@ def has_topic_files(root: Path) -> bool:
     rows = rows_of(_text(root / INDEX_FILE))
     if any(row.files and row.files[0] in others and re.match(r"\W*\[", row.source) for row in rows):
         return True
-    placed = root.name == "memory" or bool(rows)
-    return placed and any(is_topic_file(_text(root / name)) for name in others)
+    is_vault = (root / ".obsidian").exists()  # its notes have headers of every shape
+    return not is_vault and any(is_topic_file(_text(root / name)) for name in others)
 
 
 def _table(store: str, path: str, store_format: str = "markdown") -> str:

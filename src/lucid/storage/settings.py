@@ -130,7 +130,7 @@ def is_guest(root: Path, stores: Iterable[StoreSpec]) -> bool:
     """Whether the brain's folder is another agent's, or a project's."""
     if not any(spec.format in ("markdown", "claude") and "/" not in spec.path for spec in stores):
         return False
-    return (root / _ASIDE).is_dir() or not any(root.glob("memories/*.md"))
+    return (root / _ASIDE).is_dir() or not (root / "memories").is_dir()
 
 
 def _placed(root: Path, spec: StoreSpec, written: str, named: str | None) -> dict[str, Any]:

@@ -38,9 +38,9 @@ def encoded_like(data: bytes, content: str) -> bytes:
 
 def unmoved(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """The old and new positions of the items that stay in order, so need not be rewritten."""
-    from difflib import SequenceMatcher
+    from rapidfuzz.distance import Indel
 
-    runs = SequenceMatcher(None, old, new).get_matching_blocks()
+    runs = Indel.editops(old, new).as_matching_blocks()
     return [(run.a + step, run.b + step) for run in runs for step in range(run.size)]
 
 

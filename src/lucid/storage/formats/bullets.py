@@ -35,7 +35,7 @@ def reads_back(source: str, text: str) -> bool:
 
 def as_bullet(text: str, marker: str, earlier: str = "") -> str:
     """Lines that the `earlier` spelling had too keep their indent, be it spaces or a tab."""
-    marker = marker if marker[-1] in " \t" else marker + " "
+    marker = marker if marker[-1] in " \t" else marker.rstrip() + " "
     width = len(marker.expandtabs(4))
     spelt = {dedented(line, width): line for line in unix_newlines(earlier).split("\n")[1:]}
     first, *rest = text.split("\n")

@@ -20,7 +20,9 @@ _KINDS: dict[str, Kind] = {
     "table_open": "table",
 }
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_MARKER = re.compile(r" *(?:[-*+]|\d+[.)])(?: {1,4}(?! )|[ \t]?)")
+_MARKER = re.compile(r" *(?:[-*+]|\d+[.)])(?: {1,4}(?! )|[ \t\xa0]?)")
+# Text pasted from the web has these, and its author still means a bullet or a heading.
+_HARD_SPACE = re.compile(r"(?<![^\r\n])( *+(?:[-*+]|\d++[.)]|#++))\xa0")
 _LONGEST_TOPIC = 60
 
 
@@ -97,7 +99,7 @@ def _parser() -> "MarkdownIt":
 
 def _tops(body: str) -> Iterator[tuple[int, int, Kind, int, str]]:
     """The lines and kind of each top-level block, with a heading's level and words."""
-    tokens = _parser().parse(body)
+    tokens = _parser().parse(_HARD_SPACE.sub(r"\1 ", body) if "\xa0" in body else body)
     for at, token in enumerate(tokens):
         is_item = token.type == "list_item_open" and token.level == 1
         if token.map and (is_item or (token.level == 0 and not token.type.endswith("list_open"))):

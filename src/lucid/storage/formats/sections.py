@@ -1,6 +1,6 @@
 """Putting facts in their places in a Markdown file, while all else in it stays as it is."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -46,7 +46,16 @@ class _Arrangement:
         places = [at for at, block in enumerate(self._blocks) if block.text]
         old = [self._key(self._blocks[at]) for at in places]
         new = [(f.text, f.topic, _written(f).subject) for f in facts]
-        steady = {index: places[n] for n, index in unmoved(old, new)}
+        # Only their spelling tells twins apart.
+        twins = {key for key, count in Counter(old).items() if count > 1}
+        spellings = (
+            [
+                (k, self._blocks[at].source * (k in twins))
+                for k, at in zip(old, places, strict=True)
+            ],
+            [(k, _written(f).source * (k in twins)) for k, f in zip(new, facts, strict=True)],
+        )
+        steady = {index: places[n] for n, index in unmoved(*spellings)}
         self._kept = {at: _Piece(self._blocks[at], at, False) for at in steady.values()}
         self._loose = {old[n] for n, at in enumerate(places) if at not in self._kept}
         previous, start = _TOP, 0
