@@ -10,7 +10,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import interfaces, peers
+from benchmarks import app_speed, interfaces, peers
 from benchmarks.brains import Words, make_brain
 from benchmarks.timing import print_table
 from lucid.brain import Brain
@@ -24,7 +24,7 @@ SIZES = {
     "100,000": (100_000, 150, 0),
 }
 LARGEST = "100,000"
-PARTS = ("peers", "commands", "library", "mcp", "app")
+PARTS = ("app", "peers", "commands", "library", "mcp")
 
 
 def main():
@@ -66,6 +66,10 @@ def run(options, scratch):
         elif part == "mcp":
             sizes = (size for size in options.sizes if size != LARGEST)
             print_table(part, {size: interfaces.through_mcp(brain(size), words) for size in sizes})
+        elif part == "app":
+            browsing = (app_speed.launch, app_speed.browsing)
+            parts = {size: (browsing,) if size == LARGEST else () for size in options.sizes}
+            print_table(part, {s: app_speed.through_the_app(brain(s), *parts[s]) for s in parts})
         else:
             measure = {
                 "commands": interfaces.through_the_command_line,

@@ -1,4 +1,4 @@
-"""Write docs/commands.md from the command line itself: `python scripts/command_reference.py`."""
+"""Write docs/commands.md from the command line itself: `python -m scripts.command_reference`."""
 
 from pathlib import Path
 

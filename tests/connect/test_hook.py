@@ -143,6 +143,8 @@ def test_what_claude_code_loads_itself_is_neither_repeated_nor_sent_to_other_pro
     assert RULE not in ask(brain, "UserPromptSubmit", cwd=str(tmp_path))[0]
     chosen = str(answer(event(cwd=str(tmp_path)).encode(), str(brain.root), "default", False))
     assert all(word in chosen for word in words)
+    brain.context.project = tmp_path  # as `serve --by-folder` does
+    assert [word in brain.agent().context().text for word in words] == [True, False, False, False]
 
 
 @pytest.mark.parametrize(

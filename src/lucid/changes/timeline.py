@@ -147,10 +147,10 @@ class Timeline:
     def redo(self, force: bool = False) -> Outcome:
         with self._writer.exclusive():
             redone = set()
-            for commit in self._own_changes():
+            for commit in (commit for commit in self._own_changes() if not commit.final):
                 if commit.action == "redo":
                     redone.add(commit.reverts)
-                elif commit.action != "undo" or commit.final:
+                elif commit.action != "undo":
                     break
                 elif commit.rev not in redone:
                     return self._take_back(commit, "redo", force)
@@ -173,8 +173,8 @@ class Timeline:
             raise LucidError("the commit that started the brain cannot be reverted")
         if commit.final:
             raise LucidError(
-                f"“{commit.summary}” cannot be taken back: it replaced a credential or an erased fact, "
-                "which git does not hold"
+                f"“{commit.summary}” cannot be taken back: it replaced a credential or an "
+                "erased fact, which git does not hold"
             )
         before, after = self._sides(commit)
         change = _restoring(after, before, None, only, marks=only is None)

@@ -41,6 +41,7 @@ def serve(
 
     if by_folder:
         name = harness_at(brain.settings, Path.cwd()).name
+        brain.context.project = Path.cwd()
     make_server(brain, lambda _: name).run("stdio")
 
 

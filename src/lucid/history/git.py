@@ -15,6 +15,7 @@ _SETTINGS = (
     "core.fsyncMethod=batch",
     "core.quotePath=false",
     "commit.gpgSign=false",
+    "gc.autoDetach=false",  # one left running could pack an erased object again
     "log.showSignature=false",
     "log.follow=false",
     "i18n.logOutputEncoding=UTF-8",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Callable, Collection, Container, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +26,7 @@ VECTORS = "vectors"  # the cache's folder in .lucid/local/
 
 _KEPT_INDEXES = 8  # each harness sees its own facts and skills
 _SPARE_TEXTS = 20_000
+_TIES_BEYOND_THE_LIMIT = 5
 _USAGE_BONUS = 0.002  # at most: enough to break a tie, and no more
 _LOOKS_BACK = re.compile(
     r"^\W*$|\b(?:what|which|who|where|how)\b.{0,60}\b(?:did|was|were|happened|have (?:i|we))\b"
@@ -69,11 +71,13 @@ class Finder:
             ranking = self._ranker(tuple(skills), build).rank(query, wary=True)
         ranking.scores[named] += 1
         ranking.fits[named] = True
-        if ranking.fits.sum() > 1:
-            fitting = {index: skills[index].name for index in ranking.fits.nonzero()[0].tolist()}
-            usage = Usage(self._root).skills(fitting.values())
-            for index, name in fitting.items():
-                ranking.scores[index] += _USAGE_BONUS * (1 - 1 / (1 + usage[name].uses))
+        leading = ranking.best(ranking.fits, limit + _TIES_BEYOND_THE_LIMIT)
+        if any(ranking.scores[a] - ranking.scores[b] < _USAGE_BONUS for a, b in pairwise(leading)):
+            usage = Usage(self._root).skills(skills[index].name for index in leading)
+            for index in leading:
+                ranking.scores[index] += _USAGE_BONUS * (
+                    1 - 1 / (1 + usage[skills[index].name].uses)
+                )
         best = ranking.best(ranking.fits, limit)
         if near_misses:
             best += ranking.best(~ranking.fits & (ranking.scores > 0), limit - len(best))

@@ -75,19 +75,23 @@ class Folder:
         self._blobs: dict[str, tuple[str, Blob]] = {}
 
     def locate(self, path: str) -> Path:
+        return Path(self._place(path))
+
+    def _place(self, path: str) -> str:
         for inside, outside in self._elsewhere.items():
             if path == inside or path.startswith(inside + "/"):
-                return Path(outside + path.removeprefix(inside))
-        return self.root / path
+                return outside + path.removeprefix(inside)
+        return f"{self.root}/{path}"
 
     def read(self, path: str) -> bytes | None:
         try:
-            status = self.locate(path).stat()
+            status = os.stat(place := self._place(path))
             if not stat.S_ISREG(status.st_mode):
                 raise LucidError(f"{path} is not a file")
             if status.st_size > MAX_STORE_BYTES:
                 raise LucidError(f"{path} is over the limit of {MAX_STORE_BYTES >> 20} MB")
-            return self.locate(path).read_bytes()
+            with open(place, "rb", buffering=0) as file:
+                return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:

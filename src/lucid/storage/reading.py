@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from operator import is_
 from typing import NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
@@ -68,13 +69,17 @@ class StoreReader:
 
     def __init__(self, specs: Mapping[str, StoreSpec]) -> None:
         self._specs = specs
+        self._sound: tuple[Store, ...] = ()  # the last that needed no reconciling
         self._recent: dict[str, deque[Draft]] = {n: deque(maxlen=_VERSIONS_KEPT) for n in specs}
 
     def read(self, source: Source, reconcile: Reconcile) -> Mapping[str, Store]:
         drafts = {name: self._draft(spec, source) for name, spec in self._specs.items()}
         stores = {name: draft.store for name, draft in drafts.items()}
+        if self._sound and all(map(is_, self._sound, stores.values())):
+            return stores
         ids = [fact.id for store in stores.values() for fact in store.facts]
         if all(draft.complete for draft in drafts.values()) and len(set(ids)) == len(ids):
+            self._sound = tuple(stores.values())
             return stores
         return reconcile(drafts)
 
