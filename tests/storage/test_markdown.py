@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lucid.model import Fact, LucidError, StoreSpec
+from lucid.storage.formats.bullets import Written
 from lucid.storage.formats.markdown import FORMAT
 from lucid.storage.formats.outline import outline_of
 from tests.other_agents import OPENCLAW, SAVED, adopted, fact_with, markdown_files, merge
@@ -57,6 +58,15 @@ def test_a_no_break_space_after_a_marker_still_makes_a_bullet():
 def test_of_two_bullets_with_one_text_the_right_one_goes():
     content = "- same\n* same\n"
     assert [rendered(content, [kept]) for kept in facts_of(content)] == ["- same\n", "* same\n"]
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_a_fact_comes_back_on_its_own_side_of_a_code_block(at):
+    content = "## Run\n\nFirst:\n\n```\na\n```\n\nThen:\n\n```\nb\n```\n\nDone.\n"
+    facts = facts_of(content)
+    without = rendered(content, facts[:at] + facts[at + 1 :])
+    left = facts_of(without)
+    assert rendered(without, [*left[:at], facts[at], *left[at:]]) == content
 
 
 def test_the_subject_is_the_headings_below_the_title():
@@ -205,7 +215,7 @@ def test_all_that_was_not_edited_keeps_its_bytes(content, edits):
     written = iter(other_lines(result))
     assert all(line in written for line in other_lines(content) if line.strip())
     for fact in set(facts) & set(facts_of(content)):
-        assert fact.form.split("\n", 2)[2].rstrip("\r\n") in result
+        assert Written.read(fact.form).source.rstrip("\r\n") in result
     if all(action not in ("move", "topic") for action, *_ in edits):
         filed = [(f.text, f.topic) for f in facts_of(result)]
         assert all((f.text, f.topic) in filed for f in facts if f.topic)

@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from zlib import crc32
 
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.outline import Block, dedented, marker_of, outline_of
@@ -12,21 +13,27 @@ _TAG = "markdown"
 class Written(NamedTuple):
     """A fact's form: where it stood and how it was spelt."""
 
-    subject: str
-    source: str
-
-    @classmethod
-    def of(cls, block: Block, title: str) -> "Written":
-        return cls(" / ".join(block.headings[bool(title) :]), block.source)
+    follows: str = ""  # the landmark just above it, so that it returns to its side of a table
+    subject: str = ""
+    source: str = ""
 
     @classmethod
     def read(cls, form: str) -> "Written | None":
-        parts = form.split("\n", 2)
-        return cls(*parts[1:]) if parts[0] == _TAG and len(parts) == 3 else None
+        parts = form.split("\n", 3)
+        return cls(*parts[1:]) if parts[0] == _TAG and len(parts) == 4 else None
 
     @property
     def form(self) -> str:
         return "\n".join((_TAG, *self))
+
+
+def subject_of(block: Block, title: str) -> str:
+    return " / ".join(block.headings[bool(title) :])
+
+
+def landmark(block: Block | None) -> str:
+    """A short name for a block that is no fact."""
+    return "" if block is None or block.text else f"{crc32(block.source.strip().encode()):x}"
 
 
 def reads_back(source: str, text: str) -> bool:

@@ -166,8 +166,8 @@ class Claude(Format):
             indexed = [name for name in topics if name in listed]
             wanted = {name: index.new_row(topic.file) for name, topic in topics.items()}
             yield (
-                f"{INDEX_FILE} has no line for {', '.join(orphans)}, so Claude Code does not "
-                "load a word of them.",
+                f"{INDEX_FILE} has no line for {', '.join(orphans)}, and Claude Code loads "
+                "only the index.",
                 reshape(index.reindexed(content, indexed, wanted, set())),
             )
         if dead := {name for name in listed if path_of(spec, name) not in files}:

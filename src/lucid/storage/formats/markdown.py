@@ -1,11 +1,12 @@
 """Markdown as people write it: a top-level bullet or a paragraph is a fact, under its heading."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from lucid.model import Fact, StoreSpec
 from lucid.storage.disk import decode
 from lucid.storage.formats.base import Entry, Files, Format, encoded_like
-from lucid.storage.formats.bullets import Written, as_bullet, reads_back
+from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_back, subject_of
 from lucid.storage.formats.outline import outline_of
 from lucid.storage.formats.sections import rewritten
 
@@ -18,11 +19,12 @@ class Markdown(Format):
 
     def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
         outline = outline_of(decode(files.get(spec.path, b""), spec.path))
-        title = outline.title
-        return [
-            Entry(block.text, Written.of(block, title).form, {"topic": block.topic})
-            for block in outline.facts
-        ]
+        title, entries = outline.title, []
+        for above, block in pairwise((None, *outline.blocks)):
+            if block and block.text:
+                written = Written(landmark(above), subject_of(block, title), block.source)
+                entries.append(Entry(block.text, written.form, {"topic": block.topic}))
+        return entries
 
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         data = files.get(spec.path, b"")

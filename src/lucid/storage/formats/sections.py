@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lucid.model import Fact
 from lucid.storage.formats.base import unmoved
-from lucid.storage.formats.bullets import Written, marker_beside, spelt
+from lucid.storage.formats.bullets import Written, landmark, marker_beside, spelt, subject_of
 from lucid.storage.formats.outline import Block, Outline, newline_of, outline_of
 
 # A fact with no topic must not take on the subject of whichever section comes last.
@@ -65,7 +65,7 @@ class _Arrangement:
             previous, start = following, index + 1
 
     def _key(self, block: Block) -> tuple[str, str, str]:
-        return block.text, block.topic, Written.of(block, self._title).subject
+        return block.text, block.topic, subject_of(block, self._title)
 
     def _ends_by_topic(self) -> dict[str, dict[str, int]]:
         """Where each section takes a new fact: after its last one, else after all that it has."""
@@ -103,6 +103,10 @@ class _Arrangement:
     def _anchor(self, fact: Fact, previous: int, following: int) -> int | None:
         """The block after which the fact goes; None if it needs a new section."""
         written, topic = _written(fact), fact.topic.casefold()
+        for at in range(previous + 1, following) if written.follows else ():
+            above = self._blocks[at]
+            if above.topic == fact.topic and landmark(above) == written.follows:
+                return at
         has_next = following < len(self._blocks)
         sides = [(previous, previous)] * (previous != _TOP) + [
             (following, following - 1)
@@ -158,7 +162,7 @@ class _Arrangement:
 
 
 def _written(fact: Fact) -> Written:
-    return Written.read(fact.form) or Written("", "")
+    return Written.read(fact.form) or Written()
 
 
 def _joined(outline: Outline, pieces: list[_Piece], seam: str | None, newline: str) -> str:
