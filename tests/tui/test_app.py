@@ -36,7 +36,9 @@ def test_each_key_of_a_view_has_one_action_and_a_handler(title):
 async def test_no_key_breaks_an_empty_brain(make_brain):
     async with at_the_workbench(make_brain(), (80, 24)) as person:
         for number, title in enumerate(VIEWS, 1):
-            for action in (action for action in actions_in(title) if action.name != "quit"):
+            for action in (
+                action for action in actions_in(title) if action.name not in ("quit", "suspend")
+            ):
                 person.send(str(number), action.keys[0], "escape")
             await person.rest()
         assert not [said for said in person.app.messages.said if "nexpected" in said.plain]

@@ -60,12 +60,12 @@ ACTIONS = (
         ("accept", "a", "Accept the proposal", "accept"),
         ("reject", "r", "Reject it, until its facts change", "reject"),
         ("edit", "e", "Edit first; for a contradiction, write the truth", "edit first"),
-        ("skip", "s", "Skip it for now", "skip"),
         ("choose", "z x c v", "Accept its first, second, third or fourth choice"),
         ("previous", "left h", "Look at its previous choice"),
         ("next", "right l", "Look at its next choice"),
         ("open", "enter", "List the facts of a group"),
         ("mark", "space", "Leave a fact out of its group, or put it back"),
+        ("skip", "s", "Skip it for now", "skip"),
         ("compare", "=", "Show what accepting does to the prompt", "prompt"),
     ),
     *_group(
@@ -101,7 +101,8 @@ ACTIONS = (
         ("messages", "M", "Show earlier messages"),
         ("palette", ": ctrl+p", "Command palette"),
         ("help", "?", "Help", "help"),
-        ("quit", "q ctrl+c", "Quit"),
+        ("suspend", "ctrl+z", "Go to the shell, until `fg`"),
+        ("quit", "q ctrl+c ctrl+q", "Quit"),
     ),
     *_group(
         MOVING,

@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lucid.brain import Brain
-from lucid.model import LucidError
+from lucid.model import LucidError, today
 from lucid.storage.user import remember, remember_brain, remembered
 from lucid.tui import themes
 from lucid.tui.actions import ACTIONS, MOVING, VIEWS, Action, action_for, actions_in, key_name
@@ -25,7 +25,7 @@ from lucid.tui.widgets.page import Page
 from lucid.tui.workbench import Workbench
 
 _ONE_FOR_EACH_KEY = ("view", "choose")  # their handlers are told which key it was
-_WITHOUT_A_BRAIN = ("brains", "theme", "help", "quit", "messages")
+_WITHOUT_A_BRAIN = ("brains", "theme", "help", "quit", "suspend", "messages")
 _WELCOME = (
     BLANK,
     Text("lucid", "title", justify="center"),
@@ -93,6 +93,10 @@ class LucidApp(Shell):
     def _view_title(self) -> str:
         return self.workbench.view.title if self.workbench else VIEWS[0]
 
+    def stop_typing(self) -> None:
+        if self.workbench and self.workbench.view.typing:
+            self.workbench.view.set_typing(False)
+
     async def take(self, event: Typed) -> None:
         key = key_of(event)
         if self.workbench and self.workbench.view.typing:
@@ -116,6 +120,9 @@ class LucidApp(Shell):
 
     def do_quit(self) -> None:
         self.exit()
+
+    def do_suspend(self) -> None:
+        self.action_suspend_process()
 
     def do_help(self) -> None:
         self.open(Reader("Keys", help_blocks(self._view_title)))
@@ -169,6 +176,7 @@ def run(brain: Brain | None, offered: Path | None = None) -> None:
     # loads; and a worker should hand the interpreter back to a key press at once.
     gc.set_threshold(50_000, 20, 100)
     sys.setswitchinterval(0.001)
+    today()  # a bad LUCID_TODAY is refused here, and not in the middle of a paint
     app = LucidApp(brain, offered)
     app.run()
     if app.return_code:

@@ -67,7 +67,6 @@ def _act_on(live: LiveBrain, branch: "Branch") -> None:
 
 def sync(live: LiveBrain) -> None:
     def start(remote: str | None) -> None:
-        live.shell.say("Syncing…", style="muted")
         write_with_consent(live, partial(live.brain.remote.sync, remote or None))
 
     def ask_if_new(upstream: str | None) -> None:

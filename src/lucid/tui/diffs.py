@@ -1,9 +1,11 @@
 """Colour for the core's rendering of a change, and two texts side by side."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice, zip_longest
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from lucid.changes.display import Line, lines_of, shown
@@ -15,28 +17,44 @@ SIGN_STYLES = {"+": "added", "-": "removed", "~": "warning", "@": "title", " ": 
 _MARKED = {"+": "added.word", "-": "removed.word", "~": "warning"}
 _MOST_LINES = 400
 _CONTEXT = 2
+_ROOM_FOR_STORE = 60
 
 
-def diff_line(line: Line, evidence: Sequence[str] = ()) -> Block:
-    style = SIGN_STYLES[line.sign]
-    body = Text(style="" if line.sign in " ~" else style)
-    for span in line.spans:
-        body.append(span.text, _MARKED[line.sign] if span.marked else None)
-    if phrases := [shown(phrase) for phrase in evidence if phrase.strip()]:
-        body.highlight_words(phrases, "evidence")
-    if line.sign == "@":
-        return body
-    place = f"{line.place:<8} " if line.place else ""
-    return Hanging(Text.assemble((place, "muted"), (f"{line.sign} ", style)), body)
+class _Subject(NamedTuple):
+    """The lines about one fact or file. Its store stands beside them, or above in a narrow pane."""
+
+    lines: list[Line]
+    evidence: Sequence[str]
+    caption: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        beside, place = options.max_width >= _ROOM_FOR_STORE and not self.caption, ""
+        for line in self.lines:
+            if not beside and line.place not in ("", place):
+                caption = ("" if place else self.caption, "accent")
+                yield Text.assemble((f"{line.place}  ", "muted"), caption)
+                place = line.place
+            lead = (f"{line.place:<8} " if beside and line.place else "", "muted")
+            sign = (f"{line.sign} " * (line.sign != "@"), SIGN_STYLES[line.sign])
+            yield Hanging(Text.assemble(lead, sign), self._words(line))
+
+    def _words(self, line: Line) -> Text:
+        words = Text(style="" if line.sign in " ~" else SIGN_STYLES[line.sign])
+        for span in line.spans:
+            words.append(span.text, _MARKED[line.sign] if span.marked else None)
+        if self.evidence:
+            words.highlight_words(self.evidence, "evidence")
+        return words
 
 
-def diff_blocks(lines: Iterable[Line], evidence: Sequence[str] = ()) -> Iterator[Block]:
-    last = None
-    for line in lines:
-        if last not in (None, line.subject):
-            yield BLANK
-        last = line.subject
-        yield diff_line(line, evidence)
+def diff_blocks(
+    lines: Iterable[Line], evidence: Sequence[str] = (), captions: Mapping[str, str] = {}
+) -> Iterator[Block]:
+    """`evidence` are phrases to mark, and `captions` go above the facts whose ids they have."""
+    phrases = [shown(phrase) for phrase in evidence if phrase.strip()]
+    for at, (subject, its_lines) in enumerate(groupby(lines, lambda line: line.subject)):
+        yield from [BLANK] * bool(at)
+        yield _Subject(list(its_lines), phrases, shown(captions.get(subject, "")))
 
 
 def change_blocks(change: Change, more: str = "") -> list[Block]:

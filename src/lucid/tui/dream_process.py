@@ -12,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lucid.brain import Brain
-from lucid.model import Blob, LucidError
+from lucid.model import Blob
+from lucid.tui.failures import explained
 
 LENGTH_BYTES = 8
 
@@ -44,8 +45,8 @@ def serve(root: Path) -> None:
         try:
             with suppress(_SupersededError):
                 send("proposals", brain.review.dream(progress))
-        except (LucidError, OSError) as error:
-            send("failure", str(error))
+        except Exception as error:
+            send("failure", str(explained(error)))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import asyncio
 import pickle
 import sys
-from asyncio.subprocess import PIPE, Process
+from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -74,11 +74,11 @@ class Dreamer:
         if self._process is None:
             command = (sys.executable, "-P", "-m", "lucid.tui.dream_process", str(self._root))
             self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+                *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
             )
             self._asked, self._length = 0, 0
         process = self._process
-        assert process.stdin and process.stdout and process.stderr
+        assert process.stdin and process.stdout
         process.stdin.write(b".")
         self._asked += 1
         while True:
@@ -88,8 +88,7 @@ class Dreamer:
                     self._length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
                 data, self._length = await process.stdout.readexactly(self._length), 0
             except asyncio.IncompleteReadError:
-                last_words = (await process.stderr.read()).decode(errors="replace").splitlines()
-                raise LucidError("".join(last_words[-1:]) or "its process ended") from None
+                raise LucidError("its process ended") from None
             asked, kind, value = pickle.loads(data)
             if asked == self._asked and kind == "progress":
                 self._tell(value)

@@ -1,8 +1,10 @@
 """The open brain as the screen last saw it, kept in step with its files and its dreams."""
 
+import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +12,8 @@ from lucid.brain import Brain
 from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.dreamer import Dreamer
-from lucid.tui.jobs import Failed, explained
+from lucid.tui.failures import explained
+from lucid.tui.jobs import Failed
 from lucid.tui.shell import Shell
 
 if TYPE_CHECKING:
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     from lucid.changes.writer import Outcome
 
 _QUIET_BEFORE_DREAM = 0.3
+_UNTIL_WRITTEN = 0.1
+_SLOW_WRITE = 0.5
 
 
 class Stores(NamedTuple):
@@ -103,7 +108,11 @@ class LiveBrain:
         await self.dreamer.close()
 
     def reload(self) -> None:
-        if not (self.shell.jobs.writing or self._closed.is_set()):  # a write reads afterwards
+        if self._closed.is_set():
+            return
+        if self.shell.jobs.writing:  # half of a write is not worth showing
+            self.shell.set_timer(_UNTIL_WRITTEN, self.reload)
+        else:
             read, first = self._read_stores, not self._following
             self.shell.jobs.read("stores", read, self._take_stores, self._unreadable, 0, first)
 
@@ -129,6 +138,7 @@ class LiveBrain:
         def finished(both: "tuple[Outcome | LucidError, Stores | None]") -> None:
             from lucid.tui.offers import follow_up
 
+            slow.cancel()
             result, stores = both
             if deciding:
                 self._deciding.discard(deciding.id)
@@ -151,6 +161,8 @@ class LiveBrain:
         if deciding:
             self._deciding.add(deciding.id)
             self.changed("proposals")
+        working = partial(self.shell.say, "Working…", style="muted")
+        slow = asyncio.get_running_loop().call_later(_SLOW_WRITE, working)
         self.shell.jobs.write(write_and_read, finished)
 
     def settle(self, decided: Proposal) -> None:

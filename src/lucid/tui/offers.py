@@ -37,9 +37,14 @@ def _plan_blocks(plans: "Sequence[Plan]") -> list[Block]:
     return [*map(safe, lines), BLANK, *map(notice, beyond), notice("It cannot be undone.", "bad")]
 
 
+def _erase(live: LiveBrain, fact_id: str, plain_only: bool = False) -> None:
+    live.dreamer.cancel()  # its process holds the text, and writes caches
+    live.write(partial(live.brain.eraser.forget, fact_id, plain_only))
+
+
 def offer_to_forget(live: LiveBrain, fact_id: str) -> None:
     def ask(plan: "Plan") -> None:
-        erase = partial(live.write, partial(live.brain.eraser.forget, fact_id))
+        erase = partial(_erase, live, fact_id)
         live.shell.open(Confirm("Erase this fact for good?", _plan_blocks([plan]), "erase", erase))
 
     live.shell.jobs.read("forget", lambda: live.brain.eraser.plan(fact_id), ask, holds_keys=True)
@@ -56,7 +61,7 @@ def _offer_to_erase_plain(live: LiveBrain, ids: list[str]) -> None:
     def ask(plans: "dict[str, Plan]") -> None:
         def erase() -> None:
             for fact_id in plans:
-                live.write(partial(live.brain.eraser.forget, fact_id, plain_only=True))
+                _erase(live, fact_id, plain_only=True)
 
         if plans:
             why = safe("It is encrypted now, but git still holds it in the clear.", "bold")

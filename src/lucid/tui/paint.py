@@ -11,7 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from lucid.model import Fact, today
+from lucid.model import today
 from lucid.text.secrets import mask
 from lucid.text.visible import one_line, visible
 from lucid.tui.actions import key_name
@@ -142,15 +142,6 @@ def ago(when: str) -> str:
         return "today" if days < 1 else "yesterday"
     size, unit = (1, "days") if days < 60 else (30, "months") if days < 730 else (365, "years")
     return f"{days // size} {unit} ago"
-
-
-def provenance(fact: Fact) -> str:
-    when = fact.updated or fact.created
-    parts = (
-        f"{when}, {ago(when)}" if when else "date unknown",
-        fact.source and f"by {fact.source}",
-    )
-    return ", ".join(filter(None, parts))
 
 
 def short_path(path: Path) -> str:

@@ -10,7 +10,8 @@ from textual.app import App, SuspendNotSupported
 from textual.widget import AwaitMount, Widget
 
 from lucid.model import LucidError
-from lucid.tui.jobs import Jobs, explained
+from lucid.tui.failures import explained
+from lucid.tui.jobs import Jobs
 from lucid.tui.paint import safe
 from lucid.tui.themes import Palette, text_styles, widget_theme
 from lucid.tui.widgets.messages import Messages
@@ -55,8 +56,7 @@ class Shell(App[None], inherit_bindings=False):
             widget.redraw()
 
     def say(self, message: str, *notes: str, style: str = "good") -> None:
-        lines = (safe(message, style), *(safe(note, "warning") for note in notes))
-        self.messages.say(Text("\n").join(lines))
+        self.messages.say(Text("  ").join((safe(message, style), *map(safe, notes))))
 
     def complain(self, error: LucidError) -> None:
         cause = str(error)
@@ -99,6 +99,9 @@ class Shell(App[None], inherit_bindings=False):
         """What the footer should offer may be different now."""
         raise NotImplementedError
 
+    def stop_typing(self) -> None:
+        raise NotImplementedError
+
     async def take(self, event: Typed) -> None:
         """A key or a paste, while no dialog is open."""
         raise NotImplementedError
@@ -118,6 +121,8 @@ class Shell(App[None], inherit_bindings=False):
         while self._mounting:
             await self._mounting.pop(0)
         self.messages.expire()
+        if key_of(event) == "ctrl+v":
+            event = events.Paste(self.clipboard)
         try:
             await (self.dialogs[-1] if self.dialogs else self).take(event)
         except (LucidError, OSError) as error:
@@ -126,7 +131,10 @@ class Shell(App[None], inherit_bindings=False):
     async def _point(self, event: events.MouseEvent) -> None:
         released = isinstance(event, events.MouseUp) and not self.mouse_captured
         if released and (key := self.screen.get_style_at(event.x, event.y).meta.get("key")):
-            await self._deliver(events.Key(key, key if len(key) == 1 else None))
+            if not self.dialogs or key in dict(self.dialogs[-1].keys):
+                if len(key) == 1:  # it is meant as an action, and not as text
+                    self.stop_typing()
+                await self._deliver(events.Key(key, key if len(key) == 1 else None))
         elif (
             not self.dialogs
             or self.mouse_captured

@@ -8,9 +8,9 @@ from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES, Theme
 
 from lucid.model import LucidError
-from lucid.storage.disk import describe_failure
 from lucid.storage.tables import checked, read_toml
 from lucid.storage.user import bundled, config_folder
+from lucid.tui.failures import explained
 
 DEFAULT = "night"
 FILLS = ("primary", "accent", "good", "warning", "bad", "muted")  # for the parts of a bar
@@ -45,8 +45,7 @@ def load_palette(name: str, own: bool = True) -> Palette:
     try:
         table = _read(file.read_bytes())
     except (LucidError, OSError) as error:
-        cause = describe_failure(error) if isinstance(error, OSError) else error
-        raise LucidError(f"theme {file.name}: {cause}") from None
+        raise LucidError(f"theme {file.name}: {explained(error)}") from None
     if len(table) <= len(_COLOURS):
         base = bundled("themes") / f"{DEFAULT if table.get('dark', True) else 'day'}.toml"
         table = _read(base.read_bytes()) | table

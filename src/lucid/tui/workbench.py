@@ -1,5 +1,7 @@
 """One open brain: the header and the five views, and the actions that belong to no one view."""
 
+import asyncio
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -12,12 +14,14 @@ from lucid.text.visible import counted
 from lucid.tui.actions import VIEWS
 from lucid.tui.header import header, tabs
 from lucid.tui.live import LiveBrain
-from lucid.tui.paint import safe
+from lucid.tui.paint import button, safe
 from lucid.tui.shell import Shell
 from lucid.tui.views.facts import FactsView
 from lucid.tui.views.view import View
 from lucid.tui.widgets.bar import Bar
 from lucid.upkeep.nightly import take_unseen_report
+
+_WAIT_FOR_FACTS = 0.25
 
 
 class Workbench(Widget):
@@ -28,6 +32,7 @@ class Workbench(Widget):
         self.view: View[Any] = self._facts
         self._views: dict[str, View[Any]] = {self.view.title: self.view}
         self._behind: set[str] = set()  # the hidden views that the brain has moved on from
+        self._read_once = False
         self._header = Bar(lambda width: header(self.live, width))
         self._tabs = Bar(lambda width: tabs(self.live, self.view.title, width))
 
@@ -39,8 +44,8 @@ class Workbench(Widget):
     async def on_mount(self) -> None:
         self.view.catch_up()
         self.live.reload()
-        await self.shell.jobs.catch_up()
-        self.call_after_refresh(self._painted)
+        with suppress(TimeoutError):  # so that the first frame has the facts, unless they are slow
+            await asyncio.wait_for(self.shell.jobs.catch_up(), _WAIT_FOR_FACTS)
 
     def _painted(self) -> None:
         self.live.follow()
@@ -65,7 +70,19 @@ class Workbench(Widget):
         self._tabs.redraw()
         if what in ("stores", "surroundings"):
             self._header.redraw()
-            self.shell.messages.stand(Text("\n").join(safe(p, "bad") for p in self.live.problems))
+            if not self._read_once:
+                self._read_once = True
+                self.call_after_refresh(self._painted)
+        self.shell.messages.stand(self._standing())
+
+    def _standing(self) -> Text:
+        """What cannot be read; else, until Review has been opened, what waits there."""
+        if problems := self.live.problems:
+            return Text("\n").join(safe(problem, "bad") for problem in problems)
+        if "Review" in self._views or not (proposals := self.live.open_proposals):
+            return Text()
+        found = f"Lucid has {counted(len(proposals), 'proposal')} for you: press 3 to review."
+        return button(Text(found, "muted"), "3")
 
     def show(self, title: str) -> View[Any]:
         """A view is built when it is first shown."""

@@ -122,7 +122,10 @@ class Editor(Dialog):
 
         def failed(error: LucidError) -> None:
             self._saving = False
-            self._tell(self.refused(error))
+            if self in self.shell.dialogs:
+                self._tell(self.refused(error))
+            else:
+                self.shell.complain(error)
 
         self._saving = True
         self.live.write(partial(self.store, self.text), done, failed)

@@ -80,10 +80,15 @@ def fill_bar(built: Built, width: int, colourless: bool) -> Text:
     return bar.append(("░" if colourless else "▆") * (width - len(bar)), "frame")
 
 
+def _line(text: str) -> Text:
+    """What Hermes's scanner puts in a fact's place stands out."""
+    return Text(text, "bad" * text.startswith("[BLOCKED:"))
+
+
 def whole_blocks(built: Built) -> Iterator[Block]:
     for at, (lines, colour) in enumerate(zip(built.lines, cycle(FILLS))):
         yield from [BLANK] * bool(at)
-        yield from (Hanging(Text("▎", colour), Text(line), repeated=True) for line in lines)
+        yield from (Hanging(Text("▎", colour), _line(line), repeated=True) for line in lines)
     if not built.size:
         yield Text("This harness is told nothing. Press 1, then n, to add a fact.", "muted")
 
@@ -96,7 +101,7 @@ def notes_blocks(built: Built) -> Iterator[Block]:
 def section_blocks(section: Section, aside: bool) -> Iterator[Block]:
     if aside:
         yield from (Text("The harness adds this elsewhere in its prompt.", "muted"), BLANK)
-    yield from map(Text, shown(section.text).split("\n"))
+    yield from map(_line, shown(section.text).split("\n"))
 
 
 def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:

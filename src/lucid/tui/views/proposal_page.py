@@ -1,7 +1,8 @@
 """A proposal as Review shows it: the reason, the diff, the choices and what would follow."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from rich.text import Text
@@ -10,11 +11,12 @@ from lucid.brain import Brain
 from lucid.changes.apply import apply
 from lucid.changes.diff import subject_of
 from lucid.changes.display import characters_freed, lines_of
+from lucid.changes.rendering import rendered
 from lucid.changes.review import chosen_change
-from lucid.model import Change, Fact, Operation, Proposal, Snapshot
+from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.actions import ACTIONS
-from lucid.tui.diffs import diff_blocks, diff_line
+from lucid.tui.diffs import diff_blocks
 from lucid.tui.paint import (
     BLANK,
     Block,
@@ -22,12 +24,12 @@ from lucid.tui.paint import (
     button,
     field,
     meter,
-    provenance,
     rule,
     safe,
     safe_line,
 )
 
+_DATED_KINDS = ("contradiction", "stale")
 CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")
 
 
@@ -77,7 +79,7 @@ def proposal_blocks(
     if is_group(proposal):
         yield from _group(decision, [entry] if entry else proposal.entries)
     else:
-        yield from _diff(decision)
+        yield from _lines(proposal, decision.change, proposal.entries)
 
 
 def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
@@ -91,24 +93,21 @@ def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
         yield Hanging(lead, button(words, key))
 
 
-def _diff(decision: Decision) -> Iterator[Block]:
-    proposal, last = decision.proposal, None
-    dated = {
-        f.id: f for f in proposal.entries if proposal.kind in ("contradiction", "stale", "write")
-    }
-    # In the order of the entries, which the reason and the choices call "first" and "second".
-    ranks = {fact.id: rank for rank, fact in enumerate(proposal.entries)}
-    lines = lines_of(decision.change, proposal.entries)
-    for line in sorted(lines, key=lambda line: ranks.get(line.subject, len(ranks))):
-        if line.subject != last:
-            if last is not None:
-                yield BLANK
-            if fact := dated.get(last := line.subject):
-                yield safe_line(provenance(fact), "accent")
-        yield diff_line(line, proposal.evidence)
+def _lines(proposal: Proposal, change: Change, entries: Sequence[Fact]) -> Iterator[Block]:
+    """In the order of the entries, which the reason and the choices call "first" and "second"."""
+    ranks = {fact.id: rank for rank, fact in enumerate(entries)}
+    lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
+    dates = {fact.id: _provenance(fact) for fact in entries if proposal.kind in _DATED_KINDS}
+    return diff_blocks(lines, proposal.evidence, dates)
 
 
-def _group(decision: Decision, entries: Collection[Fact]) -> Iterator[Block]:
+def _provenance(fact: Fact) -> str:
+    return (fact.updated or fact.created or "date unknown") + f", by {fact.source}" * bool(
+        fact.source
+    )
+
+
+def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
     edits: dict[str, list[Operation]] = defaultdict(list)
     for operation in decision._replace(left_out=()).change:
         edits[subject_of(operation)].append(operation)
@@ -116,18 +115,24 @@ def _group(decision: Decision, entries: Collection[Fact]) -> Iterator[Block]:
         if fact.id in decision.left_out:
             yield Hanging(Text("left out  ", "muted"), safe(fact.text, "muted"))
         else:
-            yield from diff_blocks(
-                lines_of(tuple(edits[fact.id]), [fact]), decision.proposal.evidence
-            )
+            yield from _lines(decision.proposal, tuple(edits[fact.id]), [fact])
         yield BLANK
     ids = {fact.id for fact in decision.proposal.entries}
     rest = tuple(op for subject, ops in edits.items() if subject not in ids for op in ops)
     yield from diff_blocks(lines_of(rest))
 
 
-def effect_blocks(brain: Brain, change: Change, before: Snapshot, harness: str) -> list[Block]:
-    """The stores and the prompt whose size accepting would change. It runs in a worker."""
+def accepted(before: Snapshot, change: Change) -> Snapshot:
+    """With its files rendered too, as those are what some harnesses read."""
     after = apply(before, change)[0]
+    with suppress(LucidError):  # such as a private store whose key is not made yet
+        return rendered(after, before)
+    return after
+
+
+def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
+    """The stores and the prompt whose size accepting would change. It runs in a worker."""
+    after = accepted(before := brain.snapshot(), change)
     blocks = [
         field(name, Text.assemble((f"{was:,} → ", "muted"), _size(now, store.spec.limit)))
         for name, store in after.stores.items()

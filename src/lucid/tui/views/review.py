@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from lucid.changes.apply import apply
 from lucid.changes.review import editable_fact
 from lucid.changes.writer import Outcome
 from lucid.model import Fact, LucidError, Proposal
@@ -19,6 +18,7 @@ from lucid.tui.views.proposal_editor import ProposalEditor
 from lucid.tui.views.proposal_page import (
     CHOICE_KEYS,
     Decision,
+    accepted,
     effect_blocks,
     freed,
     is_group,
@@ -94,7 +94,7 @@ class ReviewView(View[Item]):
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
         title = f"{row.proposal.kind.capitalize()} · {'sure' if row.proposal.sure else 'maybe'}"
         self.pane.label(safe_line(title), freed(change := decision.change, snapshot))
-        effect = partial(effect_blocks, self.brain, change, snapshot, self.live.harness)
+        effect = partial(effect_blocks, self.brain, change, self.live.harness)
         return self.later(
             row, effect, partial(proposal_blocks, decision, snapshot, row.entry), _LINGER
         )
@@ -117,8 +117,10 @@ class ReviewView(View[Item]):
         row = self.list.current
         if action == "mark":
             return "leave out" if row and is_group(row.proposal) else ""
+        if action == "edit" and row and is_group(row.proposal):
+            return ""
         if action == "next":
-            return "other choice" if row and len(row.proposal.choices) > 1 else ""
+            return "choices" if row and len(row.proposal.choices) > 1 else ""
         return label
 
     def _decide(self, proposal: Proposal, work: Callable[[bool], Outcome]) -> None:
@@ -126,6 +128,7 @@ class ReviewView(View[Item]):
 
         def failed(error: LucidError) -> None:
             self.shell.complain(error)
+            self.list.select((proposal.id, None))
             self.live.dreamer.start()
 
         self.list.select((proposal.id, None))
@@ -199,13 +202,9 @@ class ReviewView(View[Item]):
             self.list.step(1)
 
     def do_compare(self) -> None:
-        change, now, harness = (
-            self._decision(self.row.proposal).change,
-            self.live.snapshot,
-            self.live.harness,
-        )
-        after = Side("After accepting", harness, lambda: apply(now, change)[0])
-        compare_prompts(self.live, Side("Now", harness, lambda: now), after)
+        change, harness = self._decision(self.row.proposal).change, self.live.harness
+        after = Side("After accepting", harness, lambda: accepted(self.brain.snapshot(), change))
+        compare_prompts(self.live, Side("Now", harness, self.brain.snapshot), after)
 
 
 def _words(proposal: Proposal) -> str:
