@@ -1,6 +1,6 @@
 """Fit the weights of `lucid.text.likeness` on labelled homes, and print them.
 
-    python benchmarks/fit_likeness.py benchmarks/homes
+    python benchmarks/fit_likeness.py benchmarks/homes benchmarks/homes/more
 
 It needs the embedding model. Look-alikes are left out, because rules deal with them.
 """

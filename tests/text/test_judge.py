@@ -61,6 +61,11 @@ Reverse proxy is Caddy (not nginx); certs renew themselves. || New services are 
 Notes live in ~/notes || Notes live in ~/Documents/vault
 The capital of Freedonia is Aster. || The capital of Freedonia is Borun.
 Reply in English || Reply in German
+User now prefers Rust over Go || User prefers Go
+Switched from npm to pnpm || Use npm to install packages
+Standup is at 9:30 || Standup moved to 10:00
+User has two kids || User has three kids
+User is vegetarian || User is vegan
 数据库端口是 5432 || 数据库端口是 5433
 Der Stundensatz ist 72 € || Der Stundensatz ist 84 €
 """)
@@ -87,6 +92,9 @@ Project Alder: the tests use port 8000 || Project Birch: the tests use port 8001
 Minimum order is $20 || Maximum order is $500
 Has a cat called Miso || Has a dog called Miso
 Sam's birthday is 3 May || Kim's birthday is 9 June
+The key for locker 12 is blue || The key for locker 14 is blue
+The meeting on Monday is remote || The meeting on Tuesday is remote
+Alert when CPU is over 80% || Alert when CPU is under 5%
 喜欢喝绿茶 || 喜欢喝咖啡
 """)
 NEVER_MERGED = pairs("""
@@ -111,6 +119,7 @@ Never delete logs || Never not delete logs
 Turn the heating on at night || Turn the heating off at night
 Status: ✅ || Status: ❌
 Dose is 1.5 mg || Dose is 15 mg
+I own the repo || You own the repo
 Must use the VPN || May use the VPN
 Likes Python || Needs Python
 Likes wine || Likes winning
@@ -155,6 +164,7 @@ def test_facts_that_differ_in_meaning_are_no_duplicates(a, b):
     ("a", "b"),
     pairs("""
 Lives in Berlin || Lives in Germany
+There is a standup at 09:00 || There is a standup at 16:00
 Takes a pill at 08:00 || Takes a pill at 20:00
 Gym is on Monday || Gym is on Thursday
 Invoice 1041 is paid || Invoice 1042 is paid

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lucid.dreaming.evidence import Embed, Progress
+from lucid.text import lexicon
 from lucid.text.likeness import Closeness, Pair, rarity
 from lucid.text.reading import Reading
+from lucid.text.terms import groups_of
 
 Vectors = NDArray[np.float32]
 
@@ -24,10 +26,16 @@ _MOST_CLAUSES = 12
 
 
 def candidates(
-    readings: Sequence[Reading], embed: Embed | None, progress: Progress
+    readings: Sequence[Reading],
+    embed: Embed | None,
+    progress: Progress,
+    gone: Sequence[Reading] = (),
 ) -> list[tuple[int, int, Pair]]:
-    """Pairs of indexes, the lower first, each with what is known of the two."""
-    counts = Counter(root for reading in readings for root in reading.whole.roots)
+    """Pairs of indexes, the lower first, each with what is known of the two.
+
+    The words of facts that are `gone` still count as common, so tidying brings up no new pairs.
+    """
+    counts = Counter(root for reading in (*readings, *gone) for root in reading.whole.roots)
     pairs = set(_by_words(readings))
     closeness: dict[tuple[int, int], Closeness] = {}
     english = [at for at, reading in enumerate(readings) if reading.english] if embed else []
@@ -59,6 +67,11 @@ def _keys(reading: Reading) -> dict[Hashable, float]:
     keys: dict[Hashable, float] = dict.fromkeys(reading.whole.pairs, 0.3)
     keys.update(reading.whole.roots.items())
     keys[reading.whole.keys] = 3
+    for table in (lexicon.OPPOSITES, lexicon.RIVALS):  # "vegan" and "vegetarian" share no word
+        groups = groups_of(table)
+        keys.update(
+            (groups[key] | {key}, 0.5) for key in sorted(reading.whole.keys) if key in groups
+        )
     for clause in reading.clauses:
         if clause.values:
             frame = frozenset(term.root for term in clause.content if not term.is_value)

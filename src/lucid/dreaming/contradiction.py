@@ -14,8 +14,8 @@ def contradictions(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Pro
         if mark in evidence.snapshot.marks:
             continue
         choices = [
-            Choice(f"Keep the first ({_origin(a)})", cutting(b, verdict.spans[1])),
-            Choice(f"Keep the second ({_origin(b)})", cutting(a, verdict.spans[0])),
+            Choice(f"Keep the first ({_origin(a)})", cutting(b, verdict.spans[1], a)),
+            Choice(f"Keep the second ({_origin(b)})", cutting(a, verdict.spans[0], b)),
             Choice("Keep both", rejecting(evidence, [mark])),
         ]
         newer = _newer(a, b)

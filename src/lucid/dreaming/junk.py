@@ -35,7 +35,7 @@ def is_junk(text: str) -> bool:
         return True
     for line in re.sub(_SLOT, "", text.lower()).split("\n"):
         line = re.sub(r"^(?:\d+\|)+", "", line).strip().lstrip("-•+> ")
-        if re.match(r"#{1,6} ", line) and not re.search(r": *\w", line):
+        if re.match(r"#{1,6} ", line) and not re.search(r": *\w", line) and len(line.split()) < 5:
             continue
         said = line[len(label_of(line)) :].strip(" \t-*_.…?()（）[]—–|=#§。")
         if re.search(r"[^\W\d]|\d\d|[^\x00-\u25ff]", said) and not re.fullmatch(_BLANK, said):

@@ -22,7 +22,7 @@ def overlaps(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Proposal]
         )
         if not sides:
             continue
-        choices = [_dropping(facts[side], verdict.spans[side], side) for side in sides]
+        choices = [_dropping(facts, side, verdict.spans[side]) for side in sides]
         best = sides[0]
         safe = best in verdict.spare and not facts[best].protected and not notes[best]
         advice = "One of them is enough." if safe else "Check the words that would go."
@@ -40,6 +40,8 @@ def overlaps(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Proposal]
         )
 
 
-def _dropping(fact: Fact, spans: Sequence[Span], side: int) -> Choice:
+def _dropping(facts: tuple[Fact, Fact], side: int, spans: Sequence[Span]) -> Choice:
+    fact = facts[side]
     verb = "Drop it from" if without(fact.text, spans) else "Delete"
-    return Choice(f"{verb} the {('first', 'second')[side]}, in {fact.store}", cutting(fact, spans))
+    label = f"{verb} the {('first', 'second')[side]}, in {fact.store}"
+    return Choice(label, cutting(fact, spans, facts[1 - side]))

@@ -62,7 +62,8 @@ def _within(
             yield Judged(earlier, fact, _REPEAT)
     distinct = [fact for fact in first.values() if fact.id in current]
     embed = None if private else evidence.embed
-    found = candidates(readings_of(evidence, distinct), embed, evidence.progress)
+    absorbed = readings_of(evidence, [fact for fact in distinct if fact.supersedes])
+    found = candidates(readings_of(evidence, distinct), embed, evidence.progress, absorbed)
     for at, (i, j, pair) in enumerate(found):
         if at % _STEP == 0:
             evidence.progress("comparing", at / len(found))

@@ -25,7 +25,11 @@ _DATES = (
     r"\d\d?/\d\d?/(?P<y>20\d\d)",
 )
 _IN_A_NAME = r"(?<=[a-z] )(?:To(?:day|night|morrow)|This [A-Z]\w+)"  # as its capital shows
-_MENTIONED = r'"[^"\n]{1,60}"|`[^`\n]{1,200}`|“[^”\n]{1,60}”'  # and so not meant
+# Words that are quoted or supposed say nothing of how things stand.
+_MENTIONED = (
+    r'"[^"\n]{1,60}"|`[^`\n]{1,200}`|“[^”\n]{1,60}”'
+    r"|\b(?:if|whenever|unless|^when)\b[^,.;]{1,80}"
+)
 _ENOUGH = 1.5
 
 
@@ -58,7 +62,7 @@ def _leanings(texts: Sequence[str], embed: Embed) -> list[float]:
         axis=0
     )
     cosines = embed(texts) @ (direction / np.linalg.norm(direction))
-    return [round(float(x), 2) for x in np.interp(cosines, (0, 0.06, 0.18), (-0.5, 0, 1))]
+    return [round(float(x), 2) for x in np.interp(cosines, (-0.05, 0.05, 0.18), (-0.25, 0, 1))]
 
 
 def _by_words(text: str, today: str) -> Passing | None:
@@ -69,8 +73,8 @@ def _by_words(text: str, today: str) -> Passing | None:
     score = sum(sign.weight for sign in signs)
     score -= min(2, len(re.findall(cues.LASTING, folded))) * 0.75
     clauses = clause_spans(text)
-    if len(clauses) > 4:  # a long, lasting fact may hold one passing word
-        score -= 0.5
+    # One passing word is most of a short note, and little of a long fact.
+    score += 0.25 * (len(text) < 100) - 0.5 * (len(clauses) > 4)
     if score < 0.5:
         return None
     signs.sort(key=lambda sign: -sign.weight)
@@ -82,16 +86,10 @@ def _by_words(text: str, today: str) -> Passing | None:
 def _signs(folded: str, today: str) -> Iterator[Sign]:
     for cue in cues.CUES:
         found = re.search(rf"\b(?:{cue.words})(?!\w)", folded)
-        if not found and not folded.isascii():
+        if not found and cue.unspaced and not folded.isascii():
             found = re.search(cue.unspaced, folded)
         if found:
             yield Sign(cue.weight, cue.says, found[0])
-    for pattern, says in (
-        (cues.PAST, "something that was done"),
-        (cues.ONGOING, "a present state"),
-    ):
-        if found := re.search(pattern, folded):
-            yield Sign(0.5, says, found[0].strip(".:; "))
     if "20" in folded:
         yield from _dated(folded, today)
 

@@ -15,7 +15,6 @@ from lucid.model import (
     Proposal,
     digest,
     rejection_mark,
-    replacing,
 )
 from lucid.text.clauses import Span, label_of, without
 
@@ -87,10 +86,14 @@ def can_archive(evidence: Evidence, fact: Fact) -> bool:
     )
 
 
-def cutting(fact: Fact, spans: Sequence[Span]) -> Change:
-    """Takes the spans out of a fact, and removes it if nothing is left."""
-    rest = without(fact.text, spans)
-    return replacing(fact, [rest] if rest else [])
+def cutting(fact: Fact, spans: Sequence[Span], in_favour_of: Fact | None = None) -> Change:
+    """Takes the spans out of a fact. If nothing is left it goes, and the other supersedes it."""
+    if rest := without(fact.text, spans):
+        return (FactEdit(fact, replace(fact, text=rest)),)
+    if not (kept := in_favour_of):
+        return (FactEdit(fact, None),)
+    heir = replace(kept, supersedes=(*kept.supersedes, fact.id))
+    return (FactEdit(kept, heir), FactEdit(fact, None))
 
 
 def readers(evidence: Evidence, store: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from lucid.text import lexicon
 from lucid.text.frames import apart, lists_things, roles_swapped
 from lucid.text.likeness import Pair
 from lucid.text.reading import Part, Reading
-from lucid.text.terms import Term, content, groups_of, keys, keys_of
+from lucid.text.terms import Term, content, groups_of, keys, keys_of, markers
 
 
 class Clash(NamedTuple):
@@ -47,6 +47,7 @@ _LEFT_BEHIND = (
     r"|[从由]([^，。；]{1,24}?)(?:改|换|迁|搬|切)|弃用([^，。；]{1,24})|([^\s、。はを]{1,24})から"
     r"|(\S{1,24})에서"
 )
+_FURTHEST = 40  # amounts that are more times apart than this measure different things
 _BOUNDS = "min, max\nstart, end, stop\nopen, close\nover, under"
 _AFFIRMS = (
     "always enable allow immer siempre toujours sempre всегда включен включены 一律 总是 开启 启用"
@@ -69,7 +70,7 @@ def turned_round(a: Reading, b: Reading) -> Clash | None:
     if len(a.clauses) != 1 or len(b.clauses) != 1 or a.whole.keys != b.whole.keys:
         return None
     one, other = a.clauses[0], b.clauses[0]
-    ranks = "prefer" in one.said & other.said and roles_swapped(a, b)
+    ranks = "prefer" in one.said & other.said and roles_swapped(a, b)  # "tea to coffee"
     opposed = apart(lexicon.RIVALS, one.said, other.said)  # "before" and "after"
     if ranks or opposed or (one.denied and other.denied and one.denied.isdisjoint(other.denied)):
         return Clash("denial", one, other, one.content, other.content, 0)
@@ -84,7 +85,7 @@ def _in_values(pair: Pair, one: Part, other: Part) -> Iterator[Clash]:
         for y in theirs:
             if x.kind != y.kind or x.kind in ("date", "month", "frequency"):
                 continue
-            if x.root in one.denied or y.root in other.denied or _is_inside(x, y):
+            if x.root in one.denied or y.root in other.denied or not _compete(x, y):
                 continue
             beside = pair.weight(_neighbours(one, x) & _neighbours(other, y))
             if x.kind == "number" and not beside and min(len(x.key), len(y.key)) < 4:
@@ -100,8 +101,15 @@ def _in_values(pair: Pair, one: Part, other: Part) -> Iterator[Clash]:
             support = min(3, about) + min(3, pair.common(here, there)) + (rivals == 2) / 2
             support += 1 * _same_owner(here, x, there, y)
             support -= 0.4 * (_own_name(here, x, other) + _own_name(there, y, one))
-            if about >= 0.75:
+            support += 2.5 * (_only_gives(pair.a, other) or _only_gives(pair.b, one))
+            if about >= 0.75 and not (lists_things(one) and len(pair.a.whole.keys) <= 4):
                 yield Clash("value", one, other, [x], [y], 1 / (1 + math.exp(support - 1.3)))
+
+
+def _only_gives(reading: Reading, other: Part) -> bool:
+    """Whether all that a fact does is to give a value to something that the other clause names."""
+    words = keys(term for term in reading.whole.content if not term.is_value)
+    return words <= other.keys and groups_of(lexicon.SCOPES).keys().isdisjoint(other.keys - words)
 
 
 def _same_owner(here: Part, x: Term, there: Part, y: Term) -> bool:
@@ -116,10 +124,18 @@ def _own_name(phrase: Part, value: Term, other: Part) -> bool:
     return any(term.kind in ("name", "code") and term.key not in other.keys for term in owners)
 
 
-def _is_inside(x: Term, y: Term) -> bool:
-    """Whether one path or version is only a more exact form of the other."""
+def _compete(x: Term, y: Term) -> bool:
+    """Whether one could be a correction of the other."""
+    if x.surface.startswith(("a ", "an ")) or y.surface.startswith(("a ", "an ")):
+        return False  # mostly a rate, as in "twice a week"
+    amounts = [re.fullmatch(r"-?(\d{1,15}(?:\.\d+)?)(?: \w+)?", term.key) for term in (x, y)]
+    if amounts[0] and amounts[1]:
+        low, high = sorted((float(amounts[0][1]), float(amounts[1][1])))
+        if high > _FURTHEST * low > 0:
+            return False
+    # One path or version may be only a more exact form of the other.
     short, long = sorted((x.key, y.key), key=len)
-    return long.startswith((short + "/", short + ".")) or long.endswith("/" + short)
+    return not (long.startswith((short + "/", short + ".")) or long.endswith("/" + short))
 
 
 def _around(reading: Reading, clause: Part) -> set[str]:
@@ -158,7 +174,7 @@ def _by_denial(pair: Pair, a: Reading, b: Reading, one: Part, other: Part) -> It
         mine, theirs = (one.keys | a.label.keys) - keys(instead), other.keys | b.label.keys
         if mine == theirs and not other.negative:
             alone = len(a.clauses) == len(b.clauses) == 1
-            sure = alone and _markers(one) == _markers(other) == set()
+            sure = alone and markers(one.tokens) == markers(other.tokens) == set()
             yield Clash("denial", one, other, denied, hit, 0 if alone else 0.3, sure)
         elif instead:
             rejected = _head(one, denied)
@@ -168,14 +184,14 @@ def _by_denial(pair: Pair, a: Reading, b: Reading, one: Part, other: Part) -> It
                 more = more or (named and len(b.whole.keys) <= 5)
                 needs = (0.01 if more else 0.3) if named else (0.15 if more else 0.35)
                 yield Clash("denial", one, other, rejected, hit, needs)
-        elif not _markers(one) & keys_of("unless until before if except only"):
+        elif not markers(one.tokens) & keys_of("unless until before if except only"):
             there = _phrase_with(other, hit[0])
             if there.negative:
                 continue
             # Many a rule is put once as a ban and once as an order, so more must show.
             if not there.said.isdisjoint(keys_of(_AFFIRMS)) and share >= 0.3:
                 yield Clash("denial", one, other, denied, hit, 0.35 - 0.3 * share)
-            elif share > 0.99 and not b.whole.negative and _is_bare_denial(one, denied):
+            elif share > 0.99 and not b.whole.negative and _is_bare_denial(one, denied, there):
                 yield Clash("denial", one, other, denied, hit, 0.7)
 
 
@@ -189,12 +205,10 @@ def _is_brand(term: Term) -> bool:
     return term.kind != "word" or term.key in groups_of(lexicon.RIVALS)
 
 
-def _is_bare_denial(clause: Part, denied: list[Term]) -> bool:
-    return len(denied) > 1 and len(clause.content) <= len(denied) + 2
-
-
-def _markers(part: Part) -> frozenset[str]:
-    return keys([term for term in part.tokens if term.kind == "marker"])
+def _is_bare_denial(clause: Part, denied: list[Term], there: Part) -> bool:
+    """Whether the clause is little but the denial, and the other has its words in a row."""
+    in_a_row = len(denied) > 1 and (denied[0].root, denied[1].root) in there.pairs
+    return in_a_row and len(clause.content) <= len(denied) + 2
 
 
 def _chosen_instead(clause: Part, denied: list[Term]) -> list[Term]:
@@ -203,7 +217,7 @@ def _chosen_instead(clause: Part, denied: list[Term]) -> list[Term]:
     for at, term in enumerate(tokens):
         if at > 0 and term.kind == "denial" and content(tokens[at:])[:1] == denied[:1]:
             word = term.surface.lower()
-            contrasts = word in ("instead of", "rather than", "statt", "вместо")
+            contrasts = word in ("instead of", "rather than", "over", "statt", "вместо")
             if contrasts or (tokens[at - 1].kind == "pause" and word in lexicon.PLAIN_NOT.split()):
                 return content(tokens[:at])[-1:]
     return []
@@ -220,9 +234,7 @@ def _by_change(a: Reading, b: Reading) -> Iterator[Clash]:
         for other in b.clauses[:40]:
             hit = [t for t in other.content if t.key in keys(old) and t.root not in other.denied]
             if len(keys(hit)) * 2 > len(keys(old)) and not _old_and_new(b, other)[0]:
-                yield Clash(
-                    "change", clause, other, old, hit, 0.2 if old[0].kind == "word" else 0.03
-                )
+                yield Clash("change", clause, other, old, hit, 0.02 if _is_brand(old[0]) else 0.2)
                 break
 
 

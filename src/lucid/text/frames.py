@@ -60,12 +60,18 @@ def apart(table: str, mine: frozenset[str], theirs: frozenset[str]) -> tuple[str
 
 def other_subjects(a: Reading, b: Reading) -> bool:
     """Whether each fact opens with a subject or a scope of its own."""
-    if apart(lexicon.SCOPES, a.opening, b.opening):
+    if apart(lexicon.SCOPES, a.opening, b.opening) or _numbered_apart(a, b):
         return True
     mine, theirs = _unmatched(a.subject, b), _unmatched(b.subject, a)
     if not (mine and theirs) or bool(a.label.content) != bool(b.label.content):
         return False
-    if len(a.subject) + len(b.subject) <= 8 and _identifies(mine) and _identifies(theirs):
+    counts = a.subject[0].kind == "number" and a.subject[0].weight < 1  # "two kids"
+    if (
+        len(a.subject) + len(b.subject) <= 8
+        and not counts
+        and _identifies(mine)
+        and _identifies(theirs)
+    ):
         return True
     # "Bedroom thermostat:" and "Study thermostat:"
     ends = (a.subject[at].root == b.subject[at].root for at in (0, -1))
@@ -79,7 +85,7 @@ def twins(a: Reading, b: Reading) -> bool:
     matched, places = gaps(a.whole.content, b.whole.content, any_value=True)
     swapped = [gap for gap in places if _unmatched(gap.mine, b) and _unmatched(gap.theirs, a)]
     if not (swapped and a.clauses and b.clauses):
-        return _numbered_apart(a, b)
+        return False
     first = swapped[0]
     shorter, longer = sorted(min(len(side.whole.content), _LONGEST) for side in (a, b))
     if first.matched >= max(1, matched - 1) and len(places) <= 2 and places[0] is first:
@@ -107,12 +113,23 @@ def twins(a: Reading, b: Reading) -> bool:
 
 
 def _numbered_apart(a: Reading, b: Reading) -> bool:
-    """Whether they differ first in a number that names the subject: "Room 12" and "Room 14"."""
-    heads = [side.whole.tokens[:4] for side in (a, b)]
-    for at, (x, y) in enumerate(zip(*heads, strict=False)):
-        if x.key != y.key:
-            named = at > 0 and heads[0][at - 1].kind in ("word", "name")
-            return named and x.kind == y.kind and x.kind in _IDENTIFYING and x in a.subject
+    """Whether they differ first in a value that names the subject: "Room 12 has", "Room 14 has"."""
+    mine, theirs = a.whole.tokens, b.whole.tokens
+    for at, (x, y) in enumerate(zip(mine[:8], theirs, strict=False)):
+        if x.key == y.key:
+            if x.kind == "link" or x.key in keys_of(lexicon.SETTING):
+                return False  # the subject is over
+            continue
+        following = mine[at + 1 : at + 2]
+        if x.kind != y.kind or x.kind not in ("number", "code", "ip", "host", "weekday", "month"):
+            return False
+        if not at:  # "Monday standup"
+            return x.kind in ("weekday", "month") and bool(content(following))
+        verb_follows = any(t.kind == "link" or t.key in keys_of(lexicon.SETTING) for t in following)
+        numbered = mine[at - 1].kind == "word" and bool(content(following))
+        return (
+            verb_follows or numbered or (x in a.subject and mine[at - 1].kind in ("word", "name"))
+        )
     return False
 
 

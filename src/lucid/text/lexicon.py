@@ -53,6 +53,8 @@ like, enjoy, love, fond of, keen on
 prefer, preference, favour, favor
 favourite, favorite
 colour, color
+send, sent, go out, goes out
+stored, kept, saved
 photo, photograph
 automatic, automatically, auto
 manual, manually, by hand
@@ -91,7 +93,7 @@ start, begin, launch
 stop, halt, pause
 close, shut
 send, deliver, post
-store, save, keep, kept, retain, retention, stored
+store, save, keep, retain, retention
 meeting, meet, appointment
 error, failure, fail, fault
 notify, notification, alert, remind, reminder
@@ -142,6 +144,7 @@ optional, mandatory
 remote, on-site, in person
 portrait, landscape
 aisle, window
+tea, coffee
 male, female
 single, double
 miles, km
@@ -242,4 +245,4 @@ birthday age limit max min budget deadline manager language locale currency them
 provider branch location city employer threshold timeout rate price goal target ip path"""
 # A verb that gives its subject's setting, as "is" does.
 SETTING = """run listen start begin end close open cost expire last live set cap limit default
-locate base host store save keep kept pin schedule fire go goes use serve weigh born named called"""
+locate base host store send keep schedule fire go goes use serve weigh born named called"""

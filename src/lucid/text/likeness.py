@@ -14,15 +14,15 @@ Counts = Mapping[str, int]  # for each root, how many of the brain's facts hold 
 
 # A feature's weight on words alone, and with the embedding model.
 WEIGHTS = {
-    "bias": (-7.93, -7.13),
-    "shared": (1.92, 0.38),
-    "in one clause": (3.46, 1.82),
-    "share of both": (3.40, 0.00),
-    "share of a phrase": (1.93, 3.05),
-    "values": (0.52, 1.30),
-    "phrases match": (1.89, 1.44),
+    "bias": (-7.94, -7.14),
+    "shared": (1.93, 0.40),
+    "in one clause": (3.47, 1.82),
+    "share of both": (3.38, 0.00),
+    "share of a phrase": (1.93, 3.03),
+    "values": (0.53, 1.30),
+    "phrases match": (1.87, 1.44),
     "meaning of a clause": (0.00, 3.88),
-    "stands out": (0.00, 9.41),
+    "stands out": (0.00, 9.40),
 }
 _MOST_CLAUSES = 20  # of a huge fact, only the likeliest are compared
 
@@ -62,6 +62,8 @@ class Pair:
     def clause_pairs(self) -> Iterator[tuple[Part, Part]]:
         """Clauses of the two that share something, themselves or through a label."""
         a, b = self.a, self.b
+        if len(a.clauses) == len(b.clauses) == 1:
+            return product(a.clauses, b.clauses)
         mine, theirs = (
             side.clauses[:_MOST_CLAUSES]
             if self.weight(side.label.roots)

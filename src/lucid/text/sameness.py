@@ -12,7 +12,7 @@ from lucid.text.terms import Term, groups_of, keys, keys_of
 
 Certainty = Literal["sure", "maybe"] | None
 # Prepositions and verbs that the terms leave out, but which can turn a sentence round.
-_DIRECTIONS = "from to by for with my your their our"
+_DIRECTIONS = "from to by for with my your their our i you we they"
 _TURNING = _DIRECTIONS + " into at on in than has have did been"
 _LIKING = "prefer like"
 _MOST_WORK = 40_000  # pairs of phrases; facts so huge are the same only word for word
@@ -33,7 +33,8 @@ def holds(big: Reading, small: Reading) -> Certainty:
         return None
     # With one word of content, the verb is half of what is said.
     if len(wanted) == 1 and (
-        mine != wanted or (big.whole.said ^ small.whole.said) - keys_of(_LIKING)
+        mine != wanted
+        or (big.whole.said ^ small.whole.said) - keys_of(_LIKING + " use" * small.whole.negative)
     ):
         return None
     hosts = _hosts(big, small)

@@ -81,8 +81,8 @@ _PASSWORD_LIKE = ("pw", "pwd", "psw", "pass", "login", "creds", "sudo", "clave",
 # What makes a bare "key" a credential, and what makes it a name.
 _SECRET_KEY = r"(?:api|access|secret|private|licen[cs]e|app|auth|admin|master|stream|signing)\W?_?$"
 _OPEN_KEY = (
-    r"(?:public|pub|publishable|site|host|gpg|pgp|ssh|file|object|cache|primary|foreign|sort|issue"
-    r"|project|partition|idempotency|item|row|page|next|cite)[\W_]?$"
+    r"(?:sheet|spreadsheet|doc|public|pub|publishable|site|host|gpg|pgp|ssh|file|object|cache"
+    r"|primary|foreign|sort|issue|project|partition|idempotency|item|row|page|next|cite)[\W_]?$"
 )
 # Words that, standing between a keyword and a value, say that the value is no credential.
 _NAMES_SOMETHING = (
@@ -98,6 +98,7 @@ _PIN = (
     r"(?:\bPIN|\b[Pp]asscode|\b(?i:(?:door|gate|alarm|safe|lockbox|keypad) (?:code|combination)))"
     r"(?: is |:? |=)(\d{4,8})(?![\w-]|[.:]\d)"
 )
+_APP_PASSWORD = r"pp password(?: is|:) [`\"]?((?!xxxx)[a-z]{4}(?: [a-z]{4}){3})\b"
 _PLACEHOLDER = (
     r"(?i)xxxx|example|your|dummy|placeholder|change_?me|redacted|sample|fake|\.\.\.|\*\*\*|•"
     r"|^(?:my|test|some)?[_-]?(?:pass|secret|pwd)[a-z_]*\d{0,3}$|123456|abcdef|abc123|0000000"
@@ -144,6 +145,10 @@ def _by_shape(text: str) -> Iterator[Secret]:
         for match in re.finditer(_URL_PASSWORD, text):
             if _is_password(match[1]):
                 yield _secret(match, "a password in a URL")
+    if "pp password" in text:
+        for match in re.finditer(_APP_PASSWORD, text):
+            if not all(map(_is_speakable, match[1].split())):
+                yield _secret(match, "a password")
     if re.search(r"\d{4}", text):
         for match in re.finditer(_PIN, text):
             yield _secret(match, "a PIN")
@@ -195,7 +200,7 @@ def _values_near(text: str, start: int, end: int, shortest: int) -> Iterator[tup
             at += match[0].rindex(value)
         elif "://" in value or gap.endswith(("/", "$", "{", "<", "@", "#", ".")):
             continue
-        if re.fullmatch(_UUID, value) and not re.fullmatch(_LINK, gap):
+        if re.fullmatch(_UUID, value) and not re.fullmatch(rf"(?: ?\(\w+\))?{_LINK}", gap):
             continue
         # Far from its keyword, a short value is more likely to be an id.
         enough = shortest if len(gap) < 30 else max(shortest, 12)
@@ -226,10 +231,12 @@ def _is_password(value: str) -> bool:
     pointer = (
         r"^[$%<{\[(/~.@-]|[(\[{<=]|://|\w\.\w+$|/.*[/.]|^[A-Z\d]+(?:_[A-Z\d]+)+$"
         r"|^[a-z\d]+(?:_[a-z\d]+)+$|(?i:^(?:1password|argon2|pbkdf2|sha-?\d|base\d\d|aes-?\d|oauth"
-        r"|utf-?8|wpa\d|fido2))|^\d+[+-]?[a-z-]*$|^[\d./:-]+$"
+        r"|utf-?8|wpa\d|fido2|2fa))|^\d+[+-]?[a-z-]*$|^[\d./:-]+$"
     )
     if re.search(pointer, value):
         return False
+    if re.fullmatch(r"[a-z]{3,}(?:-[a-z]{3,}){3,}", value):  # a passphrase of several words
+        return True
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|[!#$%&*@^].", value)
     return bool(mixed) or _is_random(value, 8)
 
@@ -244,16 +251,15 @@ def _is_random(value: str, shortest: int) -> bool:
 
 def _is_jumbled(stretch: str) -> bool:
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", stretch)
-    speakable = sum(
-        len(piece)
-        for piece in pieces
-        if len(piece) > 2
-        and re.search(r"(?i)[aeiouy]", piece)
-        and not re.search(r"(?i)[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeiounrdb][jxz]", piece)
-    )
+    speakable = sum(len(piece) for piece in pieces if _is_speakable(piece))
     # A short name such as "r720xd01" is jumbled too, but is written in one case.
     cased = len(stretch) >= 12 or not (stretch.islower() or stretch.isupper())
     return cased and len(pieces) > 3 and len(set(stretch)) > 5 and speakable < 0.66 * len(stretch)
+
+
+def _is_speakable(piece: str) -> bool:
+    awkward = r"(?i)[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeiounrdb][jxz]|^[^aeiouy]+$"
+    return len(piece) > 2 and not re.search(awkward, piece)
 
 
 def _secret(match: re.Match[str], what: str) -> Secret:

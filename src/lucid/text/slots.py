@@ -7,11 +7,13 @@ from lucid.text.clashes import Clash
 from lucid.text.frames import Gap, apart, gaps, lists_things
 from lucid.text.likeness import Pair
 from lucid.text.reading import Part, Reading
-from lucid.text.terms import SILENT, Term, content, keys, keys_of
+from lucid.text.terms import SILENT, Term, content, keys, keys_of, markers
 
 Answer = Literal["surely not", "hardly"] | None
 
-_PLACING = frozenset(["at", "in", "on", "to", "for", "of"])
+_PLACING = frozenset(["at", "in", "on", "to", "for", "of", "has", "have"])
+_MEANS = frozenset(["with", "via", "through", "by"])
+_FRAMING = _PLACING | _MEANS
 # Values that can name a thing, as in "room 12", and not only measure it.
 _NAMING = frozenset(["number", "version", "date", "month", "weekday", "time", "ip", "host", "path"])
 # Values of which a subject often has several.
@@ -33,6 +35,8 @@ def in_one_place(pair: Pair) -> Clash | None:
             continue
         before, after = mine[: gap.start], mine[gap.start + len(gap.mine) :]
         listed = lists_things(one) or lists_things(a.label)
+        if markers(gap.mine) != markers(gap.theirs):  # "over 80" and "under 5"
+            continue
         if one.negative or gap.start < len(a.label.content):
             continue
         if answer := _can_both_hold(before, gap, not content(after), listed):
@@ -46,11 +50,13 @@ def in_one_place(pair: Pair) -> Clash | None:
 
 def _framed(reading: Reading, clause: Part) -> list[Term]:
     tokens = (*reading.label.tokens, *clause.tokens)
-    return [t for t in tokens if t.kind not in SILENT or t.kind == "link" or t.key in _PLACING]
+    return [t for t in tokens if t.kind not in SILENT or t.kind == "link" or t.key in _FRAMING]
 
 
 def _is_loose(one: Part, other: Part) -> bool:
-    return not (one.said | other.said).isdisjoint(
+    """Whether the wording allows for another beside it."""
+    opening = keys(one.tokens[:2])
+    return "there" in opening or not (one.said | other.said).isdisjoint(
         keys_of("was were had sometimes often can may also")
     )
 
@@ -92,4 +98,5 @@ def _can_both_hold(before: list[Term], gap: Gap, last: bool, listed: bool) -> An
     if singular and before[-1].kind == "link":
         return "surely not" if settled and named else "hardly"
     placed = before[-1].key in _PLACING and not lead.isdisjoint(keys_of("work live base born host"))
+    placed = placed or (before[-1].key in _MEANS and len(content(before)) > 1 and single)
     return "hardly" if named and (before[-1].kind == "link" or placed) else None

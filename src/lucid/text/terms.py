@@ -48,7 +48,7 @@ _USER = (
     " пользователь"
 )
 _CONTINENTS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Pacific/")
-_PARTICLES = "的 了 在 和 与 都 也 就 把 被 请 会 は が を に で の と も です ます する します"
+_PARTICLES = "了 在 和 与 都 也 就 把 被 请 会 は が を に で の と も です ます する します"
 _KOREAN_ENDING = (
     r"(?<=..)(?:에서는|에서|으로|에는|입니다|합니다|한다|이다|[은는이가을를에의로도와과함])$"
 )
@@ -69,6 +69,8 @@ def terms(phrase: str, equivalents: Groups = (), opens: bool = True) -> list[Ter
                 term, size = meaning._replace(surface=surface), len(spelling)
                 break
         at += size
+        if term.surface == "over" and any(said.key == "prefer" for said in joined):
+            term = Term("not", "denial", "over", "not", 0)
         if joined and (quantity := _quantity(joined[-1], term)):
             joined[-1] = quantity
         else:
@@ -83,6 +85,10 @@ def content(found: Iterable[Term]) -> list[Term]:
 
 def keys(found: Iterable[Term]) -> frozenset[str]:
     return frozenset([term.key for term in found])
+
+
+def markers(found: Iterable[Term]) -> frozenset[str]:
+    return keys(term for term in found if term.kind == "marker")
 
 
 @cache
@@ -210,7 +216,8 @@ def _value(value: Value, surface: str) -> Term:
 def _unspaced(run: str) -> Iterator[Term]:
     if "가" <= run[0] <= "힣":
         run = re.sub(_KOREAN_ENDING, "", run)
-    for at, piece in enumerate(_unspaced_words().split(run)):
+    # 的 may be put in or left out, and would otherwise change the pairs around it.
+    for at, piece in enumerate(_unspaced_words().split(run.replace("的", ""))):
         if at % 2 and (piece in _word_kinds() or piece in spelled_values()):
             yield _word(piece, False)
         elif at % 2 and piece[0] in HAN_DIGITS + "两十":

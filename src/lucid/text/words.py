@@ -15,7 +15,7 @@ within would you your yours"""
 _OTHER = """der das dem den des ein eine einem einen einer und oder ist sind wird werden zu zum zur
 im auf für von vom bei aus nach sich als auch wie soll sollen el la los las un una unos del al y en
 es que por para con se su sus lo le les une du et est sont dans pour avec sur ce cette qui l de da
-dos um uma em na nos nas ao é são il gli di della che è het een en zijn voor и в во на с со по к у о
+um uma em na ao é são il gli di della che è het een en zijn voor и в во на с со по к у о
 из за для что это как от а об до при à si ou où ses leur mais o pelo pela como pero más il faut
 avant après au aux noch dass sie"""
 _ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
@@ -27,6 +27,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # `\w` leaves out the vowel signs of Indic scripts, and so would cut their words apart.
 LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 
+_ACRONYM = re.compile(r"\b[A-Z]{2,4}\b")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 
@@ -38,13 +39,15 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """Folded content words, in order. Unspaced scripts give pairs of characters."""
     folded = fold(text)
+    acronyms = _ACRONYM.findall(text)  # MIT and IT are no small words
+    dropped = STOP_WORDS.difference(map(str.lower, acronyms)) if acronyms else STOP_WORDS
     if folded.isascii():
-        return [word for word in _ASCII_WORD.findall(folded) if word not in STOP_WORDS]
+        return [word for word in _ASCII_WORD.findall(folded) if word not in dropped]
     found: list[str] = []
     for run, word in _any_word().findall(folded):
         if run:
             found += bigrams(run)
-        elif word not in STOP_WORDS:
+        elif word not in dropped:
             found.append(word)
     return found
 
@@ -68,7 +71,7 @@ def stem(word: str) -> str:
         return word
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+    if word.endswith("s") and not word.endswith(("ss", "us", "sis", "xis")):
         word = word[:-1]
     for ending in ("ing", "ed"):
         root = word.removesuffix(ending)
