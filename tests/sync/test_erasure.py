@@ -251,3 +251,22 @@ def test_an_interrupted_erasure_leaves_a_working_brain_and_can_be_finished(
     assert lucid(brain.root, "forget", fact, "--yes").returncode == 0
     assert not traces(brain.root, FIRST) and is_clean(again)
     assert texts(again) == [*FACTS, "Written after the crash"]
+
+
+def test_the_locks_of_a_git_that_was_killed_during_the_swap_are_cleared(brain, monkeypatch):
+    brain.branches.create("try", switch=False)
+    run = rewriting.Git.run
+
+    def killed(self, *arguments, **options):
+        if "update-ref" in arguments:
+            for name in ("main", "try"):
+                (self.git_dir / f"refs/heads/{name}.lock").touch()
+            raise KeyboardInterrupt
+        return run(self, *arguments, **options)
+
+    fact = id_of(brain, FIRST)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(rewriting.Git, "run", killed)
+        brain.eraser.forget(fact)
+    Brain.open(brain.root).eraser.forget(fact)
+    assert not traces(brain.root, FIRST) and is_clean(brain)

@@ -87,6 +87,7 @@ def test_a_merge_may_overfill_a_store_and_says_so(pair):
     laptop.remote.sync()
     assert "over its limit" in " ".join(nas.remote.sync().notes)
     assert len(texts(nas)) == 6
+    assert "budget" in {proposal.kind for proposal in nas.dream()}
 
 
 def test_two_edits_of_one_skill_keep_this_machines_and_ask(pair):
@@ -164,6 +165,16 @@ def test_private_edits_merge_with_or_without_the_key(
     assert sorted(texts(laptop, "PRIVATE")) == kept
     assert fact in laptop.review.waiting()[0].reason
     assert not any(traces(root, *kept) for root in (laptop.root, nas.root, hub))
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_label_does_not_bring_back_a_fact_that_was_made_private(pair, first):
+    machines = pair(MEMORY=FACTS)
+    fact = id_of(machines[0], FACTS[0])
+    machines[0].edits.move([fact], "PRIVATE")
+    machines[1].edits.label([fact], topic="servers")
+    sync_all(machines[first], machines[1 - first])
+    assert texts(machines[1]) == FACTS[1:] and texts(machines[1], "PRIVATE") == FACTS[:1]
 
 
 def test_private_facts_under_another_key_do_not_lock_this_machines(pair, monkeypatch, tmp_path):

@@ -120,6 +120,14 @@ def test_a_wrong_address_is_named_and_not_kept(make_brain, tmp_path):
     assert not git(brain.root, "remote")
 
 
+def test_a_clone_that_is_in_use_is_not_pushed_into(pair):
+    laptop, nas = pair(MEMORY=FACTS)
+    laptop.add("From the laptop")
+    with pytest.raises(LucidError, match="bare repository"):
+        laptop.remote.sync(str(nas.root))
+    assert texts(nas) == FACTS and laptop.remote.upstream() == "origin/main"
+
+
 def test_a_brain_is_not_pushed_into_another_project(make_brain, tmp_path, hub):
     git(tmp_path, "init", "--initial-branch=trunk", "code")
     (tmp_path / "code/main.c").write_text("int main;\n")

@@ -23,7 +23,16 @@ from lucid.storage.disk import read_if_there, write_atomically
 _ERASED_TRAILER = "Lucid-Erased: "
 _UNFINISHED = "lucid-erasing"  # in the git folder, from the swap until the purge is done
 _KEPT_HEADERS = ("author ", "committer ", "encoding ")  # a signature would no longer be true
-_SCRAPS = ("*_HEAD", "*_MSG", "*_EDITMSG", "AUTO_MERGE", "objects/pack/*.keep", "*_crash_*")
+_SCRAPS = (
+    "*_HEAD",
+    "*_MSG",
+    "*_EDITMSG",
+    "AUTO_MERGE",
+    "objects/pack/*.keep",
+    "*_crash_*",
+    "refs/**/*.lock",
+    "packed-refs.lock",
+)
 _FOLDER_MODE = "40000"
 
 

@@ -126,6 +126,7 @@ class Branches:
                 intent._replace(summary=f"Keep what agents learned on the branch {name}"),
             )
             refs.delete_branch(repository.git, name)
+            repository.give_to_owner()
         notes = [f"`lucid branch create {name} --from {rev[:12]}` brings it back."]
         if fact_edits(outcome.change):
             notes.append(

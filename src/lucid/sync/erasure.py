@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from lucid.changes.drafting import Intent
@@ -67,7 +67,7 @@ class Eraser:
 
         With `plain_only` a private fact stays, and what it was before it moved there goes.
         """
-        with history_lock(self._workspace), self._writer.exclusive() as repository:
+        with history_lock(self._workspace), self._after_any_crash() as repository:
             finished = self._purge(repository)
             try:
                 target = self._trace(fact_id, plain_only)[0]
@@ -152,6 +152,13 @@ class Eraser:
         """First, so that an interruption leaves the fact deleted, and still known by its id."""
         self._writer.write(target.change, _FORGETTING)
         clean_leftovers(self._workspace, target)
+
+    def _after_any_crash(self) -> AbstractContextManager[Repository]:
+        """Lucid's lock. A git that was killed with an erasure leaves locks of its own."""
+        repository = repository_of(self._workspace)
+        if rewriting.awaits_purge(repository.git):
+            repository.writable_branch(after_crash=True)
+        return self._writer.exclusive()
 
     def _purge(self, repository: Repository) -> bool:
         if purged := rewriting.purge(repository):

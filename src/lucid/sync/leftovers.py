@@ -13,6 +13,7 @@ from lucid.changes import steps
 from lucid.history.workspace import Workspace
 from lucid.model import StoreSpec
 from lucid.storage.disk import read_if_there, write_atomically
+from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.hermes_pending import PENDING_FOLDER
 from lucid.storage.local import CACHE
 from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
@@ -36,7 +37,8 @@ def clean_leftovers(workspace: Workspace, target: Target) -> None:
             _put(file, data, _pending_write(data, target))
     for name in _REBUILT:
         shutil.rmtree(workspace.local.path(name), ignore_errors=True)
-    steps.sweep({*_store_folders(workspace), *(root / ".lucid").glob("[fwl]*/"), root / ".lucid"})
+    own = (root / folder for folder in (".lucid", METADATA_FOLDER, WAITING_FOLDER))
+    steps.sweep({*_store_folders(workspace), *own, workspace.local.path("")})
     for file in workspace.local.path("").rglob("*"):
         with suppress(FileNotFoundError, IsADirectoryError):
             _blank_out(file, target)
