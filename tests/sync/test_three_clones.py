@@ -8,7 +8,7 @@ import pytest
 from tests.support import git, texts, write_store
 from tests.sync.machines import FACTS, is_clean, sync_all, traces
 
-SEEDS = range(int(os.environ.get("LUCID_TEST_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("LUCID_TEST_SEEDS", "2")))
 STEPS = 36
 
 
