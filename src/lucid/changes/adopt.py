@@ -15,7 +15,7 @@ from lucid.history import home
 from lucid.history.commits import Commit, commit_stream
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
-from lucid.model import Blob, Fact, FactEdit, LucidError, Snapshot, Store
+from lucid.model import Author, Blob, Fact, FactEdit, LucidError, Snapshot, Store
 from lucid.storage.disk import describe_failure
 from lucid.storage.finding import OWN_FOLDER
 from lucid.storage.folder import Folder, is_brain_file
@@ -31,7 +31,7 @@ from lucid.text.visible import counted
 INIT_ACTION = "init"
 
 
-def adopt(root: Path, date: str = "") -> Outcome:
+def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
     """Safe to run again. Notes say what the person should know about the brain."""
     folder = root
     check_version(Folder(root, {}))
@@ -44,7 +44,7 @@ def adopt(root: Path, date: str = "") -> Outcome:
     with writer.exclusive() as repository:
         if repository.last_own("HEAD"):
             return Outcome(summary=f"{folder} is a brain already")
-        intent = Intent(INIT_ACTION, summary="Start the brain", date=date)
+        intent = Intent(INIT_ACTION, author, summary="Start the brain", date=date)
         outcome = writer.commit(lambda seen: _with_dates(workspace, repository, seen), intent)
     seen = look_outside(workspace)
     notes = [store.problem for store in seen.work.stores.values() if store.problem]

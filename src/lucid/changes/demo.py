@@ -17,6 +17,8 @@ from lucid.storage.finding import is_brain
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.user import bundled, state_folder
 
+_OWNER = Author("user")
+
 
 def demo_brain(reset: bool = False) -> Path:
     """The copy is made once, so what the person did to it is still there next time."""
@@ -51,11 +53,11 @@ def _play_back(original: Workspace, root: Path) -> None:
 
     write_atomically(root / SETTINGS_FILE, sample.files[SETTINGS_FILE].read())
     start = at_noon(_occasion(dated[0])[0])
-    adopt(root, start)
+    adopt(root, _OWNER, start)
     workspace = Workspace(root)
     writer = Writer(workspace)
     files = diff(replace(sample, files=workspace.load().files), sample)
-    writer.write(files, Intent("create", date=start))
+    writer.write(files, Intent("create", _OWNER, date=start))
     rank = {fact.id: at for at, fact in enumerate(sample.facts)}
     for (day, source), facts in groupby(dated, _occasion):
         added = [

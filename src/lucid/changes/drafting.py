@@ -97,7 +97,7 @@ def draft_commit(
     public = choose(seen)
     commit = _outside_commit(seen, public)
     if intent.action != OUTSIDE_ACTION:
-        name = _repository(workspace).identity[0]
+        name = intent.author.name if intent.author else _repository(workspace).identity[0]
         commit = commit._replace(
             action=intent.action, summary=intent.summary, author=name, date=intent.date
         )

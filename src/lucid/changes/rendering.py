@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from lucid.changes.apply import apply
 from lucid.changes.steps import Write
-from lucid.model import MAX_STORE_BYTES, Blob, Fact, LucidError, Snapshot, Store
+from lucid.model import MAX_STORE_BYTES, Blob, Change, Fact, LucidError, Snapshot, Store
 from lucid.storage.formats.base import SealedError, overriding
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
@@ -18,6 +19,11 @@ def rendered(result: Snapshot, before: Snapshot) -> Snapshot:
         for name, store in result.stores.items()
     }
     return replace(result, stores=stores)
+
+
+def as_if(snapshot: Snapshot, change: Change) -> Snapshot:
+    """The brain as it would be after the change, files and all."""
+    return rendered(apply(snapshot, change, force=True)[0], snapshot)
 
 
 def _rendered(store: Store) -> Store:

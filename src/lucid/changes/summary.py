@@ -42,7 +42,10 @@ def commit_for(change: Change, result: Snapshot, action: str, author: Author) ->
         public = [e.fact for e in edits if not result.stores[e.fact.store].spec.private]
         topics = _listed([fact.topic for fact in public if fact.topic], "topic")
         stores = _listed([edit.fact.store for edit in edits], "store")
-        parts.append(f"{what} in {stores}" + (f" ({topics})" if topics else ""))
+        moved_over = all(old and new and old.store != new.store for old, new, _ in edits)
+        parts.append(
+            f"{what} {'to' if moved_over else 'in'} {stores}" + (f" ({topics})" if topics else "")
+        )
     if paths := [edit.path for edit in file_edits(change)]:
         headers = [path for path in paths if path.endswith("/SKILL.md")]
         folders = tuple(path.removesuffix("SKILL.md") for path in headers)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from lucid.changes.adopt import INIT_ACTION
-from lucid.changes.apply import apply, by_text
+from lucid.changes.apply import by_text
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
 from lucid.changes.drafting import OUTSIDE_ACTION, Intent
 from lucid.changes.outside import Outside, look_outside
-from lucid.changes.rendering import rendered
+from lucid.changes.rendering import as_if
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.commits import ACTION_TRAILER, Commit
 from lucid.history.repository import Repository
@@ -113,7 +113,7 @@ class Timeline:
             marks = {breach_mark(subject) for subject in only}
             every = diff(seen.committed, seen.public, seen.paths)
             change = (*_picked(edits, only), *_picked(every, marks))
-            return rendered(apply(seen.committed, change, force=True)[0], seen.committed)
+            return as_if(seen.committed, change)
 
         outcome = self._writer.commit(chosen, Intent(OUTSIDE_ACTION))
         return outcome if outcome.rev else Outcome(summary="Nothing to commit")

@@ -74,7 +74,7 @@ def model() -> None:
 
 @model.command()
 def fetch() -> None:
-    """Download it (23 MB)."""
+    """Download the embedding model (23 MB)."""
     from lucid.recall.model_files import fetch_model
 
     fetch_model()

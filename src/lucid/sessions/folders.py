@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lucid.history.workspace import Workspace
 from lucid.model import Harness, Settings
-from lucid.storage.claude_loading import is_a_projects_memory, is_loaded_whole, is_own_memory
+from lucid.storage.claude_loading import is_anothers_memory, is_loaded_whole
 from lucid.storage.settings import reader_of
 
 
@@ -36,7 +36,7 @@ def for_project(workspace: Workspace, harness: Harness, project: Path) -> Harnes
             return False
         place = workspace.folder.locate(spec.path)
         if spec.format == "claude":
-            return is_a_projects_memory(place) and not is_own_memory(place, project)
+            return is_anothers_memory(place, project)
         return not is_loaded_whole(place, project)
 
     return harness._replace(reads=tuple(name for name in harness.reads if not is_anothers(name)))

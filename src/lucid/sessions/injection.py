@@ -11,7 +11,7 @@ from lucid.prompt.access import readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
 from lucid.sessions.context import Context
-from lucid.storage.claude_loading import is_loaded_whole, is_own_memory
+from lucid.storage.claude_loading import is_anothers_memory, is_loaded_whole
 
 LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
 _ROOM_FOR_A_WARNING = 700
@@ -55,7 +55,8 @@ class Injector:
             place = self._workspace.folder.locate(spec.path)
             if is_loaded_whole(place, project):
                 snapshot = _keeping(snapshot, [name], lambda _: False)
-            elif is_own_memory(place, project):  # its index only points to the rules
+            elif spec.format == "claude" and not is_anothers_memory(place, project):
+                # Its index only points to the rules.
                 snapshot = _keeping(snapshot, [name], _is_rule)
         built, notices = _fitted(self._request(snapshot))
         cut = [omission.subject for omission in built.left_out if omission.cut]

@@ -17,14 +17,13 @@ def is_loaded_whole(file: Path, project: Path) -> bool:
     return os.path.realpath(file) in map(os.path.realpath, (claude_home() / "CLAUDE.md", *found))
 
 
-def is_own_memory(folder: Path, project: Path) -> bool:
-    """Whether it is Claude Code's memory folder for the project, whose index it loads."""
+def is_anothers_memory(folder: Path, project: Path) -> bool:
+    """Whether it is Claude Code's memory folder for some other project.
+
+    One that lies elsewhere is taken to be this project's: a setting can move the folder.
+    """
     top = next((f for f in (project, *project.parents) if os.path.exists(f / ".git")), project)
-    own = claude_home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(top)) / "memory"
-    return os.path.realpath(folder) == os.path.realpath(own)
-
-
-def is_a_projects_memory(folder: Path) -> bool:
-    return Path(os.path.realpath(folder)).is_relative_to(
-        os.path.realpath(claude_home() / "projects")
-    )
+    projects = claude_home() / "projects"
+    own = projects / re.sub(r"[^A-Za-z0-9]", "-", str(top)) / "memory"
+    real, real_own, real_projects = (Path(os.path.realpath(p)) for p in (folder, own, projects))
+    return real != real_own and real.is_relative_to(real_projects)

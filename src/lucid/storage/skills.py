@@ -6,17 +6,21 @@ from typing import Any
 from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snapshot
 from lucid.storage.disk import decode, encode, unix_newlines
 from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_brain_file
+from lucid.storage.formats.front_matter import split_front_matter
 from lucid.text.secrets import find_secrets, replace_secrets
 
-_HEADER = r"(?s)\A\s*---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|\Z)"
 _VALID_NAME = r"[a-z0-9]+(?:-[a-z0-9]+)*"
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 1024
 
 
 def skill_body(text: str) -> str:
-    header = re.match(_HEADER, text)
-    return text[header.end() if header else 0 :].strip()
+    return split_front_matter(text)[1].strip()
+
+
+def _header_lines(text: str) -> list[str]:
+    """Those between its fences."""
+    return re.findall(".*\n", unix_newlines(split_front_matter(text)[0]).strip())[1:]
 
 
 def place_of(path: str, **fields: Any) -> Skill:
@@ -55,16 +59,15 @@ def _header(text: str) -> tuple[dict[str, Any], str]:
     """The header's fields, as far as they can be read, and what is wrong with it."""
     import yaml
 
-    found = re.match(_HEADER, text)
-    if not found:
+    if not (written := "".join(_header_lines(text))):
         return {}, "it has no header"
     try:
         # The base loader keeps every value as text, so a skill named `no` or `1.10` stays so.
-        return _table(yaml.load(found[1], getattr(yaml, "CBaseLoader", yaml.BaseLoader))), ""
+        return _table(yaml.load(written, getattr(yaml, "CBaseLoader", yaml.BaseLoader))), ""
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 2}" if mark else ""
-        fields = dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)$", found[1]))
+        fields = dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)$", written))
         return fields, f"its header is not valid YAML{where}: {getattr(error, 'problem', error)}"
 
 
@@ -132,8 +135,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
         return None
     text = blob.read().decode("utf-8-sig")
     newline = "\r\n" if "\r\n" in text else "\n"
-    found = re.match(_HEADER, text)
-    lines = unix_newlines(found[1]).splitlines(keepends=True) if found else []
+    (found, body), lines = split_front_matter(text), _header_lines(text)
     header, trouble = _header(unix_newlines(text))
     if found and trouble:
         lines = [_quoted(line) for line in lines]
@@ -141,7 +143,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
         if value and key not in header:
             lines.insert(0, _header_line(key, value))
     block = f"---\n{''.join(lines)}---\n".replace("\n", newline)
-    data = (block + (text[found.end() :] if found else newline + text)).encode()
+    data = (block + (body if found else newline + body)).encode()
     was, now = parse_skill(skill.path, blob.read()), parse_skill(skill.path, data)
     if not set(was.problems) - set(now.problems) or _header(Blob.of(data).text())[1]:
         return None
