@@ -1,6 +1,8 @@
 """Runs every detector over the evidence."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from lucid.dreaming.budget import budgets
 from lucid.dreaming.constraint import breaches, hard_rules
@@ -18,6 +20,19 @@ from lucid.dreaming.topic import topics
 from lucid.model import Fact, Proposal
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A dream makes many small objects and no cycles, and tracing them takes a quarter of it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def dream(evidence: Evidence) -> list[Proposal]:
     """All open proposals, surest and most useful first."""
     evidence.progress("looking for secrets", 0)

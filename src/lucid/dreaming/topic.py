@@ -76,7 +76,7 @@ def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     edits = tuple(FactEdit(before, after) for before, after in tagged if before != after)
     if not edits:
         return
-    named = Counter(chosen.values()).most_common(6)
+    named = Counter(sorted(chosen.values())).most_common(6)
     listed = f": {', '.join(f'{topic} ({count})' for topic, count in named)}" if named else ""
     narrowed = sorted(
         harness.name
@@ -119,19 +119,20 @@ def _choose(
     # Topics then spread by shared words until they settle, so a second dream has none to add.
     held: dict[str, set[str]] = defaultdict(set)
     counts = Counter(root for reading in readings for root in reading.whole.roots)
+    rare = {at: [r for r in readings[at].whole.roots if 1 < counts[r] < 30] for at in untagged}
+    rare = {at: roots for at, roots in rare.items() if len(roots) > 1}
     fresh = {at: fact.topic for at, fact in enumerate(facts) if fact.topic} | chosen
     for _ in range(_ROUNDS):
         for at, topic in fresh.items():
             for root in readings[at].whole.roots:
                 held[root].add(topic)
         fresh = {}
-        for at in untagged:
-            roots = {} if at in chosen else readings[at].whole.roots
-            telling = [r for r in roots if r in held and len(held[r]) == 1 and counts[r] < 30]
+        for at in rare.keys() - chosen.keys():
+            telling = [root for root in rare[at] if root in held and len(held[root]) == 1]
             if len(telling) > 1:
                 votes = defaultdict(float)
                 for root in telling:
-                    votes[min(held[root])] += roots[root]
+                    votes[min(held[root])] += readings[at].whole.roots[root]
                 if topic := _winner(votes, 2 * _ENOUGH):
                     fresh[at] = topic
         if not fresh:

@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -80,6 +81,7 @@ class Pair:
         return found[:_MOST_CLAUSES]
 
 
+@cache
 def rarity(count: int) -> float:
     return 1.0 if count <= 2 else float((2 / count) ** 0.6)
 
@@ -97,15 +99,17 @@ def features(pair: Pair) -> dict[str, float]:
         default=0,
     )
     values = {term.root for term in a.whole.values if term.weight > 1}
+    phrases = pair.touching(a.phrases), pair.touching(b.phrases)
+    mass = {phrase: pair.mass(phrase) for side in phrases for phrase in side}
     covered = (
-        pair.common(phrase, clause) / (pair.mass(phrase) + 1)
-        for reading, clauses in ((a, theirs), (b, mine))
-        for phrase in pair.touching(reading.phrases)
+        pair.common(phrase, clause) / (mass[phrase] + 1)
+        for side, clauses in zip(phrases, (theirs, mine), strict=True)
+        for phrase in side
         for clause in clauses
     )
     matches = (
-        2 * pair.common(x, y) / (pair.mass(x) + pair.mass(y) + 1)
-        for x, y in product(pair.touching(a.phrases)[:4], pair.touching(b.phrases)[:4])
+        2 * pair.common(x, y) / (mass[x] + mass[y] + 1)
+        for x, y in product(phrases[0][:4], phrases[1][:4])
     )
     found = {
         "bias": 1.0,
