@@ -7,7 +7,7 @@ from textual import events
 
 from lucid.tui.app import LucidApp
 
-_PATIENCE = 10
+_PATIENCE = 30
 
 
 class Person:
@@ -34,6 +34,7 @@ class Person:
     def send(self, *keys):
         """All at once, as a fast typist's keys arrive."""
         for key in keys:
+            key = "space" if key == " " else key
             character = " " if key == "space" else key if len(key) == 1 else None
             self.app.post_message(events.Key(key, character))
 
@@ -42,7 +43,7 @@ class Person:
         await self.rest()
 
     async def type(self, text, *then):
-        await self.press(*("space" if key == " " else key for key in text), *then)
+        await self.press(*text, *then)
 
     async def rest(self, ignoring=("dream",)):
         """Until every key is dealt with and every job is done."""

@@ -171,6 +171,16 @@ async def test_an_unreadable_store_or_setting_is_named_and_the_rest_works(make_b
         await person.sees("/500")
 
 
+async def test_the_first_archive_offers_to_connect_hermes(make_brain):
+    brain = make_brain(MEMORY=FACTS, settings="hermes = true\n")
+    config = brain.root / "config.yaml"
+    async with at_the_workbench(brain) as person:
+        await person.press("A")
+        assert "+mcp_servers" in person.screen and not config.exists()
+        await person.press("y")
+        assert "mcp_servers" in config.read_text() and texts(brain, "ARCHIVE") == FACTS[:1]
+
+
 async def test_moving_to_the_private_store_offers_to_erase_the_plain_history(make_brain):
     brain = make_brain(MEMORY=FACTS)
     async with at_the_workbench(brain) as person:

@@ -19,6 +19,16 @@ async def test_outside_edits_are_committed_or_discarded_one_by_one(make_brain):
         assert texts(brain)[-1] == "Keep this one"
 
 
+async def test_an_outside_edit_does_not_take_the_cursor_from_a_commit(make_brain):
+    brain = make_brain(MEMORY=FACTS)
+    async with at_the_workbench(brain) as person:
+        await person.press("4")
+        write_store(brain.root, "MEMORY", [*FACTS, "Just learned"])
+        await person.sees("+ Just learned")
+        await person.rest()
+        assert "Start the brain" in person.cursor
+
+
 async def test_one_fact_of_a_commit_is_reverted(make_brain):
     brain = make_brain(MEMORY=FACTS)
     brain.edits.remove(brain.facts)

@@ -1,3 +1,4 @@
+from tests.support import write_skill
 from tests.tui.person import at_the_workbench
 
 
@@ -24,6 +25,21 @@ async def test_it_says_why_a_fact_or_a_skill_is_left_out(demo):
         assert "Shopkeeper does not take the topic trading" in person.screen
         await person.click("Skills for the task")
         assert "shopkeeper does not take the category trading" in person.screen
+
+
+async def test_hermes_shows_its_skills_index_and_what_its_scanner_blocks(
+    make_brain, hermes_python, monkeypatch
+):
+    monkeypatch.setenv("LUCID_HERMES_PYTHON", hermes_python)
+    brain = make_brain(MEMORY=["Deploy keys are in ~/.ssh"], settings="hermes = true\n")
+    write_skill(brain.root, "ops/rotate")
+    async with at_the_workbench(brain) as person:
+        await person.press("5")
+        assert "[BLOCKED:" in person.screen and "Deploy keys" not in person.screen
+        await person.click("Left out")
+        assert "scanner blocks it" in person.screen and "Deploy keys" in person.screen
+        await person.click("Skills index")
+        assert "rotate: Does a thing" in person.screen
 
 
 async def test_prompts_stand_side_by_side(make_brain):

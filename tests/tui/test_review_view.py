@@ -1,3 +1,4 @@
+from lucid.upkeep.nightly import dream_tonight
 from tests.support import hermes, store_path, texts, write_store
 from tests.tui.person import at_the_workbench
 
@@ -76,6 +77,14 @@ async def test_a_proposal_lapses_when_someone_changes_its_facts(make_brain):
         await person.press("a")
         await person.dreamt()
         assert texts(brain) == theirs and "merge" not in person.screen
+
+
+async def test_it_opens_on_what_the_last_scheduled_dream_found(make_brain):
+    brain = make_brain(MEMORY=TWICE)
+    list(dream_tonight(brain.writer, lambda *_: None))
+    async with at_the_workbench(brain) as person:
+        assert "1 merge" in person.screen
+        await person.sees("Merge · sure")
 
 
 async def test_a_dream_can_be_cancelled_and_started_again(make_brain):

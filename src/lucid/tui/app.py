@@ -1,12 +1,14 @@
 """The app: it holds one workbench, and hands each key to whoever carries out its action."""
 
 import gc
+import os
 import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from rich.text import Text
+from textual import constants
 from textual.app import ComposeResult
 
 from lucid.brain import Brain
@@ -176,6 +178,8 @@ def run(brain: Brain | None, offered: Path | None = None) -> None:
     # loads; and a worker should hand the interpreter back to a key press at once.
     gc.set_threshold(50_000, 20, 100)
     sys.setswitchinterval(0.001)
+    if "ESCDELAY" not in os.environ:  # Textual's 100 ms joins esc to a quick typist's next key
+        constants.ESCAPE_DELAY = 0.025  # type: ignore[misc]
     today()  # a bad LUCID_TODAY is refused here, and not in the middle of a paint
     app = LucidApp(brain, offered)
     app.run()

@@ -63,14 +63,13 @@ class Hanging(NamedTuple):
 
     lead: Text
     body: Text
-    repeated: bool = False  # the lead stands on every line
+    gutter: Text = BLANK  # it stands before every line
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        indent = self.lead.cell_len
-        lead = list(Text.assemble(self.lead).render(console))
-        for line in self.body.wrap(console, max(options.max_width - indent, 2)):
-            yield from (*lead, *Text.assemble(line).render(console), Segment.line())
-            lead = lead if self.repeated else [Segment(" " * indent)]
+        lead, room = self.lead, options.max_width - self.gutter.cell_len - self.lead.cell_len
+        for line in self.body.wrap(console, max(room, 2)):
+            yield from Text.assemble(self.gutter, lead, line).render(console, end="\n")
+            lead = Text(" " * self.lead.cell_len)
 
 
 class Beside(NamedTuple):

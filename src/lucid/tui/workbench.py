@@ -97,6 +97,8 @@ class Workbench(Widget):
                 self._behind.add(title)
             self.view = self._views[title]
             self.view.display = True
+            if title in self._behind:
+                self.view.reopen()
             self._changed("view")
             self.view.follow()
         return self.view

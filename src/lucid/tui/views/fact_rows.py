@@ -121,7 +121,7 @@ def fact_row(fact: Fact, store: Store, marked: bool, with_topic: bool, width: in
     personal = ("@ ", "warning") if personal_details(fact.text[:_SIGNS_SOUGHT_IN]) else ""
     lead = ("●", "primary") if marked else _sign(fact, store)
     text = Text.assemble(lead, " ", personal, safe_line(fact.text, "title" * marked))
-    if not with_topic or width < _ROOM_FOR_TOPIC:
+    if not (with_topic and fact.topic) or width < _ROOM_FOR_TOPIC:
         return text
     return spread(text, fitted(safe_line(fact.topic, "muted"), _TOPIC_WIDTH), width)
 

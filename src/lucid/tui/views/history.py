@@ -31,6 +31,7 @@ from lucid.tui.widgets.rows import Heading
 
 _PAGE = 100
 _ROOM_FOR_AUTHOR = 48
+_NO_CHANGE = Text("It changed no fact or skill: it only records a decision.", "muted")
 
 
 class Edit(NamedTuple):
@@ -50,7 +51,7 @@ Entry = Commit | Edit | Withheld
 class HistoryView(View[Entry]):
     title, row_noun = "History", "change"
     list_share, widest_list = 0.48, 80
-    follows = ("surroundings",)
+    follows = ("stores", "surroundings")
     placeholder = "Filter by action, store, topic, author or date"
 
     def __init__(self, live: LiveBrain) -> None:
@@ -59,17 +60,28 @@ class HistoryView(View[Entry]):
         self._limit: int | None = _PAGE
         self._opened: dict[str, Change] = {}
         self._traced: Fact | None = None
+        self._returning = False
+
+    def reopen(self) -> None:
+        """A cursor that was left on the newest change comes back on what is newest now."""
+        self._returning = self.list.cursor <= self._newest()
+
+    def _newest(self) -> int:
+        changes = (at for at, row in enumerate(self.list.rows) if isinstance(row, Commit | Edit))
+        return next(changes, 0)
 
     def trace(self, fact: Fact | None) -> None:
         """Narrow the view to one fact's commits, or widen it again."""
-        self._traced, self._commits = fact, None
+        self._traced, self._commits, self._returning = fact, None, True
         self.clear_field()
 
     def catch_up(self) -> None:
         def take(commits: list[Commit]) -> None:
-            on_top = self.list.cursor <= 1 and not self.pane.active
             self._commits = commits
-            self.relist(from_top=on_top)
+            self.relist()
+            if self._returning:
+                self._returning = False
+                self.list.go_to(self._newest())
 
         def failed(error: LucidError) -> None:
             take([])
@@ -77,7 +89,7 @@ class HistoryView(View[Entry]):
 
         history, fact = self.brain.history, self._traced
         read = partial(history.of_fact, fact.id) if fact else partial(history.log, self._limit)
-        self.shell.jobs.read("log", read, take, failed)
+        self.shell.jobs.read("log", read, take, failed, holds_keys=self._returning)
         self.relist()
 
     def typed(self) -> None:
@@ -156,7 +168,7 @@ class HistoryView(View[Entry]):
             self.pane.label(Text("Commit"), Text(commit.rev[:8], "muted"))
             head = partial(_commit_blocks, commit)
         more = "enter lists each fact and file." if row is commit else "the file is long."
-        return self.later(row, lambda: change_blocks(self._change(row), more), head)
+        return self.later(row, lambda: change_blocks(self._change(row), more) or [_NO_CHANGE], head)
 
     def _change(self, row: Commit | Edit) -> Change:
         if isinstance(row, Edit):

@@ -79,7 +79,8 @@ class PromptView(View[Part]):
         if (built := self._built) is None:
             return Text()
         size = meter(built.size, page.room_of(built.prompt), 0)
-        numbers = Text.assemble(size, (f" chars, about {built.tokens:,} tokens", "muted"))
+        asides = "".join(f" + {len(section.text):,}" for section in built.prompt.asides)
+        numbers = Text.assemble(size, (f"{asides} chars, about {built.tokens:,} tokens", "muted"))
         bar = page.fill_bar(built, width - numbers.cell_len - 1, self.shell.colourless)
         return spread(bar, numbers, width)
 
@@ -109,15 +110,12 @@ class PromptView(View[Part]):
         prompt = built.prompt
         whole = Part("Whole prompt", Text(), _count(built.size), partial(page.whole_blocks, built))
         rows: list[Part | Heading] = [whole]
-        for swatch, section in zip(
-            page.swatches(prompt.sections, self.shell.colourless), prompt.sections, strict=True
-        ):
+        sections = [*prompt.sections, *prompt.asides]
+        for at, swatch in enumerate(page.swatches(sections, self.shell.colourless)):
+            section, aside = sections[at], at >= len(prompt.sections)
             size = meter(section.used or len(section.text), section.limit, 0)
-            text = partial(page.section_blocks, section, aside=False)
-            rows.append(Part(section.name, swatch + " ", size, text))
-        for section in prompt.asides:
-            text = partial(page.section_blocks, section, aside=True)
-            rows.append(Part(section.name, Text("+ ", "muted"), _count(len(section.text)), text))
+            text = partial(page.section_blocks, section, aside)
+            rows.append(Part(section.name, swatch + " ", Text("+" * aside, "muted") + size, text))
         return [*rows, Heading(Text()), *self._absences(built)]
 
     def _absences(self, built: page.Built) -> Iterable[Part]:

@@ -1,5 +1,6 @@
 """A prompt as the Prompt view shows it: what fills it, its text, and what is not in it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate, cycle, islice, pairwise
@@ -31,9 +32,10 @@ class Built(NamedTuple):
 def build(brain: Brain, harness: str, task: str) -> Built:
     prompt = brain.preview(harness, task)
     text = prompt.text
+    tokens = estimate_tokens(text) + sum(estimate_tokens(aside.text) for aside in prompt.asides)
     skills = list(_skills_for(brain, prompt, task)) if task else []
     lines = [shown(section.text).split("\n") for section in prompt.sections]
-    return Built(prompt, task, len(text), estimate_tokens(text), lines, skills)
+    return Built(prompt, task, len(text), tokens, lines, skills)
 
 
 def _skills_for(brain: Brain, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
@@ -70,7 +72,7 @@ def room_of(prompt: Prompt) -> int | None:
 
 def fill_bar(built: Built, width: int, colourless: bool) -> Text:
     """Each section's share of the budget; or of the whole, where there is no budget."""
-    sections = built.prompt.sections
+    sections = [*built.prompt.sections, *built.prompt.asides]
     sizes = [len(section.text) for section in sections]
     whole = max(sum(sizes), room_of(built.prompt) or 0, 1)
     edges = (round(end / whole * width) for end in accumulate(sizes, initial=0))
@@ -80,15 +82,16 @@ def fill_bar(built: Built, width: int, colourless: bool) -> Text:
     return bar.append(("░" if colourless else "▆") * (width - len(bar)), "frame")
 
 
-def _line(text: str) -> Text:
-    """What Hermes's scanner puts in a fact's place stands out."""
-    return Text(text, "bad" * text.startswith("[BLOCKED:"))
+def _line(text: str, gutter: Text = BLANK) -> Block:
+    """A bullet wraps clear of its dash. What Hermes's scanner puts in a fact's place stands out."""
+    _, lead, body = re.split("^( {0,8}(?:- )?)", text, maxsplit=1)
+    return Hanging(Text(lead), Text(body, "bad" * body.startswith("[BLOCKED:")), gutter)
 
 
 def whole_blocks(built: Built) -> Iterator[Block]:
     for at, (lines, colour) in enumerate(zip(built.lines, cycle(FILLS))):
         yield from [BLANK] * bool(at)
-        yield from (Hanging(Text("▎", colour), _line(line), repeated=True) for line in lines)
+        yield from (_line(line, Text("▎", colour)) for line in lines)
     if not built.size:
         yield Text("This harness is told nothing. Press 1, then n, to add a fact.", "muted")
 

@@ -79,6 +79,12 @@ class ReviewView(View[Item]):
         words = Text.assemble(
             (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" * skipped)
         )
+        if (
+            proposal.entries
+            and not arrow
+            and proposal.title.rstrip("…") not in proposal.entries[0].text
+        ):
+            words += safe_line(f"  {proposal.entries[0].text}", "muted")
         sureness = Text("sure", "good") if proposal.sure else Text("maybe", "muted")
         if width < _ROOM_FOR_SURENESS:
             return spread(words, Text(" " if proposal.sure else "?", "muted"), width)

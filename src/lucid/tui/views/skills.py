@@ -10,6 +10,7 @@ from rich.text import Text
 from lucid.changes.display import shown
 from lucid.model import LucidError, Skill
 from lucid.prompt.parts import estimate_tokens
+from lucid.recall.usage import Usage
 from lucid.storage.editor import edit_text
 from lucid.storage.skills import skill_body, skill_path
 from lucid.text.visible import counted
@@ -20,6 +21,7 @@ from lucid.tui.paint import (
     Block,
     Blocks,
     advice,
+    ago,
     field,
     matching,
     notice,
@@ -121,7 +123,11 @@ class SkillsView(View[Skill | Category]):
 
         text = self.brain.shelf.read(skill).text()
         body = shown(skill_body(text))
-        heading = rule(f"about {estimate_tokens(text):,} tokens when loaded")
+        figures = [f"about {estimate_tokens(text):,} tokens"]
+        if usage := Usage(self.brain.root).skills().get(skill.name):
+            figures.append(f"used {counted(usage.uses, 'time')}")
+            figures += [f"last {ago(usage.last_used)}"] if usage.last_used else []
+        heading = rule(", ".join(figures))
         if len(body) > _LONGEST_RENDERED:
             return [heading, *map(Text, body.split("\n"))]
         code = "ansi_dark" if self.shell.palette.dark else "ansi_light"

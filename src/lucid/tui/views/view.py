@@ -87,6 +87,9 @@ class View(Widget, Generic[Row]):
         """The one that the cursor is on."""
         raise LucidError("there is no fact under the cursor")
 
+    def reopen(self) -> None:
+        """It is shown again, and the brain has changed meanwhile."""
+
     def catch_up(self) -> None:
         """The brain has changed."""
         self.relist()

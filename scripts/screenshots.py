@@ -1,0 +1,53 @@
+"""Draw docs/images/*.png from a fresh demo: python -m scripts.screenshots
+
+It needs the `dev` extra, and the font DejaVu Sans Mono.
+"""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+
+import resvg_py
+
+from lucid.brain import Brain
+from tests.tui.person import at_the_workbench
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+SIZE = (116, 28)
+_PIXELS_WIDE = 1400
+# The keys that lead from one picture to the next.
+SCENES = {
+    "facts": ["j"] * 2,
+    "skills": ["2", "G", "k"],
+    "review": ["3", "/", *"voice", "enter", "escape"],
+    "history": ["a", "4"],
+    "prompt": ["5", "l", "l", "l", "enter", *"run the market scan", "enter"],
+    "compare": ["=", *"assistant", "enter"],
+}
+
+
+async def draw():
+    async with at_the_workbench(Brain.demo(), SIZE) as person:
+        for name, keys in SCENES.items():
+            await person.dreamt()
+            await person.press(*keys)
+            await person.dreamt()
+            svg = person.app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
+            picture = resvg_py.svg_to_bytes(svg_string=svg, width=_PIXELS_WIDE)
+            (IMAGES / f"{name}.png").write_bytes(bytes(picture))
+
+
+def main():
+    IMAGES.mkdir(exist_ok=True)
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+    for name in [name for name in os.environ if name.startswith(("XDG_", "NO_COLOR", "GIT_"))]:
+        del os.environ[name]
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOME"] = os.path.realpath(home)
+        Path(home, ".gitconfig").write_text("[user]\nname = user\n")
+        asyncio.run(draw())
+
+
+if __name__ == "__main__":
+    main()
