@@ -86,6 +86,10 @@ class Fact:
     def expired(self, today: str) -> bool:
         return self.expires is not None and self.expires < today
 
+    def renewed(self) -> "Fact":
+        """For a fact that is said anew: an expiry that has passed was its old wording's."""
+        return replace(self, expires=None) if self.expired(today()) else self
+
 
 class StoreSpec(NamedTuple):
     """A store as `lucid.toml` declares it."""

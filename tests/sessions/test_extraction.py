@@ -90,3 +90,16 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=20).map("".join))
 def test_every_fact_is_a_piece_of_the_turn(turn):
     assert all(fact.text in turn for fact in durable_facts([turn]))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "My card number is 4111 1111 1111 1111",
+        "I live in fear of this deploy.",
+        "I prefer not to say.",
+        "Remember that time we broke prod",
+    ],
+)
+def test_figures_of_speech_and_payment_numbers_are_not_kept(said):
+    assert durable_facts([said]) == []

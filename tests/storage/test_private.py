@@ -75,3 +75,26 @@ def test_a_stray_credential_moves_there_without_ever_reaching_git(brain):
 def test_a_private_fact_is_never_handed_to_an_editor(brain):
     done = lucid(brain.root, "edit", brain.add(DIAGNOSIS, "PRIVATE").id, env={"EDITOR": "cat"})
     assert (done.returncode, done.stdout) == (1, "")
+
+
+def test_an_agent_that_read_it_can_neither_write_a_skill_nor_take_a_shared_fact_away(brain):
+    brain.add(DIAGNOSIS, "PRIVATE")
+    agent = brain.agent("trusted")
+    agent.context()
+    with pytest.raises(LucidError, match="not encrypted"):
+        agent.save_skill("pills", "Order pills", "They need thyroid medicine")
+    agent.correct(brain.facts[0].id, "public, corrected")
+    assert (texts(brain), texts(brain, "PRIVATE")[1]) == (["public"], "public, corrected")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [(lambda t: t + DIAGNOSIS, "line 3 .* not encrypted"), (lambda t: t[:-9], "line 2 .* damaged")],
+)
+def test_a_damaged_or_plain_line_is_named_and_stays_out_of_git(brain, spoil, cause):
+    brain.add("one", "PRIVATE"), brain.add("two", "PRIVATE")
+    path = brain.root / "memories/PRIVATE.age"
+    path.write_text(spoil(path.read_text()))
+    assert brain.history.commit().rev is None
+    with pytest.raises(LucidError, match=cause):
+        brain.prompt("trusted")

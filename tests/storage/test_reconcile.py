@@ -71,7 +71,11 @@ def test_the_last_commit_stands_in_for_lost_metadata(brain, damage):
     if damage == "deleted":
         shutil.rmtree(path.parent)
     else:
-        path.write_bytes(path.read_bytes()[90:] if damage == "cut short" else b"\xff{]\n[1]\n")
+        path.write_bytes(
+            path.read_bytes()[90:]
+            if damage == "cut short"
+            else b'\xff{]\n[1]\n{"id": "a", "hash": []}\n'
+        )
     assert Brain.open(brain.root).facts == before
 
 
@@ -92,3 +96,12 @@ def test_a_newer_format_is_refused_by_name(brain):
     ):
         with pytest.raises(LucidError, match="format version 7"):
             attempt()
+
+
+def test_a_fact_that_is_said_anew_does_not_inherit_a_past_expiry(make_brain):
+    brain = make_brain(MEMORY=["User is in Lisbon this week", "b", "c"])
+    brain.edits.label(brain.facts, expires="2027-01-01")
+    write_store(brain.root, "MEMORY", ["User moved to Lisbon for good", "b", "c"])
+    brain.edits.edit(brain.facts[1], "b, again")
+    brain.add("c")
+    assert [fact.expires for fact in brain.facts] == [None] * 3

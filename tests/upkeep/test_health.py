@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -54,3 +55,46 @@ def test_a_constraint_that_another_program_removed_fails_and_tops_review(demo):
 
 def test_waiting_writes_are_counted(demo):
     assert "1 write waiting" in lucid(demo.root, "check").stdout
+
+
+def test_a_store_on_a_share_that_is_away_is_not_taken_for_empty(make_brain, tmp_path):
+    brain = make_brain(MEMORY=["one"])
+    store_path(brain.root).unlink()
+    store_path(brain.root).symlink_to(tmp_path / "unmounted/MEMORY.md")
+    assert "unmounted" in lucid(brain.root, "prompt").stderr
+    assert (harms(brain), brain.history.commit().rev) == (["unreadable"], None)
+
+
+def test_a_removed_constraint_is_named_with_the_prompt_and_after_it_is_written_back(make_brain):
+    brain = make_brain()
+    rule = brain.add("Ask before paying", kind="constraint")
+    store_path(brain.root).unlink()
+    for _ in range(2):
+        assert "removed a constraint" in brain.preview().notes[0]
+        brain.history.commit()
+    write_store(brain.root, "MEMORY", [rule.text])
+    assert harms(brain) == ["breach"]
+    brain.review.accept(brain.dream()[0])
+    assert (brain.facts[0].kind, harms(brain)) == ("constraint", [])
+
+
+def test_a_repository_that_lost_its_objects_fails(make_brain):
+    brain = make_brain(MEMORY=["one"])
+    for folder in (brain.root / ".git/objects").glob("??"):
+        shutil.rmtree(folder)
+    assert "lost its last commit" in lucid(brain.root, "check").stdout
+
+
+def test_hermess_config_is_read_as_hermes_reads_it(make_brain, monkeypatch):
+    brain = make_brain(settings="hermes = true", MEMORY=["one"])
+    monkeypatch.setenv("ROOM", "500")
+    (brain.root / "config.yaml").write_text("memory:\n  memory_char_limit: ${ROOM}\n")
+    assert brain.settings.stores["MEMORY"].limit == 500
+    (brain.root / "config.yaml").write_text("memory: [")
+    assert (brain.settings.stores["MEMORY"].limit, harms(brain)) == (2200, ["config"])
+
+
+def test_a_credential_in_a_utf_16_file_fails(make_brain):
+    brain = make_brain()
+    write_skill(brain.root, "deploy").with_name("run.ps1").write_text(SECRET_FACT, "utf-16")
+    assert harms(brain) == ["secret"]

@@ -15,7 +15,7 @@ from lucid.model import (
     tombstone_mark,
 )
 from lucid.prompt.access import hidden_because, readable_facts
-from lucid.storage.lookup import by_prefix
+from lucid.storage.lookup import by_prefix, under_another_heading
 from lucid.text.clauses import clause_spans, without
 from lucid.text.credentials import holds_secret
 from lucid.text.judge import Verdict
@@ -54,6 +54,11 @@ def correcting(standing: Standing, fact_id: str, text: str, private: str = "") -
     new = replace(old, text=text, store=private if hides else old.store)
     check(standing, (FactEdit(old, new),))
     new = _kept_private(standing, new, _related(standing, new))
+    if new.store != old.store:  # other harnesses read the old fact, and could not read the new
+        told = f"Saved in {new.store}. {old.id} is shared, so it stays for the person to decide."
+        apart = Fact("", new.store, text, old.kind, old.topic)
+        done = Decision(Receipt("conflict", told, other=old.id), (FactEdit(None, apart),))
+        return settle(standing, done, f"corrects {_called(old)}", _why_wait(standing, old, apart))
     receipt = Receipt("replaced", f"Corrected, in {new.store}.", old.id, old.id)
     done = Decision(receipt, (FactEdit(old, new),))
     return settle(standing, done, f"corrects {_called(old)}", _why_wait(standing, old, new))
@@ -67,6 +72,12 @@ def removing(standing: Standing, fact_id: str) -> Decision:
 
 def _readable(standing: Standing) -> tuple[Fact, ...]:
     return readable_facts(standing.snapshot, standing.harness, standing.today)
+
+
+def _comparable(standing: Standing, fact: Fact) -> Iterator[Fact]:
+    """The same words under another heading are about something else."""
+    stores = standing.snapshot.stores
+    return (f for f in _readable(standing) if not under_another_heading(f, fact, stores[f.store]))
 
 
 def _is_private(standing: Standing, fact: Fact) -> bool:
@@ -104,7 +115,7 @@ def _related(standing: Standing, fact: Fact) -> Related:
     """An episode tells of one day, so it neither repeats nor contradicts a fact."""
     if fact.kind == "episode":
         return []
-    others = [f for f in _readable(standing) if f.kind != "episode" and f.id != fact.id]
+    others = [f for f in _comparable(standing, fact) if f.kind != "episode" and f.id != fact.id]
     equivalents = standing.settings.dreaming.equivalents
     hits = related(fact.text, [other.text for other in others], equivalents, _MOST_RELATED)
     return [
@@ -117,7 +128,7 @@ def _related(standing: Standing, fact: Fact) -> Related:
 
 def _twin(standing: Standing, fact: Fact, found: Related) -> Fact | None:
     """The fact that already says all that this one does."""
-    same = [old for old in _readable(standing) if old.text == fact.text]
+    same = [old for old in _comparable(standing, fact) if old.text == fact.text]
     if fact.kind == "episode":
         same = [old for old in same if old.created == fact.created]
     same += [old for old, v in found if v.relation == "duplicate" and v.sure and 0 in v.spare]
@@ -178,7 +189,9 @@ def _supersedes(fact: Fact, old: Fact, verdict: Verdict) -> bool:
     lasting = fact.expires is None or (old.expires is not None and old.expires <= fact.expires)
     older = (old.updated or old.created or "") <= (fact.created or "9")
     mine = old.store == fact.store and not old.protected
-    return verdict.sure and single and lasting and older and mine
+    # A topic may be all that tells two subjects apart, and a heading always counts.
+    topics = {side.topic.casefold() for side in (fact, old) if side.topic or old.form}
+    return verdict.sure and single and lasting and older and mine and len(topics) < 2
 
 
 def _superseding(fact: Fact, old: Fact) -> Decision:

@@ -7,9 +7,18 @@ from lucid.changes.shelf import creating, rewriting
 from lucid.model import Blob, Change, Skill
 from lucid.prompt.access import readable_facts, takes_category
 from lucid.storage.disk import decode, encode, unix_newlines
+from lucid.storage.formats.front_matter import field, split_front_matter
 from lucid.storage.skills import parse_skill, skill_body, skill_file
 
 _DESCRIPTION_ENTRY = re.compile(r"^description:.*\n(?:[ \t].*\n|\n(?=[ \t]))*+", re.MULTILINE)
+
+
+def _given(body: str) -> str:
+    """Agents often send a whole SKILL.md as the body. Other text between rules is no header."""
+    header = split_front_matter(body := unix_newlines(body))[0]
+    return (
+        skill_body(body) if field(header, "name") or field(header, "description") else body.strip()
+    )
 
 
 def new_skill(standing: Standing, name: str, description: str, body: str, category: str) -> Change:
@@ -18,13 +27,13 @@ def new_skill(standing: Standing, name: str, description: str, body: str, catego
     if not takes_category(harness, category):
         allowed = ", ".join(harness.skills or ()) or "none"
         raise Refusal(f"{harness.name} saves skills only in its own categories: {allowed}")
-    return creating(name, description, skill_body(unix_newlines(body)), category)
+    return creating(name, description, _given(body), category)
 
 
 def rewritten_skill(skill: Skill, seen: Blob, description: str, body: str) -> Change:
     """A new body. Of the header only the description can change: its other lines stay."""
     text = unix_newlines(decode(seen.read(), skill.path))
-    body, description = skill_body(unix_newlines(body)), " ".join(description.split())
+    body, description = _given(body), " ".join(description.split())
     head = text.rstrip().removesuffix(skill_body(text)).rstrip()
     fresh = skill_file(skill.name, description or skill.description, body).decode()
     if not head:
@@ -56,7 +65,7 @@ def saving_skill(standing: Standing, change: Change, texts: str, pinned: bool) -
         return Decision(Receipt("known", "The skill says that already."))
     stores = standing.snapshot.stores
     for fact in readable_facts(standing.snapshot, standing.harness, standing.today):
-        if stores[fact.store].spec.private and fact.text.rstrip(".") in texts:
+        if stores[fact.store].spec.private and fact.text.rstrip(".").casefold() in texts.casefold():
             raise Refusal(f"a skill is not encrypted, so it cannot quote private fact {fact.id}")
     done = Decision(Receipt("saved", "Saved the skill."), change)
     return settle(standing, done, "saves a skill", "the skill is pinned" if pinned else "")

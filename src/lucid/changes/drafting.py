@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lucid.changes import guards
 from lucid.changes.apply import apply
-from lucid.changes.diff import diff, file_edits
+from lucid.changes.diff import diff, fact_edits, file_edits
 from lucid.changes.moves import emptied_links, folder_moves
 from lucid.changes.notes import notes_on
 from lucid.changes.outside import Outside
@@ -78,7 +78,8 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
         return Draft((), {}, Landing(seen.rev, "", b"", ()), seen.public)
 
     public = publishable(result, seen.public, paths)
-    commit = commit_for(diff(seen.public, public, paths), public, intent.action, author)._replace(
+    logged: Change = (*fact_edits(diff(seen.public, public, ())), *file_edits(happened))
+    commit = commit_for(logged, public, intent.action, author)._replace(
         reverts=intent.reverts, final=bool(lost), parents=("", intent.merges)
     )
     commit = commit._replace(summary=intent.summary or commit.summary, date=intent.date)

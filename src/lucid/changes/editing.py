@@ -26,7 +26,7 @@ from lucid.model import (
     today,
 )
 from lucid.storage.formats.registry import format_of
-from lucid.storage.lookup import find_fact
+from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.storage.settings import find_store
 from lucid.text.secrets import find_secrets
 
@@ -46,7 +46,7 @@ class FactEditor:
 
         def plan(snapshot: Snapshot) -> Change:
             if twin := _twin(snapshot, fact):
-                return (FactEdit(twin, replace(twin, **_labels(labels))),)
+                return (FactEdit(twin, replace(twin.renewed(), **_labels(labels))),)
             return (FactEdit(None, fact), *_vouched_for(text, not_a_secret))
 
         with self._writer.exclusive():
@@ -61,8 +61,14 @@ class FactEditor:
         if text is not None:
             changes["text"] = clean_text(text)
             check_text(changes["text"])
+
+        def edited(old: Fact) -> Fact:
+            return replace(
+                old if changes.get("text") in (None, old.text) else old.renewed(), **changes
+            )
+
         marks = _vouched_for(text or "", not_a_secret)
-        return self._each([fact], "edit", lambda old: replace(old, **changes), marks)
+        return self._each([fact], "edit", edited, marks)
 
     def label(self, facts: Iterable[Named], **labels: Any) -> Outcome:
         """Set any of `kind`, `topic`, `pinned` and `expires`; an empty text clears the last two."""
@@ -143,7 +149,9 @@ def _beside(fact: Fact, anchor: Fact | None, snapshot: Snapshot) -> Fact:
 
 
 def _twin(snapshot: Snapshot, fact: Fact) -> Fact | None:
-    return next((f for f in snapshot.stores[fact.store].facts if f.text == fact.text), None)
+    store = snapshot.stores[fact.store]
+    same = (known for known in store.facts if known.text == fact.text)
+    return next((known for known in same if not under_another_heading(known, fact, store)), None)
 
 
 def _vouched_for(text: str, not_a_secret: bool) -> Change:

@@ -18,6 +18,9 @@ def notes_on(
     change: Change, before: Snapshot, after: Snapshot, workspace: Workspace
 ) -> Iterator[str]:
     yield from filter(None, (overage(after.stores[name]) for name in sorted(stores_of(change))))
+    for _, new, _ in fact_edits(change):
+        if new and new.kind == "constraint" and not after.stores[new.store].spec.always:
+            yield f"{new.store} is only searched, so constraint {new.id} is in no prompt there."
     yield from _plain_history(change, before, after)
     if workspace.settings.hermes:
         yield from _for_hermes(before, after, workspace)

@@ -1,6 +1,5 @@
 """What other programs have written since the last commit."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -65,7 +64,7 @@ def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Ou
         path
         for path in sorted({*work.files, *committed.files} if paths is None else paths)
         # One that is there, but too large or unreadable, has not been deleted.
-        if path in work.files or not os.path.lexists(workspace.root / path)
+        if path in work.files or workspace.folder.has_lost(path)
     ]
     if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
         work = replace(work, marks=committed.marks)  # the last commit stands in for lost records

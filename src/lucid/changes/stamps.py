@@ -59,17 +59,17 @@ def decided_by_person(change: Change, result: Snapshot) -> Iterator[MarkEdit]:
     texts = {fact.text for fact in result.facts} if any(edit.before for edit in edits) else set()
     for edit in edits:
         old, new = edit.before, edit.after
+        yield MarkEdit(breach_mark(edit.fact.id), None)
         if old and new and old.text == new.text:
             continue
         if old and old.text not in texts and not holds_secret(old, result.marks):
             yield MarkEdit(tombstone_mark(old.text), today())
         if new:
             yield MarkEdit(tombstone_mark(new.text), None)
-        yield MarkEdit(breach_mark(edit.fact.id), None)
 
 
 def version_of(fact: Fact) -> str:
-    return digest(f"{fact.store}\0{fact.text}")
+    return digest(f"{fact.store}\0{fact.text}\0{fact.protected}")
 
 
 def noticed(outside: Change, work: Snapshot, folder: Folder) -> Iterator[Operation]:

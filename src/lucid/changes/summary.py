@@ -39,8 +39,8 @@ def commit_for(change: Change, result: Snapshot, action: str, author: Author) ->
             what = counted(len(edits), "fact")
         else:
             what = ", ".join(f"{verb} {verbs.count(verb):,}" for verb in dict.fromkeys(verbs))
-        public = [e.fact for e in edits if not result.stores[e.fact.store].spec.private]
-        topics = _listed([fact.topic for fact in public if fact.topic], "topic")
+        private = any(result.stores[edit.fact.store].spec.private for edit in edits)
+        topics = _listed([e.fact.topic for e in edits if e.fact.topic and not private], "topic")
         stores = _listed([edit.fact.store for edit in edits], "store")
         moved_over = all(old and new and old.store != new.store for old, new, _ in edits)
         parts.append(

@@ -32,7 +32,7 @@ def text_argument(text: str) -> str:
     """The text itself, or standard input for `-`."""
     if text != "-":
         return text
-    data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+    data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1) if sys.stdin else b""
     if len(data) > MAX_REQUEST_BYTES:
         raise LucidError(f"standard input is over the limit of {MAX_REQUEST_BYTES >> 20} MB")
     return decode(data, "standard input")

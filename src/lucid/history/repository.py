@@ -40,8 +40,12 @@ class Repository:
         self._objects = Objects(self.git)
 
     def head(self) -> str | None:
-        found = self.git.object("HEAD")
-        return found[0] if found else None
+        """None before the first commit."""
+        if found := self.git.object("HEAD"):
+            return found[0]
+        if self.git.text("rev-parse", "--revs-only", "HEAD"):
+            raise GitError(f"{self.git.git_dir} has lost its last commit: run git fsck")
+        return None
 
     def branch(self) -> str | None:
         """None on a detached HEAD."""
@@ -58,7 +62,7 @@ class Repository:
         return Revision(self._objects, rev)
 
     def log(self, *options: str, start: str = "HEAD", paths: Iterable[str] = ()) -> list[Commit]:
-        if self.git.object(start) is None:
+        if (self.head() if start == "HEAD" else self.git.object(start)) is None:
             return []
         return read_log(self.git, *options, "--end-of-options", start, "--", *paths)
 

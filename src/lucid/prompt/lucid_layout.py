@@ -1,11 +1,14 @@
 """Lucid's own layout: constraints, facts by priority, the skills index, then the task's needs."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from lucid.model import Fact, Harness, Skill, Snapshot, today
 from lucid.prompt.access import hidden_because, is_loaded, readable_facts, skill_hidden_because
 from lucid.prompt.parts import SECTION_GAP, Omission, Prompt, Request, Section
+from lucid.storage.formats.registry import format_of
 
 CONSTRAINTS = "Constraints"
 _HEADINGS = {
@@ -46,33 +49,42 @@ def _listing(name: str, lines: Iterable[str], facts: Sequence[Fact] = ()) -> lis
     return [section] if body else []
 
 
-def _bullet(fact: Fact, lead: str = "- ") -> str:
+def _line(lead: str, fact: Fact) -> str:
     return lead + fact.text.replace("\n#", "\n    #")  # a fact's heading must not open a section
 
 
+def _bullet(snapshot: Snapshot, fact: Fact) -> str:
+    """A fact from under a heading, such as "Never do", means something else without it."""
+    subject = fact.form and format_of(snapshot.stores[fact.store].spec).subject(fact)
+    return _line(f"- {subject}: " if subject else "- ", fact)
+
+
 def _dated_bullet(fact: Fact) -> str:
-    return _bullet(fact, f"- ({fact.created}) ") if fact.created else _bullet(fact)
+    about = ", ".join(filter(None, (fact.created, fact.topic)))
+    return _line(f"- ({about}) " if about else "- ", fact)
 
 
-def _index_line(skill: Skill) -> str:
+def _index_line(skill: Skill, names: Counter[str]) -> str:
     summary = skill.description
     if len(summary) > _LONGEST_SUMMARY:
         summary = summary[: _LONGEST_SUMMARY - 1] + "…"
-    return f"- {skill.name}: {summary}"
+    name = skill.folder.removeprefix("skills/") if names[skill.name] > 1 else skill.name
+    return f"- {name}: {summary}"
 
 
-def _constraints(facts: Iterable[Fact]) -> list[Section]:
+def _constraints(snapshot: Snapshot, facts: Iterable[Fact]) -> list[Section]:
     rules = [fact for fact in facts if fact.kind == "constraint"]
-    return _listing(CONSTRAINTS, map(_bullet, rules), rules)
+    return _listing(CONSTRAINTS, (_bullet(snapshot, rule) for rule in rules), rules)
 
 
 def constraints_size(snapshot: Snapshot, harness: Harness) -> int:
-    sections = _constraints(readable_facts(snapshot, harness, today(), always=True))
+    sections = _constraints(snapshot, readable_facts(snapshot, harness, today(), always=True))
     return sum(len(section.text) for section in sections)
 
 
 def lay_out(request: Request) -> Prompt:
     harness, stores = request.harness, request.snapshot.stores
+    bullet = partial(_bullet, request.snapshot)
     left_out: list[Omission] = []
     ranked: list[tuple[int, Fact]] = []
     order = [*harness.reads, *(name for name in stores if name not in harness.reads)]
@@ -87,7 +99,7 @@ def lay_out(request: Request) -> Prompt:
 
     budget = _Budget(harness.budget)
     notes = [stores[name].problem for name in harness.reads if stores[name].problem]
-    sections = _constraints(fact for _, fact in ranked)
+    sections = _constraints(request.snapshot, (fact for _, fact in ranked))
     if sealed := [name for name in harness.reads if stores[name].sealed]:
         warning = f"The store {', '.join(sealed)} is locked here: its rules and facts are missing."
         sections.append(Section("Warning", warning))
@@ -108,7 +120,7 @@ def lay_out(request: Request) -> Prompt:
     # Each store's first facts get room before any store's last, and the task before the index.
     ranked = [pair for pair in ranked if pair[1].kind != "constraint"]
     by_priority = sorted(ranked, key=lambda pair: pair[0])
-    kept = fitting("Facts", ((fact, _bullet(fact)) for _, fact in by_priority))
+    kept = fitting("Facts", ((fact, bullet(fact)) for _, fact in by_priority))
     kept |= fitting("Recalled", ((fact, _dated_bullet(fact)) for fact in request.recalled))
     loaded = []
     for skill, body in request.matched:
@@ -118,17 +130,19 @@ def lay_out(request: Request) -> Prompt:
         else:
             why = f"it fits the task, but its {len(text):,} characters do not fit the budget"
             left_out.append(Omission(skill, why, cut=True))
-    index = []
+    listed = []
     for skill in request.skills:
         if not (why := skill_hidden_because(harness, skill)):
-            index.append((skill, _index_line(skill)))
+            listed.append(skill)
         elif not skill.archived:
             left_out.append(Omission(skill, why))
+    names = Counter(skill.name for skill in listed)
+    index = [(skill, _index_line(skill, names)) for skill in listed]
     kept |= fitting("Skills index", index)
 
     facts = [fact for _, fact in ranked if id(fact) in kept]
     recalled = [fact for fact in request.recalled if id(fact) in kept]
-    sections += _listing("Facts", map(_bullet, facts), facts)
+    sections += _listing("Facts", map(bullet, facts), facts)
     sections += _listing("Skills index", (line for skill, line in index if id(skill) in kept))
     sections += _listing("Recalled", map(_dated_bullet, recalled), recalled)
     return Prompt(harness, [*sections, *loaded], left_out, notes)

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 
 def check_size(*texts: str) -> None:
+    if odd := [type(text).__name__ for text in texts if not isinstance(text, str)]:
+        raise LucidError(f"text is needed here, not a {odd[0]}")
     if sum(len(text.encode("utf-8", "replace")) for text in texts) > MAX_REQUEST_BYTES:
         raise LucidError(f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB")
 
@@ -233,9 +235,14 @@ class Agent:
     ) -> Receipt:
         from lucid.changes.agent_skills import saving_skill
         from lucid.changes.diff import file_edits
+        from lucid.changes.petitions import Refusal
         from lucid.sessions.skill_files import check_inside
 
         def decide(standing: Standing) -> Decision:
+            if self.private_reads:
+                raise Refusal(
+                    "a skill is not encrypted, so it cannot be written after reading private facts"
+                )
             edits = file_edits(made := change(standing))
             for edit in edits:
                 check_inside(self._workspace, edit.path)

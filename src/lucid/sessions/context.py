@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.history.workspace import Workspace
-from lucid.model import Fact, Harness, Skill, Snapshot, today
+from lucid.model import Fact, Harness, Skill, Snapshot, breach_mark, today
 from lucid.prompt.access import readable_facts, readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.sessions.guarding import Guard, guarded_text
 from lucid.storage.catalog import skills_among
 from lucid.storage.folder import WorkingFiles
+from lucid.storage.metadata import metadata_path, recorded_constraints
 from lucid.storage.tables import unknown
 
 if TYPE_CHECKING:
@@ -97,7 +98,20 @@ class Context:
         built = build_prompt(request)
         served = (fact_id for section in built.sections for fact_id in section.facts)
         notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
-        return built._replace(notes=[*built.notes, *notes])
+        lost = self.lost_constraints(harness, guarded) if snapshot is None else []
+        return built._replace(notes=[*built.notes, *notes, *lost])
+
+    def lost_constraints(self, harness: Harness, snapshot: Snapshot) -> list[str]:
+        """A note, if another program took away a rule and the person has not decided yet."""
+        read, prefix = self._workspace.folder.read, breach_mark("")
+        ids = [key.removeprefix(prefix) for key in snapshot.marks if key.startswith(prefix)]
+        for name in harness.reads:
+            ids += recorded_constraints(read(metadata_path(name)) or b"")
+        if all(fact_id in snapshot.by_id for fact_id in ids):
+            return []
+        return [
+            "Another program removed a constraint or pinned fact: `lucid dream` offers it back."
+        ]
 
     def _skills(self, snapshot: Snapshot | None) -> tuple[Skill, ...]:
         if snapshot is None or isinstance(snapshot.files, WorkingFiles):

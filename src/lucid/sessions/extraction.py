@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lucid.text.clauses import clause_spans, leans_back
+from lucid.text.personal import personal_details
 from lucid.text.secrets import find_secrets
 from lucid.text.words import words
 
@@ -35,7 +36,8 @@ _ASKED_TO_KEEP = _pattern(
     r"(?:(?:can|could|would|will) you (?:please )?remember(?= that\b)|remember(?: this(?=:))?"
     r"|(?:keep|bear) in mind|don't forget(?= that\b|:)|make a note(?= that\b|:)"
     r"|for (?:future reference|the record)|note for (?:later|the future))"
-    r"(?:[:,]\s*| that\b,?\s*|\s+(?!(?:to|when|how|what|where|why|who|me|this|it)\b))"
+    r"(?:[:,]\s*| that\b(?! (?:time|day|night|one)\b(?! (?:zone|is)\b)),?\s*"
+    r"|\s+(?!(?:to|when|how|what|where|why|who|me|this|that|it)\b))"
     r"|(?:recuerda|lembre-se(?: de)?|souviens-toi|retiens|ricorda(?:ti)?) (?:que|che) "
     r"|(?:recuerda|retiens|ricorda|merke? dir|onthoud|запомни(?:те)?|覚えておいて|기억해 ?줘?)"
     r" ?[:：,、]\s*(?:dass |что )?|[请請]?[记記]住[:：，,]?\s*(?!了)"
@@ -74,7 +76,8 @@ _KINDS = {
         r"(?!(?:not|too|so|very|still|being|broken|wrong|missing|down|slow|full|out|off|empty)\b"
         r"|(?-i:[a-z]{2,}(?:ing|ed))\b(?![/@.]\w))"
         r"|my \w+ is (?:called|named) |(?:you can )?call me (?-i:[A-Z])\w+\W*$"
-        r"|(?:i|we) (?:now )?(?:live in|work (?:at|for|as)|was born (?:in|on)) "
+        r"|(?!(?-i:[IW]e? (?:now )?live in (?!(?:an?|the) )[a-z]))"  # a place has a capital
+        r"(?:i|we) (?:now )?(?:live in|work (?:at|for|as)|was born (?:in|on)) "
         r"|i(?:'m| am) (?:allergic to|based in|(?:a )?(?:vegan|vegetarian))\b"
     ),
 }
@@ -83,6 +86,7 @@ _PASSING = _pattern(
     r"\b(?:today|tonight|tomorrow|yesterday|for now|right now|at the moment|just kidding|maybe"
     r"|this (?:time|once|one|week|morning|afternoon|evening|session|chat|conversation|task|case)"
     r"|(?:that|first|second|third|last|other) (?:one|option|version|draft)|the (?:former|latter)"
+    r"|not to (?:say|answer|tell|share|discuss|talk)"
     r"|(?:prefer|dislike|stand|use|want|do|say) (?:this|that|these|those|it|them|yours?)\b)"
 )
 _NOT_FOR_KEEPING = _pattern(
@@ -161,4 +165,6 @@ def _durable(sentence: str, asked: bool) -> Extracted | None:
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.match(text)), None)
     if not (asked or (kind and not _PASSING.search(text))):
         return None
-    return None if leans_back(text) or find_secrets(sentence) else Extracted(text, kind or "fact")
+    if find_secrets(sentence) or {"card", "bank"} & set(personal_details(sentence)):
+        return None
+    return None if leans_back(text) else Extracted(text, kind or "fact")

@@ -41,10 +41,10 @@ class Guard:
 
 
 def guarded_text(file: Blob, marks: Mapping[str, str]) -> str:
-    from lucid.text.credentials import secrets_in
+    from lucid.text.credentials import scanned_text, secrets_in
     from lucid.text.secrets import replace_secrets
 
-    return replace_secrets(file.text(), secrets_in(file, marks), HIDDEN)
+    return replace_secrets(scanned_text(file), secrets_in(file, marks), HIDDEN)
 
 
 def _scan(store: Store) -> _Found:

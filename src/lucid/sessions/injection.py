@@ -48,6 +48,7 @@ class Injector:
         if (sent := self._sent()).pop(self._session, None):  # a compaction has dropped them
             self._workspace.local.cache(_SENT, sent)
         snapshot = self._context.served()
+        lost = self._context.lost_constraints(self._harness, snapshot)
         for name in self._harness.reads:
             spec = snapshot.stores[name].spec
             if spec.format not in ("markdown", "claude"):
@@ -63,7 +64,7 @@ class Injector:
         if cut and self._is_narrowed:
             names = _named([item.id if isinstance(item, Fact) else item.name for item in cut])
             notices.append(f"Claude Code's {LIMIT:,} characters have no room for {names}.")
-        return Injection(built.sections, [*notices, *built.notes])
+        return Injection(built.sections, [*notices, *built.notes, *lost])
 
     def at_prompt(self, task: str) -> Injection:
         """The constraints, then what fits the task and the session has not been sent yet."""

@@ -93,9 +93,25 @@ class Folder:
             with open(place, "rb", buffering=0) as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
+            self._check_reachable(path)
             return None
         except OSError as error:
             raise LucidError(describe_failure(error)) from None
+
+    def _check_reachable(self, path: str) -> None:
+        """A file on a share that is not mounted is not an empty one."""
+        folder = os.path.dirname(place := self._place(path))
+        away = not place.startswith(f"{self.root}/") or os.path.islink(folder)
+        if os.path.islink(place) or (away and not os.path.isdir(folder)):
+            raise LucidError(f"{path} leads to {os.path.realpath(place)}, which is not there")
+
+    def has_lost(self, path: str) -> bool:
+        """False for a file that is there but cannot be read, or even looked at."""
+        try:
+            os.lstat(self._place(path))
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+        return False
 
     def names(self, folder: str) -> list[str]:
         return [entry.name for entry in _entries(str(self.locate(folder))) if entry.is_file()]
@@ -123,6 +139,8 @@ class Folder:
         self, folder: str, headers_only: bool, seen: frozenset[str], in_skill: bool, linked: bool
     ) -> Iterator[tuple[str, bool]]:
         entries = _entries(f"{self.root}/{folder}")
+        if headers_only and not entries and not self.has_lost(f"{folder}/{SKILL_FILE}"):
+            yield f"{folder}/{SKILL_FILE}", linked  # so that a folder that is barred gets named
         is_skill = any(entry.name == SKILL_FILE for entry in entries)
         in_skill = in_skill or is_skill
         for entry in entries:

@@ -1,6 +1,8 @@
 """What Lucid reads of a Hermes Agent home besides its memory."""
 
 import os
+import re
+from os.path import expandvars
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +22,7 @@ _SIGNS = ("state.db", "auth.json", "SOUL.md", "memories/MEMORY.md.lock", "memori
 class HermesConfig(NamedTuple):
     limits: dict[str, int]
     enabled: list[str]
+    problem: str = ""
 
 
 def default_home() -> Path:
@@ -57,9 +60,16 @@ def parse_config(text: str, root: Path) -> dict[str, Any]:
 
 
 def read_config(root: Path) -> HermesConfig:
-    if not (text := config_text(root)):
-        return HermesConfig(DEFAULT_LIMITS, list(_STORES))
-    return HermesConfig(*Local(root).memo("hermes", digest(text), lambda: _memory(text, root)))
+    """Where Hermes falls back on its defaults so does this, and `problem` says why."""
+    try:
+        text = re.sub(r"_char_limit:.*", lambda line: expandvars(line[0]), config_text(root))
+        if text:
+            return HermesConfig(
+                *Local(root).memo("hermes", digest(text), lambda: _memory(text, root))
+            )
+    except LucidError as error:
+        return HermesConfig(DEFAULT_LIMITS, list(_STORES), str(error))
+    return HermesConfig(DEFAULT_LIMITS, list(_STORES))
 
 
 def _memory(text: str, root: Path) -> HermesConfig:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from lucid.model import Fact, LucidError, Skill, Snapshot
+from lucid.model import Fact, LucidError, Skill, Snapshot, Store
+from lucid.storage.formats.registry import format_of
 from lucid.storage.tables import unknown
 
 T = TypeVar("T")
@@ -29,6 +30,11 @@ def find_fact(snapshot: Snapshot, fact_id: str) -> Fact:
     if problem := snapshot.stores[fact.store].problem:
         raise LucidError(problem)
     return fact
+
+
+def under_another_heading(known: Fact, new: Fact, store: Store) -> bool:
+    topics = {known.topic.casefold(), new.topic.casefold()}
+    return bool(new.topic) and len(topics) > 1 and format_of(store.spec).has_headings
 
 
 def find_skill(skills: Iterable[Skill], name: str) -> Skill:

@@ -17,7 +17,7 @@ MARKS_FILE = ".lucid/marks.jsonl"
 
 DEFAULTS = {f.name: f.default for f in fields(Fact) if f.default is not MISSING and f.compare}
 _values = attrgetter(*DEFAULTS)
-_KEYS = {"id", "hash", *DEFAULTS}
+_TYPES = dict.fromkeys(("id", "hash", *DEFAULTS), str) | {"pinned": bool, "supersedes": list}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 Record = dict[str, Any]
@@ -66,7 +66,10 @@ def parse_records(data: bytes) -> list[Record]:
     return [
         from_json(record)
         for record in _json_lines(data)
-        if type(record) is dict and "id" in record and "hash" in record and record.keys() <= _KEYS
+        if type(record) is dict
+        and "id" in record
+        and "hash" in record
+        and list(map(type, record.values())) == list(map(_TYPES.get, record))
     ]
 
 
@@ -77,6 +80,12 @@ def _record_line(fact: Fact) -> str:
 
 def render_records(facts: Iterable[Fact]) -> bytes:
     return "".join(map(_record_line, facts)).encode()
+
+
+def recorded_constraints(data: bytes) -> list[str]:
+    """Their ids, without parsing every line."""
+    lines = b"\n".join(line for line in data.split(b"\n") if b'"constraint"' in line)
+    return [record["id"] for record in parse_records(lines) if record.get("kind") == "constraint"]
 
 
 def parse_marks(data: bytes) -> dict[str, str]:

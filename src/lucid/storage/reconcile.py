@@ -48,7 +48,7 @@ def reconcile(drafts: Mapping[str, Draft], earlier: Mapping[str, Store]) -> dict
     for store in public:
         if (name := store.spec.name) in drafts and None in slots[name]:
             for at, was in _rewordings(slots[name], entries[name], store.facts, taken):
-                fill(name, at, was)
+                fill(name, at, was.renewed())
     for name in drafts:
         for at in empty(name):
             text, form, fields = entries[name][at]

@@ -5,7 +5,7 @@ from typing import Any
 
 from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snapshot
 from lucid.storage.disk import decode, encode, unix_newlines
-from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_brain_file
+from lucid.storage.folder import ARCHIVE_FOLDER, GENERATED_FOLDERS, SKILL_FILE, is_brain_file
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.text.secrets import find_secrets, replace_secrets
 
@@ -122,6 +122,8 @@ def skill_path(name: str, category: str = "") -> str:
             f"a skill's name is 1 to {_LONGEST_NAME} lowercase letters, digits and hyphens, "
             f"not {name[:80]!r}"
         )
+    if name in GENERATED_FOLDERS:
+        raise LucidError(f"a folder named {name} is taken for a tool's own: choose another name")
     path = "/".join(filter(None, ("skills", category, name, SKILL_FILE)))
     if not is_brain_file(path) or not re.fullmatch(r"(?:\w[\w ./-]{0,200})?", category):
         raise LucidError(f"{category[:80]!r} cannot be a category: use plain folder names")

@@ -49,6 +49,6 @@ def _value(value: Any, kind: Any, name: str) -> Any:
     if isinstance(kind, tuple):
         if value not in kind:
             raise unknown(name, str(value), kind)
-    elif type(value) is not kind or (kind is int and value < 0):
+    elif type(value) is not kind or (kind is int and value < 0) or (kind is str and "\0" in value):
         raise LucidError(f"{name} must be {_TYPE_NAMES[kind]}, not {value!r}")
     return value

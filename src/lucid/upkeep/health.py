@@ -13,6 +13,7 @@ from lucid.model import Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
 from lucid.sessions.context import Context
 from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.hermes import read_config
 from lucid.text.credentials import holds_secret, secrets_in
 from lucid.text.visible import counted
 from lucid.upkeep.hermes_scan import scan
@@ -98,6 +99,8 @@ def _cuts(prompt: Prompt) -> Iterator[Finding]:
 
 def _hermes(workspace: Workspace) -> Iterator[Finding]:
     if workspace.settings.hermes:
+        if problem := read_config(workspace.root).problem:
+            yield Finding("config", f"{problem}; Hermes's default limits apply", True)
         scanned = scan(workspace)
         if scanned.problem:
             yield Finding("unscanned", scanned.problem)

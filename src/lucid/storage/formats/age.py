@@ -1,9 +1,9 @@
 """The private store: a line a fact, `ID BASE64`, each encrypted alone so that it still merges."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from lucid.model import Fact, LucidError, StoreSpec
@@ -13,6 +13,7 @@ from lucid.storage.keys import identities, key_path
 from lucid.storage.metadata import fields_of, from_json
 
 _BLOCK = 64  # padding, so that a line's length tells little
+_LINE = re.compile(r"\w+ YWdlLWVuY3J5cHRpb24[A-Za-z0-9+/=]*")  # an id, and base64 of an age header
 
 
 class Age(Format):
@@ -20,16 +21,25 @@ class Age(Format):
 
     def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
         content = decode(files.get(spec.path, b""), spec.path)
-        lines = [" ".join(line.split()) for line in content.splitlines() if line.strip()]
-        if not lines:
-            return []
+        numbered = enumerate(content.splitlines(), 1)
+        lines = {number: " ".join(line.split()) for number, line in numbered if line.strip()}
+        for number, line in lines.items():
+            if not _LINE.fullmatch(line):  # taken for a sealed fact, it would go into git
+                raise LucidError(f"line {number} of {spec.path} is not encrypted: take it out")
         try:
-            keys = _keys()
-            opened = [_decrypt(line, keys) for line in lines]
+            keys = _keys() if lines else []
+            opened = {number: _decrypt(line, keys) for number, line in lines.items()}
+            if lines and not any(opened.values()):
+                raise LucidError(f"the key at {key_path()} does not open it")
         except (LucidError, OSError) as error:
-            sealed = [Entry(line, line, {"id": line.partition(" ")[0]}) for line in lines]
+            sealed = [Entry(line, line, {"id": line.partition(" ")[0]}) for line in lines.values()]
             raise SealedError(f"{spec.path} is locked: {error}", sealed) from None
-        return [Entry(f.pop("text"), line, f) for line, f in zip(lines, opened, strict=True)]
+        if damaged := [number for number, fields in opened.items() if not fields]:
+            raise LucidError(
+                f"line {damaged[0]} of {spec.path} is damaged, or is for another key: take it "
+                "out, or restore the file from git"
+            )
+        return [Entry(fields.pop("text"), lines[n], fields) for n, fields in opened.items()]
 
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         if not facts and not files:
@@ -51,7 +61,7 @@ def _decrypt(line: str, keys: list[Any]) -> dict[str, Any]:
         fact_id, _, message = line.partition(" ")
         return from_json(json.loads(pyrage.decrypt(b64decode(message), keys))) | {"id": fact_id}
     except (pyrage.DecryptError, ValueError):
-        raise LucidError(f"the key at {key_path()} does not open the line {line[:12]}") from None
+        return {}
 
 
 def _line(fact: Fact, keys: list[Any]) -> str:
@@ -60,10 +70,8 @@ def _line(fact: Fact, keys: list[Any]) -> str:
         return fact.form  # sealed
     import pyrage
 
-    if fact.form.startswith(fact.id + " "):
-        was = Fact(store=fact.store, **_decrypt(fact.form, keys))
-        if was == replace(fact, form=""):
-            return fact.form
+    if (was := _decrypt(fact.form, keys)) and Fact(store=fact.store, **was) == fact:
+        return fact.form
     plain = json.dumps({"text": fact.text, **fields_of(fact)}).encode()
     padded = plain + b" " * (-len(plain) % _BLOCK)
     return f"{fact.id} {b64encode(pyrage.encrypt(padded, [keys[0].to_public()])).decode()}"
