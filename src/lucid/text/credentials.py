@@ -9,9 +9,13 @@ from lucid.text.secrets import Secret, find_secrets
 _found_in = lru_cache(maxsize=2**17)(find_secrets)
 
 
+def scanned_text(blob: Blob) -> str:
+    return blob.text().replace("\0", "")  # without which UTF-16 would hide any ASCII
+
+
 @lru_cache(maxsize=4096)
 def _found_in_blob(blob: Blob) -> list[Secret]:
-    return find_secrets(blob.text())
+    return find_secrets(scanned_text(blob))
 
 
 def secrets_in(content: str | Blob, marks: Mapping[str, str]) -> list[Secret]:
