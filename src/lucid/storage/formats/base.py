@@ -2,11 +2,13 @@
 
 import codecs
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lucid.model import Change, Fact, Store, StoreSpec
 from lucid.storage.folder import Source
+from lucid.storage.formats.line_merge import merged_files
 
 Files = Mapping[str, bytes]
 
@@ -76,6 +78,19 @@ class Format(ABC):
     @abstractmethod
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         """`files`, changed as little as possible to hold `facts`. A file left out is deleted."""
+
+    def reshaped(self, spec: StoreSpec, files: Files, before: Files, after: Files) -> Files:
+        """`files` with the edits that led from `before` to `after`, if those still fit them."""
+        if files == before:
+            return after
+        if not self.holds_prose or (merged := merged_files(before, files, after)) is None:
+            return files
+        # Lines that merge cleanly can still fuse two facts, or take a heading from over one.
+        was, now, wanted, got = (
+            Counter((entry.text, *entry.fields.values()) for entry in self.parse(spec, side))
+            for side in (before, files, after, merged)
+        )
+        return merged if got + was == now + wanted else files
 
     def refusal(self, text: str) -> str | None:
         """Why this format cannot hold the text as one fact."""
