@@ -148,3 +148,22 @@ def test_a_large_library_gives_a_few_proposals_and_they_come_last():
     proposals = dream(brain)
     assert [proposal.kind for proposal in proposals] == ["merge"] + ["skill"] * 5
     assert not any(s.problems for s in accepted(brain, proposals[1]).skills)
+
+
+def test_in_a_hermes_home_constraints_are_offered_the_top_in_their_order():
+    rules = [fact(text, kind="constraint") for text in ("Ask before paying", "No calls at night")]
+    facts = ["Likes tea", *rules]
+    assert not found(scene(MEMORY=facts), "constraint")
+    brain = scene("hermes = true", MEMORY=facts)
+    (move,) = found(brain, "constraint")
+    moved = accepted(brain, move)
+    assert held(moved) == ["Ask before paying", "No calls at night", "Likes tea"]
+    assert not found(moved, "constraint")
+
+
+def test_a_grouped_skill_proposal_has_four_choices_at_most():
+    names = [f"chore-{letter}" for letter in "abcdefg"]
+    files = {path: text for name in names for path, text in skill(name).items()}
+    brain = scene(files=files, skill_usage=dict.fromkeys(names, SkillUsage(1, "2026-01-01")))
+    (unused,) = [proposal for proposal in found(brain, "skill") if len(proposal.skills) == 7]
+    assert len(unused.choices) == 4

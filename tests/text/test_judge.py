@@ -31,6 +31,7 @@ User's timezone is Europe/Berlin || Time zone: Europe/Berlin
 Uses Postgres || Uses PostgreSQL
 The shop runs on Shopify || The shop runs on Shopify with the Dawn theme
 Never push to main || Do not push to main
+Never push to main || DO NOT push to main
 Follow AP style. || Rules: follow AP style, and cite every figure.
 """)
 SURELY_AT_ODDS = pairs("""
@@ -38,6 +39,7 @@ The API listens on port 8080 || The API listens on port 9090
 The market scan runs at 08:30 on weekdays. || The market scan runs at 09:15 on weekdays.
 Stop loss is 2% || Stop loss is 3%
 User prefers dark mode || User prefers light mode
+User prefers email for notifications || User prefers Slack for notifications
 Always squash commits || Never squash commits
 Telemetry is enabled || Telemetry is disabled
 Timezone is Europe/Berlin || Timezone is America/Denver
@@ -117,6 +119,7 @@ The contact is Robert || The contact is Roberts
 Send invoices to the accountant || Send invoices from the accountant
 Never delete logs || Never not delete logs
 Turn the heating on at night || Turn the heating off at night
+The droplet is on DO || The droplet is on
 Status: ✅ || Status: ❌
 Dose is 1.5 mg || Dose is 15 mg
 I own the repo || You own the repo
@@ -164,6 +167,9 @@ def test_facts_that_differ_in_meaning_are_no_duplicates(a, b):
     ("a", "b"),
     pairs("""
 Lives in Berlin || Lives in Germany
+Service uses port 80 || Service uses port 443
+Prefers TypeScript for the frontend || Prefers React for the frontend
+Prefers email for invoices || Prefers Slack for alerts
 There is a standup at 09:00 || There is a standup at 16:00
 Takes a pill at 08:00 || Takes a pill at 20:00
 Gym is on Monday || Gym is on Thursday

@@ -51,6 +51,27 @@ def test_a_password_that_a_person_chose_is_found(text):
     assert [secret.value for secret in find_secrets(text)] == [text.split()[-1]]
 
 
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        ("sudo password is '{}'", "maple syrup 42"),
+        ("mysql -u root -p{} shop", "S3cr3tPw9"),
+        ("sshpass -p '{}' ssh pi@host", "Winter2026!"),
+        ("curl -u admin:{} https://nas.lan", "Gh7kLp02x"),
+        ("Grafana (admin/{})", "Gr4f@na2025"),
+        ("The NAS password was changed to {}", "Rk8!vv20z"),
+        ("Passwort für das NAS lautet {}", "Sommer2025!"),
+        ("пароль от роутера: {}", "Kotik2020"),
+        ("数据库密码：{}", "qwe123456"),
+        ("服务器密码 {}", "88293471"),
+        ("邮箱授权码 {}", "kdhsjwudnxbcgfte"),
+        ("PIN for the card is {}", "4821"),
+    ],
+)
+def test_a_password_is_found_however_people_put_it(template, value):
+    assert [secret.value for secret in find_secrets(template.format(value))] == [value]
+
+
 def test_a_private_key_is_masked_whole():
     body = "\n".join(jumble(64, seed) for seed in range(3))
     frame = "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----"
@@ -76,6 +97,10 @@ def test_nearly_every_random_token_is_found():
         "Token contract 0x" + jumble(40, alphabet="0123456789abcdef"),
         "Shared file key: " + jumble(22),
         "max_tokens=4096, tokenizer cl100k_base",
+        "mysql -u root -p$DB_PASSWORD shop",
+        "curl -u user:password https://example.org",
+        "chown root:www-data /root/Backups2026 and open admin/settings",
+        "The password is required, and the password was changed to something longer",
         "Password policy: 12+ characters",
     ],
 )

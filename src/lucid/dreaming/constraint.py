@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.pairs import readings_of
-from lucid.dreaming.proposals import finding, is_open, propose, title_of, wording
-from lucid.model import Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
+from lucid.dreaming.proposals import finding, is_open, propose, readers, title_of, wording
+from lucid.model import Change, Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
 from lucid.text.reading import Reading
 from lucid.text.secrets import mask
+from lucid.text.visible import counted
 
 _AT_ONCE = 5
 _FORBIDS = (
@@ -73,8 +75,7 @@ def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     reason = "Reads as a hard rule. A constraint comes first, is never cut, and is guarded."
     if evidence.settings.hermes:
         reason += " Hermes reads the file in order, so there only moving it up puts it first."
-        on_top = tuple(edit._replace(place=Place("")) for edit in edits)
-        choices.append(Choice("Mark, and move to the top", on_top))
+        choices = [Choice("Mark, and move to the top", _on_top(edits))]
     yield propose(
         evidence,
         "constraint",
@@ -86,6 +87,35 @@ def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
         evidence=tuple(phrase for _, phrase, _ in best),
         separable=len(rules) > 1,
     )
+
+
+def buried(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Hermes reads its files in order, so a constraint comes first only if it stands first."""
+    if not evidence.settings.hermes:
+        return
+    settled = {fact.id for fact in facts}
+    rules = [
+        fact
+        for store in evidence.snapshot.stores.values()
+        if "hermes" in readers(evidence, store.spec.name)
+        for fact in dropwhile(lambda fact: fact.kind == "constraint", store.facts)
+        if fact.kind == "constraint" and fact.id in settled and is_open(evidence, "buried", fact)
+    ]
+    if rules:
+        yield propose(
+            evidence,
+            "constraint",
+            f"{counted(len(rules), 'constraint')} to move up",
+            "Hermes reads the file in order, so a constraint comes first only at the top of it.",
+            rules,
+            [Choice("Move to the top", _on_top([FactEdit(fact, fact) for fact in rules]))],
+            [finding(evidence, "buried", fact) for fact in rules],
+            separable=len(rules) > 1,
+        )
+
+
+def _on_top(edits: Sequence[FactEdit]) -> Change:
+    return tuple(edit._replace(place=Place("")) for edit in edits)
 
 
 def _hardness(reading: Reading) -> tuple[float, str] | None:

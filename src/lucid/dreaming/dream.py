@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from lucid.dreaming.budget import budgets
-from lucid.dreaming.constraint import breaches, hard_rules
+from lucid.dreaming.constraint import breaches, buried, hard_rules
 from lucid.dreaming.contradiction import contradictions
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.merge import merges
@@ -53,6 +53,7 @@ def dream(evidence: Evidence) -> list[Proposal]:
     urgent = [*breaches(evidence), *secrets, *secrets_in_skills(evidence), *mends]
     tidying = [
         *budgets(evidence, _apart_from(settled, shared)),
+        *buried(evidence, settled),
         *hard_rules(evidence, settled),
         *doubts(evidence, settled),
         *topics(evidence, current),

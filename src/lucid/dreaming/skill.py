@@ -17,7 +17,8 @@ from lucid.text.visible import counted
 from lucid.text.words import stem, words
 
 _DUPLICATES_AT_ONCE = 3
-_NAMED = 8  # skills that a reason names, and that get a choice of their own
+_NAMED = 8  # skills that a reason names
+_SINGLED_OUT = 3  # those that get a choice of their own, beside the one for all
 
 
 def skill_texts(evidence: Evidence) -> dict[Skill, str]:
@@ -48,7 +49,7 @@ def _all_or_one(verb: str, changes: Mapping[Skill, Change]) -> list[Choice]:
     if len(each) == 1:
         return each
     everything = tuple(dict.fromkeys(op for change in changes.values() for op in change))
-    return [Choice(f"{verb} all {len(each)}", everything), *each[:_NAMED]]
+    return [Choice(f"{verb} all {len(each)}", everything), *each[:_SINGLED_OUT]]
 
 
 def _headers(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:

@@ -37,7 +37,7 @@ _LEANING = (
 def label_of(text: str) -> str:
     """The leading `Label: ` with its spacing, or nothing."""
     found = re.match(_LABEL, text)
-    if not found or len(found[0].split()) > 6 or re.search(r"[.!?] | is | are ", found[0]):
+    if not found or len(found[0].split()) > 6 or re.search(r"[.!?] |[！？]| is | are ", found[0]):
         return ""
     return found[0] if found[0].count("(") == found[0].count(")") else ""
 

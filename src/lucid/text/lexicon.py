@@ -73,7 +73,7 @@ fortnightly, every two weeks, every other week
 monthly, every month, each month, once a month
 quarterly, every quarter, each quarter
 yearly, annually, annual, every year, each year, once a year
-not, no longer, instead of, rather than, stopped using, leave out, leaves out
+not, DO NOT, DOES NOT, no longer, instead of, rather than, stopped using, leave out, leaves out
 """
 
 # Words close enough to show that two facts are about the same thing, but never to merge them.
@@ -246,3 +246,5 @@ provider branch location city employer threshold timeout rate price goal target 
 # A verb that gives its subject's setting, as "is" does.
 SETTING = """run listen start begin end close open cost expire last live set cap limit default
 locate base host store send keep schedule fire go goes use serve weigh born named called"""
+# Those that leave room for a second: what uses one port may use another.
+SHARING = "use serve has have"

@@ -62,11 +62,11 @@ _URL_PASSWORD = r"://[^\s/:@]{0,64}:([^\s/@]{4,128})@[\w\[]"
 
 _PASSWORD_WORDS = (
     "password|passwd|passphrase|passcode|passwort|kennwort|contraseña|senha|mot de passe|wachtwoord"
-    "|hasło|şifre|lösenord|mật khẩu|kata sandi|пароль|密码|密碼|口令|パスワード|비밀번호|비번"
+    "|hasło|şifre|lösenord|mật khẩu|kata sandi|пароль|密码|密碼|口令|授权码|パスワード|비밀번호|비번"
 )
 _TOKEN_WORDS = (
     "token|secret|credential|bearer|webhook|cookie|jeton|токен|секрет|令牌|密钥|秘钥|金鑰|凭证"
-    "|授权码|トークン|シークレット|토큰|시크릿"
+    "|トークン|シークレット|토큰|시크릿"
 )
 _KEY_WORDS = "key|schlüssel|clave|chave|chiave|clé|sleutel|ключ|キー|키"
 _SHORT_WORDS = (
@@ -91,17 +91,30 @@ _NAMES_SOMETHING = (
     r"|ssid|user|username|model|number|ref|reference|ssh-\w+)(?![a-z])[\W_]*(?:is\W+)?$"
 )
 _LINK = (
-    r"""[\s"'`*\])]{0,4}(?:[:=：]|=>|\s(?:is|ist|es|est|é|to)\s|[是为為は]|[은는]\s)?"""
-    r"""[\s"'`*「]{0,4}"""
+    r"""(?: lautet |[\s"'`*\])]{0,4}(?:[:=：]|=>|\s(?:is|ist|es|est|é|to|now)\s|[是为為は]"""
+    r"""|[은는]\s)?)[\s"'`*「]{0,4}"""
 )
+# What may stand between "password" and its value: whose it is, and that it was set.
+_WHOSE = (
+    r"(?: (?:for|of|on|für|del?|du|d[ao]|para|pour|от|для) [\w .-]{1,30}?(?=:| (?:is|ist|lautet"
+    r"|es|est|é) ))?(?: (?:is |was )?(?:changed|reset|set)(?= to )| is(?= now ))?"
+)
+_COMMAND_PASSWORD = (
+    r"\b(?:sshpass -p ?|mysql\w* [^\n]{0,80}?(?<= )-p|redis-cli [^\n]{0,80}?(?<= )-a "
+    r"|curl [^\n]{0,80}?(?<= )(?:-u|--user) ['\"]?[\w.@-]+:)['\"]?([^\s'\"`]{6,64})"
+)
+_ACCOUNT = r"(?<![\w/.:-])(?:admin|root)(?: / |/|:)([\w!#$%&*@^+-]{8,64})(?![\w/@-]|\.\w)"
+_QUOTED_PASSWORD = r"\bpass(?:word|phrase) is ['\"“]([^\W_][\w !#-]{5,63})['\"”]"
 _PIN = (
     r"(?:\bPIN|\b[Pp]asscode|\b(?i:(?:door|gate|alarm|safe|lockbox|keypad) (?:code|combination)))"
-    r"(?: is |:? |=)(\d{4,8})(?![\w-]|[.:]\d)"
+    rf"{_WHOSE}(?: is |:? |=)"
+    r"(\d{4,8})(?![\w-]|[.:]\d)"
 )
 _APP_PASSWORD = r"pp password(?: is|:) [`\"]?((?!xxxx)[a-z]{4}(?: [a-z]{4}){3})\b"
 _PLACEHOLDER = (
     r"(?i)xxxx|example|your|dummy|placeholder|change_?me|redacted|sample|fake|\.\.\.|\*\*\*|•"
-    r"|^(?:my|test|some)?[_-]?(?:pass|secret|pwd)[a-z_]*\d{0,3}$|123456|abcdef|abc123|0000000"
+    r"|^(?:my|test|some)?[_-]?(?:pass|secret|pwd)[a-z_]*\d{0,3}$|^(?:abc123|0?123456\d*)$|abcdef"
+    r"|0000000"
 )
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _REACH = 70  # how many characters may stand between a keyword and its value
@@ -149,6 +162,16 @@ def _by_shape(text: str) -> Iterator[Secret]:
         for match in re.finditer(_APP_PASSWORD, text):
             if not all(map(_is_speakable, match[1].split())):
                 yield _secret(match, "a password")
+    for match in re.finditer(_COMMAND_PASSWORD, text) if " -" in text else ():
+        if _is_password(match[1]):
+            yield _secret(match, "a password")
+    for match in re.finditer(_ACCOUNT, text) if "admin" in text or "root" in text else ():
+        # With no keyword, it takes more to tell a password from a path.
+        if _is_password(match[1]) and re.search(r"\d", match[1]) and not match[1].islower():
+            yield _secret(match, "a password")
+    for match in re.finditer(_QUOTED_PASSWORD, text) if "pass" in text else ():
+        if not re.search(_PLACEHOLDER, match[1]) and not match[1].isupper():
+            yield _secret(match, "a password")
     if re.search(r"\d{4}", text):
         for match in re.finditer(_PIN, text):
             yield _secret(match, "a PIN")
@@ -175,7 +198,7 @@ def _by_keyword(text: str) -> Iterator[Secret]:
 
 def _chosen_password(text: str, at: int, keyword: str) -> Iterator[Secret]:
     """A password that a person made up is not random, so it must follow its keyword directly."""
-    lead = r"(?: (?:for|of|on) [\w .-]{1,30}?(?=:| is ))?"
+    lead = _WHOSE
     if keyword in ("login", "creds"):  # "login: name / password"
         lead += rf"{_LINK}[\w.@+-]{{2,60}} /(?= )"
     elif keyword in ("sudo", "wifi", "wi-fi", "clave"):
@@ -183,7 +206,8 @@ def _chosen_password(text: str, at: int, keyword: str) -> Iterator[Secret]:
     match = re.compile(rf"{lead}({_LINK})([!#-&(-+\--_a-~]{{6,64}})").match(text, at)
     if match and match[1] and (match[1].strip() or keyword != "pass"):
         value = match[2].rstrip(".;:)*")
-        if _is_password(value):
+        digits = keyword not in _PASSWORD_LIKE and re.fullmatch(r"\d{6,12}", value)
+        if _is_password(value) or (digits and len(set(value)) > 3 and value not in "0123456789"):
             yield Secret(match.start(2), match.start(2) + len(value), value, "a password")
 
 
@@ -237,13 +261,15 @@ def _is_password(value: str) -> bool:
         return False
     if re.fullmatch(r"[a-z]{3,}(?:-[a-z]{3,}){3,}", value):  # a passphrase of several words
         return True
+    if re.fullmatch(r"[a-z]{16}", value):  # as mail providers make them for apps
+        return len(re.findall("[aeiouy]", value)) < 5 and not _is_speakable(value)
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|[!#$%&*@^].", value)
     return bool(mixed) or _is_random(value, 8)
 
 
 def _is_random(value: str, shortest: int) -> bool:
     """Whether a long stretch of the value reads as no words, number or identifier would."""
-    if re.search(_PLACEHOLDER, value):
+    if re.search(_PLACEHOLDER + "|123456|abc123", value):
         return False
     stretches = re.findall(rf"[A-Za-z0-9]{{{min(shortest, 12)},}}", value)
     return len(value) >= shortest and any(map(_is_jumbled, stretches))

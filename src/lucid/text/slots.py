@@ -39,7 +39,7 @@ def in_one_place(pair: Pair) -> Clash | None:
             continue
         if one.negative or gap.start < len(a.label.content):
             continue
-        if answer := _can_both_hold(before, gap, not content(after), listed):
+        if answer := _can_both_hold(before, gap, after, listed):
             # A later clause may be about something that only its own fact has named.
             anchored = (one is a.clauses[0] and other is b.clauses[0]) or bool(a.label.keys)
             same_rest = one.said - keys(gap.mine) == other.said - keys(gap.theirs)
@@ -61,7 +61,7 @@ def _is_loose(one: Part, other: Part) -> bool:
     )
 
 
-def _can_both_hold(before: list[Term], gap: Gap, last: bool, listed: bool) -> Answer:
+def _can_both_hold(before: list[Term], gap: Gap, after: list[Term], listed: bool) -> Answer:
     mine, theirs = content(gap.mine), content(gap.theirs)
     if not before or max(len(mine), len(theirs)) > 5:
         return None
@@ -69,32 +69,35 @@ def _can_both_hold(before: list[Term], gap: Gap, last: bool, listed: bool) -> An
     linked = any(term.kind == "link" for term in before)
     one_only = keys_of(lexicon.SINGULAR + " preferred" * linked)
     singular = not lead.isdisjoint(one_only)
+    prefers = "prefer" in lead
     single = len(mine) == len(theirs) == 1
     if all(term.is_value for term in (*mine, *theirs)):
         kind = mine[0].kind
         if kind != theirs[0].kind and {kind, theirs[0].kind} != {"number", "version"}:
             return None
         sets = linked or not lead.isdisjoint(keys_of(lexicon.SETTING))
-        names_subject = kind in _NAMING and before[-1].kind in ("word", "name") and not last
+        names_subject = kind in _NAMING and before[-1].kind in ("word", "name") and content(after)
         if (names_subject and not sets) or (listed and kind in _NAMING and not sets):
             return None
         if kind in ("date", "month") and not (linked or singular):
             return None
         firm = not names_subject and (singular or (sets and kind not in _SEVERAL))
+        firm = firm and (linked or lead.isdisjoint(keys_of(lexicon.SHARING)))
         return "surely not" if single and firm and not listed else "hardly"
     if apart(lexicon.OPPOSITES, keys(mine), keys(theirs)):
-        firm = singular or linked or not lead.isdisjoint(keys_of("prefer"))
-        return "surely not" if single and firm else "hardly"
+        return "surely not" if single and (singular or linked or prefers) else "hardly"
     if listed:
         return None
     # It is the noun before the link that says whether there can be several.
     head = keys(content(before)[-1:]) | (lead & keys_of("default preferred primary favourite"))
     settled = single and before[-1].kind == "link" and not head.isdisjoint(one_only)
     if apart(lexicon.RIVALS, keys(mine), keys(theirs)):
-        return "surely not" if settled else "hardly"
-    if not (last and content(before)):
-        return None
+        return "surely not" if settled or (single and prefers) else "hardly"
     named = mine[0].kind != "word" and theirs[0].kind != "word"
+    if prefers and named and single and keys(after[:1]) == {"for"}:  # two choices for one purpose
+        return "hardly"
+    if content(after) or not content(before):
+        return None
     if singular and before[-1].kind == "link":
         return "surely not" if settled and named else "hardly"
     placed = before[-1].key in _PLACING and not lead.isdisjoint(keys_of("work live base born host"))

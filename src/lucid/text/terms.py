@@ -17,7 +17,7 @@ from lucid.text.values import (
     with_suffix,
     written_value,
 )
-from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, is_english, stem
+from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, stem
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -203,7 +203,7 @@ def _word(surface: str, opens: bool) -> Term:
 def _is_name_after_all(surface: str, opens: bool) -> bool:
     """Whether what is spelt like a small word is an acronym or a name: US, NAS, plan A, Will."""
     if len(surface) > 1 and surface.isupper():
-        return surface in ("US", "IT", "WHO", "CAN") or not is_english(surface)
+        return _word_kinds()[surface.casefold()] == "stop"  # NOT and ONLY are emphasis
     return surface.istitle() and not opens and surface not in ("I", "The", "No", "Not")
 
 
