@@ -27,7 +27,7 @@ from lucid.brain import Brain
 COLUMNS, ROWS = 140, 40
 LAUNCHES = 7
 WRITES = 5
-_PATIENCE = 300
+_PATIENCE = 120
 _BARE_APP = """
 from textual.app import App
 from textual.widgets import Static
@@ -145,7 +145,8 @@ def browsing(brain, home):
 
 
 def writing(brain, home):
-    """Each write is timed until its result is on the screen."""
+    """Each write is timed until it is committed, and the screen says so and shows the new sizes."""
+    brain.add(brain.facts[0].text, "USER")  # a repeat, so that there is a merge to accept
     times = {"edit to paint": [], "accept to paint": [], "revert to paint": []}
     with running(_workbench(brain), home) as terminal:
         terminal.until(brain.facts[0].id)

@@ -61,7 +61,7 @@ async def test_a_facts_history_says_who_and_asks_before_overriding_a_later_edit(
 async def test_a_branch_is_made_compared_and_merged(make_brain):
     brain = make_brain(MEMORY=FACTS)
     async with at_the_workbench(brain) as person:
-        await person.type("btrial", "enter", "d")
+        await person.press("b", *"trial", "enter", "d")
         assert "trial" in person.lines[0], person.screen
         await person.type("bmain", "enter", *"switch", "enter")
         assert texts(brain) == FACTS

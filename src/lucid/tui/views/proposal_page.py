@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from rich.text import Text
 
 from lucid.brain import Brain
-from lucid.changes.apply import apply
 from lucid.changes.diff import subject_of
 from lucid.changes.display import characters_freed, lines_of
-from lucid.changes.rendering import rendered
+from lucid.changes.rendering import as_if
 from lucid.changes.review import chosen_change
-from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
+from lucid.model import Change, Fact, Operation, Proposal, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.actions import ACTIONS
 from lucid.tui.diffs import diff_blocks
@@ -122,17 +120,9 @@ def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
     yield from diff_blocks(lines_of(rest))
 
 
-def accepted(before: Snapshot, change: Change) -> Snapshot:
-    """With its files rendered too, as those are what some harnesses read."""
-    after = apply(before, change)[0]
-    with suppress(LucidError):  # such as a private store whose key is not made yet
-        return rendered(after, before)
-    return after
-
-
 def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
     """The stores and the prompt whose size accepting would change. It runs in a worker."""
-    after = accepted(before := brain.snapshot(), change)
+    after = as_if(before := brain.snapshot(), change)
     blocks = [
         field(name, Text.assemble((f"{was:,} → ", "muted"), _size(now, store.spec.limit)))
         for name, store in after.stores.items()

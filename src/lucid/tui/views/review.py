@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from lucid.changes.rendering import as_if
 from lucid.changes.review import editable_fact
 from lucid.changes.writer import Outcome
 from lucid.model import Fact, LucidError, Proposal
@@ -18,7 +19,6 @@ from lucid.tui.views.proposal_editor import ProposalEditor
 from lucid.tui.views.proposal_page import (
     CHOICE_KEYS,
     Decision,
-    accepted,
     effect_blocks,
     freed,
     is_group,
@@ -209,7 +209,7 @@ class ReviewView(View[Item]):
 
     def do_compare(self) -> None:
         change, harness = self._decision(self.row.proposal).change, self.live.harness
-        after = Side("After accepting", harness, lambda: accepted(self.brain.snapshot(), change))
+        after = Side("After accepting", harness, lambda: as_if(self.brain.snapshot(), change))
         compare_prompts(self.live, Side("Now", harness, self.brain.snapshot), after)
 
 
