@@ -75,3 +75,15 @@ def test_an_export_writes_over_nothing_else_unasked(make_brain, tmp_path):
     assert "Theirs" not in theirs.read_text()
     with pytest.raises(LucidError, match="there already"):
         brain.exchange.export_facts(file=brain.root / "memories/MEMORY.md")
+
+
+def test_only_an_earlier_export_is_written_over(make_brain, tmp_path):
+    brain, file = make_brain(MEMORY=["One"]), tmp_path / "out.json"
+    brain.exchange.export_facts(file=file)
+    brain.add("Two")
+    brain.exchange.export_facts(file=file)
+    assert file.read_text().count("\n") == 2
+    file.write_text('{"name": "shop"}')
+    with pytest.raises(LucidError, match="no export"):
+        brain.exchange.export_facts(file=file)
+    assert file.read_text() == '{"name": "shop"}'

@@ -180,3 +180,32 @@ def test_the_command_shows_the_diff_and_a_dry_run_writes_nothing(brain):
     assert (again["rev"], again["added"], len(again["left_out"])) == (None, 0, 5)
     brain.history.undo()
     assert not brain.facts
+
+
+@pytest.mark.parametrize("field", ["topic", "source", "session"])
+def test_a_credential_in_a_label_is_held_back(brain, tmp_path, field):
+    source = write_files(tmp_path, {"a.jsonl": json.dumps({"text": "a", field: SECRET_FACT})})
+    plan, _ = brain.exchange.import_from(source / "a.jsonl")
+    assert list(reasons(plan)) == ["a.jsonl, line 1"]
+    assert CREDENTIAL not in all_git_objects(brain.root)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.txt", "one\ntwo\n---\n    three\n> four\n", ["one", "two", "three", "> four"]),
+        ("a.txt", "# List\n- one\n  more\n", ["one\nmore"]),
+        ("a.jsonl", '{"text": "one", "facts": ["b"]}', ["one"]),
+    ],
+)
+def test_no_line_is_mistaken_for_structure(brain, tmp_path, name, content, expected):
+    brain.exchange.import_from(write_files(tmp_path, {name: content}) / name)
+    assert texts(brain) == expected
+
+
+def test_bare_headings_quotations_and_subfolders_are_accounted_for(brain, tmp_path):
+    note = write_files(tmp_path, {"a.md": "# T\n## Never on Fridays\n## A\n### B\n> c\n"})
+    plan, _ = brain.exchange.import_from(note / "a.md")
+    assert list(reasons(plan)) == ["a.md, line 2", "a.md, line 5"]
+    plan, _ = brain.exchange.import_from(write_files(tmp_path / "m", CLAUDE | {"old/a.md": "a"}))
+    assert list(reasons(plan)) == ["old/a.md"]

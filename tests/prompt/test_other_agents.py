@@ -81,3 +81,11 @@ def test_codex_shares_its_bytes_from_the_top_down_and_cuts_in_silence(tmp_path):
     assert 32_766 <= sum(len(section.text.encode()) for section in prompt.sections) <= 32_768
     assert [text[:8] for text in cut(prompt)] == [f"Fact 00{n}" for n in range(5, 9)]
     assert prompt.left_out[0].why.startswith("in part")
+
+
+@pytest.mark.parametrize(
+    ("line", "loaded"), [("@AGENTS.md", True), ("See @./AGENTS.md", True), ("`@AGENTS.md`", False)]
+)
+def test_claude_code_gets_a_file_that_claude_md_imports(tmp_path, line, loaded):
+    brain = adopted(tmp_path / "app", {"AGENTS.md": "- Use tabs\n", "CLAUDE.md": line + "\n"})
+    assert ("- Use tabs" in brain.prompt("claude-code")) == loaded

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lucid.brain import Brain
 from lucid.changes.drafting import Intent
-from lucid.model import KINDS, Fact, LucidError, StoreSpec
+from lucid.model import KINDS, Fact, LucidError, StoreSpec, replacing
 from lucid.storage.formats.claude import FORMAT
 from tests.other_agents import (
     CLAUDE,
@@ -189,3 +189,17 @@ def test_any_facts_read_back_in_order_and_other_files_keep_their_bytes(saved, or
     assert [entry.text for entry in FORMAT.parse(spec, result)] == [fact.text for fact in facts]
     assert sum(result.get(name) == data for name, data in files.items()) == len(kept)
     assert b"## Project" in result["MEMORY.md"]
+
+
+def test_a_type_within_braces_is_read_and_changed(tmp_path):
+    content = "---\nname: a\nmetadata: {node_type: memory, type: user, b: c}\n---\nText\n"
+    brain = adopted(tmp_path / "memory", {"MEMORY.md": "- [A](a.md)\n", "a.md": content})
+    assert brain.facts[0].kind == "identity"
+    brain.edits.edit(brain.facts[0], kind="project")
+    assert read(brain, "a.md") == content.replace("user", "project")
+
+
+def test_the_parts_of_a_split_fact_stay_in_its_section(brain):
+    change = replacing(brain.facts[2], ["Integration tests", "A real database"])
+    brain.writer.write(change, Intent("split"))
+    assert "(a-real-database.md) — A real database\n\n## Project" in read(brain)

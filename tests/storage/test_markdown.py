@@ -219,3 +219,13 @@ def test_all_that_was_not_edited_keeps_its_bytes(content, edits):
     if all(action not in ("move", "topic") for action, *_ in edits):
         filed = [(f.text, f.topic) for f in facts_of(result)]
         assert all((f.text, f.topic) in filed for f in facts if f.topic)
+
+
+def test_imports_and_obsidians_markup_are_no_facts():
+    content = "@AGENTS.md\n@~/a/b\n\n%% aside %%\n\n![[a.png]]\n\n$$\nx\n$$\n\n@sam reviews\n"
+    assert [fact.text for fact in facts_of(content)] == ["@sam reviews"]
+
+
+@pytest.mark.parametrize("topic", ["C#", "Room #", "##"])
+def test_a_new_heading_reads_back_as_its_topic(brain, topic):
+    assert brain.add("Kept", topic=topic).topic == topic

@@ -94,13 +94,25 @@ def test_a_repository_that_holds_only_the_named_note_is_still_the_projects(tmp_p
     assert git(root, "status", "--porcelain") == " M AGENTS.md\n?? lucid.toml\n"
 
 
-def test_openclaws_empty_repository_is_left_alone(tmp_path):
-    root = write_files(tmp_path / "workspace", OPENCLAW)
-    git(root, "init", "-q")
-    untouched = git_files(root)
+@pytest.mark.parametrize(("name", "files"), [("", OPENCLAW), ("a [b]/memory", CLAUDE)])
+def test_an_agents_repository_only_learns_to_ignore_lucids_settings(tmp_path, name, files):
+    root, top = write_files(tmp_path / "top" / name, files), tmp_path / "top"
+    git(top, "init", "-q")
+    before = git_files(top)
     Brain.init(root).add("Old news", "ARCHIVE")
-    assert git_files(root) == untouched
-    assert ".lucid" not in git(root, "status", "--porcelain")
+    changed = {file for file, data in git_files(top).items() if data != before.get(file)}
+    assert changed == {top / ".git/info/exclude"}
+    assert "lucid" not in git(top, "status", "--porcelain", "--untracked-files=all")
+
+
+def test_each_instruction_file_of_a_project_is_a_store(tmp_path):
+    files = {"AGENTS.md": "- a\n", "CLAUDE.md": "- b\n", "CLAUDE.local.md": "- c\n"}
+    facts = adopted(tmp_path / "app", files).facts
+    assert [(f.store, f.text) for f in facts] == [
+        ("MEMORY", "a"),
+        ("CLAUDE", "b"),
+        ("CLAUDE-LOCAL", "c"),
+    ]
 
 
 def test_a_clone_of_a_workspaces_brain_is_a_brain(tmp_path):

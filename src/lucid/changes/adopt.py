@@ -17,8 +17,8 @@ from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
 from lucid.model import Author, Blob, Fact, FactEdit, LucidError, Snapshot, Store
 from lucid.storage.disk import describe_failure
-from lucid.storage.finding import OWN_FOLDER
-from lucid.storage.folder import Folder, is_brain_file
+from lucid.storage.finding import OWN_FOLDER, is_brain
+from lucid.storage.folder import SETTINGS_FILE, Folder, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import check_version
 from lucid.storage.reading import draft_of
@@ -33,7 +33,7 @@ INIT_ACTION = "init"
 
 def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
     """Safe to run again. Notes say what the person should know about the brain."""
-    folder = root
+    folder, had_settings = root, is_brain(root)
     check_version(Folder(root, {}))
     try:
         root = write_first_files(folder)
@@ -54,6 +54,9 @@ def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
         notes.append(f"All of Lucid's files are in {root}, which your repository ignores.")
     elif repository.git.git_dir.name != ".git":
         notes.append(f"Another repository is here, so Lucid keeps its own in {home.OWN_GIT_DIR}.")
+        outer = home.outer_repository(root)
+        if outer and not had_settings and is_guest(root, workspace.settings.stores.values()):
+            home.hide_from(outer, root / SETTINGS_FILE)
     skills = sum(not skill.archived for skill in workspace.skills())
     holds = f"{counted(len(seen.work.facts), 'fact')} and {counted(skills, 'skill')}"
     return outcome._replace(summary=f"{folder} is a brain, with {holds}", notes=tuple(notes))

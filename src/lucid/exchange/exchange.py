@@ -10,7 +10,7 @@ from lucid.exchange import exporting
 from lucid.exchange.exporting import Export
 from lucid.exchange.importing import Import, plan_import
 from lucid.exchange.sources import read_source
-from lucid.model import Blob, Change, LucidError, Snapshot
+from lucid.model import Change, LucidError, Snapshot
 from lucid.storage.disk import describe_failure
 from lucid.storage.settings import find_store
 
@@ -53,11 +53,7 @@ class Exchange:
         names = {find_store(name, self._workspace.settings.stores) for name in stores}
         export = exporting.export_facts(self._workspace.load(), names)
         if file is not None:
-            if os.path.exists(file) and Path(file).suffix not in (".jsonl", ".json"):
-                raise LucidError(f"{file} is there already, and is no export to write over")
-            exporting.write_file(
-                Path(file), Blob.of("".join(export.items).encode()), export.private
-            )
+            exporting.write_export(Path(file).expanduser(), export)
         return export
 
     def export_skills(self, folder: Location, overwrite: bool = False) -> Export:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.exchange.parcel import LeftOut
-from lucid.exchange.records import as_line
+from lucid.exchange.records import as_line, free_texts, is_export
 from lucid.exchange.skill_folders import by_skill, conforming, flat_names
 from lucid.model import Blob, LucidError, Skill, Snapshot
 from lucid.storage.disk import read_if_there, stage
@@ -33,7 +33,7 @@ def export_facts(snapshot: Snapshot, names: Collection[str]) -> Export:
             raise LucidError(store.problem)
         private |= store.spec.private
         for fact in store.facts:
-            texts = () if store.spec.private else filter(None, (fact.text, fact.topic))
+            texts = () if store.spec.private else free_texts(fact)
             suspect = [text for text in texts if secrets_in(text, {})]
             if found := [s for text in suspect for s in secrets_in(text, snapshot.marks)]:
                 why = f"it holds what looks like {found[0].what}"
@@ -66,12 +66,19 @@ def export_skills(
             left_out.append(LeftOut(str(folder / name), why))
             continue
         for file, blob in files.items():
-            write_file(file, blob)
+            _write_file(file, blob)
         written.append(name)
     return Export(written, left_out)
 
 
-def write_file(file: Path, blob: Blob, private: bool = False) -> None:
+def write_export(file: Path, export: Export) -> None:
+    is_json = file.suffix in (".jsonl", ".json")
+    if file.exists() and not (is_json and file.is_file() and is_export(file.read_bytes())):
+        raise LucidError(f"{file} is there already, and is no export to write over")
+    _write_file(file, Blob.of("".join(export.items).encode()), export.private)
+
+
+def _write_file(file: Path, blob: Blob, private: bool = False) -> None:
     target = file.resolve()
     staged = stage(target, b"", blob.executable, durable=False)
     if private:

@@ -11,6 +11,7 @@ from lucid.changes.apply import apply
 from lucid.changes.guards import check_text, clean_text
 from lucid.changes.rendering import rendered
 from lucid.exchange.parcel import Incoming, LeftOut, Parcel
+from lucid.exchange.records import free_texts
 from lucid.exchange.skill_folders import by_skill
 from lucid.model import (
     Change,
@@ -58,7 +59,7 @@ def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: s
     arriving = []
     for item in _new(parcel.facts, snapshot, store, left_out):
         private = snapshot.stores[item.fact.store].spec.private
-        texts = () if private else filter(None, (item.fact.text, item.fact.topic))
+        texts = () if private else free_texts(item.fact)
         secrets = [secret for text in texts for secret in secrets_in(text, snapshot.marks)]
         if secrets and not item.not_secret:
             why = f"it holds what looks like {secrets[0].what}: `--store PRIVATE` takes it"
@@ -185,8 +186,10 @@ def _adding(facts: Sequence[Fact], snapshot: Snapshot) -> Change:
         keeps_id = fact.id not in taken and not (spec.private and fact.id == digest(fact.text))
         # A topic file brings its name and header along, if they hold no credential.
         keeps_form = spec.format == "claude" and not secrets_in(fact.form, snapshot.marks)
-        if (fact.id and not keeps_id) or (fact.form and not keeps_form):
-            fact = replace(fact, id=fact.id * keeps_id, form=fact.form * keeps_form)
+        if fact.id and not keeps_id:
+            fact = replace(fact, id="")
+        if fact.form and not keeps_form:
+            fact = replace(fact, form="")
         taken.add(fact.id)
         edits.append(FactEdit(None, fact))
     return tuple(edits)

@@ -25,6 +25,16 @@ def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
     return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 
 
+def is_export(data: bytes) -> bool:
+    """Whether a file starts as `as_line` would have it, or holds nothing."""
+    return not data.strip() or re.match(rb'\{"id": "\w+", "store": ', data) is not None
+
+
+def free_texts(fact: Fact) -> Iterator[str]:
+    """The fields of a record that could hold a credential."""
+    return filter(None, (fact.text, fact.topic, fact.source, fact.session, *fact.supersedes))
+
+
 def read_records(content: str, name: str) -> Parcel:
     parcel = Parcel()
     for line, record in _records(content, name):
@@ -41,7 +51,7 @@ def _records(content: str, name: str) -> Iterator[tuple[int, Any]]:
     lines = [(n, line) for n, line in enumerate(content.split("\n"), 1) if line.strip()]
     a_line_each = len(lines) > 1 and all(line.lstrip()[0] == "{" for _, line in lines[:2])
     a_line_each = a_line_each and not lines[0][1].rstrip().endswith(("[", "{", ","))
-    for first, text in lines if a_line_each else [(1, content)] * bool(lines):
+    for first, text in lines if a_line_each or not lines else [(1, content)]:
         try:
             value = json.loads(text)
         except json.JSONDecodeError as error:
@@ -49,7 +59,8 @@ def _records(content: str, name: str) -> Iterator[tuple[int, Any]]:
             raise LucidError(f"{name}, line {line}: not valid JSON: {error.msg}") from None
         except (RecursionError, ValueError):
             raise LucidError(f"{name}, line {first}: the JSON is too deep or too long") from None
-        keys = [k for k in _LISTS if type(value) is dict and type(value.get(k)) is list]
+        is_wrapper = type(value) is dict and not _is_record(value)
+        keys = [key for key in _LISTS if is_wrapper and type(value.get(key)) is list]
         if keys or type(value) is list:
             opening = re.search(rf'"{keys[0]}"\s*:\s*\[' if keys else r"\[", text)
             yield from _listed(text, opening.end() if opening else len(text), first)
@@ -66,10 +77,14 @@ def _listed(text: str, at: int, line: int) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
+def _is_record(value: Any) -> bool:
+    return type(value) is dict and ("text" in value or "memory" in value)
+
+
 def _incoming(record: Any, where: str) -> Incoming:
     if type(record) is str:
         record = {"text": record}
-    if type(record) is not dict or not record.keys() & {"text", "memory"}:
+    if not _is_record(record):
         raise LucidError('expected an object with a "text", or with a "memory" as mem0 writes it')
     if "text" not in record:
         return Incoming(_from_mem0(record), where)

@@ -1,7 +1,9 @@
 """Reading a file or a folder of another memory, through the parsers of the stores."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from lucid.exchange.parcel import Incoming, LeftOut, Parcel
@@ -23,7 +25,14 @@ from lucid.storage.settings import parse_settings
 from lucid.text.secrets import find_secrets
 
 EXPORTED_FACTS = "facts.jsonl"
-_NO_FACTS = {"table": "a table", "code": "a code block", "comment": "a comment", "prose": "markup"}
+_NO_FACTS = {
+    "table": "a table",
+    "code": "a code block",
+    "comment": "a comment",
+    "quotation": "a quotation",
+    "prose": "markup",
+}
+_BULLET_OR_HEADING = re.compile(r"^(?:[-*+]|\d+[.)]|#{1,6})[^\S\n]", re.MULTILINE)
 
 
 def read_source(path: Path) -> Parcel:
@@ -73,9 +82,12 @@ def _memory(root: Path, settings: bytes) -> Parcel:
         if folder.read(specs[name].path):
             why = f"it is private: `lucid export --store {name}` there lets it out"
             parcel.left_out.append(LeftOut(specs[name].path, why))
-    for note in sorted(root.glob("memory/*.md")):
-        why = "it is a daily note, and not part of the loaded memory: import it by name"
-        parcel.left_out.append(LeftOut(f"memory/{note.name}", why))
+    notes, what = "memory/*.md", "a daily note, and not part of the loaded memory"
+    if specs["MEMORY"].path == ".":
+        notes, what = "[!.]*/**/*.md", "in a subfolder"
+    for note in sorted(root.glob(notes)):
+        why = f"it is {what}: import it by name"
+        parcel.left_out.append(LeftOut(note.relative_to(root).as_posix(), why))
     return parcel
 
 
@@ -99,18 +111,16 @@ def _file(file: Path) -> Parcel:
         spec = StoreSpec(name, file.name)
     elif is_topic_file(content):
         spec, file = StoreSpec(name, ".", "claude"), file.with_suffix(".md")
-    elif suffix == ".txt" and all(b.kind == "paragraph" for b in _first_blocks(content)):
+    elif suffix == ".txt" and not _BULLET_OR_HEADING.search(content):
         lines = enumerate(content.split("\n"), 1)
         facts = ((Fact("", name, line), f"{file.name}, line {n}") for n, line in lines)
-        return Parcel([Incoming(fact, where) for fact, where in facts if fact.text.strip()])
+        return Parcel(
+            [Incoming(fact, where) for fact, where in facts if fact.text.strip(" \t-=_*")]
+        )
     else:
         spec = StoreSpec(name, file.name, "markdown")
     draft = draft_of(spec, {file.name: data}, b"")
     return _store(reconcile({name: draft}, {})[name], {})
-
-
-def _first_blocks(content: str) -> tuple[Block, ...]:
-    return outline_of(content[:4000]).blocks
 
 
 def _decoded(data: bytes, name: str) -> str:
@@ -167,8 +177,10 @@ def _numbered(content: str, name: str) -> Iterator[tuple[str, Block]]:
 
 
 def _no_facts(blocks: list[tuple[str, Block]]) -> Iterator[LeftOut]:
-    for where, block in blocks:
-        if block.kind in _NO_FACTS and any(map(str.isalnum, block.source)):
+    for (where, block), below in zip_longest(blocks, (block for _, block in blocks[1:])):
+        if block.level > 1 and (below is None or 0 < below.level <= block.level):
+            yield LeftOut(where, "it is a heading with nothing under it")
+        elif block.kind in _NO_FACTS and any(map(str.isalnum, block.source)):
             yield LeftOut(where, f"it is {_NO_FACTS[block.kind]}, and no bullet or paragraph")
 
 
@@ -176,7 +188,11 @@ def _rest_of_folder(store: Store, topic_files: list[str]) -> Parcel:
     """Notes written in Claude Code's index itself, its dead links, and empty topic files."""
     spec, content = store.spec, index_of(store.spec, store.files)
     blocks = list(_numbered(content, INDEX_FILE))
-    blocks = [pair for pair in blocks if not any(map(linked_files, pair[1].source.splitlines()))]
+    blocks = [
+        (where, block)
+        for where, block in blocks
+        if block.kind != "heading" and not any(map(linked_files, block.source.splitlines()))
+    ]
     notes = [Incoming(Fact("", spec.name, b.text, topic=b.topic), at) for at, b in blocks if b.text]
     parcel = Parcel(notes, left_out=list(_no_facts(blocks)))
     linked = [name for row in rows_of(content) for name in row.files]

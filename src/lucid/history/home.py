@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from lucid.history.commits import Commit, read_log
 from lucid.history.git import Git, GitError
 from lucid.history.repository import Repository
 from lucid.history.workspace import GIT_DIRS
-from lucid.model import Blob, StoreSpec
+from lucid.model import Blob, LucidError, StoreSpec
 from lucid.storage.disk import make_folder, read_if_there, write_atomically
 from lucid.storage.folder import (
     GENERATED_FOLDERS,
@@ -98,9 +99,22 @@ def create_repository(root: Path, beside_outer: bool, history: bytes = b"") -> R
     return repository
 
 
+def hide_from(outer: Repository, file: Path) -> None:
+    """Add the file to the repository's own list of exclusions, which is never committed."""
+    rule = os.fsencode(f"/{_escaped(file.relative_to(outer.git.work_tree).as_posix())}")
+    with suppress(LucidError, OSError):  # it is not this user's to change
+        path = outer.git.work_tree / outer.git.text("rev-parse", "--git-path", "info/exclude")
+        if rule not in (rules := (read_if_there(path) or b"").splitlines()):
+            write_atomically(path, b"\n".join((*rules, rule, b"")))
+
+
+def _escaped(pattern: str) -> str:
+    return re.sub(r"([\[\\ ])", r"\\\1", pattern)
+
+
 def ignore_all_else(repository: Repository, specs: Iterable[StoreSpec]) -> None:
     """Keep a stray `git add -A` to the brain, in a file that an outer repository does not read."""
-    stores = [re.sub(r"([\[\\ ])", r"\\\1", pattern) for pattern in store_patterns(specs)]
+    stores = [_escaped(pattern) for pattern in store_patterns(specs)]
     folders = sorted({str(parent) for p in stores for parent in Path(p).parents[:-1]})
     rules = [
         "*",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lucid.model import Store
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section
+from lucid.storage.claude_imports import imported_by
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.claude import index_of, topics_of
 from lucid.storage.formats.front_matter import split_front_matter
@@ -26,11 +27,7 @@ class _Index(NamedTuple):
 
 
 def lay_out(request: Request) -> Prompt:
-    loaded = [
-        store
-        for store in loaded_files.readable_stores(request)
-        if reader_of(store.spec) == "claude-code" or _is_index_of_notes(store)
-    ]
+    loaded = _loaded(loaded_files.readable_stores(request))
     sections = []
     notes: list[str] = []
     left_out: list[Omission] = []
@@ -41,8 +38,11 @@ def lay_out(request: Request) -> Prompt:
         limit = used = None
         if is_folder or _is_index_of_notes(store):
             index = _cut(text)
-            left_out += (_missed_topics if is_folder else _missed_notes)(store, index)
-            notes += _lines_past_the_cut(index, is_folder)
+            if is_folder:
+                left_out += _missed_topics(store, index)
+                notes += _lines_past_the_cut(index)
+            else:
+                left_out += _missed_notes(store, index)
             text, limit, used = text and _as_loaded(index), _MOST_UNITS, utf16_size(text)
         if text:
             ids = loaded_files.shown_ids(store, left_out)
@@ -50,6 +50,21 @@ def lay_out(request: Request) -> Prompt:
     left_out += loaded_files.not_loaded(request, loaded, "Claude Code")
     notes += loaded_files.expired_notes(request, loaded, "Claude Code")
     return Prompt(request.harness, sections, left_out, notes)
+
+
+def _loaded(stores: list[Store]) -> list[Store]:
+    """Those that Claude Code finds by their names, and those that they import."""
+    loaded = [s for s in stores if reader_of(s.spec) == "claude-code" or _is_index_of_notes(s)]
+    others = {_place(s): s for s in stores if s.spec.format == "markdown" and s not in loaded}
+    for store in loaded:  # it grows, as an imported file may import another
+        if store.spec.format == "markdown" and not _is_index_of_notes(store):
+            paths = imported_by(_place(store), loaded_files.content_of(store))
+            loaded += [others.pop(path) for path in list(others) if path in paths]
+    return loaded
+
+
+def _place(store: Store) -> str:
+    return store.spec.location or store.spec.path
 
 
 def _is_index_of_notes(store: Store) -> bool:
@@ -130,10 +145,10 @@ def _missed_notes(store: Store, index: _Index) -> Iterator[Omission]:
         yield Omission(fact, f"Claude Code stops after line {index.loaded}", cut=True)
 
 
-def _lines_past_the_cut(index: _Index, is_folder: bool) -> Iterator[str]:
+def _lines_past_the_cut(index: _Index) -> Iterator[str]:
     """Those that stand for no fact, and so are not among the omissions."""
     from lucid.text.secrets import mask
 
-    for number, line in enumerate(index.lines[index.loaded :] * is_folder, index.loaded + 1):
+    for number, line in enumerate(index.lines[index.loaded :], index.loaded + 1):
         if line.strip() and not linked_files(line):
             yield f"Line {number} of {INDEX_FILE} is past the cut: {mask(line)[:_LONGEST_QUOTE]}"

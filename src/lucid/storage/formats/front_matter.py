@@ -16,14 +16,16 @@ def split_front_matter(content: str) -> tuple[str, str]:
 
 
 def _field_line(key: str) -> str:
-    return rf"(?<=[\r\n])([ \t]*{key}:[ \t]*)([^\r\n]*?)(?=[ \t]*[\r\n])"
+    """On a line of its own, or within `metadata: {...}`."""
+    lead = rf"(metadata:[ \t]*+\{{(?:[^\r\n]*,)?)?[ \t]*+{key}:[ \t]*+"
+    return rf"(?<=[\r\n])(?P<lead>{lead})(?P<value>(?(2)[^,}}\r\n]*+|[^\r\n]*+))"
 
 
 def field(header: str, key: str) -> str:
     """A one-line value at any depth. Real headers are often not valid YAML, so none is needed."""
     found = re.search(_field_line(key), header)
-    return found[2].strip("\"'") if found else ""
+    return found["value"].rstrip(" \t").strip("\"'") if found else ""
 
 
 def with_field(header: str, key: str, value: str) -> str:
-    return re.sub(_field_line(key), lambda found: found[1] + value, header)
+    return re.sub(_field_line(key), lambda found: found["lead"] + value, header)

@@ -119,9 +119,13 @@ def reindexed(content: str, old: Sequence[str], new: Mapping[str, str], edited: 
     last = None
     for name, row in new.items():
         if name not in steady:
+            line = row if "\r" in row else row.replace("\n", newline)
             if name in own:
                 sources[own[name]] = ""
-            waiting.append(row if "\r" in row else row.replace("\n", newline))
+            if name in first or waiting or last is None:
+                waiting.append(line)
+            else:  # a new row, such as part of a split fact, stays in its neighbour's section
+                added.setdefault(last + 1, []).append(line)
         elif name in first:
             if name in edited and name in own:
                 sources[own[name]] = row

@@ -11,14 +11,19 @@ from lucid.storage.formats.front_matter import split_front_matter
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-Kind = Literal["bullet", "paragraph", "heading", "comment", "code", "table", "prose"]
+Kind = Literal["bullet", "paragraph", "heading", "comment", "code", "table", "quotation", "prose"]
 _KINDS: dict[str, Kind] = {
     "paragraph_open": "paragraph",
     "heading_open": "heading",
     "fence": "code",
     "code_block": "code",
     "table_open": "table",
+    "blockquote_open": "quotation",
 }
+# Paragraphs to CommonMark, but an import to Claude Code, or Obsidian's comment, formula or embed.
+_DIRECTIVE = re.compile(
+    r"(?:@[\w~-]*+[./]\S++\s*+)++|%%.*%%|\$\$.*\$\$|(?:!\[\[[^\]]*+\]\]\s*+)++", re.DOTALL
+)
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _MARKER = re.compile(r" *(?:[-*+]|\d+[.)])(?: {1,4}(?! )|[ \t\xa0]?)")
 # Text pasted from the web has these, and its author still means a bullet or a heading.
@@ -106,6 +111,8 @@ def _tops(body: str) -> Iterator[tuple[int, int, Kind, int, str]]:
             kind = "bullet" if is_item else _KINDS.get(token.type, "prose")
             if token.type == "html_block" and token.content.lstrip().startswith("<!--"):
                 kind = "comment"
+            elif kind == "paragraph" and _DIRECTIVE.fullmatch(tokens[at + 1].content):
+                kind = "prose"
             if kind == "heading":
                 yield token.map[0], token.map[1], kind, int(token.tag[1]), tokens[at + 1].content
             else:

@@ -108,9 +108,9 @@ class _Arrangement:
             if above.topic == fact.topic and landmark(above) == written.follows:
                 return at
         has_next = following < len(self._blocks)
-        sides = [(previous, previous)] * (previous != _TOP) + [
-            (following, following - 1)
-        ] * has_next
+        sides = [] if previous == _TOP else [(previous, previous)]
+        if has_next:
+            sides.append((following, following - 1))
         sections = self._section_ends.get(topic, {})
         known = written.subject if written.source and written.subject in sections else None
         for neighbour, anchor in sides:
@@ -144,7 +144,10 @@ class _Arrangement:
         topic = fact.topic or _CATCH_ALL
         if topic.casefold() not in self._new_sections:
             levels = [block.level for block in self._blocks if block.level][bool(self._title) :]
-            heading = f"{'#' * min(levels, default=2)} {topic}{self._newline}"
+            closing = (
+                " #" if topic.rpartition(" ")[2].strip("#") == "" else ""
+            )  # or it loses its own
+            heading = f"{'#' * min(levels, default=2)} {topic}{closing}{self._newline}"
             self._new_sections[topic.casefold()] = [_Piece(Block("heading", heading))]
         block = spelt(fact.text, _written(fact).source, "- ", self._newline)
         self._new_sections[topic.casefold()].append(_Piece(block))
