@@ -216,9 +216,13 @@ def test_all_that_was_not_edited_keeps_its_bytes(content, edits):
     assert all(line in written for line in other_lines(content) if line.strip())
     for fact in set(facts) & set(facts_of(content)):
         assert Written.read(fact.form).source.rstrip("\r\n") in result
-    if all(action not in ("move", "topic") for action, *_ in edits):
-        filed = [(f.text, f.topic) for f in facts_of(result)]
-        assert all((f.text, f.topic) in filed for f in facts if f.topic)
+    filed = [(f.text, f.topic) for f in facts_of(result)]
+    assert all((f.text, f.topic) in filed for f in facts if f.topic)
+
+
+def test_a_fact_stays_under_its_heading_when_only_the_order_disagrees():
+    content = "## Cat\n- fish\n## Dog\n- meat\n"
+    assert rendered(content, facts_of(content)[::-1]) == content
 
 
 def test_imports_and_obsidians_markup_are_no_facts():

@@ -113,13 +113,13 @@ class _Arrangement:
             sides.append((following, following - 1))
         sections = self._section_ends.get(topic, {})
         known = written.subject if written.source and written.subject in sections else None
-        for neighbour, anchor in sides:
-            block = self._blocks[neighbour]
-            if block.topic.casefold() == topic and known in (None, self._key(block)[2]):
-                return anchor
         only_moved = (fact.text, fact.topic, written.subject) in self._loose
-        if sides and (only_moved or (has_next and not topic and not written.source)):
-            return sides[-1][1]
+        for neighbour, anchor in sides:
+            _, its_topic, its_subject = self._key(self._blocks[neighbour])
+            if its_topic.casefold() == topic and (only_moved or known in (None, its_subject)):
+                return anchor
+        if has_next and not topic and not written.source:
+            return following - 1
         if known is not None:
             return sections[known]
         if not topic:
