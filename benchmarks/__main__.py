@@ -14,6 +14,8 @@ from benchmarks import app_speed, interfaces, peers
 from benchmarks.brains import Words, make_brain
 from benchmarks.timing import print_table
 from lucid.brain import Brain
+from lucid.recall.embedder import load_embedder
+from lucid.recall.finder import VECTORS
 from lucid.recall.model_files import model_missing
 
 # Facts, skills and commits. The largest is only browsed and searched.
@@ -50,7 +52,10 @@ def run(options, scratch):
 
     @cache
     def brain(size):
-        return make_brain(scratch / size, *SIZES[size], seed=options.seed).root
+        made = make_brain(scratch / size, *SIZES[size], seed=options.seed)
+        if embedder := load_embedder(made.workspace.local.path(VECTORS)):
+            embedder.embed([fact.text for fact in made.facts])  # as a brain in use has them
+        return made.root
 
     for part in options.parts or PARTS:
         if part == "peers":

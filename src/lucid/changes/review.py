@@ -27,11 +27,12 @@ class Review:
         from lucid.dreaming.dream import dream
         from lucid.dreaming.evidence import Evidence
         from lucid.recall.embedder import load_embedder
+        from lucid.recall.finder import VECTORS
         from lucid.recall.usage import Usage
 
         workspace = self._workspace
         seen, usage = look_outside(workspace, ()), Usage(workspace.root)
-        embedder = load_embedder(workspace.local.path("vectors"))
+        embedder = load_embedder(workspace.local.path(VECTORS))
         evidence = Evidence(
             seen.work,
             workspace.settings,
