@@ -41,6 +41,26 @@ def test_a_fact_that_git_may_not_hold_survives_a_switch(brain):
     assert texts(brain) == [*FACTS, SECRET_FACT]
 
 
+def test_a_switch_names_the_credential_that_is_in_its_way(brain):
+    brain.branches.create("trial")
+    fact = id_of(brain, FACTS[1])
+    brain.edits.edit(fact, f"{FACTS[1]} to the NAS")
+    write_store(brain.root, "MEMORY", [FACTS[0], f"{FACTS[1]}. {SECRET_FACT}", *FACTS[2:]])
+    with pytest.raises(LucidError, match=f"fact {fact} holds a credential"):
+        brain.branches.switch("main")
+
+
+def test_merging_again_after_an_undo_says_how(brain):
+    brain.branches.create("trial")
+    brain.add("Tried on a branch")
+    brain.branches.switch("main")
+    brain.branches.merge("trial")
+    undo = brain.history.undo().rev
+    assert f"lucid revert {undo[:8]}" in brain.branches.merge("trial").notes[0]
+    brain.history.revert(undo)
+    assert "Tried on a branch" in texts(brain) and not brain.branches.merge("trial").notes
+
+
 def test_a_switch_leaves_the_real_files_of_a_linked_skill(brain, tmp_path):
     real = write_skill(tmp_path / "shared", "deploy")
     brain.branches.create("try")

@@ -180,6 +180,29 @@ def test_hermes_backups_temporary_files_and_pending_writes_lose_it(brain):
     assert json.loads((pending / "batch.json").read_text())["payload"]["operations"] == [other]
 
 
+def test_undo_does_not_take_back_what_is_left_of_a_move(brain):
+    brain.edits.move([id_of(brain, FACTS[0])], "PRIVATE")
+    brain.eraser.forget(id_of(brain, FACTS[0]), plain_only=True)
+    with pytest.raises(LucidError, match="cannot be taken back"):
+        brain.history.undo()
+    assert texts(brain, "PRIVATE") == FACTS[:1]
+
+
+def test_a_copy_that_it_cannot_rewrite_is_named(brain):
+    (brain.root / "memories/.MEMORY.md.swp").write_bytes(b"b0VIM\0\xff" + FACTS[0].encode())
+    (brain.root / "memories/MEMORY.md.bak").write_text(FACTS[0])
+    notes = " ".join(brain.eraser.forget(id_of(brain, FACTS[0])).notes)
+    assert ".MEMORY.md.swp holds the text" in notes and ".bak" not in notes
+
+
+def test_a_wording_that_arrives_after_the_plan_goes_too(brain):
+    eraser, fact = brain.eraser, id_of(brain, FACTS[0])
+    planned = eraser.plan(fact).commits
+    brain.edits.edit(fact, "The staging server is in Porto")
+    assert f"rewrote {planned + 1} commits" in eraser.forget(fact).summary
+    assert not traces(brain.root, FACTS[0], "The staging server is in Porto")
+
+
 def test_hermes_goes_on_writing_afterwards(brain, hermes_python):
     brain.eraser.forget(id_of(brain, FIRST))
     hermes(hermes_python, brain.root, "assert store.remove('memory', 'Frankfurt')['success']")

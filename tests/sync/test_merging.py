@@ -2,7 +2,7 @@ import pytest
 
 from lucid.brain import Brain
 from lucid.model import LucidError
-from tests.support import texts, write_skill, write_store
+from tests.support import SECRET_FACT, texts, write_skill, write_store
 from tests.sync.machines import FACTS, id_of, is_clean, sync_all, traces
 
 
@@ -167,14 +167,64 @@ def test_private_edits_merge_with_or_without_the_key(
     assert not any(traces(root, *kept) for root in (laptop.root, nas.root, hub))
 
 
+@pytest.fixture
+def made_private(pair):
+    """The laptop has moved two facts to PRIVATE, and the NAS has reworded one and labelled both."""
+    laptop, nas = pair(MEMORY=FACTS)
+    ids = [id_of(laptop, text) for text in FACTS[:2]]
+    laptop.edits.move(ids, "PRIVATE")
+    nas.edits.edit(ids[0], "The staging server is in Porto")
+    nas.edits.label(ids, topic="servers")
+    return laptop, nas
+
+
 @pytest.mark.parametrize("first", [0, 1])
-def test_a_label_does_not_bring_back_a_fact_that_was_made_private(pair, first):
-    machines = pair(MEMORY=FACTS)
-    fact = id_of(machines[0], FACTS[0])
-    machines[0].edits.move([fact], "PRIVATE")
-    machines[1].edits.label([fact], topic="servers")
-    sync_all(machines[first], machines[1 - first])
-    assert texts(machines[1]) == FACTS[1:] and texts(machines[1], "PRIVATE") == FACTS[:1]
+def test_an_edit_follows_a_fact_that_was_made_private(made_private, first):
+    sync_all(made_private[first], made_private[1 - first])
+    for brain in made_private:
+        assert texts(brain) == FACTS[2:] and not brain.review.waiting() and is_clean(brain)
+        private = [(fact.text, fact.topic) for fact in brain.facts if fact.store == "PRIVATE"]
+        assert private == [("The staging server is in Porto", "servers"), (FACTS[1], "servers")]
+
+
+def test_a_fact_that_was_made_private_and_reworded_twice_keeps_both_privately(made_private, hub):
+    laptop, nas = made_private
+    laptop.edits.edit(id_of(laptop, FACTS[0]), "The staging server is in Tartu")
+    sync_all(laptop, nas)
+    both = ["The staging server is in Porto", "The staging server is in Tartu"]
+    assert texts(laptop) == FACTS[2:] and sorted(texts(laptop, "PRIVATE")) == [FACTS[1], *both]
+    assert all(id_of(laptop, text) in laptop.review.waiting()[0].reason for text in both)
+    laptop.eraser.forget(id_of(laptop, both[0]), plain_only=True)
+    assert not traces(laptop.root, *both, FACTS[0])
+
+
+def test_without_the_key_review_asks_about_the_plain_copy(made_private, monkeypatch, tmp_path):
+    laptop, nas = made_private
+    laptop.remote.sync()
+    with monkeypatch.context() as keyless:
+        keyless.setenv("LUCID_KEY", str(tmp_path / "none"))
+        Brain.open(nas.root).remote.sync()
+    assert not (tmp_path / "none").exists()
+    laptop.remote.sync()
+    reasons = " ".join(question.reason for question in laptop.review.waiting())
+    for fact in laptop.facts[:2]:
+        assert fact.store == "MEMORY" and f"lucid move {fact.id} --store PRIVATE" in reasons
+    assert not traces(laptop.root / ".lucid/waiting", "staging server", "restic")
+
+
+@pytest.mark.parametrize("diverged", [False, True])
+def test_a_credential_here_does_not_cost_the_other_side_its_version(pair, diverged):
+    laptop, nas = pair(MEMORY=FACTS)
+    write_skill(laptop.root, "deploy", body="From the laptop")
+    laptop.remote.sync()
+    write_skill(nas.root, "deploy", body=SECRET_FACT)
+    if diverged:
+        nas.add("From the NAS")
+    with pytest.raises(LucidError, match=r"deploy/SKILL\.md holds a credential"):
+        nas.remote.sync()
+    write_skill(nas.root, "deploy", body="From the NAS")
+    nas.remote.sync()
+    assert len(nas.review.waiting()[0].choices) == 2
 
 
 def test_private_facts_under_another_key_do_not_lock_this_machines(pair, monkeypatch, tmp_path):

@@ -39,6 +39,45 @@ def test_two_brains_that_were_started_apart_become_one(make_brain, hub):
     assert nas.settings.dreaming.hour == 5 and not nas.review.waiting()
 
 
+@pytest.mark.parametrize("start", ["clone", "init"])
+def test_main_and_master_meet(make_brain, tmp_path, hub, start):
+    laptop = make_brain("laptop", MEMORY=FACTS)
+    laptop.branches.create("trial", switch=False)
+    git(laptop.root, "push", hub, "main", "trial")  # the hub still expects master
+    if start == "clone":
+        git(tmp_path, "clone", hub, "nas")
+    nas = make_brain("nas", MEMORY=["From the NAS"])
+    git(nas.root, "branch", "-M", "master")
+    nas.remote.sync(str(hub))
+    assert set(FACTS) < set(texts(nas)) and nas.remote.upstream() == "origin/main"
+
+
+def test_a_second_remote_becomes_the_usual_one_only_when_told(pair, tmp_path):
+    laptop, _ = pair(MEMORY=FACTS)
+    git(tmp_path, "init", "--bare", "second.git")
+    assert "still goes to origin/main" in laptop.remote.sync(str(tmp_path / "second.git")).notes[0]
+    assert "`lucid sync origin2 --yes`" in " ".join(laptop.eraser.plan(laptop.facts[0].id)[2])
+    assert lucid(laptop.root, "sync", "origin2", "--set-upstream").returncode == 0
+    assert laptop.remote.upstream() == "origin2/main"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("laptop", "is this brain"), ("nas", "checked out")])
+def test_a_first_remote_that_cannot_be_pushed_to_is_not_kept(make_brain, tmp_path, name, cause):
+    laptop = make_brain("laptop", MEMORY=FACTS)
+    make_brain("nas")
+    with pytest.raises(LucidError, match=cause):
+        laptop.remote.sync(str(tmp_path / name))
+    assert laptop.remote.upstream() is None and not git(laptop.root, "remote")
+
+
+def test_a_cause_that_git_gives_in_two_lines_is_whole(pair):
+    laptop, _ = pair()
+    failing = "printf 'fatal: unable to connect:\\nrefused\\n' >&2; false"
+    git(laptop.root, "config", "remote.origin.uploadpack", failing)
+    with pytest.raises(LucidError, match=r"hub\.git: unable to connect: refused"):
+        laptop.remote.sync()
+
+
 def test_a_brain_beside_another_repository_syncs(make_brain, tmp_path, hub, clone):
     git(tmp_path, "init", "dotfiles")
     inner = make_brain("dotfiles/brain", MEMORY=FACTS)

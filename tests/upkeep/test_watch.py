@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 from datetime import datetime
@@ -71,3 +72,23 @@ def test_it_syncs_only_if_told_to(make_brain, tmp_path):
     assert git(tmp_path / "hub", "branch") == ""
     assert lucid(brain.root, "watch", "--once", "--sync", "5").returncode == 0
     assert git(tmp_path / "hub", "rev-parse", "main").strip() == brain.workspace.head()
+
+
+def test_sigterm_does_not_wait_for_a_silent_remote(make_brain, tmp_path):
+    brain, asked = make_brain(MEMORY=["one"]), tmp_path / "asked"
+    os.mkfifo(asked)
+    git(brain.root, "remote", "add", "origin", tmp_path)
+    git(brain.root, "config", "remote.origin.uploadpack", f"echo > '{asked}'; sleep 600; :")
+    command = [*LUCID, "--brain", brain.root, "watch", "--settle", "0", "--sync", "5"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as watch:
+        asked.read_text()
+        watch.send_signal(signal.SIGTERM)
+        said = watch.stderr.read()
+    assert "Stopped" in said and "no answer" not in said
+
+
+def test_it_does_not_archive_a_fact_into_the_sight_of_another_harness(rotten):
+    bot = '[harnesses.bot]\nreads = ["USER", "ARCHIVE"]\nstore = "USER"'
+    brain = rotten(f'[dreaming]\nauto_archive = ["^Hourly job"]\n{bot}')
+    assert lucid(brain.root, "watch", "--once").returncode == 0
+    assert texts(brain, "ARCHIVE") == []

@@ -109,11 +109,12 @@ def drop(name: str, as_json: bool) -> None:
 @click.command()
 @click.argument("remote", metavar="[REMOTE|URL]", required=False)
 @click.option("--yes", is_flag=True, help="Rewrite the remote, if an erasure needs that.")
+@click.option("--set-upstream", is_flag=True, help="Use this remote from now on.")
 @json_option
-def sync(remote: str | None, yes: bool, as_json: bool) -> None:
+def sync(remote: str | None, yes: bool, set_upstream: bool, as_json: bool) -> None:
     """Fetch, merge fact by fact, and push. Name the remote the first time."""
     syncing = open_brain().remote
-    report(with_consent(lambda sure: syncing.sync(remote, sure), yes), as_json)
+    report(with_consent(lambda sure: syncing.sync(remote, sure, set_upstream), yes), as_json)
 
 
 @click.command()

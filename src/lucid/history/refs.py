@@ -10,6 +10,8 @@ from lucid.history.git import Git, GitError
 from lucid.model import LucidError
 
 BRANCHES = "refs/heads/"
+MAIN_BRANCHES = ("main", "master")
+REMOTE_TAGS = "refs/remote-tags/"  # a remote's tags stay apart from this machine's
 
 
 def tips(git: Git, *prefixes: str) -> dict[str, str]:
@@ -56,10 +58,10 @@ def changed_paths(git: Git, old: str, new: str) -> list[str]:
     return os.fsdecode(git.run(command, "-r", "-z", "--name-only", *revs)).split("\0")[:-1]
 
 
-def new_blobs(git: Git, revs: list[str], known: list[str]) -> list[tuple[str, str]]:
-    """The id and a path of each file's version that `revs` reach and `known` do not."""
+def new_blobs(git: Git, rev: str, known: list[str]) -> list[tuple[str, str]]:
+    """The id and a path of each file's version that `rev` reaches and `known` do not."""
     options = ("--objects", "--filter=object:type=blob", "--filter-provided-objects")
-    listing = git.text("rev-list", *options, *revs, "--not", *known)
+    listing = git.text("rev-list", *options, rev, "--not", *known)
     return [(line[:40], line[41:]) for line in listing.split("\n") if line[41:]]
 
 
@@ -69,15 +71,15 @@ def messages(git: Git, rev: str, known: list[str]) -> list[tuple[str, str]]:
     return [(row[:40], re.sub("(?m)^Lucid-.*", "", row[40:])) for row in log.split("\0") if row]
 
 
-def setting(git: Git, key: str) -> str:
-    with suppress(GitError):
-        return git.text("config", "--get", key)
-    return ""
+def _settings(git: Git) -> dict[str, str]:
+    rows = (row.partition("\n") for row in git.text("config", "--list", "-z").split("\0"))
+    return {key: value for key, _, value in rows}
 
 
 def remotes(git: Git) -> dict[str, str]:
     """Each remote's address."""
-    return {name: setting(git, f"remote.{name}.url") for name in git.text("remote").split()}
+    urls = ((re.fullmatch(r"remote\.(.+)\.url", key), url) for key, url in _settings(git).items())
+    return {found[1]: url for found, url in urls if found}
 
 
 def add_remote(git: Git, name: str, address: str) -> None:
@@ -85,12 +87,16 @@ def add_remote(git: Git, name: str, address: str) -> None:
 
 
 def remove_remote(git: Git, name: str) -> None:
+    """A branch that synced with it is left with no upstream."""
     git.run("remote", "remove", name)
+    for ref in tips(git, f"{REMOTE_TAGS}{name}/"):
+        git.run("update-ref", "-d", ref)
 
 
 def upstream_of(git: Git, branch: str) -> tuple[str, str] | None:
     """The remote that a branch syncs with, and its name there."""
-    remote, ref = (setting(git, f"branch.{branch}.{key}") for key in ("remote", "merge"))
+    settings = _settings(git)
+    remote, ref = (settings.get(f"branch.{branch}.{key}", "") for key in ("remote", "merge"))
     return (remote, ref.removeprefix(BRANCHES)) if ref and remote not in ("", ".") else None
 
 

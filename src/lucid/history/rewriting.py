@@ -44,9 +44,17 @@ class RawCommit(NamedTuple):
     identity: str  # the same before and after a rewrite, and says nothing of the content
 
     @property
+    def parent(self) -> str:
+        """The first; "" for a root."""
+        return "".join(self.parents[:1])
+
+    @property
     def erasures(self) -> frozenset[str]:
         """The random names of the erasures that changed this commit."""
         return frozenset(" ".join(trailers(self.message, "Erased")).split())
+
+
+Commits = Mapping[str, RawCommit]  # parents first
 
 
 def trailers(message: str, name: str) -> list[str]:

@@ -18,10 +18,10 @@ def asking(proposal: Proposal, snapshot: Snapshot, otherwise: str) -> FileEdit:
     reason, followed by `otherwise`: how to settle it by hand."""
     with suppress(LucidError):
         return fit_to_store(proposal, snapshot)
-    bare = proposal._replace(
-        reason=f"{proposal.reason} {otherwise}",
-        entries=(),
-        choices=(Choice("Leave it as it is", ()),),
-        suggested=0,
-    )
-    return storing(bare, snapshot)
+    bare = notice(proposal.id, proposal.title, f"{proposal.reason} {otherwise}", proposal.kind)
+    return storing(bare._replace(skills=proposal.skills), snapshot)
+
+
+def notice(name: str, title: str, reason: str, kind: str = "write") -> Proposal:
+    """A question that holds no fact's text, and so is settled by hand."""
+    return Proposal(name, kind, False, title, reason, (), (Choice("Leave it as it is", ()),))

@@ -25,9 +25,7 @@ from lucid.storage.tables import unknown
 from lucid.sync.asking import asking
 from lucid.sync.merging import Side, merge, with_questions_noted
 from lucid.sync.merging_files import units
-from lucid.sync.sides import load_side, repository_of, writer_for
-
-_HOMES = ("main", "master")
+from lucid.sync.sides import check_withheld, load_side, repository_of, writer_for
 
 
 class Branch(NamedTuple):
@@ -74,6 +72,7 @@ class Branches:
             if repository.branch() == name:
                 return Outcome(summary=f"On {name} already")
             Timeline(writer).commit()
+            check_withheld(writer.workspace, writer.workspace.head(), self._tip(name), name)
             return writer.check_out(name, self._tip(name))
 
     def snapshot(self, name: str) -> Snapshot:
@@ -92,7 +91,8 @@ class Branches:
         rev, git = self._tip(name), repository_of(self._workspace).git
         shared = refs.merge_base(git, self._workspace.head(), rev)
         if shared == rev:
-            return Outcome(summary=f"Nothing to merge: every commit of {name} is here already")
+            summary = f"Nothing to merge: every commit of {name} is here already"
+            return Outcome(summary=summary, notes=self._if_undone(rev))
         writer = writer_for(self._writer, rev, name, shared)
         with writer.exclusive() as repository:
             Timeline(writer).commit()
@@ -134,6 +134,14 @@ class Branches:
             )
         return with_questions_noted(outcome._replace(summary=f"Dropped {name}", notes=tuple(notes)))
 
+    def _if_undone(self, rev: str) -> tuple[str, ...]:
+        """How to bring back a merge of `rev` that has been taken back."""
+        last, undone = "", False
+        for commit in reversed(repository_of(self._workspace).log(f"^{rev}")):
+            if rev in commit.parents[1:] or (last and commit.reverts == last):
+                last, undone = commit.rev, bool(last) and not undone
+        return (f"Its merge was undone: `lucid revert {last[:8]}` brings it in again.",) * undone
+
     def _tips(self) -> dict[str, str]:
         return refs.branch_tips(repository_of(self._workspace).git)
 
@@ -144,8 +152,8 @@ class Branches:
 
     def _home(self, leaving: str) -> str:
         others = [name for name in self._tips() if name != leaving]
-        homes = [name for name in others if name in _HOMES or len(others) == 1]
-        if leaving in _HOMES or not homes:
+        homes = [name for name in others if name in refs.MAIN_BRANCHES or len(others) == 1]
+        if leaving in refs.MAIN_BRANCHES or not homes:
             raise LucidError(f"{leaving} is the branch in use: switch to another first")
         return homes[0]
 

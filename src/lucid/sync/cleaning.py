@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from lucid.history import refs, rewriting
-from lucid.history.rewriting import Forge, RawCommit, stamped
+from lucid.history.rewriting import Commits, Forge, RawCommit, stamped
 from lucid.history.workspace import Workspace
 from lucid.model import Store
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.sync.sides import repository_of
 from lucid.sync.target import NAME, Target
 from lucid.sync.tracing import Historian
-from lucid.sync.twins import Commits, Twins
+from lucid.sync.twins import Twins
 
 Edits = dict[str, str | None]  # the blob that each path gets
 
@@ -25,10 +25,11 @@ class _Trees:
         self._files: dict[str, Edits] = {}  # by commit, for all but the stores
         self._stores: dict[str, tuple[Store, Edits]] = {}
         self.paths: set[str] = set()
+        self.private_ids: set[str] = set()
 
     def cleaned(self, rev: str, commits: Commits) -> str:
         commit = commits[rev]
-        parent = "".join(commit.parents[:1])
+        parent = commit.parent
         stores = self._historian.stores(rev, parent).values()
         readable = [store for store in stores if store.sealed or not store.problem]
         earlier = commits[parent].tree if parent in self._files else None
@@ -51,6 +52,7 @@ class _Trees:
     def _store(self, store: Store) -> Edits:
         known = self._stores.get(store.spec.name)
         if known is None or known[0] is not store:
+            self.private_ids.update(fact.id for fact in store.facts if store.spec.private)
             left = self._target.store_files(store)
             changed = (p for p in {*store.files, *left} if store.files.get(p) != left.get(p))
             known = (store, {path: self._forge.blob(left.get(path)) for path in changed})
@@ -64,10 +66,10 @@ def clean_history(
     target: Target,
     names: Collection[str],
     twins: Twins | None,
-) -> int:
+) -> Collection[str]:
     """Rewrite every commit, or those behind `twins`, stamping the changed ones with `names`.
 
-    Gives the number of commits that got a new id. The old ones last until `rewriting.purge`.
+    Gives the commits that got a new id. The old ones last until `rewriting.purge`.
     """
     repository = repository_of(workspace)
     forge = Forge(repository.git)
@@ -81,9 +83,14 @@ def clean_history(
     changed = {commit.identity for rev, commit in cleaned.items() if commit != commits[rev]}
     renamed = dict(twins.grafts) if twins else {}
     for rev, commit in cleaned.items():
-        message, parent = commit.message, "".join(commit.parents[:1])
+        message = commit.message
         if commit.identity in changed:
-            message = stamped(_final_if_emptied(commit, rev, parent, commits, cleaned), names)
+            named = _named_facts(commits[rev].message)
+            # Undoing what is left of a move to a private store would only remove the fact.
+            half_a_move = named & target.ids and (named - target.ids) & trees.private_ids
+            if half_a_move or _is_emptied(rev, commits, cleaned):
+                message = _final(message)
+            message = stamped(message, names)
         if twins and rev in twins.after:
             message = stamped(message, commits[twins.after[rev]].erasures)
         message = re.sub(
@@ -96,12 +103,16 @@ def clean_history(
     tips = refs.tips(repository.git)
     moves = {ref: (old, new) for ref, old in tips.items() if (new := moved(old)) != old}
     rewriting.swap(repository, moves, _stale_in_index(workspace, target, renamed, trees.paths))
-    return len(renamed)
+    return renamed
+
+
+def _named_facts(message: str) -> set[str]:
+    return set(NAME.findall(" ".join(rewriting.trailers(message, "Facts"))))
 
 
 def _message(commit: RawCommit, target: Target) -> str:
     subject, newline, rest = commit.message.partition("\n")
-    named = set(NAME.findall(" ".join(rewriting.trailers(rest, "Facts"))))
+    named = _named_facts(commit.message)
     if named and named <= target.ids:
         subject = re.sub(r" \([^;]*\)(?=;|$)", "", subject, count=1)  # its topic
     lines = []
@@ -115,15 +126,17 @@ def _message(commit: RawCommit, target: Target) -> str:
     return target.scrubbed(target.without_names(text, "erased")) + trailer + tail
 
 
-def _final_if_emptied(
-    commit: RawCommit, rev: str, parent: str, old: Commits, new: Mapping[str, RawCommit]
-) -> str:
-    """Undo passes over a commit that has nothing left to take back."""
-    if parent not in old or not rewriting.trailers(commit.message, "Action"):
-        return commit.message
-    emptied = old[rev].tree != old[parent].tree and commit.tree == new.get(parent, old[parent]).tree
-    is_final = rewriting.trailers(commit.message, "Final")
-    return commit.message + "Lucid-Final: yes\n" * (emptied and not is_final)
+def _is_emptied(rev: str, old: Commits, new: Commits) -> bool:
+    if (parent := old[rev].parent) not in old:
+        return False
+    was, now = old[parent].tree, new.get(parent, old[parent]).tree
+    return old[rev].tree != was and new[rev].tree == now
+
+
+def _final(message: str) -> str:
+    """Undo passes over a final commit. One that Lucid did not make needs no such sign."""
+    needed = rewriting.trailers(message, "Action") and not rewriting.trailers(message, "Final")
+    return message + "Lucid-Final: yes\n" if needed else message
 
 
 def _stale_in_index(

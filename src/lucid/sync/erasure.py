@@ -9,8 +9,9 @@ from lucid.changes.drafting import Intent
 from lucid.changes.writer import Outcome, Writer
 from lucid.history import home, rewriting
 from lucid.history.repository import Repository
+from lucid.history.rewriting import Commits
 from lucid.history.workspace import Workspace
-from lucid.model import LucidError
+from lucid.model import LucidError, Snapshot
 from lucid.storage.disk import describe_failure
 from lucid.storage.locks import locked
 from lucid.storage.lookup import by_prefix
@@ -19,8 +20,8 @@ from lucid.sync.cleaning import clean_history
 from lucid.sync.leftovers import clean_leftovers
 from lucid.sync.sides import repository_of
 from lucid.sync.target import Target
-from lucid.sync.tracing import Historian, versions_in
-from lucid.sync.twins import Commits, descendants, erased_between, find_twins
+from lucid.sync.tracing import Historian, Versions, versions_in
+from lucid.sync.twins import descendants, erased_between, find_twins
 from lucid.text.visible import counted
 
 _FINISHED = "Finished an erasure that had been interrupted"
@@ -46,6 +47,7 @@ def history_lock(workspace: Workspace) -> Iterator[None]:
 class Eraser:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
+        self._traced: tuple[object, Versions] | None = None  # what `plan` read, for `forget`
 
     def plan(self, fact_id: str, plain_only: bool = False) -> Plan:
         """What `forget` would do, or why it would refuse. Nothing is changed."""
@@ -70,18 +72,20 @@ class Eraser:
         with history_lock(self._workspace), self._after_any_crash() as repository:
             finished = self._purge(repository)
             try:
-                target = self._trace(fact_id, plain_only)[0]
+                target, _, earlier = self._trace(fact_id, plain_only)
             except LucidError:
                 if finished:
                     return Outcome(repository.head(), _FINISHED)
                 raise
+            self._traced = None
             self._remove_live(target)
             name = os.urandom(4).hex()
             commits = rewriting.all_commits(repository.git)
-            count = clean_history(self._workspace, commits, target, [name], None)
+            rewritten = clean_history(self._workspace, commits, target, [name], None)
             self._purge(repository)
         what = "the fact's plain history" if plain_only else "the fact"
         notes = tuple(warning.out_of_reach(self._workspace, target))
+        count = sum(rev in earlier for rev in rewritten)
         summary = f"Erased {what}, and rewrote {counted(count, 'commit')}"
         return Outcome(self._workspace.head(), summary, notes=notes)
 
@@ -117,14 +121,7 @@ class Eraser:
     def _trace(self, fact_id: str, plain_only: bool) -> tuple[Target, Collection[str], Commits]:
         repository, work = repository_of(self._workspace), self._workspace.load()
         rewriting.check_rewritable(repository.git)
-        commits, historian = rewriting.all_commits(repository.git), Historian(self._workspace)
-        # A dropped branch is purged with the rest, and the fact may be known only there.
-        traced = rewriting.all_commits(repository.git, rewriting.dropped_commits(repository.git))
-        versions = versions_in(historian, {rev: c.parents for rev, c in traced.items()}, work)
-        if foreign := home.foreign_paths(repository, historian.specs):
-            raise LucidError(
-                f"nothing was erased: the repository holds {foreign[0]}, no part of a brain"
-            )
+        commits, versions = rewriting.all_commits(repository.git), self._versions(repository, work)
         is_live = any(known.startswith(fact_id.lower()) for known in work.by_id)
         ids = {known: known for known in (work.by_id if is_live else versions.texts)}
         named = by_prefix(fact_id, ids, "fact")
@@ -147,6 +144,20 @@ class Eraser:
         if not holders:
             raise LucidError(f"fact {named} has no plain history to erase")
         return target, holders, commits
+
+    def _versions(self, repository: Repository, work: Snapshot) -> Versions:
+        # A dropped branch is purged with the rest, and the fact may be known only there.
+        commits = rewriting.all_commits(repository.git, rewriting.dropped_commits(repository.git))
+        state = (set(commits), work.stores)
+        if self._traced is None or self._traced[0] != state:
+            historian = Historian(self._workspace)
+            versions = versions_in(historian, commits, work)
+            if foreign := home.foreign_paths(repository, historian.specs):
+                raise LucidError(
+                    f"nothing was erased: the repository holds {foreign[0]}, no part of a brain"
+                )
+            self._traced = (state, versions)
+        return self._traced[1]
 
     def _remove_live(self, target: Target) -> None:
         """First, so that an interruption leaves the fact deleted, and still known by its id."""

@@ -44,6 +44,21 @@ def clean_leftovers(workspace: Workspace, target: Target) -> None:
             _blank_out(file, target)
 
 
+def unknown_copies(workspace: Workspace, target: Target) -> Iterator[Path]:
+    """Files named after a store that hold the text, and that Lucid does not know how to rewrite,
+    such as an editor's swap file or a file sharer's conflicted copy."""
+    stores = workspace.load().stores.values()
+    known = {workspace.folder.locate(path).resolve() for store in stores for path in store.files}
+    known.update(file.resolve() for file, _ in _store_copies(workspace))
+    stems = [Path(store.spec.path).stem for store in stores]
+    for folder in _store_folders(workspace):
+        for file in sorted(folder.glob("*")):
+            if file.resolve() not in known and any(stem in file.name for stem in stems):
+                with suppress(OSError):
+                    if file.is_file() and target.is_in(file.read_text(errors="replace")):
+                        yield file
+
+
 def _put(file: Path, old: bytes, new: bytes | None) -> None:
     if new is None:
         file.unlink(missing_ok=True)

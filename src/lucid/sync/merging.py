@@ -1,6 +1,6 @@
 """Taking in another line of history: one merge for branches and for sync."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +17,6 @@ from lucid.history.repository import Landing, Repository
 from lucid.model import (
     Change,
     Fact,
-    FileEdit,
     LucidError,
     MarkEdit,
     Proposal,
@@ -29,11 +28,12 @@ from lucid.model import (
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.keys import key_path
-from lucid.storage.metadata import MARKS_FILE, metadata_path
 from lucid.sync.asking import asking
 from lucid.sync.merging_facts import FactMerge
 from lucid.sync.merging_files import MergeLines, merge_files
-from lucid.sync.sides import load_side
+from lucid.sync.merging_private import Move, kept_private, moves_to_private
+from lucid.sync.sides import check_withheld, load_side
+from lucid.sync.target import is_record
 from lucid.text.visible import counted
 
 
@@ -50,16 +50,23 @@ def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = 
     workspace = writer.workspace
     with writer.exclusive() as repository:
         shared = refs.merge_base(repository.git, workspace.head(), side.rev)
+        check_withheld(workspace, shared, side.rev, side.name)
         base, theirs = load_side(workspace, shared), load_side(workspace, side.rev)
         lines = partial(refs.merge_lines, repository.git)
         _carry_other_files(repository, shared, side.rev, theirs)
         intent = intent._replace(
             replay=True, overfill=True, tombstones=False, merges=side.rev, even_if_empty=True
         )
+
+        def plan(ours: Snapshot) -> Change:
+            moves = [
+                *moves_to_private(workspace, shared, workspace.head(), base, ours, theirs),
+                *moves_to_private(workspace, shared, side.rev, base, theirs, ours),
+            ]
+            return _merged(base, ours, theirs, side, lines, spared, moves)
+
         try:
-            outcome = writer.write(
-                lambda ours: merged(base, ours, theirs, side, lines, spared), intent
-            )
+            outcome = writer.write(plan, intent)
         except SecretError as error:
             raise SecretError(f"cannot take in {side.name}: {error}") from None
     return with_questions_noted(outcome)
@@ -73,25 +80,30 @@ def with_questions_noted(outcome: Outcome) -> Outcome:
     return outcome
 
 
-def merged(
+def _merged(
     base: Snapshot,
     ours: Snapshot,
     theirs: Snapshot,
     side: Side,
     merge_lines: MergeLines,
-    spared: Collection[str] = (),
+    spared: Collection[str],
+    moves: Iterable[Move],
 ) -> Change:
     """The change that puts their side on ours, and stores a proposal for each conflict."""
     base, theirs = comparable(base, ours, theirs, side.name)
     names = (side.our_name, side.name)
     facts = FactMerge(base, ours, theirs, names, spared)
-    files = list(merge_files(base.files, ours.files, theirs.files, names, merge_lines))
-    questions = [*facts.questions, *(found for found in files if isinstance(found, Proposal))]
+    found = [
+        *facts.edits,
+        *facts.questions,
+        *kept_private(moves, apply(ours, tuple(facts.edits))[0]),
+        *merge_files(base.files, ours.files, theirs.files, names, merge_lines),
+    ]
+    questions = [each for each in found if isinstance(each, Proposal)]
     by_hand = f"Settle it by hand: commit {side.rev[:8]} has the other side."
     change: Change = (
         *_reshapes(base, ours, theirs, merge_lines),
-        *facts.edits,
-        *(found for found in files if isinstance(found, FileEdit)),
+        *(each for each in found if not isinstance(each, Proposal)),
         *_marks(base, ours, theirs),
     )
     result = apply(ours, change)[0]
@@ -166,13 +178,12 @@ def _marks(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Iterator[MarkEdi
 def _carry_other_files(repository: Repository, shared: str, rev: str, theirs: Snapshot) -> None:
     """What someone committed there by hand stays in history, and never reaches this folder."""
     patterns = store_patterns(store.spec for store in theirs.stores.values())
-    records = {MARKS_FILE, *map(metadata_path, theirs.stores)}
     head = repository.head() or ""
     old, ours, new = (repository.at(side or None) for side in (shared, head, rev))
     files = {
         path: new.blob(path)
         for path in refs.changed_paths(repository.git, shared, rev)
-        if not (is_brain_file(path) or is_store_file(path, patterns) or path in records)
+        if not (is_brain_file(path) or is_store_file(path, patterns) or is_record(path))
         and ours.blob(path) == old.blob(path) != new.blob(path)
     }
     if files:

@@ -50,13 +50,13 @@ class FactMerge:
         self._keep_one_copy()
 
     def _remove(self, old: Fact) -> None:
-        if (current := self._ours.by_id.get(old.id)) and not _outlives(old, current, self._theirs):
+        if (current := self._ours.by_id.get(old.id)) and not _edited(old, current):
             self.edits.append(FactEdit(current, None))
 
     def _take(self, was: Fact | None, theirs: Fact, place: Place | None) -> None:
         current = self._ours.by_id.get(theirs.id)
         if current is None:
-            if was is None or _outlives(was, theirs, self._ours):
+            if was is None or _edited(was, theirs):
                 self._add(theirs, place or self._place_of(theirs))
         elif was is None and current.store != theirs.store:
             self._add(replace(theirs, id=self._new_id(theirs)), place)
@@ -135,12 +135,9 @@ def _key(fact: Fact | None) -> tuple[str, str] | None:
     return (fact.store, fact.text) if fact else None
 
 
-def _outlives(old: Fact, new: Fact, remover: Snapshot) -> bool:
-    """An edit beats a delete, but does not bring back in the clear what was made private."""
-    if all(getattr(old, name) == getattr(new, name) for name in MEANING):
-        return False
-    private = (s for s in remover.stores.values() if s.spec.private and s.spec.name != new.store)
-    return all(fact.text != new.text for store in private for fact in store.facts)
+def _edited(old: Fact, new: Fact) -> bool:
+    """An edit beats a delete; mere bookkeeping does not."""
+    return any(getattr(old, name) != getattr(new, name) for name in MEANING)
 
 
 def _worded_twice(ours: Fact, theirs: Fact, names: tuple[str, str]) -> Proposal:

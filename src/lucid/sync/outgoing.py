@@ -9,8 +9,8 @@ from lucid.history.revision import Objects
 from lucid.history.workspace import Workspace
 from lucid.model import Blob
 from lucid.storage.formats.registry import format_of
-from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
 from lucid.sync.sides import load_side, repository_of
+from lucid.sync.target import is_record
 from lucid.text.credentials import holds_secret, secrets_in
 
 
@@ -25,10 +25,10 @@ def _credentials(workspace: Workspace, rev: str, known: list[str]) -> Iterator[s
     git, objects = repository.git, Objects(repository.git)
     specs = workspace.settings.stores.values()
     by_fact = store_patterns(spec for spec in specs if not format_of(spec).holds_prose)
+    private = store_patterns(spec for spec in specs if spec.private)
     suspects = False
-    for name, path in refs.new_blobs(git, [rev], known):
-        private = is_store_file(path, store_patterns(spec for spec in specs if spec.private))
-        if private or path == MARKS_FILE or path.startswith(METADATA_FOLDER + "/"):
+    for name, path in refs.new_blobs(git, rev, known):
+        if is_store_file(path, private) or is_record(path):
             continue
         found = secrets_in(Blob.of(objects.content(name)), marks)
         there = [blob.text() for tip in known if found and (blob := repository.at(tip).blob(path))]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from lucid.changes import guards
@@ -11,14 +11,13 @@ from lucid.changes.drafting import Intent
 from lucid.changes.timeline import Timeline
 from lucid.changes.writer import Outcome, Writer
 from lucid.history import network, refs
-from lucid.history.git import Git
+from lucid.history.git import Git, GitError
 from lucid.model import LucidError
-from lucid.storage.disk import describe_failure
 from lucid.storage.tables import unknown
 from lucid.sync.erasure import Eraser, history_lock
 from lucid.sync.merging import Side, merge, with_questions_noted
 from lucid.sync.outgoing import check_outgoing
-from lucid.sync.sides import check_usable, repository_of, writer_for
+from lucid.sync.sides import check_usable, check_withheld, repository_of, writer_for
 from lucid.sync.vanishing import stop_if_vanished
 from lucid.text.visible import counted
 
@@ -37,17 +36,20 @@ class _Route(NamedTuple):
 
 
 class Remote:
-    def __init__(self, writer: Writer) -> None:
-        self._writer, self._workspace = writer, writer.workspace
+    def __init__(self, writer: Writer, waiting: network.Waiting = lambda: None) -> None:
+        self._writer, self._workspace, self._waiting = writer, writer.workspace, waiting
 
     def upstream(self) -> str | None:
         repository = self._workspace.repository
         found = repository and refs.upstream_of(repository.git, repository.branch() or "")
         return "/".join(found) if found else None
 
-    def sync(self, remote: str | None = None, confirmed: bool = False) -> Outcome:
+    def sync(
+        self, remote: str | None = None, confirmed: bool = False, set_upstream: bool = False
+    ) -> Outcome:
         """Sync the branch in use. `remote` is a name, URL or path, and is needed only once.
 
+        A later one takes the first one's place only with `set_upstream`.
         Raises ConsentError, unless `confirmed`, if an erasure needs the remote rewritten.
         """
         with history_lock(self._workspace):
@@ -56,15 +58,13 @@ class Remote:
                 branch = repository.writable_branch()
             try:
                 with self._remote(repository.git, branch, remote) as name:
-                    return self._rounds(branch, name, confirmed)
-            except OSError as error:
-                raise LucidError(f"cannot sync: {describe_failure(error)}") from error
+                    return self._rounds(branch, name, confirmed, set_upstream)
             finally:
                 repository.give_to_owner()
 
     @contextmanager
     def _remote(self, git: Git, branch: str, given: str | None) -> Iterator[str]:
-        """The remote's name. A new address is kept only if a brain, or nothing, is found there."""
+        """The remote's name. A new address is kept only if it can be synced with."""
         known, upstream = refs.remotes(git), refs.upstream_of(git, branch)
         if given is None:
             usual = [name for name in known if name == _FIRST_REMOTE or len(known) == 1]
@@ -73,6 +73,8 @@ class Remote:
             given = upstream[0] if upstream else usual[0]
         path = os.path.abspath(os.path.expanduser(given))
         address = path if os.path.exists(path) else given
+        if os.path.realpath(address) in map(os.path.realpath, (git.work_tree, git.git_dir)):
+            raise LucidError(f"{given} is this brain: sync it with a bare repository")
         if named := [name for name, url in known.items() if given == name or address == url]:
             yield given if given in known else named[0]
             return
@@ -82,12 +84,12 @@ class Remote:
         refs.add_remote(git, name := next(n for n in numbered if n not in known), address)
         try:
             yield name
-        except BaseException:
-            if (refs.upstream_of(git, branch) or ("",))[0] != name:
+        except BaseException as error:
+            if isinstance(error, GitError) or (refs.upstream_of(git, branch) or ("",))[0] != name:
                 refs.remove_remote(git, name)
             raise
 
-    def _rounds(self, branch: str, remote: str, confirmed: bool) -> Outcome:
+    def _rounds(self, branch: str, remote: str, confirmed: bool, set_upstream: bool) -> Outcome:
         taken: list[Outcome] = []
         for attempt in range(1, _ATTEMPTS + 1):
             try:
@@ -96,6 +98,17 @@ class Remote:
             except (network.RemoteMovedError, guards.ConflictError):
                 if attempt == _ATTEMPTS:
                     raise
+        if set_upstream:
+            refs.set_upstream(repository_of(self._workspace).git, *route)
+        elif (usual := self.upstream()) not in (None, route.name):
+            note = (
+                f"`lucid sync` alone still goes to {usual}: "
+                f"`lucid sync {remote} --set-upstream` changes that."
+            )
+            taken.append(Outcome(notes=(note,)))
+        return self._summed_up(route, sent, taken)
+
+    def _summed_up(self, route: _Route, sent: int, taken: list[Outcome]) -> Outcome:
         change = tuple(operation for outcome in taken for operation in outcome.change)
         facts, files = len(fact_edits(change)), len(file_edits(change))
         counts = [counted(n, noun) for n, noun in ((facts, "fact"), (files, "file")) if n]
@@ -114,14 +127,13 @@ class Remote:
         self, branch: str, remote: str, confirmed: bool, taken: list[Outcome]
     ) -> tuple[_Route, int]:
         git = repository_of(self._workspace).git
-        network.fetch(git, remote)
+        network.fetch(git, remote, self._waiting)
         found = network.fetched(git, remote)
-        route = _route(git, branch, remote, found)
+        upstream = refs.upstream_of(git, branch)
+        route = _route(git, branch, upstream, remote, found)
         ref = refs.BRANCHES + route.there
-        for name, rev in found.items():
-            if name == ref or (ref not in found and self._is_foreign(found)):
-                check_usable(self._workspace, rev, f"{remote}/{name.removeprefix(refs.BRANCHES)}")
-        if refs.upstream_of(git, branch) is None:
+        self._check_is_brain(remote, {ref: found[ref]} if ref in found else found)
+        if upstream is None or (upstream[0] == remote and upstream[1] != route.there):
             refs.set_upstream(git, *route)
         taken.append(Eraser(self._writer).catch_up())
         cleaned = network.fetched(git, remote)
@@ -138,11 +150,11 @@ class Remote:
         known = list(cleaned.values())
         check_outgoing(self._workspace, head, known)
         sent = len(refs.messages(git, head, known))
-        network.push(
-            git, remote, {name: cleaned[name] for name in replacing} | {ref: head}, replacing
-        )
-        if not found:
-            network.name_first_branch(refs.remotes(git)[remote], route.there)
+        revs = {name: cleaned[name] for name in replacing} | {ref: head}
+        network.push(git, remote, revs, replacing, self._waiting)
+        if not found and not network.name_first_branch(refs.remotes(git)[remote], route.there):
+            note = f"On another machine, name the branch: `git clone -b {route.there} URL`."
+            taken.append(Outcome(notes=(note,)))
         if replacing:
             note = (
                 f"Rewrote the history of {remote}. Its host keeps the old objects until it prunes "
@@ -151,13 +163,17 @@ class Remote:
             taken.append(Outcome(head, notes=(note,)))
         return route, sent
 
-    def _is_foreign(self, found: Mapping[str, str]) -> bool:
-        """Whether the remote is some other project's, which a brain must not be pushed into."""
-        for rev in found.values():
-            with suppress(LucidError):
-                check_usable(self._workspace, rev, "")
-                return False
-        return True
+    def _check_is_brain(self, remote: str, tips: Mapping[str, str]) -> None:
+        """Refuse if no tip is usable: a brain must not be pushed into another project."""
+        refusals = []
+        for name, rev in tips.items():
+            try:
+                check_usable(self._workspace, rev, f"{remote}/{name.split('/', 2)[-1]}")
+                return
+            except LucidError as error:
+                refusals.append(error)
+        if refusals:
+            raise refusals[0]
 
     def _take_in(self, route: _Route, rev: str) -> Outcome:
         git = repository_of(self._workspace).git
@@ -174,16 +190,23 @@ class Remote:
             if shared == rev:
                 return Outcome()
             if shared == writer.workspace.head():
+                check_withheld(writer.workspace, shared, rev, route.name)
                 return with_questions_noted(writer.check_out(route.branch, rev))
             # These names are read on every machine, where "here" would mean another.
             side = Side(rev, route.name, os.uname().nodename or route.branch)
             return merge(writer, side, Intent("sync", summary=f"Sync with {route.name}"), spared)
 
 
-def _route(git: Git, branch: str, remote: str, found: Mapping[str, str]) -> _Route:
-    if (upstream := refs.upstream_of(git, branch)) and upstream[0] == remote:
-        return _Route(branch, *upstream)
+def _route(
+    git: Git, branch: str, upstream: tuple[str, str] | None, remote: str, found: Mapping[str, str]
+) -> _Route:
+    there = upstream[1] if upstream and upstream[0] == remote else branch
     theirs = [ref.removeprefix(refs.BRANCHES) for ref in found if ref.startswith(refs.BRANCHES)]
-    # One brain's only branch may be main, and the other's master.
-    alone = len(theirs) == len(refs.branch_tips(git)) == 1
-    return _Route(branch, remote, theirs[0] if alone else branch)
+    # Two brains may each have their own name for the main branch, and would then never meet.
+    if there not in theirs and (
+        len(ours := refs.branch_tips(git)) == 1 or branch in refs.MAIN_BRANCHES
+    ):
+        alone = len(theirs) == len(ours) == 1 and not upstream
+        mains = (name for name in theirs if alone or name in refs.MAIN_BRANCHES)
+        there = next((name for name in mains if name not in ours), there)
+    return _Route(branch, remote, there)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
+from lucid.changes.outside import look_outside
 from lucid.changes.writer import Writer
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
@@ -34,7 +35,7 @@ def repository_of(workspace: Workspace) -> Repository:
     return workspace.repository
 
 
-def layout(spec: StoreSpec) -> tuple[str, str]:
+def _layout(spec: StoreSpec) -> tuple[str, str]:
     return spec.path, spec.format
 
 
@@ -64,9 +65,31 @@ def load_side(workspace: Workspace, rev: str) -> Snapshot:
     other = {
         name: spec
         for name, spec in declared(workspace, rev).items()
-        if name not in ours or layout(spec) != layout(ours[name])
+        if name not in ours or _layout(spec) != _layout(ours[name])
     }
     return (_WithStores(workspace, {**ours, **other}) if other else workspace).load(rev)
+
+
+def check_withheld(workspace: Workspace, base: str, rev: str, name: str) -> None:
+    """Refuse if `rev` has changed, since `base`, something whose version here git may not hold.
+
+    A merge could commit neither version, so every other machine would lose the one from `rev`.
+    """
+    seen = look_outside(workspace)
+    facts, paths = seen.withheld_facts, seen.withheld_files
+    if not (facts or paths):
+        return
+    old, new = load_side(workspace, base), load_side(workspace, rev)
+    clashes = [p for p in paths if new.files.get(p) not in (old.files.get(p), seen.work.files[p])]
+    for fact in facts:
+        theirs = new.by_id.get(fact.id)
+        if theirs != old.by_id.get(fact.id) and not (theirs and theirs.text == fact.text):
+            clashes.append(f"fact {fact.id}")
+    if clashes:
+        raise LucidError(
+            f"{clashes[0]} holds a credential, which keeps it out of git, and {name} has another "
+            "version: settle the credential in Review (`lucid dream`), then try again"
+        )
 
 
 def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
@@ -82,9 +105,9 @@ def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
         declared(workspace, base),
     )
     for store, spec in theirs.items():
-        known = [layout(specs[store]) for specs in (ours, shared) if store in specs]
+        known = [_layout(specs[store]) for specs in (ours, shared) if store in specs]
         rivals = [s for s in ours.values() if s.path == spec.path and store not in ours]
-        if rivals or (store in ours and layout(spec) not in known):
+        if rivals or (store in ours and _layout(spec) not in known):
             raise LucidError(
                 f"{name} keeps the store {store} at {spec.path}, as {spec.format}: "
                 f"make the same change to {SETTINGS_FILE} and to the files here first"

@@ -105,7 +105,7 @@ class Target:
         """What is left of any other file; None if nothing is."""
         if path in self.paths:
             return None
-        if path == MARKS_FILE or path.startswith(METADATA_FOLDER + "/"):
+        if is_record(path):
             return self._records(data) or None
         if path.startswith(WAITING_FOLDER + "/"):
             return self._proposal(path, data)
@@ -176,6 +176,11 @@ class Target:
             record.pop("suggested", None)
             text = tomli_w.dumps(record | {"choices": choices})
         return self.without_names(text, "erased").encode()
+
+
+def is_record(path: str) -> bool:
+    """Whether a file holds metadata or marks: ids and digests, and no text."""
+    return path == MARKS_FILE or path.startswith(METADATA_FOLDER + "/")
 
 
 def _brings_something(choice: Any) -> bool:

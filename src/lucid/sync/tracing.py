@@ -1,9 +1,10 @@
 """Following a fact through history: its rewordings, its moves, and what it superseded."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
+from lucid.history.rewriting import Commits
 from lucid.history.workspace import Workspace
 from lucid.model import Fact, Snapshot, Store, StoreSpec, digest, not_secret_mark
 from lucid.storage.folder import SETTINGS_FILE
@@ -110,14 +111,11 @@ class Versions:
         }
 
 
-def versions_in(
-    historian: Historian, parents: Mapping[str, Collection[str]], work: Snapshot | None
-) -> Versions:
-    """Of those commits, which come parents first, and of the working folder."""
+def versions_in(historian: Historian, commits: Commits, work: Snapshot | None) -> Versions:
+    """Of those commits, and of the working folder."""
     versions = Versions()
-    for rev, own in parents.items():
-        parent = next(iter(own), "")
-        versions.add(historian.stores(rev, parent), rev, parent)
+    for rev, commit in commits.items():
+        versions.add(historian.stores(rev, commit.parent), rev, commit.parent)
     if work:
         versions.add(work.stores)
     return versions

@@ -9,15 +9,13 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from lucid.history.rewriting import Forge, RawCommit, trailers
+from lucid.history.rewriting import Commits, Forge, RawCommit, trailers
 from lucid.history.workspace import Workspace
 from lucid.model import Store
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.sync.sides import repository_of
 from lucid.sync.target import MARKER, Target, erased_pieces
 from lucid.sync.tracing import Historian, versions_in
-
-Commits = Mapping[str, RawCommit]  # parents first
 
 
 class Twins(NamedTuple):
@@ -78,7 +76,7 @@ def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: b
         survivors.update(fact.text for store in left.values() for fact in store.facts)
         if not commits[new].erasures - commits[old].erasures:
             continue
-        for name, store in before.stores(old, "".join(commits[old].parents[:1])).items():
+        for name, store in before.stores(old, commits[old].parent).items():
             if (now := left.get(name)) and now.files != store.files:
                 _compare(store, now, gone, pieces)
         for path, blob in forge.changed_files(commits[new].tree, commits[old].tree).items():
@@ -90,8 +88,8 @@ def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: b
                 and (was := repository_of(workspace).at(old).blob(path))
             ):
                 pieces.update(erased_pieces(was.text(), blob.text()) or ())
-    parents = {rev: commit.parents for rev, commit in commits.items() if rev in twins.behind}
-    versions = versions_in(before, parents, workspace.load() if live else None)
+    behind = {rev: commit for rev, commit in commits.items() if rev in twins.behind}
+    versions = versions_in(before, behind, workspace.load() if live else None)
     texts = {text for fact_id, text in gone if fact_id not in versions.private}
     ids = {fact_id for fact_id, _ in gone if fact_id in versions.private}
 

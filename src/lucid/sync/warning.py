@@ -8,6 +8,7 @@ from lucid.history import home, refs
 from lucid.history.network import without_password
 from lucid.history.workspace import Workspace
 from lucid.storage.folder import WAITING_FOLDER
+from lucid.sync.leftovers import unknown_copies
 from lucid.sync.sides import repository_of
 from lucid.sync.target import MARKER, Target
 from lucid.text.visible import counted
@@ -56,9 +57,13 @@ def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
     for path, blob in work.files.items():
         if target.is_in((target.file(path, blob.read()) or b"").decode(errors="replace")):
             yield f"{path} holds the same words, and is left as it is."
+    for file in unknown_copies(workspace, target):
+        yield f"{file} holds the text too, and is left as it is: delete it yourself."
+    upstream = refs.upstream_of(repository.git, repository.branch() or "")
     for name, address in refs.remotes(repository.git).items():
+        command = "lucid sync" if upstream and upstream[0] == name else f"lucid sync {name}"
         yield (
-            f"Out of reach: {name} ({without_password(address)}) until `lucid sync --yes` "
+            f"Out of reach: {name} ({without_password(address)}) until `{command} --yes` "
             "rewrites it, and each other clone until it syncs."
         )
     if repository.git.git_dir.name != ".git" and (outer := home.outer_repository(workspace.root)):

@@ -85,6 +85,11 @@ def _may_merge(proposal: Proposal, settings: Settings) -> bool:
     return len(copies) == 1 and not any(fact.protected for fact in proposal.entries)
 
 
+def _widens(settings: Settings, store: str) -> bool:
+    """Whether archiving a fact of `store` would show it to a harness that may not read it."""
+    return any("ARCHIVE" in h.reads and store not in h.reads for h in settings.harnesses.values())
+
+
 def _sweeping(work: Snapshot, settings: Settings) -> Change:
     """Loaded facts go to ARCHIVE. Only a store's own `keep_days` removes any."""
     from lucid.text.credentials import holds_secret
@@ -101,6 +106,6 @@ def _sweeping(work: Snapshot, settings: Settings) -> Change:
             continue
         if expired and spec.keep_days is not None:
             edits.append(FactEdit(fact, None))
-        elif spec.always and not spec.private:
+        elif spec.always and not spec.private and not _widens(settings, fact.store):
             edits.append(FactEdit(fact, replace(fact, store="ARCHIVE")))
     return tuple(edits)

@@ -165,8 +165,7 @@ class Watch:
             yield from (done.summary for done in nightly.dream_tonight(writer, self._check_stop))
             report = nightly.last_report(self._workspace.local)
             yield f"Dreamt: {counted(sum(report.found.values()) if report else 0, 'proposal')}"
-        if chore == "sync":
-            synced = Remote(writer).sync()
+        if chore == "sync" and (synced := Remote(writer, self._check_stop).sync()).rev:
             yield from (synced.summary, *synced.notes)
 
     def _check_stop(self, *_: object) -> None:
