@@ -70,6 +70,14 @@ def test_a_first_remote_that_cannot_be_pushed_to_is_not_kept(make_brain, tmp_pat
     assert laptop.remote.upstream() is None and not git(laptop.root, "remote")
 
 
+def test_a_remote_that_forbids_rewrites_is_explained(pair, hub):
+    laptop, _ = pair(MEMORY=FACTS)
+    git(hub, "config", "receive.denyNonFastForwards", "true")
+    laptop.eraser.forget(laptop.facts[0].id)
+    with pytest.raises(LucidError, match="allow forced pushes"):
+        laptop.remote.sync(confirmed=True)
+
+
 def test_a_cause_that_git_gives_in_two_lines_is_whole(pair):
     laptop, _ = pair()
     failing = "printf 'fatal: unable to connect:\\nrefused\\n' >&2; false"

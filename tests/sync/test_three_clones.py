@@ -59,7 +59,7 @@ class Model:
         else:
             self.touched.add(self.root(fact.text))
             if kind == "move":
-                brain.edits.move([fact], self.random.choice(["MEMORY", "USER", "ARCHIVE"]))
+                brain.edits.move([fact], self.random.choice(["MEMORY", "ARCHIVE", "PRIVATE"]))
             else:
                 brain.edits.label([fact], topic=self.random.choice(["home", "work"]))
 

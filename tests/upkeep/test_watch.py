@@ -72,6 +72,8 @@ def test_it_syncs_only_if_told_to(make_brain, tmp_path):
     assert git(tmp_path / "hub", "branch") == ""
     assert lucid(brain.root, "watch", "--once", "--sync", "5").returncode == 0
     assert git(tmp_path / "hub", "rev-parse", "main").strip() == brain.workspace.head()
+    brain.eraser.forget(brain.facts[0].id)
+    assert "lucid sync --yes" in lucid(brain.root, "watch", "--once", "--sync", "5").stderr
 
 
 def test_sigterm_does_not_wait_for_a_silent_remote(make_brain, tmp_path):

@@ -19,6 +19,8 @@ _GRACE_SECONDS = 2.0
 _NO_QUESTIONS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _CAUSES = ("!\t", "ssh:", "Host key", "Permission denied", "fatal:", "error:")
 _MOVED = re.compile("fetch first|non-fast-forward|stale info|cannot lock ref|failed to update ref")
+_NO_REWRITES = re.compile(r"\[remote rejected\] \(.*(non-fast-forward|declined)")
+_LEASE = "--force-with-lease="
 
 Waiting = Callable[[], None]  # called while git runs, and raises to stop it
 
@@ -53,7 +55,7 @@ def push(
     git: Git, remote: str, revs: Mapping[str, str], replacing: Mapping[str, str], waiting: Waiting
 ) -> None:
     """Move the remote's refs forward. Those in `replacing` are forced, if still as it says."""
-    leases = [f"--force-with-lease={ref}:{rev}" for ref, rev in replacing.items()]
+    leases = [f"{_LEASE}{ref}:{rev}" for ref, rev in replacing.items()]
     options = ("--porcelain", "--no-verify", "--no-follow-tags", *["--atomic"] * (len(revs) > 1))
     moves = (f"{rev}:{ref}" for ref, rev in revs.items())
     _call(git, remote, waiting, "push", *options, *leases, "--", remote, *moves)
@@ -104,8 +106,10 @@ def _call(git: Git, remote: str, waiting: Waiting, command: str, *arguments: str
         said = output.read().decode(errors="replace")
     if process.returncode:
         kind = RemoteMovedError if _MOVED.search(said) else GitError
-        way = "from" if command == "fetch" else "to"
-        raise kind(f"cannot {command} {way} {_address(git, remote)}: {_cause(said)}")
+        way, cause = "from" if command == "fetch" else "to", _cause(said)
+        if _NO_REWRITES.search(said) and any(a.startswith(_LEASE) for a in arguments):
+            kind, cause = GitError, f"{cause}: allow forced pushes there, then sync again"
+        raise kind(f"cannot {command} {way} {_address(git, remote)}: {cause}")
 
 
 def _address(git: Git, remote: str) -> str:

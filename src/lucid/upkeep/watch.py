@@ -150,6 +150,7 @@ class Watch:
         return succeeded
 
     def _do(self, chore: str) -> Iterator[str]:
+        from lucid.changes.guards import ConsentError
         from lucid.changes.timeline import Timeline
         from lucid.changes.writer import Writer
         from lucid.sessions.context import Context
@@ -165,8 +166,13 @@ class Watch:
             yield from (done.summary for done in nightly.dream_tonight(writer, self._check_stop))
             report = nightly.last_report(self._workspace.local)
             yield f"Dreamt: {counted(sum(report.found.values()) if report else 0, 'proposal')}"
-        if chore == "sync" and (synced := Remote(writer, self._check_stop).sync()).rev:
-            yield from (synced.summary, *synced.notes)
+        if chore == "sync":
+            try:
+                synced = Remote(writer, self._check_stop).sync()
+            except ConsentError as error:
+                raise LucidError(f"{error}: run `lucid sync --yes`") from None
+            if synced.rev:
+                yield from (synced.summary, *synced.notes)
 
     def _check_stop(self, *_: object) -> None:
         if self._stopping.is_set():
