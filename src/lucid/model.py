@@ -260,7 +260,7 @@ class MarkEdit(NamedTuple):
 
 
 class Reshape(NamedTuple):
-    """Swaps the bytes around a store's facts, if they are still `before`. Facts do not change."""
+    """Swaps the bytes around a store's facts, as far as that still fits. Facts do not change."""
 
     store: str
     before: Mapping[str, bytes]

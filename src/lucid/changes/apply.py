@@ -19,6 +19,7 @@ from lucid.model import (
     Store,
     fresh_id,
 )
+from lucid.storage.formats.registry import format_of
 
 MEANING = ("text", "store", "kind", "topic", "expires", "pinned")  # all else is bookkeeping
 _FIELDS = tuple(field.name for field in fields(Fact) if field.name != "id")
@@ -62,8 +63,10 @@ def apply(
             case MarkEdit(key, str(value)):
                 marks[key] = value
             case Reshape(name, old, new):
-                if name in facts.stores and facts.stores[name].files == old:
-                    facts.stores[name] = facts.stores[name]._replace(files=new)
+                if store := facts.stores.get(name):
+                    shape = format_of(store.spec).reshaped(store.spec, store.files, old, new)
+                    if shape is not store.files:
+                        facts.stores[name] = store._replace(files=shape)
     overlay = _Overlay(snapshot.files, files) if files else snapshot.files
     return Snapshot(facts.result(), overlay, marks), conflicts
 

@@ -76,7 +76,7 @@ class Timeline:
 
     def _traced(self, fact: Fact) -> Iterator[tuple[Commit, FactEdit]]:
         """Commits that Lucid did not make name no ids, so follow the text back through them."""
-        revs = self._repository.git.text("rev-list", "--first-parent", "HEAD").split()
+        revs = self._repository.mainline()
         nothing = self._workspace.load("")
         text = self._workspace.load(revs[0]).by_id.get(fact.id, fact).text
 

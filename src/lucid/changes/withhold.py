@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from lucid.changes.apply import apply
-from lucid.model import Blob, FileEdit, Snapshot, Store
+from lucid.model import HIDDEN, Blob, FileEdit, Snapshot, Store
 from lucid.storage.formats.registry import format_of
 from lucid.text.credentials import holds_secret, secrets_in
 
@@ -44,9 +44,19 @@ def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str
         store = store._replace(
             facts=tuple(facts), files=store_format.render(spec, store.files, facts)
         )
-    if store_format.holds_prose and _values(store, marks) - _values(was, marks):
-        store = store._replace(files=store_format.render(spec, was.files, facts))
+    if store_format.holds_prose and _values(store, marks):
+        # One in a table or a code block is masked. Failing that, such text stays as git had it.
+        for files in (_masked(store, marks), was.files):
+            if _values(store, marks) - _values(was, marks):
+                store = store._replace(files=store_format.render(spec, files, facts))
     return store
+
+
+def _masked(store: Store, marks: Mapping[str, str]) -> Mapping[str, bytes]:
+    files = store.files
+    for value in sorted(_values(store, marks), key=lambda value: (-len(value), value)):
+        files = {p: data.replace(value.encode(), HIDDEN.encode()) for p, data in files.items()}
+    return files
 
 
 def _values(store: Store, marks: Mapping[str, str]) -> set[str]:

@@ -10,6 +10,8 @@ from lucid.cli.output import fail, print_json, say
 from lucid.text.visible import counted, one_line
 from lucid.upkeep.watch import Pace, Watch
 
+_NOT_NEGATIVE = click.FloatRange(min=0)
+
 
 @click.command()
 @json_option
@@ -29,9 +31,13 @@ def check(as_json: bool) -> None:
 
 @click.command()
 @click.option("--once", is_flag=True, help="Do what is due and end, as a cron job would.")
-@click.option("--settle", default=Pace().settle, type=float, help="Quiet seconds before a commit.")
-@click.option("--idle", default=Pace().idle, type=float, help="Quiet seconds before a dream.")
-@click.option("--sync", "minutes", type=float, metavar="MINUTES", help="Sync this often.")
+@click.option(
+    "--settle", default=Pace().settle, type=_NOT_NEGATIVE, help="Quiet seconds before a commit."
+)
+@click.option(
+    "--idle", default=Pace().idle, type=_NOT_NEGATIVE, help="Quiet seconds before a dream."
+)
+@click.option("--sync", "minutes", type=_NOT_NEGATIVE, metavar="MINUTES", help="Sync this often.")
 def watch(once: bool, settle: float, idle: float, minutes: float | None) -> None:
     """Commit outside edits, recover dead sessions, dream each night, and sync if told to."""
     watcher = Watch(

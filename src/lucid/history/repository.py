@@ -69,6 +69,10 @@ class Repository:
     def commit(self, name: str) -> Commit:
         return self.log("-1", start=self.resolve(name))[0]
 
+    def mainline(self) -> list[str]:
+        """Each commit's first parent, from HEAD back."""
+        return self.git.text("rev-list", "--first-parent", "HEAD").split()
+
     def last_own(self, start: str) -> str | None:
         """The newest commit that Lucid made, at or before `start`."""
         found = self.log("-1", "--first-parent", f"--grep=^{ACTION_TRAILER}", start=start)

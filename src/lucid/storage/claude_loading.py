@@ -2,7 +2,10 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
+
+from lucid.storage.claude_imports import imported_by
 
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
@@ -12,9 +15,13 @@ def claude_home() -> Path:
 
 
 def is_loaded_whole(file: Path, project: Path) -> bool:
-    """Whether it is a CLAUDE.md of the user, the project or a folder above it."""
+    """Whether it is a CLAUDE.md of the user, the project or a folder above it, or imported by one."""
     found = [folder / name for folder in (project, *project.parents) for name in _INSTRUCTION_FILES]
-    return os.path.realpath(file) in map(os.path.realpath, (claude_home() / "CLAUDE.md", *found))
+    loaded = {str(path) for path in (claude_home() / "CLAUDE.md", *found)}
+    for path in tuple(filter(os.path.isfile, loaded)):
+        with suppress(OSError):
+            loaded |= imported_by(path, Path(path).read_text("utf-8", "replace"))
+    return os.path.realpath(file) in map(os.path.realpath, loaded)
 
 
 def is_anothers_memory(folder: Path, project: Path) -> bool:
