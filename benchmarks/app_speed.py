@@ -27,7 +27,7 @@ from lucid.brain import Brain
 COLUMNS, ROWS = 140, 40
 LAUNCHES = 7
 WRITES = 5
-_PATIENCE = 120
+_PATIENCE = 40
 _BARE_APP = """
 from textual.app import App
 from textual.widgets import Static
@@ -153,10 +153,10 @@ def writing(brain, home):
         for _ in range(WRITES):
             terminal.press("3/merge\r", 0)
             terminal.until("Merge · ")
-            terminal.rest(1)
+            terminal.press("g", 1)
             times["accept to paint"].append(terminal.timed("a", "✓ Accept"))
             terminal.press(_ESCAPE, 0.3)
-            terminal.press("4", 0.5)
+            terminal.press("4g", 0.5)
             times["revert to paint"].append(terminal.timed("r", "✓ Revert"))
         for _ in range(WRITES):
             terminal.press("1je again", 1)

@@ -29,6 +29,15 @@ async def test_an_outside_edit_does_not_take_the_cursor_from_a_commit(make_brain
         assert "Start the brain" in person.cursor
 
 
+async def test_keys_typed_ahead_act_on_the_history_as_it_is_by_then(make_brain):
+    brain = make_brain(MEMORY=FACTS)
+    brain.add("Stays")
+    async with at_the_workbench(brain) as person:
+        await person.press("4", "G")
+        await person.press("1", "d", "4", "g", "r")
+        assert texts(brain) == [*FACTS, "Stays"]
+
+
 async def test_one_fact_of_a_commit_is_reverted(make_brain):
     brain = make_brain(MEMORY=FACTS)
     brain.edits.remove(brain.facts)

@@ -60,11 +60,12 @@ class HistoryView(View[Entry]):
         self._limit: int | None = _PAGE
         self._opened: dict[str, Change] = {}
         self._traced: Fact | None = None
+        self._outdated = True  # no key acts on the list until it has been read again
         self._returning = False
 
     def reopen(self) -> None:
         """A cursor that was left on the newest change comes back on what is newest now."""
-        self._returning = self.list.cursor <= self._newest()
+        self._outdated, self._returning = True, self.list.cursor <= self._newest()
 
     def _newest(self) -> int:
         changes = (at for at, row in enumerate(self.list.rows) if isinstance(row, Commit | Edit))
@@ -72,12 +73,13 @@ class HistoryView(View[Entry]):
 
     def trace(self, fact: Fact | None) -> None:
         """Narrow the view to one fact's commits, or widen it again."""
-        self._traced, self._commits, self._returning = fact, None, True
+        self._traced, self._commits = fact, None
+        self._outdated = self._returning = True
         self.clear_field()
 
     def catch_up(self) -> None:
         def take(commits: list[Commit]) -> None:
-            self._commits = commits
+            self._commits, self._outdated = commits, False
             self.relist()
             if self._returning:
                 self._returning = False
@@ -89,7 +91,7 @@ class HistoryView(View[Entry]):
 
         history, fact = self.brain.history, self._traced
         read = partial(history.of_fact, fact.id) if fact else partial(history.log, self._limit)
-        self.shell.jobs.read("log", read, take, failed, holds_keys=self._returning)
+        self.shell.jobs.read("log", read, take, failed, holds_keys=self._outdated)
         self.relist()
 
     def typed(self) -> None:

@@ -11,7 +11,7 @@ from lucid.changes.diff import subject_of
 from lucid.changes.display import characters_freed, lines_of
 from lucid.changes.rendering import as_if
 from lucid.changes.review import chosen_change
-from lucid.model import Change, Fact, Operation, Proposal, Snapshot
+from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.actions import ACTIONS
 from lucid.tui.diffs import diff_blocks
@@ -122,7 +122,10 @@ def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
 
 def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
     """The stores and the prompt whose size accepting would change. It runs in a worker."""
-    after = as_if(before := brain.snapshot(), change)
+    try:
+        after = as_if(before := brain.snapshot(), change)
+    except LucidError:  # such as the private store's key, which accepting would make
+        return []
     blocks = [
         field(name, Text.assemble((f"{was:,} → ", "muted"), _size(now, store.spec.limit)))
         for name, store in after.stores.items()

@@ -9,7 +9,7 @@ from rich.text import Text
 from lucid.changes.rendering import as_if
 from lucid.changes.review import editable_fact
 from lucid.changes.writer import Outcome
-from lucid.model import Fact, LucidError, Proposal
+from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
 from lucid.recall.model_files import model_missing
 from lucid.tui.asking import write_with_consent
 from lucid.tui.comparing import Side, compare_prompts
@@ -52,10 +52,11 @@ class ReviewView(View[Item]):
 
     def rows(self) -> Sequence[Item]:
         proposals = self.live.open_proposals
-        if self.wanted:
-            proposals = [
-                proposals[at] for at in matching(self.wanted, list(map(_words, proposals)))
-            ]
+        if (kind := self.wanted.casefold()) in (*PROPOSAL_KINDS, *_SHORT_KINDS.values()):
+            proposals = [proposal for proposal in proposals if kind in _kind_names(proposal)]
+        elif self.wanted:
+            found = matching(self.wanted, list(map(_words, proposals)))
+            proposals = [proposals[at] for at in found]
         self.list.label(Text("Proposals"), Text(f"{len(proposals):,}", "muted"))
         return [
             Item(proposal, entry)
@@ -73,7 +74,7 @@ class ReviewView(View[Item]):
             box = ("  [ ] ", "muted") if out else ("  [x] ", "good")
             return Text.assemble(box, safe_line(entry.text, "muted" * out))
         skipped = proposal.id in self._skipped
-        kind = _SHORT_KINDS.get(proposal.kind, proposal.kind)
+        kind = _kind_names(proposal)[1]
         style = "muted" if skipped else _KIND_STYLES.get(proposal.kind, "accent")
         arrow = ("▾ " if proposal.id in self._opened else "▸ ") * is_group(proposal)
         words = Text.assemble(
@@ -213,7 +214,10 @@ class ReviewView(View[Item]):
         compare_prompts(self.live, Side("Now", harness, self.brain.snapshot), after)
 
 
+def _kind_names(proposal: Proposal) -> tuple[str, str]:
+    return proposal.kind, _SHORT_KINDS.get(proposal.kind, proposal.kind)
+
+
 def _words(proposal: Proposal) -> str:
-    kind, sureness = proposal.kind, "sure" if proposal.sure else "maybe"
-    texts = (fact.text for fact in proposal.entries)
-    return " ".join((kind, _SHORT_KINDS.get(kind, ""), sureness, proposal.title, *texts))
+    sureness, texts = "sure" if proposal.sure else "maybe", (f.text for f in proposal.entries)
+    return " ".join((*_kind_names(proposal), sureness, proposal.title, *texts))
