@@ -18,6 +18,12 @@ def test_a_heading_goes_into_the_prompt_with_its_fact(project):
     assert "- Never do: Push to main" in project.prompt()
 
 
+def test_a_heading_stays_with_an_imported_fact(project, make_brain, tmp_path):
+    brain = make_brain()
+    brain.exchange.import_from(tmp_path / "AGENTS.md")
+    assert "- Never do: Push to main" in brain.prompt()
+
+
 def test_a_repeat_under_another_heading_is_a_new_fact(project):
     project.add("Database port is 5433", topic="Preview")
     project.agent().remember("Database port is 5433", topic="Demo")

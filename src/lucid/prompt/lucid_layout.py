@@ -54,8 +54,13 @@ def _line(lead: str, fact: Fact) -> str:
 
 
 def _bullet(snapshot: Snapshot, fact: Fact) -> str:
-    """A fact from under a heading, such as "Never do", means something else without it."""
+    """A fact from under a heading, such as "Never do", means something else without it.
+
+    Once it has left its file the heading is its topic, which a plain label's lower case is not.
+    """
     subject = fact.form and format_of(snapshot.stores[fact.store].spec).subject(fact)
+    if not (subject or fact.topic.islower() or fact.topic in fact.text):
+        subject = fact.topic
     return _line(f"- {subject}: " if subject else "- ", fact)
 
 

@@ -15,7 +15,7 @@ def claude_home() -> Path:
 
 
 def is_loaded_whole(file: Path, project: Path) -> bool:
-    """Whether it is a CLAUDE.md of the user, the project or a folder above it, or imported by one."""
+    """Whether it is, or is imported by, a CLAUDE.md of the user, the project or one above it."""
     found = [folder / name for folder in (project, *project.parents) for name in _INSTRUCTION_FILES]
     loaded = {str(path) for path in (claude_home() / "CLAUDE.md", *found)}
     for path in tuple(filter(os.path.isfile, loaded)):
