@@ -94,6 +94,13 @@ class HistoryView(View[Entry]):
         self.shell.jobs.read("log", read, take, failed, holds_keys=self._outdated)
         self.relist()
 
+    def relist(self, from_top: bool = False) -> None:
+        """The cursor comes to rest only on a row that a key can act on."""
+        was = self.list.current
+        super().relist(from_top)
+        if isinstance(self.list.current, Withheld) and not isinstance(was, Withheld):
+            self.list.go_to(self._newest())
+
     def typed(self) -> None:
         super().typed()
         if self._limit:

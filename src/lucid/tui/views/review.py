@@ -83,7 +83,7 @@ class ReviewView(View[Item]):
         if (
             proposal.entries
             and not arrow
-            and proposal.title.rstrip("…") not in proposal.entries[0].text
+            and not proposal.entries[0].text.startswith(proposal.title.rstrip("…"))
         ):
             words += safe_line(f"  {proposal.entries[0].text}", "muted")
         sureness = Text("sure", "good") if proposal.sure else Text("maybe", "muted")
