@@ -1,5 +1,6 @@
 """Brains of any size for the benchmarks, made from a seed."""
 
+import os
 import random
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -66,6 +67,7 @@ def make_brain(root, facts, skills=150, commits=0, seed=0):
     brain = Brain.init(root)
     if commits:
         _add_history(brain, words, commits)
+    os.sync()  # or the first writes would wait for all this to reach the disk
     return brain
 
 
