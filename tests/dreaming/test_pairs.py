@@ -51,12 +51,23 @@ def test_a_shared_clause_is_dropped_from_the_lower_fact():
     assert held(accepted(brain, overlap, overlap.suggested)) == [first, "The NAS has two disks."]
 
 
-def test_no_cut_is_suggested_where_words_would_be_lost():
-    brain = scene(
-        MEMORY=["Never edit a migration once it is applied; add a new migration."],
-        USER=["Treats an applied migration as immutable, and wants a new migration for each edit."],
-    )
-    assert [overlap.suggested for overlap in found(brain, "overlap")] == [None]
+PARAPHRASES = (
+    "Pocket money is £3 a week for each twin, paid on Saturdays in cash from the kitchen jar.",
+    "Each Saturday the twins get three pounds apiece as pocket money.",
+)
+
+
+def test_of_a_paraphrase_the_one_that_says_less_is_suggested_to_go():
+    brain = scene(MEMORY=PARAPHRASES[:1], USER=PARAPHRASES[1:])
+    (overlap,) = found(brain, "overlap")
+    left = accepted(brain, overlap, overlap.suggested).snapshot.facts
+    assert ([item.text for item in left], overlap.sure) == ([PARAPHRASES[0]], False)
+
+
+def test_no_cut_is_suggested_in_a_constraint():
+    rules = [fact(text, kind="constraint") for text in PARAPHRASES]
+    (overlap,) = found(scene(MEMORY=rules[:1], USER=rules[1:]), "overlap")
+    assert overlap.suggested is None
 
 
 def test_a_contradiction_removes_only_the_losing_clause_and_suggests_the_newer():
@@ -109,3 +120,14 @@ def test_bullets_under_different_peoples_headings_are_left_alone(make_brain, tmp
     assert [[entry.text for entry in p.entries] for p in brain.dream()] == [
         ["Owns a van", "Owns a van."]
     ]
+
+
+def test_a_clause_that_several_dense_facts_repeat_is_found_in_each():
+    clause = "Staging credentials rotate through the vault agent sidecar."
+    others = (
+        "The kitchen printer jams on card stock. Toner is ordered by reception.",
+        "Invoices go to Marta in accounts. She wants one PDF a month.",
+        "The nightly export takes forty minutes. Its output lands in the finance bucket.",
+    )
+    overlaps = found(scene(MEMORY=[f"{text} {clause}" for text in others]), "overlap")
+    assert len({entry.id for overlap in overlaps for entry in overlap.entries}) == 3

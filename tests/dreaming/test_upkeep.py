@@ -161,6 +161,16 @@ def test_in_a_hermes_home_constraints_are_offered_the_top_in_their_order():
     assert not found(moved, "constraint")
 
 
+def test_a_constraint_that_came_back_as_a_plain_fact_is_said_to_and_is_restored():
+    was = replace(
+        fact("Ask before paying", kind="constraint", pinned=True), id="a1", store="MEMORY"
+    )
+    brain = scene(MEMORY=[replace(was, kind="fact", pinned=False)], breaches=[was])
+    breach = found(brain, "constraint")[0]
+    assert "no longer a constraint" in breach.reason
+    assert accepted(brain, breach).snapshot.facts == (was,)
+
+
 def test_a_grouped_skill_proposal_has_four_choices_at_most():
     names = [f"chore-{letter}" for letter in "abcdefg"]
     files = {path: text for name in names for path, text in skill(name).items()}

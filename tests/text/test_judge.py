@@ -17,6 +17,7 @@ Logs are kept for three days. || Logs are kept for 72 hours.
 Quiet hours start at 10 p.m. || Quiet hours start at 22:00
 Uploads are capped at 2GB per file || uploads: capped at 2 GB per file
 Run `make lint` before every commit. || Before every commit: run make lint
+Dinner takes half an hour || Dinner takes 30 minutes
 Use all 13 tags. || Use all thirteen tags.
 Voice notes: British English, +30% speed || TTS voice is en-GB, speed +30%, sent as MP3
 The NAS has two disks. || The NAS has two disks. It sleeps at night.
@@ -53,6 +54,8 @@ Works at Initech || Works at Globex
 Prefers tea over coffee || Prefers coffee over tea
 Prefers tabs for indentation || Prefers spaces for indentation
 Prefers concise answers || Wants detailed answers with examples
+API rate limit is 100 requests per minute || The API allows 60 requests a minute
+User stopped drinking coffee || User drinks coffee daily
 Likes cilantro || Dislikes cilantro
 Deploys go out on Tuesdays || Deploys go out on Thursdays
 The project uses Python 3.11 || The project uses Python 3.12
@@ -112,6 +115,8 @@ Deploys need approval || Production deploys need approval
 Deploy on Fridays || Deploy on Fridays only if the user agrees
 Likes black coffee || Likes black coffee cake
 Was a teacher in Leeds || Is a teacher in Leeds
+Plan is 100 Mb || Plan is 100 MB
+Plan is 100Mb || Plan is 100MB
 The limit is 5 MB || The limit is 5 GB
 Alert when disk is over 80% || Alert when disk is under 80%
 Use tabs, not spaces || Use spaces, not tabs
@@ -197,6 +202,11 @@ def test_a_contradiction_names_only_the_clause_that_is_at_odds():
     verdict = judge(a, "The NAS web console is on port 5001.")
     assert verdict.relation == "contradiction"
     assert without(a, verdict.spans[0]) == "NAS: two disks in a mirror. It sleeps at night."
+
+
+def test_a_ban_with_a_way_out_does_not_contradict_the_way_out():
+    ban = "Do not install packages without asking"
+    assert judge(ban, "Ask before installing packages").relation == "overlap"
 
 
 def test_a_shared_clause_is_an_overlap():

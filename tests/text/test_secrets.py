@@ -65,6 +65,11 @@ def test_a_password_that_a_person_chose_is_found(text):
         ("数据库密码：{}", "qwe123456"),
         ("服务器密码 {}", "88293471"),
         ("邮箱授权码 {}", "kdhsjwudnxbcgfte"),
+        ("Sign in as rota-admin with {}", jumble(14)),
+        (
+            "Seed phrase: {}",
+            "orbit maple tunnel cactus ribbon salad fossil hover jelly wagon oak zoo",
+        ),
         ("PIN for the card is {}", "4821"),
     ],
 )
@@ -101,6 +106,7 @@ def test_nearly_every_random_token_is_found():
         "curl -u user:password https://example.org",
         "chown root:www-data /root/Backups2026 and open admin/settings",
         "The password is required, and the password was changed to something longer",
+        "The seed phrase is written down and kept with the other papers inside the old desk",
         "Password policy: 12+ characters",
     ],
 )

@@ -22,6 +22,7 @@ from lucid.dreaming.proposals import (
 )
 from lucid.model import Blob, Change, Choice, Fact, FactEdit, FileEdit, Proposal, Store
 from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.settings import reader_of
 from lucid.storage.skills import skill_file, skill_path
 from lucid.text.clauses import label_of
 from lucid.text.reading import read
@@ -93,6 +94,8 @@ def _into_skills(
     # Any harness may load a skill, so only what all of them can read may become one.
     if store.spec.private or readers(evidence, store.spec.name) != set(evidence.settings.harnesses):
         return
+    if reader_of(store.spec) or reader_of(evidence.settings.stores["MEMORY"]):
+        return  # a harness that loads these by itself does not look in this brain for skills
     how_tos = {
         fact.id
         for fact in facts

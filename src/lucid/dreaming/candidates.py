@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lucid.dreaming.evidence import Embed, Progress
 from lucid.text import lexicon
-from lucid.text.likeness import Closeness, Pair, rarity
+from lucid.text.pair import Closeness, Pair, rarity
 from lucid.text.reading import Reading
 from lucid.text.terms import groups_of
 
@@ -18,7 +18,7 @@ _COMMONEST = 40  # a key that more facts hold than this leads to none of them
 _BY_WORDS = 4
 _BY_MEANING = 2
 _LEAST_WEIGHT = 0.4
-_LEAST_COSINE = 0.4
+_LEAST_COSINE = 0.3
 _CROWD = 300  # from this many facts on, nearest neighbours are mostly chance
 _NEIGHBOURS = 4  # that show how close is close for a fact
 _BLOCK = 1000
@@ -36,30 +36,41 @@ def candidates(
     The words of facts that are `gone` still count as common, so tidying brings up no new pairs.
     """
     counts = Counter(root for reading in (*readings, *gone) for root in reading.whole.roots)
-    pairs = set(_by_words(readings))
+    near = set(_by_words(readings))
     closeness: dict[tuple[int, int], Closeness] = {}
+    # The model knows only English: to it, any two texts in another language look alike.
     english = [at for at, reading in enumerate(readings) if reading.english] if embed else []
     if embed and len(english) > 1:
-        texts = [readings[at].text for at in english]
-        vectors = _embedded(texts, embed, progress, "reading for meaning")
-        nearest, usual = _by_meaning(vectors, progress)
-        pairs |= {(english[i], english[j]) for i, j in nearest}
-        row = {at: n for n, at in enumerate(english)}
-        known = [(i, j) for i, j in sorted(pairs) if i in row and j in row]
-        cosines = {(i, j): float(vectors[row[i]] @ vectors[row[j]]) for i, j in known}
-        close = {at for pair, cosine in cosines.items() if cosine > 0.2 for at in pair}
-        clauses = _clause_vectors({at: readings[at] for at in sorted(close)}, embed, progress)
-        for (i, j), cosine in cosines.items():
-            best = cosine
-            if i in clauses or j in clauses:
-                mine, theirs = (clauses.get(at, vectors[row[at]][None]) for at in (i, j))
-                best = float((mine @ theirs.T).max())
-            lead = cosine - float(usual[row[i]] + usual[row[j]]) / 2
-            closeness[i, j] = Closeness(round(best, 3), round(lead, 3))
+        closeness = _closeness({at: readings[at] for at in english}, near, embed, progress)
     return [
         (i, j, Pair(readings[i], readings[j], counts, closeness.get((i, j))))
-        for i, j in sorted(pairs)
+        for i, j in sorted({*near, *closeness})
     ]
+
+
+def _closeness(
+    readings: dict[int, Reading], by_words: set[tuple[int, int]], embed: Embed, progress: Progress
+) -> dict[tuple[int, int], Closeness]:
+    """The cosines of these facts' pairs: those near by words, and those near by meaning."""
+    indexes, row = list(readings), {at: n for n, at in enumerate(readings)}
+    texts = [reading.text for reading in readings.values()]
+    vectors = _embedded(texts, embed, progress, "reading for meaning")
+    nearest, usual = _by_meaning(vectors, progress)
+    pairs = {(indexes[i], indexes[j]) for i, j in nearest}
+    pairs |= {(i, j) for i, j in by_words if i in row and j in row}
+    cosines = {(i, j): float(vectors[row[i]] @ vectors[row[j]]) for i, j in pairs}
+    close = {at for pair, cosine in cosines.items() if cosine > 0.2 for at in pair}
+    clauses = _clause_vectors({at: readings[at] for at in sorted(close)}, embed, progress)
+    found = {}
+    for (i, j), whole in cosines.items():
+        clause = within = whole
+        if i in clauses or j in clauses:
+            mine, theirs = (clauses.get(at, vectors[row[at]][None]) for at in (i, j))
+            clause = (mine @ theirs.T).max()
+            within = max((mine @ vectors[row[j]]).max(), (theirs @ vectors[row[i]]).max())
+        around = (usual[row[i]] + usual[row[j]]) / 2
+        found[i, j] = Closeness(*(round(float(x), 3) for x in (whole, clause, within, around)))
+    return found
 
 
 def _keys(reading: Reading) -> dict[Hashable, float]:
@@ -116,7 +127,7 @@ def _by_meaning(vectors: Vectors, progress: Progress) -> tuple[set[tuple[int, in
     """The nearest pairs, and for each fact the mean cosine of its next few neighbours."""
     pairs: set[tuple[int, int]] = set()
     usual = np.zeros(len(vectors), np.float32)
-    least = _LEAST_COSINE * (2 if len(vectors) > _CROWD else 1)
+    least = _LEAST_COSINE + 0.5 * (len(vectors) > _CROWD)
     for start in range(0, len(vectors), _BLOCK):
         progress("finding neighbours", start / len(vectors))
         cosines = vectors[start : start + _BLOCK] @ vectors.T
@@ -138,9 +149,12 @@ def _by_meaning(vectors: Vectors, progress: Progress) -> tuple[set[tuple[int, in
 def _clause_vectors(
     readings: dict[int, Reading], embed: Embed, progress: Progress
 ) -> dict[int, Vectors]:
-    """A row for each clause of the facts that have several."""
+    """A row for each clause of the facts that have several, under its label."""
     texts = {
-        at: [clause.span.of(reading.text) for clause in reading.clauses[:_MOST_CLAUSES]]
+        at: [
+            reading.label.span.of(reading.text) + clause.span.of(reading.text)
+            for clause in reading.clauses[:_MOST_CLAUSES]
+        ]
         for at, reading in readings.items()
         if len(reading.clauses) > 1
     }

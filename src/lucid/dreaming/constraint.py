@@ -39,12 +39,14 @@ def breaches(evidence: Evidence) -> Iterator[Proposal]:
         cleared = (MarkEdit(breach_mark(was.id), None),)
         what = "constraint" if was.kind == "constraint" else "pinned fact"
         deed = "changed" if now else "removed"
+        same_words = now is not None and now.text == was.text
+        demoted = f" The words are the same, but it is no longer a {what}." if same_words else ""
         by = now.source if now and now.source and now.source != was.source else "Someone else"
         yield propose(
             evidence,
             "constraint",
             f"{deed.capitalize()}: {title_of(replace(was, text=mask(was.text)))}",
-            f"{by} {deed} this {what}.",
+            f"{by} {deed} this {what}.{demoted}",
             [now or was],
             [
                 Choice("Restore it", (FactEdit(now, was, None if now else Place("")), *cleared)),

@@ -44,7 +44,8 @@ CUES = (
         r"|(?:currently|now) (?:working on|debugging|fixing|migrating|testing)|investigating"
         r"|last (?:run|check|sync|scan)(?=:| was| at| on)|bisher|in arbeit|hasta ahora|en curso"
         r"|en cours|em andamento|in corso|остановил\w+|в процессе",
-        r"正在(?!学)|进行中|当前(?:任务|进度)|進行中|作業中|途中|做到|进度|已完成|已处理|完成了"
+        r"正在(?!学)|进行中|当前(?:任务|进度)|進行中|作業中|途中"
+        r"|做到|到第|进度(?:[:：]| ?\d)|已完成|已处理|完成了"
         r"|진행 ?중|작업 ?중|까지 (?:완료|끝)",
     ),
     Cue(
@@ -61,16 +62,17 @@ CUES = (
         r"|confirmation)|blocked on|(?:is|are) queued|check back|eta"
         r"|(?:delivery|reply|results?|arrival) (?:is )?expected|(?:is|days) overdue|holding off"
         r"|noch (?:nicht|kein\w*|offen|aus)|(?:wartet|warten|fehlt|fehlen|steht) noch|bis dahin"
-        r"|todavía|aún no|pendiente|esperando|faltan?|faltam|pas encore|en attente"
+        r"|todavía|aún no|sigue (?:en|sin)|pendiente|esperando|(?<!hace )falta[nm]?"
+        r"|pas encore|en attente"
         r"|réponse attendue|ainda não|aguardando|non ancora|in attesa|nog niet|wacht (?:nog )?op"
         r"|(?:пока|ещё|еще) нет?|жд[её]м|ожида\w+",
-        r"还在|等待|等(?:反馈|回复|结果|通知|审核)|跑完|还剩|还没|还未|尚未|还差"
+        r"还在|等待|等(?:反馈|回复|结果|通知|审核)|跑完|还剩|还(?:有.{1,10})?没|还未|尚未|还差"
         r"|待(?:确认|审核|处理|回复|重启|验证|办)|待ち(?!合)|まだ|未完了|대기 ?중|기다리|아직",
     ),
     Cue(
         1.5,
         "tied to the day on which it was written",
-        r"(?:today|tonight|yesterday|tomorrow)(?!'s \w+ and)"
+        r"(?:today|tonight|yesterday|tomorrow)(?!'s)"
         r"|this (?:morning|afternoon|evening|week(?:end)?|session|sprint)|last (?:night|session)"
         rf"|next week|(?:this|next|last|back|back on) {_DAY}|right now|just now|at the moment"
         rf"|at present|as i write|end of (?:the )?day|eod|until (?:midnight|noon)|{_SPAN} ago"
@@ -111,7 +113,7 @@ CUES = (
     Cue(
         1,
         "temporary",
-        r"for now|temporarily|^temporary|for the time being|meanwhile|in the meantime|one-off"
+        r"for now|temporarily|^temporary|for the time being|meanwhile|meantime|one-off"
         r"|until (?:then|it|the \w+ \w+s)|out of (?:action|order|stock)"
         rf"|(?:by|until|till|before|due|for) {_DAY}|vorerst|vorübergehend|por ahora|pour l'instant"
         r"|временно",
@@ -146,7 +148,7 @@ CUES = (
     Cue(
         0.5,
         "a present state",
-        r"currently|still|already|yet|pending|as of|latest",
+        r"(?:to|yester)day's|currently|still|already|yet|pending|as of|latest",
         "目前|当前|現在|현재",
     ),
 )
@@ -187,6 +189,10 @@ PASSING_EXAMPLES = (
     "Currently stuck on an error, will try again later.",
     "Pushed the change and closed the ticket.",
     "Done: cleaned up the old records, 52 removed.",
+    "Created the new script and tested it; it works now.",
+    "Got through 30 of the 80 so far; carry on from there next.",
+    "Updated the config, awaiting a restart.",
+    "The reading was too high an hour ago, and we are using the spare meanwhile.",
 )
 LASTING_EXAMPLES = (
     "Always check with the user before doing this.",
@@ -201,4 +207,8 @@ LASTING_EXAMPLES = (
     "The standard price and terms for each customer.",
     "Late or unpaid ones are cancelled automatically.",
     "We moved to the new provider years ago, and it is what we use.",
+    "The command hangs or times out unless this flag is set.",
+    "The user corrected me: verify the result before reporting it.",
+    "The device is at this address, on this port.",
+    "A scheduled job sends a summary each morning.",
 )

@@ -18,8 +18,9 @@ _BLANK = (
 # All that a scrap of conversation, saved by mistake, consists of.
 _CHATTER = (
     r"(?:(?:ok(?:ay)?|yes|no|sure|thanks|thank you|got it|noted|understood|done|saved|hello|hi"
-    r"|continue|(?:i )?(?:will|'ll) remember(?: that| this)?|(?:to |in )?memory|updated|user said"
-    r"|go ahead|用户说|好的|继续|收到|谢谢|已记住|已保存|了解|はい|네|알겠습니다)\W*){1,6}"
+    r"|continue|(?:i ?)?(?:will|'ll) (?:remember|keep)|that|this|it|in mind|for (?:next time|later)"
+    r"|from now on|(?:to |in )?memory|updated|user said"
+    r"|go ahead|用户说|好的|继续|收到|谢谢|已记住|已保存|了解|はい|네|알겠습니다)\W*){1,8}"
 )
 _SLOT = (
     r"\{\{[^{}]{0,80}\}\}|<[^<>@/]{1,80}>|\[[^\[\]]{0,80}\](?!\()|_\([^()]{0,200}\)_"
@@ -33,7 +34,8 @@ def is_junk(text: str) -> bool:
         return False
     if re.fullmatch(_CHATTER, fold(text)):
         return True
-    for line in re.sub(_SLOT, "", text.lower()).split("\n"):
+    # A rule to write on ends a field of a form, as a new line does.
+    for line in re.split(r"\n|_{3,}", re.sub(_SLOT, "", text.lower())):
         line = re.sub(r"^(?:\d+\|)+", "", line).strip().lstrip("-•+> ")
         if re.match(r"#{1,6} ", line) and not re.search(r": *\w", line) and len(line.split()) < 5:
             continue

@@ -18,13 +18,19 @@ def overlaps(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Proposal]
         # Best first: where nothing is lost, no rule is touched, and the priority is lower.
         sides = sorted(
             (side for side in (1, 0) if side in verdict.cuttable),
-            key=lambda s: (s not in verdict.spare, facts[s].protected, bool(notes[s])),
+            key=lambda s: (
+                s not in verdict.spare,
+                facts[s].protected,
+                bool(notes[s]),
+                s != verdict.lesser,
+            ),
         )
         if not sides:
             continue
         choices = [_dropping(facts, side, verdict.spans[side]) for side in sides]
         best = sides[0]
-        safe = best in verdict.spare and not facts[best].protected and not notes[best]
+        free = not facts[best].protected and not notes[best]
+        safe = free and best in verdict.spare
         advice = "One of them is enough." if safe else "Check the words that would go."
         yield propose(
             evidence,
@@ -34,8 +40,7 @@ def overlaps(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Proposal]
             facts,
             choices,
             [finding(evidence, "overlap", a, b)],
-            sure=verdict.sure and safe,
-            suggested=0 if safe else None,
+            suggested=0 if safe or (free and best == verdict.lesser) else None,
             evidence=verdict.evidence,
         )
 

@@ -73,6 +73,7 @@ def _within(
         brief = min(len(pair.a.whole.keys), len(pair.b.whole.keys)) < _SELF_CONTAINED
         if (mine and theirs) or (brief and (mine or theirs)):
             continue
+        pair.across_stores = a.store != b.store
         if (verdict := weigh(pair)).relation:
             yield Judged(a, b, verdict._replace(sure=False) if mine or theirs else verdict)
 

@@ -28,7 +28,7 @@ _IN_A_NAME = r"(?<=[a-z] )(?:To(?:day|night|morrow)|This [A-Z]\w+)"  # as its ca
 # Words that are quoted or supposed say nothing of how things stand.
 _MENTIONED = (
     r'"[^"\n]{1,60}"|`[^`\n]{1,200}`|“[^”\n]{1,60}”'
-    r"|\b(?:if|whenever|unless|^when)\b[^,.;]{1,80}"
+    r"|\b(?:if|whenever|unless|^when)\b[^,.;]{1,80}|\bthat (?:is|are) [^,.;]{1,30}"
 )
 _ENOUGH = 1.5
 
@@ -62,7 +62,7 @@ def _leanings(texts: Sequence[str], embed: Embed) -> list[float]:
         axis=0
     )
     cosines = embed(texts) @ (direction / np.linalg.norm(direction))
-    return [round(float(x), 2) for x in np.interp(cosines, (-0.05, 0.05, 0.18), (-0.25, 0, 1))]
+    return [round(float(x), 2) for x in np.interp(cosines, (-0.05, 0.05, 0.16), (-0.6, 0, 1))]
 
 
 def _by_words(text: str, today: str) -> Passing | None:
@@ -74,7 +74,7 @@ def _by_words(text: str, today: str) -> Passing | None:
     score -= min(2, len(re.findall(cues.LASTING, folded))) * 0.75
     clauses = clause_spans(text)
     # One passing word is most of a short note, and little of a long fact.
-    score += 0.25 * (len(text) < 100) - 0.5 * (len(clauses) > 4)
+    score += 0.25 * (len(text) < 100) - 0.25 * (len(text) > 180) - 0.5 * (len(clauses) > 4)
     if score < 0.5:
         return None
     signs.sort(key=lambda sign: -sign.weight)
@@ -84,11 +84,13 @@ def _by_words(text: str, today: str) -> Passing | None:
 
 
 def _signs(folded: str, today: str) -> Iterator[Sign]:
+    rest = folded
     for cue in cues.CUES:
-        found = re.search(rf"\b(?:{cue.words})(?!\w)", folded)
-        if not found and cue.unspaced and not folded.isascii():
-            found = re.search(cue.unspaced, folded)
+        found = re.search(rf"\b(?:{cue.words})(?!\w)", rest)
+        if not found and cue.unspaced and not rest.isascii():
+            found = re.search(cue.unspaced, rest)
         if found:
+            rest = f"{rest[: found.start()]}…{rest[found.end() :]}"  # words count once
             yield Sign(cue.weight, cue.says, found[0])
     if "20" in folded:
         yield from _dated(folded, today)

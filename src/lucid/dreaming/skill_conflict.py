@@ -10,7 +10,7 @@ from lucid.dreaming.proposals import cutting, is_private, propose, rejecting
 from lucid.model import Blob, Choice, Fact, FileEdit, Proposal, Skill, digest, rejection_mark
 from lucid.storage.skills import skill_body
 from lucid.text.judge import Verdict, weigh
-from lucid.text.likeness import Pair
+from lucid.text.pair import Pair
 from lucid.text.reading import as_groups, read
 from lucid.text.words import stem, words
 

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from lucid.text import lexicon
 from lucid.text.frames import apart, lists_things, roles_swapped
-from lucid.text.likeness import Pair
+from lucid.text.pair import Pair
 from lucid.text.reading import Part, Reading
 from lucid.text.terms import Term, content, groups_of, keys, keys_of, markers
 
@@ -30,23 +31,26 @@ class Clash(NamedTuple):
 _CHANGED = (
     r"(?i)\b(?:moved|migrated|switch(?:ed|ing)|changed|renamed|relocated|upgraded|downgraded"
     r"|replac|dropped|ditched|left|swapped|abandoned|quit|supersede|formerly|previously|used to"
-    r"|gave up|gone\b|no longer|retired|decommissioned|cancell?ed|deleted|uninstalled|raised"
-    r"|lowered|increased|reduced|umgestellt|gewechselt|umgezogen|cambi[óa]|migr[éoó]|passé|mud[óo]"
-    r"|перен[её]с|переш|переех)|改[为成用到]|换[成到为]|迁|搬|切换|弃用|移行|変更|乗り換|변경|이전"
-    r"|옮"
+    r"|sold|gave up|gone\b|no longer|no more(?! than)|anymore|stopped|these days|nowadays"
+    r"|from now on|retired|decommissioned|cancell?ed|deleted|uninstalled|raised|lowered|increased"
+    r"|reduced|umgestellt|gewechselt|umgezogen|nicht mehr|cambi[óa]|migr[éoó]|pas+(?:é|ado|ato)"
+    r"|mud[óo]|ya no|перен[её]с|переш|переех|больше не)|改[为成用到]|换[成到为]|迁|搬|切换"
+    r"|弃用|不再|现在|移行|変更|乗り換|やめ|변경|이전|옮"
 )
 # What was left behind, in "moved from A to B" and its like.
 _LEFT_BEHIND = (
     r"(?i)\b(?:mov|migrat|switch|chang|renam|relocat|upgrad|downgrad|rais|lower|increas"
     r"|reduc)\w* [^.;]{0,60}?\b(?:from|off) (.{1,50}?)(?= to |[;,]|\. |\.?$)"
+    r"|\b(?:stopped|quit) (\w+ing\b[^;,.]{0,20}?)(?= (?:after|last|in|on|because)\b|[;,.]|$)"
     r"|\b(?:replaced|dropped|ditched|left|swapped|abandoned|quit) ([^;,]{1,40}?) (?:with|for"
     r"|in fav)|\b(?:replaces|replacing|supersedes|formerly|previously|used to be|gave up"
-    r"|uninstalled|(?:deleted|cancell?ed) (?:his|her|their|the)) ([^;,)]{1,40})"
+    r"|uninstalled|(?:deleted|cancell?ed|sold) (?:his|her|their|the)) ([^;,)]{1,40})"
     r"|([^;,:(]{1,40}?) (?:was|is|has been|were|are) (?:replaced|retired|decommissioned|superseded"
     r"|gone)|\b(?:von|de|da|с|со) ([^.;,]{1,30}?) (?:auf|zu|nach|a|à|vers|para|на) "
     r"|[从由]([^，。；]{1,24}?)(?:改|换|迁|搬|切)|弃用([^，。；]{1,24})|([^\s、。はを]{1,24})から"
     r"|(\S{1,24})에서"
 )
+_MOST_DENIALS = 20
 _FURTHEST = 40  # amounts that are more times apart than this measure different things
 _BOUNDS = "min, max\nstart, end, stop\nopen, close\nover, under"
 _AFFIRMS = (
@@ -56,7 +60,7 @@ _AFFIRMS = (
 
 def clashes(pair: Pair) -> Iterator[Clash]:
     a, b = pair.a, pair.b
-    for one, other in pair.clause_pairs():
+    for one, other in pair.clause_pairs:
         yield from _in_values(pair, one, other)
         yield from _in_choices(pair, one, other)
         yield from _by_denial(pair, a, b, one, other)
@@ -162,7 +166,7 @@ def _in_choices(pair: Pair, one: Part, other: Part) -> Iterator[Clash]:
 
 def _by_denial(pair: Pair, a: Reading, b: Reading, one: Part, other: Part) -> Iterator[Clash]:
     """One clause denies what the other asserts."""
-    for denied in one.denials:
+    for denied in one.denials[:_MOST_DENIALS]:
         roots = {term.root: term.weight for term in denied}
         hit = [t for t in other.content if t.root in roots and t.root not in b.whole.denied]
         if not hit:
@@ -172,6 +176,8 @@ def _by_denial(pair: Pair, a: Reading, b: Reading, one: Part, other: Part) -> It
         if any(term.key in b.whole.keys and term.root not in b.whole.denied for term in instead):
             continue
         mine, theirs = (one.keys | a.label.keys) - keys(instead), other.keys | b.label.keys
+        if _is_conditional(one) and not instead and markers(one.tokens) != markers(other.tokens):
+            continue
         if mine == theirs and not other.negative:
             alone = len(a.clauses) == len(b.clauses) == 1
             sure = alone and markers(one.tokens) == markers(other.tokens) == set()
@@ -184,7 +190,7 @@ def _by_denial(pair: Pair, a: Reading, b: Reading, one: Part, other: Part) -> It
                 more = more or (named and len(b.whole.keys) <= 5)
                 needs = (0.01 if more else 0.3) if named else (0.15 if more else 0.35)
                 yield Clash("denial", one, other, rejected, hit, needs)
-        elif not markers(one.tokens) & keys_of("unless until before if except only"):
+        elif not _is_conditional(one):
             there = _phrase_with(other, hit[0])
             if there.negative:
                 continue
@@ -195,10 +201,19 @@ def _by_denial(pair: Pair, a: Reading, b: Reading, one: Part, other: Part) -> It
                 yield Clash("denial", one, other, denied, hit, 0.7)
 
 
+def _is_conditional(clause: Part) -> bool:
+    """Whether a ban has a way out, as in "never unless" and "never without"."""
+    conditions = markers(clause.tokens) & keys_of("unless until before if except only")
+    return bool(conditions) or any(
+        sum(term.kind == "denial" for term in phrase.tokens) > 1 for phrase in clause.phrases
+    )
+
+
 def _head(clause: Part, denied: list[Term]) -> list[Term]:
     """The denied words up to the first small one: "tables", in "not tables on the phone"."""
     following = clause.tokens[clause.tokens.index(denied[0]) :]
-    return list(takewhile(denied.__contains__, following))[:3]
+    named = list(takewhile(lambda term: term.kind == "name", following))
+    return (named or list(takewhile(denied.__contains__, following)))[:3]
 
 
 def _is_brand(term: Term) -> bool:
@@ -223,9 +238,14 @@ def _chosen_instead(clause: Part, denied: list[Term]) -> list[Term]:
     return []
 
 
+@lru_cache(maxsize=1 << 12)
+def tells_of_change(reading: Reading) -> bool:
+    return re.search(_CHANGED, reading.text) is not None
+
+
 def _by_change(a: Reading, b: Reading) -> Iterator[Clash]:
     """One fact says that something was left behind, and the other still holds to it."""
-    if not re.search(_CHANGED, a.text):
+    if not tells_of_change(a):
         return
     for clause in a.clauses[:40]:
         old, new = _old_and_new(a, clause)

@@ -4,6 +4,8 @@ Twins are true side by side: the same sentence about two rooms, two hosts or two
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -100,16 +102,41 @@ def twins(a: Reading, b: Reading) -> bool:
     if narrow and len(places) <= 2 and matched >= 0.5 * shorter and longer < 1.5 * shorter + 1:
         return True
     # They part at the outset, and yet keep step, small words and commas included.
-    steps, between = gaps(a.whole.tokens, b.whole.tokens, any_value=True)
-    in_step = 2 * steps / (len(a.whole.tokens[:_LONGEST]) + len(b.whole.tokens[:_LONGEST]))
-    swaps = sum(gap.swaps for gap in between) + _values_differ(a, b)
+    swaps = sum(gap.swaps for gap in _aligned(a, b)[1]) + _values_differ(a, b)
     early = first.start <= len(a.label.content) + 3 or swaps > 3
     return (
         early
         and swaps > 1
         and matched >= 0.25 * shorter
-        and in_step >= (0.33 if swaps > 2 else 0.5)
+        and in_step(a, b) >= (0.33 if swaps > 2 else 0.5)
     )
+
+
+def reworded(a: Reading, b: Reading, brief: bool) -> bool:
+    """Whether their small words make two sentences of them. A `brief` one has no name to spare."""
+    frames = [
+        [key for key, _ in groupby(t.key if t.kind in SILENT else "" for t in side.whole.tokens)]
+        for side in (a, b)
+    ]
+    if frames[0] == frames[1] and any(frames[0]):
+        return False
+    if not brief:
+        return True
+    own = [*_unmatched(a.whole.content, b), *_unmatched(b.whole.content, a)]
+    scopes = groups_of(lexicon.SCOPES)
+    framed = sum(map(bool, frames[0] + frames[1])) > 1
+    return framed and not any(term.kind == "name" or term.key in scopes for term in own)
+
+
+def in_step(a: Reading, b: Reading) -> float:
+    """The share of all terms, small words and commas too, that come in the same order."""
+    length = sum(min(len(side.whole.tokens), _LONGEST) for side in (a, b))
+    return 2 * _aligned(a, b)[0] / (length or 1)
+
+
+@lru_cache(maxsize=1)
+def _aligned(a: Reading, b: Reading) -> tuple[int, list[Gap]]:
+    return gaps(a.whole.tokens, b.whole.tokens, any_value=True)
 
 
 def _numbered_apart(a: Reading, b: Reading) -> bool:

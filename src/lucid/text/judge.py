@@ -6,18 +6,24 @@ from typing import Literal, NamedTuple
 from lucid.text import lexicon
 from lucid.text.clashes import Clash, clashes, turned_round
 from lucid.text.clauses import Span
-from lucid.text.frames import apart, other_subjects, twins
-from lucid.text.likeness import Pair, likeness
+from lucid.text.frames import apart, other_subjects, reworded
+from lucid.text.likeness import Features, structure, wording
+from lucid.text.pair import Pair
 from lucid.text.reading import Part, Reading, as_groups, read
-from lucid.text.repeats import can_go, is_spare, only_seem_alike, repeating
+from lucid.text.repeats import can_go, is_spare, lesser, repeating, share_a_clause
 from lucid.text.sameness import holds
 from lucid.text.slots import in_one_place
 from lucid.text.terms import Term
+from lucid.text.weights import AT_ODDS, ON_WORDS, WITH_MEANING, chance
 
 Equivalents = Sequence[Sequence[str]]
 
+_BRIEF = 12  # terms of content in both facts
 _UNRELATED = 0.01  # the likeness under which no clash is looked for, but in the shortest facts
 _ALIKE = 0.5  # the likeness from which two facts are taken to repeat each other
+_WITH_A_CLASH = 0.15  # the least at which a clash counts, but in the shortest facts
+_DESPITE_LOOKS = 0.7  # and from which they are so taken though they look like look-alikes
+_CLEARLY = 0.85  # and from which a choice may be suggested
 _QUOTED_CHARS = 90
 
 
@@ -32,6 +38,7 @@ class Verdict(NamedTuple):
     evidence: tuple[str, ...] = ()  # words of either fact that show it
     spare: tuple[int, ...] = ()  # those that say nothing there that the other does not
     cuttable: tuple[int, ...] = ()  # those whose spans hold no value that the other lacks
+    lesser: int | None = None  # of a clear paraphrase, the one that says less, and no name alone
     values: tuple[str, str] | None = None  # as written, where a contradiction is of two values
 
 
@@ -51,21 +58,41 @@ def weigh(pair: Pair) -> Verdict:
     worded_alike = turned_round(a, b) or in_one_place(pair)
     if worded_alike and not worded_alike.needs:
         return _contradiction(pair, worded_alike, 0.9)
-    alike = likeness(pair)
-    if alike < _UNRELATED and len(a.whole.content) + len(b.whole.content) > 8:
+    model = WITH_MEANING if pair.closeness else ON_WORDS
+    features = wording(pair)
+    brief = len(a.whole.content) + len(b.whole.content) <= _BRIEF
+    if not brief and chance(features, model) < _UNRELATED:
         return Verdict()
+    clash = plainest_clash(pair, worded_alike)
+    if clash and not clash.needs:
+        return _contradiction(pair, clash, 0.9)
+    features |= structure(pair, clash)
+    return _by_chances(pair, clash, features, chance(features, model), brief)
+
+
+def _by_chances(
+    pair: Pair, clash: Clash | None, features: Features, alike: float, brief: bool
+) -> Verdict:
+    # Two facts that are put differently are no look-alikes, whatever words they swap.
+    restated = alike >= _DESPITE_LOOKS and reworded(pair.a, pair.b, brief)
+    changed = clash is not None and clash.how == "change"
+    may_clash = changed or (brief and restated) or not features["twins"]
+    # Between a few words there is little else that a clash could be about.
+    if clash and may_clash and alike >= max(clash.needs, 0 if brief else _WITH_A_CLASH):
+        return _contradiction(pair, clash, alike)
+    look_alikes = features["twins"] or features["only seem alike"]
+    if alike < _ALIKE:
+        verbatim = not (clash or look_alikes) and share_a_clause(pair)
+        return _overlap(pair, alike) if verbatim else Verdict()
+    if chance(features, AT_ODDS) >= 0.5:
+        clash = clash or Clash("denial", *pair.meeting, [], [], 1)
+        return _contradiction(pair, clash, alike) if may_clash else Verdict()
+    return _overlap(pair, alike) if restated or not look_alikes else Verdict()
+
+
+def plainest_clash(pair: Pair, worded_alike: Clash | None) -> Clash | None:
     found = [*clashes(pair), *filter(None, [worded_alike])]
-    clash = min(found, key=lambda clash: (clash.needs, not clash.sure), default=None)
-    if clash and alike >= clash.needs and (_is_outright(clash) or not twins(a, b)):
-        return _contradiction(pair, clash, alike if clash.needs else 0.9)
-    if alike < _ALIKE or twins(a, b) or only_seem_alike(pair):
-        return Verdict()
-    return _overlap(pair, alike)
-
-
-def _is_outright(clash: Clash) -> bool:
-    """Whether it stands even between facts that are built alike."""
-    return not clash.needs or clash.how == "change"
+    return min(found, key=lambda clash: (clash.needs, not clash.sure), default=None)
 
 
 def _duplicate(a: Reading, b: Reading) -> Verdict | None:
@@ -128,6 +155,7 @@ def _overlap(pair: Pair, alike: float) -> Verdict:
         ([part.span for part in mine], [part.span for part in theirs]),
         _surfaces([t for part in (*mine, *theirs) for t in part.content if t.root in pair.shared]),
         spare=tuple(side for side, repeat in sides if is_spare(*repeat)),
+        lesser=lesser(pair, mine, theirs) if alike >= _CLEARLY else None,
         cuttable=tuple(side for side, (parts, _, other) in sides if can_go(parts, other)),
     )
 

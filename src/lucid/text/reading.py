@@ -53,6 +53,8 @@ class Part:
         found = []
         for stretch in _between_pauses(self.tokens):
             kinds = [term.kind for term in stretch]
+            if "off" in kinds and _off_is_a_preposition(stretch, kinds.index("off")):
+                kinds[kinds.index("off")] = "stop"
             if "off" in kinds and "denial" in kinds:  # "never switch it off"
                 continue
             if "off" in kinds or "denial" in kinds:
@@ -132,6 +134,13 @@ def _joined(span: Span, parts: Sequence[Part]) -> Part:
         return parts[0]
     tokens = [term for part in parts for term in (_PAUSE, *part.tokens)][1:]
     return Part(span, tokens, parts)
+
+
+def _off_is_a_preposition(stretch: list[Term], at: int) -> bool:
+    """As in "read it off the label", and not in "turn off the light" or "it is off at night"."""
+    switched = any(term.key in ("turn", "switch", "shut", "is") for term in stretch[:at])
+    governs = any(term.kind == "name" or term.key == "the" for term in stretch[at + 1 : at + 2])
+    return stretch[at].key == "off" and governs and not switched
 
 
 def _between_pauses(tokens: list[Term]) -> list[list[Term]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from lucid.text.judge import Equivalents, Verdict, weigh
-from lucid.text.likeness import Pair, rarity
+from lucid.text.pair import Pair, rarity
 from lucid.text.reading import as_groups, read
 
 _JUDGED = 8

@@ -2,12 +2,15 @@
 
 from lucid.text import lexicon
 from lucid.text.frames import roles_swapped
-from lucid.text.likeness import Pair
+from lucid.text.pair import Pair
 from lucid.text.reading import Part, Reading
 from lucid.text.sameness import holds, lost_terms
 from lucid.text.terms import groups_of, keys
 
 _MOST_CLAUSES = 100
+_TELLING = 2.5  # the weight from which shared words are a statement, and not just its subject
+_TWO_WORDS = 1.8
+_MOST_LOST = 4  # rare words, or their weight in commoner ones
 
 
 def only_seem_alike(pair: Pair) -> bool:
@@ -53,6 +56,14 @@ def repeating(pair: Pair, reading: Reading, other: Reading) -> list[Part]:
     return [phrase if carries and not throughout else best]
 
 
+def share_a_clause(pair: Pair) -> bool:
+    """Whether the other fact says all of a clause that is too rare to be a stock phrase."""
+    one, other = pair.meeting
+    return pair.common(one, other) >= _TELLING and (
+        _is_said(pair.a, one, pair.b) or _is_said(pair.b, other, pair.a)
+    )
+
+
 def is_spare(parts: list[Part], reading: Reading, other: Reading) -> bool:
     """Whether the other fact says all that these parts do, and not under a label of its own."""
     labels_differ = reading.label.keys - other.whole.keys and other.label.keys - reading.whole.keys
@@ -62,6 +73,18 @@ def is_spare(parts: list[Part], reading: Reading, other: Reading) -> bool:
 def can_go(parts: list[Part], other: Reading) -> bool:
     """Whether cutting the parts would lose no value."""
     return all(term.key in other.whole.keys for part in parts for term in part.values)
+
+
+def lesser(pair: Pair, mine: list[Part], theirs: list[Part]) -> int | None:
+    """The side whose parts would take the least with them, and no name, value or ban."""
+    losses = [
+        (sum(pair.mass(part) - pair.weight(part.roots) for part in parts), -side)
+        for side, parts, other in ((0, mine, pair.b), (1, theirs, pair.a))
+        if sum(pair.weight(part.roots) for part in parts) >= _TWO_WORDS
+        and not any(lost_terms(part, other) for part in parts)
+        and (other.whole.negative or not any(part.negative for part in parts))
+    ]
+    return -min(losses)[1] if losses and min(losses)[0] <= _MOST_LOST else None
 
 
 def _is_said(reading: Reading, part: Part, other: Reading) -> bool:

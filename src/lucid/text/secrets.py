@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lucid.text.words import STOP_WORDS
+
 MASK = "••••••••"
 
 
@@ -62,7 +64,8 @@ _URL_PASSWORD = r"://[^\s/:@]{0,64}:([^\s/@]{4,128})@[\w\[]"
 
 _PASSWORD_WORDS = (
     "password|passwd|passphrase|passcode|passwort|kennwort|contraseña|senha|mot de passe|wachtwoord"
-    "|hasło|şifre|lösenord|mật khẩu|kata sandi|пароль|密码|密碼|口令|授权码|パスワード|비밀번호|비번"
+    "|hasło|şifre|lösenord|mật khẩu|kata sandi|пароль|密码|密碼|口令|授权码|パスワード"
+    "|비밀번호|비번"
 )
 _TOKEN_WORDS = (
     "token|secret|credential|bearer|webhook|cookie|jeton|токен|секрет|令牌|密钥|秘钥|金鑰|凭证"
@@ -70,8 +73,8 @@ _TOKEN_WORDS = (
 )
 _KEY_WORDS = "key|schlüssel|clave|chave|chiave|clé|sleutel|ключ|キー|키"
 _SHORT_WORDS = (
-    "pass|pwd|pw|psk|pat|login|creds|auth|authorization|community|seed|wi-?fi|dsn|sudo|psw|登录"
-    "|账号|ログイン"
+    "pass|pwd|pw|psk|pat|login|(?:log|sign)s?[ -]?[io]n|creds|auth|authorization|community|seed"
+    "|wi-?fi|dsn|sudo|psw|登录|账号|ログイン"
 )
 _KEYWORD = (
     rf"(?P<password>{_PASSWORD_WORDS})|(?P<token>{_TOKEN_WORDS})|(?P<key>{_KEY_WORDS})s?(?![a-z])"
@@ -105,6 +108,10 @@ _COMMAND_PASSWORD = (
 )
 _ACCOUNT = r"(?<![\w/.:-])(?:admin|root)(?: / |/|:)([\w!#$%&*@^+-]{8,64})(?![\w/@-]|\.\w)"
 _QUOTED_PASSWORD = r"\bpass(?:word|phrase) is ['\"“]([^\W_][\w !#-]{5,63})['\"”]"
+_SEED_PHRASE = (
+    r"(?:(?i:seed(?: phrase| words)?|recovery (?:phrase|words)|mnemonic(?: phrase)?)|助记词)"
+    r"(?: is|是)?[\s:：=`'\"]{1,4}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b"
+)
 _PIN = (
     r"(?:\bPIN|\b[Pp]asscode|\b(?i:(?:door|gate|alarm|safe|lockbox|keypad) (?:code|combination)))"
     rf"{_WHOSE}(?: is |:? |=)"
@@ -158,6 +165,11 @@ def _by_shape(text: str) -> Iterator[Secret]:
         for match in re.finditer(_URL_PASSWORD, text):
             if _is_password(match[1]):
                 yield _secret(match, "a password in a URL")
+    for match in re.finditer(_SEED_PHRASE, text) if text.count(" ") > 10 else ():
+        # A sentence of that length has small words in it, and a wallet's list has few.
+        words = match[1].split()
+        if sum(word in STOP_WORDS for word in words) <= len(words) / 6 < len(set(words)) / 4:
+            yield _secret(match, "a credential")
     if "pp password" in text:
         for match in re.finditer(_APP_PASSWORD, text):
             if not all(map(_is_speakable, match[1].split())):

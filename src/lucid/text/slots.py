@@ -5,7 +5,7 @@ from typing import Literal
 from lucid.text import lexicon
 from lucid.text.clashes import Clash
 from lucid.text.frames import Gap, apart, gaps, lists_things
-from lucid.text.likeness import Pair
+from lucid.text.pair import Pair
 from lucid.text.reading import Part, Reading
 from lucid.text.terms import SILENT, Term, content, keys, keys_of, markers
 
@@ -22,7 +22,7 @@ _SEVERAL = frozenset(["weekday", "path", "email", "host", "month"])
 
 def in_one_place(pair: Pair) -> Clash | None:
     a, b = pair.a, pair.b
-    for one, other in pair.clause_pairs():
+    for one, other in pair.clause_pairs:
         if one.negative != other.negative or abs(len(one.content) - len(other.content)) > 6:
             continue
         mine, theirs = _framed(a, one), _framed(b, other)

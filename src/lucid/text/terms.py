@@ -42,7 +42,7 @@ class Term(NamedTuple):
 
 
 _APART = r"\s,;()\[\]{}\"“”„«»`*!?=|<>、。…→「」『』【】《》—–"
-_SIGNS = r"!=|[,()=<>→]|(?<!\S)\*(?!\S)"
+_SIGNS = r"!=|[,()=<>→—]|(?<!\S)\*(?!\S)"
 _USER = (
     "user users user's 用户 ユーザー 사용자 nutzer benutzer usuario utilisateur usuário"
     " пользователь"
@@ -73,6 +73,8 @@ def terms(phrase: str, equivalents: Groups = (), opens: bool = True) -> list[Ter
             term = Term("not", "denial", "over", "not", 0)
         if joined and (quantity := _quantity(joined[-1], term)):
             joined[-1] = quantity
+            if len(joined) > 1 and (half := _half_of(*joined[-2:])):
+                joined[-2:] = [half]
         else:
             joined.append(term)
     return joined
@@ -131,7 +133,7 @@ def _chunk_pattern(plain: bool) -> re.Pattern[str]:
 def _read_chunk(chunk: str, opens: bool) -> tuple[Term, ...]:
     if not chunk.isascii() and re.match(f"[{UNSPACED}]", chunk):
         return tuple(_unspaced(chunk))
-    if chunk in ",()":
+    if chunk in ",()—":
         return (Term(chunk, "pause", chunk, chunk, 0),)
     colon = (Term("is", "link", ":", "is", 0),) if chunk.endswith(":") else ()
     chunk = chunk.rstrip(".:'_").lstrip("'_:")
@@ -160,7 +162,7 @@ def _compound(chunk: str, opens: bool) -> tuple[Term, ...]:
         number = written_value(amount[1])
         if not (number and with_suffix(number, amount[2])) and "-" not in lower:
             return (Term(lower, "code", chunk, lower, 1.2),)
-        parts = [amount[1], amount[2]]
+        parts = [amount[1], chunk[-len(amount[2]) :] if chunk.isascii() else amount[2]]
     elif "'" in chunk:
         parts = [part for part in chunk.split("'") if len(part) > 2 or part.isupper()]
     elif re.fullmatch(r"[^\W\d_]{2,}(?:-[^\W\d_]{2,})+|[\d:.]+(?:[ap]m)?-[\d:.]+\D{0,3}", lower):
@@ -209,6 +211,7 @@ def _is_name_after_all(surface: str, opens: bool) -> bool:
 
 def _value(value: Value, surface: str) -> Term:
     small = value.kind == "number" and len(value.key) == 1
+    small = small or surface.lower().startswith(("a ", "an ", "half"))  # mostly a turn of phrase
     weight = 0.4 if small or value.kind in ("date", "month") else 1.2
     return Term(value.key, value.kind, surface, value.key, weight)
 
@@ -253,11 +256,20 @@ def _quantity(first: Term, second: Term) -> Term | None:
         value = Value("number", "1")
     else:
         return None
-    joined = with_suffix(value, second.surface.lower())
+    unit = second.surface  # Mb are bits and MB are bytes
+    joined = with_suffix(value, unit if unit in units() else unit.lower())
     spelled = second.kind == "number" and second.surface.isalpha() and len(second.key) == 1
     if spelled and first.surface.endswith("ty") and first.key.isdigit():
         joined = Value("number", str(int(first.key) + int(second.key)))
     return joined and _value(joined, f"{first.surface} {second.surface}")
+
+
+def _half_of(first: Term, second: Term) -> Term | None:
+    if first.surface.lower() != "half" or second.kind != "duration":
+        return None
+    seconds = float(second.key.split()[0]) / 2
+    key = f"{seconds:.15g} duration"
+    return Term(key, "duration", f"{first.surface} {second.surface}", key, 1.2)
 
 
 @cache

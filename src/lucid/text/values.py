@@ -24,6 +24,9 @@ duration 2592000 mes meses mois месяц месяца месяцев 个月 �
 duration 31536000 yr yrs year years jahr jahre jahren año años ano anos ans года лет 年 년
 percent 1 % percent pct prozent процентов
 bps 1 bps
+bits 1 Kb kbit
+bits 1e3 Mb mbit
+bits 1e6 Gb gbit
 size 1 kb
 size 1e3 mb
 size 1e6 gb gigabyte gigabytes
