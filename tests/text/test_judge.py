@@ -32,6 +32,7 @@ User's timezone is Europe/Berlin || Time zone: Europe/Berlin
 Uses Postgres || Uses PostgreSQL
 The shop runs on Shopify || The shop runs on Shopify with the Dawn theme
 Never push to main || Do not push to main
+Never push to the main branch || NEVER PUSH TO THE MAIN BRANCH
 Never push to main || DO NOT push to main
 Follow AP style. || Rules: follow AP style, and cite every figure.
 """)
@@ -172,6 +173,7 @@ def test_facts_that_differ_in_meaning_are_no_duplicates(a, b):
     ("a", "b"),
     pairs("""
 Lives in Berlin || Lives in Germany
+Sends the report at 09:00 || Sends the report at 17:00
 Service uses port 80 || Service uses port 443
 Prefers TypeScript for the frontend || Prefers React for the frontend
 Prefers email for invoices || Prefers Slack for alerts

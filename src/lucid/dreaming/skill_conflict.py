@@ -15,7 +15,7 @@ from lucid.text.reading import as_groups, read
 from lucid.text.words import stem, words
 
 _AT_ONCE = 3
-_LIKELY = 0.7  # a library has so many lines that weaker findings would be mostly chance
+_LIKELY = 0.85  # a library has thousands of lines, so chance likenesses are many
 _COMMONEST = 20
 
 

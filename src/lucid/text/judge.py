@@ -61,9 +61,10 @@ def weigh(pair: Pair) -> Verdict:
     model = WITH_MEANING if pair.closeness else ON_WORDS
     features = wording(pair)
     brief = len(a.whole.content) + len(b.whole.content) <= _BRIEF
-    if not brief and chance(features, model) < _UNRELATED:
+    unrelated = chance(features, model) < _UNRELATED
+    clash = None if unrelated and not brief else plainest_clash(pair, worded_alike)
+    if unrelated and not clash:
         return Verdict()
-    clash = plainest_clash(pair, worded_alike)
     if clash and not clash.needs:
         return _contradiction(pair, clash, 0.9)
     features |= structure(pair, clash)

@@ -73,7 +73,7 @@ fortnightly, every two weeks, every other week
 monthly, every month, each month, once a month
 quarterly, every quarter, each quarter
 yearly, annually, annual, every year, each year, once a year
-not, DO NOT, DOES NOT, no longer, instead of, rather than, stopped using, leave out, leaves out
+not, no longer, instead of, rather than, stopped using, leave out, leaves out
 """
 
 # Words close enough to show that two facts are about the same thing, but never to merge them.

@@ -136,9 +136,12 @@ def _joined(span: Span, parts: Sequence[Part]) -> Part:
     return Part(span, tokens, parts)
 
 
+_SWITCHING = ("turn", "switch", "shut", "stay", "keep", "is")
+
+
 def _off_is_a_preposition(stretch: list[Term], at: int) -> bool:
     """As in "read it off the label", and not in "turn off the light" or "it is off at night"."""
-    switched = any(term.key in ("turn", "switch", "shut", "is") for term in stretch[:at])
+    switched = any(term.key in _SWITCHING for term in stretch[:at])
     governs = any(term.kind == "name" or term.key == "the" for term in stretch[at + 1 : at + 2])
     return stretch[at].key == "off" and governs and not switched
 

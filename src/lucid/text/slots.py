@@ -82,7 +82,11 @@ def _can_both_hold(before: list[Term], gap: Gap, after: list[Term], listed: bool
         if kind in ("date", "month") and not (linked or singular):
             return None
         firm = not names_subject and (singular or (sets and kind not in _SEVERAL))
-        firm = firm and (linked or lead.isdisjoint(keys_of(lexicon.SHARING)))
+        # "Sends a report at nine" is a habit, and no thing's setting.
+        habit = len(content(before)) < 3 and before[0].key in keys_of(lexicon.SETTING)
+        firm = firm and (
+            linked or (lead.isdisjoint(keys_of(lexicon.SHARING)) and (singular or not habit))
+        )
         return "surely not" if single and firm and not listed else "hardly"
     if apart(lexicon.OPPOSITES, keys(mine), keys(theirs)):
         return "surely not" if single and (singular or linked or prefers) else "hardly"

@@ -17,7 +17,7 @@ from lucid.text.values import (
     with_suffix,
     written_value,
 )
-from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, stem
+from lucid.text.words import ENGLISH_WORDS, STOP_WORDS, UNSPACED, bigrams, stem
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -43,6 +43,7 @@ class Term(NamedTuple):
 
 _APART = r"\s,;()\[\]{}\"“”„«»`*!?=|<>、。…→「」『』【】《》—–"
 _SIGNS = r"!=|[,()=<>→—]|(?<!\S)\*(?!\S)"
+_SHOUTED = re.compile(r"\b[A-Z]{2,}(?: [A-Z]+\b)+")
 _USER = (
     "user users user's 用户 ユーザー 사용자 nutzer benutzer usuario utilisateur usuário"
     " пользователь"
@@ -117,10 +118,16 @@ def _plain_terms(phrase: str, opens: bool) -> list[Term]:
     plain = phrase.isascii()
     if not plain:
         phrase = unicodedata.normalize("NFKC", phrase).replace("’", "'").replace("−", "-")
+    phrase = _SHOUTED.sub(_hushed, phrase)
     found: list[Term] = []
     for chunk in _chunk_pattern(plain).findall(phrase):
         found += _read_chunk(chunk, opens and not found)
     return found
+
+
+def _hushed(run: re.Match[str]) -> str:
+    """In a run of capitals, such as DO NOT GO TO IT, a small word is no acronym."""
+    return " ".join(w.lower() if w.lower() in ENGLISH_WORDS else w for w in run[0].split())
 
 
 @cache

@@ -18,8 +18,8 @@ es que por para con se su sus lo le les une du et est sont dans pour avec sur ce
 um uma em na ao é são il gli di della che è het een en zijn voor и в во на с со по к у о
 из за для что это как от а об до при à si ou où ses leur mais o pelo pela como pero más il faut
 avant après au aux noch dass sie"""
-_ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
-STOP_WORDS = _ENGLISH_WORDS | _OTHER_WORDS
+ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
+STOP_WORDS = ENGLISH_WORDS | _OTHER_WORDS
 
 # Scripts that are written without spaces between words: Thai, kana, Han, and Hangul, whose
 # particles are glued to the word.
@@ -57,7 +57,7 @@ def is_english(text: str) -> bool:
     if not text.isascii() and sum(c > "\x7f" and c.isalpha() for c in text) > len(text) / 50:
         return False
     found = text.lower().split()
-    return sum(w in _OTHER_WORDS for w in found) <= sum(w in _ENGLISH_WORDS for w in found)
+    return sum(w in _OTHER_WORDS for w in found) <= sum(w in ENGLISH_WORDS for w in found)
 
 
 def bigrams(run: str) -> list[str]:
