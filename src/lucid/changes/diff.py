@@ -1,7 +1,7 @@
 """`diff`: the change that turns one snapshot into another."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from lucid.model import (
     Blob,
@@ -48,6 +48,16 @@ def subject_of(operation: Operation) -> str:
 def stores_of(change: Change) -> set[str]:
     facts = (fact for edit in fact_edits(change) for fact in (edit.before, edit.after) if fact)
     return {fact.store for fact in facts} | {op.store for op in change if isinstance(op, Reshape)}
+
+
+def halves_in(change: Change, stores: Container[str]) -> Change:
+    """The halves of each fact edit that lie in `stores`."""
+
+    def half(fact: Fact | None) -> Fact | None:
+        return fact if fact and fact.store in stores else None
+
+    halves = (FactEdit(half(old), half(new), place) for old, new, place in fact_edits(change))
+    return tuple(edit for edit in halves if edit.before or edit.after)
 
 
 def _store_edits(before: Snapshot, after: Snapshot) -> Iterator[Operation]:

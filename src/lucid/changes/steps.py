@@ -23,12 +23,15 @@ class Step(NamedTuple):
 
 
 class Write(NamedTuple):
-    """With neither side, it removes a link to a folder."""
-
     path: str
     before: Blob | None
     after: Blob | None
     store: str = ""
+
+    @property
+    def removes_link(self) -> bool:
+        """A link to a folder has no content, so its removal has neither side."""
+        return self.before is None and self.after is None
 
 
 def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -> list[Step]:
@@ -40,23 +43,25 @@ def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -
             raise LucidError(f"{new} is already there")
         steps.append(Step(new.rstrip("/"), old.rstrip("/"), None, whole_folder=True))
     try:
-        for path, before, after, store in writes:
-            if before is None and after is None:
-                steps.append(Step(path, None, None, whole_folder=True))
-                continue
-            target = folder.locate(path).resolve() if after else folder.locate(path)
-            _check_replaceable(target, path, before)
-            executable = after.executable if after and path.startswith("skills/") else None
-            staged = (
-                os.path.relpath(stage(target, after.read(), executable), root) if after else None
-            )
-            steps.append(
-                Step(os.path.relpath(target, root), staged, before.id if before else None, store)
-            )
+        for write in writes:
+            steps.append(_staged(folder, write))
     except BaseException:
         abandon(root, steps)
         raise
     return steps
+
+
+def _staged(folder: Folder, write: Write) -> Step:
+    path, before, after, store = write
+    if write.removes_link:
+        return Step(path, None, None, whole_folder=True)
+    target = folder.locate(path).resolve() if after else folder.locate(path)
+    _check_replaceable(target, path, before)
+    source = None
+    if after:
+        executable = after.executable if path.startswith("skills/") else None
+        source = os.path.relpath(stage(target, after.read(), executable), folder.root)
+    return Step(os.path.relpath(target, folder.root), source, before.id if before else None, store)
 
 
 def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:
@@ -90,10 +95,18 @@ def is_done(root: Path, step: Step) -> bool:
 
 def is_overtaken(root: Path, step: Step) -> bool:
     """Whether another program has written the target since it was read."""
-    if step.whole_folder:
-        return False
-    data = read_if_there(root / step.target)
-    return (None if data is None else Blob.of(data).id) != step.expected
+    target = root / step.target
+    if not step.whole_folder:
+        data = read_if_there(target)
+        return (None if data is None else Blob.of(data).id) != step.expected
+    if step.source is None:
+        return target.exists() and not target.is_symlink()
+    # A link that is half moved is in both places.
+    return os.path.lexists(target) and target.resolve() != (root / step.source).resolve()
+
+
+def any_overtaken(root: Path, steps: Iterable[Step]) -> bool:
+    return any(is_overtaken(root, step) for step in steps)
 
 
 def take(root: Path, step: Step) -> None:

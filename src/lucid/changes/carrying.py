@@ -1,0 +1,102 @@
+"""Carrying out a draft: the files, then the commit. If either is refused, it is taken back."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+
+from lucid.changes import journal, steps
+from lucid.changes.diff import halves_in, stores_of
+from lucid.changes.drafting import Draft
+from lucid.changes.journal import Journal
+from lucid.changes.rendering import metadata_of
+from lucid.changes.steps import Step, Write
+from lucid.history.repository import Repository
+from lucid.history.workspace import Workspace
+from lucid.model import LucidError
+from lucid.storage.disk import describe_failure
+from lucid.storage.formats.registry import format_of
+from lucid.storage.locks import locked
+
+
+@contextmanager
+def stores_locked(workspace: Workspace, names: Iterable[str]) -> Iterator[Callable[[], None]]:
+    """Hold the locks that the stores' other writers respect. Gives a way to let go early."""
+    specs = workspace.settings.stores
+    with ExitStack() as locks:
+        for name in sorted(specs.keys() & names):
+            for path in format_of(specs[name]).locks(specs[name]):
+                locks.enter_context(locked(workspace.folder.locate(path)))
+        yield locks.close
+
+
+def carry_out(
+    workspace: Workspace, repository: Repository, draft: Draft, unlock: Callable[[], None]
+) -> bool:
+    """False if a program that takes no lock got there first; then nothing has changed."""
+    if (prepared := _journalled(workspace, repository, draft)) is None:
+        return False
+    for taken, step in enumerate(prepared):
+        try:
+            steps.take(workspace.root, step)
+        except OSError as error:
+            unlock()
+            cause = f"{step.target}: {error.strerror or describe_failure(error)}"
+            raise _taken_back(workspace, draft, prepared[taken:], cause) from error
+    unlock()
+    try:
+        repository.land(draft.landing)
+    except LucidError as error:
+        if repository.head() == draft.landing.parent:
+            raise _taken_back(workspace, draft, (), str(error)) from error
+    with suppress(LucidError):  # the journal stays, and the next write sees to the index
+        repository.settle(draft.landing.paths)
+        journal.close(workspace.local)
+    for name in stores_of(draft.change):
+        store = draft.public.stores[name]
+        workspace.reader.keep(store, metadata_of(store))
+    return True
+
+
+def _journalled(workspace: Workspace, repository: Repository, draft: Draft) -> list[Step] | None:
+    """Stage the files and save the journal. None if what the draft rests on has moved since."""
+    root, local = workspace.root, workspace.local
+    folders = {workspace.folder.locate(write.path).resolve().parent for write in draft.writes}
+    steps.sweep({local.path(""), *folders})
+    plain = {name for name, store in draft.public.stores.items() if not store.spec.private}
+    prepared = steps.prepare(workspace.folder, draft.writes, draft.moves)
+    with ExitStack() as unless_ready:
+        unless_ready.callback(steps.abandon, root, prepared)
+        unless_ready.callback(journal.close, local)  # runs first: a lost file counts as renamed
+        journal.save(local, Journal(prepared, halves_in(draft.change, plain), draft.landing))
+        if repository.head() != draft.landing.parent or steps.any_overtaken(root, prepared):
+            return None
+        unless_ready.pop_all()
+    return prepared
+
+
+def _taken_back(workspace: Workspace, draft: Draft, left: Sequence[Step], cause: str) -> LucidError:
+    """Put the files back, or else leave the journal to finish the write."""
+    with suppress(LucidError, OSError), stores_locked(workspace, stores_of(draft.change)):
+        if _put_back(workspace, draft, left):
+            return LucidError(f"nothing was written: {cause}")
+    return LucidError(f"the change is saved, and the next write will commit it: {cause}")
+
+
+def _put_back(workspace: Workspace, draft: Draft, left: Sequence[Step]) -> bool:
+    """Reverse all of the draft's steps but those `left`. There is one a move, then one a write."""
+    root = workspace.root
+    taken = len(draft.moves) + len(draft.writes) - len(left)
+    moved = list(draft.moves.items())[:taken]
+    written = draft.writes[: taken - len(moved)]
+    if any(write.removes_link for write in written):
+        return False
+    writes = [Write(path, after, before, store) for path, before, after, store in reversed(written)]
+    prepared = steps.prepare(workspace.folder, writes, {new: old for old, new in moved})
+    if steps.any_overtaken(root, prepared):
+        steps.abandon(root, prepared)
+        return False
+    journal.save(workspace.local, Journal(prepared, (), draft.landing._replace(stream=b"")))
+    steps.abandon(root, left)
+    for step in prepared:
+        steps.take(root, step)
+    journal.close(workspace.local)
+    return True
