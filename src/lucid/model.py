@@ -153,6 +153,11 @@ class Store(NamedTuple):
     problem: str = ""  # why it cannot be read
     sealed: bool = False  # encrypted, and no key here: its facts are opaque, but they still merge
 
+    @property
+    def unreadable(self) -> bool:
+        """Whether it is unknown which facts it holds."""
+        return bool(self.problem) and not self.sealed
+
 
 @dataclass(frozen=True, slots=True)
 class Blob:
@@ -184,6 +189,11 @@ class Snapshot:
     def facts(self) -> tuple[Fact, ...]:
         """Every readable fact, in file order."""
         return tuple(f for store in self.stores.values() if not store.problem for f in store.facts)
+
+    @property
+    def plain_stores(self) -> set[str]:
+        """The names of those that are not encrypted."""
+        return {name for name, store in self.stores.items() if not store.spec.private}
 
     @cached_property
     def by_id(self) -> Mapping[str, Fact]:

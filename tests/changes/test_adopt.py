@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from lucid.brain import Brain
+from lucid.model import MAX_SKILL_BYTES
 from tests.support import (
     CREDENTIAL,
     SECRET_FACT,
@@ -129,3 +130,37 @@ def test_a_clone_or_the_bare_files_can_be_written(make_brain, tmp_path, copy):
     other.history.undo()
     assert other.facts == brain.facts
     assert other.status().uncommitted == ()
+
+
+def test_an_outer_repository_gives_no_file_that_a_brain_leaves_out(tmp_path):
+    home = tmp_path / "home"
+    skill = write_skill(home, "ops/deploy").parent
+    (home / ".env").write_text("OUTER=1")
+    (home / "skills/ops/scratch.txt").write_text("in no skill")
+    (skill / "huge.txt").write_text("too large " * (MAX_SKILL_BYTES // 9))
+    (skill / "notes.md").write_text("first notes")
+    with_history(home, home)
+    (skill / "notes.md").write_text("later notes")
+    own = all_git_objects(Brain.init(home).root, "--git-dir=.lucid/git")
+    assert [text for text in ("in no skill", "too large", "first notes") if text in own] == [
+        "first notes"
+    ]
+
+
+def test_a_home_in_a_sha256_repository_is_adopted(tmp_path):
+    git(tmp_path, "init", "-q", "--object-format=sha256", "home")
+    with_history(tmp_path / "home", tmp_path / "home")
+    brain = Brain.init(tmp_path / "home")
+    assert texts(brain) == VERSIONS["2026-09-01"]
+    assert (brain.root / ".lucid/git").is_dir()
+
+
+def test_the_users_git_settings_do_not_change_what_is_adopted(tmp_path):
+    home = tmp_path / "home"
+    git(tmp_path, "config", "--global", "log.showRoot", "false")
+    git(tmp_path, "config", "--global", "grep.patternType", "fixed")
+    home.mkdir()
+    (home / ".env").write_text("OUTER=1")
+    with_history(home, home)
+    assert dates(Brain.init(home)) == DATES
+    assert "already" in Brain.adopt(home)[1].summary

@@ -2,8 +2,16 @@ import pytest
 
 from lucid.changes.display import as_text
 from lucid.changes.guards import ConflictError
-from lucid.model import LucidError, tombstone_mark
-from tests.support import store_path, texts, write_skill, write_store
+from lucid.model import MAX_FACT_CHARS, LucidError, tombstone_mark
+from tests.support import (
+    SECRET_FACT,
+    all_git_objects,
+    git,
+    store_path,
+    texts,
+    write_skill,
+    write_store,
+)
 
 
 @pytest.fixture
@@ -104,3 +112,83 @@ def test_a_deleted_fact_leaves_a_tombstone_and_keeps_its_history(brain):
 def test_a_bad_revision_or_the_first_commit_is_refused(brain, rev):
     with pytest.raises(LucidError, match=r"no commit|started the brain"):
         brain.history.revert(rev)
+
+
+def test_an_undo_is_refused_while_its_store_cannot_be_read(brain):
+    brain.add("delta")
+    sound = store_path(brain.root).read_bytes()
+    store_path(brain.root).write_bytes(sound + b"\xff")
+    with pytest.raises(LucidError, match="not valid UTF-8"):
+        brain.history.undo()
+    store_path(brain.root).write_bytes(sound)
+    brain.history.undo()
+    assert "delta" not in texts(brain)
+
+
+def test_undo_brings_back_a_fact_that_is_too_long_to_add(make_brain):
+    long = "word " * MAX_FACT_CHARS + "end"
+    brain = make_brain(MEMORY=[long])
+    brain.edits.remove(brain.facts)
+    brain.history.undo()
+    write_store(brain.root, "MEMORY", [])
+    brain.history.discard()
+    assert texts(brain) == [long]
+
+
+def test_removing_a_credential_that_git_already_held_can_be_undone(make_brain, tmp_path):
+    write_store(tmp_path / "brain", "MEMORY", ["one", SECRET_FACT])
+    for command in (["init"], ["add", "-A"], ["commit", "-m", "backup"]):
+        git(tmp_path / "brain", *command)
+    brain = make_brain()
+    brain.edits.remove(brain.facts[1:])
+    brain.history.undo()
+    assert texts(brain) == ["one", SECRET_FACT]
+    brain.history.redo()
+    assert texts(brain) == ["one"]
+
+
+def test_restoring_a_private_credential_does_not_let_its_plain_copy_into_git(brain):
+    brain.edits.remove([brain.add(SECRET_FACT, "PRIVATE")])
+    write_store(brain.root, "MEMORY", [SECRET_FACT])
+    brain.history.undo()
+    assert texts(brain, "PRIVATE") == [SECRET_FACT]
+    assert SECRET_FACT not in all_git_objects(brain.root)
+
+
+def test_undoing_a_move_does_not_let_a_withheld_support_file_into_git(brain):
+    write_skill(brain.root, "deploy").with_name("notes.md").write_text(SECRET_FACT)
+    brain.shelf.archive(brain.skills[0])
+    brain.history.undo()
+    assert (brain.root / "skills/deploy/notes.md").read_text() == SECRET_FACT
+    assert SECRET_FACT not in all_git_objects(brain.root)
+
+
+def test_undo_does_not_claim_to_move_back_a_skill_that_git_never_held(brain):
+    write_skill(brain.root, "deploy", body=SECRET_FACT)
+    brain.shelf.archive(brain.skills[0])
+    with pytest.raises(LucidError, match="cannot be taken back"):
+        brain.history.undo()
+    brain.shelf.restore(brain.skills[0])
+    assert [skill.archived for skill in brain.skills] == [False]
+
+
+def test_a_support_file_that_becomes_a_link_is_not_followed_into_git(brain, tmp_path):
+    notes = write_skill(brain.root, "deploy").with_name("notes.md")
+    notes.write_text("public")
+    brain.history.commit()
+    (tmp_path / "diary").write_text("dear diary")
+    notes.unlink()
+    notes.symlink_to(tmp_path / "diary")
+    brain.history.commit()
+    assert "dear diary" not in all_git_objects(brain.root)
+
+
+def test_a_skill_on_a_share_that_is_not_mounted_has_not_been_deleted(brain, tmp_path):
+    link = brain.root / "skills/deploy"
+    link.parent.mkdir(exist_ok=True)
+    link.symlink_to(write_skill(tmp_path / "share", "deploy").parent)
+    brain.history.commit()
+    (tmp_path / "share").rename(tmp_path / "away")
+    assert brain.status().uncommitted == ()
+    link.unlink()
+    assert len(brain.status().uncommitted) == 1

@@ -98,3 +98,13 @@ def test_a_damaged_or_plain_line_is_named_and_stays_out_of_git(brain, spoil, cau
     assert brain.history.commit().rev is None
     with pytest.raises(LucidError, match=cause):
         brain.prompt("trusted")
+
+
+def test_a_repeated_line_is_named_and_the_other_stores_still_work(brain):
+    fact, file = brain.add(DIAGNOSIS, "PRIVATE"), brain.root / "memories/PRIVATE.age"
+    line = file.read_text()
+    file.write_text(line * 2)
+    brain.add("still works")
+    with pytest.raises(LucidError, match=f"repeats the id {fact.id}"):
+        brain.add("more", "PRIVATE")
+    assert file.read_text() == line * 2

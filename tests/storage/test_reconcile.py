@@ -105,3 +105,18 @@ def test_a_fact_that_is_said_anew_does_not_inherit_a_past_expiry(make_brain):
     brain.edits.edit(brain.facts[1], "b, again")
     brain.add("c")
     assert [fact.expires for fact in brain.facts] == [None] * 3
+
+
+def test_damaged_records_cost_no_fact(make_brain):
+    brain = make_brain(MEMORY=["one", "two", "three"])
+    records = brain.root / ".lucid/facts/MEMORY.jsonl"
+    records.write_text(records.read_text().replace(brain.facts[1].id, "", 1))
+    (brain.root / ".lucid/marks.jsonl").write_text('[["a"], "b"]\n[1, "b"]\n["a", "b"]\n')
+    brain.add("four")
+    assert [fact.text for fact in brain.facts] == ["one", "two", "three", "four"]
+
+
+def test_a_pin_given_as_a_number_keeps_the_facts_other_labels(make_brain):
+    root = make_brain().root
+    Brain.open(root).add("Never push to main", kind="constraint", pinned=1)
+    assert [(f.kind, f.pinned) for f in Brain.open(root).facts] == [("constraint", True)]

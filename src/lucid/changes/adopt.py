@@ -1,24 +1,25 @@
 """Making a folder a brain, with the history and the dates that git already has for it."""
 
+import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits
 from lucid.changes.drafting import Intent
 from lucid.changes.outside import Outside, look_outside
-from lucid.changes.rendering import differing
+from lucid.changes.rendering import store_writes
 from lucid.changes.withhold import publishable_store
 from lucid.changes.writer import Outcome, Writer
 from lucid.history import home
 from lucid.history.commits import Commit, commit_stream
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
-from lucid.model import Author, Blob, Fact, FactEdit, LucidError, Snapshot, Store
+from lucid.model import MAX_SKILL_BYTES, Author, Blob, Fact, FactEdit, LucidError, Snapshot, Store
 from lucid.storage.disk import describe_failure
 from lucid.storage.finding import OWN_FOLDER, is_brain
-from lucid.storage.folder import SETTINGS_FILE, Folder, is_brain_file
+from lucid.storage.folder import CATEGORY_FILE, SETTINGS_FILE, SKILL_FILE, Folder, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import check_version
 from lucid.storage.reading import draft_of
@@ -84,12 +85,10 @@ def _earlier(
     specs = workspace.settings.stores.values()
     held: dict[str, dict[str, bytes]] = {spec.name: {} for spec in specs}
     public = {spec.name: Store(spec) for spec in specs}
+    skills: set[str] = set()
     for commit, changed in home.earlier_versions(outer, workspace.root, specs):
-        files = {
-            path: blob
-            for path, blob in changed.items()
-            if is_brain_file(path) and not (blob and secrets_in(blob, {}))
-        }
+        skills |= {posixpath.dirname(path) for path in changed if path.endswith("/" + SKILL_FILE)}
+        files = {path: blob for path, blob in changed.items() if _is_kept(path, blob, skills)}
         for spec in specs:
             patterns = format_of(spec).patterns(spec)
             if own := {p: blob for p, blob in changed.items() if home.is_store_file(p, patterns)}:
@@ -98,11 +97,18 @@ def _earlier(
                 was = public[spec.name]
                 store = reconcile({spec.name: draft_of(spec, held[spec.name], b"")}, public)
                 now = public[spec.name] = publishable_store(store[spec.name], Snapshot(public), {})
-                writes = differing(dict.fromkeys(was.files) | dict(now.files), was.files.get)
-                files |= {write.path: write.after for write in writes}
+                files |= {write.path: write.after for write in store_writes(was, now)}
         if files:
             summary = f"Earlier version, from commit {commit.rev[:8]} of the outer repository"
             yield Commit(summary, commit.author, date=commit.date), files
+
+
+def _is_kept(path: str, blob: Blob | None, skills: set[str]) -> bool:
+    """Whether Lucid would have committed this version of a file that is no store's."""
+    stray = path.startswith("skills/") and skills.isdisjoint(map(str, PurePath(path).parents))
+    if not is_brain_file(path) or (stray and posixpath.basename(path) != CATEGORY_FILE):
+        return False
+    return blob is None or (len(blob.read()) <= MAX_SKILL_BYTES and not secrets_in(blob, {}))
 
 
 def _with_dates(workspace: Workspace, repository: Repository, seen: Outside) -> Snapshot:

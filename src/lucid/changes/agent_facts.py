@@ -160,9 +160,8 @@ def _identified(standing: Standing, fact: Fact) -> Fact:
     hidden from it says the same. So such a harness's ids come from its name too."""
     if _is_private(standing, fact):
         return fact
-    harness, stores = standing.harness, standing.snapshot.stores
-    public = {name for name, store in stores.items() if not store.spec.private}
-    sees_all = harness.topics is None and public <= set(harness.reads)
+    harness = standing.harness
+    sees_all = harness.topics is None and standing.snapshot.plain_stores <= set(harness.reads)
     seed = fact.text if sees_all else f"{harness.name}\0{fact.text}"
     return replace(fact, id=fresh_id(seed, standing.snapshot.by_id))
 

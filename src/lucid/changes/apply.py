@@ -104,11 +104,18 @@ def _clash(edit: FactEdit, current: Fact | None) -> str | None:
             old, new = getattr(before, name), getattr(after, name)
             if old != new and getattr(current, name) not in (old, new):
                 return f"the {name} of fact {current.id} has been changed since"
-    if before and current.store not in (before.store, after and after.store) and not after:
-        return f"fact {current.id} has been moved to {current.store} since"
-    if before and current.protected and not before.protected and not after:
-        return f"fact {current.id} has been {'pinned' if current.pinned else 'made a rule'} since"
+    if before and not after:
+        if current.store != before.store:
+            return f"fact {current.id} has been moved to {current.store} since"
+        if current.protected and not before.protected:
+            how = "pinned" if current.pinned else "made a rule"
+            return f"fact {current.id} has been {how} since"
     return None
+
+
+def _check_readable(store: Store) -> None:
+    if store.unreadable:
+        raise LucidError(store.problem)
 
 
 class _Order:
@@ -153,14 +160,16 @@ class _Facts:
         self._ever = set(self._by_id)  # every id that has been in use
 
     def find(self, edit: FactEdit) -> Fact | None:
-        return self._by_id.get(edit.fact.id)
+        current = self._by_id.get(edit.fact.id)
+        if current is None and edit.before and edit.before.store in self.stores:
+            _check_readable(self.stores[edit.before.store])  # or the fact would pass for removed
+        return current
 
     def _order(self, name: str) -> _Order:
         if name not in self._orders:
             if (store := self.stores.get(name)) is None:
                 raise LucidError(f"there is no store {name}: declare it in lucid.toml")
-            if store.problem and not store.sealed:
-                raise LucidError(store.problem)
+            _check_readable(store)
             self._orders[name] = _Order(store)
         return self._orders[name]
 

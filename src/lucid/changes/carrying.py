@@ -61,12 +61,12 @@ def _journalled(workspace: Workspace, repository: Repository, draft: Draft) -> l
     root, local = workspace.root, workspace.local
     folders = {workspace.folder.locate(write.path).resolve().parent for write in draft.writes}
     steps.sweep({local.path(""), *folders})
-    plain = {name for name, store in draft.public.stores.items() if not store.spec.private}
+    plain_edits = halves_in(draft.change, draft.public.plain_stores)
     prepared = steps.prepare(workspace.folder, draft.writes, draft.moves)
     with ExitStack() as unless_ready:
         unless_ready.callback(steps.abandon, root, prepared)
         unless_ready.callback(journal.close, local)  # runs first: a lost file counts as renamed
-        journal.save(local, Journal(prepared, halves_in(draft.change, plain), draft.landing))
+        journal.save(local, Journal(prepared, plain_edits, draft.landing))
         if repository.head() != draft.landing.parent or steps.any_overtaken(root, prepared):
             return None
         unless_ready.pop_all()

@@ -64,8 +64,7 @@ def _store_edits(before: Snapshot, after: Snapshot) -> Iterator[Operation]:
     pairs: list[tuple[Store, Store]] = []
     for name, new in after.stores.items():
         old = before.stores.get(name) or Store(new.spec)
-        readable = all(store.sealed or not store.problem for store in (old, new))
-        if old is not new and readable:
+        if old is not new and not (old.unreadable or new.unreadable):
             pairs.append((old, new))
     was = {fact.id: fact for old, _ in pairs for fact in old.facts}
     kept = {fact.id for _, new in pairs for fact in new.facts}

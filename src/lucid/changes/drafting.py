@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lucid.changes import guards
 from lucid.changes.apply import apply
-from lucid.changes.diff import diff, fact_edits, file_edits
+from lucid.changes.diff import diff, fact_edits, file_edits, halves_in
 from lucid.changes.moves import emptied_links, folder_moves
 from lucid.changes.notes import notes_on
 from lucid.changes.outside import Outside
@@ -30,7 +30,8 @@ class Intent(NamedTuple):
     action: str  # a word or two for the log, such as "edit" or "accept merge"
     author: Author | None = None  # None is the person
     replay: bool = False  # it restores or carries over facts: their dates and sources stand
-    overfill: bool = False  # no size limit refuses it
+    overfill: bool = False  # no store's limit or harness's budget refuses it
+    from_git: bool = False  # it brings back what the brain once held, which is not judged again
     force: bool = False  # it wins its conflicts
     confirmed: bool = False  # the person knows that it cannot be undone
     tombstones: bool = True  # a text that the person drops is not wanted back
@@ -52,15 +53,46 @@ class Draft(NamedTuple):
 
 
 def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Intent) -> Draft:
+    paths = [edit.path for edit in file_edits(change)]
+    result, final = _checked_result(workspace, seen, change, intent)
+    happened = diff(seen.work, result, paths)
+    if not happened and not intent.even_if_empty:
+        return Draft((), {}, Landing(seen.rev, "", b"", ()), seen.public)
+
+    restored = _plain_part(change, result) if intent.from_git else ()
+    public = publishable(result, seen.public, paths, restored)
+    logged: Change = (*fact_edits(diff(seen.public, public, ())), *file_edits(happened))
+    commit = commit_for(logged, public, intent.action, intent.author or OUTSIDE)
+    commit = commit._replace(
+        summary=intent.summary or commit.summary,
+        reverts=intent.reverts,
+        final=final,
+        date=intent.date,
+        parents=("", intent.merges),
+    )
+    commits = [(commit, public)]
+    if diff(seen.committed, seen.public, seen.paths):
+        commits.insert(0, (_outside_commit(seen, seen.public), seen.public))
+    landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}])
+    writes, moves = _disk_changes(workspace, seen.work, result, happened)
+    notes = tuple(notes_on(happened, seen.work, result, workspace))
+    return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
+
+
+def _checked_result(
+    workspace: Workspace, seen: Outside, change: Change, intent: Intent
+) -> tuple[Snapshot, bool]:
+    """The working folder after the change, and whether git will be unable to take it back."""
     work, author = seen.work, intent.author or OUTSIDE
     paths = [edit.path for edit in file_edits(change)]
-    if not intent.replay:
-        change = stamped(change, work, author)
-    result = _applied(work, change, intent.force)
-    if not intent.replay:
+    if intent.replay:
+        result = _applied(work, change, intent.force)
+    else:
+        result = _applied(work, stamped(change, work, author), intent.force)
         result = apply(result, tuple(_follow_ups(work, result)))[0]
     happened = diff(work, result, paths)
-    guards.check_content(happened, work, result)
+    if not intent.from_git:
+        guards.check_content(happened, work, result)
     if author.agent:
         _check_stays_inside(workspace, paths)
     if not intent.overfill:
@@ -73,23 +105,12 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
             )
     if intent.tombstones and not author.agent:
         result = apply(result, tuple(decided_by_person(happened, result)))[0]
-    result = rendered(result, work)
-    if not (happened := diff(work, result, paths)) and not intent.even_if_empty:
-        return Draft((), {}, Landing(seen.rev, "", b"", ()), seen.public)
+    return rendered(result, work), bool(lost)
 
-    public = publishable(result, seen.public, paths)
-    logged: Change = (*fact_edits(diff(seen.public, public, ())), *file_edits(happened))
-    commit = commit_for(logged, public, intent.action, author)._replace(
-        reverts=intent.reverts, final=bool(lost), parents=("", intent.merges)
-    )
-    commit = commit._replace(summary=intent.summary or commit.summary, date=intent.date)
-    commits = [(commit, public)]
-    if diff(seen.committed, seen.public, seen.paths):
-        commits.insert(0, (_outside_commit(seen, seen.public), seen.public))
-    landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}])
-    writes, moves = _disk_changes(workspace, work, result, happened)
-    notes = tuple(notes_on(happened, work, result, workspace))
-    return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
+
+def _plain_part(change: Change, result: Snapshot) -> Change:
+    """Less its private facts, of which git holds only the ciphertext."""
+    return (*halves_in(change, result.plain_stores), *file_edits(change))
 
 
 def draft_commit(
@@ -116,7 +137,7 @@ def draft_checkout(
     result = rendered(_applied(seen.work, change, force=False), seen.work)
     happened = diff(seen.work, result, [edit.path for edit in file_edits(change)])
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
-    records = differing(record_files(target, target.stores), workspace.folder.read)
+    records = differing(record_files(target), workspace.folder.read)
     paths = tuple(changed_paths(repository.git, seen.rev, rev))
     stream = f"reset refs/heads/{branch}\nfrom {rev}\n\n".encode()
     landing = Landing(seen.rev or None, branch, stream, paths)
@@ -176,7 +197,7 @@ def _landing(
     records: dict[str, bytes | None] = {}
     contents: list[tuple[Commit, dict[str, Blob | None]]] = []
     for commit, snapshot in commits:
-        known, records = records, record_files(snapshot, snapshot.stores)
+        known, records = records, record_files(snapshot)
         old_record = known.get if known else revision.read
         writes = [*content_writes(previous, snapshot, paths), *differing(records, old_record)]
         parents = ("" if contents else seen.rev, *commit.parents[1:])

@@ -165,6 +165,8 @@ def _labels(labels: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in labels.items() if value is not None}
     if "topic" in given:
         given["topic"] = " ".join(given["topic"].split())
+    if "pinned" in given:
+        given["pinned"] = bool(given["pinned"])
     if "expires" in given:
         given["expires"] = as_day(str(given["expires"]), "an expiry") if given["expires"] else None
     return given

@@ -18,7 +18,7 @@ from lucid.model import (
 )
 from lucid.prompt.lucid_layout import constraints_size
 from lucid.storage.disk import encode, unix_newlines
-from lucid.storage.folder import is_brain_file
+from lucid.storage.folder import SKILL_FILE, is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.tables import unknown
 from lucid.text.credentials import holds_secret, secrets_in
@@ -134,7 +134,7 @@ def check_room(change: Change, before: Snapshot, after: Snapshot, settings: Sett
 
 
 def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list[tuple[str, bool]]:
-    """What the change replaces that git does not hold, each with whether it is simply deleted."""
+    """What git could not give back after the change, each with whether it is simply deleted."""
     brought = {edit.after.text for edit in fact_edits(change) if edit.after}
     brought_files = {edit.after for edit in file_edits(change)}
     lost = []
@@ -145,7 +145,9 @@ def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list
                 lost.append((f"fact {old.id}", new is None and old.text not in brought))
     for path, _, blob in file_edits(change):
         was = before.files.get(path)
-        unsaved = was and was != committed.files.get(path) and was not in brought_files
-        if was and unsaved and secrets_in(was, before.marks):
-            lost.append((path, blob is None))
+        if was and was != committed.files.get(path) and secrets_in(was, before.marks):
+            if was not in brought_files:
+                lost.append((path, blob is None))
+            elif path.endswith("/" + SKILL_FILE):  # only by this does a commit show a skill's move
+                lost.append((path, False))
     return lost

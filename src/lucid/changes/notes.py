@@ -28,7 +28,7 @@ def notes_on(
 
 def _plain_history(change: Change, before: Snapshot, after: Snapshot) -> Iterator[str]:
     """A fact that moves to a private store is still readable in the commits that held it."""
-    private = {name for name, store in after.stores.items() if store.spec.private}
+    private = after.stores.keys() - after.plain_stores
     edits = fact_edits(change)
     left = {old.text: old for old, new, _ in edits if old and not new and old.store not in private}
     for _, new, _ in edits:

@@ -60,11 +60,12 @@ def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Ou
     committed, work = workspace.load(rev), workspace.load()
     if rev:  # before the first commit, nothing is known about when a fact was written
         work = apply(work, tuple(noticed(diff(committed, work, ()), work, workspace.folder)))[0]
+    # Listing leaves out what a brain does not hold, such as a support file that is now a link.
+    held = set(work.files) if paths is None else work.files
     looked_at = [
         path
-        for path in sorted({*work.files, *committed.files} if paths is None else paths)
-        # One that is there, but too large or unreadable, has not been deleted.
-        if path in work.files or workspace.folder.has_lost(path)
+        for path in sorted({*held, *committed.files} if paths is None else paths)
+        if path in held or workspace.folder.has_lost(path)
     ]
     if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
         work = replace(work, marks=committed.marks)  # the last commit stands in for lost records

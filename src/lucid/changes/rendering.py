@@ -64,21 +64,24 @@ def differing(
             yield Write(path, before, after, store)
 
 
+def store_writes(old: Store, new: Store) -> Iterator[Write]:
+    return differing(dict.fromkeys(old.files) | dict(new.files), old.files.get, new.spec.name)
+
+
 def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[Write]:
     """Stores, and the files at `paths`. A store that gains facts comes before one that loses."""
     writes: list[Write] = []
     changed = [(before.stores[n], s) for n, s in after.stores.items() if s is not before.stores[n]]
     for old, new in sorted(changed, key=lambda pair: len(pair[0].facts) - len(pair[1].facts)):
-        files = dict.fromkeys(old.files) | dict(new.files)
-        writes += differing(files, old.files.get, new.spec.name)
+        writes += store_writes(old, new)
     for path in sorted(paths):
         if (was := before.files.get(path)) != (now := after.files.get(path)):
             writes.append(Write(path, was, now))
     return writes
 
 
-def record_files(snapshot: Snapshot, stores: Iterable[str]) -> dict[str, bytes | None]:
-    """The files of `.lucid/` that describe `stores`, and the marks."""
-    readable = (snapshot.stores[name] for name in stores if not snapshot.stores[name].problem)
+def record_files(snapshot: Snapshot) -> dict[str, bytes | None]:
+    """The files of `.lucid/` that describe the stores, and the marks."""
+    readable = (store for store in snapshot.stores.values() if not store.problem)
     files = {metadata_path(store.spec.name): metadata_of(store) or None for store in readable}
     return files | {MARKS_FILE: render_marks(snapshot.marks) or None}

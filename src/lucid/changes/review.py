@@ -6,11 +6,11 @@ from dataclasses import replace
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
 from lucid.changes.drafting import Intent
+from lucid.changes.fact_history import FactHistory
 from lucid.changes.guards import ConflictError, check_text, clean_text
 from lucid.changes.hermes_writes import decide, hermes_proposals, is_from_hermes
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.stamps import version_of
-from lucid.changes.timeline import Timeline
 from lucid.changes.waiting import waiting_proposals
 from lucid.changes.writer import Outcome, Writer
 from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, Snapshot, breach_mark, today
@@ -60,21 +60,23 @@ class Review:
     def breaches(self, seen: Outside | None = None) -> list[Fact]:
         """The protected facts that someone else changed or removed, as they were."""
         seen = seen or look_outside(self._workspace, ())
-        return list(self._breaches(seen.work, seen.committed))
-
-    def _breaches(self, work: Snapshot, committed: Snapshot) -> Iterator[Fact]:
         prefix = breach_mark("")
-        for key, version in work.marks.items():
-            if key.startswith(prefix):
-                fact_id = key.removeprefix(prefix)
-                now, last = work.by_id.get(fact_id), committed.by_id.get(fact_id)
-                if last and version_of(last) == version:
-                    was: Fact | None = last
-                else:
-                    earlier = Timeline(self._writer).earlier_versions(fact_id)
-                    was = next((fact for fact in earlier if version_of(fact) == version), None)
-                if was and not (now and version_of(now) == version):
-                    yield was
+        found = []
+        for key, version in seen.work.marks.items():
+            if not key.startswith(prefix):
+                continue
+            now = seen.work.by_id.get(fact_id := key.removeprefix(prefix))
+            if now is None or version_of(now) != version:
+                versions = self._versions(fact_id, seen.committed)
+                found.append(next((was for was in versions if version_of(was) == version), None))
+        return [fact for fact in found if fact]
+
+    def _versions(self, fact_id: str, committed: Snapshot) -> Iterator[Fact]:
+        """Newest first. The log is read only if the last commit's will not do."""
+        if last := committed.by_id.get(fact_id):
+            yield last
+        if repository := self._workspace.repository:
+            yield from FactHistory(self._workspace, repository).earlier_versions(fact_id)
 
     def find(self, proposal_id: str) -> Proposal:
         waiting = {proposal.id: proposal for proposal in self.waiting()}

@@ -1,6 +1,5 @@
 """History: uncommitted edits and commits as changes, and taking any of them back."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,17 +8,20 @@ from lucid.changes.adopt import INIT_ACTION
 from lucid.changes.apply import by_text
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
 from lucid.changes.drafting import OUTSIDE_ACTION, Intent
+from lucid.changes.fact_history import FactHistory
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.rendering import as_if
 from lucid.changes.writer import Outcome, Writer
-from lucid.history.commits import ACTION_TRAILER, Commit
+from lucid.history.commits import Commit
 from lucid.history.repository import Repository
-from lucid.model import Change, Fact, FactEdit, LucidError, Snapshot, breach_mark
+from lucid.model import Change, Fact, LucidError, Snapshot, breach_mark
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
-from lucid.storage.lookup import by_prefix, find_fact
+from lucid.storage.lookup import by_prefix
 
 Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
 _PAGE = 64
+_ESSENTIAL = (SETTINGS_FILE, VERSION_FILE)
+_RESTORING = Intent("", replay=True, overfill=True, from_git=True)
 
 
 class Timeline:
@@ -41,64 +43,15 @@ class Timeline:
         return self._repository.commit(rev)
 
     def change_of(self, commit: Commit) -> Change:
-        return diff(*self._sides(commit))
-
-    def _sides(self, commit: Commit) -> tuple[Snapshot, Snapshot]:
-        before = self._workspace.load(commit.parents[0] if commit.parents else "")
-        return before, self._workspace.load(commit.rev, before)
+        return diff(*self._workspace.around(commit))
 
     def of_fact(self, fact_id: str) -> list[Commit]:
         """The commits that touched a fact, newest first. It may have been deleted since."""
-        try:
-            fact = find_fact(self._workspace.load(), fact_id)
-        except LucidError:
-            if not fact_id.isalnum() or not (named := self._naming(fact_id)):
-                raise
-            ids = {known for commit in named for known in commit.facts if known.startswith(fact_id)}
-            if len(ids) > 1:
-                raise
-            return named
-        commits = self._naming(fact.id)
-        if self._repository.log("-1", "--invert-grep", f"--grep=^{ACTION_TRAILER}"):
-            revs = {commit.rev for commit in (*commits, *(c for c, _ in self._traced(fact)))}
-            commits = [commit for commit in self.log() if commit.rev in revs]
-        return commits
+        return FactHistory(self._workspace, self._repository).commits(fact_id)
 
     def edit_of(self, commit: Commit, fact: Fact) -> Change:
         """What one of the commits from `of_fact` did to that fact."""
-        if commit.action:
-            return tuple(e for e in fact_edits(self.change_of(commit)) if e.fact.id == fact.id)
-        return tuple(edit for traced, edit in self._traced(fact) if traced.rev == commit.rev)
-
-    def _naming(self, fact_id: str) -> list[Commit]:
-        found = self._repository.log("--fixed-strings", f"--grep= {fact_id}")
-        return [c for c in found if any(known.startswith(fact_id) for known in c.facts)]
-
-    def _traced(self, fact: Fact) -> Iterator[tuple[Commit, FactEdit]]:
-        """Commits that Lucid did not make name no ids, so follow the text back through them."""
-        revs = self._repository.mainline()
-        nothing = self._workspace.load("")
-        text = self._workspace.load(revs[0]).by_id.get(fact.id, fact).text
-
-        def lacks_it(rev: str) -> bool:
-            return all(f.text != text for f in self._workspace.load(rev, nothing).facts)
-
-        at = 0
-        while (end := bisect_left(revs, True, at, key=lacks_it)) > at:
-            commit, at = self.find(revs[end - 1]), end
-            edits = [e for e in fact_edits(self.change_of(commit)) if e.after]
-            if (edit := next((e for e in edits if e.fact.text == text), None)) is None:
-                return
-            yield commit, edit
-            if edit.before is None:
-                return
-            text = edit.before.text
-
-    def earlier_versions(self, fact_id: str) -> Iterator[Fact]:
-        """The fact as it was before each commit that touched it, newest first."""
-        for commit in self._naming(fact_id) if self._workspace.repository else ():
-            if was := self._workspace.load("".join(commit.parents[:1])).by_id.get(fact_id):
-                yield was
+        return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
 
     def uncommitted(self) -> Outside:
         return look_outside(self._workspace)
@@ -112,7 +65,7 @@ class Timeline:
                 return seen.public
             marks = {breach_mark(subject) for subject in only}
             every = diff(seen.committed, seen.public, seen.paths)
-            change = (*_picked(edits, only), *_picked(every, marks))
+            change = (*_picked(edits, set(only)), *_picked(every, marks))
             return as_if(seen.committed, change)
 
         outcome = self._writer.commit(chosen, Intent(OUTSIDE_ACTION))
@@ -125,7 +78,7 @@ class Timeline:
             seen = self.uncommitted()
             return _restoring(seen.public, seen.committed, seen.paths, only, marks=False)
 
-        return self._writer.write(plan, Intent("discard", replay=True, overfill=True))
+        return self._writer.write(plan, _RESTORING._replace(action="discard"))
 
     def revert(self, rev: str, only: Subjects = None, force: bool = False) -> Outcome:
         """Apply a commit's inverse to today's brain. Raises ConflictError, unless forced, where
@@ -164,7 +117,7 @@ class Timeline:
                     return
                 if commit.action not in ("", OUTSIDE_ACTION):
                     yield commit
-            start = page[-1].parents[0]
+            start = page[-1].parent
 
     def _take_back(
         self, commit: Commit, action: str, force: bool, only: Subjects = None
@@ -173,23 +126,18 @@ class Timeline:
             raise LucidError("the commit that started the brain cannot be reverted")
         if commit.final:
             raise LucidError(
-                f"“{commit.summary}” cannot be taken back: it replaced a credential or an "
+                f"“{commit.summary}” cannot be taken back: it touched a credential or an "
                 "erased fact, which git does not hold"
             )
-        before, after = self._sides(commit)
+        before, after = self._workspace.around(commit)
         change = _restoring(after, before, None, only, marks=only is None)
-        what = commit.summary if commit.action else f"commit {commit.rev[:8]}"
-        for prefix in ("Undo: ", "Redo: ") if action != "revert" else ():
-            what = what.removeprefix(prefix)
-        intent = Intent(
-            action,
-            replay=True,
-            overfill=True,
+        intent = _RESTORING._replace(
+            action=action,
             force=force,
             tombstones=action == "revert",
             even_if_empty=action != "revert",
             reverts=commit.rev,
-            summary=f"{action.capitalize()}{'' if only is None else ' part of'}: {what}",
+            summary=_summary(commit, action, whole=only is None),
         )
         outcome = self._writer.write(change if commit.action else partial(by_text, change), intent)
         if outcome.rev is None:
@@ -197,7 +145,15 @@ class Timeline:
         return outcome
 
 
-def _picked(change: Change, only: Collection[str]) -> Change:
+def _summary(commit: Commit, action: str, whole: bool) -> str:
+    """Someone else's message may hold a fact's text, so their commit goes by its id."""
+    what = commit.summary if commit.action else f"commit {commit.rev[:8]}"
+    if action != "revert":
+        what = what.removeprefix("Undo: ").removeprefix("Redo: ")
+    return f"{action.capitalize()}{'' if whole else ' part of'}: {what}"
+
+
+def _picked(change: Change, only: set[str]) -> Change:
     return tuple(operation for operation in change if subject_of(operation) in only)
 
 
@@ -206,8 +162,8 @@ def _restoring(
 ) -> Change:
     change = diff(now, then if marks else replace(then, marks=now.marks), paths)
     # Without these two the folder would stop being a brain.
-    essential = [e for e in file_edits(change) if e.path in (SETTINGS_FILE, VERSION_FILE)]
-    change = tuple(op for op in change if op not in essential or op[2] is not None)
+    fatal = [e for e in file_edits(change) if e.path in _ESSENTIAL and e.after is None]
+    change = tuple(operation for operation in change if operation not in fatal)
     if only is None:
         return change
     whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))

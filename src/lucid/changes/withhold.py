@@ -2,23 +2,31 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from operator import is_
 
 from lucid.changes.apply import apply
-from lucid.model import HIDDEN, Blob, FileEdit, Snapshot, Store
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.model import HIDDEN, Blob, Change, FileEdit, Snapshot, Store, not_secret_mark
 from lucid.storage.formats.registry import format_of
 from lucid.text.credentials import holds_secret, secrets_in
 
 
-def publishable(snapshot: Snapshot, committed: Snapshot, paths: Iterable[str]) -> Snapshot:
-    """`snapshot` as it may be committed after `committed`. Of the files, `paths` are looked at."""
+def publishable(
+    snapshot: Snapshot, committed: Snapshot, paths: Iterable[str], restored: Change = ()
+) -> Snapshot:
+    """`snapshot` as it may be committed after `committed`. Of the files, `paths` are looked at.
+
+    What `restored` brings comes out of git, so a credential in it is there already.
+    """
+    in_git = dict.fromkeys(map(not_secret_mark, _values_brought(restored)), "")
+    marks = {**snapshot.marks, **in_git} if in_git else snapshot.marks
     stores = {
-        name: publishable_store(store, committed, snapshot.marks)
-        for name, store in snapshot.stores.items()
+        name: publishable_store(store, committed, marks) for name, store in snapshot.stores.items()
     }
     held_back = []
     for path in paths:
         blob, was = snapshot.files.get(path), committed.files.get(path)
-        if blob and blob != was and secrets_in(blob, snapshot.marks):
+        if blob and blob != was and secrets_in(blob, marks):
             held_back.append(FileEdit(path, blob, was))
     return apply(replace(snapshot, stores=stores), tuple(held_back))[0]
 
@@ -26,7 +34,7 @@ def publishable(snapshot: Snapshot, committed: Snapshot, paths: Iterable[str]) -
 def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str]) -> Store:
     spec = store.spec
     was = committed.stores.get(spec.name) or Store(spec)
-    if store.problem and not store.sealed:
+    if store.unreadable:
         return was
     if spec.private or store is was:
         return store
@@ -37,19 +45,26 @@ def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str
             facts.append(fact)
         elif earlier := committed.by_id.get(fact.id):
             facts.append(replace(earlier, store=spec.name))
-    store_format = format_of(spec)
-    if len(facts) != len(store.facts) or any(
-        a is not b for a, b in zip(facts, store.facts, strict=True)
-    ):
-        store = store._replace(
-            facts=tuple(facts), files=store_format.render(spec, store.files, facts)
-        )
-    if store_format.holds_prose and _values(store, marks):
+    if len(facts) != len(store.facts) or not all(map(is_, facts, store.facts)):
+        store = _rendered_over(store._replace(facts=tuple(facts)), store.files)
+    if format_of(spec).holds_prose and _values(store, marks):
         # One in a table or a code block is masked. Failing that, such text stays as git had it.
         for files in (_masked(store, marks), was.files):
             if _values(store, marks) - _values(was, marks):
-                store = store._replace(files=store_format.render(spec, files, facts))
+                store = _rendered_over(store, files)
     return store
+
+
+def _rendered_over(store: Store, files: Mapping[str, bytes]) -> Store:
+    return store._replace(files=format_of(store.spec).render(store.spec, files, store.facts))
+
+
+def _values_brought(change: Change) -> set[str]:
+    facts = [edit.after for edit in fact_edits(change) if edit.after]
+    brought: list[str | Blob] = [text for f in facts for text in (f.text, f.form, f.topic)]
+    moved = {edit.before for edit in file_edits(change)}  # these may be the working folder's own
+    brought += [blob for _, _, blob in file_edits(change) if blob and blob not in moved]
+    return {secret.value for content in brought for secret in secrets_in(content, {})}
 
 
 def _masked(store: Store, marks: Mapping[str, str]) -> Mapping[str, bytes]:

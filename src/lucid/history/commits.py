@@ -20,10 +20,15 @@ class Commit(NamedTuple):
     facts: tuple[str, ...] = ()
     session: str = ""
     reverts: str = ""
-    final: bool = False  # it replaced a credential, which git never held: it cannot be undone
+    final: bool = False  # it touched a credential, which git never held: it cannot be undone
     date: str = ""  # with the time and its offset
     rev: str = ""
     parents: tuple[str, ...] = ()
+
+    @property
+    def parent(self) -> str:
+        """The first; "" for a root."""
+        return self.parents[0] if self.parents else ""
 
 
 def read_log(git: Git, *arguments: str) -> list[Commit]:

@@ -18,6 +18,8 @@ _SETTINGS = (
     "gc.autoDetach=false",  # one left running could pack an erased object again
     "log.showSignature=false",
     "log.follow=false",
+    "log.showRoot=true",
+    "grep.patternType=basic",
     "i18n.logOutputEncoding=UTF-8",
     "color.ui=false",
 )

@@ -25,6 +25,7 @@ from lucid.storage.formats.registry import format_of
 
 OWN_GIT_DIR = GIT_DIRS[0]
 _BEGIN, _END = "# Lucid: git holds the brain and nothing else\n", "# Lucid: end\n"
+_NAMES_ONLY = ("--format=%x01", "--name-only", "--no-renames", "--diff-merges=first-parent", "-z")
 _HARMLESS = (".gitignore", ".gitattributes", ".gitkeep", ".DS_Store")
 
 
@@ -55,7 +56,7 @@ def find_repository(root: Path, specs: Iterable[StoreSpec]) -> Repository | None
 def foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[str]:
     """What the repository holds, or ever held, that is no part of a brain."""
     git, patterns = repository.git, store_patterns(specs)
-    if git.text("rev-parse", "--show-object-format") != "sha1":
+    if not _is_readable(git):
         return ["objects that are not named by SHA-1"]
     held = git.run("log", "--all", "--format=", "--name-only", "--no-renames", "-z")
     paths = set(os.fsdecode(held + git.run("ls-files", "-z")).split("\0")) - {""}
@@ -66,6 +67,11 @@ def foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[st
         and not re.fullmatch(r"\.lucid/.*|memories/[^/]*\.(md|age|lock)", path)
         and path.rpartition("/")[2] not in _HARMLESS
     )
+
+
+def _is_readable(git: Git) -> bool:
+    """GitPython reads only objects that are named by SHA-1."""
+    return git.text("rev-parse", "--show-object-format") == "sha1"
 
 
 def outer_repository(root: Path) -> Repository | None:
@@ -149,15 +155,10 @@ def earlier_versions(
     scope += tuple(prefix + top for top in tops if "*" not in top)
     scope += (prefix or ".",) if any("*" in top for top in tops) else ()
     try:
+        if not _is_readable(outer.git):
+            return
         commits = read_log(outer.git, *scope)
-        listing = (
-            "--format=%x01",
-            "--name-only",
-            "--no-renames",
-            "--diff-merges=first-parent",
-            "-z",
-        )
-        changed = os.fsdecode(outer.git.run("log", *listing, *scope)).split("\x01")[1:]
+        changed = os.fsdecode(outer.git.run("log", *_NAMES_ONLY, *scope)).split("\x01")[1:]
     except GitError:
         return  # it has no commits, or is not this user's to read
     for commit, names in zip(commits, changed, strict=True):

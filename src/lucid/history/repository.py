@@ -78,6 +78,10 @@ class Repository:
         found = self.log("-1", "--first-parent", f"--grep=^{ACTION_TRAILER}", start=start)
         return found[0].rev if found else None
 
+    def has_others_commits(self) -> bool:
+        """Whether any commit was not made by Lucid."""
+        return bool(self.log("-1", "--invert-grep", f"--grep=^{ACTION_TRAILER}"))
+
     @cached_property
     def identity(self) -> tuple[str, str]:
         """The person's name and email: git's if it has them."""

@@ -19,6 +19,7 @@ from lucid.storage.reading import Draft, StoreReader, draft_of
 from lucid.storage.settings import parse_settings
 
 if TYPE_CHECKING:
+    from lucid.history.commits import Commit
     from lucid.history.repository import Repository
 
 GIT_DIRS = (".lucid/git", ".git")
@@ -88,6 +89,11 @@ class Workspace:
         check_version(revision)
         stores = self.reader.read(revision, partial(self._reconcile_commit, rev, earlier))
         return Snapshot(stores, revision, parse_marks(revision.read(MARKS_FILE) or b""))
+
+    def around(self, commit: "Commit") -> tuple[Snapshot, Snapshot]:
+        """The brain before and after a commit."""
+        before = self.load(commit.parent)
+        return before, self.load(commit.rev, before)
 
     def head(self) -> str:
         """The last commit; "" before the first, which `load` takes for an empty brain."""

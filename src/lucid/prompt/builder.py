@@ -10,7 +10,7 @@ def build_prompt(request: Request) -> Prompt:
     """Raises if a store that it needs cannot be read: its constraints would be missing."""
     for name in request.harness.reads:
         store = request.snapshot.stores[name]
-        if store.problem and store.spec.always and not store.sealed:
+        if store.unreadable and store.spec.always:
             raise LucidError(store.problem)
     layout = import_module(f"lucid.prompt.{request.harness.layout.replace('-', '_')}_layout")
     prompt: Prompt = layout.lay_out(request)

@@ -14,6 +14,7 @@ SETTINGS_FILE = "lucid.toml"
 VERSION_FILE = ".lucid/format"
 WAITING_FOLDER = ".lucid/waiting"
 SKILL_FILE = "SKILL.md"
+CATEGORY_FILE = "DESCRIPTION.md"
 ARCHIVE_FOLDER = "skills/.archive"
 SINGLE_FILES = (SETTINGS_FILE, "SOUL.md", VERSION_FILE)
 
@@ -106,11 +107,14 @@ class Folder:
             raise LucidError(f"{path} leads to {os.path.realpath(place)}, which is not there")
 
     def has_lost(self, path: str) -> bool:
-        """False for a file that is there but cannot be read, or even looked at."""
+        """False for a file that is there but cannot be read, or whose share is not mounted."""
         try:
             os.lstat(self._place(path))
-        except OSError as error:
-            return isinstance(error, FileNotFoundError | NotADirectoryError)
+        except (FileNotFoundError, NotADirectoryError):
+            folders = (self._place(str(folder)) for folder in Path(path).parents[:-1])
+            return not any(os.path.islink(f) and not os.path.exists(f) for f in folders)
+        except OSError:
+            return False
         return False
 
     def names(self, folder: str) -> list[str]:
@@ -157,7 +161,7 @@ class Folder:
                     yield from self._walk(
                         path, headers_only, seen | real, in_skill, linked or is_link
                     )
-            elif headers_only or is_link or not (in_skill or name == "DESCRIPTION.md"):
+            elif headers_only or is_link or not (in_skill or name == CATEGORY_FILE):
                 continue
             elif is_brain_file(path):
                 yield path, linked

@@ -13,9 +13,14 @@ import yaml
 
 from lucid.model import Blob
 from lucid.storage.disk import unix_newlines
-from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, SUPPORT_FOLDERS, WorkingFiles
+from lucid.storage.folder import (
+    CATEGORY_FILE,
+    GENERATED_FOLDERS,
+    SKILL_FILE,
+    SUPPORT_FOLDERS,
+    WorkingFiles,
+)
 
-CATEGORY_FILE = "DESCRIPTION.md"
 _SKIPPED = (
     *GENERATED_FOLDERS,
     *(".archive", ".hub", ".git", ".github", ".venv", ".tox", ".nox"),

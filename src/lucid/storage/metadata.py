@@ -67,7 +67,7 @@ def parse_records(data: bytes) -> list[Record]:
         from_json(record)
         for record in _json_lines(data)
         if type(record) is dict
-        and "id" in record
+        and record.get("id")
         and "hash" in record
         and list(map(type, record.values())) == list(map(_TYPES.get, record))
     ]
@@ -89,7 +89,8 @@ def recorded_constraints(data: bytes) -> list[str]:
 
 
 def parse_marks(data: bytes) -> dict[str, str]:
-    return dict(pair for pair in _json_lines(data) if type(pair) is list and len(pair) == 2)
+    pairs = (pair for pair in _json_lines(data) if type(pair) is list and len(pair) == 2)
+    return {key: value for key, value in pairs if type(key) is type(value) is str}
 
 
 def render_marks(marks: Mapping[str, str]) -> bytes:

@@ -61,6 +61,18 @@ def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> lis
     return slots
 
 
+def _without_clashes(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
+    """Where the ids are in the store itself, a repeated one cannot be replaced by a new one."""
+    checked, taken = dict(drafts), set()
+    for name, (store, *_) in drafts.items():
+        for fact in store.facts if format_of(store.spec).holds_metadata else ():
+            if fact.id in taken:
+                problem = f"{store.spec.path} repeats the id {fact.id}: take one of its lines out"
+                checked[name] = Draft(Store(store.spec, (), store.files, problem))
+            taken.add(fact.id)
+    return checked
+
+
 Reconcile = Callable[[Mapping[str, Draft]], Mapping[str, Store]]
 
 
@@ -81,7 +93,7 @@ class StoreReader:
         if all(draft.complete for draft in drafts.values()) and len(set(ids)) == len(ids):
             self._sound = tuple(stores.values())
             return stores
-        return reconcile(drafts)
+        return reconcile(_without_clashes(drafts))
 
     def keep(self, store: Store, metadata: bytes) -> None:
         """Take a store that was just written, to save parsing it."""
