@@ -13,6 +13,7 @@ def test_a_cluster_is_one_merge_that_keeps_the_fullest_text_in_the_highest_place
     merged = accepted(brain, merge)
     assert (held(merged), held(merged, "USER")) == ([full, "Likes tea"], [])
     assert len(merged.snapshot.facts[0].supersedes) == 2
+    assert merged.snapshot.facts[0].id == brain.snapshot.facts[2].id
 
 
 def test_a_merge_keeps_the_stricter_kind_the_pin_and_the_longer_life():

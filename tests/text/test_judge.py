@@ -86,6 +86,7 @@ Speaks German || Speaks French
 Is allergic to peanuts || Is allergic to shellfish
 User is allergic to peanuts || User's son is allergic to peanuts
 Alice reports to Bob || Bob reports to Carol
+Ann checks what Sam writes, then signs it || Sam checks what Ann writes, then signs it
 Room 12 has a projector || Room 14 has a projector
 Port 80 is open || Port 443 is open
 Supports Python 3.11 || Supports Python 3.12

@@ -34,6 +34,7 @@ CUES = (
         r"|about )?\d[\d,.k]*(?! \w+ (?:are|must) )"
         r"|(?:step|epoch|batch|page|phase|round) \d+ ?/ ?\d+"
         r"|\d+ ?/ ?\d+ (?:\w+ )?(?:done|complete\w*|pass\w*)|(?:is|now|are) at \d+ ?%"
+        r"|(?:is|now|are) at \d\d+/\d{3,}"
         r"|\d+ ?% (?:done|complete\w*|through|full)|half (?:done|finished)"
         r"|(?:step|phase|item|file|page|part)s? [\d–-]+ (?:\w+ ){0,5}(?:done|complete\w*|left"
         r"|next)|(?:\d+ \w+|hours|minutes) left|mid-\w+ing|mid-task"
@@ -53,6 +54,7 @@ CUES = (
         "something that is being waited for",
         r"(?<![a-rt-z]s )awaiting|(?:still|am|is|are|now|currently) waiting|waiting (?:on|for|to)"
         r"|not (?:\w+ ){0,3}yet|(?:\w+n't|no) (?:\w+ ){0,4}yet|yet to|not started"
+        r"|(?:is|are) awaited"
         r"|still (?:needs?|to|has to|have to|open|missing|owes?|shows?|says|down|broken|failing"
         r"|stuck|in the|out)|(?:is|are|restart|reboot) (?:still )?pending"
         r"|(?<!to )(?:in|under) review|(?:should|will) be (?:ready|back|done|here)"
@@ -66,7 +68,8 @@ CUES = (
         r"|pas encore|en attente"
         r"|réponse attendue|ainda não|aguardando|non ancora|in attesa|nog niet|wacht (?:nog )?op"
         r"|(?:пока|ещё|еще) нет?|жд[её]м|ожида\w+",
-        r"还在|等待|等(?:反馈|回复|结果|通知|审核)|跑完|还剩|还(?:有.{1,10})?没|还未|尚未|还差"
+        r"还在|等待|等(?:反馈|回复|结果|通知|审核)|跑完|,等[^,。]{2,10}。?$"
+        r"|还剩|还(?:有.{1,10})?没|还未|尚未|还差"
         r"|待(?:确认|审核|处理|回复|重启|验证|办)|待ち(?!合)|まだ|未完了|대기 ?중|기다리|아직",
     ),
     Cue(
@@ -125,7 +128,7 @@ CUES = (
         r"(?:trading|closed|trades|quoted) at \W?\d+|(?:balance|equity|p&l|pnl"
         r"|(?:btc|eth|sol|stock|share|spot|last|current) price)(?: now| is| was| at|:)+ \W?\d+"
         r"|(?:up|down) \d[\d.]* ?%|\w+(?:ed|hit) (?:at )?\d\d?:\d\d(?=\))",
-        r"现价|收盘价|余额",
+        r"现价|收盘[价:]|余额",
     ),
     Cue(
         1,
@@ -148,8 +151,8 @@ CUES = (
     Cue(
         0.5,
         "a present state",
-        r"(?:to|yester)day's|currently|still|already|yet|pending|as of|latest",
-        "目前|当前|現在|현재",
+        r"(?:to|yester)day's|currently|presently|still|already|yet|pending|as of|latest",
+        "目前|当前|已经|预计|現在|현재",
     ),
 )
 # Signs of a rule, a habit or a lesson, which lasts whatever other words it holds.

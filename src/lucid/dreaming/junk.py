@@ -34,8 +34,8 @@ def is_junk(text: str) -> bool:
         return False
     if re.fullmatch(_CHATTER, fold(text)):
         return True
-    # A rule to write on ends a field of a form, as a new line does.
-    for line in re.split(r"\n|_{3,}", re.sub(_SLOT, "", text.lower())):
+    # A bar or a rule to write on ends a field of a form, as a new line does.
+    for line in re.split(r"\n|_{3,}| \| ", re.sub(_SLOT, "", text.lower())):
         line = re.sub(r"^(?:\d+\|)+", "", line).strip().lstrip("-•+> ")
         if re.match(r"#{1,6} ", line) and not re.search(r": *\w", line) and len(line.split()) < 5:
             continue

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.pairs import Judged
 from lucid.dreaming.proposals import finding, is_open, loss_note, propose, readers, title_of
-from lucid.model import KINDS, Choice, Fact, FactEdit, Proposal
+from lucid.model import KINDS, Choice, Fact, FactEdit, Place, Proposal
 from lucid.storage.formats.registry import size_of
 from lucid.text.judge import Verdict
 
@@ -61,22 +61,24 @@ def _merge(
         or fact.store == fullest.store
         or (readers(evidence, fact.store) <= audience and _has_room(evidence, fact, fullest.text))
     ]
-    keeper = max(places, key=lambda fact: len(readers(evidence, fact.store)))
+    spot = max(places, key=lambda fact: len(readers(evidence, fact.store)))
+    keeper = spot if spot.text == fullest.text else fullest
     others = [fact for fact in members if fact is not keeper]
     expiries = [fact.expires for fact in members]
     merged = replace(
         keeper,
-        text=fullest.text,
+        store=spot.store,
         kind=min((fact.kind for fact in members), key=_strictness),
-        topic=next((fact.topic for fact in (keeper, *others) if fact.topic), ""),
+        topic=next((fact.topic for fact in (spot, *members) if fact.topic), ""),
         pinned=any(fact.pinned for fact in members),
         created=min(filter(None, (fact.created for fact in members)), default=None),
         expires=max(filter(None, expiries)) if all(expiries) else None,
         supersedes=(*keeper.supersedes, *(fact.id for fact in others)),
     )
-    change = (FactEdit(keeper, merged), *(FactEdit(fact, None) for fact in others))
-    stores = dict.fromkeys(fact.store for fact in others)
-    losses = "".join(loss_note(evidence, store, keeper.store) for store in stores)
+    place = None if keeper is spot else Place(spot.id)
+    change = (FactEdit(keeper, merged, place), *(FactEdit(fact, None) for fact in others))
+    stores = dict.fromkeys(fact.store for fact in members)
+    losses = "".join(loss_note(evidence, store, spot.store) for store in stores)
     topics = {fact.topic for fact in members} - {""}
     reason = verdicts[0].reason if len(verdicts) == 1 else f"{len(members)} facts say the same."
     return propose(
@@ -85,7 +87,7 @@ def _merge(
         title_of(fullest),
         f"{reason} No value is lost.{losses}",
         members,
-        [Choice(f"Merge into one fact in {keeper.store}", change)],
+        [Choice(f"Merge into one fact in {spot.store}", change)],
         [finding(evidence, "merge", fact) for fact in members],
         sure=all(verdict.sure for verdict in verdicts) and not losses and len(topics) < 2,
         evidence=tuple(dict.fromkeys(word for v in verdicts for word in v.evidence)),

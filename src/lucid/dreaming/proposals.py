@@ -19,7 +19,7 @@ from lucid.model import (
 from lucid.text.clauses import Span, label_of, without
 
 ARCHIVE = "ARCHIVE"
-_TITLE_CHARS = 30
+_TITLE_CHARS = 60
 
 
 def is_private(evidence: Evidence, fact: Fact) -> bool:
@@ -65,9 +65,11 @@ def propose(
 
 def title_of(fact: Fact) -> str:
     """A few words by which to know a fact in a list."""
-    text = " ".join((label_of(fact.text) or fact.topic or fact.text[:200]).split()).strip(
-        "*#_:：. "
-    )
+    return shortened(label_of(fact.text) or fact.topic or fact.text)
+
+
+def shortened(text: str) -> str:
+    text = " ".join(text[:200].split()).strip("*#_:：. ")
     if len(text) <= _TITLE_CHARS:
         return text or "(no words)"
     return (text[:_TITLE_CHARS].rpartition(" ")[0] or text[:_TITLE_CHARS]).rstrip(",;:") + "…"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import propose, wording
+from lucid.dreaming.proposals import propose, shortened, wording
 from lucid.dreaming.secret import open_secrets
 from lucid.model import Choice, FactEdit, Proposal, rejection_mark
 from lucid.storage.formats.registry import format_of
@@ -21,5 +21,5 @@ def repairs(evidence: Evidence) -> Iterator[Proposal]:
             if any(edit.after and open_secrets(evidence, edit.after.text) for edit in edits):
                 continue
             choices = [Choice("Repair", change)]
-            title = f"Mend {name}"
+            title = f"Mend {name}: {shortened(reason)}"
             yield propose(evidence, "repair", title, reason, entries, choices, [mark], not edits)

@@ -20,10 +20,10 @@ Equivalents = Sequence[Sequence[str]]
 
 _BRIEF = 12  # terms of content in both facts
 _UNRELATED = 0.01  # the likeness under which no clash is looked for, but in the shortest facts
+_WITH_A_CLASH = 0.15  # and under which none counts
 _ALIKE = 0.5  # the likeness from which two facts are taken to repeat each other
-_WITH_A_CLASH = 0.15  # the least at which a clash counts, but in the shortest facts
-_DESPITE_LOOKS = 0.7  # and from which they are so taken though they look like look-alikes
-_CLEARLY = 0.85  # and from which a choice may be suggested
+_DESPITE_LOOKS = 0.7  # even where they seem to be look-alikes
+_CLEARLY = 0.85  # so clearly that a choice may be suggested
 _QUOTED_CHARS = 90
 
 
@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
     evidence: tuple[str, ...] = ()  # words of either fact that show it
     spare: tuple[int, ...] = ()  # those that say nothing there that the other does not
     cuttable: tuple[int, ...] = ()  # those whose spans hold no value that the other lacks
-    lesser: int | None = None  # of a clear paraphrase, the one that says less, and no name alone
+    lesser: int | None = None  # of a clear paraphrase, the one that can go with least loss
     values: tuple[str, str] | None = None  # as written, where a contradiction is of two values
 
 
@@ -75,12 +75,14 @@ def _by_chances(
     pair: Pair, clash: Clash | None, features: Features, alike: float, brief: bool
 ) -> Verdict:
     # Two facts that are put differently are no look-alikes, whatever words they swap.
-    restated = alike >= _DESPITE_LOOKS and reworded(pair.a, pair.b, brief)
+    restated = alike >= _ALIKE and reworded(pair.a, pair.b, brief)
     changed = clash is not None and clash.how == "change"
     may_clash = changed or (brief and restated) or not features["twins"]
     # Between a few words there is little else that a clash could be about.
-    if clash and may_clash and alike >= max(clash.needs, 0 if brief else _WITH_A_CLASH):
-        return _contradiction(pair, clash, alike)
+    if clash and may_clash:
+        needs = clash.needs if brief else max(2 * clash.needs, _WITH_A_CLASH)
+        if alike >= needs:
+            return _contradiction(pair, clash, alike)
     look_alikes = features["twins"] or features["only seem alike"]
     if alike < _ALIKE:
         verbatim = not (clash or look_alikes) and share_a_clause(pair)
@@ -88,7 +90,9 @@ def _by_chances(
     if chance(features, AT_ODDS) >= 0.5:
         clash = clash or Clash("denial", *pair.meeting, [], [], 1)
         return _contradiction(pair, clash, alike) if may_clash else Verdict()
-    return _overlap(pair, alike) if restated or not look_alikes else Verdict()
+    if look_alikes and not (restated and alike >= _DESPITE_LOOKS):
+        return Verdict()
+    return _overlap(pair, alike)
 
 
 def plainest_clash(pair: Pair, worded_alike: Clash | None) -> Clash | None:

@@ -1,7 +1,7 @@
 """Of two facts that are alike, which parts repeat each other, and whether one can be cut."""
 
 from lucid.text import lexicon
-from lucid.text.frames import roles_swapped
+from lucid.text.frames import in_step, roles_swapped
 from lucid.text.pair import Pair
 from lucid.text.reading import Part, Reading
 from lucid.text.sameness import holds, lost_terms
@@ -9,6 +9,7 @@ from lucid.text.terms import groups_of, keys
 
 _MOST_CLAUSES = 100
 _TELLING = 2.5  # the weight from which shared words are a statement, and not just its subject
+_IN_STEP = 0.6
 _TWO_WORDS = 1.8
 _MOST_LOST = 4  # rare words, or their weight in commoner ones
 
@@ -16,7 +17,7 @@ _MOST_LOST = 4  # rare words, or their weight in commoner ones
 def only_seem_alike(pair: Pair) -> bool:
     """Whether what they share is no statement: it is a name, or is said of something else."""
     a, b = pair.a, pair.b
-    if _share_one_name(pair):
+    if _share_one_name(pair) or (in_step(a, b) >= _IN_STEP and roles_swapped(a, b)):
         return True
     if len(a.clauses) > 1 or len(b.clauses) > 1 or len(a.phrases) + len(b.phrases) > 3:
         return False
