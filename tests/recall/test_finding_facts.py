@@ -83,6 +83,35 @@ def test_a_day_finds_its_episodes_with_no_word_in_common(finder):
     assert ids(finder, "what did I do last year kind:fact") == ["k8s"]
 
 
+@pytest.mark.parametrize(
+    "question", ["Remind me what we covered on Tuesday", "What was I doing on Tuesday afternoon?"]
+)
+def test_any_question_about_a_day_brings_its_episode(finder, question):
+    assert finder.facts(question, FACTS, TODAY, asked=False)[0].id == "tue"
+
+
+@pytest.mark.parametrize(
+    "question", ["Where did we leave off?", "what did we talk about last time", "our last session"]
+)
+def test_the_last_session_is_the_newest_episode(finder, question):
+    assert ids(finder, question)[0] == "fri"
+
+
+@pytest.mark.parametrize("turn", ["see you on Tuesday!", "go on", "happy new year!", "wait, stop"])
+def test_small_talk_pulls_no_fact_into_a_prompt(finder, turn):
+    facts = (
+        *FACTS,
+        Fact("go", "ARCHIVE", "The gap-and-go strategy had no stop, and lost 6%."),
+        Fact(
+            "e",
+            "EPISODES",
+            "Session of 2026-12-31 with default, 1 turn. Worked on: Plan the kitchen renovation",
+            "episode",
+        ),
+    )
+    assert finder.facts(turn, facts, TODAY, asked=False) == []
+
+
 def test_a_date_in_passing_hides_nothing_and_adds_nothing(finder):
     assert ids(finder, "postgres crashed yesterday")[0] == "db"
     assert "bins" in ids(finder, "Tuesday")

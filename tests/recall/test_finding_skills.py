@@ -1,9 +1,16 @@
 import pytest
 
 from lucid.model import Skill
+from lucid.recall import bars
 from lucid.recall.finder import Finder
 from lucid.recall.usage import Usage
-from tests.recall.library import SKILLS, SMALL_TALK, TASKS_IN_ITS_WORDS, UNRELATED
+from tests.recall.library import (
+    SKILLS,
+    SMALL_TALK,
+    TASKS_IN_ITS_WORDS,
+    TASKS_IN_OTHER_WORDS,
+    UNRELATED,
+)
 
 
 def names(hits):
@@ -11,18 +18,32 @@ def names(hits):
 
 
 def test_a_task_loads_its_skill_first(finder):
-    found = {task: finder.skills(task, SKILLS)[0].name for task in TASKS_IN_ITS_WORDS}
+    found = {t: finder.skills(t, SKILLS, asked=False)[0].name for t in TASKS_IN_ITS_WORDS}
     assert found == TASKS_IN_ITS_WORDS
 
 
-def test_the_model_needs_no_word_in_common(model, tmp_path):
-    hit = Finder(tmp_path).skills("what should we cook this evening?", SKILLS)[0]
-    assert (hit.name, hit.words) == ("meal-plan", ())
+def test_with_the_model_most_tasks_need_no_word_in_common(model, tmp_path):
+    finder = Finder(tmp_path)
+    loads = {task: names(finder.skills(task, SKILLS, asked=False)) for task in TASKS_IN_OTHER_WORDS}
+    assert sum(loads[task][:1] == [name] for task, name in TASKS_IN_OTHER_WORDS.items()) >= 5
+
+
+def test_a_prompt_asks_more_than_a_search_and_more_of_a_larger_library():
+    search = bars.for_skills(asked=True, count=10)
+    few, some, many = (bars.for_skills(asked=False, count=count) for count in (10, 50, 1500))
+    assert search.score < few.score < some.score < many.score
+
+
+def test_an_everyday_word_alone_loads_nothing_unasked(finder):
+    skills = (*SKILLS, Skill("position-size", "", "", "Size a trade from equity and the stop"))
+    hits = finder.skills("stop", skills)
+    assert [(hit.name, hit.fits) for hit in hits] == [("position-size", False)]
+    assert finder.skills("wait, stop", skills, asked=False) == []
 
 
 @pytest.mark.parametrize("queries", [SMALL_TALK, UNRELATED])
 def test_nothing_loads_when_nothing_fits(finder, queries):
-    assert [query for query in queries if finder.skills(query, SKILLS)] == []
+    assert [query for query in queries if finder.skills(query, SKILLS, asked=False)] == []
 
 
 def test_a_near_miss_shows_the_words_that_were_not_enough(finder):

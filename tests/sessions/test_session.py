@@ -127,6 +127,46 @@ def test_the_episode_answers_what_was_worked_on_that_day(brain, monkeypatch):
     assert "billing database" in episode.text and "Graz" not in episode.text
 
 
+def test_an_episode_holds_the_work_and_not_the_talk_around_it(brain):
+    work = ["Migrate the invoices table", "Write the rollback script", "Tune the slow indexes"]
+    talk = ["yes go ahead", "ok thanks", "great, that's all for today"]
+    with brain.session() as s:
+        for turn in ["hi!", *(turn for pair in zip(work, talk, strict=True) for turn in pair)]:
+            s.user(turn)
+    with brain.session() as later:
+        later.user("What was I working on last Tuesday?")
+        later.user("Where did we leave off?")
+    episode = brain.agent().recall("what did we talk about last time?")[0]
+    assert episode.text.endswith("Worked on: " + " / ".join(work))
+
+
+@pytest.mark.parametrize(
+    "before", ["It has kind:Deployment.", "It broke on:13/45/2026.", "at main (app.js)\n" * 900]
+)
+def test_whatever_comes_before_a_question_its_facts_are_pulled(make_brain, before):
+    with make_brain(ARCHIVE=["Boiler fault F22 means low pressure."]).session() as s:
+        s.user(f"{before} What is boiler fault F22?")
+        assert "low pressure" in s.messages()[-1]["content"]
+
+
+def test_a_call_that_the_user_interrupts_still_gets_a_result(brain):
+    with brain.session() as s:
+        s.user("Look it up.")
+        s.assistant({"content": None, "tool_calls": [{"id": "a"}, {"id": "b"}]})
+        assert s.tool("café".encode()) == "café"
+        s.user("Stop.")
+        assert [m.get("tool_call_id") for m in s.messages()[3:]] == ["a", "b", None]
+
+
+@pytest.mark.parametrize("odd", [None, "", " ", "x" * 200_000, ("Likes jazz.", "no such kind")])
+def test_what_an_extractor_gets_wrong_costs_no_other_fact(brain, odd):
+    with brain.session(extract=lambda _: [odd, "Likes blues."]) as s:
+        s.user("Put some music on.")
+    assert "Likes blues." in texts(brain)
+    with brain.session(extract=lambda _: None) as s:
+        s.user("Put some music on.")
+
+
 def test_only_the_user_s_turns_are_extracted_even_after_an_error(brain):
     with pytest.raises(KeyError), brain.session() as s:
         s.user(f"I live in Graz. {SECRET_FACT}")

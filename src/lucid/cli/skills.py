@@ -12,7 +12,7 @@ from lucid.cli.common import (
     skill_names,
     text_argument,
 )
-from lucid.cli.output import print_json, report
+from lucid.cli.output import print_json, report, say
 from lucid.model import LucidError
 from lucid.prompt.access import readable_skills
 from lucid.text.secrets import mask
@@ -73,10 +73,17 @@ def match(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool)
     """List the skills that fit a task, best first."""
     hits = open_brain().match_skills(" ".join(text), limit, harness)
     if as_json:
-        print_json([{"score": h.score, "words": h.words, **h.skill._asdict()} for h in hits])
+        print_json(
+            [
+                hit.skill._asdict() | {"score": hit.score, "words": hit.words, "fits": hit.fits}
+                for hit in hits
+            ]
+        )
         return
     for hit in hits:
         click.echo(one_line(f"{hit.score:5.2f}  {hit.name:<28} {mask(hit.skill.description)}"))
+    if loose := [hit.name for hit in hits if not hit.fits]:
+        say(f"Not close enough for a prompt to load unasked: {', '.join(loose)}")
 
 
 @skills.command()

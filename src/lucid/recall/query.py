@@ -1,4 +1,4 @@
-"""The `key:value` filters in a search."""
+"""A query's `key:value` filters, and the part of a long one that is read."""
 
 import re
 from collections.abc import Collection
@@ -18,6 +18,11 @@ _MEANT_AS_DATE = re.compile(r"\d{4}-\d.*|\d+/\d+/\d+")
 class Query(NamedTuple):
     text: str
     filters: dict[str, tuple[str, ...]]  # a fact must have one of each key's values
+
+
+def ends_of(query: str, limit: int) -> str:
+    """What is wanted comes before or after what was pasted."""
+    return query if len(query) <= limit else f"{query[: limit // 2]} {query[-limit // 2 :]}"
 
 
 def split_filters(query: str, keys: Collection[str]) -> Query:

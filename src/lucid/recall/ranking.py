@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lucid.recall.bars import Bar
 from lucid.recall.meaning_index import MeaningIndex, is_readable
 from lucid.recall.terms import plain
-from lucid.recall.vectors import Vectors
 from lucid.recall.word_index import Lexicon, Scores, WordIndex
 from lucid.text.words import words
 
@@ -20,14 +20,8 @@ Mask = NDArray[np.bool_]
 # bonus for exact text.
 _WORDS_AT_MOST, _WORDS_HALFWAY = 0.5, 5.0
 _EXACT_BONUS = 0.4
-_CLOSE = 0.18  # the score at which meaning makes a fit
-_MAX_BASELINE = 0.15  # so that texts which are all on the query's subject still fit
-_ENOUGH_EVIDENCE = 0.6
 _SHARE_OF_BEST = 0.35  # a hit far behind the best is noise
-# A few skills cover few tasks, so a middling match with one is more often chance.
-_LIBRARY_SIZES, _CAUTION = (10, 200), (1.5, 1.0)
 
-_MAX_QUERY_CHARS = 8000
 _MAX_VALUES = 8
 _CANDIDATES = 50
 _VALUE = re.compile(r"\d.{3}|.{3}\d|\w[._/:@]\w\w")
@@ -61,27 +55,27 @@ class Ranker:
     def __len__(self) -> int:
         return len(self._texts)
 
-    def rank(self, query: str, among: Sequence[int] | None = None, wary: bool = False) -> Ranking:
-        """When `wary`, a word in common is not enough where the model sees nothing in common."""
-        query = query[:_MAX_QUERY_CHARS]
-        allowed = self.mask(among)
+    def rank(self, query: str, bar: Bar, among: Sequence[int] | None = None) -> Ranking:
+        allowed = self._mask(among)
         match = self._words.match(query)
+        telling = match.evidence >= bar.telling
         exact = self._exact(query) & allowed
         scores = _WORDS_AT_MOST * match.scores / (match.scores + _WORDS_HALFWAY) * allowed
         scores += _EXACT_BONUS * exact
-        fits = exact | (match.coverage > 0.5)
-        caution = np.interp(len(self), _LIBRARY_SIZES, _CAUTION) if wary else 1
-        by_words = match.evidence >= _ENOUGH_EVIDENCE * caution
+        fits = (exact | (match.coverage > 0.5)) & telling
         if self._meaning is not None and is_readable(query) and any(map(str.isalpha, query)):
             likely = Ranking(scores, fits, {}).best(scores > 0, _CANDIDATES)
-            scores += _standing_out(self._meaning.cosines(query, likely)) * allowed
-            fits |= scores >= _CLOSE * caution
-            by_words &= not wary
-        fits = (fits | by_words) & allowed
+            scores += self._meaning.closeness(query, likely) * allowed
+            needed = bar.score + ~telling * (bar.chance * (match.scores > 0) + _EXACT_BONUS * exact)
+            fits |= (scores >= needed) | (match.evidence >= bar.words_anyway)
+            fits |= fits.any() & (scores >= bar.runner_up)
+        else:
+            fits |= match.evidence >= bar.words_alone
+        fits &= allowed
         fits &= exact | (scores >= _SHARE_OF_BEST * scores.max())
         return Ranking(scores, fits, match.holders)
 
-    def mask(self, indexes: Sequence[int] | None) -> Mask:
+    def _mask(self, indexes: Sequence[int] | None) -> Mask:
         chosen = np.zeros(len(self._texts), np.bool_)
         chosen[slice(None) if indexes is None else list(indexes)] = True
         return chosen
@@ -106,17 +100,11 @@ class Ranker:
         phrases = values[:_MAX_VALUES]
         if words(query) and (whole := _trimmed(" ".join(tokens))):
             phrases.append(whole)
-        return self.mask([index for phrase in set(phrases) for index in self.holding(phrase)])
+        return self._mask([index for phrase in set(phrases) for index in self.holding(phrase)])
 
     @cached_property
     def _plain(self) -> list[str]:
         return [plain(text) for text in self._texts]
-
-
-def _standing_out(cosines: Vectors) -> Vectors:
-    """A wordy request is a little like every text, so its usual likeness counts for nothing."""
-    usual = float(cosines.sum() - cosines.max()) / max(len(cosines) - 1, 1)
-    return (cosines - min(max(usual, 0), _MAX_BASELINE)).clip(0)
 
 
 def _trimmed(token: str) -> str:

@@ -74,6 +74,10 @@ FILLER = frozenset(map(term, _FILLER.split()))
 EVERYDAY = frozenset(map(term, _EVERYDAY.split()))
 
 
+def subject_terms(text: str) -> set[str]:
+    return set(map(term, words(text))) - FILLER
+
+
 def is_telling(text: str) -> bool:
     """Whether a text names any subject at all."""
-    return any(term(word) not in FILLER for word in words(text))
+    return bool(subject_terms(text))

@@ -32,12 +32,14 @@ if TYPE_CHECKING:
     from lucid.changes.writer import Writer
     from lucid.sessions.skill_files import LoadedSkill
 
+TOO_LARGE = f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB"
+
 
 def check_size(*texts: str) -> None:
     if odd := [type(text).__name__ for text in texts if not isinstance(text, str)]:
         raise LucidError(f"text is needed here, not a {odd[0]}")
     if sum(len(text.encode("utf-8", "replace")) for text in texts) > MAX_REQUEST_BYTES:
-        raise LucidError(f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB")
+        raise LucidError(TOO_LARGE)
 
 
 class Agent:

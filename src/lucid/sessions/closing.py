@@ -1,16 +1,17 @@
 """What a session leaves in the brain: the durable facts that were said, and a short episode."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from lucid.changes.agent_facts import EPISODES
 from lucid.changes.petitions import Receipt, Refusal
 from lucid.model import HIDDEN
+from lucid.recall.looking_back import episode_text, only_recollects
+from lucid.recall.terms import subject_terms
 from lucid.sessions.agent import Agent
 from lucid.sessions.extraction import Extracted, durable_facts, passing_remarks
 from lucid.sessions.transcript import Entry
 from lucid.sessions.window import Message
-from lucid.text.visible import counted
-from lucid.text.words import words
 
 # Given the user's and the assistant's messages, it returns texts or (text, kind, topic).
 Extractor = Callable[[list[Message]], Iterable[str | Extracted]]
@@ -23,15 +24,19 @@ def by_rules(messages: list[Message]) -> list[Extracted]:
     return durable_facts([message["content"] for message in messages if message["role"] == "user"])
 
 
+def extracted(extract: Extractor, messages: list[Message]) -> list[Extracted]:
+    found = extract(messages) or ()
+    facts = filter(None, [found] if isinstance(found, str) else found)
+    return [Extracted(fact) if isinstance(fact, str) else Extracted(*fact) for fact in facts]
+
+
 def keep_facts(agent: Agent, entries: Sequence[Entry], extract: Extractor) -> list[Receipt]:
     """Extract from what was said since the last checkpoint."""
     start = max((at for at, e in enumerate(entries) if e.role == "checkpoint"), default=0)
     said = [entry for entry in entries[start:] if entry.role in ("user", "assistant")]
     if not said or agent.harness.writes == "none":
         return []
-    found = extract([{"role": entry.role, "content": entry.text} for entry in said])
-    found = [found] if isinstance(found, str) else found
-    facts = (Extracted(fact) if isinstance(fact, str) else Extracted(*fact) for fact in found)
+    facts = extracted(extract, [{"role": entry.role, "content": entry.text} for entry in said])
     return [_kept(agent, fact, said[-1].day) for fact in facts if HIDDEN not in fact.text]
 
 
@@ -54,25 +59,27 @@ def episode_of(harness: str, entries: Sequence[Entry]) -> str:
     )
     if not (turns or tasks or notes):
         return ""
-    subjects = list(dict.fromkeys((*tasks, *_subjects(turns))))
+    subjects = list(dict.fromkeys((*tasks, *_subjects(turns, entries[0].day))))
     if len(subjects) > _MOST_SUBJECTS:
-        step = (len(subjects) - 1) / (_MOST_SUBJECTS - 1)
-        subjects = [subjects[round(at * step)] for at in range(_MOST_SUBJECTS)]
-    parts = [
-        f"Session of {entries[0].day} with {harness}, {counted(len(turns), 'turn')}.",
-        *(["Worked on: " + " / ".join(subjects)] if subjects else []),
-        *(f"Last checkpoint: {note}" for note in notes[-1:]),
-    ]
-    return " ".join(parts)
+        first, *later = subjects
+        cuts = [len(later) * at // (_MOST_SUBJECTS - 1) for at in range(_MOST_SUBJECTS)]
+        subjects = [first, *(max(later[a:b], key=_substance) for a, b in pairwise(cuts))]
+    text = episode_text(entries[0].day, harness, len(turns), subjects)
+    return f"{text} Last checkpoint: {notes[-1]}" if notes else text
 
 
-def _subjects(turns: Sequence[str]) -> Iterator[str]:
+def _subjects(turns: Sequence[str], day: str) -> list[str]:
     """Each turn's most telling sentence. Its durable facts have a life of their own."""
+    found = []
     for turn in turns:
-        remarks = (remark for remark in passing_remarks(turn) if HIDDEN not in remark)
-        best = max(map(_short, remarks), key=lambda remark: len(set(words(remark))), default="")
-        if len(words(best)) > 1:
-            yield best
+        remarks = (_short(remark) for remark in passing_remarks(turn) if HIDDEN not in remark)
+        own = (remark for remark in remarks if not only_recollects(remark, day))
+        found.append(max(own, key=_substance, default=""))
+    return [s for s in found if _substance(s) > 1] or list(filter(_substance, found))
+
+
+def _substance(remark: str) -> int:
+    return len(subject_terms(remark))
 
 
 def _short(text: str) -> str:

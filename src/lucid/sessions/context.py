@@ -58,10 +58,10 @@ class Context:
         return self._guard.guarded(self._workspace.load())[0]
 
     def _found(
-        self, text: str, snapshot: Snapshot, facts: tuple[Fact, ...], limit: int
+        self, text: str, snapshot: Snapshot, facts: tuple[Fact, ...], limit: int, asked: bool = True
     ) -> list[Fact]:
         private = {name for name, store in snapshot.stores.items() if store.spec.private}
-        return self._finder.facts(text, facts, today(), limit, private) if facts else []
+        return self._finder.facts(text, facts, today(), limit, private, asked) if facts else []
 
     def match_skills(
         self, text: str, limit: int, harness: str | None = None, near_misses: bool = False
@@ -70,7 +70,7 @@ class Context:
         if harness:
             skills = readable_skills(skills, self.harness(harness))
         live = tuple(skill for skill in skills if not skill.archived)
-        return self._finder.skills(text, live, limit, near_misses=near_misses)
+        return self._finder.skills(text, live, limit, near_misses)
 
     def prompt(
         self,
@@ -123,7 +123,7 @@ class Context:
         from lucid.storage.skills import skill_body
 
         snapshot = request.snapshot
-        hits = self._finder.skills(task, skills, _SKILLS_FOR_A_TASK) if skills else []
+        hits = self._finder.skills(task, skills, _SKILLS_FOR_A_TASK, asked=False) if skills else []
         files = ((hit.skill, snapshot.files.get(hit.skill.path)) for hit in hits)
         recallable = readable_facts(snapshot, request.harness, request.today, always=False)
         return request._replace(
@@ -132,5 +132,5 @@ class Context:
                 for skill, blob in files
                 if blob
             ],
-            recalled=self._found(task, snapshot, recallable, _FACTS_FOR_A_TASK),
+            recalled=self._found(task, snapshot, recallable, _FACTS_FOR_A_TASK, asked=False),
         )

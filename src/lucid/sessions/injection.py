@@ -16,7 +16,6 @@ from lucid.storage.claude_loading import is_anothers_memory, is_loaded_whole
 LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
 _ROOM_FOR_A_WARNING = 700
 _MOST_NAMED = 12
-_LONGEST_TASK = 4000
 _SENT = "hook-sent"
 _MOST_SESSIONS = 20
 
@@ -71,7 +70,7 @@ class Injector:
         snapshot = self._context.served()
         loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
         rules = _keeping(snapshot, loaded, _is_rule)
-        built, notices = _fitted(self._request(rules, task[:_LONGEST_TASK]))
+        built, notices = _fitted(self._request(rules, task))
         standing = [s for s in built.sections if not s.for_task and s.name != "Skills index"]
         return Injection([*standing, *self._unsent(built.sections)], notices)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from lucid.changes.writer import Writer
 from lucid.model import LucidError
 from lucid.sessions.agent import Agent
-from lucid.sessions.closing import Extractor, by_rules, keep_episode, keep_facts
+from lucid.sessions.closing import Extractor, by_rules, extracted, keep_episode, keep_facts
 from lucid.sessions.context import Context
 from lucid.sessions.extraction import Extracted
 from lucid.sessions.transcript import abandoned
@@ -34,11 +34,10 @@ def recover_sessions(
 def _or_rules(extract: Extractor) -> Extractor:
     """An extractor that fails on an old session must not keep every new one from starting."""
 
-    def extracted(messages: list[Message]) -> list[str | Extracted]:
+    def guarded(messages: list[Message]) -> list[Extracted]:
         try:
-            found = extract(messages)
-            return [found] if isinstance(found, str) else list(found)
+            return extracted(extract, messages)
         except Exception:
-            return list(by_rules(messages))
+            return by_rules(messages)
 
-    return extracted
+    return guarded

@@ -22,7 +22,6 @@ _RULES_HEADING = (
     "# Constraints from this conversation\nWhere two of these disagree, the later holds."
 )
 _MOST_RULES = 20
-_LONGEST_QUERY = 2000
 
 
 class Session:
@@ -77,11 +76,12 @@ class Session:
                 self.rules[:] = [*(r for r in self.rules if r != rule), rule][-_MOST_RULES:]
         window = self._window
         window.withdraw(self._block.keep_true())
-        query = cut_down(text, _LONGEST_QUERY)
-        window.open_turn(text, self._block.pull(query, window.budget // 2, window.pulled()))
+        window.open_turn(text, self._block.pull(text, window.budget // 2, window.pulled()))
 
     def assistant(self, reply: str | Mapping[str, Any]) -> None:
         """The model's text, or its whole message with any `tool_calls`."""
+        if not isinstance(reply, str | Mapping):
+            raise LucidError(f"a reply is text or a dict, not a {type(reply).__name__}")
         message = {"content": reply} if isinstance(reply, str) else dict(reply)
         content = message.get("content")
         self._record("assistant", content if isinstance(content, str) else "")
@@ -90,13 +90,9 @@ class Session:
     def tool(self, result: object, call_id: str | None = None) -> str:
         """A tool's result, by default for the first call without one. Returns it as it entered."""
         self._check_open()
-        text = (
-            result
-            if isinstance(result, str)
-            else json.dumps(result, ensure_ascii=False, default=str)
-        )
+        text = _as_text(result)
         if len(text) > self._tool_limit and self._summarise:
-            text = self._summarise(text)
+            text = self._summarise(text) or text
         text = cut_down(text, self._tool_limit)
         if call_id := call_id or self._window.unanswered_call():
             self._window.add({"role": "tool", "tool_call_id": call_id, "content": text})
@@ -179,3 +175,11 @@ class Session:
         specs, private = self.agent.writer.workspace.settings.stores, self.agent.private_store
         encrypt = bool(private) or any(specs[name].private for name in self._block.harness.reads)
         self._transcript.append(Entry(role, text, today(), private), encrypt)
+
+
+def _as_text(result: object) -> str:
+    if isinstance(result, bytes):
+        return result.decode(errors="replace")
+    if isinstance(result, str):
+        return result
+    return json.dumps(result, ensure_ascii=False, default=str)

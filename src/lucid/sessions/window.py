@@ -42,9 +42,12 @@ class Window:
         self._turns: list[_Turn] = []
 
     def open_turn(self, text: str, pulled: Sequence[Section]) -> None:
+        self._abandon_calls()
         self._turns.append(_Turn([{"role": "user", "content": text}], list(pulled)))
 
     def add(self, message: Message) -> None:
+        if message["role"] != "tool":
+            self._abandon_calls()
         if not self._turns:
             self._turns.append(_Turn([]))
         self._turns[-1].messages.append(message)
@@ -59,6 +62,11 @@ class Window:
                 return next((call for call in calls if call not in answered), None)
             answered.add(message["tool_call_id"])
         return None
+
+    def _abandon_calls(self) -> None:
+        """Endpoints refuse a conversation that moves on from a call with no result."""
+        while call_id := self.unanswered_call():
+            self.add({"role": "tool", "tool_call_id": call_id, "content": "[no result]"})
 
     def pulled(self) -> list[Section]:
         return [section for turn in self._turns for section in turn.pulled]
