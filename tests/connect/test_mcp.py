@@ -10,6 +10,7 @@ import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError
 
 from lucid.connect.mcp_tools import make_server
 from tests.support import LUCID, all_git_objects, git, lucid, texts, write_skill
@@ -151,6 +152,24 @@ async def test_over_http_the_token_picks_the_harness_and_no_write_is_lost(brain)
         "shop",
         "shop",
     ]
+
+
+async def test_over_http_a_refusal_is_a_message_and_names_no_other_harness(brain):
+    http = httpx2.AsyncClient(
+        headers={"Authorization": f"Bearer {token(brain, 'shop')}"}, trust_env=False
+    )
+    with serving(brain) as url:
+        async with http, Client(streamable_http_client(url, http_client=http)) as client:
+            with pytest.raises(MCPError, match="4 MB"):
+                await call(client, "remember", text="x" * (4 * 2**20 + 1))
+            assert OLD in await call(client, "recall", query="kiln")
+            (brain.root / "lucid.toml").write_text("[harnesses.affair]")
+            refusal = await call(client, "recall", True, query="kiln")
+            (brain.root / "lucid.toml").write_text(SETTINGS)
+            token(brain, "shop", "--revoke")
+            with pytest.raises(MCPError, match="lucid token"):
+                await call(client, "recall", query="kiln")
+    assert "no longer exists" in refusal and "affair" not in refusal
 
 
 def test_every_http_request_needs_a_current_token_of_which_only_a_hash_is_kept(brain):
