@@ -81,16 +81,11 @@ def _answer(
 
 def _extract(brain: Brain, harness: Harness, session: str, event: dict[str, str]) -> list[str]:
     from lucid.connect.transcript import user_turns
-    from lucid.sessions.extraction import durable_facts
+    from lucid.sessions.closing import propose_facts
 
-    agent, refusals = brain.agent(harness.name, session), []
-    agent.context()  # once shown a private fact, an agent stores nothing in the clear
-    for fact in durable_facts(list(user_turns(Path(event.get("transcript_path", ""))))):
-        try:
-            agent.remember(fact.text, fact.kind, fact.topic, review=True)
-        except LucidError as error:
-            refusals.append(f"a fact was not extracted: {error}")
-    return list(dict.fromkeys(refusals))
+    turns = user_turns(Path(event.get("transcript_path", "")))
+    refusals = propose_facts(brain.agent(harness.name, session), turns)
+    return [f"a fact was not extracted: {refusal}" for refusal in refusals]
 
 
 def _reply(name: str, context: str, *notices: str) -> Reply:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -26,6 +25,7 @@ from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.recall.usage import Usage
 from lucid.sessions.context import Context
+from lucid.sessions.narrowing import only_rules
 
 if TYPE_CHECKING:
     from lucid.changes.petitions import Decision, Receipt, Standing
@@ -77,17 +77,16 @@ class Agent:
         if task.strip():
             request = self.source.for_task(request, task, tuple(request.skills))
         if harness.layout == "hermes" and self._workspace.settings.hermes:
-            request = request._replace(snapshot=_rules_of(request.snapshot, harness), skills=())
-        return self.lay_out(request)
+            request = request._replace(
+                snapshot=only_rules(request.snapshot, harness.limits), skills=()
+            )
+        return self.served(build_prompt(request))
 
     def request(self, skills: Sequence[Skill] | None = None) -> Request:
         """What its prompt is built from, in Lucid's layout whatever its own is."""
         harness = self.harness._replace(layout="lucid")
         listed = self._skills() if skills is None else skills
         return Request(self.source.served(), harness, today(), listed)
-
-    def lay_out(self, request: Request) -> Prompt:
-        return self.served(build_prompt(request))
 
     def recall(self, query: str, limit: int = 8) -> list[Fact]:
         """The facts that fit, verbatim and best first. Each counts as referenced."""
@@ -285,14 +284,3 @@ class Agent:
         written = [edit.after.id for edit in fact_edits(outcome.change) if edit.after]
         message = " ".join((receipt.message, *outcome.notes))
         return receipt._replace(id=next(iter(written), receipt.id), message=message)
-
-
-def _rules_of(snapshot: Snapshot, harness: Harness) -> Snapshot:
-    """Of the stores that the harness loads by itself, only the constraints are worth repeating."""
-    stores = {
-        name: store._replace(facts=tuple(f for f in store.facts if f.kind == "constraint"))
-        if name in harness.limits
-        else store
-        for name, store in snapshot.stores.items()
-    }
-    return replace(snapshot, stores=stores)

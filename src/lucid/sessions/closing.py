@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from lucid.changes.agent_facts import EPISODES
 from lucid.changes.petitions import Receipt, Refusal
-from lucid.model import HIDDEN
+from lucid.model import HIDDEN, LucidError
 from lucid.recall.looking_back import episode_text, only_recollects
 from lucid.recall.terms import subject_terms
 from lucid.sessions.agent import Agent
@@ -38,6 +38,18 @@ def keep_facts(agent: Agent, entries: Sequence[Entry], extract: Extractor) -> li
         return []
     facts = extracted(extract, [{"role": entry.role, "content": entry.text} for entry in said])
     return [_kept(agent, fact, said[-1].day) for fact in facts if HIDDEN not in fact.text]
+
+
+def propose_facts(agent: Agent, user_turns: Iterable[str]) -> list[str]:
+    """For a conversation that no `Session` saw: its facts go to Review. Returns the refusals."""
+    agent.context()  # once shown a private fact, an agent stores nothing in the clear
+    refusals = []
+    for fact in durable_facts(list(user_turns)):
+        try:
+            agent.remember(fact.text, fact.kind, fact.topic, review=True)
+        except LucidError as error:
+            refusals.append(str(error))
+    return list(dict.fromkeys(refusals))
 
 
 def keep_episode(agent: Agent, entries: Sequence[Entry], text: str = "") -> list[Receipt]:

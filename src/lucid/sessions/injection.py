@@ -1,7 +1,6 @@
 """What Claude Code is told at a session's start and with each prompt, within its size limit."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from lucid.prompt.access import readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
 from lucid.sessions.context import Context
+from lucid.sessions.narrowing import keeping, only_rules
 from lucid.storage.claude_loading import is_anothers_memory, is_loaded_whole
 
 LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
@@ -54,10 +54,10 @@ class Injector:
                 continue
             place = self._workspace.folder.locate(spec.path)
             if is_loaded_whole(place, project):
-                snapshot = _keeping(snapshot, [name], lambda _: False)
+                snapshot = keeping(snapshot, [name], lambda _: False)
             elif spec.format == "claude" and not is_anothers_memory(place, project):
                 # Its index only points to the rules.
-                snapshot = _keeping(snapshot, [name], _is_rule)
+                snapshot = only_rules(snapshot, [name])
         built, notices = _fitted(self._request(snapshot))
         cut = [omission.subject for omission in built.left_out if omission.cut]
         if cut and self._is_narrowed:
@@ -69,7 +69,7 @@ class Injector:
         """The constraints, then what fits the task and the session has not been sent yet."""
         snapshot = self._context.served()
         loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
-        rules = _keeping(snapshot, loaded, _is_rule)
+        rules = only_rules(snapshot, loaded)
         built, notices = _fitted(self._request(rules, task))
         standing = [s for s in built.sections if not s.for_task and s.name != "Skills index"]
         return Injection([*standing, *self._unsent(built.sections)], notices)
@@ -121,7 +121,7 @@ def _with_rules_missing(request: Request, built: Prompt) -> tuple[Prompt, list[s
         if size <= room:
             room -= size
             kept.add(fact_id)
-    fewer = _keeping(snapshot, list(snapshot.stores), lambda fact: fact.id in kept)
+    fewer = keeping(snapshot, snapshot.stores, lambda fact: fact.id in kept)
     sections = build_prompt(request._replace(snapshot=fewer)).sections
     missing = _named([fact_id for fact_id in ids if fact_id not in kept])
     warning = (
@@ -129,17 +129,6 @@ def _with_rules_missing(request: Request, built: Prompt) -> tuple[Prompt, list[s
         f"`lucid prompt --harness {built.harness.name[:100]}` prints them all."
     )
     return Prompt(built.harness, [*sections, Section("Warning", warning)]), [warning]
-
-
-def _is_rule(fact: Fact) -> bool:
-    return fact.kind == "constraint"
-
-
-def _keeping(snapshot: Snapshot, names: Sequence[str], keep: Callable[[Fact], bool]) -> Snapshot:
-    stores = dict(snapshot.stores)
-    for name in names:
-        stores[name] = stores[name]._replace(facts=tuple(filter(keep, stores[name].facts)))
-    return replace(snapshot, stores=stores)
 
 
 def _named(names: Sequence[str]) -> str:

@@ -22,7 +22,7 @@ class MemoryBlock:
     def rebuild(self) -> None:
         self._request = self._agent.request()
         self.harness, self._texts = self._request.harness, _texts(self._request)
-        prompt = self._agent.lay_out(self._for_task(self._request, self._task))
+        prompt = self._agent.served(build_prompt(self._for_task(self._request, self._task)))
         self.constraints = _constraints(prompt)
         self.sections = [s for s in prompt.sections if s.name != CONSTRAINTS]
 
