@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,15 @@ def _by_words(text: str, today: str) -> Passing | None:
     return Passing(score, signs[0].says, phrases, spans if spans != clauses else [])
 
 
+@cache
+def _cue_patterns() -> list[tuple[cues.Cue, re.Pattern[str]]]:
+    return [(cue, re.compile(rf"(?<!\w)(?=\w)(?:{cue.words})(?!\w)")) for cue in cues.CUES]
+
+
 def _signs(folded: str, today: str) -> Iterator[Sign]:
     rest = folded
-    for cue in cues.CUES:
-        found = re.search(rf"\b(?:{cue.words})(?!\w)", rest)
+    for cue, words in _cue_patterns():
+        found = words.search(rest)
         if not found and cue.unspaced and not rest.isascii():
             found = re.search(cue.unspaced, rest)
         if found:

@@ -11,6 +11,7 @@ from lucid.text.terms import SILENT, Term, content, keys, keys_of, markers
 
 Answer = Literal["surely not", "hardly"] | None
 
+_WIDEST = 5  # terms that fill one place
 _PLACING = frozenset(["at", "in", "on", "to", "for", "of", "has", "have"])
 _MEANS = frozenset(["with", "via", "through", "by"])
 _FRAMING = _PLACING | _MEANS
@@ -24,6 +25,8 @@ def in_one_place(pair: Pair) -> Clash | None:
     a, b = pair.a, pair.b
     for one, other in pair.clause_pairs:
         if one.negative != other.negative or abs(len(one.content) - len(other.content)) > 6:
+            continue
+        if len(one.keys - other.keys - b.label.keys) > _WIDEST:
             continue
         mine, theirs = _framed(a, one), _framed(b, other)
         places = [g for g in gaps(mine, theirs)[1] if content(g.mine) or content(g.theirs)]
@@ -63,7 +66,7 @@ def _is_loose(one: Part, other: Part) -> bool:
 
 def _can_both_hold(before: list[Term], gap: Gap, after: list[Term], listed: bool) -> Answer:
     mine, theirs = content(gap.mine), content(gap.theirs)
-    if not before or max(len(mine), len(theirs)) > 5:
+    if not before or max(len(mine), len(theirs)) > _WIDEST:
         return None
     lead = keys(before)
     linked = any(term.kind == "link" for term in before)
