@@ -1,12 +1,14 @@
 """Getting a brain, and opening the workbench on it."""
 
+from pathlib import Path
+
 import click
 
 from lucid.brain import Brain
 from lucid.cli.common import brain_option, has_terminal, json_option
 from lucid.cli.output import fail, print_json, say
 from lucid.model import LucidError
-from lucid.storage.finding import NoBrainError
+from lucid.storage.finding import NoBrainError, named_folder
 
 
 def open_workbench(given: str | None) -> None:
@@ -20,7 +22,15 @@ def open_workbench(given: str | None) -> None:
         fail("the workbench needs a terminal: `lucid --help` lists the commands")
     from lucid.tui.app import run
 
-    run(brain, offered)
+    run(None if brain and _is_leftover_demo(brain, given) else brain, offered)
+
+
+def _is_leftover_demo(brain: Brain, given: str | None) -> bool:
+    """Whoever has tried the demo wants their own memory next, which the picker offers."""
+    from lucid.storage.user import state_folder
+
+    chosen = named_folder(given) or Path.cwd().is_relative_to(brain.root)
+    return not chosen and brain.root.parent == state_folder().resolve()
 
 
 def _get_model() -> None:
