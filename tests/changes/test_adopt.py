@@ -72,7 +72,7 @@ def test_a_repository_of_just_the_brain_is_used_and_gives_the_dates(tmp_path):
     brain = Brain.init(tmp_path / "home")
     assert not (brain.root / ".lucid/git").exists()
     assert dates(brain) == DATES
-    _, reworded, _ = brain.history.of_fact(brain.facts[0].id)
+    reworded, _ = brain.history.of_fact(brain.facts[0].id)
     brain.history.revert(reworded.rev)
     assert texts(brain) == ["Backups run nightly at two", "Prefers tea", "Cycles to work"]
 
@@ -164,3 +164,15 @@ def test_the_users_git_settings_do_not_change_what_is_adopted(tmp_path):
     with_history(home, home)
     assert dates(Brain.init(home)) == DATES
     assert "already" in Brain.adopt(home)[1].summary
+
+
+def test_earlier_versions_say_what_changed_and_outlast_their_fact(tmp_path):
+    with_history(tmp_path, tmp_path / "home")
+    brain = Brain.init(tmp_path / "home")
+    fact = brain.facts[2]
+    (learned,) = brain.history.of_fact(fact.id)
+    assert learned.summary.startswith("Add 1 fact in MEMORY (outer commit ")
+    (edit,) = brain.history.edit_of(learned, fact)
+    reverted = brain.history.revert(learned.rev, only=[edit.fact.id])
+    assert reverted.summary == f"Revert: commit {learned.rev[:8]}"
+    assert [commit.rev for commit in brain.history.of_fact(fact.id)] == [reverted.rev, learned.rev]

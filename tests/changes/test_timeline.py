@@ -192,3 +192,42 @@ def test_a_skill_on_a_share_that_is_not_mounted_has_not_been_deleted(brain, tmp_
     assert brain.status().uncommitted == ()
     link.unlink()
     assert len(brain.status().uncommitted) == 1
+
+
+def test_undo_brings_back_a_discarded_store_with_its_facts(brain):
+    (brain.root / "lucid.toml").write_text("[stores.WORK]\n")
+    write_store(brain.root, "MEMORY", ["alpha fact", "gamma fact"])
+    write_store(brain.root, "WORK", ["beta fact", "new at work"])
+    written = [(fact.store, fact.text) for fact in brain.facts]
+    brain.history.discard()
+    for _ in range(2):
+        assert [fact.text for fact in brain.facts] == ["alpha fact", "beta fact", "gamma fact"]
+        brain.history.undo()
+        assert [(fact.store, fact.text) for fact in brain.facts] == written
+        assert git(brain.root, "status", "--porcelain") == ""
+        brain.history.redo()
+
+
+def test_copies_of_a_skill_each_move_back_to_their_own_category(brain):
+    for category in ("home", "work"):
+        write_skill(brain.root, f"{category}/deploy").with_name(".env").write_text(category)
+    brain.history.commit()
+    (brain.root / "skills/.archive").mkdir()
+    for category in ("home", "work"):
+        (brain.root / "skills" / category).rename(brain.root / "skills/.archive" / category)
+    brain.history.discard()
+    for category in ("home", "work"):
+        assert (brain.root / f"skills/{category}/deploy/.env").read_text() == category
+
+
+def test_committing_one_fact_of_a_restored_backup_keeps_the_others_labels(brain):
+    brain.add("a rule", kind="constraint")
+    files = (store_path(brain.root), brain.root / ".lucid/facts/MEMORY.jsonl")
+    brain.add("another")
+    backup = {file: file.read_bytes() for file in files}
+    brain.edits.remove(brain.facts[3:])
+    for file, data in backup.items():
+        file.write_bytes(data)
+    brain.history.commit([brain.facts[4].id])
+    assert brain.facts[3].kind == "constraint"
+    assert [edit.fact.text for edit in brain.status().uncommitted] == ["a rule"]

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from lucid.brain import Brain
-from lucid.model import LucidError, digest
+from lucid.changes.rendering import as_if
+from lucid.model import FactEdit, LucidError, digest
 from lucid.storage.keys import key_path
 from tests.support import CREDENTIAL, SECRET_FACT, all_git_objects, lucid, texts, write_store
 
@@ -108,3 +111,10 @@ def test_a_repeated_line_is_named_and_the_other_stores_still_work(brain):
     with pytest.raises(LucidError, match=f"repeats the id {fact.id}"):
         brain.add("more", "PRIVATE")
     assert file.read_text() == line * 2
+
+
+def test_a_move_to_the_private_store_can_be_previewed_with_no_key(brain):
+    (fact,) = brain.facts
+    after = as_if(brain.snapshot(), (FactEdit(fact, replace(fact, store="PRIVATE")),))
+    assert "public" not in brain.preview("hermes", snapshot=after).text
+    assert not key_path().exists()

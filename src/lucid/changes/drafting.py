@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lucid.changes import guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, halves_in
-from lucid.changes.moves import emptied_links, folder_moves
+from lucid.changes.moves import emptied_links, folder_moves, is_within
 from lucid.changes.notes import notes_on
 from lucid.changes.outside import Outside
 from lucid.changes.rendering import content_writes, differing, record_files, rendered
@@ -21,6 +21,7 @@ from lucid.history.workspace import Workspace
 from lucid.model import Author, Blob, Change, LucidError, Operation, Snapshot
 from lucid.storage.formats.registry import format_of
 
+INIT_ACTION = "init"
 OUTSIDE_ACTION = "outside"
 
 
@@ -124,6 +125,10 @@ def draft_commit(
             action=intent.action, summary=intent.summary, author=name, date=intent.date
         )
     landing, records = _landing(workspace, seen, [(commit, public)], seen.paths)
+    if intent.action == OUTSIDE_ACTION and public is not seen.public:
+        # Records that came with the edits, as from a backup, still describe those that are left.
+        revision = _repository(workspace).at(seen.rev or None)
+        records = [write for write in records if write.before == revision.blob(write.path)]
     change = diff(seen.committed, public, seen.paths)
     if not landing.paths:
         landing = landing._replace(stream=b"")
@@ -178,9 +183,9 @@ def _disk_changes(
 ) -> tuple[list[Write], dict[str, str]]:
     moves = folder_moves(happened, work.files, result.files)
     emptied = emptied_links(workspace.root, happened, result.files)
-    links = [link for link in emptied if not link.startswith(tuple(moves))]
-    handled = (*moves, *moves.values(), *links)
-    paths = (edit.path for edit in file_edits(happened) if not edit.path.startswith(handled))
+    links = sorted(link for link in emptied if not is_within(link, moves))
+    handled = {*moves, *moves.values(), *links}
+    paths = (edit.path for edit in file_edits(happened) if not is_within(edit.path, handled))
     unlinked = (Write(link.rstrip("/"), None, None) for link in links)
     return [*content_writes(work, result, paths), *unlinked], moves
 

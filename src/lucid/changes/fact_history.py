@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from lucid.changes.diff import diff, fact_edits
+from lucid.changes.drafting import INIT_ACTION
 from lucid.history.commits import Commit
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
@@ -20,13 +21,14 @@ class FactHistory:
         try:
             fact = find_fact(self._workspace.load(), fact_id)
         except LucidError:
-            if of_deleted := self._of_deleted(fact_id):
-                return of_deleted
-            raise
+            if (deleted := self._deleted(fact_id)) is None:
+                raise
+            fact = deleted
         named = self._naming(fact.id)
         if not self._repository.has_others_commits():
             return named
-        revs = {commit.rev for commit in named} | {commit.rev for commit, _ in self._traced(fact)}
+        revs = {commit.rev for commit in named if not self._only_adopts(commit, fact)}
+        revs |= {commit.rev for commit, _ in self._traced(fact)}
         return [commit for commit in self._repository.log() if commit.rev in revs]
 
     def edit_in(self, commit: Commit, fact: Fact) -> Change:
@@ -48,17 +50,38 @@ class FactHistory:
         found = self._repository.log("--fixed-strings", f"--grep= {prefix}")
         return [c for c in found if any(known.startswith(prefix) for known in c.facts)]
 
-    def _of_deleted(self, prefix: str) -> list[Commit]:
-        """None at all, unless the prefix fits just one id."""
+    def _deleted(self, prefix: str) -> Fact | None:
+        """The last version of the one fact whose id starts so."""
         named = self._naming(prefix) if prefix.isalnum() else []
         ids = {known for commit in named for known in commit.facts if known.startswith(prefix)}
-        return named if len(ids) == 1 else []
+        if len(ids) != 1:
+            return None
+        (fact_id,) = ids
+        # An erased fact has left only its id.
+        return next(self.earlier_versions(fact_id), Fact(fact_id, store="", text=""))
+
+    def _only_adopts(self, commit: Commit, fact: Fact) -> bool:
+        """Whether it is the first commit, and only gave the fact its dates."""
+        return commit.action == INIT_ACTION and all(
+            old and new and old.text == new.text
+            for old, new, _ in fact_edits(self.edit_in(commit, fact))
+        )
+
+    def _last_held(self, fact: Fact) -> tuple[list[str], str]:
+        """The commits from the last that holds the fact back, and its text in that one."""
+        revs = self._repository.mainline()
+        if held := self._workspace.load(revs[0]).by_id.get(fact.id):
+            return revs, held.text
+        for removal in self._naming(fact.id)[:1]:
+            held = self._workspace.load(removal.parent).by_id.get(fact.id)
+            if held and removal.parent in revs:
+                return revs[revs.index(removal.parent) :], held.text
+        return revs, fact.text
 
     def _traced(self, fact: Fact) -> Iterator[tuple[Commit, FactEdit]]:
         """Find the commit that brought the text, then that which brought the text before it."""
-        revs = self._repository.mainline()
+        revs, text = self._last_held(fact)
         nothing = self._workspace.load("")
-        text = self._workspace.load(revs[0]).by_id.get(fact.id, fact).text
 
         def lacks_it(rev: str) -> bool:
             return all(f.text != text for f in self._workspace.load(rev, nothing).facts)

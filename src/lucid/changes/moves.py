@@ -1,6 +1,8 @@
 """A skill moves as a folder, with its link and with the files that git does not hold."""
 
-from collections.abc import Mapping
+import os
+from bisect import bisect_left
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from lucid.changes.diff import file_edits
@@ -8,27 +10,48 @@ from lucid.model import Blob, Change, FileEdit
 from lucid.storage.folder import SKILL_FILE
 
 
+def is_within(path: str, folders: Container[str]) -> bool:
+    """Each folder is named with its last slash, here and below."""
+    return any(path[: at + 1] in folders for at, sign in enumerate(path) if sign == "/")
+
+
+def _below(ordered: Sequence[str], folder: str) -> Sequence[str]:
+    end = folder[:-1] + chr(ord("/") + 1)
+    return ordered[bisect_left(ordered, folder) : bisect_left(ordered, end)]
+
+
 def _moving(change: Change) -> dict[str, str]:
     """Old and new folder of each skill whose SKILL.md the change moves as it is."""
     headers = [edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE)]
-    arriving = {(e.path.split("/")[-2], e.after): e.path for e in headers if e.before is None}
+    arriving: dict[tuple[str, Blob | None], list[str]] = {}
+    for path, before, after in headers:
+        if before is None:
+            arriving.setdefault((path.split("/")[-2], after), []).append(path)
     moves: dict[str, str] = {}
     for path, before, after in sorted(headers, key=lambda edit: len(edit.path)):
-        new = arriving.get((path.split("/")[-2], before))
-        if new and after is None and not path.startswith(tuple(moves)):
+        places = arriving.get((path.split("/")[-2], before))
+        if places and after is None and not is_within(path, moves):
+            new = _ending_most_like(path, places)  # copies of a skill differ by their category
+            places.remove(new)
             moves[path.removesuffix(SKILL_FILE)] = new.removesuffix(SKILL_FILE)
     return moves
 
 
+def _ending_most_like(path: str, others: Sequence[str]) -> str:
+    # Spelt backwards, a common ending is a common path.
+    return max(others, key=lambda other: len(os.path.commonpath([path[::-1], other[::-1]])))
+
+
 def with_whole_skills(change: Change, files: Mapping[str, Blob]) -> Change:
     """Add the files that a move from history knows nothing of, so that none is left behind."""
-    named = {edit.path for edit in file_edits(change)}
+    if not (moves := _moving(change)):
+        return change
+    unnamed = sorted(files.keys() - {edit.path for edit in file_edits(change)})
     extra = []
-    for old, new in _moving(change).items():
-        for path in files:
-            if path.startswith(old) and path not in named:
-                moved = new + path.removeprefix(old)
-                extra += [FileEdit(path, files[path], None), FileEdit(moved, None, files[path])]
+    for old, new in moves.items():
+        for path in _below(unnamed, old):
+            moved = new + path.removeprefix(old)
+            extra += [FileEdit(path, files[path], None), FileEdit(moved, None, files[path])]
     replaced = {edit.path for edit in extra}
     kept = (op for op in change if not (isinstance(op, FileEdit) and op.path in replaced))
     return (*kept, *extra)
@@ -38,23 +61,23 @@ def folder_moves(
     change: Change, before: Mapping[str, Blob], after: Mapping[str, Blob]
 ) -> dict[str, str]:
     """The moves that one rename can make."""
+    if not (moves := _moving(change)):
+        return {}
+    was, now = sorted(before), sorted(after)
 
-    def below(files: Mapping[str, Blob], folder: str) -> dict[str, Blob]:
-        return {p.removeprefix(folder): files[p] for p in files if p.startswith(folder)}
+    def is_whole(old: str, new: str) -> bool:
+        leaving = {path.removeprefix(old): before[path] for path in _below(was, old)}
+        arriving = {path.removeprefix(new): after[path] for path in _below(now, new)}
+        return leaving == arriving and not (_below(was, new) or _below(now, old))
 
-    return {
-        old: new
-        for old, new in _moving(change).items()
-        if below(before, old) == below(after, new) and not (below(before, new) or below(after, old))
-    }
+    return {old: new for old, new in moves.items() if is_whole(old, new)}
 
 
-def emptied_links(root: Path, change: Change, after: Mapping[str, Blob]) -> list[str]:
+def emptied_links(root: Path, change: Change, after: Mapping[str, Blob]) -> set[str]:
     """Linked folders that lose all their files. The link goes, and what it leads to stays."""
     removed = (edit.path for edit in file_edits(change) if edit.after is None)
     folders = {parent.as_posix() for path in removed for parent in Path(path).parents[:-2]}
-    links: list[str] = []
-    for folder in sorted(folder + "/" for folder in folders if (root / folder).is_symlink()):
-        if not folder.startswith(tuple(links)) and not any(p.startswith(folder) for p in after):
-            links.append(folder)
-    return links
+    links = [folder + "/" for folder in folders if (root / folder).is_symlink()]
+    staying = sorted(after) if links else []
+    emptied = {link for link in links if not _below(staying, link)}
+    return {link for link in emptied if not is_within(link[:-1], emptied)}

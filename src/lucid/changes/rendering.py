@@ -22,8 +22,10 @@ def rendered(result: Snapshot, before: Snapshot) -> Snapshot:
 
 
 def as_if(snapshot: Snapshot, change: Change) -> Snapshot:
-    """The brain as it would be after the change, files and all."""
-    return rendered(apply(snapshot, change, force=True)[0], snapshot)
+    """The brain as it would be after the change. No key is needed: nothing is encrypted."""
+    result = apply(snapshot, change, force=True)[0]
+    private = {name: store for name, store in result.stores.items() if store.spec.private}
+    return rendered(result, Snapshot({**snapshot.stores, **private}))
 
 
 def _rendered(store: Store) -> Store:
@@ -64,16 +66,13 @@ def differing(
             yield Write(path, before, after, store)
 
 
-def store_writes(old: Store, new: Store) -> Iterator[Write]:
-    return differing(dict.fromkeys(old.files) | dict(new.files), old.files.get, new.spec.name)
-
-
 def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[Write]:
     """Stores, and the files at `paths`. A store that gains facts comes before one that loses."""
     writes: list[Write] = []
     changed = [(before.stores[n], s) for n, s in after.stores.items() if s is not before.stores[n]]
     for old, new in sorted(changed, key=lambda pair: len(pair[0].facts) - len(pair[1].facts)):
-        writes += store_writes(old, new)
+        files = dict.fromkeys(old.files) | dict(new.files)
+        writes += differing(files, old.files.get, new.spec.name)
     for path in sorted(paths):
         if (was := before.files.get(path)) != (now := after.files.get(path)):
             writes.append(Write(path, was, now))

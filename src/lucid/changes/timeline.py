@@ -4,17 +4,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
-from lucid.changes.adopt import INIT_ACTION
-from lucid.changes.apply import by_text
+from lucid.changes.apply import apply, by_text
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
-from lucid.changes.drafting import OUTSIDE_ACTION, Intent
+from lucid.changes.drafting import INIT_ACTION, OUTSIDE_ACTION, Intent
 from lucid.changes.fact_history import FactHistory
 from lucid.changes.outside import Outside, look_outside
-from lucid.changes.rendering import as_if
+from lucid.changes.rendering import rendered
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.commits import Commit
 from lucid.history.repository import Repository
-from lucid.model import Change, Fact, LucidError, Snapshot, breach_mark
+from lucid.model import Change, Fact, LucidError, Snapshot, StoreSpec, breach_mark
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
 from lucid.storage.lookup import by_prefix
 
@@ -66,7 +65,7 @@ class Timeline:
             marks = {breach_mark(subject) for subject in only}
             every = diff(seen.committed, seen.public, seen.paths)
             change = (*_picked(edits, set(only)), *_picked(every, marks))
-            return as_if(seen.committed, change)
+            return rendered(apply(seen.committed, change, force=True)[0], seen.committed)
 
         outcome = self._writer.commit(chosen, Intent(OUTSIDE_ACTION))
         return outcome if outcome.rev else Outcome(summary="Nothing to commit")
@@ -76,7 +75,8 @@ class Timeline:
 
         def plan(_: Snapshot) -> Change:
             seen = self.uncommitted()
-            return _restoring(seen.public, seen.committed, seen.paths, only, marks=False)
+            then = replace(seen.committed, marks=seen.public.marks)
+            return _chosen(_restoring(seen.public, then, seen.paths), only)
 
         return self._writer.write(plan, _RESTORING._replace(action="discard"))
 
@@ -129,20 +129,29 @@ class Timeline:
                 f"“{commit.summary}” cannot be taken back: it touched a credential or an "
                 "erased fact, which git does not hold"
             )
-        before, after = self._workspace.around(commit)
-        change = _restoring(after, before, None, only, marks=only is None)
-        intent = _RESTORING._replace(
-            action=action,
-            force=force,
-            tombstones=action == "revert",
-            even_if_empty=action != "revert",
-            reverts=commit.rev,
-            summary=_summary(commit, action, whole=only is None),
-        )
-        outcome = self._writer.write(change if commit.action else partial(by_text, change), intent)
+        with self._writer.with_stores(self._stores_dropped_by(commit)) as writer:
+            before, after = writer.workspace.around(commit)
+            if only is not None:
+                before = replace(before, marks=after.marks)
+            inverse = _restoring(after, before)
+            change = _chosen(inverse, only)
+            intent = _RESTORING._replace(
+                action=action,
+                force=force,
+                tombstones=action == "revert",
+                even_if_empty=action != "revert",
+                reverts=commit.rev,
+                summary=_summary(commit, action, whole=len(change) == len(inverse)),
+            )
+            outcome = writer.write(change if commit.action else partial(by_text, change), intent)
         if outcome.rev is None:
             raise LucidError("there is nothing to revert: the brain no longer has that change")
         return outcome
+
+    def _stores_dropped_by(self, commit: Commit) -> dict[str, StoreSpec]:
+        """Taking the commit back declares them again, so their facts must come back too."""
+        before, after = map(self._workspace.stores_dropped_since, (commit.parent, commit.rev))
+        return {name: spec for name, spec in before.items() if name not in after}
 
 
 def _summary(commit: Commit, action: str, whole: bool) -> str:
@@ -157,13 +166,15 @@ def _picked(change: Change, only: set[str]) -> Change:
     return tuple(operation for operation in change if subject_of(operation) in only)
 
 
-def _restoring(
-    now: Snapshot, then: Snapshot, paths: list[str] | None, only: Subjects, marks: bool
-) -> Change:
-    change = diff(now, then if marks else replace(then, marks=now.marks), paths)
+def _restoring(now: Snapshot, then: Snapshot, paths: list[str] | None = None) -> Change:
+    change = diff(now, then, paths)
     # Without these two the folder would stop being a brain.
     fatal = [e for e in file_edits(change) if e.path in _ESSENTIAL and e.after is None]
-    change = tuple(operation for operation in change if operation not in fatal)
+    return tuple(operation for operation in change if operation not in fatal)
+
+
+def _chosen(change: Change, only: Subjects) -> Change:
+    """The part of a change that a person named, by whole ids or by their starts."""
     if only is None:
         return change
     whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))

@@ -1,7 +1,7 @@
 """The one writer: lock, re-read, check, write atomically, let go, commit."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from lucid.changes.recovery import recover
 from lucid.history.home import ignore_all_else
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
-from lucid.model import Author, Change, LucidError, Snapshot
+from lucid.model import Author, Change, LucidError, Snapshot, StoreSpec
 from lucid.storage import keys
 from lucid.storage.disk import describe_failure
 from lucid.storage.locks import locked
@@ -55,6 +55,14 @@ class Writer:
                 raise LucidError(f"cannot write the brain: {describe_failure(error)}") from error
             finally:
                 self._held = None
+
+    @contextmanager
+    def with_stores(self, undeclared: Mapping[str, StoreSpec]) -> Iterator["Writer"]:
+        """`exclusive`, and a writer that also knows stores which a change is about to declare."""
+        with self.exclusive() as repository:
+            wider = Writer(Workspace(self.workspace.root, undeclared)) if undeclared else self
+            wider._held = repository
+            yield wider
 
     def write(self, plan: Plan, intent: Intent) -> Outcome:
         """Apply a change, or the one that `plan` makes of the brain as it is under the lock."""

@@ -9,7 +9,7 @@ from operator import is_
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.model import Settings, Skill, Snapshot, Store
+from lucid.model import LucidError, Settings, Skill, Snapshot, Store, StoreSpec
 from lucid.storage.catalog import Catalog
 from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.hermes import CONFIG_FILE
@@ -28,8 +28,9 @@ GIT_DIRS = (".lucid/git", ".git")
 class Workspace:
     """One brain on disk. It may live long: each call sees the files as they are by then."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, undeclared: Mapping[str, StoreSpec] | None = None) -> None:
+        """`undeclared` are stores to read as well as those in `lucid.toml`."""
+        self.root, self._undeclared = root, undeclared or {}
         self.local = Local(root)
         self.folder = Folder(root, {})
         self.reader = StoreReader({})
@@ -45,6 +46,7 @@ class Workspace:
         data, config = self.folder.read(SETTINGS_FILE) or b"", self._signature(CONFIG_FILE)
         if (data, config) != self._settings_source:
             settings = parse_settings(self.root, data)
+            settings = settings._replace(stores={**settings.stores, **self._undeclared})
             if settings.stores != self._settings.stores:
                 self.folder = Folder(self.root, settings.stores)
                 self.reader, self._reconciled = StoreReader(settings.stores), None
@@ -94,6 +96,21 @@ class Workspace:
         """The brain before and after a commit."""
         before = self.load(commit.parent)
         return before, self.load(commit.rev, before)
+
+    def stores_dropped_since(self, rev: str) -> dict[str, StoreSpec]:
+        """Those that the commit's `lucid.toml` declares, and today's does not under any name."""
+        today = self.settings.stores
+        data = self.repository.at(rev or None).read(SETTINGS_FILE) if self.repository else None
+        if data in (None, self.folder.read(SETTINGS_FILE)):
+            return {}
+        places = {spec.location or spec.path for spec in today.values()}
+        with suppress(LucidError):
+            return {
+                name: spec
+                for name, spec in parse_settings(self.root, data or b"").stores.items()
+                if name not in today and (spec.location or spec.path) not in places
+            }
+        return {}
 
     def head(self) -> str:
         """The last commit; "" before the first, which `load` takes for an empty brain."""
