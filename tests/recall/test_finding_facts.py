@@ -112,6 +112,12 @@ def test_small_talk_pulls_no_fact_into_a_prompt(finder, turn):
     assert finder.facts(turn, facts, TODAY, asked=False) == []
 
 
+def test_a_task_pulls_a_fact_in_other_words(model, tmp_path):
+    facts = (*FACTS, Fact("boiler", "ARCHIVE", "The boiler was serviced in October by Wolff."))
+    task = "the heating is broken, who should I call?"
+    assert facts[-1] in Finder(tmp_path).facts(task, facts, TODAY, asked=False)
+
+
 def test_a_date_in_passing_hides_nothing_and_adds_nothing(finder):
     assert ids(finder, "postgres crashed yesterday")[0] == "db"
     assert "bins" in ids(finder, "Tuesday")

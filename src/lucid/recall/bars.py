@@ -23,7 +23,9 @@ class Bar(NamedTuple):
 
 
 def for_facts(asked: bool) -> Bar:
-    return Bar(0.18, 0.6, 0.6) if asked else Bar(0.25, 0.6, 1.2, telling=0.5, chance=0.05)
+    """A stray fact costs only a line, so a prompt passes over no more than chance words."""
+    bar = Bar(0.18, 0.6, 0.6)
+    return bar if asked else bar._replace(telling=0.5, chance=0.05)
 
 
 def for_skills(asked: bool, count: int) -> Bar:
