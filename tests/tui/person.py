@@ -78,10 +78,13 @@ class Person:
     async def click(self, text, times=1):
         """The first place on the screen that shows `text`."""
         y = next(y for y, line in enumerate(self.lines) if text in line)
-        place = (self.lines[y].index(text), y)
-        for kind in (events.MouseDown, events.MouseUp) * times:
-            self.app.post_message(kind(None, *place, 0, 0, 1, False, False, False))
+        for _ in range(times):
+            self.click_at(self.lines[y].index(text), y)
         await self.rest()
+
+    def click_at(self, x, y):
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
 
 
 @asynccontextmanager

@@ -122,3 +122,14 @@ async def test_with_no_color_nothing_is_coloured_and_the_cursor_shows(demo, monk
             strips = person.app.screen._compositor.render_strips()
             styles = {segment.style for strip in strips for segment in strip if segment.style}
             assert all(c is None or c.is_default for s in styles for c in (s.color, s.bgcolor))
+
+
+async def test_a_theme_follows_its_file_and_outlasts_a_broken_edit(make_brain):
+    own = config_folder() / "themes" / "night.toml"
+    own.parent.mkdir(parents=True)
+    async with at_the_workbench(make_brain()) as person:
+        own.write_text('background = "#102030"\n')
+        await person.until(lambda: person.app.screen.get_style_at(60, 12).bgcolor.name == "#102030")
+        own.write_text('background = "#10203')
+        await person.sees("night.toml")
+        assert person.app.screen.get_style_at(60, 12).bgcolor.name == "#102030"

@@ -68,7 +68,9 @@ async def test_marked_facts_are_labelled_moved_and_deleted_together(make_brain):
         assert (first.pinned, first.kind, first.expires) == (True, "lesson", "2027-01-12")
         await person.press("o")
         assert "MEMORY › no topic" in person.screen
-        await person.press("o", "/", *"topic:off", "enter", "*", "m", *"user", "enter", "escape")
+        await person.press(
+            "o", "o", "/", *"topic:off", "enter", "*", "m", *"user", "enter", "escape"
+        )
         assert texts(brain, "USER") == FACTS[:2]
         await person.press("*", "d")
         assert brain.facts == [] and "Add the first fact" in person.screen
@@ -195,3 +197,33 @@ async def test_moving_to_the_private_store_offers_to_erase_the_plain_history(mak
         await person.press("y")
         assert "Fridays" not in all_git_objects(brain.root) + person.screen
         assert texts(brain, "PRIVATE") == FACTS[:1]
+
+
+async def test_the_longest_facts_can_be_listed_first_and_archived(make_brain):
+    brain = make_brain(MEMORY=["Short", "The longest of them all", "A middling one"])
+    async with at_the_workbench(brain) as person:
+        await person.press("o", "o", "space", "space")
+        assert "Facts by size" in person.screen and "2 marked, 37 chars" in person.screen
+        await person.press("A")
+        assert texts(brain) == ["Short"]
+        assert texts(brain, "ARCHIVE") == ["The longest of them all", "A middling one"]
+
+
+async def test_the_editors_meter_follows_what_an_agent_writes(make_brain):
+    brain = make_brain(MEMORY=["One"], settings="hermes = true\n")
+    async with at_the_workbench(brain) as person:
+        await person.type("nTwo")
+        write_store(brain.root, "MEMORY", ["x" * 1094])
+        await person.sees("50% 1,100/2,200  +6")
+
+
+async def test_broken_settings_show_at_once_and_go_when_mended(make_brain):
+    brain = make_brain(MEMORY=["One"], settings="")
+    async with at_the_workbench(brain) as person:
+        await person.press("p")
+        (brain.root / "lucid.toml").write_text("oops = [")
+        await person.sees("lucid.toml is not valid")
+        await person.press("p")
+        assert "✗ lucid.toml" in person.screen
+        (brain.root / "lucid.toml").write_text("")
+        await person.until(lambda: "lucid.toml" not in person.screen)

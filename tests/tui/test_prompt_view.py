@@ -51,3 +51,9 @@ async def test_prompts_stand_side_by_side(make_brain):
         assert "< - Personal" in person.screen
         await person.press("escape", *"=start", "enter")
         assert "> - Learned today" in person.screen
+
+
+async def test_typing_a_task_shows_the_skills_that_it_brings_in(demo):
+    async with at_the_workbench(demo) as person:
+        await person.press("5", "enter", *"run the market scan")
+        assert "Skills for the task" in person.cursor and "✓ market-scan" in person.screen

@@ -32,3 +32,13 @@ async def test_a_broken_skill_stays_listed_with_its_cause_and_edits_show_live(ma
         write_skill(brain.root, "ops/restore", body="Mended &#x202e; now")
         await person.press("escape")
         await person.sees("Mended <U+202E> now")
+
+
+async def test_a_claude_code_folder_says_why_it_holds_no_skills_before_one_is_typed(own_machine):
+    folder = own_machine / ".claude" / "projects" / "-shop" / "memory"
+    folder.mkdir(parents=True)
+    (folder / "MEMORY.md").write_text("- [Tea](tea.md) — with milk\n")
+    (folder / "tea.md").write_text("---\nname: tea\ndescription: with milk\n---\n\nTea has milk\n")
+    async with at_the_workbench(None) as person:
+        await person.type("claude", "enter", "2", "n")
+        assert "✗ Claude Code takes every Markdown file" in person.screen and not person.app.dialogs

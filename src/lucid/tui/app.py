@@ -20,6 +20,7 @@ from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.dialogs.reader import Reader
 from lucid.tui.header import footer
 from lucid.tui.help import help_blocks
+from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK
 from lucid.tui.shell import Shell, Typed, key_of
 from lucid.tui.widgets.bar import Bar
@@ -28,6 +29,7 @@ from lucid.tui.workbench import Workbench
 
 _ONE_FOR_EACH_KEY = ("view", "choose")  # their handlers are told which key it was
 _WITHOUT_A_BRAIN = ("brains", "theme", "help", "quit", "suspend", "messages")
+_THEME_LOOKS_APART = 1.0
 _WELCOME = (
     BLANK,
     Text("lucid", "title", justify="center"),
@@ -46,8 +48,10 @@ class LucidApp(Shell):
         self._footer = Bar(self._draw_footer)
         self._keys: list[tuple[str, str]] = []
         self._bad_theme: LucidError | None = None
+        self._chosen_theme = str(remembered().get("theme", themes.DEFAULT))
+        self._theme_edition = themes.edition(self._chosen_theme)
         try:
-            self.wear(themes.load_palette(str(remembered().get("theme", themes.DEFAULT))))
+            self.wear(themes.load_palette(self._chosen_theme))
         except LucidError as error:
             self._bad_theme = error
             self.wear(themes.load_palette(themes.DEFAULT, own=False))
@@ -61,18 +65,30 @@ class LucidApp(Shell):
     def on_mount(self) -> None:
         if self._bad_theme:
             self.complain(self._bad_theme)
+        self.set_interval(_THEME_LOOKS_APART, self._follow_theme)
         if self.workbench:
             self.call_after_refresh(remember_brain, self.workbench.live.brain.root)
         else:
             self.do_brains()
 
-    def use(self, brain: Brain) -> None:
+    def _follow_theme(self) -> None:
+        """A theme shows as it is edited. While it is broken, the last good one stays."""
+        was, self._theme_edition = self._theme_edition, themes.edition(self._chosen_theme)
+        if was != self._theme_edition:
+            try:
+                self.wear(themes.load_palette(self._chosen_theme))
+                self.say(f"Read the theme {self._chosen_theme} again", style="muted")
+            except LucidError as error:
+                self.complain(error)
+
+    def use(self, brain: Brain) -> LiveBrain:
         old = self.workbench or self.query_one("#welcome")
         old.display = False
         old.remove()
         self.workbench = Workbench(self, brain)
         self.add(self.screen, self.workbench, before=self.messages)
         remember_brain(brain.root)
+        return self.workbench.live
 
     def keys_changed(self) -> None:
         if self.dialogs:
@@ -161,6 +177,7 @@ class LucidApp(Shell):
         def keep(name: str) -> None:
             self.wear(before)
             self.wear(themes.load_palette(name))
+            self._chosen_theme, self._theme_edition = name, themes.edition(name)
             remember("theme", name)
 
         if self.colourless:

@@ -1,6 +1,9 @@
 """Choosing a brain: one that was open before, an agent's memory, a new one, or the demo."""
 
+import asyncio
 import os
+import sys
+from asyncio.subprocess import DEVNULL
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,9 +11,11 @@ from pathlib import Path
 from lucid.brain import Brain
 from lucid.changes.writer import Outcome
 from lucid.model import LucidError
+from lucid.recall.model_files import model_missing
 from lucid.storage.finding import is_brain, memories_on_this_machine
 from lucid.storage.user import recent_brains
 from lucid.tui.dialogs.picker import Ask, Option
+from lucid.tui.live import LiveBrain
 from lucid.tui.paint import short_path
 from lucid.tui.shell import Shell
 
@@ -21,13 +26,39 @@ def _opened(root: Path) -> Opened:
     return (Brain.open(root), None) if is_brain(root) else Brain.adopt(root)
 
 
-def brain_options(shell: Shell, offered: Path | None, use: Callable[[Brain], None]) -> list[Option]:
+def _fetch_model(live: LiveBrain) -> None:
+    """As `lucid init` does; in a process of its own, which ends with the workbench."""
+
+    async def fetch() -> None:
+        command = (sys.executable, "-P", "-m", "lucid", "model", "fetch")
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
+        )
+        try:
+            await process.wait()
+        except asyncio.CancelledError:
+            process.kill()
+            await process.wait()
+            raise
+        if why := model_missing():
+            live.shell.say(f"Lucid will match on words alone: {why}", style="muted")
+        else:
+            live.dream_afresh()
+
+    if model_missing() and not os.environ.get("LUCID_MODEL"):
+        live.shell.jobs.newest("model", fetch)
+
+
+def brain_options(
+    shell: Shell, offered: Path | None, use: Callable[[Brain], LiveBrain]
+) -> list[Option]:
     def start(work: Callable[[], Opened]) -> None:
         def done(opened: Opened) -> None:
             brain, outcome = opened
-            use(brain)
+            live = use(brain)
             if outcome:
                 shell.say(f"✓ {outcome.summary}", *outcome.notes)
+                _fetch_model(live)
             else:
                 shell.say(f"Opened {short_path(brain.root)}")
 

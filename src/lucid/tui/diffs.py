@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice, zip_longest
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from lucid.changes.display import Line, lines_of, shown
+from lucid.changes.display import Line, Span, lines_of, shown
 from lucid.model import Change
 from lucid.text.visible import counted
 from lucid.tui.paint import BLANK, Beside, Block, Hanging, safe_line
@@ -16,7 +16,8 @@ from lucid.tui.paint import BLANK, Beside, Block, Hanging, safe_line
 SIGN_STYLES = {"+": "added", "-": "removed", "~": "warning", "@": "title", " ": "muted"}
 _MARKED = {"+": "added.word", "-": "removed.word", "~": "warning"}
 _MOST_LINES = 400
-_CONTEXT = 2
+_CONTEXT_LINES = 2
+_CONTEXT_CHARACTERS = 16
 _ROOM_FOR_STORE = 60
 
 
@@ -28,8 +29,11 @@ class _Subject(NamedTuple):
     caption: str
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        beside, place = options.max_width >= _ROOM_FOR_STORE and not self.caption, ""
-        for line in self.lines:
+        narrow, place, lines = options.max_width < _ROOM_FOR_STORE, "", self.lines
+        beside = not (narrow or self.caption)
+        if narrow and [line.sign for line in lines[:2] if line.place] == ["-", "+"]:
+            lines = [*_abridged(*lines[:2]), *lines[2:]]
+        for line in lines:
             if not beside and line.place not in ("", place):
                 caption = ("" if place else self.caption, "accent")
                 yield Text.assemble((f"{line.place}  ", "muted"), caption)
@@ -45,6 +49,30 @@ class _Subject(NamedTuple):
         if self.evidence:
             words.highlight_words(self.evidence, "evidence")
         return words
+
+
+def _abridged(old: Line, new: Line) -> Iterator[Line]:
+    """Both wordings of a fact, less most of the start and the end that they share."""
+    was, now = old.text, new.text
+    same_start = Prefix.similarity(was, now)
+    same_end = Postfix.similarity(was[same_start:], now[same_start:])
+    for line in (old, new):  # a word that moved is marked, and may lie in what is shared
+        same_start = min(same_start, _unmarked_lead(line.spans))
+        same_end = min(same_end, _unmarked_lead(line.spans[::-1]))
+    head = was.rfind(" ", 0, max(same_start - _CONTEXT_CHARACTERS, 0)) + 1
+    tail = len(was[len(was) - max(same_end - _CONTEXT_CHARACTERS, 0) :].partition(" ")[2])
+    head, tail = (cut if cut > _CONTEXT_CHARACTERS else 0 for cut in (head, tail))
+    for line in (old, new):
+        spans = list(line.spans)
+        if head:
+            spans[0] = Span("⋯ " + spans[0].text[head:])
+        if tail:
+            spans[-1] = Span(spans[-1].text[:-tail] + "⋯")
+        yield line._replace(spans=spans)
+
+
+def _unmarked_lead(spans: Sequence[Span]) -> int:
+    return len(spans[0].text) if spans and not spans[0].marked else 0
 
 
 def diff_blocks(
@@ -77,9 +105,9 @@ def side_by_side(left: tuple[str, str], right: tuple[str, str], fold: bool) -> l
             blocks.append(Beside(_changed(gone, "<", in_new), _changed(come, ">", in_old)))
         i, j = run.a + run.size, run.b + run.size
         shared = [Hanging(Text("  "), Text(line, "muted")) for line in old[run.a : i]]
-        if fold and (hidden := len(shared) - 2 * _CONTEXT) > 1:
+        if fold and (hidden := len(shared) - 2 * _CONTEXT_LINES) > 1:
             gap = Text(f"⋯ {counted(hidden, 'line')} the same", "accent")
-            shared[_CONTEXT:-_CONTEXT] = [Hanging(Text("  "), gap)]
+            shared[_CONTEXT_LINES:-_CONTEXT_LINES] = [Hanging(Text("  "), gap)]
         blocks += (Beside(line, line) for line in shared)
     return blocks
 

@@ -14,7 +14,7 @@ _NARROW_NAME = 16
 def header(live: LiveBrain, width: int) -> Text:
     """The brain, its branch and how full it is, in as much detail as fits."""
     path, name = short_path(live.brain.root), live.brain.root.name[:_NARROW_NAME]
-    for place, bar in ((path, 10), (name, 10), (name, 5), (name, 0), ("", 0)):
+    for place, bar in ((path, 10), (name, 10), (name, 5), (name, 3), (name, 0), ("", 0)):
         line = _header(live, place, bar)
         if line.cell_len <= width:
             break

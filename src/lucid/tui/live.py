@@ -56,6 +56,7 @@ class LiveBrain:
         self._closed = threading.Event()
         self._following = False
         self._deciding: set[str] = set()
+        self._told: set[str] = set()
         self.chosen_harness = ""
 
     @property
@@ -153,7 +154,7 @@ class LiveBrain:
                 (failed or self.shell.complain)(result)
                 return
             tick, style = ("✓ ", "good") if result.rev else ("", "muted")
-            self.shell.say(tick + result.summary, *result.notes, style=style)
+            self.shell.say(tick + result.summary, *self._news(result), style=style)
             if done:
                 done(result)
             follow_up(self, result)
@@ -164,6 +165,20 @@ class LiveBrain:
         working = partial(self.shell.say, "Working…", style="muted")
         slow = asyncio.get_running_loop().call_later(_SLOW_WRITE, working)
         self.shell.jobs.write(write_and_read, finished)
+
+    def dream_afresh(self) -> None:
+        """In a new process, which finds a model that the last one lacked."""
+        if not self._closed.is_set():
+            self.dreamer.cancel()
+            self.dreamer.start()
+
+    def _news(self, outcome: "Outcome") -> list[str]:
+        """Its notes, but the one that comes with every write to Hermes only the first time."""
+        from lucid.changes.notes import NEXT_CONVERSATION
+
+        notes = [note for note in outcome.notes if note not in self._told]
+        self._told |= {NEXT_CONVERSATION} & {*notes}
+        return notes
 
     def settle(self, decided: Proposal) -> None:
         self.proposals = [

@@ -1,4 +1,4 @@
-"""What Lucid offers to do, and does only on a yes: erasing history, and connecting Hermes."""
+"""What Lucid offers to do, and does only on a yes: what follows a write, and erasing."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,19 +10,19 @@ from lucid.changes.notes import OFFER_RECALL
 from lucid.changes.writer import Outcome
 from lucid.model import LucidError
 from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.diffs import SIGN_STYLES
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, notice, safe
 
 if TYPE_CHECKING:
-    from lucid.storage.foreign import SettingsEdit
     from lucid.sync.erasure import Plan
 
 
 def follow_up(live: LiveBrain, outcome: Outcome) -> None:
     """After any write."""
     if OFFER_RECALL in outcome.notes:
-        _offer_recall(live)
+        from lucid.tui.connecting import offer_recall
+
+        offer_recall(live, lambda _: None)  # if it cannot be offered, the note says how to connect
     private = {name for name, spec in live.settings.stores.items() if spec.private}
     edits = fact_edits(outcome.change)
     left_the_open = {old.text for old, _, _ in edits if old and old.store not in private}
@@ -69,24 +69,3 @@ def _offer_to_erase_plain(live: LiveBrain, ids: list[str]) -> None:
             live.shell.open(Confirm("Erase its plain history?", blocks, "erase", erase))
 
     live.shell.jobs.read("forget", planned, ask, holds_keys=True)
-
-
-def _offer_recall(live: LiveBrain) -> None:
-    from lucid.upkeep.connections import hermes_connection
-
-    def ask(edit: "SettingsEdit") -> None:
-        def connect() -> None:
-            said = "✓ Hermes can search ARCHIVE from its next start"
-            live.shell.jobs.write(edit.apply, lambda _: live.shell.say(said))
-
-        why = safe(
-            "Hermes does not read ARCHIVE. This change to its settings lets it search there."
-        )
-        diff = (safe(line, SIGN_STYLES.get(line[:1], "")) for line in edit.diff().splitlines())
-        live.shell.open(
-            Confirm("Connect Hermes for recall?", [why, BLANK, *diff], "connect", connect)
-        )
-
-    connection = partial(hermes_connection, live.brain)
-    # The write's own note already says how to connect, so an offer that cannot be made is dropped.
-    live.shell.jobs.read("connect", connection, ask, lambda _: None, holds_keys=True)

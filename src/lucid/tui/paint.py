@@ -33,6 +33,12 @@ def safe_line(text: str, style: str = "") -> Text:
     return Text(one_line(mask(text[:_LONGEST_ROW])[:400]), style)
 
 
+def sentence(text: str) -> str:
+    """With a capital, unless it starts with a name such as lucid.toml."""
+    first = text.partition(" ")[0].rstrip(":,")
+    return text[:1].upper() + text[1:] if first.isalpha() else text
+
+
 def fitted(text: Text, width: int) -> Text:
     text = text.copy()
     text.truncate(max(width, 1), overflow="ellipsis", pad=True)
@@ -52,10 +58,6 @@ def button(text: Text, key: str) -> Text:
 
 def hint(key: str, label: str) -> Text:
     return button(Text.assemble((key_name(key), "key"), " ", (label, "muted")), key)
-
-
-def hints(pairs: Iterable[tuple[str, str]]) -> Text:
-    return Text("  ").join(hint(key, label) for key, label in pairs)
 
 
 class Hanging(NamedTuple):
@@ -123,16 +125,24 @@ def fullness(size: int, limit: int) -> str:
 
 
 def gauge(share: float, width: int, style: str) -> Text:
-    filled = min(width, max(round(share * width), share > 0))
+    """It is empty only at nothing, and full only at the whole."""
+    filled = min(width, max(min(round(share * width), width - (share < 1)), share > 0))
     return Text.assemble(("━" * filled, style), ("─" * (width - filled), "frame"))
 
 
+def percent(size: int, limit: int) -> str:
+    """Rounded down, as Hermes shows it."""
+    return f"{size * 100 // limit}%"
+
+
 def meter(size: int, limit: int | None, width: int = 10) -> Text:
+    """With a `width` of 0, the two numbers alone."""
     if not limit:
         return Text(f"{size:,}", "muted")
     style = fullness(size, limit)
-    numbers = (f"{size:,}/{limit:,}", "muted" if style == "good" else style)
-    return Text.assemble(gauge(size / limit, width, style), " " * bool(width), numbers)
+    share = f" {percent(size, limit)} " if width else ""
+    numbers = (f"{share}{size:,}/{limit:,}", "muted" if style == "good" else style)
+    return Text.assemble(gauge(size / limit, width, style), numbers)
 
 
 def ago(when: str) -> str:

@@ -12,7 +12,7 @@ from textual.widget import AwaitMount, Widget
 from lucid.model import LucidError
 from lucid.tui.failures import explained
 from lucid.tui.jobs import Jobs
-from lucid.tui.paint import safe
+from lucid.tui.paint import safe, sentence
 from lucid.tui.themes import Palette, text_styles, widget_theme
 from lucid.tui.widgets.messages import Messages
 from lucid.tui.widgets.panel import Drawn
@@ -56,11 +56,10 @@ class Shell(App[None], inherit_bindings=False):
             widget.redraw()
 
     def say(self, message: str, *notes: str, style: str = "good") -> None:
-        self.messages.say(Text("  ").join((safe(message, style), *map(safe, notes))))
+        self.messages.say(Text(" · ").join((safe(message, style), *map(safe, notes))))
 
     def complain(self, error: LucidError) -> None:
-        cause = str(error)
-        self.say(f"✗ {cause[:1].upper()}{cause[1:]}", style="bad")
+        self.say(f"✗ {sentence(str(error))}", style="bad")
 
     def copy(self, text: str, what: str) -> None:
         self.copy_to_clipboard(text)

@@ -1,6 +1,8 @@
 """Themes: TOML files of a few named colours, and the styles that the screen makes of them."""
 
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.theme import Theme as Styles
@@ -8,6 +10,7 @@ from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES, Theme
 
 from lucid.model import LucidError
+from lucid.storage.folder import signature
 from lucid.storage.tables import checked, read_toml
 from lucid.storage.user import bundled, config_folder
 from lucid.tui.failures import explained
@@ -38,9 +41,20 @@ def theme_names() -> list[str]:
     return sorted({file.stem for file in files})
 
 
+def _own_file(name: str) -> Path:
+    return config_folder() / "themes" / f"{name}.toml"
+
+
+def edition(name: str) -> str:
+    """It changes whenever the person saves their own theme of that name."""
+    with suppress(OSError):
+        return signature(_own_file(name).stat())
+    return ""
+
+
 def load_palette(name: str, own: bool = True) -> Palette:
     """The person's own theme of that name, else Lucid's. A colour left out is the default's."""
-    file = config_folder() / "themes" / f"{name}.toml"
+    file = _own_file(name)
     file = file if own and file.exists() else bundled("themes") / file.name
     try:
         table = _read(file.read_bytes())

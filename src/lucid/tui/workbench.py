@@ -33,6 +33,7 @@ class Workbench(Widget):
         self._views: dict[str, View[Any]] = {self.view.title: self.view}
         self._behind: set[str] = set()  # the hidden views that the brain has moved on from
         self._read_once = False
+        self._problems: list[str] = []
         self._header = Bar(lambda width: header(self.live, width))
         self._tabs = Bar(lambda width: tabs(self.live, self.view.title, width))
 
@@ -73,6 +74,12 @@ class Workbench(Widget):
             if not self._read_once:
                 self._read_once = True
                 self.call_after_refresh(self._painted)
+        if what == "stores":
+            for dialog in self.shell.dialogs:
+                dialog.catch_up()
+        if self._problems != self.live.problems:  # the last message would hide it, or be untrue
+            self._problems = self.live.problems
+            self.shell.messages.clear()
         self.shell.messages.stand(self._standing())
 
     def _standing(self) -> Text:
@@ -141,6 +148,11 @@ class Workbench(Widget):
         from lucid.tui.branching import choose_branch
 
         choose_branch(self.live)
+
+    def do_connect(self) -> None:
+        from lucid.tui.connecting import choose_harness
+
+        choose_harness(self.live)
 
     def do_sync(self) -> None:
         from lucid.tui.branching import sync

@@ -56,6 +56,9 @@ class Dialog(Widget):
     async def respond(self, key: str, event: Typed) -> None:
         raise NotImplementedError
 
+    def catch_up(self) -> None:
+        """The stores have changed behind it."""
+
     def cancel(self) -> None:
         self.shell.close(self)
 

@@ -36,13 +36,8 @@ class Editor(Dialog):
         self._refusal: Sequence[Block] = ()
         self._warnings: Sequence[Block] = ()
         self._saving = self._leaving = False
-        self.keys = (
-            *(
-                (("enter", "save"), ("ctrl+j", "new line")) * self.enter_saves
-                or [("ctrl+s", "save")]
-            ),
-            ("escape", "cancel"),
-        )
+        saving = [("enter", "save"), ("ctrl+j", "new line")]
+        self.keys = (*(saving if self.enter_saves else [("ctrl+s", "save")]), ("escape", "cancel"))
 
     @property
     def text(self) -> str:
@@ -73,7 +68,7 @@ class Editor(Dialog):
     def on_mount(self) -> None:
         if self.enter_saves:
             self._area.move_cursor(self._area.document.end)
-        self.changed()
+        self.catch_up()
 
     def save_from_outside(self, text: str) -> None:
         """Save what $EDITOR gave. The dialog is there to keep the text if that is refused."""
@@ -87,7 +82,7 @@ class Editor(Dialog):
     def _feedback(self) -> list[Block]:
         return [*self.measure(self.text), *self._refusal, *self._warnings]
 
-    def changed(self) -> None:
+    def catch_up(self) -> None:
         self._page.redraw()
         examine = partial(self.examine, self.text)
         self.shell.jobs.read("editor", examine, self._examined, delay=_PAUSE_IN_TYPING)
@@ -110,7 +105,7 @@ class Editor(Dialog):
             self._type("\n")
         elif not await run_binding(self._area, event.key) and event.is_printable:
             self._type(event.character or "")
-        self.changed()
+        self.catch_up()
 
     def _type(self, text: str) -> None:
         self._area.replace(text, *self._area.selection, maintain_selection_offset=False)

@@ -12,7 +12,7 @@ from lucid.tui.paint import Block, fitted, matching, notice, safe, safe_line, sp
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import Field
 from lucid.tui.widgets.page import Page
-from lucid.tui.widgets.rows import RowList
+from lucid.tui.widgets.rows import Heading, RowList
 
 
 class Option(NamedTuple):
@@ -69,7 +69,8 @@ class Picker(Dialog):
             move_by_key(self.list, key)
         else:
             await self._field.take(event)
-            self.list.show(self._narrowed(self._field.value.strip()), from_top=True)
+            found = self._narrowed(self._field.value.strip())
+            self.list.show(found or [Heading(Text("Nothing matches.", "muted"))], from_top=True)
 
     def _narrowed(self, typed: str) -> list[Option]:
         texts = [f"{option.label} {option.note}" for option in self._options]

@@ -30,6 +30,7 @@ from lucid.tui.widgets.rows import Heading
 if TYPE_CHECKING:
     from lucid.recall.filtering import FactFilter
 
+ORDERS = ("priority", "topic", "size")
 _TOPIC_WIDTH = 11
 _ROOM_FOR_TOPIC = 50
 _SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
@@ -44,20 +45,21 @@ class _Group(NamedTuple):
 class FactListing:
     """One reading of the stores, under headings, in the order that they are listed."""
 
-    def __init__(self, stores: Stores, by_topic: bool) -> None:
-        self.stores, self.by_topic = stores, by_topic
+    def __init__(self, stores: Stores, order: str) -> None:
+        self.stores, self.order = stores, order
         self.facts: list[Fact] = []
         self._groups: list[_Group] = []
         for name, store in stores.snapshot.stores.items():
             if store.problem:
                 state = Text("locked", "muted") if store.sealed else Text("unreadable", "bad")
                 self._add(Heading(safe_line(name, "title"), state), ())
-            elif by_topic:
+            elif order == "topic":
                 self._add_topics(store)
             elif store.facts:
-                self._add(_store_heading(store, stores.sizes[name]), store.facts)
+                facts = _longest_first(store.facts) if order == "size" else store.facts
+                self._add(_store_heading(store, stores.sizes[name]), facts)
 
-    def _add(self, heading: Heading, facts: "tuple[Fact, ...] | list[Fact]") -> None:
+    def _add(self, heading: Heading, facts: Sequence[Fact]) -> None:
         self._groups.append(_Group(heading, len(self.facts), len(self.facts) + len(facts)))
         self.facts += facts
 
@@ -90,6 +92,10 @@ class FactListing:
         return rows, len(found)
 
 
+def _longest_first(facts: Sequence[Fact]) -> list[Fact]:
+    return sorted(facts, key=lambda fact: -len(fact.text))
+
+
 def _store_heading(store: Store, size: int) -> Heading:
     spec = store.spec
     how = " · encrypted" if spec.private else "" if spec.always else " · recalled only"
@@ -117,11 +123,13 @@ SIGNS = {
 }
 
 
-def fact_row(fact: Fact, store: Store, marked: bool, with_topic: bool, width: int) -> Text:
+def fact_row(fact: Fact, store: Store, marked: bool, order: str, width: int) -> Text:
     personal = ("@ ", "warning") if personal_details(fact.text[:_SIGNS_SOUGHT_IN]) else ""
     lead = ("●", "primary") if marked else _sign(fact, store)
     text = Text.assemble(lead, " ", personal, safe_line(fact.text, "title" * marked))
-    if not (with_topic and fact.topic) or width < _ROOM_FOR_TOPIC:
+    if order == "size":
+        return spread(text, Text(f"{len(fact.text):,}", "muted"), width)
+    if order == "topic" or not fact.topic or width < _ROOM_FOR_TOPIC:
         return text
     return spread(text, fitted(safe_line(fact.topic, "muted"), _TOPIC_WIDTH), width)
 

@@ -13,7 +13,7 @@ from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
-from lucid.tui.views.fact_rows import FactListing, fact_blocks, fact_row
+from lucid.tui.views.fact_rows import ORDERS, FactListing, fact_blocks, fact_row
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 
@@ -30,13 +30,13 @@ class FactsView(View[Fact]):
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
-        self._listing = FactListing(live.stores, by_topic=False)
+        self._listing = FactListing(live.stores, ORDERS[0])
         self._marked: set[str] = set()
         self._shown = 0
 
     def catch_up(self) -> None:
         if self._listing.stores is not self.live.stores:
-            self._listing = FactListing(self.live.stores, self._listing.by_topic)
+            self._listing = FactListing(self.live.stores, self._listing.order)
             if self._marked:
                 self._marked &= self.live.snapshot.by_id.keys()
         self.relist()
@@ -49,15 +49,18 @@ class FactsView(View[Fact]):
     def _label_list(self) -> None:
         total = len(self._listing.facts)
         count = f"{self._shown:,} of {total:,}" if self.wanted else f"{total:,}"
-        marked = (f"{len(self._marked):,} marked · ", "title") if self._marked else ""
-        self.list.label(Text("Facts"), Text.assemble(marked, (count, "muted")))
+        note, order = Text(count, "muted"), self._listing.order
+        if self._marked:
+            size = sum(len(fact.text) for fact in self._chosen)
+            note = Text(f"{len(self._marked):,} marked, {size:,} chars", "title")
+        self.list.label(Text("Facts" if order == ORDERS[0] else f"Facts by {order}"), note)
 
     def identify(self, row: Fact) -> object:
         return row.id
 
     def draw(self, row: Fact, width: int) -> Text:
         store = self._listing.stores.snapshot.stores[row.store]
-        return fact_row(row, store, row.id in self._marked, not self._listing.by_topic, width)
+        return fact_row(row, store, row.id in self._marked, self._listing.order, width)
 
     def describe(self, row: Fact) -> Blocks:
         title = " › ".join(filter(None, (row.store, row.topic)))
@@ -87,9 +90,10 @@ class FactsView(View[Fact]):
         super().do_filter()
         self.warm_filter()
 
-    def do_group(self) -> None:
-        self._listing = FactListing(self.live.stores, not self._listing.by_topic)
-        self.relist()
+    def do_order(self) -> None:
+        order = ORDERS[(ORDERS.index(self._listing.order) + 1) % len(ORDERS)]
+        self._listing = FactListing(self.live.stores, order)
+        self.relist(from_top=order == "size")
 
     def do_mark(self) -> None:
         self._remark(self._marked ^ {self.row.id})
@@ -113,9 +117,9 @@ class FactsView(View[Fact]):
     @property
     def _chosen(self) -> list[Fact]:
         """The marked facts, or else the one under the cursor."""
-        return (
-            [f for f in self._listing.facts if f.id in self._marked] if self._marked else [self.row]
-        )
+        if not self._marked:
+            return [self.row]
+        return [fact for fact in self.live.snapshot.facts if fact.id in self._marked]
 
     def _unmark(self, _: "Outcome") -> None:
         self._remark(set())
@@ -233,8 +237,10 @@ class FactsView(View[Fact]):
 
     def _reorder(self, step: int | None) -> None:
         """Move the chosen facts past one neighbour; with no step, to the top."""
-        if step and (self.wanted or self._listing.by_topic):
-            raise LucidError("a step needs the whole store in sight: clear the filter, or press o")
+        if step and (self.wanted or self._listing.order != ORDERS[0]):
+            raise LucidError(
+                "a step needs the store whole and in order: clear the filter, or press o"
+            )
         facts = self._chosen
         if len({fact.store for fact in facts}) > 1:
             raise LucidError("the marked facts are in different stores")

@@ -201,11 +201,9 @@ class HistoryView(View[Entry]):
             return "all history" * bool(self._traced)
         if action in ("accept", "commit_all"):
             return (label or "commit all") * outside
-        return (
-            ("discard" if action == "reject" else "")
-            if outside and action in ("reject", "open", "compare")
-            else label
-        )
+        if outside:
+            return {"reject": "discard", "open": "", "compare": ""}.get(action, label)
+        return label
 
     @property
     def fact(self) -> Fact:

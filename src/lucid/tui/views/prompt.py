@@ -35,6 +35,7 @@ from lucid.tui.widgets.rows import Heading
 
 _PAUSE_IN_TYPING = 0.12
 _COMMITS_OFFERED = 200
+_FOR_THE_TASK = "Skills for the task"
 
 
 class Part(NamedTuple):
@@ -90,9 +91,12 @@ class PromptView(View[Part]):
 
     def catch_up(self, delay: float = 0) -> None:
         def take(built: page.Built | None, problem: str = "") -> None:
+            had_task = self._built and self._built.task
             self._built, self._problem = built, problem
             self._fill.redraw()
             self.relist()
+            if not had_task:  # what a task changes in the whole prompt is mostly out of sight
+                self.list.select(_FOR_THE_TASK)
 
         self._harnesses.redraw()
         build = partial(page.build, self.brain, self.live.harness, self.wanted)
@@ -125,8 +129,9 @@ class PromptView(View[Part]):
             size = Text.assemble((f"{cut:,} cut · " * bool(cut), "warning"), _count(len(omissions)))
             yield Part("Left out", Text(), size, partial(page.left_out_blocks, omissions))
         if built.task:
-            size = _count(sum(loaded for _, loaded, _ in built.skills))
-            yield Part("Skills for the task", Text(), size, partial(page.skills_blocks, built))
+            loaded = sum(loaded for _, loaded, _ in built.skills)
+            size = Text() if page.picks_for_itself(prompt) else _count(loaded)
+            yield Part(_FOR_THE_TASK, Text(), size, partial(page.skills_blocks, built))
         if prompt.notes:
             size = Text(f"{len(prompt.notes)}", "warning")
             yield Part("Notes", Text(), size, partial(page.notes_blocks, built))
@@ -146,7 +151,7 @@ class PromptView(View[Part]):
         return [notice(self._problem, "bad")] if self._problem else advice("Building the prompt…")
 
     def relabel(self, action: str, label: str) -> str:
-        return "" if action in ("filter", "undo") else label
+        return {"filter": "", "undo": "", "connect": "connect"}.get(action, label)
 
     def _choose(self, name: str) -> None:
         self.live.chosen_harness = name

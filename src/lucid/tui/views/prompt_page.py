@@ -12,10 +12,11 @@ from lucid.brain import Brain
 from lucid.changes.display import shown
 from lucid.model import Fact
 from lucid.prompt.parts import Omission, Prompt, Section, estimate_tokens
-from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_line
+from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_line, sentence
 from lucid.tui.themes import FILLS
 
 _CANDIDATES = 8
+_ALWAYS_SHOWN = 3  # of those, however far they are from the task
 
 
 class Built(NamedTuple):
@@ -44,21 +45,25 @@ def _skills_for(brain: Brain, prompt: Prompt, task: str) -> Iterator[tuple[str, 
     omitted = {o.subject.name: o.why for o in prompt.left_out if not isinstance(o.subject, Fact)}
     match = partial(brain.context.match_skills, task, _CANDIDATES, near_misses=True)
     hits = {hit.name: hit for hit in (*match(), *match(harness=prompt.harness.name))}
-    for hit in sorted(hits.values(), key=lambda hit: (hit.name not in loaded, -hit.score)):
-        words = f"shares {', '.join(hit.words)}" if hit.words else "shares no word with the task"
+    ranked = sorted(hits.values(), key=lambda hit: (hit.name not in loaded, -hit.score))
+    for hit in (h for at, h in enumerate(ranked) if at < _ALWAYS_SHOWN or h.fits or h.words):
+        words = f"shares {', '.join(hit.words)}" if hit.words else "shares no word"
         if hit.name in loaded:
             why = "loaded"
         elif hit.name in omitted:
             why = omitted[hit.name]
-        elif prompt.harness.layout != "lucid":
-            why = f"{prompt.harness.name} picks skills by itself, from their descriptions"
+        elif picks_for_itself(prompt):
+            why = "a likely pick" if hit.fits else "an unlikely pick"
+        elif hit.fits:
+            why = "others fit better"
         else:
-            why = (
-                "others fit better"
-                if hit.fits
-                else "its name and description are too far from the task"
-            )
+            why = "its name and description are too far from the task"
         yield hit.name, hit.name in loaded, f"{why} (score {hit.score:.2f}; {words})"
+
+
+def picks_for_itself(prompt: Prompt) -> bool:
+    """Whether the harness reads the files itself, so that Lucid neither budgets nor chooses."""
+    return prompt.harness.layout != "lucid"
 
 
 def swatches(sections: Sequence[Section], colourless: bool) -> list[Text]:
@@ -67,7 +72,7 @@ def swatches(sections: Sequence[Section], colourless: bool) -> list[Text]:
 
 
 def room_of(prompt: Prompt) -> int | None:
-    return prompt.harness.budget if prompt.harness.layout == "lucid" else None
+    return None if picks_for_itself(prompt) else prompt.harness.budget
 
 
 def fill_bar(built: Built, width: int, colourless: bool) -> Text:
@@ -112,7 +117,7 @@ def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
     for omission in sorted(omissions, key=lambda omission: not omission.cut):
         by_cause.setdefault(omission.why, []).append(omission)
     for why, group in by_cause.items():
-        yield safe(f"{why[:1].upper()}{why[1:]}", "warning" if group[0].cut else "title")
+        yield safe(sentence(why), "warning" if group[0].cut else "title")
         for subject, _, _ in group:
             yield (
                 field(subject.store, subject.text)
@@ -125,6 +130,9 @@ def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
 def skills_blocks(built: Built) -> Iterator[Block]:
     if not built.skills:
         yield Text("No skill's name or description is anything like this task.", "muted")
+    elif picks_for_itself(built.prompt):
+        name = built.prompt.harness.name
+        yield from (safe(f"{name} picks skills by itself, from their descriptions."), BLANK)
     for name, loaded, why in built.skills:
         sign = Text("✓ ", "good") if loaded else Text("· ", "muted")
         yield from (Hanging(sign, safe_line(name, "bold")), field("", safe(why, "muted"), 2))

@@ -22,6 +22,7 @@ from lucid.tui.paint import (
     button,
     field,
     meter,
+    percent,
     rule,
     safe,
     safe_line,
@@ -69,7 +70,7 @@ def proposal_blocks(
     proposal = decision.proposal
     yield safe(proposal.reason)
     yield BLANK
-    if len(proposal.choices) > 1 or proposal.suggested is None:
+    if len(proposal.choices) > 1:
         yield from _choices(decision, snapshot)
     elif proposal.choices:
         yield Hanging(Text("a ", "key"), button(safe(proposal.choices[0].label, "bold"), "a"))
@@ -100,9 +101,8 @@ def _lines(proposal: Proposal, change: Change, entries: Sequence[Fact]) -> Itera
 
 
 def _provenance(fact: Fact) -> str:
-    return (fact.updated or fact.created or "date unknown") + f", by {fact.source}" * bool(
-        fact.source
-    )
+    day = fact.updated or fact.created or "date unknown"
+    return f"{day}, by {fact.source}" if fact.source else day
 
 
 def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
@@ -127,7 +127,7 @@ def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
     except LucidError:  # such as the private store's key, which accepting would make
         return []
     blocks = [
-        field(name, Text.assemble((f"{was:,} → ", "muted"), _size(now, store.spec.limit)))
+        field(name, _size_change(was, now, store.spec.limit))
         for name, store in after.stores.items()
         if (was := size_of(before.stores[name])) != (now := size_of(store))
     ]
@@ -140,5 +140,6 @@ def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
     return [BLANK, rule("After accepting"), *blocks] if blocks else []
 
 
-def _size(size: int, limit: int | None) -> Text:
-    return meter(size, limit) if limit else Text(f"{size:,}")
+def _size_change(was: int, now: int, limit: int | None) -> Text:
+    before = percent(was, limit) if limit else f"{was:,}"
+    return Text.assemble((f"{before} → ", "muted"), meter(now, limit, 8) if limit else f"{now:,}")

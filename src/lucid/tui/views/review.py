@@ -92,7 +92,8 @@ class ReviewView(View[Item]):
         return spread(words, Text("later", "muted") if skipped else sureness, width)
 
     def _decision(self, proposal: Proposal) -> Decision:
-        choice = self._choices.get(proposal.id, proposal.suggested)
+        first = 0 if len(proposal.choices) == 1 else proposal.suggested
+        choice = self._choices.get(proposal.id, first)
         if choice is not None and choice >= len(proposal.choices):
             choice = None
         return Decision(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
@@ -121,14 +122,16 @@ class ReviewView(View[Item]):
         )
 
     def relabel(self, action: str, label: str) -> str:
-        row = self.list.current
-        if action == "mark":
-            return "leave out" if row and is_group(row.proposal) else ""
-        if action == "edit" and row and is_group(row.proposal):
-            return ""
-        if action == "next":
-            return "choices" if row and len(row.proposal.choices) > 1 else ""
-        return label
+        if (row := self.list.current) is None:
+            return label if action in ("undo", "help") else ""
+        undecided = self._decision(row.proposal).choice is None
+        labels = {
+            "accept": "" if undecided else label,
+            "edit": "" if is_group(row.proposal) else label,
+            "next": "choices" if len(row.proposal.choices) > 1 else "",
+            "mark": "leave out" if is_group(row.proposal) else "",
+        }
+        return labels.get(action, label)
 
     def _decide(self, proposal: Proposal, work: Callable[[bool], Outcome]) -> None:
         """The next proposal is there at once. If the write is refused, this one comes back."""

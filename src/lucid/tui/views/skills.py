@@ -12,6 +12,7 @@ from lucid.model import LucidError, Skill
 from lucid.prompt.parts import estimate_tokens
 from lucid.recall.usage import Usage
 from lucid.storage.editor import edit_text
+from lucid.storage.formats.registry import format_of
 from lucid.storage.skills import skill_body, skill_path
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask
@@ -28,6 +29,7 @@ from lucid.tui.paint import (
     rule,
     safe,
     safe_line,
+    sentence,
     spread,
 )
 from lucid.tui.views.skill_editors import NewSkillEditor, SkillEditor
@@ -51,11 +53,16 @@ def _within(skill: Skill) -> Iterator[tuple[str, ...]]:
     return (place[:depth] for depth in range(1, len(place) + 1))
 
 
+def _words(skill: Skill) -> str:
+    faults = ("faulty", *skill.problems) if skill.problems else ()
+    return " ".join((skill.name, *_place(skill), skill.description, *faults))
+
+
 class SkillsView(View[Skill | Category]):
     title, row_noun = "Skills", "skill"
     list_share, widest_list = 0.38, 44
     follows = ("surroundings",)
-    placeholder = "Filter by name, category, description or problem"
+    placeholder = "Filter by name, category or description, or type faulty"
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
@@ -75,8 +82,7 @@ class SkillsView(View[Skill | Category]):
     def rows(self) -> Sequence[Skill | Category]:
         skills = sorted(self._skills, key=lambda s: (s.archived, _place(s), s.name))
         if self.wanted:
-            texts = [" ".join((s.name, *_place(s), s.description, *s.problems)) for s in skills]
-            skills = [skills[at] for at in matching(self.wanted, texts)]
+            skills = [skills[at] for at in matching(self.wanted, list(map(_words, skills)))]
         counts = Counter(place for skill in skills for place in _within(skill))
         rows: list[Skill | Category] = []
         for skill in skills:
@@ -138,8 +144,15 @@ class SkillsView(View[Skill | Category]):
             return self.no_match()
         if self.live.surroundings is None:
             return advice("Reading the skills…")
+        if why := self._refusal():
+            return advice(f"{why}.", ("O", "Open another brain"))
         headline = "No skills yet. A skill is a workflow that an agent loads when a task needs it."
         return advice(headline, ("n", "Write the first one"))
+
+    def _refusal(self) -> str | None:
+        """Why this brain can hold no skill."""
+        path, specs = skill_path("any", ""), self.live.settings.stores.values()
+        return next(filter(None, (format_of(s).file_refusal(s, path) for s in specs)), None)
 
     @property
     def _skill(self) -> Skill:
@@ -162,6 +175,8 @@ class SkillsView(View[Skill | Category]):
                 raise LucidError(f"there is a skill named {name} already")
             self.shell.open(NewSkillEditor(self.live, name, category))
 
+        if why := self._refusal():
+            raise LucidError(why)
         row = self.list.current
         place = _place(row) if isinstance(row, Skill) else row.place if row else ()
         start = "".join(f"{part}/" for part in place if part != _ARCHIVED)
@@ -187,7 +202,7 @@ class SkillsView(View[Skill | Category]):
 
 
 def _header(skill: Skill) -> Iterator[Block]:
-    yield from (notice(problem[:1].upper() + problem[1:]) for problem in skill.problems)
+    yield from (notice(sentence(problem)) for problem in skill.problems)
     yield safe(skill.description)
     yield safe(skill.path + " (a link to outside the brain)" * skill.outside, "muted")
     yield BLANK

@@ -33,8 +33,11 @@ class Messages(Drawn):
 
     def expire(self) -> None:
         if self._latest and monotonic() - self._since > _TIME_TO_READ:
-            self._latest = Text()
-            self.redraw()
+            self.clear()
+
+    def clear(self) -> None:
+        self._latest = Text()
+        self.redraw()
 
     def redraw(self) -> None:
         width = max(self.app.size.width - 2, 2)

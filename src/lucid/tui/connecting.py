@@ -1,0 +1,68 @@
+"""Connecting a harness: the change to its own settings is shown, and made on a yes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from lucid.storage.foreign import SettingsEdit
+from lucid.tui.dialogs.picker import Option, Picker
+from lucid.tui.dialogs.reader import Confirm
+from lucid.tui.diffs import SIGN_STYLES
+from lucid.tui.jobs import Failed
+from lucid.tui.live import LiveBrain
+from lucid.tui.paint import BLANK, safe
+from lucid.upkeep import connections
+
+_NAMES = {"claude-code": "Claude Code", "hermes": "Hermes"}
+
+
+def choose_harness(live: LiveBrain) -> None:
+    def claude_code() -> list[SettingsEdit]:
+        return connections.claude_code_connection(live.brain)
+
+    def other() -> None:
+        live.shell.say("`lucid connect other` prints the settings for any MCP client", style="")
+
+    gain = "This change to its settings gives it facts and skills from this brain."
+    if not connections.has_mcp():
+        gain += f" It adds the hooks alone, as {connections.NEEDS_MCP}."
+    options = [
+        Option(
+            "Claude Code", partial(_offer, live, "claude-code", gain, claude_code), "hooks, MCP"
+        ),
+        Option("Hermes", partial(offer_recall, live, None), "recall from ARCHIVE"),
+        Option("Another MCP client", other),
+    ]
+    live.shell.open(Picker("Connect", options))
+
+
+def offer_recall(live: LiveBrain, failed: Failed | None) -> None:
+    gain = "Hermes does not read ARCHIVE. This change to its settings lets it search there."
+    _offer(live, "hermes", gain, lambda: [connections.hermes_connection(live.brain)], failed)
+
+
+def _offer(
+    live: LiveBrain,
+    client: str,
+    gain: str,
+    plan: Callable[[], Sequence[SettingsEdit]],
+    failed: Failed | None = None,
+) -> None:
+    shell, name = live.shell, _NAMES[client]
+
+    def connect(edits: Sequence[SettingsEdit]) -> None:
+        def apply() -> None:
+            for edit in edits:
+                edit.apply()
+
+        said = f"✓ Connected {name}, from its next start"
+        way_back = f"`lucid connect {client} --undo` takes it back."
+        shell.jobs.write(apply, lambda _: shell.say(said, way_back))
+
+    def ask(edits: Sequence[SettingsEdit]) -> None:
+        if lines := [line for edit in edits for line in edit.diff().splitlines()]:
+            blocks = [safe(gain), BLANK, *(safe(x, SIGN_STYLES.get(x[:1], "")) for x in lines)]
+            shell.open(Confirm(f"Connect {name}?", blocks, "connect", partial(connect, edits)))
+        else:
+            shell.say(f"{name} is connected already", style="muted")
+
+    shell.jobs.read("connect", plan, ask, failed, holds_keys=True)
