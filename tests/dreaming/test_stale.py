@@ -16,6 +16,8 @@ from tests.dreaming.scenes import accepted, fact, found, held, scene
         "**Nickname:** _(fill in later)_",
         "## Lessons\n\n- (add here)",
         "Cumpleaños: {{fecha}}",
+        "Of course, I have stored this for you. Anything else?",
+        "Test entry to see if saving works, please ignore",
     ],
 )
 def test_passing_notes_and_junk_are_offered_the_archive_before_deletion(text):

@@ -21,7 +21,8 @@ Equivalents = Sequence[Sequence[str]]
 _BRIEF = 12  # terms of content in both facts
 _UNRELATED = 0.01  # the likeness under which no clash is looked for, but in the shortest facts
 _WITH_A_CLASH = 0.15  # and under which none counts
-_ALIKE = 0.5  # the likeness from which two facts are taken to repeat each other
+_ALIKE = 0.47  # the likeness from which two facts are taken to repeat each other
+_ALIKE_IN_MEANING = 0.4  # where the embedding model has had its say, which errs less
 _DESPITE_LOOKS = 0.7  # even where they seem to be look-alikes
 _CLEARLY = 0.85  # so clearly that a choice may be suggested
 _QUOTED_CHARS = 90
@@ -75,7 +76,8 @@ def _by_chances(
     pair: Pair, clash: Clash | None, features: Features, alike: float, brief: bool
 ) -> Verdict:
     # Two facts that are put differently are no look-alikes, whatever words they swap.
-    restated = alike >= _ALIKE and reworded(pair.a, pair.b, brief)
+    enough = alike >= (_ALIKE_IN_MEANING if pair.closeness else _ALIKE)
+    restated = enough and reworded(pair.a, pair.b, brief)
     changed = clash is not None and clash.how == "change"
     may_clash = changed or (brief and restated) or not features["twins"]
     # Between a few words there is little else that a clash could be about.
@@ -84,7 +86,7 @@ def _by_chances(
         if alike >= needs:
             return _contradiction(pair, clash, alike)
     look_alikes = features["twins"] or features["only seem alike"]
-    if alike < _ALIKE:
+    if not enough:
         verbatim = not (clash or look_alikes) and share_a_clause(pair)
         return _overlap(pair, alike) if verbatim else Verdict()
     if chance(features, AT_ODDS) >= 0.5:
