@@ -27,6 +27,7 @@ PROPOSAL_KINDS = (
 HIDDEN = "[credential withheld]"  # what a harness is shown in its place
 
 MAX_FACT_CHARS = 100_000
+MAX_TOPIC_CHARS = 60
 MAX_SKILL_BYTES = 2 * 2**20
 MAX_STORE_BYTES = 64 * 2**20
 MAX_REQUEST_BYTES = 4 * 2**20

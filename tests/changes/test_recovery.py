@@ -1,11 +1,14 @@
 """A write that is cut short is finished or taken back, and never stands in the next one's way."""
 
 import errno
+import os
 from pathlib import Path
 
 import pytest
 
 from lucid.changes import steps
+from lucid.changes.journal import JOURNAL
+from lucid.history import repository
 from lucid.history.git import GitError
 from lucid.history.repository import Repository
 from lucid.model import LucidError
@@ -93,3 +96,17 @@ def test_a_commit_made_with_git_during_a_write_does_not_cost_the_write_its_own(b
     brain.add("mine")
     brain.history.undo()
     assert texts(brain) == ["one", "two", "earlier"]
+
+
+def test_recovery_leaves_the_lock_of_a_git_that_started_long_after_the_crash(brain, monkeypatch):
+    monkeypatch.setattr(repository, "_LOCK_WAIT_SECONDS", 0)
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(Repository, "land", failing(KeyboardInterrupt))
+        brain.add("crashed")
+    os.utime(brain.workspace.local.path(JOURNAL), (0, 0))
+    (lock := brain.root / ".git/index.lock").touch()
+    with pytest.raises(LucidError, match=r"index\.lock exists"):
+        brain.add("later")
+    lock.unlink()
+    brain.add("later")
+    assert texts(brain) == ["one", "two", "crashed", "later"]

@@ -27,17 +27,19 @@ def demo_brain(reset: bool = False) -> Path:
         sample, building = root.with_name("demo.sample"), root.with_name("demo.new")
         for folder in (root, sample, building):
             shutil.rmtree(folder, ignore_errors=True)
-        # Even reading a brain leaves caches in it, and the original may be in a checkout.
-        for file in bundled("sample_brain").rglob("*"):
-            if (
-                file.is_file()
-                and "local" not in (path := file.relative_to(bundled("sample_brain"))).parts
-            ):
-                write_atomically(sample / path, file.read_bytes(), durable=False)
+        _copy_sample(sample)
         _play_back(Workspace(sample), building)
         shutil.rmtree(sample)
         building.rename(root)
     return root
+
+
+def _copy_sample(copy: Path) -> None:
+    """Even reading a brain leaves caches in it, and the original may be in a checkout."""
+    original = bundled("sample_brain")
+    for file in filter(Path.is_file, original.rglob("*")):
+        if "local" not in (path := file.relative_to(original)).parts:
+            write_atomically(copy / path, file.read_bytes(), durable=False)
 
 
 def _play_back(original: Workspace, root: Path) -> None:

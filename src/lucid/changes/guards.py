@@ -8,6 +8,7 @@ from lucid.model import (
     KINDS,
     MAX_FACT_CHARS,
     MAX_SKILL_BYTES,
+    MAX_TOPIC_CHARS,
     Change,
     Fact,
     LucidError,
@@ -22,8 +23,6 @@ from lucid.storage.folder import SKILL_FILE, is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.tables import unknown
 from lucid.text.credentials import holds_secret, secrets_in
-
-_LONGEST_TOPIC = 60
 
 
 class ConflictError(LucidError):
@@ -101,7 +100,7 @@ def _check_fact(fact: Fact, old: Fact | None, after: Snapshot) -> None:
     if fact.kind not in KINDS:
         raise unknown("kind", fact.kind, KINDS)
     if fact.topic != (old and old.topic) and not _is_topic(fact.topic):
-        raise LucidError(f"a topic is one line of at most {_LONGEST_TOPIC} characters")
+        raise LucidError(f"a topic is one line of at most {MAX_TOPIC_CHARS} characters")
     if fact.expires is not None:
         as_day(fact.expires, "an expiry")
     found = secrets_in(fact.text, after.marks) or secrets_in(fact.topic, after.marks)
@@ -113,7 +112,7 @@ def _check_fact(fact: Fact, old: Fact | None, after: Snapshot) -> None:
 
 
 def _is_topic(topic: str) -> bool:
-    return len(topic) <= _LONGEST_TOPIC and topic.isprintable()
+    return len(topic) <= MAX_TOPIC_CHARS and topic.isprintable()
 
 
 def check_room(change: Change, before: Snapshot, after: Snapshot, settings: Settings) -> None:

@@ -14,7 +14,7 @@ def recover(workspace: Workspace, repository: Repository) -> None:
     root, local = workspace.root, workspace.local
     if (crashed := journal.unfinished(local)) is None:
         return
-    repository.writable_branch(after_crash=True)
+    repository.writable_branch(after_crash=True, begun=local.path(journal.JOURNAL).stat().st_mtime)
     with stores_locked(workspace, {step.store for step in crashed.steps}):
         overtaken = set()
         for step in (step for step in crashed.steps if not steps.is_done(root, step)):

@@ -160,9 +160,8 @@ def editable_fact(proposal: Proposal, choice: int | None = None) -> Fact | None:
     reworded = [edit.fact for edit in edits if _rewords(edit)]
     if proposal.separable and len(proposal.entries) > 1:
         return None
-    return next(
-        iter(kept + reworded if proposal.kind == "contradiction" else reworded + kept), None
-    )
+    candidates = kept + reworded if proposal.kind == "contradiction" else reworded + kept
+    return candidates[0] if candidates else None
 
 
 def _rewords(edit: FactEdit) -> bool:

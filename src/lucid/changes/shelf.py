@@ -1,12 +1,10 @@
 """What a person does to skills. Each change is one commit."""
 
-import codecs
-
 from lucid.changes.drafting import Intent
 from lucid.changes.writer import Outcome, Writer
-from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
+from lucid.model import Blob, Change, FileEdit, LucidError, Skill
 from lucid.storage import skills
-from lucid.storage.disk import decode, encode, unix_newlines
+from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
 from lucid.storage.lookup import find_skill
 
 
@@ -42,12 +40,8 @@ class Shelf:
             raise LucidError(f"{skill.name} is {'already' if skill.archived else 'not'} archived")
         self.read(skill)
 
-        def plan(snapshot: Snapshot) -> Change:
-            return (skills.restore_skill if skill.archived else skills.archive_skill)(
-                snapshot, skill
-            )
-
-        return self._writer.write(plan, Intent(action))
+        moving = skills.restore_skill if skill.archived else skills.archive_skill
+        return self._writer.write(lambda snapshot: moving(snapshot, skill), Intent(action))
 
 
 def creating(name: str, description: str, body: str, category: str = "") -> Change:
@@ -63,8 +57,7 @@ def rewriting(skill: Skill, seen: Blob, text: str) -> Change:
     if not text.strip():
         raise LucidError("a skill cannot be empty: archive it instead")
     old, text = seen.read(), unix_newlines(text).removeprefix("\ufeff")
-    if text == unix_newlines(decode(old, skill.path)):
+    if text == unix_newlines(was := decode(old, skill.path)):
         return ()
-    data = encode(text.replace("\n", "\r\n") if b"\r\n" in old else text)
-    bom = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
-    return (FileEdit(skill.path, seen, Blob.of(bom + data, seen.executable)),)
+    data = encoded_like(old, text.replace("\n", newline_of(was)))
+    return (FileEdit(skill.path, seen, Blob.of(data, seen.executable)),)

@@ -1,6 +1,7 @@
 """The brain's repository: its state, its log, and landing commits without touching a file."""
 
 import getpass
+import math
 import os
 import time
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 _LOCK_WAIT_SECONDS = 1.5
+_LONGEST_COMMIT_SECONDS = 60
 _BRANCH_PREFIX = "ref: refs/heads/"
 
 
@@ -32,6 +34,15 @@ class Landing(NamedTuple):
     branch: str  # the one to end on
     stream: bytes
     paths: tuple[str, ...]
+
+
+def _wait_until_gone(lock: Path, deadline: float, stale_until: float) -> None:
+    while lock.exists() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    with suppress(FileNotFoundError):
+        if lock.stat().st_mtime > stale_until:
+            raise LucidError(f"{lock} exists: if no git is running, delete it")
+        lock.unlink()
 
 
 class Repository:
@@ -94,8 +105,11 @@ class Repository:
             name = name or getpass.getuser()
         return name or "user", settings.get("user.email") or "lucid@localhost"
 
-    def writable_branch(self, after_crash: bool = False) -> str:
-        """The branch that a commit would go on. Refuses if one could not be made now."""
+    def writable_branch(self, after_crash: bool = False, begun: float = math.inf) -> str:
+        """The branch that a commit would go on. Refuses if one could not be made now.
+
+        After a crash git's locks are deleted, unless made long after that write had `begun`.
+        """
         git_dir = self.git.git_dir
         for sign, operation in _UNFINISHED.items():
             if (git_dir / sign).exists():
@@ -105,16 +119,10 @@ class Repository:
         for folder in (git_dir, git_dir / "objects", git_dir / "refs" / "heads"):
             if not os.access(folder, os.W_OK):
                 raise LucidError(f"{folder} is read-only for this user")
+        stale_until = begun + _LONGEST_COMMIT_SECONDS if after_crash else -math.inf
         deadline = time.monotonic() + _LOCK_WAIT_SECONDS
         for name in ("index", "HEAD", f"refs/heads/{branch}"):
-            lock = git_dir / f"{name}.lock"
-            while lock.exists():
-                if time.monotonic() < deadline:
-                    time.sleep(0.01)
-                elif after_crash:
-                    lock.unlink(missing_ok=True)  # there was none when the crashed write began
-                else:
-                    raise LucidError(f"{lock} exists: if no git is running, delete it")
+            _wait_until_gone(git_dir / f"{name}.lock", deadline, stale_until)
         return branch
 
     def land(self, landing: Landing) -> None:

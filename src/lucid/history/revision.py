@@ -8,7 +8,7 @@ from lucid.history.git import Git, GitError
 from lucid.model import Blob
 from lucid.storage.folder import SINGLE_FILES, WAITING_FOLDER, is_brain_file
 
-_FOLDER_MODE = "40000"
+FOLDER_MODE = "40000"
 _FILE_MODES = {"100644": False, "100755": True}  # whether executable; a link is no file of ours
 _ID_BYTES = 20
 
@@ -58,9 +58,9 @@ class Revision(Mapping[str, Blob]):
         self._objects, self.rev = objects, rev
 
     def _entry(self, path: str) -> tuple[str, str]:
-        mode, name = (_FOLDER_MODE, f"{self.rev}^{{tree}}") if self.rev else ("", "")
+        mode, name = (FOLDER_MODE, f"{self.rev}^{{tree}}") if self.rev else ("", "")
         for part in path.split("/") if path not in ("", ".") else ():
-            tree = self._objects.tree(name) if mode == _FOLDER_MODE else {}
+            tree = self._objects.tree(name) if mode == FOLDER_MODE else {}
             mode, name = tree.get(part, ("", ""))
         return mode, name
 
@@ -73,7 +73,7 @@ class Revision(Mapping[str, Blob]):
 
     def names(self, folder: str) -> list[str]:
         mode, name = self._entry(folder)
-        tree = self._objects.tree(name) if mode == _FOLDER_MODE else {}
+        tree = self._objects.tree(name) if mode == FOLDER_MODE else {}
         return sorted(entry for entry, (kind, _) in tree.items() if kind in _FILE_MODES)
 
     @cached_property
@@ -81,7 +81,7 @@ class Revision(Mapping[str, Blob]):
         files = {path: blob for path in SINGLE_FILES if (blob := self.blob(path))}
         for folder in (WAITING_FOLDER, "skills"):
             mode, name = self._entry(folder)
-            if mode == _FOLDER_MODE:
+            if mode == FOLDER_MODE:
                 files |= self._objects.listing(folder, name)
         return files
 

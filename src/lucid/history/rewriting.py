@@ -16,7 +16,7 @@ from gitdb.db.loose import LooseObjectDB
 from lucid.history import refs
 from lucid.history.git import Git, GitError
 from lucid.history.repository import Repository
-from lucid.history.revision import Objects
+from lucid.history.revision import FOLDER_MODE, Objects
 from lucid.model import Blob, digest
 from lucid.storage.disk import read_if_there, write_atomically
 
@@ -33,7 +33,6 @@ _SCRAPS = (
     "refs/**/*.lock",
     "packed-refs.lock",
 )
-_FOLDER_MODE = "40000"
 
 
 class RawCommit(NamedTuple):
@@ -121,7 +120,7 @@ class Forge:
             was, now = old.get(name, ("", "")), new.get(name, ("", ""))
             if was == now:
                 continue
-            below = [entry if mode == _FOLDER_MODE else "" for mode, entry in (now, was)]
+            below = [entry if mode == FOLDER_MODE else "" for mode, entry in (now, was)]
             if any(below):
                 files |= self.changed_files(below[0], below[1], f"{folder}{name}/")
             if self._objects.blob(*was) or self._objects.blob(*now):
@@ -147,9 +146,9 @@ class Forge:
                 entries[name] = (entries.get(name, ("100644",))[0], blob)
         for name, inside in folders.items():
             if made := self._tree(entries.pop(name, (None, None))[1], inside):
-                entries[name] = (_FOLDER_MODE, made)
+                entries[name] = (FOLDER_MODE, made)
         rows = sorted(
-            (os.fsencode(name + "/" * (mode == _FOLDER_MODE)), os.fsencode(f"{mode} {name}\0"), id_)
+            (os.fsencode(name + "/" * (mode == FOLDER_MODE)), os.fsencode(f"{mode} {name}\0"), id_)
             for name, (mode, id_) in entries.items()
         )
         content = b"".join(lead + bytes.fromhex(id_) for _, lead, id_ in rows)

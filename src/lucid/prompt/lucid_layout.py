@@ -87,27 +87,61 @@ def constraints_size(snapshot: Snapshot, harness: Harness) -> int:
     return sum(len(section.text) for section in sections)
 
 
-def lay_out(request: Request) -> Prompt:
+def _loaded_facts(request: Request) -> tuple[list[tuple[int, Fact]], list[Omission]]:
+    """Those that the harness gets, each with its rank in its store; and those that it does not."""
     harness, stores = request.harness, request.snapshot.stores
-    bullet = partial(_bullet, request.snapshot)
-    left_out: list[Omission] = []
-    ranked: list[tuple[int, Fact]] = []
-    order = [*harness.reads, *(name for name in stores if name not in harness.reads)]
-    for store in (stores[name] for name in dict.fromkeys(order)):
+    ranked, hidden = [], []
+    for store in (stores[name] for name in dict.fromkeys((*harness.reads, *stores))):
         for rank, fact in enumerate(store.facts if store.spec.always and not store.problem else ()):
             if not is_loaded(fact, store.spec):
                 continue
             if why := hidden_because(harness, fact, store.spec, request.today):
-                left_out.append(Omission(fact, why))
+                hidden.append(Omission(fact, why))
             else:
                 ranked.append((-1 if fact.pinned else rank, fact))
+    return ranked, hidden
 
-    budget = _Budget(harness.budget)
-    notes = [stores[name].problem for name in harness.reads if stores[name].problem]
-    sections = _constraints(request.snapshot, (fact for _, fact in ranked))
-    if sealed := [name for name in harness.reads if stores[name].sealed]:
+
+def _never_cut(request: Request, facts: Iterable[Fact]) -> list[Section]:
+    sections = _constraints(request.snapshot, facts)
+    if sealed := [name for name in request.harness.reads if request.snapshot.stores[name].sealed]:
         warning = f"The store {', '.join(sealed)} is locked here: its rules and facts are missing."
         sections.append(Section("Warning", warning))
+    return sections
+
+
+def _matched_skills(request: Request, budget: _Budget, left_out: list[Omission]) -> list[Section]:
+    sections = []
+    for skill, body in request.matched:
+        text = f"# Skill: {skill.name}\n{body}"
+        if budget.take_whole(text):
+            name = f"Skill {skill.name}"
+            sections.append(Section(name, text, skills=(skill.name,), for_task=True))
+        else:
+            why = f"it fits the task, but its {len(text):,} characters do not fit the budget"
+            left_out.append(Omission(skill, why, cut=True))
+    return sections
+
+
+def _index(request: Request, left_out: list[Omission]) -> list[tuple[Skill, str]]:
+    listed = []
+    for skill in request.skills:
+        if not (why := skill_hidden_because(request.harness, skill)):
+            listed.append(skill)
+        elif not skill.archived:
+            left_out.append(Omission(skill, why))
+    names = Counter(skill.name for skill in listed)
+    return [(skill, _index_line(skill, names)) for skill in listed]
+
+
+def lay_out(request: Request) -> Prompt:
+    harness, stores = request.harness, request.snapshot.stores
+    bullet = partial(_bullet, request.snapshot)
+    ranked, left_out = _loaded_facts(request)
+    notes = [stores[name].problem for name in harness.reads if stores[name].problem]
+
+    budget = _Budget(harness.budget)
+    sections = _never_cut(request, (fact for _, fact in ranked))
     for section in sections:
         budget.take_whole(section.text, anyway=True)
     if budget.left < 0:
@@ -127,22 +161,8 @@ def lay_out(request: Request) -> Prompt:
     by_priority = sorted(ranked, key=lambda pair: pair[0])
     kept = fitting("Facts", ((fact, bullet(fact)) for _, fact in by_priority))
     kept |= fitting("Recalled", ((fact, _dated_bullet(fact)) for fact in request.recalled))
-    loaded = []
-    for skill, body in request.matched:
-        text = f"# Skill: {skill.name}\n{body}"
-        if budget.take_whole(text):
-            loaded.append(Section(f"Skill {skill.name}", text, skills=(skill.name,), for_task=True))
-        else:
-            why = f"it fits the task, but its {len(text):,} characters do not fit the budget"
-            left_out.append(Omission(skill, why, cut=True))
-    listed = []
-    for skill in request.skills:
-        if not (why := skill_hidden_because(harness, skill)):
-            listed.append(skill)
-        elif not skill.archived:
-            left_out.append(Omission(skill, why))
-    names = Counter(skill.name for skill in listed)
-    index = [(skill, _index_line(skill, names)) for skill in listed]
+    skills = _matched_skills(request, budget, left_out)
+    index = _index(request, left_out)
     kept |= fitting("Skills index", index)
 
     facts = [fact for _, fact in ranked if id(fact) in kept]
@@ -150,4 +170,4 @@ def lay_out(request: Request) -> Prompt:
     sections += _listing("Facts", map(bullet, facts), facts)
     sections += _listing("Skills index", (line for skill, line in index if id(skill) in kept))
     sections += _listing("Recalled", map(_dated_bullet, recalled), recalled)
-    return Prompt(harness, [*sections, *loaded], left_out, notes)
+    return Prompt(harness, [*sections, *skills], left_out, notes)

@@ -16,9 +16,8 @@ class Request(NamedTuple):
     skills: Sequence[Skill] = ()
     matched: Sequence[tuple[Skill, str]] = ()  # the skills that fit the task, with their bodies
     recalled: Sequence[Fact] = ()
-    blocked: Mapping[
-        tuple[str, str], str
-    ] = {}  # by store and entry: what the harness shows instead
+    # By store and entry: what the harness shows in its place.
+    blocked: Mapping[tuple[str, str], str] = {}
 
 
 class Section(NamedTuple):

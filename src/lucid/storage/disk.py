@@ -1,5 +1,6 @@
 """Writing files so that they keep their link, mode and owner."""
 
+import codecs
 import os
 import stat
 from contextlib import suppress
@@ -92,6 +93,15 @@ def encode(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError as error:
         raise LucidError(f"the text is not valid UTF-8, at character {error.start}") from None
+
+
+def encoded_like(old: bytes, text: str) -> bytes:
+    """A file's new content, with the byte order mark that it had."""
+    return (codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b"") + encode(text)
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
 
 
 def unix_newlines(text: str) -> str:

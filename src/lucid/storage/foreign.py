@@ -1,13 +1,12 @@
 """A change to another program's settings file: shown first, then applied if nothing has moved."""
 
-import codecs
 from collections.abc import Callable
 from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
 from lucid.model import LucidError
-from lucid.storage.disk import decode, describe_failure, encode, read_if_there, stage
+from lucid.storage.disk import decode, describe_failure, encoded_like, read_if_there, stage
 from lucid.text.secrets import mask
 from lucid.text.visible import visible
 
@@ -27,8 +26,7 @@ class SettingsEdit(NamedTuple):
         text = decode(before or b"", str(path))
         if (after := edited(text)) == text:
             return cls(path, before, before)
-        bom = codecs.BOM_UTF8 if before and before.startswith(codecs.BOM_UTF8) else b""
-        return cls(path, before, bom + encode(after))
+        return cls(path, before, encoded_like(before or b"", after))
 
     @property
     def changes(self) -> bool:
@@ -55,7 +53,3 @@ class SettingsEdit(NamedTuple):
             staged.replace(target)
         except OSError as error:
             raise LucidError(describe_failure(error)) from None
-
-
-def newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from lucid.model import LucidError
-from lucid.storage.foreign import newline_of
+from lucid.storage.disk import newline_of
 from lucid.storage.hermes import CONFIG_FILE, config_text, parse_config
 
 SERVER = "lucid"

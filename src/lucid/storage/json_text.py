@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lucid.storage.foreign import newline_of
+from lucid.storage.disk import newline_of
 
 Key = str | int
 _DECODER = json.JSONDecoder()

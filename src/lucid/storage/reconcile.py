@@ -18,49 +18,65 @@ _MOST_PAIRS = 250_000
 
 
 def reconcile(drafts: Mapping[str, Draft], earlier: Mapping[str, Store]) -> dict[str, Store]:
-    taken: set[str] = set()
-    slots = {name: _claimed(draft.slots, taken) for name, draft in drafts.items()}
-    entries = {name: _entries(draft) for name, draft in drafts.items()}
+    """The drafts' stores, with a fact for each entry: an earlier one if it fits, else a new one."""
+    plain = [store for store in earlier.values() if not store.spec.private]
+    slots = _Slots(drafts)
+    slots.fill_by_text(fact for store in plain for fact in store.facts)
+    for store in plain:
+        if store.spec.name in drafts:
+            slots.fill_by_likeness(store)
+    slots.fill_anew()
+    return {name: slots.store(draft.store) for name, draft in drafts.items()}
 
-    def fill(name: str, at: int, was: Fact) -> None:
-        text, form, fields = entries[name][at]
-        slots[name][at] = replace(
-            was, store=name, text=text, form=form, **overriding(fields, was.kind)
-        )
-        taken.add(was.id)
 
-    def empty(name: str) -> list[int]:
-        return [at for at, fact in enumerate(slots[name]) if fact is None]
+class _Slots:
+    """Each store's entries, and the fact that each is known to be. An id is given out once."""
 
-    public = [store for store in earlier.values() if not store.spec.private]
-    lost: defaultdict[str, list[Fact]] = defaultdict(list)
-    for store in public:
-        for fact in store.facts:
-            if fact.id not in taken:
+    def __init__(self, drafts: Mapping[str, Draft]) -> None:
+        self._taken: set[str] = set()
+        self._facts = {name: _claimed(draft.slots, self._taken) for name, draft in drafts.items()}
+        self._entries = {name: _entries(draft) for name, draft in drafts.items()}
+
+    def _empty(self) -> list[tuple[str, int]]:
+        stores = self._facts.items()
+        return [(name, at) for name, facts in stores for at, f in enumerate(facts) if f is None]
+
+    def _fill(self, name: str, at: int, was: Fact) -> None:
+        text, form, fields = self._entries[name][at]
+        held = overriding(fields, was.kind)
+        self._facts[name][at] = replace(was, store=name, text=text, form=form, **held)
+        self._taken.add(was.id)
+
+    def fill_by_text(self, earlier: Iterable[Fact]) -> None:
+        """A fact that stayed in its store comes before one that moved."""
+        lost: defaultdict[str, list[Fact]] = defaultdict(list)
+        for fact in earlier:
+            if fact.id not in self._taken:
                 lost[fact.text].append(fact)
-    for same_store in (True, False) if lost else ():
-        for name in drafts:
-            for at in empty(name):
-                for was in lost.get(entries[name][at].text, ()):
-                    if was.id not in taken and (was.store == name or not same_store):
-                        fill(name, at, was)
+        for may_move in (False, True) if lost else ():
+            for name, at in self._empty():
+                for was in lost.get(self._entries[name][at].text, ()):
+                    if was.id not in self._taken and (may_move or was.store == name):
+                        self._fill(name, at, was)
                         break
-    for store in public:
-        if (name := store.spec.name) in drafts and None in slots[name]:
-            for at, was in _rewordings(slots[name], entries[name], store.facts, taken):
-                fill(name, at, was.renewed())
-    for name in drafts:
-        for at in empty(name):
-            text, form, fields = entries[name][at]
-            slots[name][at] = fact = Fact(fresh_id(text, taken), name, text, form=form, **fields)
-            taken.add(fact.id)
 
-    stores = {}
-    for name, draft in drafts.items():
-        facts = tuple(fact for fact in slots[name] if fact is not None)
-        unchanged = facts == draft.store.facts
-        stores[name] = draft.store if unchanged else draft.store._replace(facts=facts)
-    return stores
+    def fill_by_likeness(self, earlier: Store) -> None:
+        facts, entries = self._facts[name := earlier.spec.name], self._entries[name]
+        if None in facts:
+            for at, was in _rewordings(facts, entries, earlier.facts, self._taken):
+                self._fill(name, at, was.renewed())
+
+    def fill_anew(self) -> None:
+        for name, at in self._empty():
+            text, form, fields = self._entries[name][at]
+            fact = Fact(fresh_id(text, self._taken), name, text, form=form, **fields)
+            self._facts[name][at] = fact
+            self._taken.add(fact.id)
+
+    def store(self, drafted: Store) -> Store:
+        """The same object, if nothing in it was filled."""
+        facts = tuple(fact for fact in self._facts[drafted.spec.name] if fact is not None)
+        return drafted if facts == drafted.facts else drafted._replace(facts=facts)
 
 
 def _entries(draft: Draft) -> Sequence[Entry]:

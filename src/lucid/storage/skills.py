@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snapshot
-from lucid.storage.disk import decode, encode, unix_newlines
+from lucid.storage.disk import decode, encode, newline_of, unix_newlines
 from lucid.storage.folder import ARCHIVE_FOLDER, GENERATED_FOLDERS, SKILL_FILE, is_brain_file
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.text.secrets import find_secrets, replace_secrets
@@ -136,7 +136,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
     if blob is None or "\ufffd" in blob.text():
         return None
     text = blob.read().decode("utf-8-sig")
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     (found, body), lines = split_front_matter(text), _header_lines(text)
     header, trouble = _header(unix_newlines(text))
     if found and trouble:

@@ -1,6 +1,5 @@
 """What a store format must do. The defaults suit a store that is one file."""
 
-import codecs
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -31,11 +30,6 @@ def overriding(fields: Mapping[str, Any], kind: str | None) -> Mapping[str, Any]
     ):
         return {name: value for name, value in fields.items() if name != "kind"}
     return fields
-
-
-def encoded_like(data: bytes, content: str) -> bytes:
-    """A file's new content, with the byte order mark that it had."""
-    return (codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b"") + content.encode()
 
 
 def unmoved(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:

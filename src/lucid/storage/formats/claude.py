@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lucid.model import Change, Fact, Reshape, Store, StoreSpec
-from lucid.storage.disk import decode
+from lucid.storage.disk import decode, encoded_like
 from lucid.storage.folder import SINGLE_FILES, Source
 from lucid.storage.formats import memory_index as index
-from lucid.storage.formats.base import Entry, Files, Format, encoded_like
+from lucid.storage.formats.base import Entry, Files, Format
 from lucid.storage.formats.memory_index import INDEX_FILE
 from lucid.storage.formats.topic_file import TopicFile, link_key
 from lucid.storage.formats.wiki_links import links_in, relinking

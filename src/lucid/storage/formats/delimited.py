@@ -1,12 +1,11 @@
 """Hermes's format: facts in one file, separated by a line that holds only §."""
 
-import codecs
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from lucid.model import Change, Fact, Store, StoreSpec
-from lucid.storage.disk import decode, unix_newlines
+from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
 from lucid.storage.formats.base import Entry, Files, Format
 
 DELIMITER = "\n§\n"
@@ -58,7 +57,7 @@ class Delimited(Format):
         written, gaps = _layout(content)
         if not written and not facts:
             return files
-        newline = "\r\n" if "\r\n" in content else "\n"
+        newline = newline_of(content)
         delimiter = DELIMITER.replace("\n", newline)
         positions: defaultdict[str, deque[int]] = defaultdict(deque)
         for position, text in enumerate(written):
@@ -77,8 +76,7 @@ class Delimited(Format):
             parts.append(gaps[-1])
         else:
             parts = parts[1:]
-        bom = codecs.BOM_UTF8 if facts and data.startswith(codecs.BOM_UTF8) else b""
-        return {spec.path: bom + "".join(parts).encode()}
+        return {spec.path: encoded_like(data, "".join(parts)) if facts else b""}
 
     def refusal(self, text: str) -> str | None:
         if "§" in text and _DELIMITER_LINE.search(text):

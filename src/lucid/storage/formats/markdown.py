@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from lucid.model import Fact, StoreSpec
-from lucid.storage.disk import decode
-from lucid.storage.formats.base import Entry, Files, Format, encoded_like
+from lucid.storage.disk import decode, encoded_like
+from lucid.storage.formats.base import Entry, Files, Format
 from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_back, subject_of
 from lucid.storage.formats.outline import outline_of
 from lucid.storage.formats.sections import rewritten

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from lucid.model import MAX_TOPIC_CHARS
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.front_matter import split_front_matter
 
@@ -28,7 +29,6 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _MARKER = re.compile(r" *(?:[-*+]|\d+[.)])(?: {1,4}(?! )|[ \t\xa0]?)")
 # Text pasted from the web has these, and its author still means a bullet or a heading.
 _HARD_SPACE = re.compile(r"(?<![^\r\n])( *+(?:[-*+]|\d++[.)]|#++))\xa0")
-_LONGEST_TOPIC = 60
 
 
 class Block(NamedTuple):
@@ -91,7 +91,7 @@ def dedented(line: str, width: int) -> str:
 
 def as_topic(heading: str) -> str:
     printable = "".join(filter(str.isprintable, " ".join(heading.split())))
-    return printable[:_LONGEST_TOPIC].strip()
+    return printable[:MAX_TOPIC_CHARS].strip()
 
 
 @cache

@@ -144,9 +144,8 @@ class _Arrangement:
         topic = fact.topic or _CATCH_ALL
         if topic.casefold() not in self._new_sections:
             levels = [block.level for block in self._blocks if block.level][bool(self._title) :]
-            closing = (
-                " #" if topic.rpartition(" ")[2].strip("#") == "" else ""
-            )  # or it loses its own
+            # A # that ends the topic would be read as the heading's own closing sign.
+            closing = " #" if topic.rpartition(" ")[2].strip("#") == "" else ""
             heading = f"{'#' * min(levels, default=2)} {topic}{closing}{self._newline}"
             self._new_sections[topic.casefold()] = [_Piece(Block("heading", heading))]
         block = spelt(fact.text, _written(fact).source, "- ", self._newline)
