@@ -1,6 +1,7 @@
 """The list of a brain's skills. Headers are parsed once, and kept until their file changes."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,18 +10,26 @@ from lucid.model import MAX_SKILL_BYTES, Blob, Skill
 from lucid.storage.folder import SKILL_FILE, Folder, signature
 from lucid.storage.local import Local
 
+_SETTLED_SECONDS = 2  # file times are coarse: a change just after another may not show in them
+
 
 class Catalog:
     def __init__(self, folder: Folder, local: Local) -> None:
         self._folder, self._local = folder, local
         self._known: dict[str, list[Any]] | None = None  # path -> [signature, *Skill]
         self._skills: tuple[Skill, ...] | None = None
+        self._places: list[str] = []
+        self._stamps: list[tuple[float, int]] | None = None  # of `_places`, once they had settled
 
     def skills(self) -> tuple[Skill, ...]:
         """The working folder's skills, archived ones too. The same tuple until one changes."""
+        if self._skills is not None and self._stamps and self._stamps == _stamps(self._places):
+            return self._skills
+        is_warm, settled = self._skills is not None, time.time() - _SETTLED_SECONDS
+        self._stamps, places = None, list[str]()
         known = self._known or self._local.cached("skills") or {}
         found = {}
-        for path, linked in self._folder.skill_files(headers_only=True):
+        for path, linked in self._folder.skill_files(headers_only=True, looked_at=places):
             state = self._state(path, linked)
             row = known.get(path)
             found[path] = row if row and row[0] == state else [state, *self._read(path, linked)]
@@ -30,6 +39,10 @@ class Catalog:
             rows = ([tuple(v) if type(v) is list else v for v in row[1:]] for row in found.values())
             self._skills = _with_repeats_noted(map(Skill._make, rows))
         self._known = found
+        if is_warm:  # a command that lists them once has no use for this
+            self._places = [*places, *(f"{self._folder.root}/{path}" for path in found)]
+            stamps = _stamps(self._places)
+            self._stamps = stamps if max(stamps)[0] < settled else None
         return self._skills
 
     def _state(self, path: str, linked: bool) -> str:
@@ -55,6 +68,17 @@ class Catalog:
         except OSError as error:
             problem = f"it cannot be read: {error.strerror}"
         return place_of(path, problems=(problem,), outside=outside)
+
+
+def _stamps(places: Iterable[str]) -> list[tuple[float, int]]:
+    stamps = []
+    for place in places:
+        try:
+            status = os.stat(place)
+            stamps.append((status.st_ctime, status.st_ino))
+        except OSError:
+            stamps.append((0, 0))
+    return stamps
 
 
 def skills_among(files: Mapping[str, Blob]) -> tuple[Skill, ...]:

@@ -135,14 +135,27 @@ class Folder:
         self._blobs[path] = (signature(status), blob)
         return blob
 
-    def skill_files(self, headers_only: bool = False) -> Iterator[tuple[str, bool]]:
-        """Each file of each skill, and whether a link was followed to reach it."""
-        return self._walk("skills", headers_only, frozenset(), in_skill=False, linked=False)
+    def skill_files(
+        self, headers_only: bool = False, looked_at: list[str] | None = None
+    ) -> Iterator[tuple[str, bool]]:
+        """Each file of each skill, and whether a link was followed to reach it.
+
+        `looked_at` gets the places of the folders and links on which that depends.
+        """
+        places = [] if looked_at is None else looked_at
+        return self._walk("skills", headers_only, places, frozenset(), in_skill=False, linked=False)
 
     def _walk(
-        self, folder: str, headers_only: bool, seen: frozenset[str], in_skill: bool, linked: bool
+        self,
+        folder: str,
+        headers_only: bool,
+        places: list[str],
+        seen: frozenset[str],
+        in_skill: bool,
+        linked: bool,
     ) -> Iterator[tuple[str, bool]]:
-        entries = _entries(f"{self.root}/{folder}")
+        entries = _entries(place := f"{self.root}/{folder}")
+        places += [place, *(entry.path for entry in entries if entry.is_symlink())]
         if headers_only and not entries and not self.has_lost(f"{folder}/{SKILL_FILE}"):
             yield f"{folder}/{SKILL_FILE}", linked  # so that a folder that is barred gets named
         is_skill = any(entry.name == SKILL_FILE for entry in entries)
@@ -159,7 +172,7 @@ class Folder:
                 real = {os.path.realpath(entry)} if is_link else set()
                 if not (hidden or unwanted or name in GENERATED_FOLDERS or real & seen):
                     yield from self._walk(
-                        path, headers_only, seen | real, in_skill, linked or is_link
+                        path, headers_only, places, seen | real, in_skill, linked or is_link
                     )
             elif headers_only or is_link or not (in_skill or name == CATEGORY_FILE):
                 continue
