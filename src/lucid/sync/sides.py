@@ -7,26 +7,12 @@ from lucid.changes.outside import look_outside
 from lucid.changes.writer import Writer
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
-from lucid.model import LucidError, Settings, Snapshot, StoreSpec
-from lucid.storage.folder import SETTINGS_FILE, Folder
+from lucid.model import LucidError, Snapshot, StoreSpec
+from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.metadata import check_version
-from lucid.storage.reading import StoreReader
 from lucid.storage.settings import parse_settings
 
 Specs = Mapping[str, StoreSpec]
-
-
-class _WithStores(Workspace):
-    """The same brain, read as if it declared `specs`."""
-
-    def __init__(self, workspace: Workspace, specs: Specs) -> None:
-        super().__init__(workspace.root)
-        self._fixed = workspace.settings._replace(stores=specs)
-        self.folder, self.reader = Folder(self.root, specs), StoreReader(specs)
-
-    @property
-    def settings(self) -> Settings:
-        return self._fixed
 
 
 def repository_of(workspace: Workspace) -> Repository:
@@ -67,7 +53,7 @@ def load_side(workspace: Workspace, rev: str) -> Snapshot:
         for name, spec in declared(workspace, rev).items()
         if name not in ours or _layout(spec) != _layout(ours[name])
     }
-    return (_WithStores(workspace, {**ours, **other}) if other else workspace).load(rev)
+    return (Workspace(workspace.root, other) if other else workspace).load(rev)
 
 
 def check_withheld(workspace: Workspace, base: str, rev: str, name: str) -> None:
@@ -113,5 +99,5 @@ def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
                 f"make the same change to {SETTINGS_FILE} and to the files here first"
             )
     if extra := {store: spec for store, spec in theirs.items() if store not in ours}:
-        return Writer(_WithStores(workspace, {**ours, **extra}))
+        return Writer(Workspace(workspace.root, extra))
     return writer
