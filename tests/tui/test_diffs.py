@@ -19,10 +19,10 @@ def rewording(old, new):
     return list(lines_of((FactEdit(fact, replace(fact, text=new)),)))
 
 
-def drawn(lines, width):
+def drawn(lines, width, evidence=()):
     console = Console(width=width, theme=text_styles(None), color_system=None)
     with console.capture() as capture:
-        console.print(*diff_blocks(lines))
+        console.print(*diff_blocks(lines, evidence))
     return capture.get()
 
 
@@ -32,6 +32,14 @@ def test_a_narrow_pane_leaves_out_the_unchanged_ends_of_a_long_fact():
     narrow = drawn(lines, 50)
     assert "6%" in narrow and "4%" in narrow and narrow.count("⋯") == 4 and "First" not in narrow
     assert drawn(lines, 100).count("First") == 2
+
+
+def test_a_narrow_pane_shows_a_long_fact_that_stays_around_its_evidence():
+    text = "Far from it. " * 9 + "The cap is 80,000 words." + " Far from it." * 9
+    lines = list(lines_of((), [Fact(id="1", store="MEMORY", text=text)]))
+    narrow = drawn(lines, 50, ["80,000"])
+    assert "80,000" in narrow and narrow.count("⋯") == 2 and narrow.count("Far") < 7
+    assert drawn(lines, 50).count("Far") == drawn(lines, 100, ["80,000"]).count("Far") == 18
 
 
 @given(WORDS, WORDS, WORDS, WORDS)

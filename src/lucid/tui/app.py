@@ -1,7 +1,7 @@
 """The app: it holds one workbench, and hands each key to whoever carries out its action."""
 
-import gc
 import os
+import signal
 import sys
 from contextlib import suppress
 from functools import partial
@@ -22,6 +22,7 @@ from lucid.tui.header import footer
 from lucid.tui.help import help_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK
+from lucid.tui.pauses import PAUSE, leave_collecting_to_pauses
 from lucid.tui.shell import Shell, Typed, key_of
 from lucid.tui.widgets.bar import Bar
 from lucid.tui.widgets.page import Page
@@ -66,6 +67,7 @@ class LucidApp(Shell):
         if self._bad_theme:
             self.complain(self._bad_theme)
         self.set_interval(_THEME_LOOKS_APART, self._follow_theme)
+        self.set_interval(PAUSE, self.collector.collect_if_paused)
         if self.workbench:
             self.call_after_refresh(remember_brain, self.workbench.live.brain.root)
         else:
@@ -140,7 +142,7 @@ class LucidApp(Shell):
         self.exit()
 
     def do_suspend(self) -> None:
-        self.action_suspend_process()
+        self.hand_over(_stop_until_continued)
 
     def do_help(self) -> None:
         self.open(Reader("Keys", help_blocks(self._view_title)))
@@ -190,11 +192,17 @@ class LucidApp(Shell):
         self.open(Picker("Theme", options, before.name, cancelled=partial(self.wear, before)))
 
 
+def _stop_until_continued() -> None:
+    """Textual's own handlers stop even with no shell to come back from, as under `ssh -t`."""
+    handlers = {s: signal.signal(s, signal.SIG_DFL) for s in (signal.SIGTSTP, signal.SIGCONT)}
+    os.killpg(0, signal.SIGTSTP)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+
+
 def run(brain: Brain | None, offered: Path | None = None) -> None:
-    # A brain is many long-lived objects, which the collector would walk again and again as it
-    # loads; and a worker should hand the interpreter back to a key press at once.
-    gc.set_threshold(50_000, 20, 100)
-    sys.setswitchinterval(0.001)
+    leave_collecting_to_pauses()
+    sys.setswitchinterval(0.001)  # a worker hands the interpreter back to a key press at once
     if "ESCDELAY" not in os.environ:  # Textual's 100 ms joins esc to a quick typist's next key
         constants.ESCAPE_DELAY = 0.025  # type: ignore[misc]
     today()  # a bad LUCID_TODAY is refused here, and not in the middle of a paint

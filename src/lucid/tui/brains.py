@@ -26,7 +26,7 @@ def _opened(root: Path) -> Opened:
     return (Brain.open(root), None) if is_brain(root) else Brain.adopt(root)
 
 
-def _fetch_model(live: LiveBrain) -> None:
+def _fetch_model(live: LiveBrain, tell: Callable[[str], None]) -> None:
     """As `lucid init` does; in a process of its own, which ends with the workbench."""
 
     async def fetch() -> None:
@@ -41,7 +41,7 @@ def _fetch_model(live: LiveBrain) -> None:
             await process.wait()
             raise
         if why := model_missing():
-            live.shell.say(f"Lucid will match on words alone: {why}", style="muted")
+            tell(f"Lucid will match on words alone: {why}.")
         else:
             live.dream_afresh()
 
@@ -57,8 +57,9 @@ def brain_options(
             brain, outcome = opened
             live = use(brain)
             if outcome:
-                shell.say(f"✓ {outcome.summary}", *outcome.notes)
-                _fetch_model(live)
+                tell = partial(shell.say, f"✓ {outcome.summary}", *outcome.notes)
+                tell()
+                _fetch_model(live, tell)
             else:
                 shell.say(f"Opened {short_path(brain.root)}")
 

@@ -11,13 +11,15 @@ from rich.text import Text
 from lucid.changes.display import Line, Span, lines_of, shown
 from lucid.model import Change
 from lucid.text.visible import counted
-from lucid.tui.paint import BLANK, Beside, Block, Hanging, safe_line
+from lucid.tui.paint import BLANK, Beside, Block, Hanging, fitted, safe_line
 
 SIGN_STYLES = {"+": "added", "-": "removed", "~": "warning", "@": "title", " ": "muted"}
 _MARKED = {"+": "added.word", "-": "removed.word", "~": "warning"}
 _MOST_LINES = 400
 _CONTEXT_LINES = 2
 _CONTEXT_CHARACTERS = 16
+_EVIDENCE_CONTEXT = 30
+_LONG_FACT = 160
 _ROOM_FOR_STORE = 60
 
 
@@ -40,7 +42,12 @@ class _Subject(NamedTuple):
                 place = line.place
             lead = (f"{line.place:<8} " if beside and line.place else "", "muted")
             sign = (f"{line.sign} " * (line.sign != "@"), SIGN_STYLES[line.sign])
-            yield Hanging(Text.assemble(lead, sign), self._words(line))
+            words = self._words(line)
+            if narrow and line.sign == " " and line.place:
+                words = _around_evidence(words)
+            elif narrow and line.sign == " ":  # a file's unchanged line
+                words = fitted(words, options.max_width - 2)
+            yield Hanging(Text.assemble(lead, sign), words)
 
     def _words(self, line: Line) -> Text:
         words = Text(style="" if line.sign in " ~" else SIGN_STYLES[line.sign])
@@ -69,6 +76,20 @@ def _abridged(old: Line, new: Line) -> Iterator[Line]:
         if tail:
             spans[-1] = Span(spans[-1].text[:-tail] + "⋯")
         yield line._replace(spans=spans)
+
+
+def _around_evidence(words: Text) -> Text:
+    """Of a long fact that stays as it is, the part that the proposal is about."""
+    found = [span for span in words.spans if span.style == "evidence"]
+    if not found or len(words) < _LONG_FACT:
+        return words
+    start = max(min(span.start for span in found) - _EVIDENCE_CONTEXT, 0)
+    end = max(span.end for span in found) + _EVIDENCE_CONTEXT
+    start, end = (
+        words.plain.rfind(" ", 0, start) + 1,
+        f"{words.plain} ".find(" ", min(end, len(words))),
+    )
+    return Text.assemble("⋯ " * bool(start), words[start:end], " ⋯" * (end < len(words)))
 
 
 def _unmarked_lead(spans: Sequence[Span]) -> int:

@@ -31,7 +31,7 @@ def _listen(requests: SimpleQueue[int]) -> None:
 
 
 def serve(root: Path) -> None:
-    os.nice(5)
+    os.nice(10)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     copyreg.pickle(Blob, lambda blob: (Blob.of, (blob.read(), blob.executable)))
     brain, asked, told = Brain(root), 0, ("", 0.0)

@@ -73,8 +73,9 @@ class Dreamer:
     async def _ask(self) -> list[Proposal]:
         if self._process is None:
             command = (sys.executable, "-P", "-m", "lucid.tui.dream_process", str(self._root))
+            # A group, and not a session, of its own: Linux ignores niceness between sessions.
             self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+                *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0
             )
             self._asked, self._length = 0, 0
         process = self._process

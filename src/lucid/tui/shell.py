@@ -11,8 +11,9 @@ from textual.widget import AwaitMount, Widget
 
 from lucid.model import LucidError
 from lucid.tui.failures import explained
-from lucid.tui.jobs import Jobs
+from lucid.tui.jobs import Jobs, Result
 from lucid.tui.paint import safe, sentence
+from lucid.tui.pauses import Collector
 from lucid.tui.themes import Palette, text_styles, widget_theme
 from lucid.tui.widgets.messages import Messages
 from lucid.tui.widgets.panel import Drawn
@@ -41,6 +42,7 @@ class Shell(App[None], inherit_bindings=False):
         super().__init__(ansi_color=self.colourless or None)
         self.jobs = Jobs(self, self.complain)
         self.messages = Messages()
+        self.collector = Collector()
         self.dialogs: list[Dialog] = []
         self._mounting: list[AwaitMount] = []
         self.console.push_theme(text_styles(None))
@@ -65,16 +67,16 @@ class Shell(App[None], inherit_bindings=False):
         self.copy_to_clipboard(text)
         self.say(f"Sent {what} to the terminal's clipboard ({len(text):,} characters)")
 
-    def hand_over(self, edit: Callable[[], str]) -> str:
-        """Lend the terminal to the person's editor."""
+    def hand_over(self, work: Callable[[], Result]) -> Result:
+        """Lend the terminal to the person's editor or shell."""
         try:
             with self.suspend():
                 try:
-                    return edit()
+                    return work()
                 except (LucidError, OSError) as error:  # Textual would not resume after it
                     failure = explained(error)
         except SuspendNotSupported:
-            failure = LucidError("this terminal cannot be lent to an editor")
+            failure = LucidError("this terminal cannot be lent to another program")
         raise failure
 
     def add(self, parent: Widget, child: Widget, before: Widget | None = None) -> None:
@@ -116,6 +118,7 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     async def _deliver(self, event: Typed) -> None:
+        self.collector.key_pressed()
         await self.jobs.catch_up()
         while self._mounting:
             await self._mounting.pop(0)

@@ -13,6 +13,7 @@ from lucid.tui.shell import Shell, Typed, key_of
 from lucid.tui.widgets.panel import Panel
 
 LEAVING = ("escape", "ctrl+c")
+MOVING_WHILE_TYPING = ("up", "down", "pageup", "pagedown")
 
 
 def move_in(panel: Panel, action: str) -> bool:

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lucid.model import LucidError
-from lucid.tui.dialogs.dialog import Dialog, move_by_key
+from lucid.tui.dialogs.dialog import MOVING_WHILE_TYPING, Dialog, move_by_key
 from lucid.tui.paint import Block, fitted, matching, notice, safe, safe_line, spread
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import Field
@@ -65,7 +65,7 @@ class Picker(Dialog):
             if option := self.list.current:
                 self.shell.close(self)
                 option.pick()
-        elif key in ("up", "down", "pageup", "pagedown"):
+        elif key in MOVING_WHILE_TYPING:
             move_by_key(self.list, key)
         else:
             await self._field.take(event)

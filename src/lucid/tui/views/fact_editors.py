@@ -88,9 +88,7 @@ class FactEditor(Editor):
         if fact is None:
             added, outcome = edits.add(text, self._store, self._not_a_secret)
             self._saved_id = added.id
-            return (
-                outcome if outcome.rev else outcome._replace(summary="That fact is there already")
-            )
+            return outcome if outcome.rev else outcome._replace(summary="It is there already")
         if fact.store != self._store:
             moved = edits.move([fact], self._store)
             fact = self._fact = next(e.after for e in fact_edits(moved.change) if e.after)

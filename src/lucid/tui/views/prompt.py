@@ -69,11 +69,9 @@ class PromptView(View[Part]):
         for name, chip in zip(names, chips, strict=True):
             chip.stylize(Style(meta={"harness": name}))
         end = names.index(chosen) + 1 if names else 0
-        start = next(
-            at
-            for at in range(end + 1)
-            if sum(c.cell_len for c in chips[at:end]) < width - 10 or at == end
-        )
+        start = 0
+        while start < end - 1 and sum(chip.cell_len for chip in chips[start:end]) >= width - 10:
+            start += 1
         return Text.assemble(("Harness ", "muted"), "…" * bool(start), *chips[start:])
 
     def _draw_fill(self, width: int) -> Text:
@@ -95,7 +93,7 @@ class PromptView(View[Part]):
             self._built, self._problem = built, problem
             self._fill.redraw()
             self.relist()
-            if not had_task:  # what a task changes in the whole prompt is mostly out of sight
+            if built and built.skills and not had_task:  # in the whole prompt they are out of sight
                 self.list.select(_FOR_THE_TASK)
 
         self._harnesses.redraw()

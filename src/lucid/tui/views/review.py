@@ -80,13 +80,10 @@ class ReviewView(View[Item]):
         words = Text.assemble(
             (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" * skipped)
         )
-        if (
-            proposal.entries
-            and not arrow
-            and not proposal.entries[0].text.startswith(proposal.title.rstrip("…"))
-        ):
-            words += safe_line(f"  {proposal.entries[0].text}", "muted")
-        sureness = Text("sure", "good") if proposal.sure else Text("maybe", "muted")
+        first = proposal.entries[0].text if proposal.entries and not arrow else ""
+        if first and not first.startswith(proposal.title.rstrip("…")):
+            words += safe_line(f"  {first}", "muted")
+        sureness = Text(_sureness(proposal), "good" if proposal.sure else "muted")
         if width < _ROOM_FOR_SURENESS:
             return spread(words, Text(" " if proposal.sure else "?", "muted"), width)
         return spread(words, Text("later", "muted") if skipped else sureness, width)
@@ -100,7 +97,7 @@ class ReviewView(View[Item]):
 
     def describe(self, row: Item) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
-        title = f"{row.proposal.kind.capitalize()} · {'sure' if row.proposal.sure else 'maybe'}"
+        title = f"{row.proposal.kind.capitalize()} · {_sureness(row.proposal)}"
         self.pane.label(safe_line(title), freed(change := decision.change, snapshot))
         effect = partial(effect_blocks, self.brain, change, self.live.harness)
         return self.later(
@@ -221,6 +218,10 @@ def _kind_names(proposal: Proposal) -> tuple[str, str]:
     return proposal.kind, _SHORT_KINDS.get(proposal.kind, proposal.kind)
 
 
+def _sureness(proposal: Proposal) -> str:
+    return "sure" if proposal.sure else "maybe"
+
+
 def _words(proposal: Proposal) -> str:
-    sureness, texts = "sure" if proposal.sure else "maybe", (f.text for f in proposal.entries)
-    return " ".join((*_kind_names(proposal), sureness, proposal.title, *texts))
+    texts = (fact.text for fact in proposal.entries)
+    return " ".join((*_kind_names(proposal), _sureness(proposal), proposal.title, *texts))

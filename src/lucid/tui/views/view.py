@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from lucid.model import Fact, LucidError
-from lucid.tui.dialogs.dialog import LEAVING, move_by_key, move_in
+from lucid.tui.dialogs.dialog import LEAVING, MOVING_WHILE_TYPING, move_by_key, move_in
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, Blocks, advice, notice
 from lucid.tui.shell import Typed, key_of
@@ -114,7 +114,7 @@ class View(Widget, Generic[Row]):
             self.set_typing(False)
             if key in LEAVING:
                 self.clear_field()
-        elif key in ("up", "down", "pageup", "pagedown"):
+        elif key in MOVING_WHILE_TYPING:
             move_by_key(self.list, key)
         else:
             await self.field.take(event)

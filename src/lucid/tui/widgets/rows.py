@@ -111,10 +111,8 @@ class RowList(Panel, Generic[Row]):
 
     def on_click(self, event: events.Click) -> None:
         y = event.y - self._framed
-        index, inside = (
-            self.top + y,
-            0 <= y < self.rows_in_sight and event.x < self.outer_size.width - 1,
-        )
+        index = self.top + y
+        inside = 0 <= y < self.rows_in_sight and event.x < self.outer_size.width - 1
         if inside and index < len(self.rows) and not isinstance(self.rows[index], Heading):
             if event.chain == 1:
                 self.cursor = index  # not scrolled, so that a second click finds the same row
