@@ -21,9 +21,9 @@ SCENES = {
     "facts": ["j"] * 2,
     "skills": ["2", "G", "k"],
     "review": ["3", "/", *"voice", "enter", "escape"],
-    "history": ["a", "4"],
-    "prompt": ["5", "l", "l", "l", "enter", *"run the market scan", "enter"],
+    "prompt": ["5", "l", "l", "l", "enter", *"run the market scan", "enter", "g"],
     "compare": ["=", *"assistant", "enter"],
+    "history": ["escape", "3", "a", "4"],
 }
 
 
