@@ -1,8 +1,6 @@
 """Runs every detector over the evidence."""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
 from lucid.dreaming.budget import budgets
 from lucid.dreaming.constraint import breaches, buried, hard_rules
@@ -18,21 +16,10 @@ from lucid.dreaming.skill_conflict import skill_conflicts
 from lucid.dreaming.stale import doubts, is_record, rot
 from lucid.dreaming.topic import topics
 from lucid.model import Fact, Proposal
+from lucid.storage.collector import collector_paused
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A dream makes many small objects and no cycles, and tracing them takes a quarter of it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def dream(evidence: Evidence) -> list[Proposal]:
     """All open proposals, surest and most useful first."""
     evidence.progress("looking for secrets", 0)
