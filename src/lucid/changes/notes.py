@@ -6,7 +6,7 @@ from contextlib import suppress
 from lucid.changes.diff import fact_edits, stores_of
 from lucid.changes.guards import overage
 from lucid.history.workspace import Workspace
-from lucid.model import Change, LucidError, Snapshot
+from lucid.model import Change, Fact, LucidError, Settings, Snapshot
 from lucid.storage.hermes import DEFAULT_LIMITS
 from lucid.text.credentials import holds_secret
 
@@ -21,20 +21,20 @@ def notes_on(
     for _, new, _ in fact_edits(change):
         if new and new.kind == "constraint" and not after.stores[new.store].spec.always:
             yield f"{new.store} is only searched, so constraint {new.id} is in no prompt there."
-    yield from _plain_history(change, before, after)
+    for was, now in made_private(change, workspace.settings):
+        if not holds_secret(was, before.marks):  # if it does, git never held it
+            yield f"`lucid forget {now.id} --plain` erases its plain history."
     if workspace.settings.hermes:
         yield from _for_hermes(before, after, workspace)
 
 
-def _plain_history(change: Change, before: Snapshot, after: Snapshot) -> Iterator[str]:
-    """A fact that moves to a private store is still readable in the commits that held it."""
-    private = after.stores.keys() - after.plain_stores
+def made_private(change: Change, settings: Settings) -> list[tuple[Fact, Fact]]:
+    """Each fact that moved to a private store: as it was in the clear, and as it is now."""
+    private = {name for name, spec in settings.stores.items() if spec.private}
     edits = fact_edits(change)
     left = {old.text: old for old, new, _ in edits if old and not new and old.store not in private}
-    for _, new, _ in edits:
-        was = left.get(new.text) if new and new.store in private else None
-        if new and was and not holds_secret(was, before.marks):
-            yield f"`lucid forget {new.id} --plain` erases its plain history."
+    arrived = (new for _, new, _ in edits if new and new.store in private)
+    return [(left[new.text], new) for new in arrived if new.text in left]
 
 
 def _for_hermes(before: Snapshot, after: Snapshot, workspace: Workspace) -> Iterator[str]:

@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lucid.changes.diff import fact_edits
-from lucid.changes.notes import OFFER_RECALL
+from lucid.changes.notes import OFFER_RECALL, made_private
 from lucid.changes.writer import Outcome
 from lucid.model import LucidError
 from lucid.tui.dialogs.reader import Confirm
@@ -23,11 +22,7 @@ def follow_up(live: LiveBrain, outcome: Outcome) -> None:
         from lucid.tui.connecting import offer_recall
 
         offer_recall(live, lambda _: None)  # if it cannot be offered, the note says how to connect
-    private = {name for name, spec in live.settings.stores.items() if spec.private}
-    edits = fact_edits(outcome.change)
-    left_the_open = {old.text for old, _, _ in edits if old and old.store not in private}
-    hidden = [new for _, new, _ in edits if new and new.store in private]
-    if ids := [fact.id for fact in hidden if fact.text in left_the_open]:
+    if ids := [now.id for _, now in made_private(outcome.change, live.settings)]:
         _offer_to_erase_plain(live, ids)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import accumulate, cycle, islice, pairwise
 from typing import NamedTuple
 
@@ -12,11 +11,9 @@ from lucid.brain import Brain
 from lucid.changes.display import shown
 from lucid.model import Fact
 from lucid.prompt.parts import Omission, Prompt, Section, estimate_tokens
+from lucid.sessions.verdicts import skill_verdicts
 from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_line, sentence
 from lucid.tui.themes import FILLS
-
-_CANDIDATES = 8
-_ALWAYS_SHOWN = 3  # of those, however far they are from the task
 
 
 class Built(NamedTuple):
@@ -34,31 +31,9 @@ def build(brain: Brain, harness: str, task: str) -> Built:
     prompt = brain.preview(harness, task)
     text = prompt.text
     tokens = estimate_tokens(text) + sum(estimate_tokens(aside.text) for aside in prompt.asides)
-    skills = list(_skills_for(brain, prompt, task)) if task else []
+    skills = list(skill_verdicts(brain.context, prompt, task)) if task else []
     lines = [shown(section.text).split("\n") for section in prompt.sections]
     return Built(prompt, task, len(text), tokens, lines, skills)
-
-
-def _skills_for(brain: Brain, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
-    """The best candidates among all skills, those that the harness cannot see included."""
-    loaded = {name for section in prompt.sections for name in section.skills}
-    omitted = {o.subject.name: o.why for o in prompt.left_out if not isinstance(o.subject, Fact)}
-    match = partial(brain.context.match_skills, task, _CANDIDATES, near_misses=True)
-    hits = {hit.name: hit for hit in (*match(), *match(harness=prompt.harness.name))}
-    ranked = sorted(hits.values(), key=lambda hit: (hit.name not in loaded, -hit.score))
-    for hit in (h for at, h in enumerate(ranked) if at < _ALWAYS_SHOWN or h.fits or h.words):
-        words = f"shares {', '.join(hit.words)}" if hit.words else "shares no word"
-        if hit.name in loaded:
-            why = "loaded"
-        elif hit.name in omitted:
-            why = omitted[hit.name]
-        elif picks_for_itself(prompt):
-            why = "a likely pick" if hit.fits else "an unlikely pick"
-        elif hit.fits:
-            why = "others fit better"
-        else:
-            why = "its name and description are too far from the task"
-        yield hit.name, hit.name in loaded, f"{why} (score {hit.score:.2f}; {words})"
 
 
 def picks_for_itself(prompt: Prompt) -> bool:
