@@ -44,7 +44,15 @@ def through_the_command_line(root, words, writes=True):
             "log ID": lambda: lucid("log", fact_id),
             "dream": lambda: lucid("dream", "--json"),
             "check": lambda: lucid("check"),
-            "export": lambda: lucid("export"),
+            "export": lambda: lucid("export", f"{root}.jsonl"),
+            "import, with nothing new": lambda: lucid("import", f"{root}.jsonl"),
+            "revert": lambda: lucid("revert", "HEAD"),
+            "branch create, then drop": lambda: [
+                lucid("branch", do, "try") for do in ("create", "drop")
+            ],
+            "add, then forget": lambda: lucid(
+                "forget", lucid("add", words.fact()).strip(), "--yes"
+            ),
             "add, then sync": lambda: (lucid("add", words.fact()), lucid("sync", hub)),
         }
     return {name: milliseconds(call, runs=3) for name, call in calls.items()}

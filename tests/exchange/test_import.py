@@ -138,7 +138,7 @@ def test_topic_files_keep_their_names_in_another_memory_folder(tmp_path):
         ("a.jsonl", b'{"text": "a"}\n\n{"text": 4}', 'line 3: "text" must be text'),
         ("a.jsonl", b'{"text": "a", "created": "01/02/2024"}', 'line 1: "created" must be a date'),
         ("a.json", b'{"results": [\n{"memory": "a"},\n{"id": 1}]}', "line 3: expected an object"),
-        ("a.json", b'{"results": [\n{"memory": "a"},\n]}', "line 3: not valid JSON"),
+        ("a.json", b'{"results": [\n{"memory": "a"},\noops]}', "line 3: not valid JSON"),
         ("a.json", b"[" * 100_000, "line 1: the JSON is too deep"),
         ("a.md", b"- a\n- caf\xe9\n", "line 2, is not valid UTF-8"),
         ("a.md", "- a\n".encode("utf-16-le"), "line 1, has a zero byte"),
