@@ -196,6 +196,9 @@ class Snapshot:
         """The names of those that are not encrypted."""
         return {name for name, store in self.stores.items() if not store.spec.private}
 
+    def is_private(self, fact: Fact) -> bool:
+        return fact.store in self.stores and self.stores[fact.store].spec.private
+
     @cached_property
     def by_id(self) -> Mapping[str, Fact]:
         return {fact.id: fact for store in self.stores.values() for fact in store.facts}
@@ -219,6 +222,11 @@ def tombstone_mark(text: str) -> str:
 def breach_mark(fact_id: str) -> str:
     """Marks a protected fact that someone else changed. Its value names the old version."""
     return "breach:" + fact_id
+
+
+def breached_ids(marks: Mapping[str, str]) -> list[str]:
+    prefix = breach_mark("")
+    return [key.removeprefix(prefix) for key in marks if key.startswith(prefix)]
 
 
 class Skill(NamedTuple):

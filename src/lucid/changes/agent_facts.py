@@ -50,7 +50,7 @@ def correcting(standing: Standing, fact_id: str, text: str, private: str = "") -
     old = _named(standing, fact_id)
     if text == old.text:
         return Decision(Receipt("known", "The fact says that already.", old.id))
-    hides = private and not _is_private(standing, old)
+    hides = private and not standing.snapshot.is_private(old)
     new = replace(old, text=text, store=private if hides else old.store)
     check(standing, (FactEdit(old, new),))
     new = _kept_private(standing, new, _related(standing, new))
@@ -80,10 +80,6 @@ def _comparable(standing: Standing, fact: Fact) -> Iterator[Fact]:
     return (f for f in _readable(standing) if not under_another_heading(f, fact, stores[f.store]))
 
 
-def _is_private(standing: Standing, fact: Fact) -> bool:
-    return standing.snapshot.stores[fact.store].spec.private
-
-
 def _called(fact: Fact) -> str:
     return {"constraint": "a constraint", "episode": "an episode"}.get(fact.kind, "a fact")
 
@@ -91,7 +87,7 @@ def _called(fact: Fact) -> str:
 def _named(standing: Standing, fact_id: str) -> Fact:
     """A fact that is hidden from the harness gives the same error as one that does not exist."""
     fact = by_prefix(fact_id.strip(), {fact.id: fact for fact in _readable(standing)}, "fact")
-    if not _is_private(standing, fact) and holds_secret(fact, standing.snapshot.marks):
+    if not standing.snapshot.is_private(fact) and holds_secret(fact, standing.snapshot.marks):
         raise Refusal(f"fact {fact.id} holds a credential, so only the person can change it")
     return fact
 
@@ -102,11 +98,11 @@ def _why_wait(standing: Standing, old: Fact | None, new: Fact | None) -> str:
     if old and old.pinned:
         return "the fact is pinned"
     # What it wrote after reading private facts is still its own.
-    own = old and _is_private(standing, old) and old.source == standing.harness.name
+    own = old and standing.snapshot.is_private(old) and old.source == standing.harness.name
     if old and old.store != standing.harness.store and not own:
         return f"it does not write {old.store}"
     gone = new and tombstone_mark(new.text) in standing.snapshot.marks
-    if new and gone and not _is_private(standing, new):
+    if new and gone and not standing.snapshot.is_private(new):
         return "the person removed these words before"
     return ""
 
@@ -121,7 +117,7 @@ def _related(standing: Standing, fact: Fact) -> Related:
     return [
         (others[at], verdict)
         for at, verdict in hits
-        if _is_private(standing, others[at])
+        if standing.snapshot.is_private(others[at])
         or not holds_secret(others[at], standing.snapshot.marks)
     ]
 
@@ -139,7 +135,7 @@ def _repeat(standing: Standing, fact: Fact, twin: Fact) -> Decision:
     known = Decision(Receipt("known", f"Already known, in {twin.store}: {_quote(twin)}", twin.id))
     if fact.kind != "constraint" or twin.kind == "constraint":
         return known
-    loaded = standing.snapshot.stores[twin.store].spec.always or _is_private(standing, twin)
+    loaded = standing.snapshot.stores[twin.store].spec.always or standing.snapshot.is_private(twin)
     rule = replace(twin, kind="constraint", store=twin.store if loaded else fact.store)
     done = known._replace(change=(FactEdit(twin, rule),))
     return settle(standing, done, "makes a fact a constraint", _why_wait(standing, twin, rule))
@@ -147,10 +143,10 @@ def _repeat(standing: Standing, fact: Fact, twin: Fact) -> Decision:
 
 def _kept_private(standing: Standing, fact: Fact, found: Related) -> Fact:
     """Words that restate or dispute a private fact would give it away."""
-    if _is_private(standing, fact):
+    if standing.snapshot.is_private(fact):
         return fact
-    private = [old for old in _readable(standing) if _is_private(standing, old)]
-    told = [old for old, _ in found if _is_private(standing, old)]
+    private = [old for old in _readable(standing) if standing.snapshot.is_private(old)]
+    told = [old for old, _ in found if standing.snapshot.is_private(old)]
     told += [old for old in private if old.text in fact.text]
     return replace(fact, store=told[0].store) if told else fact
 
@@ -158,7 +154,7 @@ def _kept_private(standing: Standing, fact: Fact, found: Related) -> Fact:
 def _identified(standing: Standing, fact: Fact) -> Fact:
     """A repeated text gets another id than a new one, which would tell a harness that a fact
     hidden from it says the same. So such a harness's ids come from its name too."""
-    if _is_private(standing, fact):
+    if standing.snapshot.is_private(fact):
         return fact
     harness = standing.harness
     sees_all = harness.topics is None and standing.snapshot.plain_stores <= set(harness.reads)
@@ -220,7 +216,7 @@ def _contradictions(standing: Standing, fact: Fact, rivals: Related) -> Iterator
     from lucid.dreaming.pairs import Judged
 
     for old, verdict in rivals:
-        if _is_private(standing, fact) or _is_private(standing, old):
+        if standing.snapshot.is_private(fact) or standing.snapshot.is_private(old):
             continue
         for proposal in contradictions(standing.evidence(), [Judged(fact, old, verdict)]):
             # Dates cannot order two facts of one day, but here the order is known.

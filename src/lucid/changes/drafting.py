@@ -16,7 +16,7 @@ from lucid.changes.summary import commit_for
 from lucid.changes.withhold import publishable
 from lucid.history.commits import Commit, commit_stream
 from lucid.history.refs import changed_paths
-from lucid.history.repository import Landing, Repository
+from lucid.history.repository import Landing
 from lucid.history.workspace import Workspace
 from lucid.model import Author, Blob, Change, LucidError, Operation, Snapshot
 from lucid.storage.formats.registry import format_of
@@ -120,14 +120,14 @@ def draft_commit(
     public = choose(seen)
     commit = _outside_commit(seen, public)
     if intent.action != OUTSIDE_ACTION:
-        name = intent.author.name if intent.author else _repository(workspace).identity[0]
+        name = intent.author.name if intent.author else workspace.require_repository().identity[0]
         commit = commit._replace(
             action=intent.action, summary=intent.summary, author=name, date=intent.date
         )
     landing, records = _landing(workspace, seen, [(commit, public)], seen.paths)
     if intent.action == OUTSIDE_ACTION and public is not seen.public:
         # Records that came with the edits, as from a backup, still describe those that are left.
-        revision = _repository(workspace).at(seen.rev or None)
+        revision = workspace.require_repository().at(seen.rev or None)
         records = [write for write in records if write.before == revision.blob(write.path)]
     change = diff(seen.committed, public, seen.paths)
     if not landing.paths:
@@ -138,7 +138,7 @@ def draft_commit(
 def draft_checkout(
     workspace: Workspace, seen: Outside, change: Change, branch: str, rev: str
 ) -> Draft:
-    repository, target = _repository(workspace), workspace.load(rev)
+    repository, target = workspace.require_repository(), workspace.load(rev)
     result = rendered(_applied(seen.work, change, force=False), seen.work)
     happened = diff(seen.work, result, [edit.path for edit in file_edits(change)])
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
@@ -147,11 +147,6 @@ def draft_checkout(
     stream = f"reset refs/heads/{branch}\nfrom {rev}\n\n".encode()
     landing = Landing(seen.rev or None, branch, stream, paths)
     return Draft([*writes, *records], moves, landing, target, happened, f"On {branch}")
-
-
-def _repository(workspace: Workspace) -> Repository:
-    assert workspace.repository, "the writer makes one first"
-    return workspace.repository
 
 
 def _applied(work: Snapshot, change: Change, force: bool) -> Snapshot:
@@ -197,7 +192,7 @@ def _landing(
     paths: Sequence[str],
 ) -> tuple[Landing, list[Write]]:
     """The commits in order, and the writes that give `.lucid/` the last one's records."""
-    repository = _repository(workspace)
+    repository = workspace.require_repository()
     revision, previous = repository.at(seen.rev or None), seen.committed
     records: dict[str, bytes | None] = {}
     contents: list[tuple[Commit, dict[str, Blob | None]]] = []

@@ -13,7 +13,17 @@ from lucid.changes.outside import Outside, look_outside
 from lucid.changes.stamps import version_of
 from lucid.changes.waiting import waiting_proposals
 from lucid.changes.writer import Outcome, Writer
-from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, Snapshot, breach_mark, today
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    Proposal,
+    Snapshot,
+    breach_mark,
+    breached_ids,
+    today,
+)
 from lucid.storage.hermes import scheduled_jobs
 from lucid.storage.lookup import by_prefix
 
@@ -60,12 +70,9 @@ class Review:
     def breaches(self, seen: Outside | None = None) -> list[Fact]:
         """The protected facts that someone else changed or removed, as they were."""
         seen = seen or look_outside(self._workspace, ())
-        prefix = breach_mark("")
         found = []
-        for key, version in seen.work.marks.items():
-            if not key.startswith(prefix):
-                continue
-            now = seen.work.by_id.get(fact_id := key.removeprefix(prefix))
+        for fact_id in breached_ids(seen.work.marks):
+            now, version = seen.work.by_id.get(fact_id), seen.work.marks[breach_mark(fact_id)]
             if now is None or version_of(now) != version:
                 versions = self._versions(fact_id, seen.committed)
                 found.append(next((was for was in versions if version_of(was) == version), None))

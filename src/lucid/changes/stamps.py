@@ -41,7 +41,7 @@ def stamped(change: Change, snapshot: Snapshot, author: Author) -> Change:
             new = replace(new, created=created, updated=day, source=source, session=session)
         if old and old.store != new.store:
             new = replace(new, form="")
-        if old and _is_private(old, snapshot) != _is_private(new, snapshot):
+        if old and snapshot.is_private(old) != snapshot.is_private(new):
             # An id made from the text would give it away, so the fact starts a new life.
             result += [FactEdit(old, None), FactEdit(None, replace(new, id=""), place)]
         else:
@@ -49,13 +49,9 @@ def stamped(change: Change, snapshot: Snapshot, author: Author) -> Change:
     return tuple(result)
 
 
-def _is_private(fact: Fact, snapshot: Snapshot) -> bool:
-    return fact.store in snapshot.stores and snapshot.stores[fact.store].spec.private
-
-
 def decided_by_person(change: Change, result: Snapshot) -> Iterator[MarkEdit]:
     """A text that the person drops gets a tombstone, and a fact that they touch is theirs again."""
-    edits = [edit for edit in fact_edits(change) if not _is_private(edit.fact, result)]
+    edits = [edit for edit in fact_edits(change) if not result.is_private(edit.fact)]
     texts = {fact.text for fact in result.facts} if any(edit.before for edit in edits) else set()
     for edit in edits:
         old, new = edit.before, edit.after
@@ -77,7 +73,7 @@ def noticed(outside: Change, work: Snapshot, folder: Folder) -> Iterator[Operati
     days: dict[str, str] = {}
     for edit in fact_edits(outside):
         old, new = edit.before, edit.after
-        if _is_private(edit.fact, work):
+        if work.is_private(edit.fact):
             continue
         changed = old and (new is None or version_of(new) != version_of(old))
         if old and changed and old.protected and breach_mark(old.id) not in work.marks:

@@ -29,9 +29,7 @@ class Timeline:
 
     @property
     def _repository(self) -> Repository:
-        if self._workspace.repository is None:
-            raise LucidError("this brain has no history yet: run `lucid init`")
-        return self._workspace.repository
+        return self._workspace.require_repository()
 
     def log(self, limit: int | None = None, skip: int = 0) -> list[Commit]:
         """Newest first."""

@@ -6,16 +6,15 @@ from dataclasses import replace
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import is_private, loss_note, propose
 from lucid.model import Blob, Choice, Fact, FactEdit, FileEdit, Proposal, digest, not_secret_mark
-from lucid.text.secrets import Secret, find_secrets, replace_secrets
+from lucid.text.credentials import secrets_in
+from lucid.text.secrets import Secret, replace_secrets
 
 _PRIVATE = "PRIVATE"
 _REDACTED = "[redacted]"
 
 
 def open_secrets(evidence: Evidence, text: str) -> list[Secret]:
-    """The credentials in a text, less those that a person said are none."""
-    marks = evidence.snapshot.marks
-    return [secret for secret in find_secrets(text) if not_secret_mark(secret.value) not in marks]
+    return secrets_in(text, evidence.snapshot.marks)
 
 
 def secrets_in_facts(evidence: Evidence) -> Iterator[Proposal]:

@@ -67,6 +67,11 @@ class Workspace:
             self._repository = find_repository(self.root, self.settings.stores.values())
         return self._repository
 
+    def require_repository(self) -> "Repository":
+        if self.repository is None:
+            raise LucidError("this brain has no history yet: run `lucid init`")
+        return self.repository
+
     def reopen(self) -> None:
         """Forget all that was read from git, after its history has been rewritten."""
         if self._repository is not None:

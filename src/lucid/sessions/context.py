@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.history.workspace import Workspace
-from lucid.model import Fact, Harness, Skill, Snapshot, breach_mark, today
+from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
@@ -103,8 +103,7 @@ class Context:
 
     def lost_constraints(self, harness: Harness, snapshot: Snapshot) -> list[str]:
         """A note, if another program took away a rule and the person has not decided yet."""
-        read, prefix = self._workspace.folder.read, breach_mark("")
-        ids = [key.removeprefix(prefix) for key in snapshot.marks if key.startswith(prefix)]
+        read, ids = self._workspace.folder.read, breached_ids(snapshot.marks)
         for name in harness.reads:
             ids += recorded_constraints(read(metadata_path(name)) or b"")
         if all(fact_id in snapshot.by_id for fact_id in ids):

@@ -98,7 +98,9 @@ class FactMerge:
 
     def _keep_both(self, ours: Fact, theirs: Fact) -> None:
         new_id = self._new_id(theirs)
-        if theirs.text == theirs.form and self._is_private(theirs):  # sealed: the line has the id
+        if theirs.text == theirs.form and self._theirs.is_private(
+            theirs
+        ):  # sealed: the line has the id
             line = new_id + theirs.text.removeprefix(theirs.id)
             twin = replace(theirs, id=new_id, text=line, form=line)
         else:
@@ -122,11 +124,12 @@ class FactMerge:
         at = ids.index(fact.id)
         return Place(ids[at - 1], ids[at + 1])
 
-    def _is_private(self, fact: Fact) -> bool:
-        return self._theirs.stores[fact.store].spec.private
-
     def _new_id(self, fact: Fact) -> str:
-        new_id = os.urandom(6).hex() if self._is_private(fact) else fresh_id(fact.text, self._taken)
+        new_id = (
+            os.urandom(6).hex()
+            if self._theirs.is_private(fact)
+            else fresh_id(fact.text, self._taken)
+        )
         self._taken.add(new_id)
         return new_id
 
