@@ -1,7 +1,8 @@
 """What a person does to facts. Each call is one commit.
 
 A fact is named by its id or a prefix of it, or is the `Fact` that the person saw: then the call is
-refused if someone has changed it since.
+refused if someone has changed it since. A call that would put private text in the clear raises
+ConsentError, unless it is `confirmed`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -31,6 +32,7 @@ from lucid.storage.settings import find_store
 from lucid.text.secrets import find_secrets
 
 Named = Fact | str
+Several = Named | Iterable[Named]  # one fact, or any number
 
 
 class FactEditor:
@@ -38,7 +40,12 @@ class FactEditor:
         self._writer = writer
 
     def add(
-        self, text: str, store: str = "MEMORY", not_a_secret: bool = False, **labels: Any
+        self,
+        text: str,
+        store: str = "MEMORY",
+        not_a_secret: bool = False,
+        confirmed: bool = False,
+        **labels: Any,
     ) -> tuple[Fact, Outcome]:
         """Append a fact, with any of the labels that `label` sets. A repeat is a no-op."""
         check_text(text := clean_text(text))
@@ -50,12 +57,17 @@ class FactEditor:
             return (FactEdit(None, fact), *_vouched_for(text, not_a_secret))
 
         with self._writer.exclusive():
-            outcome = self._writer.write(plan, Intent("add"))
+            outcome = self._writer.write(plan, Intent("add", confirmed=confirmed))
             written = [edit.fact for edit in fact_edits(outcome.change)]
             return next(iter(written), None) or _twin(self._load(), fact) or fact, outcome
 
     def edit(
-        self, fact: Named, text: str | None = None, not_a_secret: bool = False, **labels: Any
+        self,
+        fact: Named,
+        text: str | None = None,
+        not_a_secret: bool = False,
+        confirmed: bool = False,
+        **labels: Any,
     ) -> Outcome:
         changes = _labels(labels)
         if text is not None:
@@ -68,31 +80,32 @@ class FactEditor:
             )
 
         marks = _vouched_for(text or "", not_a_secret)
-        return self._each([fact], "edit", edited, marks)
+        return self._each([fact], "edit", edited, marks, confirmed)
 
-    def label(self, facts: Iterable[Named], **labels: Any) -> Outcome:
+    def label(self, facts: Several, **labels: Any) -> Outcome:
         """Set any of `kind`, `topic`, `pinned` and `expires`; an empty text clears the last two."""
         return self._each(facts, "update", lambda old: replace(old, **_labels(labels)))
 
-    def move(self, facts: Iterable[Named], store: str) -> Outcome:
+    def move(self, facts: Several, store: str, confirmed: bool = False) -> Outcome:
         name = self._store(store)
-        return self._each(facts, "move", lambda old: replace(old, store=name))
+        return self._each(facts, "move", lambda old: replace(old, store=name), confirmed=confirmed)
 
-    def remove(self, facts: Iterable[Named], confirmed: bool = False) -> Outcome:
+    def remove(self, facts: Several, confirmed: bool = False) -> Outcome:
         return self._each(facts, "remove", lambda old: None, confirmed=confirmed)
 
-    def place(self, facts: Sequence[Named], before: Named | None) -> Outcome:
+    def place(self, facts: Several, before: Named | None, confirmed: bool = False) -> Outcome:
         """Put the facts just ahead of another, in its store; with None, at the end of theirs."""
+        named = _listed(facts)
 
         def plan(snapshot: Snapshot) -> Change:
-            moved = _found(snapshot, facts)
+            moved = _found(snapshot, named)
             anchor = find_fact(snapshot, _id(before)) if before is not None else None
             if anchor and anchor.id in {fact.id for fact in moved}:
                 raise LucidError("a fact cannot be moved before itself")
             place = Place(following=anchor.id if anchor else None)
             return tuple(FactEdit(fact, _beside(fact, anchor, snapshot), place) for fact in moved)
 
-        return self._writer.write(plan, Intent("move"))
+        return self._writer.write(plan, Intent("move", confirmed=confirmed))
 
     def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
         """Replace a compound fact with `parts`, or with its own clauses."""
@@ -111,13 +124,13 @@ class FactEditor:
 
     def _each(
         self,
-        facts: Iterable[Named],
+        facts: Several,
         action: str,
         changed: Callable[[Fact], Fact | None],
         also: Change = (),
         confirmed: bool = False,
     ) -> Outcome:
-        named = list(facts)
+        named = _listed(facts)
 
         def plan(snapshot: Snapshot) -> Change:
             return (*(FactEdit(old, changed(old)) for old in _found(snapshot, named)), *also)
@@ -129,6 +142,10 @@ class FactEditor:
 
     def _load(self) -> Snapshot:
         return self._writer.workspace.load()
+
+
+def _listed(facts: Several) -> list[Named]:
+    return [facts] if isinstance(facts, Fact | str) else list(facts)
 
 
 def _id(fact: Named) -> str:

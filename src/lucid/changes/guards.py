@@ -45,7 +45,7 @@ class SecretError(LucidError):
 
 
 class ConsentError(LucidError):
-    """The change cannot be undone, so it needs `confirmed=True`."""
+    """The change cannot be undone, or lets private text out, so it needs `confirmed=True`."""
 
 
 def overage(store: Store, verb: str = "is") -> str | None:

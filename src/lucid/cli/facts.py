@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -26,6 +27,9 @@ from lucid.cli.output import (
 )
 from lucid.model import KINDS, LucidError
 from lucid.storage.settings import find_store
+
+if TYPE_CHECKING:
+    from lucid.changes.writer import Outcome
 
 _LABEL_OPTIONS = (
     click.option("--kind", type=click.Choice(KINDS), help="What sort of fact it is."),
@@ -94,33 +98,46 @@ def show(fact_id: str, as_json: bool) -> None:
 @click.argument("text")
 @click.option("--store", default="MEMORY", shell_complete=store_names, help="MEMORY by default.")
 @_label_options
+@yes_option
 @json_option
-def add(text: str, store: str, as_json: bool, **labels: Any) -> None:
+def add(text: str, store: str, yes: bool, as_json: bool, **labels: Any) -> None:
     """Append a fact, and print its id. With TEXT as -, read it from standard input."""
-    fact, outcome = open_brain().edits.add(text_argument(text), store, **labels)
-    if not as_json:
-        click.echo(fact.id)
-    report(outcome, as_json, **fact_json(fact))
+    adding = partial(open_brain().edits.add, text_argument(text), store, **labels)
+
+    def add_and_report(confirmed: bool) -> "Outcome":
+        fact, outcome = adding(confirmed=confirmed)
+        if not as_json:
+            click.echo(fact.id)
+        report(outcome, as_json, **fact_json(fact))
+        return outcome
+
+    with_consent(add_and_report, yes)
 
 
 @click.command()
 @click.argument("fact_id", metavar="ID", shell_complete=fact_ids)
 @click.argument("text", required=False)
 @_label_options
+@yes_option
 @json_option
-def edit(fact_id: str, text: str | None, as_json: bool, **labels: Any) -> None:
+def edit(fact_id: str, text: str | None, yes: bool, as_json: bool, **labels: Any) -> None:
     """Change a fact's text or labels. With neither given, open it in $EDITOR."""
     brain = open_brain()
     fact = brain.fact(fact_id)
+
+    def save(new_text: str | None) -> None:
+        editing = partial(brain.edits.edit, fact, new_text, **labels)
+        report(with_consent(lambda confirmed: editing(confirmed=confirmed), yes), as_json)
+
     if text is not None or any(v is not None for k, v in labels.items() if k != "not_a_secret"):
-        report(brain.edits.edit(fact, text and text_argument(text), **labels), as_json)
+        save(text and text_argument(text))
         return
     from lucid.storage.editor import edit_fact_text
 
     typed = edit_fact_text(fact, brain.settings.stores[fact.store], has_terminal())
     try:
-        report(brain.edits.edit(fact, typed, **labels), as_json)
-    except LucidError:
+        save(typed)
+    except (LucidError, click.Abort):
         click.echo(typed)  # so that a refusal does not lose it
         raise
 
@@ -129,13 +146,17 @@ def edit(fact_id: str, text: str | None, as_json: bool, **labels: Any) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=fact_ids)
 @click.option("--store", shell_complete=store_names, help="To the end of this store.")
 @click.option("--before", metavar="ID", shell_complete=fact_ids, help="To just ahead of this fact.")
+@yes_option
 @json_option
-def move(ids: tuple[str, ...], store: str | None, before: str | None, as_json: bool) -> None:
+def move(
+    ids: tuple[str, ...], store: str | None, before: str | None, yes: bool, as_json: bool
+) -> None:
     """Move facts to another store, or change their priority."""
     if (store is None) == (before is None):
         raise click.UsageError("Give either --store or --before.")
     edits = open_brain().edits
-    report(edits.place(ids, before) if store is None else edits.move(ids, store), as_json)
+    moving = partial(edits.place, ids, before) if store is None else partial(edits.move, ids, store)
+    report(with_consent(moving, yes), as_json)
 
 
 @click.command()

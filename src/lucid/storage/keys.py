@@ -1,6 +1,7 @@
 """The age key of the private store. It lives with the user's settings, outside every brain."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,24 @@ def key_path() -> Path:
 
 
 def identities() -> list[Any]:
-    """The keys in the key file, which is one that `age-keygen` could have written."""
+    """Return the X25519 keys in the key file. Raise LucidError if it holds only other things.
+
+    The file may hold post-quantum and plugin identities too. Lucid never encrypts to those.
+    """
     from pyrage import IdentityError, x25519
 
     path = key_path()
     lines = map(str.strip, decode(read_if_there(path) or b"", str(path)).splitlines())
-    try:
-        return [x25519.Identity.from_str(line) for line in lines if line and line[0] != "#"]
-    except IdentityError:
-        raise LucidError(f"{path} does not hold an age key") from None
+    entries = [line for line in lines if line and not line.startswith("#")]
+    keys = []
+    for entry in entries:
+        with suppress(IdentityError):
+            keys.append(x25519.Identity.from_str(entry))
+    if entries and not keys:
+        raise LucidError(
+            f"{path} does not hold an age key that Lucid can use: add one from plain `age-keygen`"
+        )
+    return keys
 
 
 def make_key() -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from rich.text import Text
 
 from lucid.changes.diff import fact_edits
-from lucid.changes.guards import ConflictError, SecretError, clean_text
+from lucid.changes.guards import ConflictError, ConsentError, SecretError, clean_text
 from lucid.changes.writer import Outcome
 from lucid.model import Fact, FactEdit, LucidError
 from lucid.storage.formats.registry import format_of
@@ -16,6 +16,7 @@ from lucid.text.related import related
 from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Option, Picker
+from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, notice, safe_line
@@ -48,6 +49,7 @@ class FactEditor(Editor):
         self._fact, self._reveal = fact, reveal
         self._store = near.store if near else next(iter(live.settings.stores))
         self._not_a_secret = False
+        self._agreed_to: str | None = None  # a text that may quote a private fact
         super().__init__(live, self._title, fact.text if fact else "")
         if fact is None:
             self.keys = (*self.keys, ("tab", "other store"))
@@ -85,15 +87,17 @@ class FactEditor(Editor):
 
     def store(self, text: str) -> Outcome:
         edits, fact = self.live.brain.edits, self._fact
+        self._tried = text
+        confirmed = text == self._agreed_to
         if fact is None:
-            added, outcome = edits.add(text, self._store, self._not_a_secret)
+            added, outcome = edits.add(text, self._store, self._not_a_secret, confirmed)
             self._saved_id = added.id
             return outcome if outcome.rev else outcome._replace(summary="It is there already")
         if fact.store != self._store:
             moved = edits.move([fact], self._store)
             fact = self._fact = next(e.after for e in fact_edits(moved.change) if e.after)
         self._saved_id = fact.id
-        return edits.edit(fact, text, self._not_a_secret)
+        return edits.edit(fact, text, self._not_a_secret, confirmed)
 
     def saved(self, outcome: Outcome) -> None:
         self._reveal(self._saved_id)
@@ -101,6 +105,8 @@ class FactEditor(Editor):
     def refused(self, error: LucidError) -> Sequence[Block]:
         if isinstance(error, SecretError):
             self._ask_about_secret()
+        if isinstance(error, ConsentError):
+            self.shell.open(Confirm("This is private", [notice(f"{error}.")], "save", self._insist))
         if not (isinstance(error, ConflictError) and (was := self._fact)):
             return super().refused(error)
         now = self._fact = self.live.snapshot.by_id.get(was.id)
@@ -111,6 +117,10 @@ class FactEditor(Editor):
             "Someone changed this fact meanwhile. Save again to replace theirs.", "bad"
         )
         return [warning, *change_blocks((FactEdit(was, now),))]
+
+    def _insist(self) -> None:
+        self._agreed_to = self._tried
+        self.save()
 
     def _ask_about_secret(self) -> None:
         def save_in(store: str) -> None:

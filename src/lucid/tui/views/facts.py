@@ -223,8 +223,21 @@ class FactsView(View[Fact]):
             self.list.top = top
             self.list.go_to(cursor)
 
+        from lucid.changes.exposure import new_readers
+        from lucid.tui.asking import write_with_consent
+        from lucid.tui.dialogs.reader import Confirm
+
         cursor, top = self.list.cursor, self.list.top
-        self.live.write(partial(self.brain.edits.move, facts, store), moved)
+        moving = partial(self.brain.edits.move, facts, store)
+        write = partial(write_with_consent, self.live, moving, moved)
+        # The writer itself asks about a private fact, so that is not asked here as well.
+        sources = {fact.store for fact in facts}
+        readers = {name for old in sources for name in new_readers(old, store, self.live.settings)}
+        if readers and sources <= self.live.snapshot.plain_stores:
+            warning = f"In {store}, {', '.join(sorted(readers))} would get {_these(facts)} too."
+            self.shell.open(Confirm("More harnesses read it", [safe_line(warning)], "move", write))
+        else:
+            write()
 
     def do_promote(self) -> None:
         self._reorder(-1)
