@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -62,6 +63,27 @@ def fresh_id(text: str, taken: Container[str]) -> str:
     return candidate
 
 
+# Code is matched so that it is passed over: a comment in an example is part of what a fact says.
+_CODE_OR_ANNOTATION = re.compile(
+    r"(?P<code>```.*?(?:```|\Z)|`[^`\n]*+`)"
+    r"|[ \t]?<!--(?:(?!<!--).)*?-->"
+    r"|[ \t]\[\w[\w.-]*+=[^\s\[\]]*+(?:[ ,;]++\w[\w.-]*+=[^\s\[\]]*+)++\](?=\s*+(?:<!--|\Z))",
+    re.DOTALL,
+)
+
+
+def without_annotations(text: str) -> str:
+    """Return the text less its HTML comments, and less a tail such as `[score=0.9 hits=4]`."""
+    if "<!--" not in text and "=" not in text:
+        return text
+    return _CODE_OR_ANNOTATION.sub(lambda found: found["code"] or "", text).strip() or text
+
+
+# "lead-in": other facts, a code block or a table depend on it. "step": an item of an ordered list.
+# "generated": a program rewrites the block that it is in. "pointer": it only names another note.
+Role = Literal["", "lead-in", "step", "generated", "pointer"]
+
+
 @dataclass(frozen=True, slots=True)
 class Fact:
     id: str  # empty for a fact that a change is about to add
@@ -79,6 +101,17 @@ class Fact:
     supersedes: tuple[str, ...] = ()
     # The store format's own note of how the fact is written, such as its file and header.
     form: str = field(default="", compare=False, repr=False)
+    # The next three come from the file around the fact on each read, and are never stored.
+    # The headings (outermost first), bold title and lead-in above it, as plain text.
+    context: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # The lead-in or bold title that governs it, as it is written.
+    lead_in: str = field(default="", compare=False, repr=False)
+    role: Role = field(default="", compare=False, repr=False)
+
+    @property
+    def words(self) -> str:
+        """Return the text less the comments and machine tails that programs add to it."""
+        return without_annotations(self.text)
 
     @property
     def protected(self) -> bool:

@@ -20,16 +20,26 @@ class Entry(NamedTuple):
     fields: Mapping[str, Any] = {}  # fields of Fact that the file itself holds, such as a topic
 
 
+_NO_CONTEXT = {"context": (), "lead_in": "", "role": ""}
 _NARROWER_KINDS = {"lesson": "preference", "episode": "project"}
 
 
 def overriding(fields: Mapping[str, Any], kind: str | None) -> Mapping[str, Any]:
-    """An entry's fields, less its kind where the metadata's `kind` says the same more exactly."""
+    """Return the fields of a fact that its entry decides.
+
+    Those include its context, which a fact never brings along from another place. They leave out
+    its kind where the metadata's `kind` says the same more exactly.
+    """
+    fields = {**_NO_CONTEXT, **fields}
     if "kind" in fields and (
         kind == "constraint" or _NARROWER_KINDS.get(kind or "") == fields["kind"]
     ):
         return {name: value for name, value in fields.items() if name != "kind"}
     return fields
+
+
+def _meaning(entry: Entry) -> tuple[str, ...]:
+    return entry.text, *(entry.fields.get(name, "") for name in ("kind", "topic", "lead_in"))
 
 
 def unmoved(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
@@ -81,7 +91,7 @@ class Format(ABC):
             return files
         # Lines that merge cleanly can still fuse two facts, or take a heading from over one.
         was, now, wanted, got = (
-            Counter((entry.text, *entry.fields.values()) for entry in self.parse(spec, side))
+            Counter(map(_meaning, self.parse(spec, side)))
             for side in (before, files, after, merged)
         )
         return merged if got + was == now + wanted else files

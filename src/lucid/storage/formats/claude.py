@@ -2,17 +2,19 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lucid.model import Change, Fact, Reshape, Store, StoreSpec
 from lucid.storage.disk import decode, encoded_like
 from lucid.storage.folder import SINGLE_FILES, Source
 from lucid.storage.formats import memory_index as index
 from lucid.storage.formats.base import Entry, Files, Format
+from lucid.storage.formats.context import is_pointer, label_of
 from lucid.storage.formats.memory_index import INDEX_FILE
 from lucid.storage.formats.topic_file import TopicFile, link_key
 from lucid.storage.formats.wiki_links import links_in, relinking
 
+_LONGEST_OPENING = 150
 _SEPARATOR = "\n\0\n"
 # Agents load files of these names whole, as their instructions.
 _RESERVED = {"memory.md", "soul.md", "claude.md", "agents.md", "user.md"}
@@ -25,6 +27,19 @@ class Topic(NamedTuple):
     @property
     def form(self) -> str:
         return _SEPARATOR.join((self.file.name, self.row, self.file.header))
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Return the fields of the fact that its file and its line in the index decide."""
+        text = self.file.text
+        title = label_of(index.title_in(self.row) or self.file.link_name)
+        # A title that Lucid made from the fact's first words adds nothing to them.
+        is_opening = link_key(label_of(text[:_LONGEST_OPENING])).startswith(link_key(title))
+        return {
+            **self.file.fields,
+            "context": () if is_opening else (title,),
+            "role": "pointer" if is_pointer(text) else "",
+        }
 
     @classmethod
     def read(cls, fact: Fact) -> "Topic | None":
@@ -106,7 +121,7 @@ class Claude(Format):
 
     def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
         topics = topics_of(spec, files).values()
-        return [Entry(topic.file.text, topic.form, topic.file.fields) for topic in topics]
+        return [Entry(topic.file.text, topic.form, topic.fields) for topic in topics]
 
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         old = topics_of(spec, files)

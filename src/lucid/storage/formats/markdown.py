@@ -1,12 +1,12 @@
 """Markdown as people write it: a top-level bullet or a paragraph is a fact, under its heading."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from lucid.model import Fact, StoreSpec
 from lucid.storage.disk import decode, encoded_like
 from lucid.storage.formats.base import Entry, Files, Format
 from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_back, subject_of
+from lucid.storage.formats.context import contexts_of
 from lucid.storage.formats.outline import outline_of
 from lucid.storage.formats.sections import rewritten
 
@@ -20,10 +20,19 @@ class Markdown(Format):
     def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
         outline = outline_of(decode(files.get(spec.path, b""), spec.path))
         title, entries = outline.title, []
-        for above, block in pairwise((None, *outline.blocks)):
-            if block and block.text:
-                written = Written(landmark(above), subject_of(block, title), block.source)
-                entries.append(Entry(block.text, written.form, {"topic": block.topic}))
+        contexts = contexts_of(outline.blocks)
+        for at, block in enumerate(outline.blocks):
+            if not block.text:
+                continue
+            above = outline.blocks[at - 1] if at else None
+            written = Written(landmark(above), subject_of(block, title), block.source)
+            fields = {
+                "topic": block.topic,
+                "context": contexts[at].labels,
+                "lead_in": contexts[at].lead_in,
+                "role": contexts[at].role,
+            }
+            entries.append(Entry(block.text, written.form, fields))
         return entries
 
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:

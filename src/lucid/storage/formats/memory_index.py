@@ -30,6 +30,12 @@ def linked_files(line: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in names if name != INDEX_FILE))
 
 
+def title_in(row: str) -> str:
+    """Return the words of the row's link, or "" if it has none."""
+    link = _LINK.search(row)
+    return link["title"] if link else ""
+
+
 def rows_of(content: str) -> list[Row]:
     rows: list[Row] = []
     for line, live in _lines(content):

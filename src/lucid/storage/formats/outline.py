@@ -38,6 +38,7 @@ class Block(NamedTuple):
     text: str = ""  # of a fact
     headings: tuple[str, ...] = ()  # those that it stands under; a heading's own is the last
     level: int = 0  # of a heading
+    words: str = ""  # of a heading, in full
 
     @property
     def topic(self) -> str:
@@ -143,7 +144,7 @@ def outline_of(content: str) -> Outline:
             above = {n: name for n, name in above.items() if n < level} | {level: as_topic(words)}
             headings = tuple(above.values())
         own = lines[start:end]
-        blocks.append(Block(kind, "".join(own), gap, _text(kind, own), headings, level))
+        blocks.append(Block(kind, "".join(own), gap, _text(kind, own), headings, level, words))
         cursor = end
     tail = _take_stray("".join(lines[cursor:]), headings, blocks)
     return Outline(tuple(blocks), tail)

@@ -1,0 +1,224 @@
+"""What the blocks around a fact in a Markdown file add to its meaning.
+
+A bullet under "Do not:" says the opposite of its own words, the third step of a list makes sense
+only after the second, and a line between a program's markers is that program's to rewrite.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lucid.model import Role, without_annotations
+from lucid.storage.formats.outline import Block, lines_of, marker_of
+
+_LONGEST_LABEL = 200
+_LONGEST_TITLE = 80
+_MOST_POINTER_WORDS = 6
+
+_BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*|__)(?:(?!\1).)++\1\s*+(?:\([^()]*+\))?[:：]?")
+_ENDS_IN_COLON = re.compile(r"[:：][*_`\s]*+\Z")
+_ENDS_A_SENTENCE = re.compile(r"[.!。！;；][*_`\"')\]\s]*+\Z")
+_POINTS_AHEAD = re.compile(
+    r"\b(?:following|as follows|below|(?:any|all|none|each|one) of these|these\W*+\Z)"
+    r"|以下|如下|下列|次の|다음",
+    re.IGNORECASE,
+)
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_RULE = re.compile(r"\s*+([-*_])(?:\s*+\1){2,}\s*+")
+_EMPHASIS = re.compile(r"\*\*++|(?<!\w)__|__(?!\w)|`")
+
+_OPENING_WORD = re.compile(r"(?<![a-z])(?:begin|start)(?![a-z])|>>>")
+_CLOSING_WORD = re.compile(r"(?<![a-z])(?:end|stop)(?![a-z])|<<<|\A\s*+/")
+_SAYS_GENERATED = re.compile(
+    r"auto(?:matically)?[- ]?generated|generated (?:by|from|automatically)|@generated"
+)
+
+_NOTE = r"[\w./~-]++(?<=\.md)"
+_LINK_TO_NOTE = r"\[[^\[\]\n]*+\]\((?!\w+://)[^()\n]*?\.md(?:#[^()\n]*+)?\)|\[\[\w[^\[\]\n]*+\]\]"
+_INDEX_LINE = re.compile(rf"[*_`]*+(?:{_LINK_TO_NOTE}|{_NOTE})[*_`]*+(?:\s*+[—–:|(-].*)?\.?")
+_REFERENCE = re.compile(
+    r"(?:(?:→|->|=>|(?<!\w)(?:see(?: also)?|details?(?: in)?|more in)\b|详见|参见|参照)[:：\s]*+"
+    rf"|[:：]\s*+)[*_`]*+(?:{_LINK_TO_NOTE}|{_NOTE})[*_`]*+(?: for (?:\w+ )?details)?[.。)]*+\Z",
+    re.IGNORECASE,
+)
+
+
+class Context(NamedTuple):
+    """How one block is to be read. The positions are those of other blocks in the same file."""
+
+    labels: tuple[str, ...] = ()  # the headings, bold title and lead-ins above it, as plain text
+    lead_in: str = ""  # the nearest bold title or lead-in, as it is written
+    role: Role = ""
+    governors: tuple[int, ...] = ()  # the positions of the bold title and lead-ins above it
+
+
+def contexts_of(blocks: Sequence[Block]) -> list[Context]:
+    """Return the context of each block, in the same order."""
+    generated = generated_positions(blocks)
+    contexts = []
+    headings: dict[int, str] = {}
+    title: list[int] = []  # the bold title in force, if there is one
+    lead_ins: list[int] = []
+    openers: dict[int, str] = {}  # by position: the words with which a block governs others
+    labels: dict[int, str] = {}
+    previous = -1
+    for at, block in enumerate(blocks):
+        if block.kind == "heading":
+            headings = {level: name for level, name in headings.items() if level < block.level}
+            headings[block.level] = label_of(block.words)
+        opener = _opener(block, _next_block(blocks, at)) if block.text else ""
+        is_title = _is_title(opener)
+        if block.kind == "heading" or is_title or _RULE.fullmatch(block.source):
+            title, lead_ins = [], []
+        elif lead_ins and previous != lead_ins[-1] and block.kind == "paragraph":
+            lead_ins = []
+
+        governors = (*title, *lead_ins)
+        above = (*headings.values(), *(labels[position] for position in governors))
+        lead_in = openers[governors[-1]] if governors else ""
+        role = "generated" if at in generated else _role(block, opener)
+        contexts.append(Context(tuple(filter(None, above)), lead_in, role, governors))
+
+        if opener:
+            openers[at], labels[at] = opener, label_of(opener)
+        if is_title:
+            title = [at]
+        elif opener:
+            # Only a lead-in that stands right under another is a part of it.
+            lead_ins = [*lead_ins[-1:], at] if lead_ins[-1:] == [previous] else [at]
+        if block.kind != "comment":
+            previous = at
+    return contexts
+
+
+def label_of(text: str) -> str:
+    """Return a heading or lead-in as one plain line. Of a long one, the last sentences are kept."""
+    sentences = _SENTENCE_BREAK.split(_EMPHASIS.sub("", without_annotations(text)))
+    label = ""
+    for sentence in reversed(sentences):
+        if label and len(label) + len(sentence) > _LONGEST_LABEL:
+            break
+        label = " ".join(f"{sentence} {label}".split())
+    return "".join(filter(str.isprintable, label[-2 * _LONGEST_LABEL :]))
+
+
+def is_pointer(text: str) -> bool:
+    """Return whether the text only sends its reader to another note."""
+    if "\n" in text or (".md" not in text and "[[" not in text):
+        return False
+    words = without_annotations(text)
+    if _INDEX_LINE.fullmatch(words):
+        return True
+    reference = _REFERENCE.search(words[-2 * _LONGEST_LABEL :])
+    if reference is None:
+        return False
+    subject = words.removesuffix(reference[0])
+    return len(subject.split()) <= _MOST_POINTER_WORDS and len(subject) <= _LONGEST_TITLE
+
+
+def is_step(block: Block) -> bool:
+    """Return whether the block is an item of an ordered list."""
+    return block.kind == "bullet" and marker_of(block.source).strip()[:1].isdigit()
+
+
+def generated_positions(blocks: Sequence[Block]) -> set[int]:
+    """Return the positions of the blocks that a program regenerates, with their markers.
+
+    They lie between two comments such as `<!-- BEGIN name -->` and `<!-- END name -->`. A comment
+    that only says "generated by" covers the rest of its section, or all of a file that it opens.
+    """
+    positions: set[int] = set()
+    waiting: dict[str, int] = {}  # by name: the markers that nothing has closed yet
+    notices = []
+    for at, block in enumerate(blocks):
+        if block.kind != "comment":
+            continue
+        words = block.source.strip().removeprefix("<!--").removesuffix("-->").casefold()
+        name = _marker_name(words)
+        if _CLOSING_WORD.search(words) and (name in waiting or "" in waiting):
+            start = waiting.pop(name if name in waiting else "")
+            positions.update(range(start, at + 1))
+            waiting = {key: position for key, position in waiting.items() if position < start}
+            continue
+        waiting[name] = at
+        if _OPENING_WORD.search(words):
+            waiting[""] = at  # a closing marker need not repeat the name
+        if _SAYS_GENERATED.search(words):
+            notices.append(at)
+    for at in notices:
+        if at not in positions:
+            positions.update(range(at, _end_of_notice(blocks, at)))
+    return positions
+
+
+def _marker_name(words: str) -> str:
+    bare = _CLOSING_WORD.sub(" ", _OPENING_WORD.sub(" ", words))
+    return " ".join(re.findall(r"[^\W_]+", bare)[:3])
+
+
+def _end_of_notice(blocks: Sequence[Block], start: int) -> int:
+    if not any(block.text or block.level > 1 for block in blocks[:start]):
+        return len(blocks)
+    later = range(start + 2, len(blocks))  # a heading right under the notice is its own
+    return next((at for at in later if blocks[at].kind == "heading"), len(blocks))
+
+
+def _next_block(blocks: Sequence[Block], at: int) -> Block | None:
+    later = (blocks[position] for position in range(at + 1, len(blocks)))
+    following = next((block for block in later if block.kind != "comment"), None)
+    if following is None or following.kind == "heading" or _RULE.fullmatch(following.source):
+        return None
+    return following
+
+
+def _opener(block: Block, following: Block | None) -> str:
+    """Return the words with which a fact introduces what follows it, or "" if it does not."""
+    if following is None:
+        return ""
+    if block.kind == "bullet":
+        return _bullet_opener(block, following)
+    words = without_annotations(block.text)
+    if _ENDS_IN_COLON.search(words) or _is_title(words):
+        return block.text
+    if following.kind == "paragraph":
+        return ""
+    last_sentence = _SENTENCE_BREAK.split(words)[-1] or words
+    is_label = len(words) <= _LONGEST_TITLE and not _ENDS_A_SENTENCE.search(words)
+    starts_with_title = _BOLD_LINE.fullmatch(words.partition("\n")[0].strip())
+    introduces = is_label or starts_with_title or _POINTS_AHEAD.search(last_sentence)
+    return block.text if introduces and following.kind != "prose" else ""
+
+
+def _bullet_opener(block: Block, following: Block) -> str:
+    first_line, *more_lines = lines_of(block.source)
+    # Markdown joins a line that follows a bullet with no blank line to it. Its writer did not.
+    if more_lines and not more_lines[-1][0].isspace():
+        last_line = more_lines[-1].strip()
+        if _ENDS_IN_COLON.search(last_line) or _is_title(last_line):
+            return last_line
+    if not _ENDS_IN_COLON.search(without_annotations(block.text)):
+        return ""
+    if following.kind != "bullet":
+        return block.text if following.kind in ("code", "table", "quotation") else ""
+    # Among its own kind, "- Name:" is a field that was left empty.
+    is_indented = _indent(following.source) > _indent(first_line)
+    return block.text if is_indented or is_step(following) != is_step(block) else ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _is_title(words: str) -> bool:
+    """Return whether the words are a bold line that stands in for a heading."""
+    if len(words) > _LONGEST_LABEL or not _BOLD_LINE.fullmatch(words):
+        return False
+    return not _ENDS_A_SENTENCE.search(words) and not _ENDS_IN_COLON.search(words)
+
+
+def _role(block: Block, opener: str) -> Role:
+    if opener:
+        return "lead-in"
+    if is_step(block):
+        return "step"
+    return "pointer" if is_pointer(block.text) else ""
