@@ -335,6 +335,14 @@ class Choice(NamedTuple):
     change: Change
 
 
+class Loss(NamedTuple):
+    """What a choice would take from the harnesses' memory."""
+
+    terms: tuple[str, ...] = ()  # the values, names and negations that it would leave nowhere
+    readers: tuple[str, ...] = ()  # the harnesses that would no longer get some of the text
+    new_readers: tuple[str, ...] = ()  # those that would get a text that is closed to them now
+
+
 class Proposal(NamedTuple):
     """A reason, and changes to choose from. Accepting checks that `entries` are unchanged."""
 
@@ -350,6 +358,8 @@ class Proposal(NamedTuple):
     evidence: tuple[str, ...] = ()  # phrases of the entries to mark in the diff
     separable: bool = False  # each entry's edits can be taken without the others'
     rejection: Change = ()  # what rejecting it writes, so that it is not proposed again
+    source: str = "dream"  # or the harness, person or command that submitted it
+    losses: tuple[Loss, ...] = ()  # one for each choice, worked out by the gate
 
 
 class Author(NamedTuple):
