@@ -49,8 +49,10 @@ def config_text(root: Path) -> str:
 def parse_config(text: str, root: Path) -> dict[str, Any]:
     import yaml
 
+    from lucid.storage.yaml_text import load_yaml
+
     try:
-        document = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
+        document = load_yaml(text) or {}
     except (yaml.YAMLError, ValueError) as error:
         cause = " ".join(str(error).split())
         raise LucidError(f"{root / CONFIG_FILE} is not valid YAML: {cause}") from None

@@ -20,6 +20,7 @@ from lucid.storage.folder import (
     SUPPORT_FOLDERS,
     WorkingFiles,
 )
+from lucid.storage.yaml_text import load_yaml
 
 _SKIPPED = (
     *GENERATED_FOLDERS,
@@ -112,7 +113,7 @@ def _header(data: bytes) -> Mapping[str, Any]:
 @lru_cache(maxsize=2048)
 def _fields(header: str) -> Mapping[str, Any]:
     try:
-        fields = yaml.load(header, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        fields = load_yaml(header)
     except (yaml.YAMLError, ValueError, KeyError, AttributeError):  # the others: impossible values
         pairs = (line.partition(":") for line in header.split("\n"))
         return {key.strip(): value.strip() for key, colon, value in pairs if colon}

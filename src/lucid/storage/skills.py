@@ -1,6 +1,7 @@
 """A skill's `SKILL.md`: reading its header leniently, and the changes that act on skills."""
 
 import re
+import unicodedata
 from typing import Any
 
 from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snapshot
@@ -9,7 +10,7 @@ from lucid.storage.folder import ARCHIVE_FOLDER, GENERATED_FOLDERS, SKILL_FILE, 
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.text.secrets import find_secrets, replace_secrets
 
-_VALID_NAME = r"[a-z0-9]+(?:-[a-z0-9]+)*"
+_VALID_NAME = r"[^\W_]+(?:-[^\W_]+)*"  # letters and digits of any script
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 1024
 
@@ -37,7 +38,7 @@ def parse_skill(path: str, data: bytes) -> Skill:
     except LucidError as error:
         text = Blob.of(data).text()
         problems.append(str(error))
-    header, trouble = _header(text)
+    header, trouble = read_header(text)
     folder_name = place_of(path).name
     name = _one_line(header.get("name")) or folder_name
     description = _one_line(header.get("description"))
@@ -55,15 +56,16 @@ def parse_skill(path: str, data: bytes) -> Skill:
     )
 
 
-def _header(text: str) -> tuple[dict[str, Any], str]:
-    """The header's fields, as far as they can be read, and what is wrong with it."""
+def read_header(text: str) -> tuple[dict[str, Any], str]:
+    """Return the header's fields, as far as they can be read, and what is wrong with it."""
     import yaml
+
+    from lucid.storage.yaml_text import load_yaml
 
     if not (written := "".join(_header_lines(text))):
         return {}, "it has no header"
     try:
-        # The base loader keeps every value as text, so a skill named `no` or `1.10` stays so.
-        return _table(yaml.load(written, getattr(yaml, "CBaseLoader", yaml.BaseLoader))), ""
+        return _table(load_yaml(written, typed=False)), ""
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 2}" if mark else ""
@@ -75,7 +77,7 @@ def _lint(header: dict[str, Any], name: str, folder_name: str, description: str)
     faults = {
         "its header has no name": not header.get("name"),
         "its header has no description": not description,
-        f"its name differs from its folder's, {folder_name}": name != folder_name,
+        f"its name differs from its folder's, {folder_name}": _normal(name) != _normal(folder_name),
         "its name is not lowercase letters, digits and hyphens": not is_valid_name(name),
         "its description is over 1,024 characters": len(description) > _LONGEST_DESCRIPTION,
     }
@@ -83,7 +85,15 @@ def _lint(header: dict[str, Any], name: str, folder_name: str, description: str)
 
 
 def is_valid_name(name: str) -> bool:
-    return len(name) <= _LONGEST_NAME and re.fullmatch(_VALID_NAME, name) is not None
+    """Say whether the Agent Skills specification allows the name."""
+    name = _normal(name)
+    well_formed = len(name) <= _LONGEST_NAME and re.fullmatch(_VALID_NAME, name) is not None
+    return well_formed and name == name.lower()
+
+
+def _normal(name: str) -> str:
+    """Compose accents, as some file systems store `é` as two characters."""
+    return unicodedata.normalize("NFKC", name)
 
 
 def _table(value: object) -> dict[str, Any]:
@@ -138,7 +148,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
     text = blob.read().decode("utf-8-sig")
     newline = newline_of(text)
     (found, body), lines = split_front_matter(text), _header_lines(text)
-    header, trouble = _header(unix_newlines(text))
+    header, trouble = read_header(unix_newlines(text))
     if found and trouble:
         lines = [_quoted(line) for line in lines]
     for key, value in (("description", skill.description), ("name", skill.name)):
@@ -147,7 +157,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
     block = f"---\n{''.join(lines)}---\n".replace("\n", newline)
     data = (block + (body if found else newline + body)).encode()
     was, now = parse_skill(skill.path, blob.read()), parse_skill(skill.path, data)
-    if not set(was.problems) - set(now.problems) or _header(Blob.of(data).text())[1]:
+    if not set(was.problems) - set(now.problems) or read_header(Blob.of(data).text())[1]:
         return None
     return (FileEdit(skill.path, blob, Blob.of(data, blob.executable)),)
 
@@ -155,7 +165,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
 def _quoted(line: str) -> str:
     """A header line with its value in quotes, if it does not parse as it stands."""
     field = re.fullmatch(r"([\w-]+):[ \t]*(\S.*)\n", line)
-    if field and _header(f"---\n{line}---\n")[1]:
+    if field and read_header(f"---\n{line}---\n")[1]:
         return _header_line(field[1], field[2].strip())
     return line
 

@@ -1,0 +1,44 @@
+"""Reading JSON5, which is JSON with comments, bare keys, single quotes and trailing commas."""
+
+import json
+import re
+from typing import Any
+
+_GAP = r"(?:\s++|//[^\r\n]*+|/\*.*?(?:\*/|\Z))"
+_TOKEN = re.compile(
+    rf"(?P<gap>{_GAP}|,(?={_GAP}*+[\]}}]))"
+    r"""|(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\])*+)(?P<closed>(?P=quote))?"""
+    rf"|(?P<word>[\w$.+-]++)(?P<key>(?={_GAP}*+:))?",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(r'\\(x[0-9a-fA-F]{2}|\r\n|.)|"', re.DOTALL)
+_RESPELLED = {"v": r"\u000b", "0": r"\u0000", "\n": "", "\r": "", "\r\n": ""}
+
+
+def load_json5(text: str) -> Any:
+    """Return the document. Raise ValueError if it is not valid, or RecursionError if too deep."""
+    return json.loads(_TOKEN.sub(_token_as_json, text), strict=False)
+
+
+def _token_as_json(token: re.Match[str]) -> str:
+    if token["gap"]:
+        return " "
+    if token["quote"]:
+        closing = '"' if token["closed"] else ""
+        return '"' + _ESCAPE.sub(_escape_as_json, token["string"]) + closing
+    word = token["word"]
+    if token["key"] is not None:
+        return json.dumps(word)
+    if word in ("true", "false", "null"):
+        return word
+    is_whole = re.fullmatch(r"[+-]?(?:\d+|0[xX]\w+)", word)
+    return json.dumps(int(word, 0) if is_whole else float(word))
+
+
+def _escape_as_json(escape: re.Match[str]) -> str:
+    escaped = escape[1] or '"'
+    if escaped in tuple('"\\/bfnrtu'):
+        return "\\" + escaped
+    if len(escaped) == len("xFF"):
+        return r"\u00" + escaped[1:]
+    return _RESPELLED.get(escaped, escaped)
