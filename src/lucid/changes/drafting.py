@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lucid.changes import guards
+from lucid.changes import exposure, guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, halves_in
 from lucid.changes.moves import emptied_links, folder_moves, is_within
@@ -77,6 +77,7 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
     landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}])
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
     notes = tuple(notes_on(happened, seen.work, result, workspace))
+    notes += tuple(exposure.audience_notes(happened, seen.work, workspace.settings))
     return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
 
 
@@ -92,6 +93,8 @@ def _checked_result(
         result = _applied(work, stamped(change, work, author), intent.force)
         result = apply(result, tuple(_follow_ups(work, result)))[0]
     happened = diff(work, result, paths)
+    written = exposure.not_replayed(happened, change, work) if intent.replay else happened
+    exposure.check_stays_private(written, work, workspace.settings, author, intent.confirmed)
     if not intent.from_git:
         guards.check_content(happened, work, result)
     if author.agent:

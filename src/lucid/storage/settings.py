@@ -184,7 +184,7 @@ def _harnesses(
         elif harness.layout == "openclaw":
             memory = stores["MEMORY"]
             workspace = Path(memory.location or root / memory.path).parent
-            harness = harness._replace(limits={"": openclaw.room_for_memory(workspace)})
+            harness = harness._replace(limits=openclaw.limits(workspace))
         harnesses[name] = harness
     return harnesses
 
