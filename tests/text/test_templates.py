@@ -84,3 +84,12 @@ def test_a_line_with_a_value_keeps_any_template():
         assert is_placeholder("\n".join(lines))
         lines.insert(generator.randrange(5), generator.choice(["Oslo", "Age: 4", "- 猫", "🐈"]))
         assert not is_placeholder("\n".join(lines))
+
+
+def test_a_label_that_leads_in_to_other_fields_is_not_unfilled():
+    facts = [
+        Fact("a", "USER", "**Town:** Bergen"),
+        Fact("b", "USER", "**Account:**", role="lead-in"),
+        Fact("c", "USER", "**Status:** open", context=("Account:",)),
+    ]
+    assert unfilled_templates(facts) == []

@@ -97,10 +97,12 @@ def _is_bare_label(text: str) -> bool:
 def _has_no_body(facts: Sequence[Fact], index: int) -> bool:
     """Return whether the bare label at `index` is a field of a form, with nothing under it."""
     fact = facts[index]
+    if fact.role == "lead-in":
+        return False
 
     def neighbour(offset: int) -> str:
         other = facts[index + offset] if 0 <= index + offset < len(facts) else None
-        is_beside = other and (other.store, other.topic) == (fact.store, fact.topic)
+        is_beside = other and (other.store, other.context) == (fact.store, fact.context)
         return other.text if other and is_beside else ""
 
     before, after = neighbour(-1), neighbour(1)
