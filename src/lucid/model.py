@@ -273,6 +273,7 @@ class Skill(NamedTuple):
     outside: bool = False  # a link to somewhere beyond skills/
     tags: tuple[str, ...] = ()
     platforms: tuple[str, ...] = ()
+    manual: bool = False  # only a person may start it, so no model is offered it
 
     @property
     def folder(self) -> str:

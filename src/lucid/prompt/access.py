@@ -45,6 +45,8 @@ def takes_category(harness: Harness, category: str) -> bool:
 def skill_hidden_because(harness: Harness, skill: Skill) -> str | None:
     if skill.archived:
         return "it is archived"
+    if skill.manual:
+        return "only a person may start it"
     if not takes_category(harness, skill.category):
         return f"{harness.name} does not take the category {skill.category or '(none)'}"
     if skill.outside:

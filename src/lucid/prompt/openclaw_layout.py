@@ -16,7 +16,7 @@ def lay_out(request: Request) -> Prompt:
     left_out: list[Omission] = []
     for store in loaded:
         name, text = file_name(store.spec), loaded_files.content_of(store).rstrip()
-        size, cap = utf16_size(text), min(FILE_CAPS[name], room)
+        size, cap = utf16_size(text), min(request.harness.limits.get(name, FILE_CAPS[name]), room)
         if size > cap or room < _LEAST_ROOM:
             head, marker, tail = _shortened(text, name, cap)
             why = f"OpenClaw has room for {cap:,} of the {size:,} characters of {name}"

@@ -69,7 +69,7 @@ class Context:
         skills = self._workspace.skills()
         if harness:
             skills = readable_skills(skills, self.harness(harness))
-        live = tuple(skill for skill in skills if not skill.archived)
+        live = tuple(skill for skill in skills if not (skill.archived or skill.manual))
         return self._finder.skills(text, live, limit, near_misses)
 
     def prompt(
