@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from lucid.history.workspace import Workspace
 from lucid.model import Fact, Proposal, Settings, Skill, Snapshot
 from lucid.sessions.context import Context
-from lucid.storage.finding import find_brain, named_folder
+from lucid.storage.checkouts import in_main_checkout
+from lucid.storage.finding import find_brain, is_brain, named_folder
 
 if TYPE_CHECKING:
     from lucid.changes.editing import FactEditor
@@ -42,7 +43,10 @@ class Brain:
 
     @classmethod
     def open(cls, path: Folder = None) -> Brain:
-        """The brain at `path`; else LUCID_BRAIN's, the nearest upward, or the one last opened."""
+        """Open the brain at `path`; else LUCID_BRAIN's, the nearest, or the one last opened.
+
+        Inside one project it never falls back on another project's brain.
+        """
         brain = cls(find_brain(path))
         _ = brain.settings  # a newer format or a broken lucid.toml is refused here
         return brain
@@ -58,6 +62,8 @@ class Brain:
         from lucid.changes.adopt import adopt
 
         root = named_folder(path) or Path.cwd()
+        if not is_brain(root) and is_brain(in_main_checkout(root)):
+            root = in_main_checkout(root)  # a worktree shares its project's brain
         outcome = adopt(root)
         return cls.open(root), outcome
 

@@ -47,6 +47,7 @@ class Writer:
                 specs = self.workspace.settings.stores.values()
                 with locked(self.workspace.local.ensure() / "lock"):
                     self._held = repository = self.workspace.repository or self._new_repository()
+                    self.workspace.was_written = True
                     recover(self.workspace, repository)
                     repository.writable_branch()
                     ignore_all_else(repository, specs)

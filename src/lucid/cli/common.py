@@ -3,13 +3,18 @@
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
 
 from lucid.brain import Brain
 from lucid.model import MAX_REQUEST_BYTES, LucidError
+from lucid.storage.checkouts import checkout_of
 from lucid.storage.disk import decode
+from lucid.storage.finding import named_folder
+from lucid.storage.projects import project_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Go ahead even if it cannot be undone.")
@@ -21,7 +26,25 @@ def brain_option() -> str | None:
 
 
 def open_brain() -> Brain:
-    return Brain.open(brain_option())
+    """Open the command's brain. If it is not obvious which that is, a write will name it."""
+    brain = Brain.open(brain_option())
+    if not (named_folder(brain_option()) or _is_at_hand(brain.root)):
+        click.get_current_context().call_on_close(partial(_name_if_written, brain))
+    return brain
+
+
+def _is_at_hand(root: Path) -> bool:
+    """Return whether the working directory is in the brain, or in the same checkout as it."""
+    here = Path.cwd()
+    is_inside = here.is_relative_to(project_of(root) or root)
+    return is_inside and checkout_of(here) in (checkout_of(root), checkout_of(root.parent))
+
+
+def _name_if_written(brain: Brain) -> None:
+    if brain.workspace.was_written:
+        from lucid.cli.output import say
+
+        say(f"In the brain {brain.root}")
 
 
 def has_terminal() -> bool:

@@ -1,5 +1,6 @@
 """Commands that serve the brain to MCP clients."""
 
+import os
 from importlib.util import find_spec
 from ipaddress import ip_address
 from pathlib import Path
@@ -17,7 +18,11 @@ _HOST, _PORT = "127.0.0.1", 8765
 
 @click.command()
 @click.option("--harness", shell_complete=harness_names, help="Whose access applies.")
-@click.option("--by-folder", is_flag=True, help="Let the working directory pick the harness.")
+@click.option(
+    "--by-folder",
+    is_flag=True,
+    help="Let the working directory pick the harness.",
+)
 @click.option("--http", is_flag=True, help="Listen on HTTP, where a token picks the harness.")
 @click.option("--host", help=f"With --http: the address.  [default: {_HOST}]")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http.  [default: {_PORT}]")
@@ -25,24 +30,39 @@ def serve(
     harness: str | None, by_folder: bool, http: bool, host: str | None, port: int | None
 ) -> None:
     """Serve the brain over MCP, on standard input and output or on HTTP."""
-    if by_folder and (harness or http):
-        raise click.UsageError("--by-folder goes with neither --harness nor --http")
+    if by_folder and http:
+        raise click.UsageError("--by-folder does not go with --http")
     if not http and (host or port is not None):
         raise click.UsageError("--host and --port need --http")
     if find_spec("mcp") is None:
         raise LucidError("serving needs the MCP SDK: install lucid-brain[mcp]")
     brain = open_brain()
-    name = brain.context.harness(harness).name
+    brain.context.harness(harness)  # an unknown name is refused before anything is served
     if http:
         _serve_http(brain, harness, host or _HOST, _PORT if port is None else port)
         return
-    from lucid.connect.mcp_tools import make_server
-    from lucid.sessions.folders import harness_at
+    _serve_stdio(brain, harness, by_folder)
 
-    if by_folder:
-        name = harness_at(brain.settings, Path.cwd()).name
-        brain.context.project = Path.cwd()
-    make_server(brain, lambda _: name).run("stdio")
+
+def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool) -> None:
+    from lucid.connect.mcp_tools import make_server
+    from lucid.sessions.folders import harness_at, serves
+
+    # Claude Code starts the same server in every project, and says in which.
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR")
+    project = Path(started_in or Path.cwd())
+    name = brain.context.harness(harness).name
+    if by_folder and not harness:
+        name = harness_at(brain.settings, Path.cwd(), project).name
+        brain.context.project = project
+
+    def harness_of(_call: object) -> str:
+        named_harness = bool(harness) or not by_folder
+        if (by_folder or started_in) and not serves(brain.workspace, project, named_harness):
+            raise LucidError("this memory is another project's, so it cannot be used here")
+        return name
+
+    make_server(brain, harness_of).run("stdio")
 
 
 def _serve_http(brain: Brain, harness: str | None, host: str, port: int) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 
 from lucid.brain import Brain
 from lucid.model import Harness, LucidError
-from lucid.sessions.folders import for_project, harness_at
+from lucid.sessions.folders import for_project, harness_at, serves
 from lucid.sessions.injection import Injector
+from lucid.storage.finding import OtherProjectError, find_brain
 
 _START, _PROMPT, _END = "SessionStart", "UserPromptSubmit", "SessionEnd"
 _LONGEST_CAUSE = 500
@@ -54,9 +55,15 @@ def _answer(
         raise LucidError("standard input is not a hook event in JSON")
     if name not in (_START, _PROMPT) and not (name == _END and extract):
         return {}
-    brain, session = Brain.open(root), event.get("session_id", "")
+    session = event.get("session_id", "")
     here = Path(event.get("cwd") or os.getcwd())
     project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or here)
+    try:
+        brain = Brain(find_brain(root, project))
+    except OtherProjectError:
+        return {}
+    if not serves(brain.workspace, project, named_harness=bool(harness_name)):
+        return {}
     harness = (
         brain.context.harness(harness_name)
         if harness_name

@@ -13,7 +13,7 @@ from lucid.model import LucidError, Settings, Skill, Snapshot, Store, StoreSpec
 from lucid.storage.catalog import Catalog
 from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.hermes import CONFIG_FILE
-from lucid.storage.local import Local
+from lucid.storage.local import Local, VanishedError
 from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
 from lucid.storage.reading import Draft, StoreReader, draft_of
 from lucid.storage.settings import parse_settings
@@ -32,6 +32,7 @@ class Workspace:
         """`undeclared` are stores to read as well as those in `lucid.toml`."""
         self.root, self._undeclared = root, undeclared or {}
         self.local = Local(root)
+        self.was_written = False  # whether a write has begun through this object
         self.folder = Folder(root, {})
         self.reader = StoreReader({})
         self._catalog = Catalog(self.folder, self.local)
@@ -43,7 +44,9 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         check_version(self.folder)
-        data, config = self.folder.read(SETTINGS_FILE) or b"", self._signature(CONFIG_FILE)
+        data, config = self.folder.read(SETTINGS_FILE), self._signature(CONFIG_FILE)
+        if data is None:
+            raise VanishedError(self.root)
         if (data, config) != self._settings_source:
             settings = parse_settings(self.root, data)
             settings = settings._replace(stores={**settings.stores, **self._undeclared})

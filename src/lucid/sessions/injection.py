@@ -11,7 +11,9 @@ from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
 from lucid.sessions.context import Context
 from lucid.sessions.narrowing import keeping, only_rules
+from lucid.storage.checkouts import in_same_worktree
 from lucid.storage.claude_loading import is_anothers_memory, is_loaded_whole
+from lucid.storage.reading import draft_of
 
 LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
 _ROOM_FOR_A_WARNING = 700
@@ -55,7 +57,9 @@ class Injector:
             place = self._workspace.folder.locate(spec.path)
             if is_loaded_whole(place, project):
                 snapshot = keeping(snapshot, [name], lambda _: False)
-            elif spec.format == "claude" and not is_anothers_memory(place, project):
+            elif spec.format == "markdown":
+                snapshot = _less_worktree_copy(snapshot, name, place, project)
+            elif not is_anothers_memory(place, project):
                 # Its index only points to the rules.
                 snapshot = only_rules(snapshot, [name])
         built, notices = _fitted(self._request(snapshot))
@@ -99,6 +103,16 @@ class Injector:
         if not task.strip():
             return request
         return self._context.for_task(request, task, readable_skills(skills, self._harness))
+
+
+def _less_worktree_copy(snapshot: Snapshot, name: str, file: Path, project: Path) -> Snapshot:
+    """Leave out the facts that Claude Code loads from a worktree's own copy of a store's file."""
+    copy = in_same_worktree(file, project)
+    if not (copy.is_file() and is_loaded_whole(copy, project)):
+        return snapshot
+    spec = snapshot.stores[name].spec
+    loaded = {entry.text for entry in draft_of(spec, {spec.path: copy.read_bytes()}, b"").entries}
+    return keeping(snapshot, [name], lambda fact: fact.text not in loaded)
 
 
 def _fitted(request: Request) -> tuple[Prompt, list[str]]:

@@ -5,9 +5,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from lucid.storage.checkouts import checkout_of, main_checkout, real_path
 from lucid.storage.claude_imports import imported_by
 
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_LONGEST_NAME = 200
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def claude_home() -> Path:
@@ -24,13 +27,36 @@ def is_loaded_whole(file: Path, project: Path) -> bool:
     return os.path.realpath(file) in map(os.path.realpath, loaded)
 
 
+def memory_folder(project: Path) -> Path:
+    """Return the folder of Claude Code's memory for a project, which all its worktrees share."""
+    project = real_path(project)
+    top = checkout_of(project)
+    return (
+        claude_home() / "projects" / folder_name(main_checkout(top) if top else project) / "memory"
+    )
+
+
+def folder_name(project: Path) -> str:
+    """Return Claude Code's name for a project: its path in dashes, with a hash if it is long."""
+    units = memoryview(str(project).encode("utf-16", "surrogatepass")).cast("H")[1:]
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_NAME:
+        return name
+    code = 0
+    for unit in units:  # Java's hash of a string, as a signed number of 32 bits
+        code = (31 * code + unit + 2**31) % 2**32 - 2**31
+    code, digits = abs(code), ""
+    while code or not digits:
+        code, digit = divmod(code, len(_DIGITS))
+        digits = _DIGITS[digit] + digits
+    return f"{name[:_LONGEST_NAME]}-{digits}"
+
+
 def is_anothers_memory(folder: Path, project: Path) -> bool:
-    """Whether it is Claude Code's memory folder for some other project.
+    """Return whether the folder is Claude Code's memory for some other project.
 
     One that lies elsewhere is taken to be this project's: a setting can move the folder.
     """
-    top = next((f for f in (project, *project.parents) if os.path.exists(f / ".git")), project)
-    projects = claude_home() / "projects"
-    own = projects / re.sub(r"[^A-Za-z0-9]", "-", str(top)) / "memory"
-    real, real_own, real_projects = (Path(os.path.realpath(p)) for p in (folder, own, projects))
-    return real != real_own and real.is_relative_to(real_projects)
+    folder = real_path(folder)
+    is_memory = folder.is_relative_to(real_path(claude_home() / "projects"))
+    return is_memory and folder != real_path(memory_folder(project))

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from lucid.model import LucidError
 from lucid.storage import hermes
+from lucid.storage.checkouts import in_main_checkout, real_path
+from lucid.storage.claude_loading import claude_home, folder_name, memory_folder
+from lucid.storage.folder import OWN_FOLDER as OWN_FOLDER
 from lucid.storage.folder import SETTINGS_FILE
-
-OWN_FOLDER = ".lucid"
+from lucid.storage.projects import is_anothers_brain, is_in_a_project
 
 
 class NoBrainError(LucidError):
@@ -21,6 +23,17 @@ class NoBrainError(LucidError):
             advice = f"no brain at {folder}: there is no such folder; `lucid init` makes one"
         super().__init__(advice)
         self.folder = folder
+
+
+class OtherProjectError(NoBrainError):
+    """The only brain at hand is another project's."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        self.args = (
+            f"this project has no brain, and {root} is another project's: "
+            "run `lucid init` here, or name a brain with --brain",
+        )
 
 
 class Memory(NamedTuple):
@@ -45,25 +58,40 @@ def named_folder(given: str | os.PathLike[str] | None) -> Path | None:
     return Path(os.path.realpath(os.path.expanduser(name))) if name else None
 
 
-def find_brain(given: str | os.PathLike[str] | None = None) -> Path:
-    """The one named, else LUCID_BRAIN, else the nearest upward, else the one last opened."""
+def find_brain(given: str | os.PathLike[str] | None = None, here: Path | None = None) -> Path:
+    """Return the brain that is named, else LUCID_BRAIN, else the nearest, else the last opened.
+
+    Raise OtherProjectError where `here` is in one project and that would be another's brain.
+    """
     if folder := named_folder(given):
         if not (root := root_in(folder)):
             raise NoBrainError(folder)
         return root
-    here = Path.cwd()
-    if folder := next(filter(None, map(root_in, (here, *here.parents))), None):
-        return folder
+    here = real_path(here or Path.cwd())
+    root = nearest_brain(here) or _last_opened()
+    if root and not (is_anothers_brain(root, here) and is_in_a_project(here)):
+        return root
+    if own_memory := root_in(real_path(memory_folder(here))):
+        return own_memory
+    raise OtherProjectError(root) if root else NoBrainError()
+
+
+def nearest_brain(here: Path) -> Path | None:
+    """Return the nearest brain at or above a folder. In a worktree, its project's counts too."""
+    main = in_main_checkout(here)
+    own = [folder for folder in (here, *here.parents) if in_main_checkout(folder) != folder]
+    folders = (*own, main, *main.parents, *here.parents)
+    return next(filter(None, map(root_in, folders)), None)
+
+
+def _last_opened() -> Path | None:
     from lucid.storage.user import recent_brains
 
-    if folder := next(map(root_in, recent_brains()), None):
-        return folder
-    raise NoBrainError
+    return next(map(root_in, recent_brains()), None)
 
 
 def memories_on_this_machine() -> list[Memory]:
     from lucid.storage import openclaw
-    from lucid.storage.claude_loading import claude_home
 
     home = hermes.default_home()
     profiles = sorted(home.glob("profiles/*/memories"))
@@ -77,5 +105,5 @@ def memories_on_this_machine() -> list[Memory]:
 
 def _project_name(slug: str) -> str:
     """Claude Code spells a project's path with dashes. The home folder in it says nothing."""
-    home = "".join(c if c.isascii() and c.isalnum() else "-" for c in str(Path.home()))
+    home = folder_name(Path.home())
     return f"{slug}-".removeprefix(f"{home}-").strip("-") or "~"

@@ -10,6 +10,7 @@ from typing import Protocol
 from lucid.model import MAX_SKILL_BYTES, MAX_STORE_BYTES, Blob, LucidError, StoreSpec
 from lucid.storage.disk import describe_failure
 
+OWN_FOLDER = ".lucid"
 SETTINGS_FILE = "lucid.toml"
 VERSION_FILE = ".lucid/format"
 WAITING_FOLDER = ".lucid/waiting"

@@ -8,21 +8,30 @@ from typing import Any
 
 from lucid.model import LucidError
 from lucid.storage.disk import inherit_owner, make_folder, write_atomically
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
 
 CACHE = "cache"
+
+
+class VanishedError(LucidError):
+    def __init__(self, root: Path) -> None:
+        super().__init__(f"the brain is no longer at {root}: there is no {SETTINGS_FILE} there")
 
 
 class Local:
     """Reads and writes here are a convenience, so a read-only brain just goes without."""
 
     def __init__(self, root: Path) -> None:
-        self._folder = root / ".lucid" / "local"
+        self._root, self._folder = root, root / OWN_FOLDER / "local"
 
     def path(self, name: str) -> Path:
         return self._folder / name
 
     def ensure(self) -> Path:
+        """Return the folder, made if need be. Raise VanishedError rather than make the brain's."""
         if not self.path(".gitignore").exists():
+            if not self._root.is_dir():
+                raise VanishedError(self._root)
             make_folder(self._folder, 0o700)
             write_atomically(self.path(".gitignore"), b"*\n", durable=False)
         return self._folder

@@ -11,14 +11,7 @@ from lucid.storage.formats.front_matter import field
 from lucid.storage.formats.memory_index import INDEX_FILE, rows_of
 from lucid.storage.formats.topic_file import TopicFile
 from lucid.storage.hermes import is_hermes_home
-
-# Each with its store's name, unless it is the first that a project has: that one is MEMORY.
-_INSTRUCTION_FILES = {
-    "AGENTS.md": "AGENTS",
-    "CLAUDE.md": "CLAUDE",
-    ".claude/CLAUDE.md": "DOT-CLAUDE",
-    "CLAUDE.local.md": "CLAUDE-LOCAL",
-}
+from lucid.storage.projects import INSTRUCTION_FILES
 
 
 class Recognised(NamedTuple):
@@ -43,7 +36,7 @@ def is_topic_file(content: str) -> bool:
 def has_topic_files(root: Path) -> bool:
     """Whether the index leads to files beside it, or files there have a memory's header."""
     others = {file.name for file in root.glob("*.md")} - {INDEX_FILE}
-    if not others.isdisjoint((*_INSTRUCTION_FILES, "USER.md", "SOUL.md")):
+    if not others.isdisjoint((*INSTRUCTION_FILES, "USER.md", "SOUL.md")):
         return False
     rows = rows_of(_text(root / INDEX_FILE))
     if any(row.files and row.files[0] in others and re.match(r"\W*\[", row.source) for row in rows):
@@ -84,7 +77,7 @@ def recognise(root: Path) -> Recognised | None:
 
 
 def _project(root: Path) -> Recognised | None:
-    stores = _INSTRUCTION_FILES | {"MEMORY.md": "NOTES"}
+    stores = INSTRUCTION_FILES | {"MEMORY.md": "NOTES"}
     files: dict[str, str] = {}  # by real path: CLAUDE.md is often a link to AGENTS.md
     for name in stores:
         if (root / name).is_file():

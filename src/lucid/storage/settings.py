@@ -10,6 +10,7 @@ from lucid.model import DreamSettings, Harness, LucidError, Settings, StoreSpec
 from lucid.storage import hermes, openclaw
 from lucid.storage.folder import SETTINGS_FILE, SINGLE_FILES
 from lucid.storage.formats.registry import FORMATS
+from lucid.storage.projects import INSTRUCTION_FILES
 from lucid.storage.tables import checked, read_toml, unknown
 
 LAYOUTS = ("lucid", "hermes", "claude-code", "openclaw", "codex")
@@ -153,7 +154,7 @@ def _usual_format(root: Path, file: Path) -> str:
     if file.name == "memory":
         return "claude"
     is_note = file.suffix == ".md" and file.parent.name != "memories"
-    is_foreign = file.name in _READERS or (is_note and not file.is_relative_to(root))
+    is_foreign = file.name in INSTRUCTION_FILES or (is_note and not file.is_relative_to(root))
     return "markdown" if is_foreign else "delimited"
 
 

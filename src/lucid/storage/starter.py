@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from lucid.storage.disk import make_folder, write_atomically
-from lucid.storage.finding import OWN_FOLDER, root_in
-from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
+from lucid.storage.finding import root_in
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, VERSION_FILE
 from lucid.storage.hermes import is_hermes_home
 from lucid.storage.metadata import FORMAT_VERSION
 from lucid.storage.recognising import recognise
