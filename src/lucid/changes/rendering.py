@@ -46,7 +46,7 @@ def _rendered(store: Store) -> Store:
     facts = []
     for text, form, fields in entries:
         fact = waiting[text].pop()
-        held = overriding(fields, fact.kind) if fields else fields
+        held = overriding(fields, fact.kind) if fields or fact.context or fact.role else fields
         if form != fact.form or any(getattr(fact, name) != value for name, value in held.items()):
             fact = replace(fact, form=form, **held)
         facts.append(fact)

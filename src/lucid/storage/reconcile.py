@@ -1,27 +1,45 @@
 """Recognising facts that another program added, moved or reworded since an earlier snapshot."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from lucid.model import Fact, Store, fresh_id
 from lucid.storage.formats.base import Entry, overriding
+from lucid.storage.formats.registry import format_of
 from lucid.storage.reading import Draft
-from lucid.text.words import words
+from lucid.text.rewording import Wording, rewordings
 
-# The share of words in common that makes a rewording. An agent's own edit keeps the fact's place
-# and fewer than half of its words, so the place counts for much.
-_ALIKE_IN_PLACE = 0.15
-_ALIKE_AT_END = 0.3  # where a removal and an unrelated addition look the same as an edit
-_ALIKE_ANYWHERE = 0.6
-_MOST_PAIRS = 250_000
+
+class _Spot(NamedTuple):
+    """A text, and all that tells it from an identical one."""
+
+    text: str
+    store: str
+    heading: str
+    above: str  # The nearest other text before it.
+    below: str
+
+
+# Identical texts are paired by as much of their surroundings as has stayed the same.
+_SURROUNDINGS = (
+    attrgetter("text", "store", "heading", "above", "below"),
+    attrgetter("text", "store", "heading", "above"),
+    attrgetter("text", "store", "heading", "below"),
+    attrgetter("text", "store", "heading"),
+    attrgetter("text", "store"),
+    attrgetter("text"),
+)
 
 
 def reconcile(drafts: Mapping[str, Draft], earlier: Mapping[str, Store]) -> dict[str, Store]:
     """The drafts' stores, with a fact for each entry: an earlier one if it fits, else a new one."""
     plain = [store for store in earlier.values() if not store.spec.private]
     slots = _Slots(drafts)
-    slots.fill_by_text(fact for store in plain for fact in store.facts)
+    slots.fill_by_text(plain)
     for store in plain:
         if store.spec.name in drafts:
             slots.fill_by_likeness(store)
@@ -47,29 +65,59 @@ class _Slots:
         self._facts[name][at] = replace(was, store=name, text=text, form=form, **held)
         self._taken.add(was.id)
 
-    def fill_by_text(self, earlier: Iterable[Fact]) -> None:
-        """A fact that stayed in its store comes before one that moved."""
-        lost: defaultdict[str, list[Fact]] = defaultdict(list)
-        for fact in earlier:
-            if fact.id not in self._taken:
-                lost[fact.text].append(fact)
-        for may_move in (False, True) if lost else ():
-            for name, at in self._empty():
-                for was in lost.get(self._entries[name][at].text, ()):
-                    if was.id not in self._taken and (may_move or was.store == name):
-                        self._fill(name, at, was)
-                        break
+    def fill_by_text(self, earlier: Sequence[Store]) -> None:
+        """Give entries the earlier facts that have the same text, in any store."""
+        wanted = {self._entries[name][at].text for name, at in self._empty()}
+        lost = [
+            (spot, fact)
+            for store in earlier
+            if any(fact.text in wanted for fact in store.facts)
+            for spot, fact in zip(_spots_of(store), store.facts, strict=True)
+            if fact.text in wanted
+        ]
+        if not lost:
+            return
+        spots = {name: list(_spots(name, entries)) for name, entries in self._entries.items()}
+        for surroundings in _SURROUNDINGS:
+            facts: defaultdict[object, list[Fact]] = defaultdict(list)
+            for spot, fact in lost:
+                if fact.id not in self._taken:
+                    facts[surroundings(spot)].append(fact)
+            places: defaultdict[object, list[tuple[str, int]]] = defaultdict(list)
+            for name, at in self._empty() if facts else ():
+                places[surroundings(spots[name][at])].append((name, at))
+            for key, free in places.items():
+                for (name, at), was in zip(free, _survivors(facts[key], len(free)), strict=False):
+                    self._fill(name, at, was)
 
     def fill_by_likeness(self, earlier: Store) -> None:
-        facts, entries = self._facts[name := earlier.spec.name], self._entries[name]
-        if None in facts:
-            for at, was in _rewordings(facts, entries, earlier.facts, self._taken):
-                self._fill(name, at, was.renewed())
+        """Give entries the lost facts of their own store that they reword."""
+        name = earlier.spec.name
+        slots, entries = self._facts[name], self._entries[name]
+        new = [at for at, fact in enumerate(slots) if fact is None]
+        lost = [at for at, fact in enumerate(earlier.facts) if fact.id not in self._taken]
+        if not (new and lost):
+            return
+        surviving = {fact.id for fact in slots if fact} & {fact.id for fact in earlier.facts}
+        old_places, new_places = _places(earlier.facts, surviving), _places(slots, surviving)
+        gone = [earlier.facts[at] for at in lost]
+        pairs = rewordings(
+            [
+                Wording(fact.text, old_places[at], expires=fact.expires is not None)
+                for at, fact in zip(lost, gone, strict=True)
+            ],
+            [Wording(entries[at].text, new_places[at]) for at in new],
+            [fact.text for fact in slots if fact],
+        )
+        for new_index, old_index in pairs.items():
+            self._fill(name, new[new_index], gone[old_index].renewed())
 
     def fill_anew(self) -> None:
+        last_ids: dict[str, str] = {}  # A repeat's id is made from the one before it.
         for name, at in self._empty():
             text, form, fields = self._entries[name][at]
-            fact = Fact(fresh_id(text, self._taken), name, text, form=form, **fields)
+            last_ids[text] = fresh_id(last_ids.get(text, text), self._taken)
+            fact = Fact(last_ids[text], name, text, form=form, **fields)
             self._facts[name][at] = fact
             self._taken.add(fact.id)
 
@@ -93,41 +141,39 @@ def _claimed(slots: Iterable[Fact | None], taken: set[str]) -> list[Fact | None]
     return claimed
 
 
-def _rewordings(
-    slots: Sequence[Fact | None], entries: Sequence[Entry], earlier: Sequence[Fact], taken: set[str]
-) -> list[tuple[int, Fact]]:
-    """Pair new entries with lost facts. A place is named by the surviving fact that follows it."""
-    surviving = {fact.id for fact in slots if fact is not None} & {fact.id for fact in earlier}
-    lost: defaultdict[str, list[tuple[Fact, set[str]]]] = defaultdict(list)
-    place = ""
-    for fact in reversed(earlier):
-        if fact.id in surviving:
+def _spots(store: str, entries: Sequence[Entry]) -> Iterator[_Spot]:
+    runs = [(text, list(run)) for text, run in groupby(entries, attrgetter("text"))]
+    texts = ["", *(text for text, _ in runs), ""]
+    for at, (text, run) in enumerate(runs):
+        for entry in run:
+            yield _Spot(text, store, entry.fields.get("topic", ""), texts[at], texts[at + 2])
+
+
+def _spots_of(store: Store) -> Iterator[_Spot]:
+    has_headings = format_of(store.spec).has_headings
+    entries = [
+        Entry(f.text, fields={"topic": f.topic} if has_headings else {}) for f in store.facts
+    ]
+    return _spots(store.spec.name, entries)
+
+
+def _survivors(identical: list[Fact], count: int) -> list[Fact]:
+    """Choose which of several identical facts are left, where nothing in the file tells.
+
+    The text is still wanted, so the ones that protect it stay, and those that expire go first.
+    """
+    if len(identical) <= count:
+        return identical
+    ranked = sorted(identical, key=lambda fact: (fact.expires is not None, not fact.protected))
+    kept = {fact.id for fact in ranked[:count]}
+    return [fact for fact in identical if fact.id in kept]
+
+
+def _places(facts: Sequence[Fact | None], surviving: set[str]) -> list[str]:
+    """Name each position by the id of the next surviving fact, or by "" at the end."""
+    places, place = [], ""
+    for fact in reversed(facts):
+        places.append(place)
+        if fact and fact.id in surviving:
             place = fact.id
-        elif fact.id not in taken:
-            lost[place].append((fact, set(words(fact.text))))
-    if not lost:
-        return []
-
-    new_count = sum(fact is None for fact in slots)
-    everywhere = new_count * sum(map(len, lost.values())) <= _MOST_PAIRS
-    scored, place = [], ""
-    for at in reversed(range(len(slots))):
-        if (known := slots[at]) is not None:
-            place = known.id if known.id in surviving else place
-            continue
-        new_words = set(words(entries[at].text))
-        for lost_place in lost if everywhere else [place]:
-            in_place = _ALIKE_IN_PLACE if place else _ALIKE_AT_END
-            needed = in_place if lost_place == place else _ALIKE_ANYWHERE
-            for fact, old_words in lost.get(lost_place, [])[: _MOST_PAIRS // new_count + 1]:
-                alike = 2 * len(new_words & old_words) / (len(new_words) + len(old_words) or 1)
-                if alike >= needed:
-                    scored.append((alike - needed, at, fact))
-
-    pairs: dict[int, Fact] = {}
-    used = set()
-    for _, at, fact in sorted(scored, key=lambda found: (-found[0], found[1], found[2].id)):
-        if at not in pairs and fact.id not in used:
-            pairs[at] = fact
-            used.add(fact.id)
-    return list(pairs.items())
+    return places[::-1]
