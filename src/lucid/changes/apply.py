@@ -74,7 +74,7 @@ def apply(
 def by_text(change: Change, snapshot: Snapshot) -> Change:
     """Rename a change's facts to the ids that their texts have in `snapshot`.
 
-    For a change whose own ids mean nothing there, such as a commit from before Lucid.
+    For a change whose own ids mean nothing there, such as one that a crash interrupted.
     """
     ids = {(fact.store, fact.text): fact.id for fact in snapshot.facts}
     renamed = {}
@@ -158,6 +158,7 @@ class _Facts:
         self._by_id = dict(snapshot.by_id)
         self._orders: dict[str, _Order] = {}
         self._ever = set(self._by_id)  # every id that has been in use
+        self._last_ids: dict[str, str] = {}  # A repeat's id is made from the one before it.
 
     def find(self, edit: FactEdit) -> Fact | None:
         current = self._by_id.get(edit.fact.id)
@@ -201,7 +202,10 @@ class _Facts:
         store = self.stores.get(fact.store)
         if store and store.spec.private:
             return os.urandom(6).hex()
-        return fresh_id(fact.text, self._ever)
+        made = self._last_ids[fact.text] = fresh_id(
+            self._last_ids.get(fact.text, fact.text), self._ever
+        )
+        return made
 
     def result(self) -> dict[str, Store]:
         for name, order in self._orders.items():

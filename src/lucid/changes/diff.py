@@ -70,7 +70,7 @@ def _store_edits(before: Snapshot, after: Snapshot) -> Iterator[Operation]:
     kept = {fact.id for _, new in pairs for fact in new.facts}
     for old, new in pairs:
         yield from (FactEdit(fact, None) for fact in old.facts if fact.id not in kept)
-        steady = _steady(old.facts, new.facts)
+        steady = steady_ids(old.facts, new.facts)
         for at, fact in enumerate(new.facts):
             earlier = was.get(fact.id)
             if fact.id not in steady:
@@ -83,7 +83,7 @@ def _store_edits(before: Snapshot, after: Snapshot) -> Iterator[Operation]:
             yield Reshape(new.spec.name, old.files, new.files)
 
 
-def _steady(old: Sequence[Fact], new: Sequence[Fact]) -> set[str]:
+def steady_ids(old: Sequence[Fact], new: Sequence[Fact]) -> set[str]:
     """The most facts that can be said not to have moved: a longest increasing subsequence."""
     position = {fact.id: at for at, fact in enumerate(old)}
     order = [position[fact.id] for fact in new if fact.id in position]

@@ -1,24 +1,37 @@
 """History: uncommitted edits and commits as changes, and taking any of them back."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 
-from lucid.changes.apply import apply, by_text
+from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
 from lucid.changes.drafting import INIT_ACTION, OUTSIDE_ACTION, Intent
 from lucid.changes.fact_history import FactHistory
+from lucid.changes.lineage import renamed, todays_ids
+from lucid.changes.old_order import OldOrder
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.rendering import rendered
+from lucid.changes.store_paths import stores_moved_since
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.commits import Commit
+from lucid.history.home import converted_files
 from lucid.history.repository import Repository
-from lucid.model import Change, Fact, LucidError, Snapshot, StoreSpec, breach_mark
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    Operation,
+    Snapshot,
+    StoreSpec,
+    breach_mark,
+)
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
 from lucid.storage.lookup import by_prefix
 
 Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
 _PAGE = 64
+_SYNC_ACTION = "sync"
 _ESSENTIAL = (SETTINGS_FILE, VERSION_FILE)
 _RESTORING = Intent("", replay=True, overfill=True, from_git=True)
 
@@ -51,7 +64,20 @@ class Timeline:
         return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
 
     def uncommitted(self) -> Outside:
-        return look_outside(self._workspace)
+        seen = look_outside(self._workspace)
+        repository = self._workspace.repository
+        if not repository or not (converted := converted_files(repository)):
+            return seen
+        # The line ends that git gave a new clone are nobody's edit.
+        stores = {
+            name: seen.public.stores[name] if store.files.keys() <= converted.keys() else store
+            for name, store in seen.committed.stores.items()
+            if store.files
+        }
+        return seen._replace(
+            committed=replace(seen.committed, stores={**seen.committed.stores, **stores}),
+            paths=[path for path in seen.paths if path not in converted],
+        )
 
     def commit(self, only: Subjects = None) -> Outcome:
         """Commit outside edits."""
@@ -108,31 +134,59 @@ class Timeline:
         raise LucidError("there is nothing to redo")
 
     def _own_changes(self) -> Iterator[Commit]:
+        """Yield the changes that were made through Lucid in this clone, newest first."""
+        passed_over = ("", OUTSIDE_ACTION, INIT_ACTION, _SYNC_ACTION)
+        for commit in self._line():
+            if commit.parents and commit.action not in passed_over and self._is_ours(commit):
+                yield commit
+
+    def _is_ours(self, commit: Commit) -> bool:
+        return commit.clone in ("", self._repository.clone_id)
+
+    def _line(self) -> Iterator[Commit]:
+        """Yield the commits that led to HEAD, less those of the branches that were merged here."""
         start = "HEAD"
         while start and (page := self._repository.log("--first-parent", f"-n{_PAGE}", start=start)):
             for commit in page:
-                if commit.action == INIT_ACTION or not commit.parents:
+                if len(self._parents_in_line(commit)) > 1:
+                    yield from self._joined_lines(commit)
                     return
-                if commit.action not in ("", OUTSIDE_ACTION):
-                    yield commit
+                yield commit
             start = page[-1].parent
+
+    def _joined_lines(self, merge: Commit) -> Iterator[Commit]:
+        """Go on from a merge of two machines' work. Either parent may be this machine's."""
+        reached = {merge.rev}
+        for commit in self._repository.log("--date-order", start=merge.rev):
+            if commit.rev in reached:
+                reached.update(self._parents_in_line(commit))
+                yield commit
+
+    def _parents_in_line(self, commit: Commit) -> tuple[str, ...]:
+        return commit.parents if commit.action == _SYNC_ACTION else commit.parents[:1]
 
     def _take_back(
         self, commit: Commit, action: str, force: bool, only: Subjects = None
     ) -> Outcome:
-        if commit.action == INIT_ACTION or not (commit.parents or only):
-            raise LucidError("the commit that started the brain cannot be reverted")
+        if commit.action == INIT_ACTION and only is None:
+            raise LucidError(
+                "the commit that started the brain can be reverted only fact by fact, with --fact"
+            )
         if commit.final:
             raise LucidError(
                 f"“{commit.summary}” cannot be taken back: it touched a credential or an "
                 "erased fact, which git does not hold"
             )
-        with self._writer.with_stores(self._stores_dropped_by(commit)) as writer:
+        with self._writer.with_stores(self._stores_before(commit, only)) as writer:
             before, after = writer.workspace.around(commit)
             if only is not None:
                 before = replace(before, marks=after.marks)
+            ids = {} if commit.action else todays_ids(writer.workspace, commit, before, after)
+            before, after = renamed(before, ids), renamed(after, ids)
             inverse = _restoring(after, before)
-            change = _chosen(inverse, only)
+            if commit.action == INIT_ACTION:
+                inverse = tuple(op for op in inverse if not _only_dates(op))
+            change = _chosen(inverse, only, ids)
             intent = _RESTORING._replace(
                 action=action,
                 force=force,
@@ -141,15 +195,25 @@ class Timeline:
                 reverts=commit.rev,
                 summary=_summary(commit, action, whole=len(change) == len(inverse)),
             )
-            outcome = writer.write(change if commit.action else partial(by_text, change), intent)
+            outcome = writer.write(
+                lambda today: OldOrder(writer.workspace, commit, before).placed(change, today),
+                intent,
+            )
         if outcome.rev is None:
             raise LucidError("there is nothing to revert: the brain no longer has that change")
         return outcome
 
-    def _stores_dropped_by(self, commit: Commit) -> dict[str, StoreSpec]:
-        """Taking the commit back declares them again, so their facts must come back too."""
+    def _stores_before(self, commit: Commit, only: Subjects) -> dict[str, StoreSpec]:
+        """Return the stores that taking the commit back declares again, or gives their old path.
+
+        Their facts must come back too.
+        """
         before, after = map(self._workspace.stores_dropped_since, (commit.parent, commit.rev))
-        return {name: spec for name, spec in before.items() if name not in after}
+        dropped = {name: spec for name, spec in before.items() if name not in after}
+        if only is not None:
+            return dropped
+        was, became = (stores_moved_since(self._workspace, r) for r in (commit.parent, commit.rev))
+        return dropped | {name: spec for name, spec in was.items() if name not in became}
 
 
 def _summary(commit: Commit, action: str, whole: bool) -> str:
@@ -158,6 +222,13 @@ def _summary(commit: Commit, action: str, whole: bool) -> str:
     if action != "revert":
         what = what.removeprefix("Undo: ").removeprefix("Redo: ")
     return f"{action.capitalize()}{'' if whole else ' part of'}: {what}"
+
+
+def _only_dates(operation: Operation) -> bool:
+    """Return whether an edit of the first commit only dated a fact that an older one brought."""
+    if not isinstance(operation, FactEdit) or not (operation.before and operation.after):
+        return False
+    return operation.before.text == operation.after.text
 
 
 def _picked(change: Change, only: set[str]) -> Change:
@@ -171,12 +242,16 @@ def _restoring(now: Snapshot, then: Snapshot, paths: list[str] | None = None) ->
     return tuple(operation for operation in change if operation not in fatal)
 
 
-def _chosen(change: Change, only: Subjects) -> Change:
-    """The part of a change that a person named, by whole ids or by their starts."""
+def _chosen(change: Change, only: Subjects, aliases: Mapping[str, str] = {}) -> Change:
+    """Return the part of a change that a person named, by whole ids or by their starts.
+
+    `aliases` are other ids that its facts go by.
+    """
     if only is None:
         return change
     whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))
     subjects = {subject: subject for subject in map(subject_of, change)}
+    subjects = {alias: own for alias, own in aliases.items() if own in subjects} | subjects
     picked = {by_prefix(wanted, subjects, "changed fact") for wanted in only}
     if all(subject_of(edit) in picked for edit in fact_edits(change)):
         picked |= stores_of(change) - whole_stores  # so that the bytes come back too

@@ -24,6 +24,7 @@ class Commit(NamedTuple):
     date: str = ""  # with the time and its offset
     rev: str = ""
     parents: tuple[str, ...] = ()
+    clone: str = ""  # The clone that made it, if that is known.
 
     @property
     def parent(self) -> str:
@@ -49,6 +50,7 @@ def _parsed(rev: str, parents: str, author: str, when: str, message: str) -> Com
         date=when,
         rev=rev,
         parents=tuple(parents.split()),
+        clone=trailers.get("Clone", ""),
     )
 
 
@@ -63,6 +65,7 @@ def _message(commit: Commit) -> str:
         "Session": commit.session,
         "Reverts": commit.reverts,
         "Final": "yes" if commit.final else "",
+        "Clone": commit.clone,
         "Nonce": os.urandom(6).hex(),  # names the commit across an erasure, which changes its id
     }
     lines = "".join(f"Lucid-{key}: {_line(value)}\n" for key, value in trailers.items() if value)

@@ -45,8 +45,14 @@ class Git:
             GIT_INDEX_FILE=str(git_dir / "index"),
             GIT_LITERAL_PATHSPECS="1",
             GIT_TERMINAL_PROMPT="0",
+            GIT_DEFAULT_REF_FORMAT="files",  # An older git on another machine can read this one.
         )
         self._reading = threading.Lock()
+
+    def stay_offline(self) -> None:
+        """Keep a partial clone from fetching the objects that it lacks."""
+        self.close()
+        self._git.update_environment(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="")
 
     def run(self, *arguments: str, feed: bytes = b"", timeout: float | None = None) -> bytes:
         started: Any = self._git.execute(

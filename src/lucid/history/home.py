@@ -44,16 +44,65 @@ def find_repository(root: Path, specs: Iterable[StoreSpec]) -> Repository | None
     if not (root / ".git" / "HEAD").is_file():
         return None
     repository = Repository(root, root / ".git")
-    claimed = _BEGIN.encode() in (read_if_there(root / ".git/info/exclude") or b"")
+    if _is_claimed(repository) or _is_clone_of_brain(repository):
+        return repository
     specs = list(specs)
     # Around Markdown files, a repository is the project's or the agent's, however little it holds.
     has_notes = any(spec.format == "markdown" and not spec.location for spec in specs)
-    if not claimed and has_notes and not repository.at(repository.head()).blob(VERSION_FILE):
-        return None
-    return repository if claimed or not foreign_paths(repository, specs) else None
+    repository.git.stay_offline()
+    with suppress(GitError):  # A repository that git cannot walk is not one to write to.
+        if has_notes and not repository.at(repository.head()).blob(VERSION_FILE):
+            return None
+        if not _foreign_paths(repository, specs) and not _lacks_objects(repository.git):
+            return repository
+    return None
 
 
-def foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[str]:
+def _is_claimed(repository: Repository) -> bool:
+    """Return whether Lucid has made the repository, or has written to it."""
+    return _BEGIN.encode() in (read_if_there(repository.git.git_dir / "info/exclude") or b"")
+
+
+def _is_clone_of_brain(repository: Repository) -> bool:
+    """Return whether Lucid's commits are in it. Its owner may have added files, like a README."""
+    if not (repository.git.work_tree / VERSION_FILE).exists():
+        return False
+    with suppress(GitError):
+        if _is_readable(repository.git) and repository.at(repository.head()).blob(VERSION_FILE):
+            return repository.last_own("HEAD") is not None
+    return False
+
+
+def _lacks_objects(git: Git) -> bool:
+    return bool(git.text("rev-list", "--all", "--objects", "--quiet", "--missing=print"))
+
+
+def converted_files(repository: Repository) -> dict[str, Blob]:
+    """Return, as committed, the files of a new clone that git has only given CRLF line ends."""
+    if _is_claimed(repository) or not _is_clone_of_brain(repository):
+        return {}
+    git, head = repository.git, repository.at(repository.head())
+    if git.text("config", "--default=false", "core.autocrlf").lower() in ("false", "input"):
+        return {}
+    converted = {}
+    for row in os.fsdecode(git.run("ls-files", "--eol", "-z")).split("\0"):
+        line_ends, _, path = row.partition("\t")
+        blob = head.blob(path) if line_ends.split()[:2] == ["i/lf", "w/crlf"] else None
+        if blob and read_if_there(git.work_tree / path) == blob.read().replace(b"\n", b"\r\n"):
+            converted[path] = blob
+    return converted
+
+
+def _stop_converting(repository: Repository) -> None:
+    """Give a new clone the committed bytes, or its first commit would send CRLF to every other."""
+    if converted := converted_files(repository):
+        for path, blob in converted.items():
+            write_atomically(repository.git.work_tree / path, blob.read())
+        repository.git.run("config", "core.autocrlf", "false")
+        repository.settle(converted)
+
+
+def _foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[str]:
     """What the repository holds, or ever held, that is no part of a brain."""
     git, patterns = repository.git, store_patterns(specs)
     if not _is_readable(git):
@@ -78,7 +127,9 @@ def outer_repository(root: Path) -> Repository | None:
     """The repository at or above `root`, for a brain that has none of its own."""
     for folder in (root, *root.parents):
         if (folder / ".git").is_file() or (folder / ".git" / "HEAD").is_file():
-            return Repository(folder, folder / ".git")
+            outer = Repository(folder, folder / ".git")
+            outer.git.stay_offline()
+            return outer
     return None
 
 
@@ -120,6 +171,7 @@ def _escaped(pattern: str) -> str:
 
 def ignore_all_else(repository: Repository, specs: Iterable[StoreSpec]) -> None:
     """Keep a stray `git add -A` to the brain, in a file that an outer repository does not read."""
+    _stop_converting(repository)  # The rules below claim the repository, so this happens once.
     stores = [_escaped(pattern) for pattern in store_patterns(specs)]
     folders = sorted({str(parent) for p in stores for parent in Path(p).parents[:-1]})
     rules = [
@@ -170,5 +222,15 @@ def earlier_versions(
             for path, name in paths.items()
             if is_store_file(path, patterns) or (is_brain_file(path) and path[0] != ".")
         }
+        # A partial clone lacks some versions. The history goes on without them.
+        files = {path: blob for path, blob in files.items() if blob is None or _is_there(blob)}
         if files:
             yield commit, files
+
+
+def _is_there(blob: Blob) -> bool:
+    try:
+        blob.read()
+    except GitError:
+        return False
+    return True

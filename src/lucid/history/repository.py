@@ -14,6 +14,7 @@ from lucid.history.commits import ACTION_TRAILER, Commit, file_mode, read_log
 from lucid.history.git import Git, GitError
 from lucid.history.revision import Objects, Revision
 from lucid.model import LucidError
+from lucid.storage.disk import read_if_there, write_atomically
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -24,6 +25,7 @@ _UNFINISHED = {
 }
 _LOCK_WAIT_SECONDS = 1.5
 _LONGEST_COMMIT_SECONDS = 60
+_CLONE_FILE = "lucid-clone"
 _BRANCH_PREFIX = "ref: refs/heads/"
 
 
@@ -58,8 +60,15 @@ class Repository:
             raise GitError(f"{self.git.git_dir} has lost its last commit: run git fsck")
         return None
 
+    @property
+    def has_reftable(self) -> bool:
+        """Return whether git keeps the refs in tables, and not in a file each."""
+        return (self.git.git_dir / "reftable").is_dir()
+
     def branch(self) -> str | None:
         """None on a detached HEAD."""
+        if self.has_reftable:
+            return self.git.text("branch", "--show-current") or None
         head = os.fsdecode((self.git.git_dir / "HEAD").read_bytes()).strip()
         return head.removeprefix(_BRANCH_PREFIX) if head.startswith(_BRANCH_PREFIX) else None
 
@@ -105,6 +114,17 @@ class Repository:
             name = name or getpass.getuser()
         return name or "user", settings.get("user.email") or "lucid@localhost"
 
+    @property
+    def clone_id(self) -> str:
+        """Return the random name that tells this clone's commits from another machine's."""
+        return (read_if_there(self.git.git_dir / _CLONE_FILE) or b"").decode(errors="replace")
+
+    def ensure_clone_id(self) -> str:
+        """Return `clone_id`, and make one first if this clone has never written."""
+        if not self.clone_id:
+            write_atomically(self.git.git_dir / _CLONE_FILE, os.urandom(4).hex().encode())
+        return self.clone_id
+
     def writable_branch(self, after_crash: bool = False, begun: float = math.inf) -> str:
         """The branch that a commit would go on. Refuses if one could not be made now.
 
@@ -112,16 +132,21 @@ class Repository:
         """
         git_dir = self.git.git_dir
         for sign, operation in _UNFINISHED.items():
-            if (git_dir / sign).exists():
+            is_ref = self.has_reftable and sign.endswith("_HEAD") and self.git.object(sign)
+            if is_ref or (git_dir / sign).exists():
                 raise LucidError(f"a git {operation} is in progress: finish or abort it first")
         if (branch := self.branch()) is None:
             raise LucidError("git's HEAD is detached: switch to a branch first")
-        for folder in (git_dir, git_dir / "objects", git_dir / "refs" / "heads"):
+        if self.has_reftable:
+            refs, ref_locks = "reftable", ["reftable/tables.list"]
+        else:
+            refs, ref_locks = "refs/heads", ["HEAD", f"refs/heads/{branch}"]
+        for folder in (git_dir, git_dir / "objects", git_dir / refs):
             if not os.access(folder, os.W_OK):
                 raise LucidError(f"{folder} is read-only for this user")
         stale_until = begun + _LONGEST_COMMIT_SECONDS if after_crash else -math.inf
         deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-        for name in ("index", "HEAD", f"refs/heads/{branch}"):
+        for name in ("index", *ref_locks):
             _wait_until_gone(git_dir / f"{name}.lock", deadline, stale_until)
         return branch
 

@@ -203,6 +203,8 @@ def purge(repository: Repository) -> bool:
     for folder in ("logs", "rr-cache", "lost-found", "objects/info/commit-graphs"):
         shutil.rmtree(git.git_dir / folder, ignore_errors=True)
     (git.git_dir / "objects/info/commit-graph").unlink(missing_ok=True)
+    if repository.has_reftable:
+        _purge_tables(git)
     git.run("repack", "-a", "-d", "--quiet")
     git.run("prune", "--expire=now")
     for half_written in git.git_dir.glob("objects/obj*"):
@@ -210,6 +212,14 @@ def purge(repository: Repository) -> bool:
     repository.give_to_owner()
     (git.git_dir / _UNFINISHED).unlink()
     return True
+
+
+def _purge_tables(git: Git) -> None:
+    """Drop the reflog and the scrap refs, which a reftable repository keeps in its tables."""
+    for name in ("ORIG_HEAD", "AUTO_MERGE", "REBASE_HEAD", "BISECT_HEAD"):
+        git.run("update-ref", "--no-deref", "-d", name)
+    git.run("reflog", "expire", "--expire=all", "--all")
+    git.run("pack-refs", "--all")  # Until the tables are compacted, they hold the old entries.
 
 
 def staged(git: Git) -> dict[str, Blob]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lucid.changes.drafting import Intent
 from lucid.changes.writer import Outcome, Writer
-from lucid.history import home, rewriting
+from lucid.history import rewriting
 from lucid.history.repository import Repository
 from lucid.history.rewriting import Commits
 from lucid.history.workspace import Workspace
@@ -150,13 +150,7 @@ class Eraser:
         commits = rewriting.all_commits(repository.git, rewriting.dropped_commits(repository.git))
         state = (set(commits), work.stores)
         if self._traced is None or self._traced[0] != state:
-            historian = Historian(self._workspace)
-            versions = versions_in(historian, commits, work)
-            if foreign := home.foreign_paths(repository, historian.specs):
-                raise LucidError(
-                    f"nothing was erased: the repository holds {foreign[0]}, no part of a brain"
-                )
-            self._traced = (state, versions)
+            self._traced = (state, versions_in(Historian(self._workspace), commits, work))
         return self._traced[1]
 
     def _remove_live(self, target: Target) -> None:

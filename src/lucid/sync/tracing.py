@@ -6,7 +6,7 @@ from functools import partial
 
 from lucid.history.rewriting import Commits
 from lucid.history.workspace import Workspace
-from lucid.model import Fact, Snapshot, Store, StoreSpec, digest, not_secret_mark
+from lucid.model import Fact, Snapshot, Store, digest, not_secret_mark
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.reading import StoreReader
 from lucid.storage.reconcile import reconcile
@@ -22,7 +22,6 @@ class Historian:
         self._workspace, self._repository = workspace, repository_of(workspace)
         self._readers: dict[str, StoreReader] = {}
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
-        self.specs: set[StoreSpec] = set(workspace.settings.stores.values())
 
     def stores(self, rev: str, parent: str = "") -> Mapping[str, Store]:
         """Facts that have no metadata are recognised from `parent`."""
@@ -36,7 +35,6 @@ class Historian:
             used = {spec.path for spec in own.values()}
             later = {n: s for n, s in self._workspace.settings.stores.items() if s.path not in used}
             self._readers[settings] = StoreReader({**later, **own})
-            self.specs.update(own.values())
         stores = self._readers[settings].read(revision, partial(reconcile, earlier=earlier))
         self._last = (rev, stores)
         return stores

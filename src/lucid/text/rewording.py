@@ -6,10 +6,10 @@ only words that set a fact apart count: not "user", a date, or a subject that bo
 
 import math
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 from lucid.text.words import fold, stem, words
@@ -30,7 +30,7 @@ _MOST_BYSTANDERS = 200
 
 _OWNER = re.compile(
     r"\b(?:users?|owner|nutzer|benutzer|usu[aá]ri[oa]|utilisat(?:eur|rice)|utente|gebruiker"
-    r"|пользовател\w+)\b|用户|用戶|使用者|ユーザー?|사용자",  # noqa: RUF001
+    r"|пользовател\w+)\b|用户|用戶|使用者|ユーザー?|사용자",
     re.IGNORECASE,
 )
 # What any memory may say, whatever it is about.
@@ -153,7 +153,10 @@ def _candidates(old: Sequence[Wording], new: Sequence[Wording]) -> Iterator[tupl
 
 def _opening(one: str, other: str) -> str:
     """Return the whole words with which both texts begin."""
-    return re.sub(r"(?<![A-Za-z0-9])[A-Za-z0-9]+$", "", commonprefix([one + " ", other + " "]))
+    from rapidfuzz.distance import Prefix
+
+    length = Prefix.similarity(one + " ", other + " ")
+    return (one + " ")[:length].rstrip(string.ascii_letters + string.digits)
 
 
 def _shares_a_statement(one: str, other: str) -> bool:
