@@ -9,9 +9,12 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
+from starlette.testclient import TestClient
 
+from lucid.connect.mcp_http import http_app
 from lucid.connect.mcp_tools import make_server
 from tests.support import LUCID, all_git_objects, git, lucid, texts, write_skill
 
@@ -92,7 +95,7 @@ async def test_every_tool_works_over_stdio(brain):
     server = StdioServerParameters(
         command=command, args=arguments, env=dict(os.environ), cwd=os.environ["HOME"]
     )
-    async with Client(server) as client:
+    async with Client(stdio_client(server)) as client:
         tools = (await client.list_tools()).tools
         assert len(tools) == 9 and all(len(tool.description) > 50 for tool in tools)
         assert await call(client, "context", task="the kiln") == brain.prompt("shop", "the kiln")
@@ -189,6 +192,53 @@ def test_every_http_request_needs_a_current_token_of_which_only_a_hash_is_kept(b
     assert token(brain) == "default"
     kept = (brain.root / ".lucid/local/tokens.json").read_text()
     assert other not in kept and json.loads(kept)["default"] not in all_git_objects(brain.root)
+
+
+def post(brain, bind, message, **headers):
+    """Send one request to the server of that address, within this process."""
+    headers |= {"Authorization": f"Bearer {token(brain, 'shop')}", "Accept": "application/json"}
+    headers.setdefault("Host", "localhost")
+    app = http_app(brain, bind, allowed=["Brain.example.com"])
+
+    def send():
+        with TestClient(app) as client:
+            return client.post("/mcp", json={"jsonrpc": "2.0", "id": 1} | message, headers=headers)
+
+    return send
+
+
+@pytest.mark.parametrize(
+    ("bind", "headers", "expected"),
+    [
+        ("127.0.0.1", {"Host": "localhost"}, 200),
+        ("::1", {"Host": "[::1]:8765", "Origin": "http://localhost:3000"}, 200),
+        ("127.0.0.1", {"Host": "brain.example.com", "Origin": "https://brain.example.com"}, 200),
+        ("0.0.0.0", {"Host": "192.0.2.7:8765"}, 200),
+        ("0.0.0.0", {"Host": "nas.local:8765"}, 200),
+        ("0.0.0.0", {"Origin": "http://example.invalid"}, 403),
+        ("127.0.0.2", {"Origin": "http://localhost.example.invalid"}, 403),
+        ("127.0.0.1", {"Origin": "null"}, 403),
+        ("0.0.0.0", {"Host": "example.invalid:8765"}, 421),
+        ("127.0.0.2", {"Host": "example.invalid"}, 421),
+    ],
+)
+def test_origin_and_host_are_checked_on_any_address(brain, bind, headers, expected):
+    assert post(brain, bind, {"method": "tools/list"}, **headers)().status_code == expected
+
+
+def test_broken_settings_are_not_described_over_http(brain):
+    call = {"method": "tools/call", "params": {"name": "context", "arguments": {}}}
+    send = post(brain, "127.0.0.1", call)
+    (brain.root / "lucid.toml").write_text('[stores.DIARY]\n[harnesses.shop]\nreads = ["DIAR"]')
+    answer = send().text
+    assert "settings cannot be read" in answer and "DIAR" not in answer
+
+
+async def test_only_tools_that_can_drop_text_are_marked_destructive(brain):
+    async with Client(make_server(brain, lambda _: "shop")) as client:
+        tools = (await client.list_tools()).tools
+    harmless = {tool.name for tool in tools if tool.annotations.destructive_hint is False}
+    assert harmless == {"context", "recall", "list_skills", "load_skill", "remember"}
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])

@@ -73,14 +73,16 @@ class _Tools:
         expires: Annotated[str, Field(description="Its last day, as YYYY-MM-DD, if any.")] = "",
     ) -> str:
         """Save one durable fact, in a sentence that stands alone and keeps exact values. No
-        credentials, and no passing state. A repeat changes nothing, and you are told of a conflict.
-        A constraint (a rule that always applies) waits for the user's approval."""
+        credentials, and no passing state. It never replaces a fact: you are told the id of one that
+        it may repeat or contradict. To update a fact, use correct. A constraint (a rule that always
+        applies) waits for the user's approval."""
         with self._agent(call) as agent:
             return _told(agent.remember(text, kind, topic, expires))
 
     def correct(self, call: Call, id: FactId, text: str) -> str:
         """Replace a fact that is wrong or out of date. The text replaces all of it, so keep the
-        parts that are still true. Constraints and pinned facts wait for the user's approval."""
+        parts that are still true. A much shorter text, a constraint and a pinned fact wait for the
+        user's approval."""
         with self._agent(call) as agent:
             return _told(agent.correct(id, text))
 
@@ -161,7 +163,12 @@ def make_server(brain: Brain, harness_of: Callable[[Call], str]) -> MCPServer[An
         server.add_tool(
             tool,
             description=" ".join((inspect.getdoc(tool) or "").split()),
-            annotations=ToolAnnotations(read_only_hint=tool in reads, open_world_hint=False),
+            annotations=ToolAnnotations(
+                read_only_hint=tool in reads,
+                destructive_hint=tool in writes and tool != tools.remember,
+                idempotent_hint=tool != tools.patch_skill,
+                open_world_hint=False,
+            ),
             structured_output=False,
         )
     return server
