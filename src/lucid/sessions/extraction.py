@@ -93,6 +93,9 @@ _NOT_FOR_KEEPING = _pattern(
     r"\b(?:off the record|(?:do not|don't|never) (?:remember|save|store|record) (?:this|that|it)\b"
     r"|role-?play|pretend|hypothetical)"
 )
+_OPENING_TAG = re.compile(r"<(?P<name>[A-Za-z][\w:-]{0,60})(?P<attributes>\s[^<>]{0,500})?>")
+_CLOSING_TAG = re.compile(r"</([A-Za-z][\w:-]{0,60})")
+_MATERIAL = "\ufffc"  # stands where something was pasted or attached
 _NO_LABEL = "x: "  # ahead of a line, so that none of the line itself is taken for a label
 _TIME_ENDS_SENTENCE = re.compile(r"(?<=[ap]\.m\.) (?=[A-Z][a-z ])(?!\w+days?\b)")
 
@@ -114,6 +117,7 @@ def passing_remarks(turn: str) -> list[str]:
 
 
 def _read(turn: str) -> Iterator[tuple[str, Extracted | None]]:
+    turn = _without_material(turn)
     if len(turn) > _LONGEST_TYPED:
         turn = turn[:_LONGEST_TYPED].partition("\n")[0]
     if _NOT_FOR_KEEPING.search(turn):
@@ -125,7 +129,30 @@ def _read(turn: str) -> Iterator[tuple[str, Extracted | None]]:
         heading, listing = _ASKED_TO_KEEP.fullmatch(_bare(item)) is not None, asked
         for sentence, following in pairwise((*_sentences(item), "")):
             afterwards = _ASKED_AFTERWARDS.fullmatch(_bare(following)) is not None
-            yield sentence, _durable(sentence, asked or afterwards)
+            if _MATERIAL not in sentence:  # the rest of such a sentence is a fragment
+                yield sentence, _durable(sentence, asked or afterwards)
+
+
+def _without_material(turn: str) -> str:
+    """Return the start of the turn, less what a harness wrapped in tags: pastes, files, notices."""
+    closed = set(_CLOSING_TAG.findall(turn))
+    kept, position = "", 0
+    while len(kept) <= _LONGEST_TYPED and (tag := _OPENING_TAG.search(turn, position)):
+        kept += turn[position : tag.start()]
+        name, attributes = tag["name"], tag["attributes"] or ""
+        is_wrapper = attributes.count("=") or not kept.rpartition("\n")[2].strip()
+        if attributes.endswith("/") or not (name in closed or is_wrapper):
+            kept += tag[0]  # such as the placeholder in "branches are named fix/<ticket>"
+            position = tag.end()
+            continue
+        # Material may hold a closing tag of its own. So a tag that repeats the opening's id ends
+        # it, or else the last of its name does.
+        end = turn.find(f"</{name}{attributes}>", tag.end()) if attributes else -1
+        if end < 0:
+            end = turn.rfind(f"</{name}>", tag.end())
+        position = turn.index(">", end) + 1 if end >= 0 else len(turn)
+        kept += _MATERIAL
+    return kept + turn[position:]
 
 
 def _own_lines(turn: str) -> Iterator[str]:
