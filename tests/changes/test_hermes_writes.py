@@ -192,3 +192,39 @@ def test_the_first_archive_offers_to_connect_unless_that_is_done(brain):
     brain.edits.move(brain.facts, "MEMORY")
     hermes_connection(brain).apply()
     assert OFFER_RECALL not in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
+
+
+@pytest.mark.parametrize(
+    ("payload", "last"),
+    [
+        ({"action": "replace", "old_text": "zsh", "new_text": "Uses fish"}, "Uses fish"),
+        ({"action": "patch", "old_text": "zsh", "new_text": "fish"}, "Uses fish"),
+        ({"action": "patch", "old_text": "zsh", "content": r"\1 sh"}, r"Uses \1 sh"),
+        ({"action": "patch", "old_text": "Uses", "new_text": ""}, "zsh"),
+        ({"action": "replace", "old_text": "s", "matched_entry": "Uses zsh", "content": "X"}, "X"),
+    ],
+)
+def test_the_writes_of_newer_versions_are_read(brain, payload, last):
+    brain.review.accept(stage(brain, **payload), 0)
+    assert texts(brain) == [*FACTS[:2], last]
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        {"action": "remove", "old_text": "zsh", "matched_entry": "Is trying zsh this week"},
+        {"action": "patch", "old_text": "zsh", "new_text": "sh", "matched_entry": "Tried zsh"},
+        {"action": "patch", "old_text": "s", "new_text": "z", "matched_entry": "Uses zsh"},
+    ],
+)
+def test_a_write_whose_entry_is_gone_or_unclear_touches_no_other(brain, payload):
+    proposal = stage(brain, **payload)
+    assert not proposal.sure and [choice.change for choice in proposal.choices] == [()]
+
+
+@pytest.mark.parametrize(("old_text", "gone"), [("Likes tea", 0), ("it's  9-5", 2)])
+def test_a_whole_entry_wins_and_quotes_dashes_and_spaces_are_alike(tmp_path, old_text, gone):
+    facts = ["Likes tea", "Likes tea with milk", "At work it’s 9–5"]
+    brain = hermes_home(tmp_path / "home", APPROVAL, MEMORY=facts)
+    brain.review.accept(stage(brain, action="remove", old_text=old_text), 0)
+    assert texts(brain) == facts[:gone] + facts[gone + 1 :]

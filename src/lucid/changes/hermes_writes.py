@@ -1,5 +1,6 @@
 """Hermes's waiting memory writes as proposals, and deciding them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from lucid.changes.drafting import Intent
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.workspace import Workspace
 from lucid.model import (
+    MAX_FACT_CHARS,
     Blob,
     Change,
     Choice,
@@ -38,6 +40,8 @@ from lucid.text.secrets import mask
 _DISCARD = Choice("Discard it", ())
 _MOST_MATCHES = 5
 _LONGEST_QUOTE = 200
+# Hermes takes the characters of each group for the same, where nothing matches exactly.
+_ALIKE = ("'‘’‚‛", '"“”„‟', "-‐‑‒–—―−")
 
 
 class _UnclearError(LucidError):
@@ -45,7 +49,8 @@ class _UnclearError(LucidError):
 
     def __init__(self, step: Step, matches: Sequence[Fact]) -> None:
         holders = f"{len(matches)} facts hold" if matches else "no fact now holds"
-        super().__init__(f"{holders} {_quoted(step.old_text)}, which it is to {step.action}")
+        wanted = step.matched_entry or step.old_text
+        super().__init__(f"{holders} {_quoted(wanted)}, which it is to {step.action}")
         self.matches = matches
 
 
@@ -110,7 +115,9 @@ def _proposal(write: Pending, work: Snapshot) -> Proposal:
         edits = [edit for choice in choices for edit in fact_edits(choice.change)]
         entries = tuple(dict.fromkeys(edit.before for edit in edits if edit.before))
         suggested = 0 if len(choices) == 1 and (sure or choices[0].change) else None
-        return Proposal(write.id, "write", sure, title, reason, entries, (*choices,), suggested)
+        return Proposal(
+            write.id, "write", sure, title, reason, entries, (*choices,), suggested, source="hermes"
+        )
 
     try:
         name, steps = parse_write(write.read())
@@ -129,6 +136,8 @@ def _proposal(write: Pending, work: Snapshot) -> Proposal:
         reason = f"{asks}, but {error}." + (f" Its new text: {wanted}" if wanted else "")
         choices = [*_ways_out(name, store.facts, steps, error.matches), _DISCARD]
         return proposal(title, reason, choices)
+    except LucidError as error:
+        return proposal(title, f"{asks}, but {error}.", [_DISCARD])
     if not change:
         return proposal(title, f"{asks}, which already reads that way.", [_DISCARD], sure=True)
     cautions = list(_cautions(change, work, name))
@@ -142,26 +151,65 @@ def _change(store: str, facts: Sequence[Fact], steps: Sequence[Step]) -> Change:
     for step in steps:
         text = guards.clean_text(step.content)
         live = {at: edit.after for at, edit in enumerate(edits) if edit.after}
-        is_there = any(fact.text == text for fact in live.values())
+        texts = {fact.text for fact in live.values()}
         if step.action == "add":
-            edits += [] if is_there else [FactEdit(None, Fact("", store, text, source="hermes"))]
+            if text not in texts:
+                edits.append(FactEdit(None, Fact("", store, text, source="hermes")))
             continue
-        matches = {at: fact for at, fact in live.items() if step.old_text in fact.text}
-        if len({fact.text for fact in matches.values()}) != 1:
+        matches = _matches(step, live)
+        picked = {fact.text for fact in matches.values()}
+        if len(picked) != 1:
             raise _UnclearError(step, list(matches.values()))
+        if step.action == "patch":
+            text = _patched(picked.pop(), step)
+        is_there = text in texts
         for at, fact in matches.items():  # exact repeats, which are one entry to Hermes
-            stays = step.action == "replace" and (fact.text == text or not is_there)
+            stays = step.action != "remove" and (fact.text == text or not is_there)
             edits[at] = edits[at]._replace(after=replace(fact, text=text) if stays else None)
             is_there = True
     return tuple(edit for edit in edits if edit.before != edit.after)
+
+
+def _matches(step: Step, facts: dict[int, Fact]) -> dict[int, Fact]:
+    """Return the facts that a step names. One that is pinned to an entry names no other."""
+    if step.matched_entry:
+        return {at: fact for at, fact in facts.items() if fact.text == step.matched_entry}
+    exact, loose = _patterns(step.old_text)
+    for matches in (exact.fullmatch, exact.search, loose.fullmatch, loose.search):
+        if found := {at: fact for at, fact in facts.items() if matches(fact.text)}:
+            return found
+    return {}
+
+
+def _patterns(text: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Return a pattern for the text as it is, and one that takes any quotes, dashes and spaces."""
+    text = text[: MAX_FACT_CHARS + 1]  # no fact holds a longer one
+    alike = {ord(mark): f"[{marks}]" for marks in _ALIKE for mark in marks}
+    words = ("".join(alike.get(ord(c)) or re.escape(c) for c in word) for word in text.split())
+    return re.compile(re.escape(text)), re.compile(r"\s+".join(words))
+
+
+def _patched(text: str, step: Step) -> str:
+    """Return the text with the step's words replaced. Raise LucidError unless they occur once."""
+    exact, loose = _patterns(step.old_text)
+    places = list(exact.finditer(text)) or list(loose.finditer(text))
+    if len(places) != 1:
+        raise LucidError(f"{_quoted(step.old_text)} is in its fact {len(places)} times")
+    start, end = places[0].span()
+    patched = guards.clean_text(text[:start] + step.content.strip() + text[end:])
+    guards.check_text(patched)
+    return patched
 
 
 def _ways_out(
     store: str, facts: Sequence[Fact], steps: Sequence[Step], matches: Sequence[Fact]
 ) -> Iterator[Choice]:
     for fact in matches[:_MOST_MATCHES] if len(steps) == 1 else ():
-        yield Choice(f"{steps[0].action.capitalize()} {fact.id}", _change(store, [fact], steps))
-    additions = [step._replace(action="add") for step in steps if step.action != "remove"]
+        with suppress(LucidError):
+            change = _change(store, [fact], steps)
+            yield Choice(f"{steps[0].action.capitalize()} {fact.id}", change)
+    # A patch's text is only a piece of a fact.
+    additions = [s._replace(action="add") for s in steps if s.action in ("add", "replace")]
     if change := _change(store, facts, additions):
         yield Choice("Only add its new text", change)
 

@@ -39,9 +39,10 @@ class Pending(NamedTuple):
 
 
 class Step(NamedTuple):
-    action: str  # add, replace or remove
+    action: str  # add, replace (a whole entry), patch (only `old_text` in it) or remove
     content: str
-    old_text: str  # a part of the entry to replace or remove
+    old_text: str  # a part of the entry to change or remove
+    matched_entry: str = ""  # the whole entry that `old_text` picked when the write was made
 
 
 def pending_writes(root: Path, marks: Mapping[str, str]) -> list[Pending]:
@@ -81,17 +82,19 @@ def parse_write(data: bytes) -> tuple[str, list[Step]]:
 
 def _step(operation: object) -> Step:
     fields = operation if isinstance(operation, dict) else {}
-    action, content, old_text = (fields.get(name) or "" for name in Step._fields)
-    if action not in ("add", "replace", "remove"):
-        raise LucidError(f"its action is {str(action)[:40]!r}, not add, replace or remove")
-    if not isinstance(content, str) or not isinstance(old_text, str):
+    action, content, old_text, matched = (fields.get(name) or "" for name in Step._fields)
+    content = content or fields.get("new_text") or ""
+    if action not in ("add", "replace", "patch", "remove"):
+        raise LucidError(f"its action is {str(action)[:40]!r}, not add, replace, patch or remove")
+    if not (isinstance(content, str) and isinstance(old_text, str) and isinstance(matched, str)):
         raise LucidError("its content is not text")
-    encode(content + old_text)
-    if action != "remove" and not content.strip():
+    encode(content + old_text + matched)
+    cuts_words = action == "patch" and "" in (fields.get("content"), fields.get("new_text"))
+    if action != "remove" and not (content.strip() or cuts_words):
         raise LucidError(f"its {action} has no content")
     if action != "add" and not old_text.strip():
         raise LucidError(f"it does not say what to {action}")
-    return Step(action, content, old_text.strip())
+    return Step(action, content, old_text.strip(), matched.strip())
 
 
 def withdraw(root: Path, write: Pending, keep: bytes | None) -> None:
