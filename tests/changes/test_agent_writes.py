@@ -1,5 +1,6 @@
 import pytest
 
+from lucid.changes.waiting import waiting_proposals
 from lucid.model import LucidError
 from tests.support import CREDENTIAL, SECRET_FACT, all_git_objects, git, texts, write_store
 
@@ -44,23 +45,71 @@ def test_a_write_is_committed_under_the_harness_and_session(brain):
     assert log.startswith("default\n") and "s-1" in log and "Invoices" not in log
 
 
-@pytest.mark.parametrize(
-    "text", [PORT, f"  {PORT}\r\n", PORT.lower().rstrip("."), "Lives in Porto."]
-)
+@pytest.mark.parametrize("text", [PORT, f"  {PORT}\r\n", "Lives in Porto."])
 def test_a_repeat_is_a_no_op(brain, text):
     before = head(brain)
     assert brain.agent().remember(text).status == "known"
     assert head(brain) == before
 
 
-def test_a_sure_conflict_supersedes_in_one_commit_that_can_be_undone(brain):
-    old, before = brain.facts[0], texts(brain)
-    receipt = brain.agent().remember(NEW_PORT)
-    assert (receipt.status, receipt.other) == ("replaced", old.id)
-    assert texts(brain) == [NEW_PORT, before[1]]
-    assert brain.fact(receipt.id).supersedes == (old.id,)
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (PORT, NEW_PORT),
+        (PORT, PORT.lower().rstrip(".")),
+        ("The shelf is 2.400 mm wide", "The shelf is 2.4 mm wide"),
+    ],
+)
+def test_a_near_fact_is_saved_beside_the_old_one_and_named(make_brain, old, new):
+    brain = make_brain(MEMORY=[old])
+    (known,) = brain.facts
+    receipt = brain.agent().remember(new)
+    assert receipt.status in ("saved", "conflict") and texts(brain) == [old, new]
+    assert brain.facts[0] == known and not brain.fact(receipt.id).supersedes
+    assert receipt.other == known.id and known.id in receipt.message and old in receipt.message
+    (stored,) = waiting_proposals(brain.workspace)
+    assert [fact.text for fact in stored.entries] == [new, old]
+    assert (stored.sure, stored.suggested) == (False, None)
     brain.history.revert(receipt.rev)
-    assert texts(brain) == before
+    assert texts(brain) == [old] and not brain.review.waiting()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The shop opens on 2031-05-01", "The shop opens on 2031-05-02"),
+        ("Mira painted for the college", "Mira paints for the college"),
+        ("Backups go to the NAS every night.", "Backups go to the NAS."),
+    ],
+)
+def test_no_likeness_drops_a_write_or_an_older_fact(make_brain, old, new):
+    brain = make_brain(MEMORY=[old])
+    brain.agent().remember(new)
+    assert texts(brain) == [old, new]
+
+
+@pytest.mark.parametrize(("choice", "left"), [(0, [1]), (1, [0]), (2, [0, 1])])
+def test_each_choice_on_a_likely_repeat_settles_it(make_brain, choice, left):
+    wordings = [PORT, PORT.lower()]
+    brain = make_brain(MEMORY=[PORT])
+    brain.agent().remember(wordings[1])
+    brain.review.accept(*brain.review.waiting(), choice)
+    assert texts(brain) == [wordings[at] for at in left]
+    assert not [proposal for proposal in brain.dream() if proposal.kind == "merge"]
+
+
+def test_a_repeat_that_lasts_longer_is_not_lost_with_its_twin(brain, monkeypatch):
+    text = "The lift is out of order."
+    brain.agent().remember(text, expires="2027-01-05")
+    assert brain.agent().remember(text, expires="2027-01-03").rev is None
+    assert brain.agent().remember(text).status == "known"
+    monkeypatch.setenv("LUCID_TODAY", "2027-02-01")
+    assert brain.prompt().count(text) == 1
+
+
+def test_an_episode_does_not_stand_in_for_a_fact(brain):
+    brain.agent().remember(text := "The lift is out of order.", "episode")
+    assert brain.agent().remember(text).status == "saved" and text in texts(brain)
 
 
 def test_a_conflict_in_a_compound_fact_keeps_both_and_goes_to_review(make_brain):
@@ -70,14 +119,8 @@ def test_a_conflict_in_a_compound_fact_keeps_both_and_goes_to_review(make_brain)
     assert receipt.status == "conflict" and old in receipt.message
     assert texts(brain) == [old, NEW_PORT]
     (proposal,) = brain.review.waiting()
-    brain.review.accept(proposal)
+    brain.review.accept(proposal, 0)
     assert texts(brain) == ["Its logs are rotated weekly by the night job.", NEW_PORT]
-
-
-def test_a_fact_with_a_phrase_that_still_holds_is_not_superseded(make_brain):
-    brain = make_brain(MEMORY=[old := f"{PORT[:-1]}, and logs to /var/log/staging."])
-    assert brain.agent().remember(NEW_PORT).status == "conflict"
-    assert old in texts(brain)
 
 
 def test_a_conflict_leaves_review_when_the_agent_mends_it(make_brain):
@@ -98,11 +141,6 @@ def test_a_protected_fact_changes_only_through_review(brain, label):
     assert brain.fact(fact.id).text == PORT
     brain.review.accept(next(p for p in brain.review.waiting() if "corrects" in p.title))
     assert brain.fact(fact.id).text == NEW_PORT and brain.fact(fact.id).protected
-
-
-def test_a_fact_that_will_expire_supersedes_no_lasting_one(brain):
-    assert brain.agent().remember(NEW_PORT, expires="2027-01-09").status == "conflict"
-    assert PORT in texts(brain)
 
 
 def test_a_correction_keeps_the_id_and_place_and_a_removal_removes(brain):

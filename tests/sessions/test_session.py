@@ -252,7 +252,7 @@ def test_private_words_reach_no_waiting_write_plain_store_or_skill(brain):
     private = brain.add("The warfarin dose is 5 mg.", "PRIVATE")
     with pytest.raises(LucidError, match="cannot wait"):
         brain.agent("nurse").correct(private.id, "The warfarin dose is 6 mg.")
-    with pytest.raises(LucidError, match="cannot quote"):
+    with pytest.raises(LucidError, match="not encrypted"):
         brain.agent("doctor").save_skill("dose", "Give a dose", private.text)
     receipt = brain.agent("doctor").remember("The warfarin dose is 7 mg.")
     assert brain.fact(receipt.id).store == "PRIVATE" and "warfarin" not in on_disk(brain)

@@ -5,7 +5,7 @@ import re
 from lucid.changes.petitions import Decision, Receipt, Refusal, Standing, settle
 from lucid.changes.shelf import creating, rewriting
 from lucid.model import Blob, Change, Skill
-from lucid.prompt.access import readable_facts, takes_category
+from lucid.prompt.access import takes_category
 from lucid.storage.disk import decode, encode, unix_newlines
 from lucid.storage.formats.front_matter import field, split_front_matter
 from lucid.storage.skills import parse_skill, skill_body, skill_file
@@ -59,13 +59,8 @@ def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
     return rewriting(skill, seen, text)
 
 
-def saving_skill(standing: Standing, change: Change, texts: str, pinned: bool) -> Decision:
-    """`texts` are the agent's own words in the change. A skill is a plain file in git."""
+def saving_skill(standing: Standing, change: Change, pinned: bool) -> Decision:
     if not change:
         return Decision(Receipt("known", "The skill says that already."))
-    stores = standing.snapshot.stores
-    for fact in readable_facts(standing.snapshot, standing.harness, standing.today):
-        if stores[fact.store].spec.private and fact.text.rstrip(".").casefold() in texts.casefold():
-            raise Refusal(f"a skill is not encrypted, so it cannot quote private fact {fact.id}")
     done = Decision(Receipt("saved", "Saved the skill."), change)
     return settle(standing, done, "saves a skill", "the skill is pinned" if pinned else "")

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lucid.dreaming.evidence import Evidence
 
 ARCHIVE = "ARCHIVE"
+_LEAST_LOSS = 80  # characters: about a sentence
 
 Status = Literal["saved", "known", "replaced", "conflict", "removed", "waiting", "refused"]
 
@@ -43,7 +44,7 @@ class Receipt(NamedTuple):
     status: Status
     message: str
     id: str = ""  # the fact's, where there is one
-    other: str = ""  # the fact that it superseded or conflicts with
+    other: str = ""  # the nearest fact that it may repeat or conflict with
     rev: str | None = None
 
 
@@ -61,6 +62,8 @@ class Standing(NamedTuple):
     today: str
     waiting: Callable[[], Iterable[Proposal]] = tuple
     referenced: Callable[[], Mapping[str, str]] = dict
+    # Given a change, it names a file of it that a project's own git tracks, or returns "".
+    project_file: Callable[[Change], str] = lambda _: ""
 
     def evidence(self) -> "Evidence":
         from lucid.dreaming.evidence import Evidence
@@ -73,7 +76,10 @@ def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -
     snapshot, harness, change = standing.snapshot, standing.harness, done.change
     full = _overfills(standing, change)
     why_wait = why_wait or ("its writes wait for review" if harness.writes == "review" else "")
-    why_wait = "; ".join(filter(None, (why_wait, full and f"{full} is full")))
+    if not why_wait and (shared := standing.project_file(change)):
+        why_wait = f"the project's git tracks {shared}"
+    shrinks = _shrinks(change)
+    why_wait = "; ".join(filter(None, (why_wait, shrinks, full and f"{full} is full")))
     if not why_wait:
         return done._replace(change=(*change, *_settled(standing, change)))
     edits = fact_edits(change)
@@ -90,8 +96,10 @@ def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -
         f"The harness {harness.name} {title}, and {why_wait}.",
         tuple(edit.before for edit in edits if edit.before),
         tuple(_choices(standing, change, full)),
+        suggested=None if shrinks else 0,
         skills=tuple(edit.path.split("/")[-2] for edit in file_edits(change)),
         rejection=(MarkEdit(rejected, standing.today),),
+        source=harness.name,
     )
     if not proposal.choices:
         raise Refusal(f"nothing was written: {full} is full, and no room can be made for this")
@@ -110,12 +118,32 @@ def check(standing: Standing, change: Change) -> Snapshot:
     return after
 
 
-def _settled(standing: Standing, change: Change) -> Iterator[FileEdit]:
-    """A contradiction leaves Review with the write that changes one of its sides."""
+def _settled(standing: Standing, change: Change) -> Iterator[FileEdit | MarkEdit]:
+    """Take a pair of facts out of Review, and out of its order, when the write changes one."""
     changed = {edit.before.id for edit in fact_edits(change) if edit.before}
     for proposal in standing.waiting() if changed else ():
-        if proposal.kind == "contradiction" and any(f.id in changed for f in proposal.entries):
+        is_pair = proposal.kind in ("contradiction", "merge")
+        if is_pair and any(fact.id in changed for fact in proposal.entries):
             yield from file_edits(proposal.rejection)
+            marks = (edit for edit in proposal.rejection if isinstance(edit, MarkEdit))
+            yield from (edit for edit in marks if edit.value is None)
+
+
+def _shrinks(change: Change) -> str:
+    """Return why the change must wait if it would drop much of a fact or a skill, or else ""."""
+    texts = [(old.text, new.text) for old, new, _ in fact_edits(change) if old and new]
+    texts += [(old.text(), new.text()) for _, old, new in file_edits(change) if old and new]
+    for old_text, new_text in texts:
+        dropped = len(old_text) - len(new_text)
+        halved = dropped >= max(len(new_text), _LEAST_LOSS)
+        # One paragraph in place of several is most often meant for only one of them.
+        flattened = dropped > 0 and "\n\n" in old_text and "\n\n" not in new_text
+        if halved or flattened:
+            return (
+                f"it would replace the whole text, {len(old_text):,} characters, with "
+                f"{len(new_text):,} (to keep the rest, send that too)"
+            )
+    return ""
 
 
 def _overfills(standing: Standing, change: Change) -> str:

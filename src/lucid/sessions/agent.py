@@ -23,8 +23,10 @@ from lucid.model import (
 from lucid.prompt.access import readable_skills
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
+from lucid.prompt.recency import newer_first
 from lucid.recall.usage import Usage
 from lucid.sessions.context import Context
+from lucid.sessions.guarding import was_served
 from lucid.sessions.narrowing import only_rules
 
 if TYPE_CHECKING:
@@ -57,9 +59,26 @@ class Agent:
 
     @property
     def private_store(self) -> str:
-        """Where all its words go, if it writes a private store or was shown a fact of one."""
+        """Return the private store that all its words go to, or "" if they may be plain."""
         own = self._workspace.settings.stores[self.harness.store]
-        return own.name if own.private else min(self.private_reads, default="")
+        return own.name if own.private else self._private_source()
+
+    def _private_source(self) -> str:
+        """Return a private store whose facts it may have seen: the one with the fewest readers.
+
+        A hook, another server or `lucid prompt` may have shown them, so it is enough that it could
+        have. That holds even if they have been removed since, or this process has no key.
+        """
+        settings, local = self._workspace.settings, self._workspace.local
+        seen = set(self.private_reads)
+        for name in self.harness.reads:
+            if settings.stores[name].private:
+                store = self._workspace.load().stores[name]
+                if (store.facts and not store.problem) or was_served(local, name):
+                    seen.add(name)
+        harnesses = settings.harnesses.values()
+        readers = {name: sum(name in harness.reads for harness in harnesses) for name in seen}
+        return min(sorted(seen), key=readers.__getitem__, default="")
 
     def in_session(self, session: str) -> Agent:
         """The same agent under another session's name. What either reads, both have read."""
@@ -93,7 +112,7 @@ class Agent:
         check_size(query)
         hits = self.source.search(query, limit, self.name)
         self._record([fact.id for fact in hits], hits)
-        return hits
+        return newer_first(hits, self._workspace.load())
 
     def remember(
         self,
@@ -169,7 +188,7 @@ class Agent:
                 return new_skill(standing, name, description, body, category)
             return rewritten_skill(*self._opened(name), description, body)
 
-        return self._write_skill("save", name, change, f"{description}\n{body}")
+        return self._write_skill("save", name, change)
 
     def patch_skill(self, name: str, old: str, new: str) -> Receipt:
         """Replace the one place in a skill's SKILL.md that holds `old`."""
@@ -177,7 +196,7 @@ class Agent:
 
         check_size(name, old, new)
         return self._write_skill(
-            "patch", name, lambda _: patched_skill(*self._opened(name), old, new), new
+            "patch", name, lambda _: patched_skill(*self._opened(name), old, new)
         )
 
     def _skills(self) -> tuple[Skill, ...]:
@@ -231,32 +250,31 @@ class Agent:
             raise Refusal(f"{self.name} takes only these topics: {', '.join(topics) or 'none'}")
         return topic
 
-    def _write_skill(
-        self, action: str, name: str, change: Callable[[Standing], Change], words: str
-    ) -> Receipt:
+    def _write_skill(self, action: str, name: str, change: Callable[[Standing], Change]) -> Receipt:
         from lucid.changes.agent_skills import saving_skill
         from lucid.changes.diff import file_edits
         from lucid.changes.petitions import Refusal
         from lucid.sessions.skill_files import check_inside
 
         def decide(standing: Standing) -> Decision:
-            if self.private_reads:
+            if self._private_source():
                 raise Refusal(
-                    "a skill is not encrypted, so it cannot be written after reading private facts"
+                    "a skill is not encrypted, so no harness that gets private facts writes one"
                 )
             edits = file_edits(made := change(standing))
             for edit in edits:
                 check_inside(self._workspace, edit.path)
             known = any(edit.before for edit in edits)
             used = known and self._usage.skills().get(self._skill(name).name)
-            return saving_skill(standing, made, words, pinned=bool(used and used.pinned))
+            return saving_skill(standing, made, pinned=bool(used and used.pinned))
 
         return self._write(action, decide)
 
     def _write(self, action: str, decide: Callable[[Standing], Decision]) -> Receipt:
-        from lucid.changes.diff import fact_edits
         from lucid.changes.drafting import Intent
+        from lucid.changes.notes import as_told_to
         from lucid.changes.petitions import Refusal, Standing
+        from lucid.changes.project_files import tracked_file
         from lucid.changes.waiting import waiting_proposals
 
         if self.harness.writes == "none":
@@ -273,14 +291,13 @@ class Agent:
                     today(),
                     waiting,
                     self._usage.referenced,
+                    partial(tracked_file, self._workspace),
                 )
             )
             receipts.append(receipt)
             return change
 
         outcome = self.writer.write(plan, Intent(action, Author(self.name, self.session, True)))
-        receipt = receipts[-1]._replace(rev=outcome.rev)
-        # A private fact gets its id only as it is written.
-        written = [edit.after.id for edit in fact_edits(outcome.change) if edit.after]
-        message = " ".join((receipt.message, *outcome.notes))
-        return receipt._replace(id=next(iter(written), receipt.id), message=message)
+        receipt = receipts[-1]
+        notes = (as_told_to(self.name, note) for note in outcome.notes)
+        return receipt._replace(rev=outcome.rev, message=" ".join((receipt.message, *notes)))

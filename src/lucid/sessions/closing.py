@@ -42,7 +42,6 @@ def keep_facts(agent: Agent, entries: Sequence[Entry], extract: Extractor) -> li
 
 def propose_facts(agent: Agent, user_turns: Iterable[str]) -> list[str]:
     """For a conversation that no `Session` saw: its facts go to Review. Returns the refusals."""
-    agent.context()  # once shown a private fact, an agent stores nothing in the clear
     refusals = []
     for fact in durable_facts(list(user_turns)):
         try:

@@ -1,4 +1,8 @@
-"""A credential that another program left in a plain store is not passed on to harnesses."""
+"""What passes through here is served to harnesses.
+
+A credential that another program left in a plain store is not passed on. A private store that is
+served is noted, so that every other process knows that its readers may have seen it.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -7,6 +11,8 @@ from functools import partial
 
 from lucid.model import HIDDEN, Blob, Snapshot, Store, not_secret_mark
 from lucid.storage.local import Local
+
+_SERVED = "served-private"
 
 _Found = list[tuple[int, int, int]]  # a fact's place in its store, and a value's start and end
 
@@ -20,6 +26,9 @@ class Guard:
         """The snapshot with those values hidden, and the ids of the facts that held them."""
         stores, hidden = dict(snapshot.stores), set()
         for name, store in snapshot.stores.items():
+            is_open = store.spec.private and store.facts and not store.problem
+            if is_open and not was_served(self._local, name):
+                self._local.write(f"{_SERVED}-{name}", b"")
             if store.facts and not store.spec.private and (found := self._found_in(store)):
                 facts = list(store.facts)
                 for at, start, end in sorted(found, reverse=True):
@@ -38,6 +47,11 @@ class Guard:
             found = self._local.memo(f"credentials-{name}", state, partial(_scan, store))
             self._scanned[name] = store, found
         return self._scanned[name][1]
+
+
+def was_served(local: Local, store: str) -> bool:
+    """Return whether any process has had facts of this private store to give to a harness."""
+    return local.read(f"{_SERVED}-{store}") is not None
 
 
 def guarded_text(file: Blob, marks: Mapping[str, str]) -> str:
