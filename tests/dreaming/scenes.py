@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lucid.changes.apply import apply
+from lucid.changes.gate import Gate
 from lucid.dreaming.dream import dream
 from lucid.dreaming.evidence import Evidence
 from lucid.model import Blob, Fact, Snapshot, Store, fresh_id
@@ -34,7 +35,12 @@ def scene(settings="", files=None, marks=None, **given):
 
 
 def found(evidence, kind):
-    return [proposal for proposal in dream(evidence) if proposal.kind == kind]
+    return [proposal for proposal in reviewed(evidence) if proposal.kind == kind]
+
+
+def reviewed(evidence):
+    """A dream's proposals, as the gate lets them through."""
+    return list(map(Gate(evidence.snapshot, evidence.settings, TODAY).submit, dream(evidence)))
 
 
 def after(evidence, change):

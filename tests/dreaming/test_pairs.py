@@ -7,9 +7,9 @@ NARROW = '[harnesses.bot]\nreads = ["MEMORY"]'
 
 def test_a_cluster_is_one_merge_that_keeps_the_fullest_text_in_the_highest_place():
     full = "TTS voice is en-GB, speed +30%, sent as MP3"
-    brain = scene(MEMORY=["Use en-GB voice", "Likes tea", full], USER=["Prefers British TTS"])
+    brain = scene(MEMORY=["TTS voice is en-GB", "Likes tea", full], USER=["TTS voice is en-GB."])
     (merge,) = found(brain, "merge")
-    assert len(merge.entries) == 3
+    assert (len(merge.entries), merge.sure, merge.suggested) == (3, True, 0)
     merged = accepted(brain, merge)
     assert (held(merged), held(merged, "USER")) == ([full, "Likes tea"], [])
     assert len(merged.snapshot.facts[0].supersedes) == 2
@@ -27,29 +27,30 @@ def test_a_merge_keeps_the_stricter_kind_the_pin_and_the_longer_life():
     assert (kept.kind, kept.pinned, kept.expires, kept.topic) == ("constraint", True, None, "git")
 
 
-def test_a_merge_moves_no_text_to_more_readers_and_names_who_would_lose_it():
-    full = "Lives in Leeds, at 4 Mill Lane"
-    brain = scene(NARROW, MEMORY=["Lives in Leeds"], USER=[full])
+def test_stores_that_different_harnesses_read_are_not_deduplicated():
+    brain = scene(
+        NARROW, MEMORY=["Lives in Leeds"], USER=["Lives in Leeds", "Lives in Leeds, at 4 Mill Lane"]
+    )
     (merge,) = found(brain, "merge")
-    assert not merge.sure
-    assert "bot cannot read USER" in merge.reason
-    assert held(accepted(brain, merge)) == []
+    assert {entry.store for entry in merge.entries} == {"USER"}
+    assert not found(brain, "overlap")
 
 
 def test_a_rejected_cluster_does_not_come_back_whole_when_a_fact_joins_it():
-    texts = ["Logs are kept for 3 days", "Logs are kept for 72 hours", "logs are kept for 3 days."]
+    texts = ["Logs are kept for 3 days", "Logs are kept for 3 days!", "logs are kept for 3 days."]
     brain = scene(MEMORY=texts)
     marks = after(brain, found(brain, "merge")[0].rejection).snapshot.marks
     assert found(scene(MEMORY=texts, marks=marks), "merge") == []
-    grown = scene(MEMORY=[*texts, "Logs are kept for three days"], marks=marks)
-    assert len(found(grown, "merge")[0].entries) < 4
+    grown = scene(MEMORY=[*texts, "Logs are  kept for 3 days"], marks=marks)
+    assert len(found(grown, "merge")[0].entries) == 2
 
 
 def test_a_shared_clause_is_dropped_from_the_lower_fact():
     first = "Backups: restic runs nightly at 02:00; snapshots are kept for 90 days."
     brain = scene(MEMORY=[first, "The NAS has two disks; restic runs nightly at 02:00."])
     (overlap,) = found(brain, "overlap")
-    assert held(accepted(brain, overlap, overlap.suggested)) == [first, "The NAS has two disks."]
+    assert held(accepted(brain, overlap)) == [first, "The NAS has two disks."]
+    assert overlap.suggested is None  # the two may speak of different machines
 
 
 PARAPHRASES = (
@@ -58,34 +59,29 @@ PARAPHRASES = (
 )
 
 
-def test_of_a_paraphrase_the_one_that_says_less_is_suggested_to_go():
+def test_a_paraphrase_is_shown_and_nothing_is_suggested():
     brain = scene(MEMORY=PARAPHRASES[:1], USER=PARAPHRASES[1:])
     (overlap,) = found(brain, "overlap")
-    left = accepted(brain, overlap, overlap.suggested).snapshot.facts
-    assert ([item.text for item in left], overlap.sure) == ([PARAPHRASES[0]], False)
+    assert (overlap.suggested, overlap.sure) == (None, False)
 
 
-def test_no_cut_is_suggested_in_a_constraint():
-    rules = [fact(text, kind="constraint") for text in PARAPHRASES]
-    (overlap,) = found(scene(MEMORY=rules[:1], USER=rules[1:]), "overlap")
-    assert overlap.suggested is None
-
-
-def test_a_contradiction_removes_only_the_losing_clause_and_suggests_the_newer():
+def test_a_contradiction_removes_only_the_losing_clause_and_names_the_newer():
     old = fact("Shop: orders ship daily. Delivery is free over $45.", updated="2026-11-01")
     new = fact("Shop: delivery is free over $60.", updated="2026-12-01", source="bot")
     brain = scene(MEMORY=[old, new])
     (conflict,) = found(brain, "contradiction")
-    assert "2026-12-01, by bot" in conflict.choices[conflict.suggested].label
-    resolved = accepted(brain, conflict, conflict.suggested)
+    assert "2026-12-01, by bot" in conflict.choices[1].label
+    assert "second is newer" in conflict.reason and conflict.suggested is None
+    assert "$45" in conflict.losses[1].terms
+    resolved = accepted(brain, conflict, 1)
     assert held(resolved) == ["Shop: orders ship daily.", new.text]
 
 
-def test_no_side_is_suggested_without_dates_or_against_a_constraint():
-    texts = "Stop loss is 2%", "Stop loss is 3%"
-    rule = fact(texts[0], kind="constraint", updated="2026-11-01")
-    for facts in (texts, (rule, fact(texts[1], updated="2026-12-01"))):
-        assert [c.suggested for c in found(scene(MEMORY=facts), "contradiction")] == [None]
+def test_a_clause_that_others_lean_on_is_corrected_and_not_cut():
+    old = "The billing queue runs on port 7100. It is drained at midnight."
+    brain = scene(MEMORY=[old, "The billing queue runs on port 7200."])
+    (conflict,) = found(brain, "contradiction")
+    assert held(accepted(brain, conflict, 1)) == [old.replace("7100", "7200")]
 
 
 def test_keeping_both_sides_holds_until_one_is_reworded():

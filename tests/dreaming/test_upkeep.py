@@ -86,15 +86,10 @@ FULL = [
 TIGHT = "[stores.MEMORY]\nlimit = 300"
 
 
-def test_a_full_store_is_offered_three_ways_to_make_room():
+def test_a_full_store_is_offered_two_ways_to_make_room():
     brain = scene(TIGHT, MEMORY=FULL)
-    join, how_to, archive = found(brain, "budget")
+    join, archive = found(brain, "budget")
     assert "Shop: sells letterpress prints; closed in August" in held(accepted(brain, join))
-    moved = accepted(brain, how_to)
-    (made,) = moved.skills
-    assert not made.problems
-    assert made.name in held(moved)[3]
-    assert all(text in moved.snapshot.files[made.path].text() for text in FULL[3:5])
     roomy = accepted(brain, archive)
     assert (held(roomy)[0], found(roomy, "budget")) == ("Never share addresses", [])
 
@@ -108,7 +103,7 @@ def test_archiving_says_who_could_not_recall_it():
     assert "hermes cannot recall from ARCHIVE" in archive.reason
 
 
-def test_what_one_harness_may_not_read_goes_to_no_skill_and_no_archive():
+def test_what_one_harness_may_not_read_goes_to_no_archive():
     brain = scene(TIGHT + '\n[harnesses.bot]\nreads = ["USER", "ARCHIVE"]', MEMORY=FULL)
     assert [proposal.choices[0].label for proposal in found(brain, "budget")] == ["Join them"]
 

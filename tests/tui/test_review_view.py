@@ -41,8 +41,8 @@ async def test_a_proposal_shows_its_effect_and_takes_one_key(make_brain):
         await person.press("escape", "a")
         assert texts(brain) == [TWICE[1], *CLASH]
         assert "Contradiction" in person.screen and "date unknown" in person.screen
-        await person.press("a")
-        assert "No choice is suggested" in person.screen and len(texts(brain)) == 3
+        await person.press("a", "a")
+        assert "Nothing is suggested" in person.screen and len(texts(brain)) == 3
         await person.press("x")
         assert texts(brain) == [TWICE[1], CLASH[1]]
 
@@ -63,7 +63,7 @@ async def test_a_fact_can_be_left_out_of_its_group(demo):
         group = next(p for p in person.live.proposals if p.kind == "topic")
         await person.press("3", "/", *"topics", "enter", "space", "space")
         assert "[ ]" in person.screen and "[x]" in person.screen
-        await person.press("a")
+        await person.press("a", "z")
         topics = [demo.fact(fact.id).topic for fact in group.entries]
         assert not topics[0] and all(topics[1:])
 

@@ -7,11 +7,12 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
 from lucid.changes.drafting import Intent
 from lucid.changes.fact_history import FactHistory
+from lucid.changes.gate import Gate
 from lucid.changes.guards import ConflictError, check_text, clean_text
 from lucid.changes.hermes_writes import decide, hermes_proposals, is_from_hermes
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.stamps import version_of
-from lucid.changes.waiting import waiting_proposals
+from lucid.changes.waiting import ABOUT_PAIRS, waiting_proposals
 from lucid.changes.writer import Outcome, Writer
 from lucid.model import (
     Change,
@@ -56,16 +57,23 @@ class Review:
             embed=embedder.embed if embedder else None,
             progress=progress,
         )
-        waiting = self.waiting()
+        waiting = self._stored()
         stored = set(map(_subject, waiting))
         dreamt = [p for p in dream(evidence) if not p.entries or _subject(p) not in stored]
         breached = {fact.id for fact in evidence.breaches}
         urgent = [p for p in dreamt if p.kind == "constraint" and _is_about(p, breached)]
-        return [*urgent, *waiting, *(p for p in dreamt if p not in urgent)]
+        ordered = [*urgent, *waiting, *(p for p in dreamt if p not in urgent)]
+        return list(map(self._gate(seen.work).submit, ordered))
 
     def waiting(self) -> list[Proposal]:
         """The proposals that are stored, and so need no dream."""
+        return list(map(self._gate(self._workspace.load()).submit, self._stored()))
+
+    def _stored(self) -> list[Proposal]:
         return [*waiting_proposals(self._workspace), *hermes_proposals(self._workspace)]
+
+    def _gate(self, snapshot: Snapshot) -> Gate:
+        return Gate(snapshot, self._workspace.settings, today())
 
     def breaches(self, seen: Outside | None = None) -> list[Fact]:
         """The protected facts that someone else changed or removed, as they were."""
@@ -101,12 +109,20 @@ class Review:
         only: Collection[str] | None = None,
         confirmed: bool = False,
     ) -> Outcome:
-        """Take a choice, counted from 0. See `chosen_change` for `text` and `only`."""
+        """Take a choice, counted from 0. See `chosen_change` for `text` and `only`.
+
+        With no choice, take the suggested one, if the gate still finds it safe. An agent's waiting
+        write that offers nothing else is taken as it was asked.
+        """
+        if choice is None and proposal.kind == "write" and len(proposal.choices) == 1:
+            choice = 0
         change = chosen_change(proposal, choice, text, only)
 
         def plan(work: Snapshot) -> Change:
             if conflicts := apply(work, _expecting(proposal, change, only))[1]:
                 raise ConflictError(conflicts)
+            if choice is None and self._gate(work).submit(proposal).suggested != proposal.suggested:
+                raise _needs_a_choice(proposal)
             return change
 
         intent = Intent(
@@ -124,7 +140,9 @@ class Review:
 
 
 def _subject(proposal: Proposal) -> tuple[str, frozenset[str]]:
-    return proposal.kind, frozenset(fact.id for fact in proposal.entries)
+    """Return what a proposal is about. One pair of facts is one question, whatever its kind."""
+    kind = "pair" if proposal.kind in ABOUT_PAIRS else proposal.kind
+    return kind, frozenset(fact.id for fact in proposal.entries)
 
 
 def _is_about(proposal: Proposal, ids: Collection[str]) -> bool:
@@ -147,11 +165,15 @@ def _expecting(proposal: Proposal, change: Change, only: Collection[str] | None)
     )
 
 
+def _needs_a_choice(proposal: Proposal) -> LucidError:
+    listed = "; ".join(f"{n} {choice.label}" for n, choice in enumerate(proposal.choices, 1))
+    return LucidError(f"this proposal needs one of its choices: {listed or 'it has none'}")
+
+
 def _choice(proposal: Proposal, choice: int | None) -> Change:
     index = proposal.suggested if choice is None else choice
     if index is None or not 0 <= index < len(proposal.choices):
-        listed = "; ".join(f"{n} {c.label}" for n, c in enumerate(proposal.choices, 1))
-        raise LucidError(f"this proposal needs one of its choices: {listed or 'it has none'}")
+        raise _needs_a_choice(proposal)
     return proposal.choices[index].change
 
 

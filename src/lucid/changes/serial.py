@@ -84,6 +84,7 @@ def proposal_record(proposal: Proposal) -> Record:
                 for label, change in proposal.choices
             ],
             "rejection": change_records(proposal.rejection),
+            "losses": None,  # the gate works them out on each reading
         }
     )
 
@@ -92,6 +93,7 @@ def proposal_from(record: Record) -> Proposal:
     parsed: Record = {
         "entries": tuple(map(fact_from, record["entries"])),
         "choices": tuple(Choice(c["label"], change_from(c["change"])) for c in record["choices"]),
+        "source": record.get("source", "agent"),
         "suggested": record.get("suggested"),
         "skills": tuple(record.get("skills", ())),
         "evidence": tuple(record.get("evidence", ())),

@@ -10,6 +10,8 @@ from lucid.storage.disk import encode
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.tables import read_toml
 
+ABOUT_PAIRS = ("contradiction", "merge", "overlap")
+
 
 def storing(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
     """The edit that puts a proposal in Review. It is plain text in git, so nothing private."""
@@ -44,7 +46,7 @@ def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
                 blob.id[:12], "repair", True, "waiting file", reason, (), delete, rejection=done
             )
         else:
-            if stored.kind == "contradiction" and not _still_there(stored, workspace.load()):
+            if stored.kind in ABOUT_PAIRS and not _still_there(stored, workspace.load()):
                 reason = "One of its facts has changed since, so there is nothing left to decide."
                 stored = Proposal(
                     stored.id, "repair", True, stored.title, reason, (), (Choice("Dismiss it", ()),)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from lucid.changes.display import as_text, characters_freed, shown
+from lucid.changes.loss import describe_loss
 from lucid.cli.common import json_option, open_brain, yes_option
 from lucid.cli.output import (
     fact_json,
@@ -26,6 +27,7 @@ def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
         "id": proposal.id,
         "kind": proposal.kind,
         "sure": proposal.sure,
+        "source": proposal.source,
         "title": proposal.title,
         "reason": proposal.reason,
         "entries": [fact_json(fact) for fact in proposal.entries],
@@ -36,8 +38,9 @@ def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
                 "label": label,
                 "diff": as_text(change, proposal.entries),
                 "frees": characters_freed(change, snapshot),
+                "lost": loss.terms,
             }
-            for label, change in proposal.choices
+            for (label, change), loss in zip(proposal.choices, proposal.losses, strict=True)
         ],
     }
 
@@ -50,6 +53,8 @@ def _print_proposal(proposal: Proposal, snapshot: Snapshot) -> None:
         freed = characters_freed(change, snapshot)
         notes = ["suggested"] * (index == proposal.suggested) + [f"frees {freed:,}"] * (freed > 0)
         click.echo(f"  {index + 1}. {shown(label)}" + (f" ({', '.join(notes)})" if notes else ""))
+        if loss := describe_loss(proposal.losses[index]):
+            click.echo(f"     {shown(loss)}")
         if index == (proposal.suggested or 0):
             print_change(change, proposal.entries, indent="     ")
     click.echo()

@@ -6,7 +6,7 @@ from lucid.dreaming.budget import budgets
 from lucid.dreaming.constraint import breaches, buried, hard_rules
 from lucid.dreaming.contradiction import contradictions
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.merge import merges
+from lucid.dreaming.merge import likely_merges, proven_merges
 from lucid.dreaming.overlap import overlaps
 from lucid.dreaming.pairs import judged_pairs
 from lucid.dreaming.repair import repairs
@@ -15,7 +15,7 @@ from lucid.dreaming.skill import skill_texts, skill_upkeep
 from lucid.dreaming.skill_conflict import skill_conflicts
 from lucid.dreaming.stale import doubts, is_record, rot
 from lucid.dreaming.topic import topics
-from lucid.model import Fact, Proposal
+from lucid.model import Fact, FactEdit, Proposal
 from lucid.storage.collector import collector_paused
 
 
@@ -28,10 +28,13 @@ def dream(evidence: Evidence) -> list[Proposal]:
     # Nothing else may quote or copy a fact with a secret in it.
     facts = _apart_from(evidence.snapshot.facts, secrets)
     stale = rot(evidence, facts)
-    current = [fact for fact in _apart_from(facts, stale) if not is_record(evidence, fact)]
-
-    judged = judged_pairs(evidence, facts, {fact.id for fact in current})
-    pairs = [*merges(evidence, judged), *contradictions(evidence, judged)]
+    facts = _apart_from(facts, stale)
+    proven = list(proven_merges(evidence, facts))
+    edits = (op for proposal in proven for op in proposal.choices[0].change)
+    spare = {op.fact.id for op in edits if isinstance(op, FactEdit) and op.after is None}
+    current = [fact for fact in facts if fact.id not in spare and not is_record(evidence, fact)]
+    judged = judged_pairs(evidence, current)
+    pairs = [*proven, *likely_merges(evidence, judged), *contradictions(evidence, judged)]
     shared = list(overlaps(evidence, judged))
     settled = _apart_from(current, pairs)
 

@@ -8,13 +8,12 @@ from lucid.dreaming.candidates import candidates
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import is_private
 from lucid.model import Fact
-from lucid.storage.formats.registry import format_of
+from lucid.storage.audience import audience_of
+from lucid.text.containment import subject_of
 from lucid.text.judge import Verdict, weigh
 from lucid.text.reading import Reading, as_groups, read
-from lucid.text.sameness import plain
 from lucid.text.terms import keys_of
 
-_REPEAT = Verdict("duplicate", True, "The same words.", 1, spare=(0, 1))
 _SELF_CONTAINED = 5  # terms from which a fact names its own subject
 _ANY_SUBJECT = """memory fact general misc miscellaneous lesson learned context profile decision
 long term key core personal people project tool setup environment workflow style communication"""
@@ -33,34 +32,27 @@ def readings_of(evidence: Evidence, facts: Sequence[Fact]) -> list[Reading]:
     for at, fact in enumerate(facts):
         if at % _STEP == 0:
             evidence.progress("reading", at / len(facts))
-        readings.append(read(fact.text, equivalents))
+        readings.append(read(fact.words, equivalents))
     return readings
 
 
-def judged_pairs(evidence: Evidence, facts: Sequence[Fact], current: set[str]) -> list[Judged]:
-    """Every related pair. Facts that are not `current` are looked at only for plain repeats."""
+def judged_pairs(evidence: Evidence, facts: Sequence[Fact]) -> list[Judged]:
+    """Return every related pair. Facts for different audiences can disagree, but never repeat."""
     circles: dict[str, list[Fact]] = defaultdict(list)
     for fact in facts:  # a private fact is compared only within its store
-        circles[fact.store if is_private(evidence, fact) else ""].append(fact)
+        if fact.role not in ("lead-in", "pointer", "generated"):
+            circles[fact.store if is_private(evidence, fact) else ""].append(fact)
     return [
-        judged
+        pair
         for private, circle in circles.items()
-        for judged in _within(evidence, circle, current, bool(private))
+        for pair in _within(evidence, circle, bool(private))
+        if pair.verdict.relation == "contradiction"
+        or audience_of(pair.a, evidence.settings) == audience_of(pair.b, evidence.settings)
     ]
 
 
-def _within(
-    evidence: Evidence, facts: Sequence[Fact], current: set[str], private: bool
-) -> Iterator[Judged]:
-    subjects = {fact.id: _subject(evidence, fact) for fact in facts}
-    first: dict[tuple[object, ...], Fact] = {}
-    for fact in facts:
-        # The same words on another day are another episode.
-        day = fact.created if fact.kind == "episode" else None
-        key = plain(fact.text), subjects[fact.id], day, fact.id in current
-        if (earlier := first.setdefault(key, fact)) is not fact:
-            yield Judged(earlier, fact, _REPEAT)
-    distinct = [fact for fact in first.values() if fact.id in current]
+def _within(evidence: Evidence, distinct: Sequence[Fact], private: bool) -> Iterator[Judged]:
+    subjects = {fact.id: _subject(fact) for fact in distinct}
     embed = None if private else evidence.embed
     absorbed = readings_of(evidence, [fact for fact in distinct if fact.supersedes])
     found = candidates(readings_of(evidence, distinct), embed, evidence.progress, absorbed)
@@ -78,9 +70,9 @@ def _within(
             yield Judged(a, b, verdict._replace(sure=False) if mine or theirs else verdict)
 
 
-def _subject(evidence: Evidence, fact: Fact) -> frozenset[str]:
+def _subject(fact: Fact) -> frozenset[str]:
     """What a fact is about by its place in its file, such as the person in a heading above it."""
-    place = format_of(evidence.settings.stores[fact.store]).subject(fact)
+    place = " ".join(subject_of(fact))
     return read(place).whole.keys - keys_of(_ANY_SUBJECT) if place else frozenset()
 
 

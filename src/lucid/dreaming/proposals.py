@@ -16,7 +16,8 @@ from lucid.model import (
     digest,
     rejection_mark,
 )
-from lucid.text.clauses import Span, label_of, without
+from lucid.storage import audience
+from lucid.text.clauses import Span, can_cut, label_of, whole_clauses, without
 
 ARCHIVE = "ARCHIVE"
 _TITLE_CHARS = 60
@@ -65,7 +66,7 @@ def propose(
 
 def title_of(fact: Fact) -> str:
     """A few words by which to know a fact in a list."""
-    return shortened(label_of(fact.text) or fact.topic or fact.text)
+    return shortened(label_of(fact.text) or fact.topic or fact.words)
 
 
 def shortened(text: str) -> str:
@@ -81,17 +82,24 @@ def archiving(fact: Fact) -> FactEdit:
 
 def can_archive(evidence: Evidence, fact: Fact) -> bool:
     """Whether ARCHIVE can take the fact without showing it to a harness that cannot read it now."""
-    return (
-        fact.store != ARCHIVE
-        and not is_private(evidence, fact)
-        and readers(evidence, ARCHIVE) <= readers(evidence, fact.store)
-    )
+    return audience.can_archive(fact, evidence.settings)
+
+
+def clauses_to_cut(fact: Fact, spans: Sequence[Span]) -> list[Span]:
+    """Return the whole clauses around spans of `fact.words`, if the fact can do without them."""
+    clauses = whole_clauses(fact.words, spans)
+    if fact.role or not can_cut(fact.words, clauses):
+        return []
+    # A comment inside the text has moved the spans, so such a fact can only go whole.
+    in_place = fact.text.startswith(fact.words) or not without(fact.words, clauses)
+    return clauses if in_place else []
 
 
 def cutting(fact: Fact, spans: Sequence[Span], in_favour_of: Fact | None = None) -> Change:
-    """Takes the spans out of a fact. If nothing is left it goes, and the other supersedes it."""
-    if rest := without(fact.text, spans):
-        return (FactEdit(fact, replace(fact, text=rest)),)
+    """Take clauses out of a fact. If nothing is left it goes, and the other supersedes it."""
+    if rest := without(fact.words, spans):
+        tail = fact.text.removeprefix(fact.words)
+        return (FactEdit(fact, replace(fact, text=rest + tail)),)
     if not (kept := in_favour_of):
         return (FactEdit(fact, None),)
     heir = replace(kept, supersedes=(*kept.supersedes, fact.id))

@@ -14,6 +14,7 @@ from lucid.dreaming.proposals import (
     ages_out,
     archiving,
     can_archive,
+    clauses_to_cut,
     cutting,
     days_since,
     finding,
@@ -24,6 +25,7 @@ from lucid.dreaming.proposals import (
     title_of,
 )
 from lucid.model import Choice, Fact, FactEdit, MarkEdit, Proposal, tombstone_mark
+from lucid.text.templates import unfilled_templates
 from lucid.text.visible import counted
 
 _SERIES = 3  # facts of one pattern that show a job at work
@@ -44,7 +46,7 @@ def is_record(evidence: Evidence, fact: Fact) -> bool:
 
 def rot(evidence: Evidence, facts: Sequence[Fact]) -> list[Proposal]:
     """Facts that their own words or dates show to be stale. Each is named once."""
-    return _in_turn(evidence, facts, (_returned, _expired, _junk, _series, _passing))
+    return _in_turn(evidence, facts, (_returned, _expired, _unfilled, _junk, _series, _passing))
 
 
 def doubts(evidence: Evidence, facts: Sequence[Fact]) -> list[Proposal]:
@@ -67,7 +69,10 @@ def _perishable(evidence: Evidence, facts: Sequence[Fact]) -> list[Fact]:
     return [
         fact
         for fact in facts
-        if ages_out(fact) and not is_record(evidence, fact) and is_open(evidence, "stale", fact)
+        if ages_out(fact)
+        and not fact.role
+        and not is_record(evidence, fact)
+        and is_open(evidence, "stale", fact)
     ]
 
 
@@ -152,9 +157,16 @@ def _expired(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     yield from _stale(evidence, lapsed, "expired facts", reason, what="expired", sure=True)
 
 
+def _unfilled(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    unfilled = {fact.id for fact in unfilled_templates(evidence.snapshot.facts)}
+    blank = [fact for fact in _perishable(evidence, facts) if fact.id in unfilled]
+    reason = "Says nothing: a template that was not filled in."
+    yield from _stale(evidence, blank, "unfilled fields", reason, sure=True)
+
+
 def _junk(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    blank = [fact for fact in _perishable(evidence, facts) if is_junk(fact.text)]
-    reason = "Says nothing: a heading, a template that was not filled in, or a scrap of chat."
+    blank = [fact for fact in _perishable(evidence, facts) if is_junk(fact.words)]
+    reason = "Says nothing: a heading, a placeholder or a scrap of chat."
     yield from _stale(evidence, blank, "empty facts", reason)
 
 
@@ -181,22 +193,22 @@ def _passing(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     ]
     notes: dict[str, Passing] = {}
     for private in (True, False):
-        texts = [fact.text for fact in undecided if is_private(evidence, fact) == private]
+        texts = [fact.words for fact in undecided if is_private(evidence, fact) == private]
         notes |= passing(texts, evidence.today, None if private else evidence.embed)
-    found = [(fact, notes[fact.text]) for fact in undecided if fact.text in notes]
+    found = [(fact, notes[fact.words]) for fact in undecided if fact.words in notes]
     groups = defaultdict(list)
     for fact, note in found:
         groups[note.says if len(found) > _ONE_BY_ONE else fact.id].append((fact, note))
     for group in groups.values():
         (fact, note), phrases = group[0], tuple(p for _, note in group for p in note.phrases)
-        trim = len(group) == 1 and note.spans
+        trim = clauses_to_cut(fact, note.spans) if len(group) == 1 else []
         quoted = ", ".join(f"“{phrase}”" for phrase in list(dict.fromkeys(phrases))[:3])
         yield from _stale(
             evidence,
             [fact for fact, _ in group],
             "passing notes",
             f"Reads as {note.says} ({quoted}), which does not belong in long-term memory.",
-            last=[Choice("Drop only that part", cutting(fact, note.spans))] if trim else [],
+            last=[Choice("Drop only that part", cutting(fact, trim))] if trim else [],
             evidence=phrases,
         )
 

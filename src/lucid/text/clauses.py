@@ -32,6 +32,14 @@ _LEANING = (
     r"|instead|but|and|or|also|because|hence|else|if so|if not|there|he|she|his|her)\b"
     r"|它|这|這|否则|所以|但|その|それ|これ|그"
 )
+# A clause that starts so is an order or speaks of the user, as most of a memory does.
+_NO_SUBJECT = (
+    r"(?i)(?:(?:strongly |also )?(?:prefers?|likes|dislikes|loves|hates|wants"
+    r"|expects|speaks|lives|works (?:as|at|for|on)|uses?)\b|(?:always|never|do not|don['’]t|avoid"
+    r"|keep|reply|respond|answer|ask|write|run)\b)"
+)
+_USER = r"(?i)(?:the )?user(?:['’]s)? |用户|ユーザー|사용자|пользователь"
+_OWN_SUBJECT = r"(?i)(?:the|a|an|my|our|all|every|each|no) \w"
 
 
 def label_of(text: str) -> str:
@@ -67,6 +75,66 @@ def phrase_spans(text: str, clause: Span) -> list[Span]:
 def leans_back(clause: str) -> bool:
     """Whether a clause makes no sense without the one before it."""
     return re.match(_LEANING, clause) is not None
+
+
+def is_about_user(clause: str) -> bool:
+    """Return whether a clause opens by naming the user."""
+    return re.match(_USER, clause) is not None
+
+
+def names_no_subject(clause: str) -> bool:
+    """Return whether a clause is an order or about the user, and so introduces no new subject."""
+    return is_about_user(clause) or re.match(_NO_SUBJECT, clause) is not None
+
+
+def whole_clauses(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Return the clauses of the text that any of the spans reaches into."""
+    return [
+        clause
+        for clause in clause_spans(text)
+        if any(span.start < clause.end and clause.start < span.end for span in spans)
+    ]
+
+
+def can_cut(text: str, spans: Sequence[Span]) -> bool:
+    """Return whether the rest of a text is whole sentences that keep their subject without these.
+
+    The spans must be whole clauses. Steps, table rows, code and lead-ins are never cut out.
+    """
+    clauses = clause_spans(text)
+    cut = set(spans)
+    if not cut <= set(clauses):
+        return False
+    if len(cut) == len(clauses):
+        return True
+    for span, following in zip(clauses, [*clauses[1:], None], strict=True):
+        if span not in cut:
+            if following in cut and span.of(text).rstrip("*_").endswith((":", "：")):
+                return False
+        elif _is_structure(text, span):
+            return False
+        elif following and following not in cut:
+            opens_the_fact = cut.issuperset(clauses[: clauses.index(span)]) and not label_of(text)
+            if _needs(following.of(text), span.of(text), opens_the_fact):
+                return False
+    return True
+
+
+def _is_structure(text: str, span: Span) -> bool:
+    line = text[text.rfind("\n", 0, span.start) + 1 : span.end].lstrip()
+    in_code = text.count("```", 0, span.start) % 2 == 1 or "```" in span.of(text)
+    is_lead_in = span.of(text).rstrip("*_").endswith((":", "："))
+    return in_code or is_lead_in or re.match(r"\||#{1,6} |\(?\d{1,2}[.)]\s", line) is not None
+
+
+def _needs(clause: str, previous: str, previous_opens: bool) -> bool:
+    """Return whether a clause would be left without its subject if the one before it went."""
+    clause = re.sub(rf"^{_BULLET}", "", clause)
+    if leans_back(clause):
+        return True
+    if not previous_opens or names_no_subject(previous):
+        return False
+    return not (label_of(clause) or is_about_user(clause) or re.match(_OWN_SUBJECT, clause))
 
 
 def split_fact(text: str) -> list[str]:

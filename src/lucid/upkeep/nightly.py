@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from lucid.model import Author, Change, FactEdit, Proposal, Settings, Snapshot, today
+from lucid.storage.audience import can_archive
 from lucid.storage.local import Local
 
 if TYPE_CHECKING:
@@ -69,25 +70,12 @@ def dream_tonight(writer: "Writer", progress: Callable[[str, float], None]) -> "
 
 
 def _may_merge(proposal: Proposal, settings: Settings) -> bool:
-    """The same text twice, where every harness that gets one copy gets the other."""
+    """Return whether it merges copies of one text, and the gate found that nobody loses by it."""
     if proposal.kind != "merge" or "duplicates" not in settings.dreaming.auto:
         return False
-    harnesses = settings.harnesses.values()
-    copies = {
-        (
-            fact.text,
-            fact.expires,
-            settings.stores[fact.store].always,
-            tuple((fact.store in h.reads, h.topics is not None and fact.topic) for h in harnesses),
-        )
-        for fact in proposal.entries
-    }
-    return len(copies) == 1 and not any(fact.protected for fact in proposal.entries)
-
-
-def _widens(settings: Settings, store: str) -> bool:
-    """Whether archiving a fact of `store` would show it to a harness that may not read it."""
-    return any("ARCHIVE" in h.reads and store not in h.reads for h in settings.harnesses.values())
+    copies = {(f.text, f.expires, settings.stores[f.store].always) for f in proposal.entries}
+    is_proven = proposal.source == "dream" and proposal.suggested is not None
+    return is_proven and len(copies) == 1 and not any(f.protected for f in proposal.entries)
 
 
 def _sweeping(work: Snapshot, settings: Settings) -> Change:
@@ -100,12 +88,12 @@ def _sweeping(work: Snapshot, settings: Settings) -> Change:
         spec = settings.stores[fact.store]
         expired = "expired" in dreaming.auto and spec.lapsed(fact, day)
         matches = any(pattern.search(fact.text) for pattern in patterns)
-        if fact.protected or not (expired or matches):
+        if fact.protected or fact.role or not (expired or matches):
             continue
         if not spec.private and holds_secret(fact, work.marks):
             continue
         if expired and spec.keep_days is not None:
             edits.append(FactEdit(fact, None))
-        elif spec.always and not spec.private and not _widens(settings, fact.store):
+        elif spec.always and can_archive(fact, settings):
             edits.append(FactEdit(fact, replace(fact, store="ARCHIVE")))
     return tuple(edits)

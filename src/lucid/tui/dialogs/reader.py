@@ -1,6 +1,6 @@
 """Dialogs to read: help, a comparison, or a question that takes a yes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from textual.app import ComposeResult
 
@@ -11,7 +11,7 @@ from lucid.tui.widgets.page import Page
 
 
 class Reader(Dialog):
-    keys = (("down", "scroll"), ("escape", "close"))
+    keys: Sequence[tuple[str, str]] = (("down", "scroll"), ("escape", "close"))
 
     def __init__(self, title: str, blocks: Iterable[Block]) -> None:
         super().__init__(title)
@@ -33,7 +33,7 @@ class Confirm(Reader):
         self, title: str, blocks: Iterable[Block], verb: str, then: Callable[[], None]
     ) -> None:
         super().__init__(title, blocks)
-        self.keys = (("y", verb), ("n", "leave it"))
+        self.keys: Sequence[tuple[str, str]] = (("y", verb), ("n", "leave it"))
         self.border_subtitle = f"y {verb} · n leave it"
         self._then = then
 

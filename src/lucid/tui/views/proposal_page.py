@@ -1,7 +1,7 @@
 """A proposal as Review shows it: the reason, the diff, the choices and what would follow."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -9,11 +9,13 @@ from rich.text import Text
 from lucid.brain import Brain
 from lucid.changes.diff import subject_of
 from lucid.changes.display import characters_freed, lines_of
+from lucid.changes.loss import describe_loss
 from lucid.changes.rendering import as_if
 from lucid.changes.review import chosen_change
 from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.actions import ACTIONS
+from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import diff_blocks
 from lucid.tui.paint import (
     BLANK,
@@ -27,6 +29,7 @@ from lucid.tui.paint import (
     safe,
     safe_line,
 )
+from lucid.tui.shell import Typed
 
 _DATED_KINDS = ("contradiction", "stale")
 CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")
@@ -47,9 +50,30 @@ class Decision(NamedTuple):
 
     @property
     def change(self) -> Change:
-        if self.choice is None or not self.proposal.choices:
+        """The change that is shown. A contradiction shows none until a side is picked."""
+        is_open_question = self.choice is None and self.proposal.kind == "contradiction"
+        if is_open_question or not self.proposal.choices:
             return ()
-        return chosen_change(self.proposal, self.choice, only=self.only)
+        return chosen_change(self.proposal, self.choice or 0, only=self.only)
+
+
+class ChoiceDialog(Confirm):
+    """Asks which choice to take, where none is suggested. The accept key takes none of them."""
+
+    def __init__(self, decision: Decision, snapshot: Snapshot, take: Callable[[int], None]) -> None:
+        blocks = _choices(decision._replace(choice=None), snapshot)
+        super().__init__("Nothing is suggested: choose", blocks, "", self.cancel)
+        self._choice_keys = CHOICE_KEYS[: len(decision.proposal.choices)]
+        self._take = take
+        self.keys = [*((key, "take") for key in self._choice_keys), ("escape", "leave it")]
+        self.border_subtitle = f"{' '.join(self._choice_keys)} take one · esc leave it"
+
+    async def respond(self, key: str, event: Typed) -> None:
+        if key in self._choice_keys:
+            self.cancel()
+            self._take(self._choice_keys.index(key))
+        else:
+            await super().respond(key, event)
 
 
 def is_group(proposal: Proposal) -> bool:
@@ -70,7 +94,7 @@ def proposal_blocks(
     proposal = decision.proposal
     yield safe(proposal.reason)
     yield BLANK
-    if len(proposal.choices) > 1:
+    if len(proposal.choices) > 1 or proposal.suggested is None:
         yield from _choices(decision, snapshot)
     elif proposal.choices:
         yield Hanging(Text("a ", "key"), button(safe(proposal.choices[0].label, "bold"), "a"))
@@ -90,6 +114,12 @@ def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
             safe(label, "bold" * looked_at), suggested, "  ", freed(change, snapshot)
         )
         yield Hanging(lead, button(words, key))
+        if index != decision.proposal.suggested and (loss := _loss(decision.proposal, index)):
+            yield Hanging(Text("   "), safe(loss, "warning"))
+
+
+def _loss(proposal: Proposal, index: int) -> str:
+    return "".join(map(describe_loss, proposal.losses[index : index + 1]))
 
 
 def _lines(proposal: Proposal, change: Change, entries: Sequence[Fact]) -> Iterator[Block]:

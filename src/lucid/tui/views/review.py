@@ -17,7 +17,7 @@ from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
 from lucid.tui.views.proposal_editor import ProposalEditor
 from lucid.tui.views.proposal_page import (
-    CHOICE_KEYS,
+    ChoiceDialog,
     Decision,
     effect_blocks,
     freed,
@@ -89,8 +89,7 @@ class ReviewView(View[Item]):
         return spread(words, Text("later", "muted") if skipped else sureness, width)
 
     def _decision(self, proposal: Proposal) -> Decision:
-        first = 0 if len(proposal.choices) == 1 else proposal.suggested
-        choice = self._choices.get(proposal.id, first)
+        choice = self._choices.get(proposal.id, proposal.suggested)
         if choice is not None and choice >= len(proposal.choices):
             choice = None
         return Decision(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
@@ -121,9 +120,8 @@ class ReviewView(View[Item]):
     def relabel(self, action: str, label: str) -> str:
         if (row := self.list.current) is None:
             return label if action in ("undo", "help") else ""
-        undecided = self._decision(row.proposal).choice is None
         labels = {
-            "accept": "" if undecided else label,
+            "accept": "choose" if row.proposal.suggested is None else label,
             "edit": "" if is_group(row.proposal) else label,
             "next": "choices" if len(row.proposal.choices) > 1 else "",
             "mark": "leave out" if is_group(row.proposal) else "",
@@ -143,18 +141,24 @@ class ReviewView(View[Item]):
 
     def _accept(self, decision: Decision) -> None:
         proposal = decision.proposal
-        if not proposal.choices:
-            raise LucidError("this proposal only points something out: r dismisses it")
-        if decision.choice is None:
-            keys = ", ".join(CHOICE_KEYS[: len(proposal.choices)])
-            raise LucidError(f"no choice is suggested here: press one of {keys}")
         if decision.only == []:
             raise LucidError("every fact of the group is left out")
         accept = self.brain.review.accept
         self._decide(proposal, partial(accept, proposal, decision.choice, None, decision.only))
 
     def do_accept(self) -> None:
-        self._accept(self._decision(self.row.proposal))
+        """Accept the choice that is suggested or being looked at; else ask which one."""
+        decision = self._decision(self.row.proposal)
+        if not decision.proposal.choices:
+            raise LucidError("this proposal only points something out: r dismisses it")
+        if decision.choice is not None:
+            self._accept(decision)
+            return
+
+        def take(index: int) -> None:
+            self._accept(decision._replace(choice=index))
+
+        self.shell.open(ChoiceDialog(decision, self.live.snapshot, take))
 
     def do_choose(self, index: int) -> None:
         if index >= len((proposal := self.row.proposal).choices):
