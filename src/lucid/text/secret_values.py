@@ -1,0 +1,109 @@
+"""What a value looks like: random, made up by a person, a placeholder, or a pointer."""
+
+import re
+from typing import Literal
+
+from lucid.text.credential_words import any_of, word_list
+from lucid.text.words import STOP_WORDS
+
+# "mixed" has letters with digits or symbols, so it is no word. The others need a clearer label.
+Shape = Literal["mixed", "digits", "word", "phrase"]
+
+_PLACEHOLDER = (
+    r"(?i)xxx|example|your|dummy|placeholder|change[_-]?(?:me|it|this)|replace|redacted|withheld"
+    r"|sample|fake|\.\.\.|…|\*\*\*|•|^(?:abc123|0?123456\d*|hunter2)$|abcdef|0000000"
+)
+# "SecurePass123!", "myP@ssw0rd" and "s3cret" are how manuals write "a password".
+_STOCK_PASSWORD = (
+    r"(?i)(?:(?:my|test|some|new|old|the|a|very|super|top|s[e3]cur[e3]|str[o0]ng|valid|wrong|admin"
+    r"|user|root|db|dev|demo|temp|hashed|p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]cr[e3]t|pwd?)"
+    r"[_ -]?)+[!@#]?(?:1|12|123|1234|12345|456|789)?[!@#]?"
+)
+_CODE = (
+    r"^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+|\d)(?![a-z\d])|^\$\w+[:$]|^%\w+%$|^%\w$|^[/~.@&*:+\\-]"
+    r"|^#[\dA-Fa-f]{6}$|@[~^]?\d+\.|^wght@|^![a-z]+$|[(\[{}<>`|\\]|=[^=]|://|::|/.*[/.]|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"
+    r"|^[\w@-]+(?:\??\.[A-Za-z_][\w-]*!?)+$|^(?i:env|op|vault|file|secrets?|keychain|ssm|arn):"
+)
+_TECHNICAL = (
+    r"(?i)^(?:1password|argon2|pbkdf2|sha-?\d|md5|base\d\d|aes-?\d|oauth|utf-?8|wpa\d|fido2|2fa"
+    r"|[a-z]*v\d+(?:\.|$)|u?int\d|cve-|rfc-?\d)|^\d+[+-]\d*-?[a-z-]*$|^[\d.,/:+-]+$"
+    r"|^\d+(?:ms|px|[kmg]b|min|chars?|bits?|days?|hours?|digits?|st|nd|rd|th|[a-z])$"
+)
+
+
+def password_shape(value: str) -> Shape | None:
+    """Return the kind of password that the value could be, or None if it is something else."""
+    if len(value) < 4 or re.search(_PLACEHOLDER, value) or re.fullmatch(_STOCK_PASSWORD, value):
+        return None
+    if value.isdecimal():
+        return "digits" if len(set(value)) > 1 else None
+    if re.search(_CODE, value) or re.search(_TECHNICAL, value):
+        return None
+    has_letters = re.search(r"[^\W\d_]", value)
+    if not has_letters or re.search(r"[\u0e00-\u0e7f\u2190-\ud7af]", value):
+        return None
+    parts = re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])", value)
+    if len(parts) > 1 and _says_password(parts):
+        return None
+    if " " in value:
+        return "phrase" if _is_passphrase(value.lower().split()) else None
+    if re.search(r"\d|[!#$%&*@^+].", value):
+        is_name = re.fullmatch(r"[\w/-]+", value) and all(map(_is_ordinary, parts))
+        return None if is_name and not re.search(r"\d\d", value) else "mixed"
+    if is_random(value, 8):
+        return "mixed"
+    if len(parts) >= 3 and _is_passphrase([part.lower() for part in parts]):
+        return "word"
+    return None if "/" in value or any(map(_is_ordinary, parts)) else "word"
+
+
+def is_description(value: str) -> bool:
+    """Tell whether a word ends as those do that describe things, such as "expired"."""
+    return bool(re.search(rf"\w\w\w{any_of('ordinary_endings')}$", value.lower()))
+
+
+def _says_password(parts: list[str]) -> bool:
+    """Tell whether the words only describe a password, as those of "OwnerPassword2024" do."""
+    last = parts[-1].lower()
+    return last in ("password", "passwd") or (last == "pass" and all(map(_is_ordinary, parts)))
+
+
+def _is_ordinary(word: str) -> bool:
+    word = word.lower()
+    lists = (STOP_WORDS, word_list("ordinary"), word_list("passwords"))
+    return any(word in words for words in lists) or word.endswith(tuple(word_list("password")))
+
+
+def _is_passphrase(words: list[str]) -> bool:
+    """Tell words that were strung together from a sentence about a password."""
+    if not all(re.fullmatch(r"\w[\w!#'-]*", word) for word in words):
+        return False
+    small = sum(word in STOP_WORDS for word in words)
+    telling = [word for word in words if word not in STOP_WORDS and _is_ordinary(word)]
+    is_pointer = words[0] in word_list("prepositions") or words[0] in ("see", "ask", "use", "check")
+    return not is_pointer and small + len(telling) <= len(words) // 4
+
+
+def is_random(value: str, shortest: int) -> bool:
+    """Tell whether a long stretch of the value reads as no word, number or identifier would."""
+    if len(value) < shortest:
+        return False
+    stretches = re.findall(rf"[A-Za-z0-9]{{{min(shortest, 12)},}}", value)
+    if not any(map(_is_jumbled, stretches)):
+        return False
+    return not re.search(_PLACEHOLDER.replace("xxx", "xxxx") + "|123456|abc123", value)
+
+
+def _is_jumbled(stretch: str) -> bool:
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", stretch)
+    # A short name such as "r720xd01" is jumbled too, but is written in one case.
+    cased = len(stretch) >= 12 or not (stretch.islower() or stretch.isupper())
+    if not cased or len(pieces) <= 3 or len(set(stretch)) <= 5:
+        return False
+    return sum(len(piece) for piece in pieces if is_speakable(piece)) < 0.66 * len(stretch)
+
+
+def is_speakable(piece: str) -> bool:
+    """Tell whether the letters could be a word, or part of one."""
+    awkward = r"(?i)[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeiounrdb][jxz]|^[^aeiouy]+$"
+    return len(piece) > 2 and not re.search(awkward, piece)
