@@ -16,6 +16,7 @@ from lucid.changes.diff import fact_edits, stores_of
 from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.registry import format_of
+from lucid.text.credentials import masked_text
 from lucid.text.secrets import mask
 from lucid.text.visible import visible
 
@@ -43,13 +44,18 @@ def shown(text: str) -> str:
     return visible(mask(text))
 
 
+def shown_fact(fact: Fact) -> str:
+    """Return a fact's text with its credentials masked, those that its heading labels too."""
+    return visible(masked_text(fact))
+
+
 def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
     """`context` are facts to show as well, where the change leaves their text alone."""
     edits = fact_edits(change)
     touched = {edit.fact.id for edit in edits if any(_fact_lines(edit, None))} if context else ()
     kept = [fact for fact in context if fact.id not in touched]
     for fact in kept:
-        yield Line(fact.id, fact.store, " ", [Span(shown(fact.text))])
+        yield Line(fact.id, fact.store, " ", [Span(shown_fact(fact))])
     remaining = None
     if any(edit.after is None for edit in edits):
         texts = [fact.text for fact in (*kept, *(edit.after for edit in edits if edit.after))]
@@ -81,19 +87,19 @@ def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:
     old, new, place = edit
     fact_id = edit.fact.id
     if old and new and old.text != new.text:
-        gone, come = _word_diff(shown(old.text), shown(new.text))
+        gone, come = _word_diff(shown_fact(old), shown_fact(new))
         yield Line(fact_id, old.store, "-", gone)
         yield Line(fact_id, new.store, "+", come)
     elif old and new:
         if what := _relabelling(old, new, moved=place is not None):
-            yield Line(fact_id, old.store, "~", [Span(what, True), Span(f": {shown(new.text)}")])
+            yield Line(fact_id, old.store, "~", [Span(what, True), Span(f": {shown_fact(old)}")])
         return
     elif old:
-        tokens = _TOKEN.findall(shown(old.text))
+        tokens = _TOKEN.findall(shown_fact(old))
         marks = [remaining is not None and t.casefold() not in remaining for t in tokens]
         yield Line(fact_id, old.store, "-", _spans(tokens, marks))
     elif new:
-        yield Line(fact_id, new.store, "+", [Span(shown(new.text))])
+        yield Line(fact_id, new.store, "+", [Span(shown_fact(new))])
     if old and new and (what := _relabelling(old, new, moved=False)):
         yield Line(fact_id, new.store, "~", [Span(what, True)])
 
@@ -105,7 +111,7 @@ def _relabelling(old: Fact, new: Fact, moved: bool) -> str:
             parts.append(f"{label} {was} → {now or 'none'}" if was else f"{label} {now}")
     if old.pinned != new.pinned:
         parts.append("pinned" if new.pinned else "unpinned")
-    return visible(", ".join(parts))
+    return shown(", ".join(parts))
 
 
 def _word_diff(old: str, new: str) -> tuple[list[Span], list[Span]]:

@@ -29,7 +29,7 @@ from lucid.model import (
 from lucid.storage.formats.registry import format_of
 from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.storage.settings import find_store
-from lucid.text.secrets import find_secrets
+from lucid.text.credentials import secrets_in_fact
 
 Named = Fact | str
 Several = Named | Iterable[Named]  # one fact, or any number
@@ -54,7 +54,7 @@ class FactEditor:
         def plan(snapshot: Snapshot) -> Change:
             if twin := _twin(snapshot, fact):
                 return (FactEdit(twin, replace(twin.renewed(), **_labels(labels))),)
-            return (FactEdit(None, fact), *_vouched_for(text, not_a_secret))
+            return (FactEdit(None, fact), *_vouched_for(fact, not_a_secret))
 
         with self._writer.exclusive():
             outcome = self._writer.write(plan, Intent("add", confirmed=confirmed))
@@ -79,7 +79,9 @@ class FactEditor:
                 old if changes.get("text") in (None, old.text) else old.renewed(), **changes
             )
 
-        marks = _vouched_for(text or "", not_a_secret)
+        marks: Change = ()
+        if not_a_secret:
+            marks = _vouched_for(edited(_found(self._load(), [fact])[0]), not_a_secret)
         return self._each([fact], "edit", edited, marks, confirmed)
 
     def label(self, facts: Several, **labels: Any) -> Outcome:
@@ -171,8 +173,8 @@ def _twin(snapshot: Snapshot, fact: Fact) -> Fact | None:
     return next((known for known in same if not under_another_heading(known, fact, store)), None)
 
 
-def _vouched_for(text: str, not_a_secret: bool) -> Change:
-    secrets = find_secrets(text) if not_a_secret else []
+def _vouched_for(fact: Fact, not_a_secret: bool) -> Change:
+    secrets = secrets_in_fact(fact, {}) if not_a_secret else []
     return tuple(MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets)
 
 

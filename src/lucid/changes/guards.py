@@ -22,7 +22,7 @@ from lucid.storage.disk import encode, unix_newlines
 from lucid.storage.folder import SKILL_FILE, is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.tables import unknown
-from lucid.text.credentials import holds_secret, secrets_in
+from lucid.text.credentials import holds_secret, secrets_in, secrets_in_fact
 
 
 class ConflictError(LucidError):
@@ -61,11 +61,12 @@ def clean_text(text: str) -> str:
     return unix_newlines(text).strip().removeprefix("\ufeff").strip()
 
 
-def check_content(change: Change, before: Snapshot, after: Snapshot) -> None:
-    """Each fact and file that the change brings must be fit to store."""
+def check_content(change: Change, before: Snapshot, after: Snapshot, committed: Snapshot | None = None) -> None:
+    """Raise LucidError unless each fact and file that the change brings is fit to store."""
     for old, new, _ in fact_edits(change):
         if new and new != old:
             _check_fact(new, old, after)
+            _check_no_secret(new, old, after, committed)
     moved = {edit.before for edit in file_edits(change)}
     for path, _, blob in file_edits(change):
         if not is_brain_file(path):
@@ -103,8 +104,20 @@ def _check_fact(fact: Fact, old: Fact | None, after: Snapshot) -> None:
         raise LucidError(f"a topic is one line of at most {MAX_TOPIC_CHARS} characters")
     if fact.expires is not None:
         as_day(fact.expires, "an expiry")
-    found = secrets_in(fact.text, after.marks) or secrets_in(fact.topic, after.marks)
-    if found and not spec.private:
+
+
+def _check_no_secret(fact: Fact, old: Fact | None, after: Snapshot, committed: Snapshot | None) -> None:
+    if after.is_private(fact):
+        return
+    found = secrets_in_fact(fact, after.marks) or secrets_in(fact.topic, after.marks)
+    if found and old and old.text == fact.text and not after.is_private(old):
+        # A fact that git already holds can still be moved and labelled.
+        in_git = committed and committed.by_id.get(old.id)
+        is_known = in_git and in_git.text == old.text and fact.topic in (old.topic, "")
+        is_redaction = secrets_in(old.topic, after.marks) and not secrets_in(fact.topic, after.marks)
+        if is_known or is_redaction:
+            return
+    if found:
         raise SecretError(
             f"the text holds what looks like {found[0].what}: keep it in the PRIVATE store, "
             "which is encrypted"

@@ -8,7 +8,7 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.model import HIDDEN, Blob, Change, FileEdit, Snapshot, Store, not_secret_mark
 from lucid.storage.formats.registry import format_of
-from lucid.text.credentials import holds_secret, secrets_in
+from lucid.text.credentials import holds_secret, redacted_file, secrets_in, secrets_in_fact
 
 
 def publishable(
@@ -24,9 +24,11 @@ def publishable(
         name: publishable_store(store, committed, marks) for name, store in snapshot.stores.items()
     }
     held_back = []
+    paths = list(paths)
+    in_git_already = {committed.files.get(path) for path in paths}  # such a file may move
     for path in paths:
         blob, was = snapshot.files.get(path), committed.files.get(path)
-        if blob and blob != was and secrets_in(blob, marks):
+        if blob and blob not in in_git_already and secrets_in(blob, marks):
             held_back.append(FileEdit(path, blob, was))
     return apply(replace(snapshot, stores=stores), tuple(held_back))[0]
 
@@ -52,6 +54,10 @@ def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str
         for files in (_masked(store, marks), was.files):
             if _values(store, marks) - _values(was, marks):
                 store = _rendered_over(store, files)
+        # What is left is a fact that shows as a credential only beside its neighbours.
+        if left := _values(store, marks) - _values(was, marks):
+            safe = (fact for fact in store.facts if not any(v in fact.text for v in left))
+            store = _rendered_over(store._replace(facts=tuple(safe)), was.files)
     return store
 
 
@@ -61,17 +67,15 @@ def _rendered_over(store: Store, files: Mapping[str, bytes]) -> Store:
 
 def _values_brought(change: Change) -> set[str]:
     facts = [edit.after for edit in fact_edits(change) if edit.after]
-    brought: list[str | Blob] = [text for f in facts for text in (f.text, f.form, f.topic)]
+    brought: list[str | Blob] = [text for f in facts for text in (f.form, f.topic)]
     moved = {edit.before for edit in file_edits(change)}  # these may be the working folder's own
     brought += [blob for _, _, blob in file_edits(change) if blob and blob not in moved]
-    return {secret.value for content in brought for secret in secrets_in(content, {})}
+    values = {secret.value for content in brought for secret in secrets_in(content, {})}
+    return values | {secret.value for fact in facts for secret in secrets_in_fact(fact, {})}
 
 
 def _masked(store: Store, marks: Mapping[str, str]) -> Mapping[str, bytes]:
-    files = store.files
-    for value in sorted(_values(store, marks), key=lambda value: (-len(value), value)):
-        files = {p: data.replace(value.encode(), HIDDEN.encode()) for p, data in files.items()}
-    return files
+    return {path: redacted_file(data, marks, HIDDEN) for path, data in store.files.items()}
 
 
 def _values(store: Store, marks: Mapping[str, str]) -> set[str]:

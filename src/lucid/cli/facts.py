@@ -80,13 +80,15 @@ def search(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool
 @json_option
 def show(fact_id: str, as_json: bool) -> None:
     """Show one fact, with its metadata."""
-    fields = fact_json(open_brain().fact(fact_id))
+    fact = open_brain().fact(fact_id)
+    fields = fact_json(fact)
     if as_json:
         print_json([fields])
         return
-    from lucid.changes.display import shown
+    from lucid.changes.display import shown, shown_fact
 
-    click.echo(shown(fields.pop("text")) + "\n")
+    del fields["text"]
+    click.echo(shown_fact(fact) + "\n")
     for name, value in fields.items():
         if value:
             click.echo(

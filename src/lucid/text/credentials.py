@@ -1,27 +1,98 @@
 """Credentials in a brain's facts and files, less those that a person said are none."""
 
+import codecs
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from lucid.model import Blob, Fact, not_secret_mark
-from lucid.text.secrets import Secret, find_secrets
+from lucid.text.secrets import MASK, Secret, find_secrets, replace_secrets
+
+Marks = Mapping[str, str]
 
 _found_in = lru_cache(maxsize=2**17)(find_secrets)
 
 
+def _decoded(data: bytes) -> tuple[str, str, str]:
+    """Return a file's text, and the encoding and error handler that give its bytes back.
+
+    UTF-16 is told apart here alone, because as UTF-8 it would hide a credential from the scan.
+    """
+    if data.startswith(codecs.BOM_UTF16_LE) or data[1:8:2] == bytes(4) != data[0:8:2]:
+        return data.decode("utf-16-le", "replace"), "utf-16-le", "replace"
+    if data.startswith(codecs.BOM_UTF16_BE) or data[0:8:2] == bytes(4) != data[1:8:2]:
+        return data.decode("utf-16-be", "replace"), "utf-16-be", "replace"
+    return data.decode("utf-8", "surrogateescape"), "utf-8", "surrogateescape"
+
+
 def scanned_text(blob: Blob) -> str:
-    return blob.text().replace("\0", "")  # without which UTF-16 would hide any ASCII
+    """Return the text that the offsets of a file's secrets refer to."""
+    text, encoding, _ = _decoded(blob.read())
+    if encoding != "utf-8":
+        blob = Blob.of(text.encode())
+    return blob.text().replace("\0", "")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**15)
 def _found_in_blob(blob: Blob) -> list[Secret]:
     return find_secrets(scanned_text(blob))
 
 
-def secrets_in(content: str | Blob, marks: Mapping[str, str]) -> list[Secret]:
+def secrets_in(content: str | Blob, marks: Marks) -> list[Secret]:
+    """Return the credentials in a text or a file."""
     found = _found_in(content) if isinstance(content, str) else _found_in_blob(content)
     return [secret for secret in found if not_secret_mark(secret.value) not in marks]
 
 
-def holds_secret(fact: Fact, marks: Mapping[str, str]) -> bool:
-    return any(secrets_in(text, marks) for text in (fact.text, fact.form, fact.topic) if text)
+def secrets_in_fact(fact: Fact, marks: Marks) -> list[Secret]:
+    """Return the credentials in a fact's text, those that only its heading labels included."""
+    heading = fact.context[-1] if fact.context else fact.topic
+    if not heading or not _labels_a_password(heading):
+        return secrets_in(fact.text, marks)
+    lead = f"## {heading}\n- "
+    return [
+        secret._replace(start=secret.start - len(lead), end=secret.end - len(lead))
+        for secret in secrets_in(lead + fact.text, marks)
+        if secret.start >= len(lead)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _labels_a_password(heading: str) -> bool:
+    """Tell whether a value that stood below the heading would be taken for a credential."""
+    return bool(find_secrets(f"## {heading}\n- Qx7Zk2Vb9Jw4Tn6Rm8Lp"))
+
+
+def holds_secret(fact: Fact, marks: Marks) -> bool:
+    """Tell whether committing the fact would put a credential in git."""
+    around = (text for text in (fact.form, fact.topic) if text)
+    return bool(secrets_in_fact(fact, marks)) or any(secrets_in(text, marks) for text in around)
+
+
+def masked_text(fact: Fact) -> str:
+    """Return a fact's text as a screen may show it."""
+    return replace_secrets(fact.text, secrets_in_fact(fact, {}), MASK)
+
+
+def redacted_fact(fact: Fact, marks: Marks, replacement: str) -> Fact:
+    """Return the fact with no credential in its text, nor in what stands around it."""
+
+    def redacted(text: str) -> str:
+        return text and replace_secrets(text, secrets_in(text, marks), replacement)
+
+    return replace(
+        fact,
+        text=replace_secrets(fact.text, secrets_in_fact(fact, marks), replacement),
+        topic=redacted(fact.topic),
+        form=redacted(fact.form),
+        lead_in=redacted(fact.lead_in),
+        context=tuple(map(redacted, fact.context)),
+    )
+
+
+def redacted_file(data: bytes, marks: Marks, replacement: str) -> bytes:
+    """Return a file with each credential replaced, and every other byte as it was."""
+    if not secrets_in(Blob.of(data), marks):
+        return data
+    text, encoding, errors = _decoded(data)
+    return replace_secrets(text, secrets_in(text, marks), replacement).encode(encoding, errors)

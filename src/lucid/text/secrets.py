@@ -109,6 +109,7 @@ _SIGNED_LINK = (
 _APP_PASSWORD = r"pp password(?: is|:) [`\"]?((?!xxxx)[a-z]{4}(?: [a-z]{4}){3})\b"
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _RUN = r"[A-Za-z0-9](?:[\w+/.~:-]|%[0-9A-Fa-f]{2}){7,}={0,2}"
+_NOT_SPACE = b" " * 33 + b"x" * 223  # a table for `bytes.translate`
 _LONGEST_VALUE = 8192
 _REACH = 70  # how many characters may stand between a keyword and its value
 
@@ -151,8 +152,14 @@ def _outside_signed_links(text: str, secrets: list[Secret]) -> list[Secret]:
     ]
 
 
+def _long_words(text: str) -> str:
+    """Return the words that are long enough to be tokens. They are far less to search through."""
+    outline = text.encode("ascii", "replace").translate(_NOT_SPACE)
+    return " ".join(text[slice(*word.span())] for word in re.finditer(b"x" * 20 + b"x*", outline))
+
+
 def _by_shape(text: str) -> Iterator[Secret]:
-    long_words = " ".join([word for word in text.split() if len(word) >= 20])
+    long_words = _long_words(text)
     for what, sign, pattern in _VENDORS if long_words else ():
         if sign in long_words:
             # With the pattern first, the engine skips ahead to its opening letters.
@@ -262,7 +269,7 @@ def _is_value(value: str, shortest: int) -> bool:
     if re.fullmatch(_UUID, value) or re.fullmatch(r"(?:[A-Z0-9]{4,6}-){3,}[A-Z0-9]{4,6}", value):
         return is_random(value.replace("-", ""), shortest)
     # An account's address, a public key, a digest or a file's name.
-    if re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|age1|AAAA|(?i:sha\d+[:-])).*|.*\.[a-z]{2,5}", value):
+    if re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|age1|AAAA[B-E]\d|(?i:sha\d+[:-])).*|.*\.[a-z]{2,5}", value):
         return False
     return is_random(value, shortest)
 
