@@ -61,7 +61,9 @@ def clean_text(text: str) -> str:
     return unix_newlines(text).strip().removeprefix("\ufeff").strip()
 
 
-def check_content(change: Change, before: Snapshot, after: Snapshot, committed: Snapshot | None = None) -> None:
+def check_content(
+    change: Change, before: Snapshot, after: Snapshot, committed: Snapshot | None = None
+) -> None:
     """Raise LucidError unless each fact and file that the change brings is fit to store."""
     for old, new, _ in fact_edits(change):
         if new and new != old:
@@ -106,7 +108,9 @@ def _check_fact(fact: Fact, old: Fact | None, after: Snapshot) -> None:
         as_day(fact.expires, "an expiry")
 
 
-def _check_no_secret(fact: Fact, old: Fact | None, after: Snapshot, committed: Snapshot | None) -> None:
+def _check_no_secret(
+    fact: Fact, old: Fact | None, after: Snapshot, committed: Snapshot | None
+) -> None:
     if after.is_private(fact):
         return
     found = secrets_in_fact(fact, after.marks) or secrets_in(fact.topic, after.marks)
@@ -114,7 +118,9 @@ def _check_no_secret(fact: Fact, old: Fact | None, after: Snapshot, committed: S
         # A fact that git already holds can still be moved and labelled.
         in_git = committed and committed.by_id.get(old.id)
         is_known = in_git and in_git.text == old.text and fact.topic in (old.topic, "")
-        is_redaction = secrets_in(old.topic, after.marks) and not secrets_in(fact.topic, after.marks)
+        is_redaction = secrets_in(old.topic, after.marks) and not secrets_in(
+            fact.topic, after.marks
+        )
         if is_known or is_redaction:
             return
     if found:

@@ -1,12 +1,33 @@
-"""`secret`: credentials in facts and skills. No title, reason or label holds a value."""
+"""`secret`: credentials in facts, in the text around them, and in other files.
 
-from collections.abc import Iterator
+No title, reason or label holds a value.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import is_private, loss_note, propose
-from lucid.model import Blob, Choice, Fact, FactEdit, FileEdit, Proposal, digest, not_secret_mark
-from lucid.text.credentials import secrets_in
+from lucid.dreaming.proposals import loss_note, propose
+from lucid.model import (
+    Blob,
+    Change,
+    Choice,
+    Fact,
+    FactEdit,
+    FileEdit,
+    Proposal,
+    Reshape,
+    Store,
+    digest,
+    not_secret_mark,
+)
+from lucid.storage.formats.registry import format_of
+from lucid.text.credentials import (
+    redacted_file,
+    secrets_beside_facts,
+    secrets_in,
+    secrets_in_fact,
+)
 from lucid.text.secrets import Secret, replace_secrets
 
 _PRIVATE = "PRIVATE"
@@ -18,34 +39,67 @@ def open_secrets(evidence: Evidence, text: str) -> list[Secret]:
 
 
 def secrets_in_facts(evidence: Evidence) -> Iterator[Proposal]:
-    for fact in evidence.snapshot.facts:
-        if not is_private(evidence, fact) and (found := open_secrets(evidence, fact.text)):
-            yield _about_fact(evidence, fact, found)
+    """Yield a proposal for each fact, and each file of a store, that holds a credential."""
+    marks = evidence.snapshot.marks
+    for store in evidence.snapshot.stores.values():
+        if store.spec.private or store.problem:
+            continue
+        for fact in store.facts:
+            if found := secrets_in_fact(fact, marks):
+                yield _about_fact(evidence, fact, found)
+        if format_of(store.spec).holds_prose:
+            for path, found in secrets_beside_facts(store, marks).items():
+                change = _redaction_beside_facts(evidence, store, path)
+                headed = [op.before for op in change if isinstance(op, FactEdit) and op.before]
+                yield _about_file(evidence, path, found, change, headed)
 
 
 def secrets_in_skills(evidence: Evidence) -> Iterator[Proposal]:
-    names = {skill.folder: skill.name for skill in evidence.skills}
+    """Yield a proposal for each skill's file, or other file such as SOUL.md, that holds one."""
+    marks = evidence.snapshot.marks
     for path, blob in evidence.snapshot.files.items():
-        if not path.startswith("skills/") or not (found := open_secrets(evidence, blob.text())):
+        if path.startswith(".lucid/") or not (found := secrets_in(blob, marks)):
             continue
-        # Read again as it is on disk, so that every other byte is kept.
-        raw = blob.read().decode("utf-8", "surrogateescape")
-        clean = replace_secrets(raw, open_secrets(evidence, raw), _REDACTED)
-        after = Blob.of(clean.encode("utf-8", "surrogateescape"), blob.executable)
-        owners = [name for folder, name in names.items() if path.startswith(folder + "/")]
-        proposal = propose(
-            evidence,
-            "secret",
-            f"{_what(found)} in {owners[-1] if owners else path}",
-            f"{path} holds what looks like {found[0].what}. It is kept out of git, but a harness "
-            "that loads the skill sends it to its model.",
-            (),
-            [Choice("Redact the value", (FileEdit(path, blob, after),))],
-            [not_secret_mark(secret.value) for secret in found],
-            sure=any(secret.sure for secret in found),
-            skills=tuple(owners[-1:]),
-        )
-        yield proposal._replace(id=digest(proposal.id + path))
+        after = Blob.of(redacted_file(blob.read(), marks, _REDACTED), blob.executable)
+        yield _about_file(evidence, path, found, (FileEdit(path, blob, after),), ())
+
+
+def _redaction_beside_facts(evidence: Evidence, store: Store, path: str) -> Change:
+    """Return the change that redacts a file, less the facts' own values: those may yet be moved."""
+    marks = dict(evidence.snapshot.marks)
+    for fact in store.facts:
+        marks |= {not_secret_mark(secret.value): "" for secret in secrets_in_fact(fact, {})}
+    files = {**store.files, path: redacted_file(store.files[path], marks, _REDACTED)}
+    # A fact carries a copy of its heading and its header, which would bring the value back.
+    entries = format_of(store.spec).parse(store.spec, files)
+    edits = []
+    for fact, entry in zip(store.facts, entries, strict=False):
+        topic = entry.fields.get("topic", fact.topic)
+        after = replace(fact, text=entry.text, form=entry.form, topic=topic)
+        if after != fact:
+            edits.append(FactEdit(fact, after))
+    return (Reshape(store.spec.name, store.files, files), *edits)
+
+
+def _about_file(
+    evidence: Evidence, path: str, found: list[Secret], redaction: Change, facts: Sequence[Fact]
+) -> Proposal:
+    owners = [skill.name for skill in evidence.skills if path.startswith(skill.folder + "/")]
+    sure = any(secret.sure for secret in found)
+    proposal = propose(
+        evidence,
+        "secret",
+        f"{_what(found)} in {owners[-1] if owners else path}",
+        f"{path} holds what looks like {found[0].what}. Lucid does not commit it, but a harness "
+        "that reads the file sends it to its model. Reject this if it is no secret.",
+        facts,
+        [Choice("Redact the value", redaction)],
+        [not_secret_mark(secret.value) for secret in found],
+        sure=sure,
+        suggested=0 if sure else None,
+        skills=tuple(owners[-1:]),
+    )
+    return proposal._replace(id=digest(proposal.id + path))
 
 
 def _about_fact(evidence: Evidence, fact: Fact, found: list[Secret]) -> Proposal:

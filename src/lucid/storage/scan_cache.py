@@ -21,7 +21,7 @@ def rules_version() -> str:
 
 
 def suspect_files(files: Mapping[str, Blob], local: Local) -> dict[str, Blob]:
-    """Return the files that hold what looks like a credential, whether or not it was vouched for."""
+    """Return the files that hold what looks like a credential, vouched for or not."""
     from lucid.text.credentials import secrets_in
 
     known: set[str] = set()

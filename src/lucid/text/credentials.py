@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from lucid.model import Blob, Fact, not_secret_mark
+from lucid.model import Blob, Fact, Store, not_secret_mark
 from lucid.text.secrets import MASK, Secret, find_secrets, replace_secrets
 
 Marks = Mapping[str, str]
@@ -87,6 +87,27 @@ def redacted_fact(fact: Fact, marks: Marks, replacement: str) -> Fact:
         form=redacted(fact.form),
         lead_in=redacted(fact.lead_in),
         context=tuple(map(redacted, fact.context)),
+    )
+
+
+def secrets_beside_facts(store: Store, marks: Marks) -> dict[str, list[Secret]]:
+    """Return, by file, the credentials in headings, tables, code and all else that is no fact."""
+    by_file = {path: secrets_in(Blob.of(data), marks) for path, data in store.files.items()}
+    if store.spec.private or not any(by_file.values()):
+        return {}
+    in_facts = {secret.value for fact in store.facts for secret in secrets_in_fact(fact, marks)}
+    beside = {
+        path: [secret for secret in found if secret.value not in in_facts]
+        for path, found in by_file.items()
+    }
+    return {path: found for path, found in beside.items() if found}
+
+
+def redacted_store(store: Store, marks: Marks, replacement: str) -> Store:
+    """Return the store with no credential in its facts or its files."""
+    return store._replace(
+        facts=tuple(redacted_fact(fact, marks, replacement) for fact in store.facts),
+        files={path: redacted_file(data, marks, replacement) for path, data in store.files.items()},
     )
 
 

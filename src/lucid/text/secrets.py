@@ -269,7 +269,9 @@ def _is_value(value: str, shortest: int) -> bool:
     if re.fullmatch(_UUID, value) or re.fullmatch(r"(?:[A-Z0-9]{4,6}-){3,}[A-Z0-9]{4,6}", value):
         return is_random(value.replace("-", ""), shortest)
     # An account's address, a public key, a digest or a file's name.
-    if re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|age1|AAAA[B-E]\d|(?i:sha\d+[:-])).*|.*\.[a-z]{2,5}", value):
+    if re.fullmatch(
+        r"0x[0-9a-fA-F]{40}|(?:pk_|age1|AAAA[B-E]\d|(?i:sha\d+[:-])).*|.*\.[a-z]{2,5}", value
+    ):
         return False
     return is_random(value, shortest)
 

@@ -25,7 +25,7 @@ def write_with_consent(
     failed: Failed | None = None,
     deciding: Proposal | None = None,
 ) -> None:
-    """Ask first if it cannot be undone."""
+    """Ask first if it cannot be undone, or would let private text out."""
 
     def refused(error: LucidError) -> None:
         if isinstance(error, ConsentError):

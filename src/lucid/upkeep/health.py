@@ -1,6 +1,7 @@
 """`lucid check`: all that is wrong with a brain. It fails on what would hurt an agent."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from lucid.changes.guards import overage
@@ -14,11 +15,14 @@ from lucid.prompt.parts import Prompt
 from lucid.sessions.context import Context
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.hermes import read_config
-from lucid.text.credentials import holds_secret, secrets_in
+from lucid.storage.scan_cache import suspect_files
+from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
+from lucid.text.secrets import Secret
 from lucid.text.visible import counted
 from lucid.upkeep.hermes_scan import scan
 
 _NEARLY_FULL = 0.9
+_IN_GIT = ". Git holds it too: change it where it is used, and then "
 
 
 class Finding(NamedTuple):
@@ -34,7 +38,7 @@ def check(writer: Writer, context: Context) -> list[Finding]:
     snapshot = workspace.load()
     findings = [
         *_stores(snapshot, workspace),
-        *_secrets(snapshot),
+        *_secrets(snapshot, workspace),
         *_prompts(workspace, context),
         *_hermes(workspace),
         *_skills(workspace),
@@ -64,14 +68,40 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
             )
 
 
-def _secrets(snapshot: Snapshot) -> Iterator[Finding]:
-    for fact in snapshot.facts:
-        if not snapshot.stores[fact.store].spec.private and holds_secret(fact, snapshot.marks):
-            message = f"fact {fact.id} in {fact.store} holds a credential in the clear"
-            yield Finding("secret", message, True, (fact.id,))
-    for path, blob in snapshot.files.items():
-        if found := secrets_in(blob, snapshot.marks):
-            yield Finding("secret", f"{path} holds what looks like {found[0].what}", True, (path,))
+def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
+    marks = snapshot.marks
+    by_file = {
+        path: secrets_in(blob, marks)
+        for path, blob in suspect_files(snapshot.files, workspace.local).items()
+    }
+    for name, store in snapshot.stores.items():
+        if store.spec.private or store.problem:
+            continue
+        if format_of(store.spec).holds_prose:
+            by_file |= secrets_beside_facts(store, marks)
+        for fact in store.facts:
+            in_label = not format_of(store.spec).has_headings and secrets_in(fact.topic, marks)
+            if found := secrets_in_fact(fact, marks) or in_label:
+                message = f"fact {fact.id} in {name} holds a credential in the clear"
+                if _is_committed(workspace, found, list(store.files)):
+                    message += f"{_IN_GIT}`lucid forget {fact.id}` erases it"
+                yield Finding("secret", message, True, (fact.id,))
+    for path, found in by_file.items():
+        if found:
+            message = f"{path} holds a credential: what looks like {found[0].what}"
+            if _is_committed(workspace, found, [path]):
+                message += f"{_IN_GIT}see `lucid forget --help` to erase it"
+            yield Finding("secret", message, True, (path,))
+
+
+def _is_committed(workspace: Workspace, secrets: list[Secret], paths: list[str]) -> bool:
+    """Tell whether the last commit has one of the values, as it may from before they were found."""
+    with suppress(LucidError):  # a broken repository has its own finding
+        if workspace.repository and (head := workspace.head()):
+            blobs = filter(None, map(workspace.repository.at(head).blob, paths))
+            held = {secret.value for blob in blobs for secret in secrets_in(blob, {})}
+            return any(secret.value in held for secret in secrets)
+    return False
 
 
 def _prompts(workspace: Workspace, context: Context) -> Iterator[Finding]:
