@@ -7,6 +7,7 @@ from lucid.changes import journal, steps
 from lucid.changes.diff import halves_in, stores_of
 from lucid.changes.drafting import Draft
 from lucid.changes.journal import Journal
+from lucid.changes.moves import archive_states
 from lucid.changes.rendering import metadata_of
 from lucid.changes.steps import Step, Write
 from lucid.history.repository import Repository
@@ -14,6 +15,7 @@ from lucid.history.workspace import Workspace
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.formats.registry import format_of
+from lucid.storage.hermes_curator import record_archiving
 from lucid.storage.locks import locked
 
 
@@ -53,6 +55,10 @@ def carry_out(
     for name in stores_of(draft.change):
         store = draft.public.stores[name]
         workspace.reader.keep(store, metadata_of(store))
+    if (archived := archive_states(draft.change)) and workspace.settings.hermes:
+        # The commit has landed, and Hermes finds skills by their folders, whatever its records say.
+        with suppress(LucidError, OSError):
+            record_archiving(workspace.root, archived)
     return True
 
 

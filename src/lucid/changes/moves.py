@@ -7,7 +7,8 @@ from pathlib import Path
 
 from lucid.changes.diff import file_edits
 from lucid.model import Blob, Change, FileEdit
-from lucid.storage.folder import SKILL_FILE
+from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE
+from lucid.storage.skill_archive import live_name
 
 
 def is_within(path: str, folders: Container[str]) -> bool:
@@ -26,10 +27,10 @@ def _moving(change: Change) -> dict[str, str]:
     arriving: dict[tuple[str, Blob | None], list[str]] = {}
     for path, before, after in headers:
         if before is None:
-            arriving.setdefault((path.split("/")[-2], after), []).append(path)
+            arriving.setdefault((live_name(os.path.dirname(path)), after), []).append(path)
     moves: dict[str, str] = {}
     for path, before, after in sorted(headers, key=lambda edit: len(edit.path)):
-        places = arriving.get((path.split("/")[-2], before))
+        places = arriving.get((live_name(os.path.dirname(path)), before))
         if places and after is None and not is_within(path, moves):
             new = _ending_most_like(path, places)  # copies of a skill differ by their category
             places.remove(new)
@@ -40,6 +41,19 @@ def _moving(change: Change) -> dict[str, str]:
 def _ending_most_like(path: str, others: Sequence[str]) -> str:
     # Spelt backwards, a common ending is a common path.
     return max(others, key=lambda other: len(os.path.commonpath([path[::-1], other[::-1]])))
+
+
+def archive_states(change: Change) -> dict[str, bool]:
+    """Return, by name, each skill that the change archives (True) or brings back (False)."""
+    headers = [edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE)]
+    if not any(edit.path.startswith(ARCHIVE_FOLDER + "/") for edit in headers):
+        return {}
+    from lucid.storage.skills import parse_skill
+
+    leaving = [parse_skill(e.path, e.before.read()) for e in headers if e.before and not e.after]
+    arriving = [parse_skill(e.path, e.after.read()) for e in headers if e.after and not e.before]
+    left = {(skill.name, skill.archived) for skill in leaving}
+    return {s.name: s.archived for s in arriving if (s.name, not s.archived) in left}
 
 
 def with_whole_skills(change: Change, files: Mapping[str, Blob]) -> Change:

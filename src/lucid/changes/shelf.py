@@ -2,10 +2,11 @@
 
 from lucid.changes.drafting import Intent
 from lucid.changes.writer import Outcome, Writer
-from lucid.model import Blob, Change, FileEdit, LucidError, Skill
+from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
 from lucid.storage import skills
 from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
 from lucid.storage.lookup import find_skill
+from lucid.storage.skill_archive import SkillArchive
 
 
 class Shelf:
@@ -40,8 +41,11 @@ class Shelf:
             raise LucidError(f"{skill.name} is {'already' if skill.archived else 'not'} archived")
         self.read(skill)
 
-        moving = skills.restore_skill if skill.archived else skills.archive_skill
-        return self._writer.write(lambda snapshot: moving(snapshot, skill), Intent(action))
+        def moving(snapshot: Snapshot) -> Change:
+            archive = SkillArchive(snapshot, flat=self._workspace.settings.hermes)
+            return archive.restore(skill) if skill.archived else archive.archive(skill)
+
+        return self._writer.write(moving, Intent(action))
 
 
 def creating(name: str, description: str, body: str, category: str = "") -> Change:

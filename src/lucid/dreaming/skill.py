@@ -1,16 +1,18 @@
 """`skill`: broken headers, near-duplicates and unused skills, in few proposals however many."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, islice
+from functools import cache
+from itertools import islice
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import days_since, propose
 from lucid.dreaming.secret import open_secrets
 from lucid.model import Change, Choice, Proposal, Skill, rejection_mark
 from lucid.recall.usage import SkillUsage
-from lucid.storage.skills import archive_skill, mend_header, skill_body
+from lucid.storage.skill_archive import SkillArchive
+from lucid.storage.skills import mend_header, skill_body
 from lucid.text.frames import twins
 from lucid.text.reading import read
 from lucid.text.visible import counted
@@ -19,6 +21,11 @@ from lucid.text.words import stem, words
 _DUPLICATES_AT_ONCE = 3
 _NAMED = 8  # skills that a reason names
 _SINGLED_OUT = 3  # those that get a choice of their own, beside the one for all
+_NEIGHBOURS = 12  # the latest skills with a word that the next one with that word is held against
+_CANDIDATES = 4  # of those, the ones that share the most words are compared in full
+_SAMPLE = 60  # skills from which a library's common words are estimated
+_COMPARED_CHARS = 8000
+_NAME = re.compile(r"[\w-]+")
 
 
 def skill_texts(evidence: Evidence) -> dict[Skill, str]:
@@ -73,33 +80,72 @@ def _headers(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposa
         )
 
 
-def _duplicates(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
-    purposes = {s: frozenset(map(stem, words(f"{s.name} {s.description}"))) for s in texts}
-    bodies = {s: frozenset(map(stem, words(skill_body(text)[:8000]))) for s, text in texts.items()}
+def _archive(evidence: Evidence) -> SkillArchive:
+    return SkillArchive(evidence.snapshot, flat=evidence.settings.hermes)
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, set(words(text[:_COMPARED_CHARS]))))
+
+
+def _candidates(
+    purposes: Mapping[Skill, frozenset[str]], texts: Mapping[Skill, str]
+) -> Iterator[tuple[Skill, Skill]]:
+    """Yield each skill with a few earlier ones, so that the work grows as the library does."""
+    skills = list(purposes)
+    holders: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
+    first_with_text: dict[str, int] = {}
+    for at, skill in enumerate(skills):
+        sharing: Counter[int] = Counter()
+        for word in sorted(purposes[skill]):
+            sharing.update(holders[word])
+            holders[word].append(at)
+        likely = (other for other, _ in sharing.most_common(_CANDIDATES))
+        earlier = {n for n in likely if _shared(purposes[skills[n]], purposes[skill]) >= 0.25}
+        earlier.add(first_with_text.setdefault(texts[skill], at))
+        yield from ((skills[other], skill) for other in sorted(earlier - {at}))
+
+
+def _alike(texts: Mapping[Skill, str]) -> Iterator[tuple[Skill, Skill]]:
+    """Yield the pairs of skills that describe one task in much the same words, closest first."""
+
+    @cache
+    def body_of(skill: Skill) -> frozenset[str]:
+        return _stems(skill_body(texts[skill]))
+
+    purposes = {skill: _stems(f"{skill.name} {skill.description}") for skill in texts}
     # Words that a whole library shares come from its template.
-    spread = Counter(word for body in bodies.values() for word in body)
-    boilerplate = {word for word, count in spread.items() if count > max(4, len(texts) / 4)}
-    alike = []
-    for a, b in combinations(texts, 2):
-        if (purpose := _shared(purposes[a], purposes[b])) >= 0.25 or texts[a] == texts[b]:
-            body = _shared(bodies[a] - boilerplate, bodies[b] - boilerplate)
-            copied = bodies[a] == bodies[b] and len(bodies[a]) > 5
-            siblings = twins(read(a.description), read(b.description))
-            if copied or (body >= 0.3 and purpose + body >= 1 + 0.6 * siblings):
-                alike.append((purpose + body, a, b))
-    for _, a, b in sorted(alike, key=lambda found: -found[0]):
+    sample = list(texts)[:: len(texts) // _SAMPLE + 1]
+    spread = Counter(word for skill in sample for word in body_of(skill))
+    boilerplate = {word for word, count in spread.items() if count > max(4, len(sample) / 4)}
+    found = []
+    for a, b in _candidates(purposes, texts):
+        body = _shared(body_of(a) - boilerplate, body_of(b) - boilerplate)
+        likeness = _shared(purposes[a], purposes[b]) + body
+        copied = body_of(a) == body_of(b) and len(body_of(a)) > 5
+        if copied or (body >= 0.3 and likeness >= 1):
+            found.append((likeness, copied, a, b))
+    for likeness, copied, a, b in sorted(found, key=lambda pair: -pair[0]):
+        # Siblings fill one pattern with different things, so they have to be closer.
+        if copied or likeness >= 1.6 or not twins(read(a.description), read(b.description)):
+            yield a, b
+
+
+def _duplicates(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
+    for a, b in _alike(texts):
         if (mark := _mark("same skill", texts, a, b)) in evidence.snapshot.marks:
             continue
         spare = sorted((a, b), key=lambda s: (_usage(evidence, s).uses, s.size))
         spare = [skill for skill in spare if not _usage(evidence, skill).pinned]
         if spare:
+            archive = _archive(evidence)
             yield propose(
                 evidence,
                 "skill",
                 f"{a.name} and {b.name}",
                 f"{a.folder} and {b.folder} describe the same task in much the same words.",
                 (),
-                [Choice(f"Archive {s.folder}", archive_skill(evidence.snapshot, s)) for s in spare],
+                [Choice(f"Archive {s.folder}", archive.archive(s)) for s in spare],
                 [mark],
                 suggested=None,
                 skills=(a.name, b.name),
@@ -130,8 +176,10 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
     files = evidence.snapshot.files
     naming = {s.path: files[s.path].text() for s in evidence.skills if s.path in files}
     naming[""] = "\n".join([evidence.scheduled, *(fact.text for fact in evidence.snapshot.facts)])
-    unused = [skill for _, skill in sorted(idle) if not _is_named(skill, naming)]
+    named = _named_skills([skill for _, skill in idle], naming)
+    unused = [skill for _, skill in sorted(idle) if skill not in named]
     if unused:
+        archive = _archive(evidence)
         yield propose(
             evidence,
             "skill",
@@ -139,18 +187,27 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
             f"Not used for {days} days or more, and named by no job, fact or other skill: "
             f"{_listed([skill.name for skill in unused])}.",
             (),
-            _all_or_one("Archive", {s: archive_skill(evidence.snapshot, s) for s in unused}),
+            _all_or_one("Archive", {s: archive.archive(s) for s in unused}),
             [_mark("unused", texts, skill) for skill in unused],
             suggested=None,
             skills=tuple(skill.name for skill in unused),
         )
 
 
-def _is_named(skill: Skill, texts: Mapping[str, str]) -> bool:
-    names = {skill.name, skill.folder.rpartition("/")[2]}
-    return any(
-        name in text and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
-        for path, text in texts.items()
-        if path != skill.path
-        for name in names
-    )
+def _named_skills(skills: Sequence[Skill], texts: Mapping[str, str]) -> set[Skill]:
+    """Return the skills whose name or folder stands in one of the texts other than their own."""
+    paths_with: dict[str, set[str]] = defaultdict(set)
+    for path, text in texts.items():
+        for word in set(_NAME.findall(text)):
+            paths_with[word].add(path)
+
+    def is_named(name: str, own_path: str) -> bool:
+        # A name with a space or a dot is several words, and its rarest narrows the search most.
+        rarest = min((paths_with[word] for word in _NAME.findall(name)), key=len, default=set())
+        return any(path != own_path and name in texts[path] for path in rarest)
+
+    return {
+        skill
+        for skill in skills
+        if is_named(skill.name, skill.path) or is_named(skill.folder.rpartition("/")[2], skill.path)
+    }

@@ -1,95 +1,169 @@
-"""`skill`: a line of a skill that contradicts a fact."""
+"""`skill`: a skill and a fact say one sentence with different values.
 
-from collections import Counter, defaultdict
+A library has thousands of numbers and paths, nearly all about other things than the facts are. So
+only a sentence that is the same but for one value counts as being about the same thing.
+"""
+
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.pairs import readings_of
-from lucid.dreaming.proposals import cutting, is_private, propose, rejecting
-from lucid.model import Blob, Choice, Fact, FileEdit, Proposal, Skill, digest, rejection_mark
+from lucid.dreaming.proposals import is_private, propose, rejecting
+from lucid.model import (
+    Blob,
+    Choice,
+    Fact,
+    FactEdit,
+    FileEdit,
+    Proposal,
+    Skill,
+    digest,
+    rejection_mark,
+)
 from lucid.storage.skills import skill_body
-from lucid.text.judge import Verdict, weigh
-from lucid.text.pair import Pair
-from lucid.text.reading import as_groups, read
-from lucid.text.words import stem, words
+from lucid.text.words import fold, stem, words
 
 _AT_ONCE = 3
-_LIKELY = 0.85  # a library has thousands of lines, so chance likenesses are many
-_COMMONEST = 20
+_LONGEST_LINE = 400
+_LEAST_WORDS = 3  # a sentence with fewer content words does not say what it is about
+_FILLERS = frozenset(("a", "an", "the", "is", "are"))
+_PUNCTUATION = "*_`\"'()[],;:!?。"
+_HAS_VALUE = re.compile(r"[\d/]")
+_SENTENCE_END = re.compile(r"(?<=[.!?;。])\s+")
+_LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+# Every program has its own path, address, port and version.
+_PER_PROGRAM = re.compile(r"[/:]|\d\.\d+\.\d|\Av\d|\A\d{4,5}\Z")
+
+
+class _Statement(NamedTuple):
+    """A sentence, as its values and the words around them."""
+
+    sentence: str
+    wording: tuple[str, ...]  # with "" in the place of each value
+    values: tuple[str, ...]
+
+
+class _Conflict(NamedTuple):
+    skill: Skill
+    fact: Fact
+    in_skill: _Statement
+    in_fact: _Statement
+    skill_value: str
+    fact_value: str
 
 
 def skill_conflicts(
     evidence: Evidence, texts: Mapping[Skill, str], facts: Sequence[Fact]
 ) -> Iterator[Proposal]:
-    facts = [fact for fact in facts if not is_private(evidence, fact)]
-    found = _conflicts(evidence, texts, facts) if texts else ()
-    ranked = sorted(found, key=lambda conflict: (not conflict[3].sure, -conflict[3].score))
-    proposals = (_proposal(evidence, *conflict) for conflict in ranked)
+    """Yield a few proposals about skills and facts that give one thing different values."""
+    # Under a lead-in, a sentence holds only for what the lead-in says.
+    facts = [fact for fact in facts if not (is_private(evidence, fact) or fact.lead_in)]
+    proposals = (_proposal(evidence, found) for found in _conflicts(evidence, texts, facts))
     return islice(filter(None, proposals), _AT_ONCE)
 
 
 def _conflicts(
     evidence: Evidence, texts: Mapping[Skill, str], facts: Sequence[Fact]
-) -> Iterator[tuple[Skill, str, Fact, Verdict]]:
-    readings = readings_of(evidence, facts)
-    counts = Counter(root for reading in readings for root in reading.whole.roots)
-    holders: dict[str, list[int]] = defaultdict(list)
-    for at, fact in enumerate(facts):
-        for word in set(map(stem, words(fact.text))):
-            holders[word].append(at)
-    telling = {word for word, held in holders.items() if len(held) <= _COMMONEST}
-    equivalents = as_groups(evidence.settings.dreaming.equivalents)
-    for done, (skill, text) in enumerate(texts.items()):
+) -> Iterator[_Conflict]:
+    in_facts = defaultdict(list)
+    for fact in facts if texts else ():
+        for statement in _statements(fact.words):
+            in_facts[statement.wording].append((fact, statement))
+    in_skills = defaultdict(list)
+    for done, (skill, text) in enumerate(texts.items() if in_facts else ()):
         evidence.progress("reading skills", done / len(texts))
-        for line in _prose(text):
-            held = set(map(stem, words(line)))
-            if len(shared := held & telling) < max(2, len(held) / 3):
-                continue
-            near = Counter(at for word in sorted(shared) for at in holders[word])
-            for at, count in near.most_common(2):
-                if count >= max(2, len(held) / 3):
-                    verdict = weigh(Pair(read(line, equivalents), readings[at], counts))
-                    if verdict.relation == "contradiction" and verdict.score >= _LIKELY:
-                        yield skill, line, facts[at], verdict
+        for statement in _statements(skill_body(text)):
+            if statement.wording in in_facts:
+                in_skills[statement.wording].append((skill, statement))
+    for wording, found in in_skills.items():
+        # A wording that one side uses with several values is used of several things.
+        sides = (found, in_facts[wording])
+        if any(len({statement.values for _, statement in side}) > 1 for side in sides):
+            continue
+        fact, in_fact = in_facts[wording][0]
+        for skill, in_skill in dict(found).items():
+            pairs = zip(in_skill.values, in_fact.values, strict=True)
+            differing = [(one, other) for one, other in pairs if _differ(one, other)]
+            if len(differing) == 1:
+                conflict = _Conflict(skill, fact, in_skill, in_fact, *differing[0])
+                if _has_one_subject(conflict):
+                    yield conflict
 
 
-def _prose(text: str) -> Iterator[str]:
-    """The lines of a skill that are neither code nor headings, without their bullets."""
-    for outside_code in skill_body(text).split("```")[::2]:
+def _statements(text: str) -> Iterator[_Statement]:
+    """Yield the sentences that hold a value, apart from those in code, headings and tables."""
+    for outside_code in text.split("```")[::2]:
         for line in outside_code.split("\n"):
-            if 10 < len(line) < 400 and line[0] not in "#|":
-                marker, _, rest = line.strip().partition(" ")
-                yield rest if marker in "-*+" or marker.rstrip(".)").isdigit() else line.strip()
+            if len(line) > _LONGEST_LINE or line.startswith(("#", "|")):
+                continue
+            marker = _LIST_MARKER.match(line)
+            sentences = _SENTENCE_END.split(line[marker.end() if marker else 0 :].strip())
+            yield from map(_statement, filter(_HAS_VALUE.search, sentences))
 
 
-def _proposal(
-    evidence: Evidence, skill: Skill, line: str, fact: Fact, verdict: Verdict
-) -> Proposal | None:
-    mark = rejection_mark("skill against fact", line, fact.text)
+def _statement(sentence: str) -> _Statement:
+    wording, values = [], []
+    for written in sentence.split():
+        token = written.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + ".")
+        if _HAS_VALUE.search(token):
+            wording.append("")
+            values.append(token)
+        elif token and fold(token) not in _FILLERS:
+            wording.append(fold(token))
+    return _Statement(sentence, tuple(wording), tuple(values))
+
+
+def _differ(one: str, other: str) -> bool:
+    return fold(one).rstrip("/") != fold(other).rstrip("/")
+
+
+def _has_one_subject(conflict: _Conflict) -> bool:
+    """Say whether the sentence itself, or the fact's naming the skill, shows a common subject."""
+    fact, value = conflict.fact, conflict.fact_value
+    # In a name such as `box1`, or at a sentence's start, the value is itself the subject.
+    if value[0].isalpha() or conflict.in_fact.sentence.lstrip(_PUNCTUATION).startswith(value):
+        return False
+    said = set(words(" ".join(conflict.in_fact.wording)))
+    name = set(map(stem, words(conflict.skill.name)))
+    around = " ".join((*fact.context, fact.topic, fact.words))
+    if name and name <= set(map(stem, words(around))):
+        return len(said) >= _LEAST_WORDS - 1
+    return len(said) >= _LEAST_WORDS and not _PER_PROGRAM.search(value)
+
+
+def _with_value(sentence: str, old: str, new: str) -> str | None:
+    return sentence.replace(old, new) if sentence.count(old) == 1 else None
+
+
+def _proposal(evidence: Evidence, conflict: _Conflict) -> Proposal | None:
+    skill, fact, in_skill, in_fact, skill_value, fact_value = conflict
+    mark = rejection_mark("skill against fact", in_skill.sentence, fact.text)
     if mark in evidence.snapshot.marks:
         return None
-    choices = [
-        Choice("Keep the skill, and drop that from the fact", cutting(fact, verdict.spans[1])),
-        Choice("Keep both", rejecting(evidence, [mark])),
-    ]
-    if verdict.values and line.count(verdict.values[0]) == 1:
+    choices = []
+    if mended := _with_value(in_skill.sentence, skill_value, fact_value):
         blob = evidence.snapshot.files[skill.path]
-        data = blob.read().replace(line.encode(), line.replace(*verdict.values).encode())
+        data = blob.read().replace(in_skill.sentence.encode(), mended.encode())
         edit = FileEdit(skill.path, blob, Blob.of(data, blob.executable))
-        choices.insert(
-            0, Choice(f"Keep the fact, and write {verdict.values[1]} in the skill", (edit,))
-        )
+        choices.append(Choice(f"Keep the fact, and write {fact_value} in the skill", (edit,)))
+    mended = _with_value(in_fact.sentence, fact_value, skill_value)
+    if mended and in_fact.sentence in fact.text:
+        rewrite = FactEdit(fact, replace(fact, text=fact.text.replace(in_fact.sentence, mended)))
+        choices.append(Choice(f"Keep the skill, and write {skill_value} in the fact", (rewrite,)))
     proposal = propose(
         evidence,
         "skill",
         f"{skill.name} against a fact",
-        f"The skill {skill.name} and this fact disagree. {verdict.reason}",
+        f"Where this fact says {fact_value}, the skill {skill.name} says: {in_skill.sentence}",
         [fact],
-        choices,
+        [*choices, Choice("Keep both", rejecting(evidence, [mark]))],
         [mark],
         suggested=None,
         skills=(skill.name,),
-        evidence=verdict.evidence,
+        evidence=(fact_value,),
     )
     return proposal._replace(id=digest(proposal.id + skill.path))

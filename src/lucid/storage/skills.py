@@ -8,6 +8,7 @@ from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snaps
 from lucid.storage.disk import decode, encode, newline_of, unix_newlines
 from lucid.storage.folder import ARCHIVE_FOLDER, GENERATED_FOLDERS, SKILL_FILE, is_brain_file
 from lucid.storage.formats.front_matter import split_front_matter
+from lucid.storage.skill_archive import live_name
 from lucid.text.secrets import find_secrets, replace_secrets
 
 _VALID_NAME = r"[^\W_]+(?:-[^\W_]+)*"  # letters and digits of any script
@@ -27,7 +28,8 @@ def _header_lines(text: str) -> list[str]:
 def place_of(path: str, **fields: Any) -> Skill:
     """What a skill's path alone says about it."""
     archived = path.startswith(ARCHIVE_FOLDER + "/")
-    *category, name = path.split("/")[2 if archived else 1 : -1] or ["skills"]
+    category = path.split("/")[2 if archived else 1 : -2]
+    name = live_name(path.rpartition("/")[0])
     return Skill(name, "/".join(category), path, archived=archived)._replace(**fields)
 
 
@@ -168,20 +170,3 @@ def _quoted(line: str) -> str:
     if field and read_header(f"---\n{line}---\n")[1]:
         return _header_line(field[1], field[2].strip())
     return line
-
-
-def archive_skill(snapshot: Snapshot, skill: Skill) -> Change:
-    return _moved(snapshot, skill, ARCHIVE_FOLDER + skill.folder.removeprefix("skills"))
-
-
-def restore_skill(snapshot: Snapshot, skill: Skill) -> Change:
-    return _moved(snapshot, skill, "skills" + skill.folder.removeprefix(ARCHIVE_FOLDER))
-
-
-def _moved(snapshot: Snapshot, skill: Skill, folder: str) -> Change:
-    edits = []
-    for path, blob in snapshot.files.items():
-        if path.startswith(skill.folder + "/"):
-            moved = folder + path.removeprefix(skill.folder)
-            edits += [FileEdit(path, blob, None), FileEdit(moved, None, blob)]
-    return tuple(edits)

@@ -42,8 +42,10 @@ def _check_size(text: str) -> None:
             anchor, size_before = unclosed.pop()
             anchor_sizes[anchor] = size - size_before
         if len(unclosed) > MAX_DEPTH:
-            problem = f"it is nested more than {MAX_DEPTH} levels deep"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+            raise _refusal(f"it is nested more than {MAX_DEPTH} levels deep", event.start_mark)
         if size > limit:
-            problem = f"its aliases make it more than {_GROWTH} times as large"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+            raise _refusal(f"its aliases make it over {_GROWTH} times as large", event.start_mark)
+
+
+def _refusal(problem: str, place: Any) -> yaml.YAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=place)
