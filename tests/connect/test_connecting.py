@@ -79,7 +79,7 @@ def test_connecting_again_replaces_lucids_hooks_and_keeps_a_link(make_brain, set
     settings.rename(tmp_path / "dotfile")
     settings.symlink_to(tmp_path / "dotfile")
     for brain, extract in ((make_brain("first"), True), (make_brain("second"), False)):
-        for edit in claude_code_connection(brain, extract=extract):
+        for edit in claude_code_connection(brain, extract=extract).edits:
             edit.apply()
     text = settings.read_text()
     assert (text.count("/second"), "/first" in text, "SessionEnd" in text) == (2, False, False)
@@ -179,7 +179,7 @@ def test_the_real_hermes_finds_the_server_and_the_diff_shows_no_key(hermes_pytho
 
 
 def test_a_file_that_changed_after_it_was_shown_is_not_overwritten(tmp_path):
-    edit = hermes_connection(hermes_home(tmp_path))
+    (edit,) = hermes_connection(hermes_home(tmp_path)).edits
     edit.path.write_text("model: newer\n")
     with pytest.raises(LucidError, match="changed since"):
         edit.apply()
@@ -191,3 +191,58 @@ def test_any_other_client_gets_a_snippet(make_brain):
     server = json.loads(lucid(root, "connect", "other").stdout)["mcpServers"]["lucid"]
     assert server["args"][-5:] == ["--brain", str(root), "serve", "--harness", "default"]
     assert "unknown harness" in lucid(root, "connect", "other", "--harness", "nobody").stderr
+
+
+def test_hermes_is_connected_once_its_own_client_gets_the_tools(hermes_python, tmp_path):
+    root = hermes_home(tmp_path / "home").root
+    env = {"LUCID_HERMES_PYTHON": hermes_python}
+    assert "Connected hermes" in lucid(root, "connect", "hermes", "--yes", env=env).stderr
+    with (root / "config.yaml").open("a") as config:
+        config.write("    enabled: false\n")
+    done = lucid(root, "connect", "hermes", env=env)
+    assert done.returncode == 1 and "Hermes takes no tools" in done.stderr
+
+
+def test_a_hermes_with_no_mcp_client_is_not_connected(hermes_python, tmp_path):
+    """The real Hermes runs, in an environment that has all of its packages but `mcp`."""
+    environment = tmp_path / "plain"
+    subprocess.run([hermes_python, "-m", "venv", "--without-pip", environment], check=True)
+    (packages,) = environment.glob("lib/*/site-packages")
+    for package in Path(hermes_python).parents[1].glob("lib/*/site-packages/*"):
+        if package.name.partition("-")[0] != "mcp":
+            (packages / package.name).symlink_to(package)
+    root = hermes_home(tmp_path / "home").root
+    env = {"LUCID_HERMES_PYTHON": str(environment / "bin/python")}
+    done = lucid(root, "connect", "hermes", "--yes", env=env)
+    assert done.returncode == 1 and "install hermes-agent[mcp]" in done.stderr
+    assert (root / "config.yaml").read_text() == "model: none\n"
+
+
+def test_a_hermes_that_cannot_be_tried_is_not_called_connected(tmp_path):
+    root = hermes_home(tmp_path / "home").root
+    done = lucid(root, "connect", "hermes", "--yes")
+    assert "was not tried" in done.stderr and "Connected" not in done.stderr
+    assert hermes_servers.is_connected(root)
+
+
+def test_a_hook_that_cannot_load_the_brain_is_not_installed(make_brain, settings):
+    brain = make_brain()
+    connection = claude_code_connection(brain)
+    (brain.root / "lucid.toml").write_text("[stores")
+    with pytest.raises(LucidError, match=r"the hook fails: .*lucid\.toml"):
+        connection.apply()
+    assert settings.read_text() == SETTINGS
+
+
+def test_settings_that_switch_hooks_off_are_named(make_brain, settings):
+    settings.write_text('{"disableAllHooks": true}')
+    with pytest.raises(LucidError, match="disableAllHooks"):
+        claude_code_connection(make_brain()).apply()
+
+
+def test_a_server_that_does_not_start_is_named_with_its_cause(make_brain, settings):
+    entry = {"command": "old", "env": {"PYTHONHOME": str(Path.home())}}
+    (Path.home() / ".claude.json").write_text(json.dumps({"mcpServers": {"lucid": entry}}))
+    with pytest.raises(LucidError, match="the MCP server does not answer: ."):
+        claude_code_connection(make_brain()).apply()
+    assert settings.read_text() == SETTINGS

@@ -57,7 +57,7 @@ def test_exported_skills_are_flat_and_valid(make_brain, tmp_path):
     (brain.root / "skills/hermes/run.sh").write_text("make\n")
     out = tmp_path / "out"
     names = brain.exchange.export_skills(out).items
-    assert names == ["b-twin", "hermes", "odd-name", "plain", "skill", "twin"]
+    assert names == ["b-twin", "hermes", "odd-name", "plain", "twin", "語"]
     assert [problem for name in names for problem in validate(out / name)] == []
     assert (out / "plain/SKILL.md").read_text() == HEADERS["plain"] + "Steps of plain.\n"
     hermes = read_properties(out / "hermes")

@@ -48,7 +48,7 @@ def test_the_real_curator_agrees_after_archiving_and_after_the_way_back(
     assert curator() == [[], "active", []]
     assert (home.root / "skills/ops/deploy/.env").exists()
     assert usage(home)["deploy"]["use_count"] == 7
-    assert not home.snapshot().marks and not home.status().uncommitted
+    assert not home.snapshot().marks and git(home.root, "status", "--porcelain", "skills") == ""
 
 
 def test_the_real_curator_restores_what_lucid_archived(home, hermes_python):

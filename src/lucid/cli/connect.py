@@ -65,21 +65,22 @@ def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bo
         click.echo(json.dumps({"mcpServers": {"lucid": server}}, indent=2, ensure_ascii=False))
         return
     if client == "hermes":
-        edits = [connections.hermes_connection(open_brain(), harness, undo)]
+        connection = connections.hermes_connection(open_brain(), harness, undo)
     elif undo:
-        edits = connections.claude_code_disconnection()
+        connection = connections.claude_code_disconnection()
     else:
-        edits = connections.claude_code_connection(open_brain(), harness, extract)
-    if not (edits := [edit for edit in edits if edit.changes]):
-        say(f"{client} is {'not' if undo else 'already'} connected: nothing to change")
-        return
+        connection = connections.claude_code_connection(open_brain(), harness, extract)
+    edits = [edit for edit in connection.edits if edit.changes]
     for edit in edits:
         click.echo(edit.diff())
-    if not yes:
+    if edits and not yes:
         if not has_terminal():
             fail("nothing was written: pass --yes to apply this change")
         click.confirm("Apply this change?", abort=True, err=True)
-    for edit in edits:
-        edit.apply()
     way_back = "" if undo else f" `lucid connect {client} --undo` takes it back."
-    say(f"{'Disconnected' if undo else 'Connected'} {client}, from its next start.{way_back}")
+    if untried := connection.apply():
+        say(f"The settings of {client} are {'written' if edits else 'already in place'}. {untried}")
+    elif edits:
+        say(f"{'Disconnected' if undo else 'Connected'} {client}, from its next start.{way_back}")
+    else:
+        say(f"{client} is {'not' if undo else 'already'} connected: nothing to change")

@@ -32,10 +32,13 @@ def _account_for(left_out: Sequence["LeftOut"], in_full: bool = False) -> None:
 @click.command("import")
 @click.argument("source", type=click.Path(readable=False))
 @click.option("--store", shell_complete=store_names, help="Put the facts in this store.")
+@click.option("--user", help="Of several people's memories, take this user_id's.")
 @click.option("--dry-run", is_flag=True, help="Show all that it would do, and do nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask after the diff.")
 @json_option
-def import_(source: str, store: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
+def import_(
+    source: str, store: str | None, user: str | None, dry_run: bool, yes: bool, as_json: bool
+) -> None:
     """Add facts and skills from another agent's memory, mem0's JSON or an export."""
 
     def approve(plan: "Import") -> bool:
@@ -52,7 +55,7 @@ def import_(source: str, store: str | None, dry_run: bool, yes: bool, as_json: b
         what = f"{counted(len(plan.facts), 'fact')} and {counted(len(plan.skills), 'skill')}"
         return click.confirm(f"Import {what}?", default=True, err=True)
 
-    plan, outcome = open_brain().exchange.import_from(source, store, approve)
+    plan, outcome = open_brain().exchange.import_from(source, store, approve, user)
     report(
         outcome,
         as_json,

@@ -9,6 +9,7 @@ from lucid.changes.writer import Outcome, Writer
 from lucid.exchange import exporting
 from lucid.exchange.exporting import Export
 from lucid.exchange.importing import Import, plan_import
+from lucid.exchange.selection import select_user
 from lucid.exchange.sources import read_source
 from lucid.model import Change, LucidError, Snapshot
 from lucid.storage.disk import describe_failure
@@ -26,18 +27,23 @@ class Exchange:
         source: Location,
         store: str | None = None,
         approve: Callable[[Import], bool] = lambda plan: True,
+        user: str | None = None,
     ) -> tuple[Import, Outcome]:
-        """Add what the brain lacks of a file or folder, as one commit, if `approve` says so."""
+        """Add what the brain lacks of a file or folder, as one commit, if `approve` says so.
+
+        Of a source that holds the memories of several people, `user` names the one to take.
+        """
         settings = self._workspace.settings
         chosen = find_store(store, settings.stores) if store else ""
         try:
             parcel = read_source(Path(os.path.abspath(os.path.expanduser(source))))
         except OSError as error:
             raise LucidError(f"cannot import: {describe_failure(error)}") from None
+        parcel = select_user(parcel, user)
         seen = self._workspace.load()
         plan = plan_import(parcel, seen, settings, chosen)
         if not approve(plan) or not plan.change:
-            return plan, Outcome(summary="Nothing was imported")
+            return plan, Outcome(summary="Nothing was imported", notes=tuple(parcel.notes))
 
         def current(snapshot: Snapshot) -> Change:
             nonlocal plan, seen
@@ -46,7 +52,7 @@ class Exchange:
             return plan.change
 
         outcome = self._writer.write(current, Intent("import", replay=True))
-        return plan, outcome
+        return plan, outcome._replace(notes=(*outcome.notes, *parcel.notes))
 
     def export_facts(self, stores: Iterable[str] = (), file: Location | None = None) -> Export:
         """JSON lines of the named stores, or else of all but the private ones."""

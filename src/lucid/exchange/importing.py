@@ -1,18 +1,21 @@
 """Deciding what an import adds, and where. Whatever it does not add, it gives a reason for."""
 
+import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from lucid.changes.apply import apply
 from lucid.changes.guards import check_text, clean_text
 from lucid.changes.rendering import rendered
+from lucid.exchange.lead_ins import standalone_text, without_lead_ins
 from lucid.exchange.parcel import Incoming, LeftOut, Parcel
 from lucid.exchange.records import free_texts
-from lucid.exchange.skill_folders import by_skill
+from lucid.exchange.skill_folders import by_skill, conforming, flat_names
 from lucid.model import (
     Change,
     Fact,
@@ -22,6 +25,7 @@ from lucid.model import (
     MarkEdit,
     Operation,
     Settings,
+    Skill,
     Snapshot,
     digest,
     not_secret_mark,
@@ -30,9 +34,8 @@ from lucid.model import (
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Request
 from lucid.storage.catalog import skills_among
-from lucid.storage.folder import SKILL_FILE, is_brain_file
+from lucid.storage.folder import CATEGORY_FILE, SKILL_FILE, is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
-from lucid.storage.skills import skill_body
 from lucid.text.credentials import secrets_in
 
 ALREADY_THERE = "the brain has it already"
@@ -57,7 +60,7 @@ def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: s
     left_out = list(parcel.left_out)
     vouching: list[Operation] = []
     arriving = []
-    for item in _new(parcel.facts, snapshot, store, left_out):
+    for item in _new(list(without_lead_ins(parcel.facts, left_out)), snapshot, store, left_out):
         private = snapshot.stores[item.fact.store].spec.private
         texts = () if private else free_texts(item.fact)
         secrets = [secret for text in texts for secret in secrets_in(text, snapshot.marks)]
@@ -74,24 +77,41 @@ def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: s
 
 
 def _comparable(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """Return the text less differences that no reader sees. In code and quotes, spaces count."""
+    text = unicodedata.normalize("NFC", text)
+    return text if re.search(r"""[`"]|(?<!\w)'|\n[ \t]""", text) else " ".join(text.split())
+
+
+def _take_match(topics: Counter[str], topic: str, others: set[str]) -> bool:
+    """Count off a fact of the brain that has the same text, unless it is about another subject.
+
+    `topics` are those of the brain's facts with that text, and `others` those of the source's.
+    """
+    for candidate in (topic, "") if topic else ("", *(t for t in topics if t not in others)):
+        if topics[candidate]:
+            topics[candidate] -= 1
+            return True
+    return False
 
 
 def _new(
     items: Sequence[Incoming], snapshot: Snapshot, chosen: str, left_out: list[LeftOut]
 ) -> Iterator[Incoming]:
     """Those that the brain lacks and can hold, each with the store that it is meant for."""
-    held = Counter(_comparable(fact.text) for fact in snapshot.facts)
+    held: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for fact in snapshot.facts:
+        held[_comparable(standalone_text(fact))][fact.topic.casefold()] += 1
+    source_topics = {item.fact.topic.casefold() for item in items}
     seen: set[tuple[str, ...]] = set()
     for item in items:
-        text, store = clean_text(item.fact.text), _store_for(item, snapshot, chosen)
-        fact, same = replace(item.fact, text=text, store=store), _comparable(text)
+        text, store = clean_text(standalone_text(item.fact)), _store_for(item, snapshot, chosen)
+        fact = replace(item.fact, text=text, store=store, context=(), lead_in="", role="")
+        same = _comparable(text)
         # The same words may be said of two subjects, or stand in two stores.
-        key = (same, fact.topic, item.fact.store)
+        key = (same, fact.topic, item.fact.store, *item.fact.context)
         if key in seen:
             why = "it repeats an earlier fact"
-        elif held[same]:
-            held[same] -= 1
+        elif _take_match(held[same], fact.topic.casefold(), source_topics):
             why = ALREADY_THERE
         else:
             why = _refusal(fact, snapshot)
@@ -201,14 +221,23 @@ def _new_skills(
     if not parcel.files:
         return [], []
     present = skills_among(snapshot.files)
-    bodies = {skill_body(snapshot.files[skill.path].text()) for skill in present} - {""}
+    copies = _copies(present, snapshot)
     names = {skill.name for skill in present if not skill.archived}
     folders = by_skill(parcel.files)
-    described = {path for path in parcel.files if path.endswith("/DESCRIPTION.md")}
+    described = {path for path in parcel.files if path.endswith("/" + CATEGORY_FILE)}
     edits, added = [], []
     for skill in skills_among(parcel.files):
         header = parcel.files[skill.path]
-        if snapshot.files.get(skill.path) == header or skill_body(header.text()) in bodies:
+        if copy := copies.get(header.text().strip()):
+            inside = (path.removeprefix(skill.folder) for path in folders[skill.folder])
+            differing = [
+                skill.folder + name
+                for name in inside
+                if name != "/" + SKILL_FILE
+                and snapshot.files.get(copy.folder + name) != parcel.files[skill.folder + name]
+            ]
+            why = f"the brain's {copy.name} lacks it, or has another version of it"
+            left_out += (LeftOut(path, why) for path in differing)
             why = ALREADY_THERE
         elif skill.path in snapshot.files or (skill.name in names and not skill.archived):
             why = f"the brain has another skill named {skill.name}"
@@ -218,14 +247,22 @@ def _new_skills(
             left_out.append(LeftOut(skill.folder, why))
             continue
         added.append(skill.name)
-        above = {p for p in described if skill.path.startswith(p.rpartition("/")[0] + "/")}
+        above = described & {f"{folder}/{CATEGORY_FILE}" for folder in Path(skill.path).parents}
         described -= above
-        for path in {*folders[skill.folder], *above} - snapshot.files.keys():
+        for path in sorted(p for p in {*folders[skill.folder], *above} if p not in snapshot.files):
             if why := _file_refusal(path, parcel, snapshot):
                 left_out.append(LeftOut(path, why))
             else:
                 edits.append(FileEdit(path, None, parcel.files[path]))
     return sorted(edits, key=lambda edit: edit.path.removesuffix(SKILL_FILE)), added
+
+
+def _copies(skills: Sequence[Skill], snapshot: Snapshot) -> dict[str, Skill]:
+    """Return each skill by the text of its SKILL.md, both as it is and as it is exported."""
+    copies = {snapshot.files[skill.path].text().strip(): skill for skill in skills}
+    for name, skill in flat_names(skill for skill in skills if not skill.archived).items():
+        copies[conforming(skill, name, snapshot.files[skill.path]).text().strip()] = skill
+    return copies
 
 
 def _file_refusal(path: str, parcel: Parcel, snapshot: Snapshot) -> str:

@@ -12,6 +12,18 @@ class Incoming(NamedTuple):
     private: bool = False
     recalled: bool = False  # it was in a store that is only searched
     not_secret: bool = False  # a person said that what looks like a credential in it is none
+    user: str = ""  # whose memory it is, in a source that keeps those of several people
+
+
+class Page(NamedTuple):
+    """One answer of a memory service, which may hold only a part of what was asked for."""
+
+    where: str
+    records: frozenset[str]  # the id of each, or else its place
+    users: frozenset[str]
+    total: int | None  # of all the pages together
+    has_previous: bool
+    has_next: bool
 
 
 class LeftOut(NamedTuple):
@@ -24,9 +36,12 @@ class Parcel:
     facts: list[Incoming] = field(default_factory=list)
     files: dict[str, Blob] = field(default_factory=dict)  # of skills, by their path in a brain
     left_out: list[LeftOut] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the person
 
     def extend(self, other: "Parcel") -> "Parcel":
         self.facts += other.facts
         self.files |= other.files
         self.left_out += other.left_out
+        self.pages += other.pages
         return self

@@ -4,21 +4,25 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from lucid.exchange.parcel import Incoming, Parcel
+from lucid.exchange.lead_ins import introduction
+from lucid.exchange.parcel import Incoming, LeftOut, Page, Parcel
 from lucid.model import KINDS, Fact, LucidError, StoreSpec
+from lucid.storage.formats.context import label_of
 from lucid.storage.formats.outline import as_topic
 from lucid.storage.metadata import DEFAULTS
 from lucid.storage.tables import unknown
 
 _LISTS = ("results", "memories", "facts")
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
 
 def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
     record = {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS)}
+    if opening := introduction(fact):
+        record["lead_in"] = opening
     flags = {"private": spec.private, "recalled": not spec.always, "not_secret": not_secret}
     line = json.dumps(record | {name: True for name in flags if flags[name]}, ensure_ascii=False)
     # Some readers of lines break at these too.
@@ -32,49 +36,82 @@ def is_export(data: bytes) -> bool:
 
 def free_texts(fact: Fact) -> Iterator[str]:
     """The fields of a record that could hold a credential."""
-    return filter(None, (fact.text, fact.topic, fact.source, fact.session, *fact.supersedes))
+    labels = (introduction(fact), fact.topic, fact.source, fact.session, *fact.supersedes)
+    return filter(None, (fact.text, *labels))
 
 
 def read_records(content: str, name: str) -> Parcel:
+    """Read records, lists of records and pages of records, one after another in any layout.
+
+    Raise LucidError, with the line, at the first thing that is none of those.
+    """
     parcel = Parcel()
-    for line, record in _records(content, name):
-        where = f"{name}, line {line}"
-        try:
-            parcel.facts.append(_incoming(record, where))
-        except LucidError as error:
-            raise LucidError(f"{where}: {error}") from None
+    for value in _values(content, name, line=1, start=0):
+        for item in _items(content, name, value) if type(value.data) is list else [value]:
+            if key := _list_key(item.data):
+                parcel.extend(_page(content, name, item, key))
+            else:
+                parcel.facts.append(_incoming(item.data, f"{name}, line {item.line}"))
     return parcel
 
 
-def _records(content: str, name: str) -> Iterator[tuple[int, Any]]:
-    """Each record with its line, from JSON lines or from one document that lists them."""
-    lines = [(n, line) for n, line in enumerate(content.split("\n"), 1) if line.strip()]
-    a_line_each = len(lines) > 1 and all(line.lstrip()[0] == "{" for _, line in lines[:2])
-    a_line_each = a_line_each and not lines[0][1].rstrip().endswith(("[", "{", ","))
-    for first, text in lines if a_line_each or not lines else [(1, content)]:
+class _Value(NamedTuple):
+    data: Any
+    line: int
+    start: int
+
+
+def _values(content: str, name: str, line: int, start: int, closing: str = "") -> Iterator[_Value]:
+    """Yield each JSON value from `start`, which is on `line`, up to `closing` or the end."""
+    end = start
+    while gap := _BETWEEN_VALUES.match(content, end):
+        if content[gap.end() : gap.end() + 1] == closing:
+            return
+        line += content.count("\n", start, gap.end())
+        start = gap.end()
         try:
-            value = json.loads(text)
+            data, end = _DECODER.raw_decode(content, start)
         except json.JSONDecodeError as error:
-            line = first + error.lineno - 1
-            raise LucidError(f"{name}, line {line}: not valid JSON: {error.msg}") from None
+            # A JSON line that is cut short fails only at the start of the next one.
+            is_cut_short = error.lineno == line + 1 and error.colno == 1
+            place = line if is_cut_short else error.lineno
+            raise LucidError(f"{name}, line {place}: not valid JSON: {error.msg}") from None
         except (RecursionError, ValueError):
-            raise LucidError(f"{name}, line {first}: the JSON is too deep or too long") from None
-        is_wrapper = type(value) is dict and not _is_record(value)
-        keys = [key for key in _LISTS if is_wrapper and type(value.get(key)) is list]
-        if keys or type(value) is list:
-            opening = re.search(rf'"{keys[0]}"\s*:\s*\[' if keys else r"\[", text)
-            yield from _listed(text, opening.end() if opening else len(text), first)
-        else:
-            yield first, value
+            raise LucidError(f"{name}, line {line}: the JSON is too deep or too long") from None
+        yield _Value(data, line, start)
 
 
-def _listed(text: str, at: int, line: int) -> Iterator[tuple[int, Any]]:
-    counted = 0
-    while (gap := _BETWEEN_VALUES.match(text, at)) and text[gap.end() : gap.end() + 1] not in "]":
-        line += text.count("\n", counted, gap.end())
-        counted = gap.end()
-        value, at = _DECODER.raw_decode(text, counted)
-        yield line, value
+def _items(content: str, name: str, value: _Value) -> Iterator[_Value]:
+    return _values(content, name, value.line, value.start + 1, closing="]")
+
+
+def _list_key(data: Any) -> str:
+    """Return the key under which a page lists its records, or "" if `data` is no page."""
+    is_wrapper = type(data) is dict and not _is_record(data)
+    return next((key for key in _LISTS if is_wrapper and type(data.get(key)) is list), "")
+
+
+def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
+    members = list(_values(content, name, page.line, page.start + 1, closing="}"))
+    by_key = {label.data: value for label, value in zip(members[::2], members[1::2], strict=True)}
+    items = list(_items(content, name, by_key[key]))
+    parcel = Parcel([_incoming(item.data, f"{name}, line {item.line}") for item in items])
+    ids = (item.data.get("id") if type(item.data) is dict else None for item in items)
+    totals = (page.data.get(field) for field in ("count", "total"))
+    where = f"{name}, line {page.line}"
+    parcel.pages.append(
+        Page(
+            where,
+            frozenset(str(i or f"{name} {item.start}") for i, item in zip(ids, items, strict=True)),
+            frozenset(fact.user for fact in parcel.facts),
+            next((total for total in totals if type(total) is int), None),
+            has_previous=bool(page.data.get("previous")),
+            has_next=bool(page.data.get("next")),
+        )
+    )
+    if page.data.get("relations"):
+        parcel.left_out.append(LeftOut(where, "it is a graph of relations, and no facts"))
+    return parcel
 
 
 def _is_record(value: Any) -> bool:
@@ -85,11 +122,31 @@ def _incoming(record: Any, where: str) -> Incoming:
     if type(record) is str:
         record = {"text": record}
     if not _is_record(record):
-        raise LucidError('expected an object with a "text", or with a "memory" as mem0 writes it')
-    if "text" not in record:
-        return Incoming(_from_mem0(record), where)
-    flags = (_value(record, key, bool, False) for key in ("private", "recalled", "not_secret"))
-    return Incoming(_from_lucid(record), where, *flags)
+        expected = 'an object with a "text", or with a "memory" as mem0 writes it'
+        raise LucidError(f"{where}: expected {expected}")
+    try:
+        if "text" not in record:
+            return Incoming(_from_mem0(record), where, user=_user(record))
+        return Incoming(
+            _from_lucid(record),
+            where,
+            private=_value(record, "private", bool, False),
+            recalled=_value(record, "recalled", bool, False),
+            not_secret=_value(record, "not_secret", bool, False),
+            user=_user(record),
+        )
+    except LucidError as error:
+        raise LucidError(f"{where}: {error}") from None
+
+
+def _user(record: dict[str, Any]) -> str:
+    places = (record, _metadata(record))
+    named = (place.get(key) for place in places for key in ("user_id", "userId"))
+    return next((_printable(str(user)) for user in named if user is not None), "")
+
+
+def _metadata(record: dict[str, Any]) -> dict[str, Any]:
+    return record["metadata"] if type(record.get("metadata")) is dict else {}
 
 
 def _value(record: dict[str, Any], key: str, kind: type, default: Any) -> Any:
@@ -117,6 +174,7 @@ def _from_lucid(record: dict[str, Any]) -> Fact:
     if (kind := _value(record, "kind", str, "").strip().lower() or "fact") not in KINDS:
         raise unknown("kind", kind, KINDS)
     fact_id = str(record.get("id"))
+    lead_in = label_of(_value(record, "lead_in", str, ""))
     return Fact(
         fact_id if re.fullmatch(r"[0-9a-f]{12}", fact_id) else "",
         _value(record, "store", str, "").strip().upper(),
@@ -131,6 +189,8 @@ def _from_lucid(record: dict[str, Any]) -> Fact:
         _day(record, "expires"),
         _value(record, "pinned", bool, False),
         tuple(_printable(str(other)) for other in _value(record, "supersedes", list, ())),
+        context=(lead_in,) if lead_in else (),
+        lead_in=lead_in,
     )
 
 
@@ -140,7 +200,7 @@ def _printable(text: str) -> str:
 
 def _from_mem0(record: dict[str, Any]) -> Fact:
     """mem0's metadata is free-form, so only what plainly is a kind or a topic is taken."""
-    metadata = record["metadata"] if type(record.get("metadata")) is dict else {}
+    metadata = _metadata(record)
     kinds = (str(metadata.get(key)).strip().lower() for key in ("kind", "type", "category"))
     categories = record["categories"] if type(record.get("categories")) is list else []
     topics = (metadata.get("topic"), metadata.get("category"), *categories)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,11 +13,16 @@ from lucid.exchange.parcel import LeftOut, Parcel
 from lucid.model import Blob, Skill
 from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, Folder
 from lucid.storage.formats.front_matter import split_front_matter
-from lucid.storage.skills import is_valid_name
+from lucid.storage.skills import MANUAL_FIELD, is_valid_name, read_header
 
 # Of the Agent Skills specification: its fields, each with the length that it may have.
 _FIELDS = {"description": 1024, "license": None, "allowed-tools": None, "compatibility": 500}
-_LONGEST_NAME = 60  # leaves room for a number
+# Fields beyond the specification that limit who starts a skill, when, and with what. Under
+# `metadata` no agent would heed them.
+_CONTROLS = frozenset(
+    (MANUAL_FIELD, "user-invocable", "disallowed-tools", "context", "agent", "model", "effort")
+) | frozenset(("hooks", "paths", "shell", "arguments", "command-dispatch", "command-tool"))
+_LONGEST_NAME = 58  # leaves room for a number
 
 
 def read_skills(source: Path) -> Parcel:
@@ -61,12 +67,13 @@ def by_skill(paths: Iterable[str]) -> dict[str, list[str]]:
 def flat_names(skills: Iterable[Skill]) -> dict[str, Skill]:
     """A valid name for each. Of two with one name, the second takes its category too."""
     named: dict[str, Skill] = {}
+    numbers: Counter[str] = Counter()
     for skill in sorted(skills, key=lambda skill: not is_valid_name(skill.name)):
         own = skill.name if is_valid_name(skill.name) else _slug(skill.name) or "skill"
         name = _slug(f"{skill.category} {own}") if own in named else own
-        number = 1
         while name in named:
-            name = f"{_slug(own)}-{(number := number + 1)}"
+            numbers[own] += 1
+            name = f"{_slug(own)}-{numbers[own] + 1}"
         named[name] = skill
     return named
 
@@ -76,26 +83,33 @@ def _slug(text: str) -> str:
 
 
 def conforming(skill: Skill, name: str, blob: Blob) -> Blob:
-    """Its SKILL.md as the specification wants it. Other fields are kept under `metadata`."""
-    import yaml
+    """Return its SKILL.md as the specification wants it, with other fields under `metadata`.
 
+    A header with fields that control how the skill runs stays as it is, but for its name.
+    """
     header, body = split_front_matter(blob.text())
-    try:
-        written = yaml.load(header.strip().strip("-"), yaml.BaseLoader)
-    except yaml.YAMLError:
-        written = dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)$", header))
-    old: dict[str, Any] = written if type(written) is dict else {}
+    old, trouble = read_header(blob.text())
+    if not _CONTROLS.isdisjoint(old):
+        if name == skill.name and blob.read().startswith(b"---"):
+            return blob
+        renamed = re.sub(r"(?m)^name:.*", f"name: {name}", header.lstrip())
+        return Blob.of((renamed + body).encode())
     fields = {**old, "description": skill.description or name}
     new = {"name": name}
     new |= {key: _flat(fields[key])[:most] for key, most in _FIELDS.items() if fields.get(key)}
     nested = old["metadata"] if type(old.get("metadata")) is dict else {}
     others = {key: value for key, value in old.items() if key not in (*new, "metadata")}
+    if len(skill.description) > len(new["description"]):
+        others["full-description"] = skill.description
+    if not isinstance(old.get("metadata", {}), dict) and old["metadata"]:
+        others["metadata"] = old["metadata"]
     metadata = {key: _flat(value) for key, value in (others | nested).items()}
-    is_plain = not re.search(r"(?m)(?:: +|^ *- +|^ +)[\[{&*!]|\t|---", header[3:].rstrip()[:-3])
+    is_plain = not re.search(r"(?m)(?:: ++|^ *+- ++|^ ++)[\[{&*!]|\t|---", header[3:].rstrip()[:-3])
     same = old == new | ({"metadata": metadata} if metadata else {})
-    if same and is_plain and blob.read().startswith(b"---"):
+    if same and is_plain and not (trouble or skill.manual) and blob.read().startswith(b"---"):
         return blob
     lines = [*_lines(new, ""), *(["metadata:"] if metadata else []), *_lines(metadata, "  ")]
+    lines += [f"{MANUAL_FIELD}: true"] if skill.manual else []
     return Blob.of("\n".join(("---", *lines, "---", body)).encode())
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -25,6 +26,7 @@ from lucid.storage.settings import parse_settings
 from lucid.text.secrets import find_secrets
 
 EXPORTED_FACTS = "facts.jsonl"
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _NO_FACTS = {
     "table": "a table",
     "code": "a code block",
@@ -33,6 +35,8 @@ _NO_FACTS = {
     "prose": "markup",
 }
 _BULLET_OR_HEADING = re.compile(r"^(?:[-*+]|\d+[.)]|#{1,6})[^\S\n]", re.MULTILINE)
+
+Numbered = list[tuple[str, Block]]  # each block of a file, with its place
 
 
 def read_source(path: Path) -> Parcel:
@@ -63,9 +67,20 @@ def _folder(folder: Path) -> Parcel:
     for file in sorted(folder.iterdir()):
         if file.name[0] != "." and file.suffix.lower() in (".md", ".markdown") and file.is_file():
             skills.extend(_file(file))
+        elif pages := _pages(file):
+            skills.extend(pages)
         elif file.name[0] != "." and file.suffix != ".lock":
             skills.left_out.append(LeftOut(file.name, "it is no Markdown file: import it by name"))
     return skills
+
+
+def _pages(file: Path) -> Parcel | None:
+    """Return the file's records if they are pages of an export. A folder may hold any JSON."""
+    if file.suffix.lower() in _JSON_SUFFIXES and file.name[0] != "." and file.is_file():
+        with suppress(LucidError):
+            parcel = _file(file)
+            return parcel if parcel.pages else None
+    return None
 
 
 def _memory(root: Path, settings: bytes) -> Parcel:
@@ -101,7 +116,7 @@ def _file(file: Path) -> Parcel:
         raise LucidError(f"{file} is encrypted: run `lucid export --store PRIVATE` in its brain")
     data = Folder(file.parent, {}).read(file.name) or b""
     content = unix_newlines(_decoded(data, str(file)))
-    is_json = suffix in (".json", ".jsonl", ".ndjson")
+    is_json = suffix in _JSON_SUFFIXES
     if is_json or (suffix != ".md" and content.lstrip().startswith(("{", "[{", "[\n"))):
         return read_records(content, file.name)
     if suffix in (".csv", ".tsv", ".yaml", ".yml", ".toml", ".html", ".xml"):
@@ -147,6 +162,7 @@ def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
     if spec.format == "markdown":
         blocks = list(_numbered(decode(store.files.get(spec.path, b""), name), name))
         places = [where for where, block in blocks if block.text]
+        store, blocks = _with_examples(store, blocks)
         parcel.left_out += _no_facts(blocks)
     elif spec.format == "claude":
         files = [topic.file for fact in store.facts if (topic := Topic.read(fact))]
@@ -163,6 +179,27 @@ def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
     return Parcel(facts).extend(parcel)
 
 
+def _with_examples(store: Store, blocks: Numbered) -> tuple[Store, Numbered]:
+    """Join each code block, table or quotation to its lead-in. Return the other blocks too."""
+    facts = iter(store.facts)
+    parts: list[list[str]] = []  # of each fact
+    others = []
+    is_introduced = False
+    for where, block in blocks:
+        if is_introduced and block.kind in ("code", "table", "quotation"):
+            parts[-1].append(unix_newlines(block.source).rstrip())
+            continue
+        others.append((where, block))
+        is_introduced = False
+        if block.text:
+            fact = next(facts)
+            parts.append([fact.text])
+            is_introduced = fact.role == "lead-in"
+    texts = map("\n\n".join, parts)
+    joined = (replace(fact, text=text) for fact, text in zip(store.facts, texts, strict=True))
+    return store._replace(facts=tuple(joined)), others
+
+
 def _dated(fact: Fact, file: TopicFile) -> Fact:
     created, updated = file.day("created"), file.day("modified") or file.day("updated")
     return replace(fact, created=fact.created or created, updated=fact.updated or updated)
@@ -176,7 +213,7 @@ def _numbered(content: str, name: str) -> Iterator[tuple[str, Block]]:
         line += unix_newlines(block.source).count("\n")
 
 
-def _no_facts(blocks: list[tuple[str, Block]]) -> Iterator[LeftOut]:
+def _no_facts(blocks: Numbered) -> Iterator[LeftOut]:
     for (where, block), below in zip_longest(blocks, (block for _, block in blocks[1:])):
         if block.level > 1 and (below is None or 0 < below.level <= block.level):
             yield LeftOut(where, "it is a heading with nothing under it")

@@ -10,6 +10,7 @@ from lucid.model import MAX_SKILL_BYTES, Blob, Skill
 from lucid.storage.folder import SKILL_FILE, Folder, signature
 from lucid.storage.local import Local
 
+_VERSION = "2:"  # raise it when headers are read anew, so that cached rows lapse
 _SETTLED_SECONDS = 2  # file times are coarse: a change just after another may not show in them
 
 
@@ -48,7 +49,7 @@ class Catalog:
     def _state(self, path: str, linked: bool) -> str:
         full = f"{self._folder.root}/{path}"
         try:
-            return signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
+            return _VERSION + signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
         except OSError:
             return ""
 

@@ -32,6 +32,11 @@ class SettingsEdit(NamedTuple):
     def changes(self) -> bool:
         return self.before != self.after
 
+    @property
+    def text(self) -> str:
+        """Return the file's text as it will be."""
+        return decode(self.after or b"", str(self.path))
+
     def diff(self) -> str:
         """Fit for a screen. It has no lines of context, as those may hold the user's keys."""
         old, new = (

@@ -62,10 +62,6 @@ def limits(root: Path) -> dict[str, int]:
     }
 
 
-def room_for_memory(root: Path) -> int:
-    return limits(root)[""]
-
-
 def _state_folders() -> list[Path]:
     states = sorted(Path.home().glob(".openclaw*"))
     if state := os.environ.get("OPENCLAW_STATE_DIR"):

@@ -11,6 +11,7 @@ from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.skill_archive import live_name
 from lucid.text.secrets import find_secrets, replace_secrets
 
+MANUAL_FIELD = "disable-model-invocation"
 _VALID_NAME = r"[^\W_]+(?:-[^\W_]+)*"  # letters and digits of any script
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 1024
@@ -46,7 +47,8 @@ def parse_skill(path: str, data: bytes) -> Skill:
     description = _one_line(header.get("description"))
     problems += [trouble] if trouble else _lint(header, name, folder_name, description)
     summary = description or _first_sentence(skill_body(text))
-    nested = _table(_table(header.get("metadata")).get("hermes"))
+    metadata = _table(header.get("metadata"))
+    nested = _table(metadata.get("hermes"))
     return place_of(
         path,
         name=name,
@@ -55,6 +57,7 @@ def parse_skill(path: str, data: bytes) -> Skill:
         problems=tuple(problems),
         tags=_strings(header.get("tags") or nested.get("tags")),
         platforms=_strings(header.get("platforms")),
+        manual=_is_true(header.get(MANUAL_FIELD) or metadata.get(MANUAL_FIELD)),
     )
 
 
@@ -104,6 +107,11 @@ def _table(value: object) -> dict[str, Any]:
 
 def _one_line(value: object) -> str:
     return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def _is_true(value: object) -> bool:
+    """Read a flag. From a header that is not valid YAML it comes with its quotes and comment."""
+    return re.match(r"(?i)[\"']?(?:true|yes|on|1)\b", _one_line(value)) is not None
 
 
 def _strings(value: object) -> tuple[str, ...]:

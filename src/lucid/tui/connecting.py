@@ -1,9 +1,8 @@
 """Connecting a harness: the change to its own settings is shown, and made on a yes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from lucid.storage.foreign import SettingsEdit
 from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import SIGN_STYLES
@@ -11,12 +10,13 @@ from lucid.tui.jobs import Failed
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, safe
 from lucid.upkeep import connections
+from lucid.upkeep.connections import Connection
 
 _NAMES = {"claude-code": "Claude Code", "hermes": "Hermes"}
 
 
 def choose_harness(live: LiveBrain) -> None:
-    def claude_code() -> list[SettingsEdit]:
+    def claude_code() -> Connection:
         return connections.claude_code_connection(live.brain)
 
     def other() -> None:
@@ -37,32 +37,34 @@ def choose_harness(live: LiveBrain) -> None:
 
 def offer_recall(live: LiveBrain, failed: Failed | None) -> None:
     gain = "Hermes does not read ARCHIVE. This change to its settings lets it search there."
-    _offer(live, "hermes", gain, lambda: [connections.hermes_connection(live.brain)], failed)
+    _offer(live, "hermes", gain, lambda: connections.hermes_connection(live.brain), failed)
 
 
 def _offer(
     live: LiveBrain,
     client: str,
     gain: str,
-    plan: Callable[[], Sequence[SettingsEdit]],
+    plan: Callable[[], Connection],
     failed: Failed | None = None,
 ) -> None:
     shell, name = live.shell, _NAMES[client]
 
-    def connect(edits: Sequence[SettingsEdit]) -> None:
-        def apply() -> None:
-            for edit in edits:
-                edit.apply()
-
-        said = f"✓ Connected {name}, from its next start"
-        way_back = f"`lucid connect {client} --undo` takes it back."
-        shell.jobs.write(apply, lambda _: shell.say(said, way_back))
-
-    def ask(edits: Sequence[SettingsEdit]) -> None:
-        if lines := [line for edit in edits for line in edit.diff().splitlines()]:
-            blocks = [safe(gain), BLANK, *(safe(x, SIGN_STYLES.get(x[:1], "")) for x in lines)]
-            shell.open(Confirm(f"Connect {name}?", blocks, "connect", partial(connect, edits)))
+    def report(said: str, untried: str) -> None:
+        if untried:
+            shell.say(f"The settings of {name} are in place", untried, style="")
         else:
-            shell.say(f"{name} is connected already", style="muted")
+            shell.say(said, f"`lucid connect {client} --undo` takes it back.")
+
+    def connect(connection: Connection, said: str) -> None:
+        shell.say(f"Trying the connection to {name}…", style="muted")
+        shell.jobs.write(connection.apply, partial(report, said))
+
+    def ask(connection: Connection) -> None:
+        if lines := [line for edit in connection.edits for line in edit.diff().splitlines()]:
+            blocks = [safe(gain), BLANK, *(safe(x, SIGN_STYLES.get(x[:1], "")) for x in lines)]
+            agreed = partial(connect, connection, f"✓ Connected {name}, from its next start")
+            shell.open(Confirm(f"Connect {name}?", blocks, "connect", agreed))
+        else:
+            connect(connection, f"{name} is connected already")
 
     shell.jobs.read("connect", plan, ask, failed, holds_keys=True)

@@ -1,16 +1,20 @@
 """The changes to a harness's own settings that connect it to a brain, or disconnect it."""
 
+import json
 import os
 import shlex
 import sys
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from lucid.model import LucidError, Settings
 from lucid.storage import claude_settings, hermes, hermes_servers
 from lucid.storage.claude_loading import claude_home
 from lucid.storage.foreign import SettingsEdit
+from lucid.storage.hermes_install import PYTHON_VARIABLE, hermes_python
+from lucid.upkeep.connection_checks import check_hermes, check_hook, check_server
 
 NEEDS_MCP = "the MCP server needs the extra `mcp`: install lucid-brain[mcp]"
 _EXTRACTION_SECONDS = 60  # Claude Code's own limit for a hook at a session's end is far shorter
@@ -23,6 +27,26 @@ class Opened(Protocol):
 
     @property
     def settings(self) -> Settings: ...
+
+
+class Connection(NamedTuple):
+    """The edits that connect or disconnect a harness, and the check that they would work.
+
+    The check raises LucidError if they would not. It returns what it could not try, or "".
+    """
+
+    edits: list[SettingsEdit]
+    check: Callable[[], str] = lambda: ""
+
+    def apply(self) -> str:
+        """Check, and only then write. Return what could not be tried, or ""."""
+        try:
+            untried = self.check()
+        except LucidError as error:
+            raise LucidError(f"not connected, and nothing was written: {error}") from None
+        for edit in self.edits:
+            edit.apply()
+        return untried
 
 
 def has_mcp() -> bool:
@@ -43,9 +67,7 @@ def mcp_server(brain: Opened, harness: str | None) -> dict[str, Any]:
     return {"command": program, "args": arguments}
 
 
-def hermes_connection(
-    brain: Opened, harness: str | None = None, undo: bool = False
-) -> SettingsEdit:
+def hermes_connection(brain: Opened, harness: str | None = None, undo: bool = False) -> Connection:
     """For the brain's own Hermes if it is a Hermes home, and else for the user's usual one."""
     home = brain.root if brain.settings.hermes else hermes.default_home()
     if not home.is_dir():
@@ -53,26 +75,50 @@ def hermes_connection(
     if not (undo or has_mcp()):
         raise LucidError(NEEDS_MCP)
     server = None if undo else mcp_server(brain, harness or "hermes")
-    return SettingsEdit.of(
+    edit = SettingsEdit.of(
         home / hermes.CONFIG_FILE, lambda text: hermes_servers.with_server(text, home, server)
     )
+
+    def check() -> str:
+        configured = hermes.parse_config(edit.text, home)["mcp_servers"][hermes_servers.SERVER]
+        if python := hermes_python():
+            check_hermes(python, configured, brain.root)
+            return ""
+        check_server(configured, brain.root)
+        return (
+            "Lucid's server answers, but Hermes was not found here, so its MCP client was not "
+            f"tried. It needs hermes-agent[mcp]. Set {PYTHON_VARIABLE} and connect again to try it."
+        )
+
+    return Connection([edit]) if undo else Connection([edit], check)
 
 
 def claude_code_connection(
     brain: Opened, harness: str | None = None, extract: bool = False
-) -> list[SettingsEdit]:
+) -> Connection:
     """The hooks and, where it can run, the MCP server."""
     options = [*(("--harness", harness) if harness else ()), *["--extract"] * extract]
     hook = {"type": "command", "command": shlex.join(_command(brain, "hook", *options))}
     hooks: dict[str, dict[str, Any]] = {"SessionStart": hook, "UserPromptSubmit": hook}
     if extract:
         hooks["SessionEnd"] = {**hook, "timeout": _EXTRACTION_SECONDS}
-    return _claude_code_edits(hooks, mcp_server(brain, harness) if has_mcp() else None)
+    server = mcp_server(brain, harness) if has_mcp() else None
+    settings, servers = _claude_code_edits(hooks, server)
+
+    def check() -> str:
+        if json.loads(settings.text).get("disableAllHooks") is True:
+            raise LucidError(f"disableAllHooks is set in {settings.path}, so no hook would run")
+        check_hook(hook["command"], brain.root)
+        if server:
+            check_server(json.loads(servers.text)["mcpServers"]["lucid"], brain.root)
+        return ""
+
+    return Connection([settings, servers], check)
 
 
-def claude_code_disconnection() -> list[SettingsEdit]:
+def claude_code_disconnection() -> Connection:
     """It needs no brain, which may be gone by now."""
-    return _claude_code_edits({}, None)
+    return Connection(_claude_code_edits({}, None))
 
 
 def _claude_code_edits(
