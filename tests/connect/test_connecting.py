@@ -243,6 +243,6 @@ def test_settings_that_switch_hooks_off_are_named(make_brain, settings):
 def test_a_server_that_does_not_start_is_named_with_its_cause(make_brain, settings):
     entry = {"command": "old", "env": {"PYTHONHOME": str(Path.home())}}
     (Path.home() / ".claude.json").write_text(json.dumps({"mcpServers": {"lucid": entry}}))
-    with pytest.raises(LucidError, match="the MCP server does not answer: ."):
+    with pytest.raises(LucidError, match=r"the MCP server does not answer: ."):
         claude_code_connection(make_brain()).apply()
     assert settings.read_text() == SETTINGS
