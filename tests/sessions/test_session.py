@@ -106,6 +106,14 @@ def test_a_checkpoint_commits_facts_and_its_note_outlasts_the_window(brain):
     assert len(s.receipts) == 2 and "Step 3 of 5" in texts(brain, "EPISODES")[0]
 
 
+def test_no_number_of_later_rules_pushes_out_an_earlier_one(brain):
+    rules = [f"Never open drawer {number}." for number in range(30)]
+    with brain.session(extract=None) as session:
+        for rule in rules:
+            session.user(rule)
+        assert all(rule in session.messages()[0]["content"] for rule in rules)
+
+
 def test_a_child_has_the_parent_s_access_and_rules_and_its_own_turns(brain):
     with brain.session("narrow") as parent:
         parent.user("Always answer in French. The parcel is late.")

@@ -21,7 +21,6 @@ from lucid.text.secrets import find_secrets, replace_secrets
 _RULES_HEADING = (
     "# Constraints from this conversation\nWhere two of these disagree, the later holds."
 )
-_MOST_RULES = 20
 
 
 class Session:
@@ -73,7 +72,7 @@ class Session:
         if self._parent is None:
             stated = (fact.text for fact in durable_facts([text]) if fact.kind == "constraint")
             for rule in stated:
-                self.rules[:] = [*(r for r in self.rules if r != rule), rule][-_MOST_RULES:]
+                self.rules[:] = [*(r for r in self.rules if r != rule), rule]
         window = self._window
         window.withdraw(self._block.keep_true())
         window.open_turn(text, self._block.pull(text, window.budget // 2, window.pulled()))
