@@ -12,7 +12,6 @@ from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.loss import dropped_clauses, keeps_every_word, lost_terms
 from lucid.changes.rendering import as_if
 from lucid.model import (
-    Blob,
     Change,
     Fact,
     FactEdit,
@@ -30,7 +29,7 @@ from lucid.prompt.parts import Prompt, Request
 from lucid.storage.audience import audience_of
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.text.containment import holds_clauses, same_subject, says_all_of
-from lucid.text.credentials import secrets_in
+from lucid.text.credentials import secrets_in, secrets_in_fact
 from lucid.text.templates import unfilled_templates
 
 # Any choice of these kinds does the same job, so the gate may pick another than the source did.
@@ -68,8 +67,9 @@ class Gate:
             return all(breach_mark(fact.id) in marks for fact in proposal.entries)
         if proposal.kind == "secret":
             files = (e.before for c in proposal.choices for e in file_edits(c.change) if e.before)
-            texts: list[str | Blob] = [*(fact.text for fact in proposal.entries), *files]
-            return any(secret.sure for text in texts for secret in secrets_in(text, marks))
+            found = [secret for blob in files for secret in secrets_in(blob, marks)]
+            found += (s for fact in proposal.entries for s in secrets_in_fact(fact, marks))
+            return any(secret.sure for secret in found)
         return False
 
     def _loss(self, proposal: Proposal, change: Change) -> Loss:

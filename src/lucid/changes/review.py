@@ -27,6 +27,7 @@ from lucid.model import (
 )
 from lucid.storage.hermes import scheduled_jobs
 from lucid.storage.lookup import by_prefix
+from lucid.storage.scan_cache import suspect_files
 
 
 class Review:
@@ -54,6 +55,7 @@ class Review:
             referenced=usage.referenced(),
             tracked_since=usage.tracked_since(),
             breaches=self.breaches(seen),
+            suspect_files=suspect_files(seen.work.files, workspace.local),
             embed=embedder.embed if embedder else None,
             progress=progress,
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from lucid.model import Fact, Settings, Skill, Snapshot
+from lucid.model import Blob, Fact, Settings, Skill, Snapshot
 from lucid.recall.usage import SkillUsage
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
@@ -25,5 +25,7 @@ class Evidence:
     referenced: Mapping[str, str] = field(default_factory=dict)  # fact id -> day last recalled
     tracked_since: str | None = None  # the day from which recalls were recorded
     breaches: Sequence[Fact] = ()  # protected facts as they were before someone else's edit
+    # The files that may hold a credential. None if all have yet to be scanned.
+    suspect_files: Mapping[str, Blob] | None = None
     embed: Embed | None = None  # unit vectors, a row a text; None without the model
     progress: Progress = lambda stage, done: None

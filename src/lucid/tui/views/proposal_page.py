@@ -14,6 +14,7 @@ from lucid.changes.rendering import as_if
 from lucid.changes.review import chosen_change
 from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
 from lucid.storage.formats.registry import size_of
+from lucid.text.credentials import masked_text
 from lucid.tui.actions import ACTIONS
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import diff_blocks
@@ -141,7 +142,7 @@ def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
         edits[subject_of(operation)].append(operation)
     for fact in entries:
         if fact.id in decision.left_out:
-            yield Hanging(Text("left out  ", "muted"), safe(fact.text, "muted"))
+            yield Hanging(Text("left out  ", "muted"), safe(masked_text(fact), "muted"))
         else:
             yield from _lines(decision.proposal, tuple(edits[fact.id]), [fact])
         yield BLANK

@@ -11,6 +11,7 @@ from lucid.changes.review import editable_fact
 from lucid.changes.writer import Outcome
 from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
 from lucid.recall.model_files import model_missing
+from lucid.text.credentials import masked_text
 from lucid.tui.asking import write_with_consent
 from lucid.tui.comparing import Side, compare_prompts
 from lucid.tui.live import LiveBrain
@@ -72,7 +73,7 @@ class ReviewView(View[Item]):
         if entry:
             out = entry.id in self._left_out.get(proposal.id, ())
             box = ("  [ ] ", "muted") if out else ("  [x] ", "good")
-            return Text.assemble(box, safe_line(entry.text, "muted" * out))
+            return Text.assemble(box, safe_line(masked_text(entry), "muted" * out))
         skipped = proposal.id in self._skipped
         kind = _kind_names(proposal)[1]
         style = "muted" if skipped else _KIND_STYLES.get(proposal.kind, "accent")
@@ -80,7 +81,7 @@ class ReviewView(View[Item]):
         words = Text.assemble(
             (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" * skipped)
         )
-        first = proposal.entries[0].text if proposal.entries and not arrow else ""
+        first = masked_text(proposal.entries[0]) if proposal.entries and not arrow else ""
         if first and not first.startswith(proposal.title.rstrip("…")):
             words += safe_line(f"  {first}", "muted")
         sureness = Text(_sureness(proposal), "good" if proposal.sure else "muted")
