@@ -69,3 +69,17 @@ def test_a_mass_rewording_loses_no_id(make_brain, wording, shuffled):
         random.Random(1).shuffle(numbers)
     write_store(brain.root, "MEMORY", [wording.format(n, 9000 + n) for n in numbers])
     assert [fact.id for fact in brain.facts] == [ids[n] for n in numbers]
+
+
+@pytest.mark.parametrize("between", [[], OTHERS])
+@pytest.mark.parametrize("expiring", [0, -1])
+def test_deleting_one_of_two_identical_facts_leaves_the_other_its_labels(
+    make_brain, between, expiring
+):
+    facts = ["Parks on level two", *between, "Parks on level two"]
+    brain = make_brain(MEMORY=facts)
+    brain.edits.label([brain.facts[expiring]], expires="2099-01-01")
+    expected = list(brain.facts)
+    del facts[expiring], expected[expiring]
+    write_store(brain.root, "MEMORY", facts)
+    assert brain.facts == expected

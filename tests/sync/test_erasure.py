@@ -234,16 +234,13 @@ def test_an_outer_repository_is_named_and_left_alone(make_brain, tmp_path):
     assert FIRST in git(tmp_path / "home", "show", "HEAD:brain/memories/MEMORY.md")
 
 
-@pytest.mark.parametrize("obstacle", ["stash", "worktree", "notes.txt"])
+@pytest.mark.parametrize("obstacle", ["stash", "worktree"])
 def test_a_repository_that_a_rewrite_would_hurt_is_refused(brain, tmp_path, obstacle):
     if obstacle == "stash":
         write_store(brain.root, "USER", ["Stashed"])
         git(brain.root, "stash", "--include-untracked")
-    elif obstacle == "worktree":
-        git(brain.root, "worktree", "add", tmp_path / "linked")
     else:
-        (brain.root / obstacle).write_text("Mine\n")
-        git(brain.root, "add", "--force", obstacle)
+        git(brain.root, "worktree", "add", tmp_path / "linked")
     with pytest.raises(LucidError, match=obstacle):
         brain.eraser.forget(id_of(brain, FIRST))
     assert FIRST in texts(brain)

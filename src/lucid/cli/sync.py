@@ -1,6 +1,7 @@
 """Commands for branches, for other machines, and for erasing."""
 
 from difflib import unified_diff
+from functools import partial
 
 import click
 
@@ -118,17 +119,27 @@ def sync(remote: str | None, yes: bool, set_upstream: bool, as_json: bool) -> No
 
 
 @click.command()
-@click.argument("fact_id", metavar="ID", shell_complete=fact_ids)
+@click.argument("fact_id", metavar="[ID|PATH]", required=False, shell_complete=fact_ids)
+@click.option("--text", help="Erase this text wherever git holds it, instead of an ID.")
 @click.option("--plain", is_flag=True, help="Keep a private fact, and erase its plain history.")
 @yes_option
 @json_option
-def forget(fact_id: str, plain: bool, yes: bool, as_json: bool) -> None:
-    """Erase every version of a fact from all history. It cannot be undone."""
+def forget(fact_id: str | None, text: str | None, plain: bool, yes: bool, as_json: bool) -> None:
+    """Erase a fact, a rejected write, a skill or any text from all history. It cannot be undone."""
+    if (fact_id is None) == (text is None) or (plain and text is not None):
+        raise click.UsageError("give either an ID or --text; --plain needs an ID")
     eraser = open_brain().eraser
-    for line in eraser.plan(fact_id, plain).lines:
+    if text is None:
+        plan, erase = (
+            eraser.plan(fact_id or "", plain),
+            partial(eraser.forget, fact_id or "", plain),
+        )
+    else:
+        plan, erase = eraser.plan_text(text), partial(eraser.forget_text, text)
+    for line in plan.lines:
         say(line)
     if not yes:
         if not has_terminal():
             fail("nothing was erased: it cannot be undone, so pass --yes to go ahead")
         click.confirm("This cannot be undone. Go ahead?", abort=True, err=True)
-    report(eraser.forget(fact_id, plain), as_json)
+    report(erase(), as_json)

@@ -99,7 +99,7 @@ def clean_history(
         parents = tuple(renamed.get(parent, parent) for parent in commit.parents)
         if (commit := commit._replace(message=message, parents=parents)) != commits[rev]:
             renamed[rev] = forge.commit(commit)
-    moved = partial(forge.tag, renamed=renamed, clean=target.scrubbed)
+    moved = partial(forge.tag, renamed=renamed, clean=target.message)
     tips = refs.tips(repository.git)
     moves = {ref: (old, new) for ref, old in tips.items() if (new := moved(old)) != old}
     rewriting.swap(repository, moves, _stale_in_index(workspace, target, renamed, trees.paths))
@@ -123,7 +123,7 @@ def _message(commit: RawCommit, target: Target) -> str:
         else:
             lines.append(line)
     text, trailer, tail = "\n".join(lines).partition("\n\nLucid-")
-    return target.scrubbed(target.without_names(text, "erased")) + trailer + tail
+    return target.message(target.without_names(text, "erased")) + trailer + tail
 
 
 def _is_emptied(rev: str, old: Commits, new: Commits) -> bool:

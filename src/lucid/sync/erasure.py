@@ -1,8 +1,10 @@
 """`lucid forget`: removing every version of a fact for good, here and then on every clone."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from lucid.changes.drafting import Intent
@@ -11,12 +13,13 @@ from lucid.history import rewriting
 from lucid.history.repository import Repository
 from lucid.history.rewriting import Commits
 from lucid.history.workspace import Workspace
-from lucid.model import LucidError, Snapshot
+from lucid.model import LucidError, Snapshot, digest
 from lucid.storage.disk import describe_failure
 from lucid.storage.locks import locked
 from lucid.storage.lookup import by_prefix
 from lucid.sync import warning
 from lucid.sync.cleaning import clean_history
+from lucid.sync.file_history import FileHistory
 from lucid.sync.leftovers import clean_leftovers
 from lucid.sync.sides import repository_of
 from lucid.sync.target import Target
@@ -32,6 +35,22 @@ class Plan(NamedTuple):
     commits: int  # that will be rewritten
     lines: tuple[str, ...]  # what will be erased, to show before asking
     unreachable: tuple[str, ...]
+
+
+class _Found(NamedTuple):
+    target: Target
+    holders: Collection[str]  # The commits that brought it.
+    what: str  # Names it in the summary.
+
+
+def _is_another_fact(
+    work: Snapshot, versions: Versions, plain_only: bool, other: str, wordings: set[str]
+) -> bool:
+    """Return whether a fact that is linked to the erased one has a life of its own."""
+    fact = work.by_id.get(other)
+    if other in versions.private:
+        return plain_only or fact is not None
+    return fact is not None and fact.text not in wordings
 
 
 @contextmanager
@@ -51,8 +70,15 @@ class Eraser:
 
     def plan(self, fact_id: str, plain_only: bool = False) -> Plan:
         """What `forget` would do, or why it would refuse. Nothing is changed."""
+        return self._plan(partial(self._named, fact_id, plain_only))
+
+    def plan_text(self, text: str) -> Plan:
+        """Return what `forget_text` would do, or raise why it would refuse. Nothing is changed."""
+        return self._plan(partial(self._quoted, text))
+
+    def _plan(self, find: Callable[[], _Found]) -> Plan:
         try:
-            target, holders, commits = self._trace(fact_id, plain_only)
+            (target, holders, _), commits = self._trace(find)
         except LucidError:
             if rewriting.awaits_purge(repository_of(self._workspace).git):
                 return Plan(0, ("Finishes an erasure that was interrupted.",), ())
@@ -68,11 +94,19 @@ class Eraser:
         """Erase a fact, which may have been deleted already. It cannot be undone.
 
         With `plain_only` a private fact stays, and what it was before it moved there goes.
+        `fact_id` may also be the id of a write that waits or was rejected, or a path in `skills/`.
         """
+        return self._erase(partial(self._named, fact_id, plain_only))
+
+    def forget_text(self, text: str) -> Outcome:
+        """Erase the fact that has, or had, exactly this text. Else cut it out everywhere."""
+        return self._erase(partial(self._quoted, text))
+
+    def _erase(self, find: Callable[[], _Found]) -> Outcome:
         with history_lock(self._workspace), self._after_any_crash() as repository:
             finished = self._purge(repository)
             try:
-                target, _, earlier = self._trace(fact_id, plain_only)
+                (target, _, what), earlier = self._trace(find)
             except LucidError:
                 if finished:
                     return Outcome(repository.head(), _FINISHED)
@@ -83,7 +117,6 @@ class Eraser:
             commits = rewriting.all_commits(repository.git)
             rewritten = clean_history(self._workspace, commits, target, [name], None)
             self._purge(repository)
-        what = "the fact's plain history" if plain_only else "the fact"
         notes = tuple(warning.out_of_reach(self._workspace, target))
         count = sum(rev in earlier for rev in rewritten)
         summary = f"Erased {what}, and rewrote {counted(count, 'commit')}"
@@ -118,20 +151,24 @@ class Eraser:
                 self._purge(repository)
         return Outcome(self._workspace.head() if notes else None, notes=tuple(notes))
 
-    def _trace(self, fact_id: str, plain_only: bool) -> tuple[Target, Collection[str], Commits]:
-        repository, work = repository_of(self._workspace), self._workspace.load()
-        rewriting.check_rewritable(repository.git)
-        commits, versions = rewriting.all_commits(repository.git), self._versions(repository, work)
-        is_live = any(known.startswith(fact_id.lower()) for known in work.by_id)
+    def _trace(self, find: Callable[[], _Found]) -> tuple[_Found, Commits]:
+        git = repository_of(self._workspace).git
+        rewriting.check_rewritable(git)
+        return find(), rewriting.all_commits(git)
+
+    def _named(self, name: str, plain_only: bool) -> _Found:
+        work = self._workspace.load()
+        versions = self._versions(work)
+        is_live = any(known.startswith(name.lower()) for known in work.by_id)
         ids = {known: known for known in (work.by_id if is_live else versions.texts)}
-        named = by_prefix(fact_id, ids, "fact")
+        if not plain_only and not any(known.startswith(name.lower()) for known in ids):
+            files = self._files(work)
+            target = files.named(name, versions.plain_texts)
+            what = name if name.startswith("skills/") else "the write"
+            return _Found(target, files.commits_with(target), what)
 
-        def spares(other: str, wordings: set[str]) -> bool:
-            fact = work.by_id.get(other)
-            if other in versions.private:
-                return plain_only or fact is not None
-            return fact is not None and fact.text not in wordings
-
+        named = by_prefix(name, ids, "fact")
+        spares = partial(_is_another_fact, work, versions, plain_only)
         if not plain_only:
             target = versions.target([named], [], spares)
         elif named not in versions.private:
@@ -143,11 +180,35 @@ class Eraser:
         holders = versions.commits_with(target)
         if not holders:
             raise LucidError(f"fact {named} has no plain history to erase")
-        return target, holders, commits
+        return _Found(target, holders, "the fact's plain history" if plain_only else "the fact")
 
-    def _versions(self, repository: Repository, work: Snapshot) -> Versions:
-        # A dropped branch is purged with the rest, and the fact may be known only there.
-        commits = rewriting.all_commits(repository.git, rewriting.dropped_commits(repository.git))
+    def _quoted(self, text: str) -> _Found:
+        if not any(map(str.isalnum, text)):
+            raise LucidError("the text to erase must have a letter or a digit in it")
+        work = self._workspace.load()
+        versions = self._versions(work)
+        spares = partial(_is_another_fact, work, versions, False)
+        wordings = {own for own in versions.plain_texts if own.split() == text.split()}
+        target = versions.target([], wordings, spares, phrases=() if wordings else [text.strip()])
+        files = self._files(work)
+        # A rejection is recorded by the digest of the write's whole text.
+        written = filter(target.is_in, files.waiting_texts() - versions.plain_texts)
+        target = replace(target, ids=target.ids | set(map(digest, written)))
+        holders = versions.commits_with(target) | files.commits_with(target)
+        if not holders:
+            raise LucidError("git holds no such text that can be erased: it must match exactly")
+        return _Found(target, holders, "the fact" if wordings else "the text")
+
+    def _every_commit(self) -> Commits:
+        """Return dropped branches' commits too: they are purged, and may alone hold the text."""
+        git = repository_of(self._workspace).git
+        return rewriting.all_commits(git, rewriting.dropped_commits(git))
+
+    def _files(self, work: Snapshot) -> FileHistory:
+        return FileHistory(repository_of(self._workspace).git, self._every_commit(), work)
+
+    def _versions(self, work: Snapshot) -> Versions:
+        commits = self._every_commit()
         state = (set(commits), work.stores)
         if self._traced is None or self._traced[0] != state:
             self._traced = (state, versions_in(Historian(self._workspace), commits, work))

@@ -10,17 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from lucid.changes import steps
+from lucid.history import home, rewriting
 from lucid.history.workspace import Workspace
 from lucid.model import StoreSpec
 from lucid.storage.disk import read_if_there, write_atomically
-from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.hermes_pending import PENDING_FOLDER
 from lucid.storage.local import CACHE
 from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
 from lucid.storage.reading import draft_of
 from lucid.storage.reconcile import reconcile
-from lucid.sync.target import MARKER, NAME, SHORTEST_IN_FACTS, Target
+from lucid.sync.quotations import MARKER
+from lucid.sync.sides import repository_of
+from lucid.sync.target import NAME, Target, is_record
 
+_SHORTEST_PART = 8  # In bytes. A shorter piece of a fact turns up by chance.
 _REBUILT = (CACHE, "vectors")
 
 
@@ -29,6 +33,8 @@ def clean_leftovers(workspace: Workspace, target: Target) -> None:
     for file in (root / MARKS_FILE, *(root / METADATA_FOLDER).glob("*.jsonl")):
         if data := read_if_there(file):
             _put(file, data, target.file(file.relative_to(root).as_posix(), data))
+    for path, data in owners_files(workspace).items():
+        _put(root / path, data, target.scrubbed_bytes(data))
     for file, spec in _store_copies(workspace):
         if data := read_if_there(file):
             _put(file, data, _store_copy(data, spec, target))
@@ -44,6 +50,18 @@ def clean_leftovers(workspace: Workspace, target: Target) -> None:
             _blank_out(file, target)
 
 
+def owners_files(workspace: Workspace) -> dict[str, bytes]:
+    """Return the text files that a person has added to the brain's git, such as a README."""
+    patterns = home.store_patterns(workspace.settings.stores.values())
+    files = {}
+    for path in rewriting.staged(repository_of(workspace).git):
+        file = workspace.root / path
+        is_lucids = is_brain_file(path) or is_record(path) or home.is_store_file(path, patterns)
+        if not is_lucids and file.is_file() and not file.is_symlink():
+            files[path] = file.read_bytes()
+    return {path: data for path, data in files.items() if b"\0" not in data}
+
+
 def unknown_copies(workspace: Workspace, target: Target) -> Iterator[Path]:
     """Files named after a store that hold the text, and that Lucid does not know how to rewrite,
     such as an editor's swap file or a file sharer's conflicted copy."""
@@ -55,7 +73,9 @@ def unknown_copies(workspace: Workspace, target: Target) -> Iterator[Path]:
         for file in sorted(folder.glob("*")):
             if file.resolve() not in known and any(stem in file.name for stem in stems):
                 with suppress(OSError):
-                    if file.is_file() and target.is_in(file.read_text(errors="replace")):
+                    if file.is_file() and target.shares_words_with(
+                        file.read_text(errors="replace")
+                    ):
                         yield file
 
 
@@ -90,8 +110,8 @@ def _store_copies(workspace: Workspace) -> Iterator[tuple[Path, StoreSpec]]:
 def _store_copy(data: bytes, spec: StoreSpec, target: Target) -> bytes:
     store = reconcile({spec.name: draft_of(spec, {spec.path: data}, b"")}, {})[spec.name]
     if store.sealed or not store.problem:
-        data = target.store_files(store).get(spec.path, b"")
-    return target.scrubbed_bytes(data)
+        return target.scrubbed_bytes(target.store_files(store).get(spec.path, b""))
+    return target.unreadable_store(data)
 
 
 def _pending_write(data: bytes, target: Target) -> bytes | None:
@@ -99,7 +119,7 @@ def _pending_write(data: bytes, target: Target) -> bytes | None:
 
     def is_about(step: Any) -> bool:
         part = str(step.get("old_text") or "").strip() if isinstance(step, dict) else ""
-        picks_it = len(part.encode()) >= SHORTEST_IN_FACTS and any(part in t for t in target.texts)
+        picks_it = len(part.encode()) >= _SHORTEST_PART and any(part in t for t in target.texts)
         return picks_it or target.is_in_record(step)
 
     try:
@@ -123,8 +143,8 @@ def _pending_write(data: bytes, target: Target) -> bytes | None:
 def _blank_out(file: Path, target: Target) -> None:
     """In place and at the same length, as a living session goes on writing to its file."""
     old = new = file.read_bytes()
-    for text in sorted(target.texts, key=len, reverse=True):
-        quote = b'"' * (len(text.encode()) < SHORTEST_IN_FACTS)
+    for text in sorted(target.texts | target.phrases, key=len, reverse=True):
+        quote = b'"' * (len(text.encode()) < _SHORTEST_PART)
         escaped = (json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False))
         for form in (form.encode() for form in (*escaped, text)):
             blank = MARKER.encode().ljust(len(form))[: len(form)]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,12 +25,9 @@ from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
 from lucid.storage.tables import read_toml
+from lucid.sync.quotations import MARKER, Cutter, quotation_cutter
 
-MARKER = "[erased]"
 NAME = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")  # an id, or a text's digest
-# In bytes. A shorter text turns up by chance, and cutting it out would spoil what it is in.
-SHORTEST_IN_FACTS = 8
-SHORTEST_IN_FILES = 20
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,8 @@ class Target:
     # Ids and digests that were made from a text that held a wording, each with its successor.
     renamed: Mapping[str, str] = field(default_factory=dict)
     marks: frozenset[str] = frozenset()
-    paths: frozenset[str] = frozenset()  # waiting proposals that go whatever they hold
+    paths: frozenset[str] = frozenset()  # files that go whatever they hold
+    phrases: frozenset[str] = frozenset()  # texts that are cut out wherever they stand
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -48,33 +46,37 @@ class Target:
         return self.ids | set(map(digest, self.texts))
 
     @cached_property
-    def _patterns(self) -> list[tuple[int, str, re.Pattern[str]]]:
-        patterns = []
-        for text in sorted(filter(str.split, self.texts), key=lambda text: (-len(text), text)):
-            size, words = len(text.encode()), text.split()
-            pattern = r"\s+".join(map(re.escape, words))
-            if size < SHORTEST_IN_FILES:  # "likes tea" is not in "likes teams"
-                starts, ends = (end.isascii() and end.isalnum() for end in (text[0], text[-1]))
-                pattern = "(?<![A-Za-z0-9])" * starts + pattern + "(?![A-Za-z0-9])" * ends
-            patterns.append((size, max(words, key=len), re.compile(pattern)))
-        return patterns
+    def scrubbed(self) -> Cutter:
+        """Return the function that cuts the target's quotations out of a text."""
+        return quotation_cutter(self.texts, self.phrases)
 
-    def scrubbed(self, text: str, shortest: int = SHORTEST_IN_FACTS) -> str:
-        for size, sign, pattern in self._patterns:
-            if size >= shortest and sign in text:
-                text = pattern.sub(MARKER, text)
-        return text
+    @cached_property
+    def message(self) -> Cutter:
+        """Return the same for a commit's or a tag's message, where a short text is cut too."""
+        return quotation_cutter(self.texts, self.phrases, short=True)
 
-    def is_in(self, text: str, shortest: int = SHORTEST_IN_FACTS) -> bool:
-        return text.strip() in self.texts or self.scrubbed(text, shortest) != text
+    @cached_property
+    def _anywhere(self) -> Cutter:
+        return Cutter(self.texts | self.phrases)
+
+    def is_in(self, text: str) -> bool:
+        """Return whether the text is a wording, or quotes one."""
+        return text.strip() in self.texts or self.scrubbed(text) != text
+
+    def shares_words_with(self, text: str) -> bool:
+        """Return whether a wording stands in the text, as a quotation or by chance."""
+        return self._anywhere(text) != text
 
     def is_in_record(self, value: Any) -> bool:
         """In any string of a parsed JSON or TOML value."""
         return any(map(self.is_in, _strings(value)))
 
-    def scrubbed_bytes(self, data: bytes, shortest: int = SHORTEST_IN_FACTS) -> bytes:
-        text = self.scrubbed(data.decode(errors="surrogateescape"), shortest)
-        return text.encode(errors="surrogateescape")
+    def scrubbed_bytes(self, data: bytes) -> bytes:
+        return _through(self.scrubbed, data)
+
+    def unreadable_store(self, data: bytes) -> bytes:
+        """Return what is left of a store whose facts cannot be told apart."""
+        return _through(self.message, data)
 
     def without_names(self, text: str, instead: str) -> str:
         def successor(found: re.Match[str]) -> str:
@@ -90,6 +92,13 @@ class Target:
             return fact
         own_file = format_of(store.spec).patterns(store.spec) != [store.spec.path]
         return replace(fact, text=text, form="" if own_file else fact.form)  # named for its words
+
+    def _left_live(self, fact: Fact, store: Store) -> Fact | None:
+        """Return `left_of`, with the topic that the scrubbed heading or record will give it."""
+        left = self.left_of(fact, store)
+        if left is None or store.spec.private or not self.is_in(left.topic):
+            return left
+        return replace(left, topic=self.scrubbed(left.topic))
 
     def store_files(self, store: Store) -> Mapping[str, bytes]:
         """The files of a store that can be read, without the fact."""
@@ -109,17 +118,27 @@ class Target:
             return self._records(data) or None
         if path.startswith(WAITING_FOLDER + "/"):
             return self._proposal(path, data)
-        if path in (SETTINGS_FILE, VERSION_FILE) or b"\0" in data:
+        if path == SETTINGS_FILE:
+            return self._settings(data)
+        if path == VERSION_FILE or b"\0" in data:
             return data
-        is_store = path.startswith(("memories/", ".lucid/"))  # one that cannot be read as such
-        return self.scrubbed_bytes(data, SHORTEST_IN_FACTS if is_store else SHORTEST_IN_FILES)
+        is_store = path.startswith(("memories/", ".lucid/"))
+        return self.unreadable_store(data) if is_store else self.scrubbed_bytes(data)
+
+    def _settings(self, data: bytes) -> bytes:
+        """Scrub the comments. A setting stays, as the brain might not open without it."""
+        left = self.scrubbed_bytes(data)
+        with suppress(LucidError):
+            if left != data and read_toml(left, SETTINGS_FILE) == read_toml(data, SETTINGS_FILE):
+                return left
+        return data
 
     def change(self, work: Snapshot) -> Change:
         """What takes the fact out of the working folder."""
         change: list[Operation] = []
         for name, store in work.stores.items():
             if store.sealed or not store.problem:
-                left = (FactEdit(fact, self.left_of(fact, store)) for fact in store.facts)
+                left = (FactEdit(fact, self._left_live(fact, store)) for fact in store.facts)
                 change += (edit for edit in left if edit.after is not edit.before)
                 if (
                     format_of(store.spec).holds_prose
@@ -136,10 +155,13 @@ class Target:
     def _records(self, data: bytes) -> bytes:
         text = data.decode(errors="surrogateescape")
         signs = self.names | self.renamed.keys() | self.marks
-        if not any(sign in text for sign in signs):
+        if not any(sign in text for sign in signs) and not self.is_in(text):
             return data
-        touched = re.compile("|".join(map(re.escape, signs)))
-        lines = (self._record(line) if touched.search(line) else line for line in text.split("\n"))
+        named = re.compile("|".join(map(re.escape, signs)) or "(?!)")
+        lines = (
+            self._record(line) if named.search(line) or self.is_in(line) else line
+            for line in text.split("\n")
+        )
         return "\n".join(s for s in lines if s is not None).encode(errors="surrogateescape")
 
     def _record(self, line: str) -> str | None:
@@ -148,12 +170,14 @@ class Target:
                 case {"id": str(own), "hash": str(text)} as record:
                     if own in self.ids or text in self.names:
                         return None
-                    if "supersedes" in record:
-                        record["supersedes"] = [
-                            i for i in record["supersedes"] if i not in self.ids
-                        ]
-                        record = {key: value for key, value in record.items() if value != []}
-                        line = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+                    left = dict(record)
+                    if "supersedes" in left:
+                        left["supersedes"] = [i for i in left["supersedes"] if i not in self.ids]
+                    if isinstance(left.get("topic"), str):
+                        left["topic"] = self.scrubbed(left["topic"])
+                    if left != record:
+                        left = {key: value for key, value in left.items() if value != []}
+                        line = json.dumps(left, ensure_ascii=False, separators=(",", ":"))
                     return self.without_names(line, "")
                 case [str(key), _] if key not in self.marks:
                     is_about = self.names.intersection(NAME.findall(line))
@@ -176,6 +200,10 @@ class Target:
             record.pop("suggested", None)
             text = tomli_w.dumps(record | {"choices": choices})
         return self.without_names(text, "erased").encode()
+
+
+def _through(cut: Callable[[str], str], data: bytes) -> bytes:
+    return cut(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
 def is_record(path: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from lucid.history.rewriting import Commits
@@ -50,6 +51,11 @@ class Versions:
         self._superseded: defaultdict[str, set[str]] = defaultdict(set)
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
 
+    @property
+    def plain_texts(self) -> set[str]:
+        """Return every wording that has been in a store that is not private."""
+        return {text for own in self.texts.keys() - self.private for text in self.texts[own]}
+
     def add(self, stores: Mapping[str, Store], rev: str = "", parent: str = "") -> None:
         earlier = self._last[1] if parent and parent == self._last[0] else {}
         for name, store in stores.items():
@@ -69,7 +75,11 @@ class Versions:
             self.private.add(fact.id)
 
     def target(
-        self, ids: Iterable[str], texts: Iterable[str], spares: Callable[[str, set[str]], bool]
+        self,
+        ids: Iterable[str],
+        texts: Iterable[str],
+        spares: Callable[[str, set[str]], bool],
+        phrases: Iterable[str] = (),
     ) -> Target:
         """Those facts and wordings, and all that is linked to them by an id or a wording.
 
@@ -81,7 +91,8 @@ class Versions:
             linked = {i for i, own in self.texts.items() if not own.isdisjoint(wordings)}
             linked.update(old for fact_id in found for old in self._superseded[fact_id])
             if not (more := {i for i in linked - found if not spares(i, wordings)}):
-                return self._with_names(Target(frozenset(wordings), frozenset(found)))
+                target = Target(frozenset(wordings), frozenset(found), phrases=frozenset(phrases))
+                return self._with_names(target)
             found |= more
 
     def _with_names(self, target: Target) -> Target:
@@ -97,7 +108,7 @@ class Versions:
                             renamed[digest(text)] = digest(successor)
         values = {secret.value for text in target.texts for secret in find_secrets(text)}
         marks = (not_secret_mark(v) for v in values if not any(v in text for text in left))
-        return Target(target.texts, target.ids, renamed, frozenset(marks))
+        return replace(target, renamed=renamed, marks=frozenset(marks))
 
     def commits_with(self, target: Target) -> set[str]:
         """The commits that brought a version, or a quotation."""

@@ -12,9 +12,12 @@ from typing import NamedTuple
 from lucid.history.rewriting import Commits, Forge, RawCommit, trailers
 from lucid.history.workspace import Workspace
 from lucid.model import Store
-from lucid.storage.folder import WAITING_FOLDER, is_brain_file
+from lucid.storage.folder import is_brain_file
+from lucid.storage.formats.registry import format_of
+from lucid.storage.metadata import MARKS_FILE, parse_marks
+from lucid.sync.quotations import MARKER
 from lucid.sync.sides import repository_of
-from lucid.sync.target import MARKER, Target, erased_pieces
+from lucid.sync.target import NAME, Target, erased_pieces, is_record
 from lucid.sync.tracing import Historian, versions_in
 
 
@@ -70,6 +73,7 @@ def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: b
     gone: set[tuple[str, str]] = set()
     pieces: set[str] = set()
     paths: set[str] = set()
+    marks: set[str] = set()
     survivors: set[str] = set()
     for old, new in twins.after.items():
         left = after.stores(new)
@@ -79,14 +83,16 @@ def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: b
         for name, store in before.stores(old, commits[old].parent).items():
             if (now := left.get(name)) and now.files != store.files:
                 _compare(store, now, gone, pieces)
+        stores = (store for store in left.values() if not format_of(store.spec).holds_prose)
+        only_facts = {path for store in stores for path in store.files}
         for path, blob in forge.changed_files(commits[new].tree, commits[old].tree).items():
-            if blob is None and path.startswith(WAITING_FOLDER):
+            was = repository_of(workspace).at(old).blob(path)
+            if blob is None and is_brain_file(path):
                 paths.add(path)
-            elif (
-                blob
-                and is_brain_file(path)
-                and (was := repository_of(workspace).at(old).blob(path))
-            ):
+            elif was and path == MARKS_FILE:
+                marks |= parse_marks(was.read()).keys() - parse_marks(blob.read() if blob else b"")
+            elif was and blob and not is_record(path) and path not in only_facts:
+                survivors.add(blob.text())
                 pieces.update(erased_pieces(was.text(), blob.text()) or ())
     behind = {rev: commit for rev, commit in commits.items() if rev in twins.behind}
     versions = versions_in(before, behind, workspace.load() if live else None)
@@ -99,7 +105,9 @@ def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: b
 
     # Where a text was cut twice from one place, a piece is certain only if nothing kept holds it.
     sure = {piece for piece in pieces if not any(piece in text for text in survivors)}
-    return replace(versions.target(ids, texts | sure, spares), paths=frozenset(paths))
+    target = versions.target(ids, texts | sure, spares, phrases=sure - texts)
+    dropped = {mark for mark in marks if target.renamed.keys().isdisjoint(NAME.findall(mark))}
+    return replace(target, paths=frozenset(paths), marks=target.marks | dropped)
 
 
 def _compare(old: Store, new: Store, gone: set[tuple[str, str]], pieces: set[str]) -> None:

@@ -8,9 +8,11 @@ from lucid.history import home, refs
 from lucid.history.network import without_password
 from lucid.history.workspace import Workspace
 from lucid.storage.folder import WAITING_FOLDER
-from lucid.sync.leftovers import unknown_copies
+from lucid.storage.formats.registry import format_of
+from lucid.sync.leftovers import owners_files, unknown_copies
+from lucid.sync.quotations import MARKER
 from lucid.sync.sides import repository_of
-from lucid.sync.target import MARKER, Target
+from lucid.sync.target import Target
 from lucid.text.visible import counted
 
 _LONGEST_QUOTE = 160
@@ -23,20 +25,29 @@ def _quoted(text: str) -> str:
 
 
 def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) -> Iterator[str]:
-    wordings = sorted(target.texts)
+    wordings = sorted(target.texts | target.phrases)
     yield from (f"Erases: {_quoted(text)}" for text in wordings[:_MOST_WORDINGS])
     if more := len(wordings[_MOST_WORDINGS:]):
         yield f"Erases {counted(more, 'more wording')}."
+    yield from (f"Erases every version of {path}." for path in sorted(target.paths))
     change = target.change(workspace.load())
     for old, new, _ in fact_edits(change):
-        if old and new:
+        if old and new and old.text == new.text:
+            yield f"The topic of fact {old.id} quotes it, and will read: {_quoted(new.topic)}"
+        elif old and new:
             yield f"Fact {old.id} quotes it, and will read: {_quoted(new.text)}"
         elif old:
             yield f"Removes fact {old.id} from {old.store}."
     for path, _, left in file_edits(change):
-        if path.startswith(WAITING_FOLDER):
+        if path.startswith(WAITING_FOLDER) and path not in target.paths:
             yield f"A waiting proposal quotes it, and {'loses that' if left else 'goes'}: {path}"
-        else:
+    texts = owners_files(workspace)
+    texts |= {path: old.read() for path, old, new in file_edits(change) if old and new}
+    for store in workspace.load().stores.values():
+        if format_of(store.spec).holds_prose and not store.problem and target.phrases:
+            texts |= store.files
+    for path, data in texts.items():
+        if not path.startswith(WAITING_FOLDER) and target.scrubbed_bytes(data) != data:
             yield f"{path} quotes it, and will have {MARKER} in its place."
     tips = refs.tips(repository_of(workspace).git).items()
     names = ", ".join(ref.split("/", 2)[-1] for ref, rev in tips if rev in rewritten)
@@ -51,11 +62,14 @@ def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
     for store in work.stores.values():
         if store.problem:
             yield f"Not looked into: {store.problem}."
-        for fact in store.facts if store.spec.private and not store.sealed else ():
-            if fact.id not in target.ids and target.is_in(fact.text):
-                yield f"Fact {fact.id} of {store.spec.name} holds the text, encrypted, and stays."
+        for fact in () if store.sealed else store.facts:
+            left = target.left_of(fact, store)
+            if left and target.shares_words_with(left.text):
+                how = "holds the text, encrypted" if store.spec.private else "holds the same words"
+                yield f"Fact {fact.id} of {store.spec.name} {how}, and stays."
     for path, blob in work.files.items():
-        if target.is_in((target.file(path, blob.read()) or b"").decode(errors="replace")):
+        left_over = target.file(path, blob.read()) or b""
+        if target.shares_words_with(left_over.decode(errors="replace")):
             yield f"{path} holds the same words, and is left as it is."
     for file in unknown_copies(workspace, target):
         yield f"{file} holds the text too, and is left as it is: delete it yourself."
