@@ -9,18 +9,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from lucid.model import HIDDEN, Blob, Snapshot, Store, not_secret_mark
+from lucid.model import HIDDEN, Blob, Snapshot, Store
 from lucid.storage.local import Local
+from lucid.storage.scan_cache import rules_version
 
 _SERVED = "served-private"
-
-_Found = list[tuple[int, int, int]]  # a fact's place in its store, and a value's start and end
 
 
 class Guard:
     def __init__(self, local: Local) -> None:
         self._local = local
-        self._scanned: dict[str, tuple[Store, _Found]] = {}
+        self._scanned: dict[str, tuple[Store, bool]] = {}
 
     def guarded(self, snapshot: Snapshot) -> tuple[Snapshot, set[str]]:
         """The snapshot with those values hidden, and the ids of the facts that held them."""
@@ -29,21 +28,25 @@ class Guard:
             is_open = store.spec.private and store.facts and not store.problem
             if is_open and not was_served(self._local, name):
                 self._local.write(f"{_SERVED}-{name}", b"")
-            if store.facts and not store.spec.private and (found := self._found_in(store)):
-                facts = list(store.facts)
-                for at, start, end in sorted(found, reverse=True):
-                    text = facts[at].text
-                    if not_secret_mark(text[start:end]) not in snapshot.marks:
-                        facts[at] = replace(facts[at], text=text[:start] + HIDDEN + text[end:])
-                        hidden.add(facts[at].id)
-                stores[name] = store._replace(facts=tuple(facts))
-        return (replace(snapshot, stores=stores) if hidden else snapshot), hidden
+            if not store.spec.private and self._is_suspect(store):
+                from lucid.text.credentials import redacted_store
 
-    def _found_in(self, store: Store) -> _Found:
-        """Kept on disk too: scanning every fact would take longer than building the prompt."""
+                stores[name] = redacted_store(store, snapshot.marks, HIDDEN)
+                pairs = zip(store.facts, stores[name].facts, strict=True)
+                hidden |= {fact.id for fact, served in pairs if fact != served}
+        unchanged = all(stores[name] is store for name, store in snapshot.stores.items())
+        return (snapshot if unchanged else replace(snapshot, stores=stores)), hidden
+
+    def _is_suspect(self, store: Store) -> bool:
+        """Return whether the store may hold a credential.
+
+        The answer is kept on disk too, as a scan would take longer than building the prompt.
+        """
         name = store.spec.name
         if name not in self._scanned or self._scanned[name][0] is not store:
-            state = hashlib.sha256("\0".join(f.text for f in store.facts).encode()).hexdigest()
+            texts = "\0".join(fact.text + fact.topic for fact in store.facts)
+            content = hashlib.sha256(b"".join([texts.encode(), *store.files.values()]))
+            state = rules_version() + content.hexdigest()
             found = self._local.memo(f"credentials-{name}", state, partial(_scan, store))
             self._scanned[name] = store, found
         return self._scanned[name][1]
@@ -61,11 +64,8 @@ def guarded_text(file: Blob, marks: Mapping[str, str]) -> str:
     return replace_secrets(scanned_text(file), secrets_in(file, marks), HIDDEN)
 
 
-def _scan(store: Store) -> _Found:
-    from lucid.text.credentials import secrets_in
+def _scan(store: Store) -> bool:
+    from lucid.text.credentials import holds_secret, secrets_beside_facts
 
-    return [
-        (at, secret.start, secret.end)
-        for at, fact in enumerate(store.facts)
-        for secret in secrets_in(fact.text, {})
-    ]
+    in_facts = any(holds_secret(fact, {}) for fact in store.facts)
+    return in_facts or bool(secrets_beside_facts(store, {}))
