@@ -5,6 +5,7 @@ import json
 import pytest
 from skills_ref import validate
 
+from lucid.brain import Brain
 from lucid.model import LucidError
 from tests.other_agents import adopted, write_files
 from tests.support import CREDENTIAL, SECRET_FACT, lucid, texts, write_skill
@@ -168,3 +169,27 @@ def test_a_name_in_any_script_is_valid_and_a_long_description_is_kept(brain, tmp
     assert brain.exchange.export_skills(tmp_path / "out").items == ["café", "long"]
     assert validate(tmp_path / "out/café") == validate(tmp_path / "out/long") == []
     assert "word end" in (tmp_path / "out/long/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize("entry", ["", "CLAUDE.local.md"])
+def test_one_persons_notes_do_not_land_in_a_teams_file(tmp_path, entry):
+    project = write_files(tmp_path / "project", {"AGENTS.md": "- Uses make\n"})
+    brain = Brain.init(project)
+    source = write_files(tmp_path / "s", {"CLAUDE.local.md": "- My sandbox is slow\n"})
+    brain.exchange.import_from(source / entry)
+    assert texts(brain, "USER") == ["My sandbox is slow"]
+    assert (project / "AGENTS.md").read_text() == "- Uses make\n"
+
+
+def test_what_does_not_fit_is_not_archived_for_a_new_reader(make_brain, tmp_path):
+    brain = make_brain(settings='stores.USER.limit = 5\nharnesses.bot.reads = ["ARCHIVE"]')
+    source = write_files(tmp_path, {"a.txt": "Lives by the harbour"}) / "a.txt"
+    plan, _ = brain.exchange.import_from(source, "USER")
+    assert not brain.facts and "no room" in plan.left_out[0].why
+
+
+def test_a_password_that_only_its_heading_labels_goes_neither_in_nor_out(brain, tmp_path):
+    source = adopted(tmp_path / "w", {"MEMORY.md": "- Kept\n\n## NAS password\n\n- Vq7xLm2Rk9\n"})
+    assert len(source.exchange.export_facts().items) == 1
+    brain.exchange.import_from(source.root / "MEMORY.md")
+    assert texts(brain) == ["Kept"]

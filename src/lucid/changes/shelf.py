@@ -22,13 +22,22 @@ class Shelf:
             raise LucidError(f"{skill.path}: {''.join(skill.problems[:1]) or 'it is gone'}")
         return blob
 
-    def create(self, name: str, description: str, body: str = "", category: str = "") -> Outcome:
+    def create(
+        self,
+        name: str,
+        description: str,
+        body: str = "",
+        category: str = "",
+        confirmed: bool = False,
+    ) -> Outcome:
         if any(skill.name == name and not skill.archived for skill in self._workspace.skills()):
             raise LucidError(f"there is a skill named {name} already")
-        return self._writer.write(creating(name, description, body, category), Intent("create"))
+        return self._writer.write(
+            creating(name, description, body, category), Intent("create", confirmed=confirmed)
+        )
 
-    def save(self, skill: Skill, seen: Blob, text: str) -> Outcome:
-        return self._writer.write(rewriting(skill, seen, text), Intent("edit"))
+    def save(self, skill: Skill, seen: Blob, text: str, confirmed: bool = False) -> Outcome:
+        return self._writer.write(rewriting(skill, seen, text), Intent("edit", confirmed=confirmed))
 
     def archive(self, skill: Skill) -> Outcome:
         return self._move(skill, "archive")

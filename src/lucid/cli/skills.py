@@ -1,6 +1,7 @@
 """Commands that read and change skills."""
 
 import sys
+from functools import partial
 
 import click
 
@@ -12,7 +13,7 @@ from lucid.cli.common import (
     skill_names,
     text_argument,
 )
-from lucid.cli.output import print_json, report, say
+from lucid.cli.output import print_json, report, say, with_consent
 from lucid.model import LucidError
 from lucid.prompt.access import readable_skills
 from lucid.text.secrets import mask
@@ -22,6 +23,7 @@ _name_argument = click.argument("name", shell_complete=skill_names)
 _harness_option = click.option(
     "--harness", shell_complete=harness_names, help="Only what this harness may load."
 )
+_yes_option = click.option("--yes", is_flag=True, help="Save it even if it quotes a private fact.")
 
 
 @click.group()
@@ -91,17 +93,20 @@ def match(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool)
 @click.argument("description")
 @click.option("--body", default="", help="Its steps, in Markdown; - reads standard input.")
 @click.option("--category", default="", help="The folder to put it in.")
+@_yes_option
 @json_option
-def create(name: str, description: str, body: str, category: str, as_json: bool) -> None:
+def create(name: str, description: str, body: str, category: str, yes: bool, as_json: bool) -> None:
     """Make a skill. DESCRIPTION says when an agent should load it."""
-    report(open_brain().shelf.create(name, description, text_argument(body), category), as_json)
+    creating = partial(open_brain().shelf.create, name, description, text_argument(body), category)
+    report(with_consent(creating, yes), as_json)
 
 
 @skills.command()
 @_name_argument
 @click.argument("text", required=False)
+@_yes_option
 @json_option
-def edit(name: str, text: str | None, as_json: bool) -> None:
+def edit(name: str, text: str | None, yes: bool, as_json: bool) -> None:
     """Replace a SKILL.md with TEXT (- reads standard input), or open it in $EDITOR."""
     from lucid.storage.editor import edit_text
 
@@ -110,8 +115,8 @@ def edit(name: str, text: str | None, as_json: bool) -> None:
     seen = shelf.read(skill)
     typed = edit_text(seen.text(), has_terminal()) if text is None else text_argument(text)
     try:
-        report(shelf.save(skill, seen, typed), as_json)
-    except LucidError:
+        report(with_consent(partial(shelf.save, skill, seen, typed), yes), as_json)
+    except (LucidError, click.Abort):
         if text is None:
             click.echo(typed)  # so that a refusal does not lose it
         raise

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.exchange.parcel import LeftOut
-from lucid.exchange.records import as_line, free_texts, is_export
+from lucid.exchange.records import as_line, is_export, secrets_in_record
 from lucid.exchange.skill_folders import by_skill, conforming, flat_names
 from lucid.model import Blob, LucidError, Skill, Snapshot
 from lucid.storage.disk import read_if_there, stage
@@ -33,9 +33,8 @@ def export_facts(snapshot: Snapshot, names: Collection[str]) -> Export:
             raise LucidError(store.problem)
         private |= store.spec.private
         for fact in store.facts:
-            texts = () if store.spec.private else free_texts(fact)
-            suspect = [text for text in texts if secrets_in(text, {})]
-            if found := [s for text in suspect for s in secrets_in(text, snapshot.marks)]:
+            suspect = not store.spec.private and secrets_in_record(fact, {})
+            if suspect and (found := secrets_in_record(fact, snapshot.marks)):
                 why = f"it holds what looks like {found[0].what}"
                 left_out.append(LeftOut(f"fact {fact.id}", why))
             else:

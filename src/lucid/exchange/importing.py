@@ -13,8 +13,8 @@ from lucid.changes.apply import apply
 from lucid.changes.guards import check_text, clean_text
 from lucid.changes.rendering import rendered
 from lucid.exchange.lead_ins import standalone_text, without_lead_ins
-from lucid.exchange.parcel import Incoming, LeftOut, Parcel
-from lucid.exchange.records import free_texts
+from lucid.exchange.parcel import Incoming, LeftOut, Parcel, is_personal
+from lucid.exchange.records import secrets_in_record
 from lucid.exchange.skill_folders import by_skill, conforming, flat_names
 from lucid.model import (
     Change,
@@ -33,6 +33,7 @@ from lucid.model import (
 )
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Request
+from lucid.storage.audience import can_archive
 from lucid.storage.catalog import skills_among
 from lucid.storage.folder import CATEGORY_FILE, SKILL_FILE, is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
@@ -62,8 +63,7 @@ def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: s
     arriving = []
     for item in _new(list(without_lead_ins(parcel.facts, left_out)), snapshot, store, left_out):
         private = snapshot.stores[item.fact.store].spec.private
-        texts = () if private else free_texts(item.fact)
-        secrets = [secret for text in texts for secret in secrets_in(text, snapshot.marks)]
+        secrets = [] if private else secrets_in_record(item.fact, snapshot.marks)
         if secrets and not item.not_secret:
             why = f"it holds what looks like {secrets[0].what}: `--store PRIVATE` takes it"
             left_out.append(LeftOut(item.where, why))
@@ -124,9 +124,15 @@ def _new(
 
 def _store_for(item: Incoming, snapshot: Snapshot, chosen: str) -> str:
     own = snapshot.stores.get(item.fact.store)
+    if item.personal and own and not is_personal(own.spec):
+        own = None  # a file of one person's notes is called MEMORY where it is the only one
     if item.private or (own and own.spec.private):
         return own.spec.name if own and own.spec.private else "PRIVATE"
-    return chosen or (own.spec.name if own else _OVERFLOW if item.recalled else "MEMORY")
+    if chosen or own:
+        return chosen or item.fact.store
+    if item.personal:
+        return "USER"  # MEMORY may be a file that a team shares
+    return _OVERFLOW if item.recalled else "MEMORY"
 
 
 def _refusal(fact: Fact, snapshot: Snapshot) -> str:
@@ -153,8 +159,8 @@ def _placed(
         fitting = _within_limit({at: facts[at] for at in wanting[name]}, name, snapshot)
         fitting = fitting[: _within_caps([facts[at] for at in fitting], name, snapshot, settings)]
         for at in sorted(set(wanting[name]) - set(fitting)):
+            stuck = not can_archive(facts[at], settings)
             fact = replace(facts.pop(at), store=_OVERFLOW)
-            stuck = name == _OVERFLOW or snapshot.stores[name].spec.private
             if why := f"{name} has no room for it" if stuck else _refusal(fact, snapshot):
                 left_out.append(LeftOut(items[at].where, why))
             else:

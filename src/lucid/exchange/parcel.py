@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lucid.model import Blob, Fact
+from lucid.model import Blob, Fact, StoreSpec
+
+
+def is_personal(spec: StoreSpec) -> bool:
+    """Say whether a store is one person's notes on a project, which their team does not get."""
+    return (spec.location or spec.path).endswith(".local.md")
 
 
 class Incoming(NamedTuple):
@@ -12,6 +17,7 @@ class Incoming(NamedTuple):
     private: bool = False
     recalled: bool = False  # it was in a store that is only searched
     not_secret: bool = False  # a person said that what looks like a credential in it is none
+    personal: bool = False  # see `is_personal`
     user: str = ""  # whose memory it is, in a source that keeps those of several people
 
 

@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from lucid.exchange.lead_ins import introduction
-from lucid.exchange.parcel import Incoming, LeftOut, Page, Parcel
+from lucid.exchange.parcel import Incoming, LeftOut, Page, Parcel, is_personal
 from lucid.model import KINDS, Fact, LucidError, StoreSpec
 from lucid.storage.formats.context import label_of
 from lucid.storage.formats.outline import as_topic
 from lucid.storage.metadata import DEFAULTS
 from lucid.storage.tables import unknown
+from lucid.text.credentials import secrets_in, secrets_in_fact
+from lucid.text.secrets import Secret
 
 _LISTS = ("results", "memories", "facts")
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
@@ -21,6 +23,7 @@ _DECODER = json.JSONDecoder()
 
 def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
     record = {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS)}
+    record |= {"personal": True} if is_personal(spec) else {}
     if opening := introduction(fact):
         record["lead_in"] = opening
     flags = {"private": spec.private, "recalled": not spec.always, "not_secret": not_secret}
@@ -34,10 +37,11 @@ def is_export(data: bytes) -> bool:
     return not data.strip() or re.match(rb'\{"id": "\w+", "store": ', data) is not None
 
 
-def free_texts(fact: Fact) -> Iterator[str]:
-    """The fields of a record that could hold a credential."""
+def secrets_in_record(fact: Fact, marks: Mapping[str, str]) -> list[Secret]:
+    """Return the credentials in a fact's text and in the labels that its record carries."""
     labels = (introduction(fact), fact.topic, fact.source, fact.session, *fact.supersedes)
-    return filter(None, (fact.text, *labels))
+    in_labels = (secret for label in labels if label for secret in secrets_in(label, marks))
+    return [*secrets_in_fact(fact, marks), *in_labels]
 
 
 def read_records(content: str, name: str) -> Parcel:
@@ -133,6 +137,7 @@ def _incoming(record: Any, where: str) -> Incoming:
             private=_value(record, "private", bool, False),
             recalled=_value(record, "recalled", bool, False),
             not_secret=_value(record, "not_secret", bool, False),
+            personal=_value(record, "personal", bool, False),
             user=_user(record),
         )
     except LucidError as error:

@@ -7,23 +7,24 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
-from lucid.exchange.parcel import Incoming, LeftOut, Parcel
+from lucid.exchange.parcel import Incoming, LeftOut, Parcel, is_personal
 from lucid.exchange.records import read_records
 from lucid.exchange.skill_folders import read_skills
+from lucid.history.workspace import Workspace
 from lucid.model import Fact, LucidError, Store, StoreSpec, not_secret_mark
 from lucid.storage.disk import decode, unix_newlines
 from lucid.storage.finding import OWN_FOLDER, root_in
-from lucid.storage.folder import SETTINGS_FILE, SKILL_FILE, Folder
+from lucid.storage.folder import SKILL_FILE, Folder
 from lucid.storage.formats.claude import Topic, index_of, path_of
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
 from lucid.storage.formats.outline import Block, outline_of
 from lucid.storage.formats.topic_file import TopicFile
-from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks
+from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.reading import StoreReader, draft_of
 from lucid.storage.recognising import has_topic_files, is_delimited, is_topic_file, recognise
 from lucid.storage.reconcile import reconcile
 from lucid.storage.settings import parse_settings
-from lucid.text.secrets import find_secrets
+from lucid.text.credentials import secrets_in_fact
 
 EXPORTED_FACTS = "facts.jsonl"
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -52,16 +53,16 @@ def _folder(folder: Path) -> Parcel:
     if (folder / SKILL_FILE).is_file():
         return read_skills(folder)
     if root := root_in(folder):
-        check_version(Folder(root, {}))
-        return _memory(root, Folder(root, {}).read(SETTINGS_FILE) or b"")
+        workspace = Workspace(root)
+        return _memory(workspace.settings.stores, workspace.folder)
     if (folder / EXPORTED_FACTS).is_file():
         return _file(folder / EXPORTED_FACTS).extend(read_skills(folder / "skills"))
     if found := recognise(folder):
         root = folder / OWN_FOLDER if found.in_project else folder
-        parcel = _memory(root, found.settings.encode())
+        parcel = _unadopted_memory(root, found.settings.encode())
         return parcel.extend(read_skills(folder / ".claude/skills")) if found.in_project else parcel
     if (folder / "memories").is_dir():
-        return _memory(folder, b"hermes = false")
+        return _unadopted_memory(folder, b"hermes = false")
     if (skills := read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)).files:
         return skills
     for file in sorted(folder.iterdir()):
@@ -83,10 +84,14 @@ def _pages(file: Path) -> Parcel | None:
     return None
 
 
-def _memory(root: Path, settings: bytes) -> Parcel:
-    """A brain, or a folder that would be one with these settings."""
+def _unadopted_memory(root: Path, settings: bytes) -> Parcel:
+    """Read a folder that would be a brain with these settings."""
     specs = parse_settings(root, settings).stores
-    folder = Folder(root, specs)
+    return _memory(specs, Folder(root, specs))
+
+
+def _memory(specs: Mapping[str, StoreSpec], folder: Folder) -> Parcel:
+    root = folder.root
     public = {name: spec for name, spec in specs.items() if not spec.private}
     stores = StoreReader(public).read(folder, lambda drafts: reconcile(drafts, {}))
     marks = parse_marks(folder.read(MARKS_FILE) or b"")
@@ -173,9 +178,17 @@ def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
         places = [f"{name}, fact {number}" for number in range(1, len(store.facts) + 1)]
     facts = []
     for fact, where in zip(store.facts, places, strict=True):
-        secrets = find_secrets(fact.text) if marks else []
+        secrets = secrets_in_fact(fact, {}) if marks else []
         vouched = bool(secrets) and all(not_secret_mark(s.value) in marks for s in secrets)
-        facts.append(Incoming(fact, where, recalled=not spec.always, not_secret=vouched))
+        facts.append(
+            Incoming(
+                fact,
+                where,
+                recalled=not spec.always,
+                not_secret=vouched,
+                personal=is_personal(spec),
+            )
+        )
     return Parcel(facts).extend(parcel)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from lucid.model import MAX_SKILL_BYTES, Blob, Skill
 from lucid.storage.folder import SKILL_FILE, Folder, signature
 from lucid.storage.local import Local
+from lucid.storage.scan_cache import rules_version
 
-_VERSION = "2:"  # raise it when headers are read anew, so that cached rows lapse
 _SETTLED_SECONDS = 2  # file times are coarse: a change just after another may not show in them
 
 
@@ -30,8 +30,9 @@ class Catalog:
         self._stamps, places = None, list[str]()
         known = self._known or self._local.cached("skills") or {}
         found = {}
+        version = rules_version()  # a description is cached with its credentials masked
         for path, linked in self._folder.skill_files(headers_only=True, looked_at=places):
-            state = self._state(path, linked)
+            state = version + self._state(path, linked)
             row = known.get(path)
             found[path] = row if row and row[0] == state else [state, *self._read(path, linked)]
         if found != known:
@@ -49,7 +50,7 @@ class Catalog:
     def _state(self, path: str, linked: bool) -> str:
         full = f"{self._folder.root}/{path}"
         try:
-            return _VERSION + signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
+            return signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
         except OSError:
             return ""
 

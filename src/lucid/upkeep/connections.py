@@ -60,9 +60,9 @@ def _command(brain: Opened, *arguments: str) -> list[str]:
     return [*program, "--brain", str(brain.root), *arguments]
 
 
-def mcp_server(brain: Opened, harness: str | None) -> dict[str, Any]:
-    """How a client starts Lucid's server. With no harness, the client's folder picks one."""
-    choice = ("--harness", harness) if harness else ("--by-folder",)
+def mcp_server(brain: Opened, harness: str | None, by_folder: bool = False) -> dict[str, Any]:
+    """Return how a client starts Lucid's server. `by_folder` is for one that works in projects."""
+    choice = [*(("--harness", harness) if harness else ()), *["--by-folder"] * by_folder]
     program, *arguments = _command(brain, "serve", *choice)
     return {"command": program, "args": arguments}
 
@@ -102,7 +102,7 @@ def claude_code_connection(
     hooks: dict[str, dict[str, Any]] = {"SessionStart": hook, "UserPromptSubmit": hook}
     if extract:
         hooks["SessionEnd"] = {**hook, "timeout": _EXTRACTION_SECONDS}
-    server = mcp_server(brain, harness) if has_mcp() else None
+    server = mcp_server(brain, harness, by_folder=True) if has_mcp() else None
     settings, servers = _claude_code_edits(hooks, server)
 
     def check() -> str:
