@@ -78,6 +78,15 @@ class Brain:
     def settings(self) -> Settings:
         return self.workspace.settings
 
+    def allow(self, *stores: str) -> list[str]:
+        """Let the brain reach the outside files that came in its settings, and return them.
+
+        With no `stores`, allow those of every store, and the links that git brought.
+        """
+        from lucid.changes.permission import allow
+
+        return allow(self.root, stores)
+
     def snapshot(self, rev: str | None = None) -> Snapshot:
         """The working folder, or a commit or branch."""
         return self.workspace.load(self.history.find(rev).rev if rev else None)

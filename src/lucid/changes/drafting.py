@@ -1,9 +1,10 @@
 """Working out all that a write will do, before any of it is done."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from lucid.changes import exposure, guards
+from lucid.changes import exposure, guards, store_files
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, halves_in
 from lucid.changes.moves import emptied_links, folder_moves, is_within
@@ -12,6 +13,9 @@ from lucid.changes.outside import Outside
 from lucid.changes.rendering import content_writes, differing, record_files, rendered
 from lucid.changes.stamps import OUTSIDE, decided_by_person, stamped
 from lucid.changes.steps import Write
+from lucid.changes.store_files import INIT_ACTION as INIT_ACTION
+from lucid.changes.store_files import OUTSIDE_ACTION as OUTSIDE_ACTION
+from lucid.changes.store_paths import retired_files
 from lucid.changes.summary import commit_for
 from lucid.changes.withhold import publishable
 from lucid.history.commits import Commit, commit_stream
@@ -19,10 +23,10 @@ from lucid.history.refs import changed_paths
 from lucid.history.repository import Landing
 from lucid.history.workspace import Workspace
 from lucid.model import Author, Blob, Change, LucidError, Operation, Snapshot
+from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.registry import format_of
 
-INIT_ACTION = "init"
-OUTSIDE_ACTION = "outside"
+_PROJECT = Author("project")
 
 
 class Intent(NamedTuple):
@@ -54,6 +58,8 @@ class Draft(NamedTuple):
 
 
 def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Intent) -> Draft:
+    if intent.from_git:
+        change = store_files.sparing_files(workspace, change, seen.work)
     paths = [edit.path for edit in file_edits(change)]
     result, final = _checked_result(workspace, seen, change, intent)
     happened = diff(seen.work, result, paths)
@@ -74,7 +80,8 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
     commits = [(commit, public)]
     if diff(seen.committed, seen.public, seen.paths):
         commits.insert(0, (_outside_commit(seen, seen.public), seen.public))
-    landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}])
+    restored_files = store_files.moved_back(workspace, seen, result)
+    landing, records = _landing(workspace, seen, commits, [*{*paths, *seen.paths}], restored_files)
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
     notes = tuple(notes_on(happened, seen.work, result, workspace))
     notes += tuple(exposure.audience_notes(happened, seen.work, workspace.settings))
@@ -109,6 +116,7 @@ def _checked_result(
             )
     if intent.tombstones and not author.agent:
         result = apply(result, tuple(decided_by_person(happened, result)))[0]
+    result = store_files.with_files_kept(workspace, work, result)
     return rendered(result, work), bool(lost)
 
 
@@ -121,18 +129,27 @@ def draft_commit(
     workspace: Workspace, seen: Outside, choose: Callable[[Outside], Snapshot], intent: Intent
 ) -> Draft:
     public = choose(seen)
+    if public is not seen.public and public.files.get(SETTINGS_FILE) == seen.public.files.get(
+        SETTINGS_FILE
+    ):
+        # A store's declaration takes its facts along, or they would be left as edits to discard.
+        declared = {n: seen.public.stores[n] for n in workspace.stores_declared_since(seen.rev)}
+        public = replace(public, stores={**public.stores, **declared})
     commit = _outside_commit(seen, public)
     if intent.action != OUTSIDE_ACTION:
         name = intent.author.name if intent.author else workspace.require_repository().identity[0]
         commit = commit._replace(
             action=intent.action, summary=intent.summary, author=name, date=intent.date
         )
-    landing, records = _landing(workspace, seen, [(commit, public)], seen.paths)
+    change = diff(seen.committed, public, seen.paths)
+    commits = [(commit, public)]
+    if not change and intent.action == OUTSIDE_ACTION and seen.landed is not seen.committed:
+        commit, commits = _project_commit(seen), []
+    landing, records = _landing(workspace, seen, commits, seen.paths)
     if intent.action == OUTSIDE_ACTION and public is not seen.public:
         # Records that came with the edits, as from a backup, still describe those that are left.
         revision = workspace.require_repository().at(seen.rev or None)
         records = [write for write in records if write.before == revision.blob(write.path)]
-    change = diff(seen.committed, public, seen.paths)
     if not landing.paths:
         landing = landing._replace(stream=b"")
     return Draft(records, {}, landing, public, change, commit.summary)
@@ -142,7 +159,9 @@ def draft_checkout(
     workspace: Workspace, seen: Outside, change: Change, branch: str, rev: str
 ) -> Draft:
     repository, target = workspace.require_repository(), workspace.load(rev)
-    result = rendered(_applied(seen.work, change, force=False), seen.work)
+    change = store_files.sparing_files(workspace, change, seen.work)
+    result = _applied(seen.work, change, force=False)
+    result = rendered(store_files.with_files_kept(workspace, seen.work, result), seen.work)
     happened = diff(seen.work, result, [edit.path for edit in file_edits(change)])
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
     records = differing(record_files(target), workspace.folder.read)
@@ -176,6 +195,12 @@ def _outside_commit(seen: Outside, public: Snapshot) -> Commit:
     return commit_for(diff(seen.committed, public, seen.paths), public, OUTSIDE_ACTION, OUTSIDE)
 
 
+def _project_commit(seen: Outside) -> Commit:
+    change = diff(seen.landed, seen.committed, ())
+    commit = commit_for(change, seen.committed, OUTSIDE_ACTION, _PROJECT)
+    return commit._replace(summary="Follow the project's own git")
+
+
 def _disk_changes(
     workspace: Workspace, work: Snapshot, result: Snapshot, happened: Change
 ) -> tuple[list[Write], dict[str, str]]:
@@ -185,7 +210,9 @@ def _disk_changes(
     handled = {*moves, *moves.values(), *links}
     paths = (edit.path for edit in file_edits(happened) if not is_within(edit.path, handled))
     unlinked = (Write(link.rstrip("/"), None, None) for link in links)
-    return [*content_writes(work, result, paths), *unlinked], moves
+    let_go = store_files.let_go(workspace, work, result)
+    writes = (write for write in content_writes(work, result, paths) if write.store not in let_go)
+    return [*writes, *unlinked], moves
 
 
 def _landing(
@@ -193,10 +220,16 @@ def _landing(
     seen: Outside,
     commits: Sequence[tuple[Commit, Snapshot]],
     paths: Sequence[str],
+    restored: Mapping[str, Blob | None] = {},
 ) -> tuple[Landing, list[Write]]:
-    """The commits in order, and the writes that give `.lucid/` the last one's records."""
+    """Return the commits in order, and the writes that give `.lucid/` the last one's records.
+
+    The last commit also gets the `restored` files, whatever its snapshot holds.
+    """
     repository = workspace.require_repository()
-    revision, previous = repository.at(seen.rev or None), seen.committed
+    revision, previous = repository.at(seen.rev or None), seen.landed
+    if seen.landed is not seen.committed:
+        commits = [(_project_commit(seen), seen.committed), *commits]
     records: dict[str, bytes | None] = {}
     contents: list[tuple[Commit, dict[str, Blob | None]]] = []
     for commit, snapshot in commits:
@@ -204,8 +237,16 @@ def _landing(
         old_record = known.get if known else revision.read
         writes = [*content_writes(previous, snapshot, paths), *differing(records, old_record)]
         parents = ("" if contents else seen.rev, *commit.parents[1:])
-        contents.append((commit._replace(parents=parents), {w.path: w.after for w in writes}))
+        files = {write.path: write.after for write in writes}
+        if SETTINGS_FILE in files:  # A store whose path has changed takes its old file out of git.
+            files = dict.fromkeys(retired_files(workspace, seen.rev)) | files
+        contents.append(
+            (commit._replace(parents=parents, clone=repository.ensure_clone_id()), files)
+        )
         previous = snapshot
+    contents[-1][1].update(restored)
+    for path in restored.keys() & records.keys():
+        records[path] = revision.read(path)
     branch = repository.branch() or ""
     stream = commit_stream(branch, repository.identity[1], contents)
     touched = tuple({path for _, files in contents for path in files})

@@ -8,9 +8,8 @@ from lucid.changes.steps import Step
 from lucid.history.repository import Landing
 from lucid.model import Change, LucidError
 from lucid.storage.disk import read_if_there, write_atomically
+from lucid.storage.local import JOURNAL as JOURNAL
 from lucid.storage.local import Local
-
-JOURNAL = "journal"
 
 
 class Journal(NamedTuple):

@@ -5,19 +5,30 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lucid.changes.apply import MEANING, apply
-from lucid.changes.diff import diff
+from lucid.changes.diff import diff, fact_edits, halves_in
 from lucid.changes.stamps import noticed
 from lucid.changes.withhold import publishable
+from lucid.history.project_versions import as_project_left
 from lucid.history.workspace import Workspace
-from lucid.model import Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    FileEdit,
+    MarkEdit,
+    Reshape,
+    Snapshot,
+    tombstone_mark,
+)
 
 
 class Outside(NamedTuple):
     rev: str
-    committed: Snapshot
+    committed: Snapshot  # with what a project's own git has done to its files since
     work: Snapshot  # with the outside edits dated
     public: Snapshot  # `work` as git may hold it
     paths: list[str]  # the files that were looked at
+    landed: Snapshot  # the last commit as it is
 
     @property
     def edits(self) -> Change:
@@ -57,9 +68,13 @@ def _matters(operation: object) -> bool:
 def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Outside:
     """Compare the stores, and the files at `paths` (by default all), with the last commit."""
     rev = workspace.head()
-    committed, work = workspace.load(rev), workspace.load()
+    landed, work = workspace.load(rev), workspace.load()
+    committed = landed
     if rev:  # before the first commit, nothing is known about when a fact was written
-        work = apply(work, tuple(noticed(diff(committed, work, ()), work, workspace.folder)))[0]
+        declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file
+        committed, work = _following_projects(workspace, landed, work)
+        edits = halves_in(diff(committed, work, ()), work.stores.keys() - declared)
+        work = apply(work, tuple(noticed(edits, work, workspace.folder)))[0]
     # Listing leaves out what a brain does not hold, such as a support file that is now a link.
     held = set(work.files) if paths is None else work.files
     looked_at = [
@@ -69,4 +84,19 @@ def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Ou
     ]
     if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
         work = replace(work, marks=committed.marks)  # the last commit stands in for lost records
-    return Outside(rev, committed, work, publishable(work, committed, looked_at), looked_at)
+    public = publishable(work, committed, looked_at)
+    return Outside(rev, committed, work, public, looked_at, landed)
+
+
+def _following_projects(
+    workspace: Workspace, landed: Snapshot, work: Snapshot
+) -> tuple[Snapshot, Snapshot]:
+    """Return the last commit and the working folder, once a project's own moves are accepted."""
+    followed = as_project_left(workspace, landed, work)
+    if followed is landed:
+        return landed, work
+    edits = fact_edits(diff(landed, followed, ()))
+    workspace.keep_labels(edit.before for edit in edits if edit.before)
+    # A text that a branch or a pull brings has not been written back.
+    wanted = tuple(MarkEdit(tombstone_mark(edit.after.text), None) for edit in edits if edit.after)
+    return publishable(apply(followed, wanted)[0], landed, ()), apply(work, wanted)[0]

@@ -11,13 +11,18 @@ from lucid.changes.drafting import Draft, Intent, draft_checkout, draft_commit, 
 from lucid.changes.moves import with_whole_skills
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.recovery import recover
+from lucid.history.confinement import refuse_links
 from lucid.history.home import ignore_all_else
+from lucid.history.provenance import arrived_skill_links
 from lucid.history.repository import Repository
 from lucid.history.workspace import Workspace
 from lucid.model import Author, Change, LucidError, Snapshot, StoreSpec
 from lucid.storage import keys
 from lucid.storage.disk import describe_failure
+from lucid.storage.folder import SETTINGS_FILE
+from lucid.storage.local import LOCK
 from lucid.storage.locks import locked
+from lucid.storage.permissions import Permissions
 
 Plan = Change | Callable[[Snapshot], Change]
 _ATTEMPTS = 5
@@ -45,9 +50,12 @@ class Writer:
                 return
             try:
                 specs = self.workspace.settings.stores.values()
-                with locked(self.workspace.local.ensure() / "lock"):
+                with locked(self.workspace.local.ensure() / LOCK):
                     self._held = repository = self.workspace.repository or self._new_repository()
                     self.workspace.was_written = True
+                    root = self.workspace.root
+                    refuse_links(root, arrived_skill_links(root, repository))
+                    Permissions(root).record({})  # what git brings from now on is asked about
                     recover(self.workspace, repository)
                     repository.writable_branch()
                     ignore_all_else(repository, specs)
@@ -104,13 +112,15 @@ class Writer:
             change = plan(planned_on) if callable(plan) else plan
             names |= stores_of(change)
             notes = _ensure_key(change, planned_on)
-            with stores_locked(self.workspace, names) as unlock:
+            with stores_locked(self.workspace, names - self.workspace.closed.keys()) as unlock:
                 if callable(plan) and _moved_on(planned_on, now := self.workspace.load()):
                     change = plan(now)
                     if not stores_of(change) <= names:
                         continue
                 change = with_whole_skills(change, planned_on.files)
                 paths = {edit.path for edit in file_edits(change)}
+                if self.workspace.stores_declared_since(self.workspace.head()):
+                    paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
                 seen = look_outside(self.workspace, paths if repository.head() else None)
                 if outcome := self._carry_out(repository, draft(change, seen), unlock):
                     return outcome._replace(notes=(*notes, *outcome.notes))

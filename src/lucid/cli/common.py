@@ -28,8 +28,7 @@ def brain_option() -> str | None:
 def open_brain() -> Brain:
     """Open the command's brain. If it is not obvious which that is, a write will name it."""
     brain = Brain.open(brain_option())
-    if not (named_folder(brain_option()) or _is_at_hand(brain.root)):
-        click.get_current_context().call_on_close(partial(_name_if_written, brain))
+    click.get_current_context().call_on_close(partial(_say_where, brain, brain_option()))
     return brain
 
 
@@ -40,11 +39,19 @@ def _is_at_hand(root: Path) -> bool:
     return is_inside and checkout_of(here) in (checkout_of(root), checkout_of(root.parent))
 
 
-def _name_if_written(brain: Brain) -> None:
-    if brain.workspace.was_written:
-        from lucid.cli.output import say
+def _say_where(brain: Brain, given: str | None) -> None:
+    """Name the brain that was written, and the stores that a command went without."""
+    from lucid.cli.output import say
 
-        say(f"In the brain {brain.root}")
+    workspace = brain.workspace
+    if workspace.was_written:
+        with suppress(LucidError):
+            _ = brain.settings  # a sync may have brought new ones
+        if not (named_folder(given) or _is_at_hand(brain.root)):
+            say(f"In the brain {brain.root}")
+    if sys.exc_info()[1] is None:  # a failure has named its own cause
+        for reason in workspace.closed.values():
+            say(f"lucid: {reason}")
 
 
 def has_terminal() -> bool:

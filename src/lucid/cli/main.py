@@ -11,7 +11,7 @@ from lucid.model import LucidError
 
 # Each command's module in lucid.cli, in the order that --help lists them.
 COMMANDS = {
-    "starting": ("demo", "init", "model", "completion"),
+    "starting": ("demo", "init", "allow", "model", "completion"),
     "facts": ("list", "search", "show", "add", "edit", "move", "split", "rm"),
     "review": ("dream", "accept", "reject"),
     "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),

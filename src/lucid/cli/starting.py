@@ -8,7 +8,7 @@ from lucid.brain import Brain
 from lucid.cli.common import brain_option, has_terminal, json_option
 from lucid.cli.output import fail, print_json, say
 from lucid.model import LucidError
-from lucid.storage.finding import NoBrainError, named_folder
+from lucid.storage.finding import NoBrainError, find_brain, named_folder
 
 
 def open_workbench(given: str | None) -> None:
@@ -75,6 +75,17 @@ def init(folder: str | None, as_json: bool) -> None:
     for line in (outcome.summary, *outcome.notes):
         say(line)
     _get_model()
+
+
+@click.command()
+@click.argument("stores", metavar="[STORE]...", nargs=-1)
+def allow(stores: tuple[str, ...]) -> None:
+    """Let the brain use outside files that its settings or links name: all, or those stores'."""
+    opened = Brain(find_brain(brain_option())).allow(*stores)
+    for place in opened:
+        say(f"Allowed {place}")
+    if not opened:
+        say("Nothing to allow")
 
 
 @click.group()

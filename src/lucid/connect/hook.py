@@ -83,7 +83,8 @@ def _answer(
             raise
         told = injector.at_prompt("")  # the constraints do not depend on recall
         told = told._replace(notices=[*told.notices, f"recall failed: {_cause(error)}"])
-    return _reply(name, told.text, *told.notices)
+    closed = brain.workspace.closed.values() if name == _START else ()
+    return _reply(name, told.text, *told.notices, *closed)
 
 
 def _extract(brain: Brain, harness: Harness, session: str, event: dict[str, str]) -> list[str]:

@@ -2,27 +2,31 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from operator import is_
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.model import LucidError, Settings, Skill, Snapshot, Store, StoreSpec
+from lucid.history.confinement import confine
+from lucid.model import Fact, LucidError, Settings, Skill, Snapshot, Store, StoreSpec, digest
 from lucid.storage.catalog import Catalog
 from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.hermes import CONFIG_FILE
 from lucid.storage.local import Local, VanishedError
 from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
+from lucid.storage.permissions import PERMISSIONS_FILE
 from lucid.storage.reading import Draft, StoreReader, draft_of
-from lucid.storage.settings import parse_settings
+from lucid.storage.settings import parse_settings, place_of
 
 if TYPE_CHECKING:
     from lucid.history.commits import Commit
     from lucid.history.repository import Repository
 
 GIT_DIRS = (".lucid/git", ".git")
+_PERMISSIONS = f".lucid/local/{PERMISSIONS_FILE}"
+_AWAY = "labels-on-other-branches"
 
 
 class Workspace:
@@ -30,7 +34,8 @@ class Workspace:
 
     def __init__(self, root: Path, undeclared: Mapping[str, StoreSpec] | None = None) -> None:
         """`undeclared` are stores to read as well as those in `lucid.toml`."""
-        self.root, self._undeclared = root, undeclared or {}
+        self.root, self.incoming = root, undeclared or {}
+        self.closed: Mapping[str, str] = {}  # by store: why it may not be read or written
         self.local = Local(root)
         self.was_written = False  # whether a write has begun through this object
         self.folder = Folder(root, {})
@@ -44,17 +49,25 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         check_version(self.folder)
-        data, config = self.folder.read(SETTINGS_FILE), self._signature(CONFIG_FILE)
-        if data is None:
+        if (data := self.folder.read(SETTINGS_FILE)) is None:
             raise VanishedError(self.root)
-        if (data, config) != self._settings_source:
-            settings = parse_settings(self.root, data)
-            settings = settings._replace(stores={**settings.stores, **self._undeclared})
-            if settings.stores != self._settings.stores:
-                self.folder = Folder(self.root, settings.stores)
-                self.reader, self._reconciled = StoreReader(settings.stores), None
-            self._settings, self._settings_source = settings, (data, config)
+        source = (data, self._signature(CONFIG_FILE), self._signature(_PERMISSIONS))
+        if source != self._settings_source:
+            self._use(parse_settings(self.root, data))
+            self._settings_source = source
         return self._settings
+
+    def _use(self, settings: Settings) -> None:
+        closed = confine(self.root, settings.stores, self.incoming)
+        stores = {**settings.stores, **self.incoming}
+        if (stores, closed) != (self._settings.stores, self.closed):
+            self.folder, self.closed = Folder(self.root, stores, closed), closed
+            self.reader, self._reconciled = StoreReader(stores), None
+        harnesses = {
+            name: harness._replace(reads=tuple(n for n in harness.reads if n not in closed))
+            for name, harness in settings.harnesses.items()
+        }
+        self._settings = settings._replace(stores=stores, harnesses=harnesses)
 
     def _signature(self, path: str) -> str:
         with suppress(OSError):
@@ -107,18 +120,39 @@ class Workspace:
 
     def stores_dropped_since(self, rev: str) -> dict[str, StoreSpec]:
         """Those that the commit's `lucid.toml` declares, and today's does not under any name."""
-        today = self.settings.stores
+        today, then = self.settings.stores, self._other_stores_at(rev)
+        places = set(map(place_of, today.values()))
+        return {
+            n: spec for n, spec in then.items() if n not in today and place_of(spec) not in places
+        }
+
+    def stores_declared_since(self, rev: str) -> set[str]:
+        """Return the stores whose files the commit's `lucid.toml` did not name."""
+        places = set(map(place_of, self._other_stores_at(rev).values()))
+        return {
+            n for n, spec in self.settings.stores.items() if places and place_of(spec) not in places
+        }
+
+    def _other_stores_at(self, rev: str) -> Mapping[str, StoreSpec]:
+        """Return a commit's stores; none if its settings are today's, or cannot be read."""
         data = self.repository.at(rev or None).read(SETTINGS_FILE) if self.repository else None
-        if data in (None, self.folder.read(SETTINGS_FILE)):
-            return {}
-        places = {spec.location or spec.path for spec in today.values()}
         with suppress(LucidError):
-            return {
-                name: spec
-                for name, spec in parse_settings(self.root, data or b"").stores.items()
-                if name not in today and (spec.location or spec.path) not in places
-            }
+            if data is not None and data != self.folder.read(SETTINGS_FILE):
+                return parse_settings(self.root, data).stores
         return {}
+
+    def keep_labels(self, facts: Iterable[Fact]) -> None:
+        """Keep the records of facts that left with a project's branch, for when they come back."""
+        known = self.local.cached(_AWAY) or {}
+        records = {f"{f.store} {digest(f.text)}": render_records([f]).decode() for f in facts}
+        if records.items() - known.items():
+            self.local.cache(_AWAY, known | records)
+
+    def _with_kept_labels(self, name: str, draft: Draft) -> Draft:
+        known = {} if draft.complete else self.local.cached(_AWAY) or {}
+        kept = "".join(line for key, line in known.items() if key.startswith(f"{name} "))
+        store = draft.store
+        return draft_of(store.spec, store.files, draft.metadata + kept.encode()) if kept else draft
 
     def head(self) -> str:
         """The last commit; "" before the first, which `load` takes for an empty brain."""
@@ -139,7 +173,7 @@ class Workspace:
         commits = "".join(
             self._signature(f"{git_dir}/{name}")
             for git_dir in GIT_DIRS
-            for name in ("HEAD", "refs/heads")
+            for name in ("HEAD", "refs/heads", "reftable/tables.list")
         )
         known = self._reconciled
         if known and known[0] == commits and all(map(is_, known[1], drafts.values())):
@@ -148,7 +182,8 @@ class Workspace:
         def metadata() -> dict[str, str]:
             from lucid.storage.reconcile import reconcile
 
-            stores = reconcile(drafts, self.load(self.head()).stores)
+            labelled = {n: self._with_kept_labels(n, draft) for n, draft in drafts.items()}
+            stores = reconcile(labelled, self.load(self.head()).stores)
             return {
                 name: render_records(store.facts).decode()
                 for name, store in stores.items()

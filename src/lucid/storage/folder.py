@@ -71,9 +71,15 @@ def signature(status: os.stat_result) -> str:
 
 
 class Folder:
-    def __init__(self, root: Path, stores: Mapping[str, StoreSpec]) -> None:
+    def __init__(
+        self, root: Path, stores: Mapping[str, StoreSpec], closed: Mapping[str, str] = {}
+    ) -> None:
+        """`closed` gives, by a store's name, the reason why its files may not be touched."""
         self.root = root
         self._elsewhere = {spec.path: spec.location for spec in stores.values() if spec.location}
+        self._closed = {stores[name].path: reason for name, reason in closed.items()}
+        # Whoever asks where a closed store is gets a harmless place inside the brain.
+        self._elsewhere |= {path: f"{root}/{OWN_FOLDER}/closed/{path}" for path in self._closed}
         self._blobs: dict[str, tuple[str, Blob]] = {}
 
     def locate(self, path: str) -> Path:
@@ -85,7 +91,12 @@ class Folder:
                 return outside + path.removeprefix(inside)
         return f"{self.root}/{path}"
 
+    def _check_open(self, path: str) -> None:
+        if path in self._closed:
+            raise LucidError(self._closed[path])
+
     def read(self, path: str) -> bytes | None:
+        self._check_open(path)
         try:
             status = os.stat(place := self._place(path))
             if not stat.S_ISREG(status.st_mode):
@@ -119,6 +130,7 @@ class Folder:
         return False
 
     def names(self, folder: str) -> list[str]:
+        self._check_open(folder)
         return [entry.name for entry in _entries(str(self.locate(folder))) if entry.is_file()]
 
     def blob(self, path: str) -> Blob | None:

@@ -11,6 +11,8 @@ from lucid.storage.disk import inherit_owner, make_folder, write_atomically
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
 
 CACHE = "cache"
+JOURNAL = "journal"
+LOCK = "lock"
 
 
 class VanishedError(LucidError):

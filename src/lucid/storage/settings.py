@@ -56,6 +56,7 @@ _BUILT_IN_STORES = (
 
 # Other agents take Markdown files in their folders for memories, so there the stores step aside.
 _ASIDE = ".lucid/stores"
+_RESERVED = re.compile(r"(?i)(\.git|skills|\.lucid/(git|local|facts|waiting))(/|$)")
 _READERS = {"AGENTS.md": "codex", "CLAUDE.md": "claude-code", "CLAUDE.local.md": "claude-code"}
 
 
@@ -87,6 +88,11 @@ def find_store(name: str, stores: Mapping[str, StoreSpec]) -> str:
 
 def file_name(spec: StoreSpec) -> str:
     return posixpath.basename(spec.path)
+
+
+def place_of(spec: StoreSpec) -> str:
+    """Return where the store is: its absolute path if that is outside the brain."""
+    return spec.location or spec.path
 
 
 def reader_of(spec: StoreSpec) -> str | None:
@@ -122,7 +128,7 @@ def _stores(root: Path, tables: dict[str, Any], limits: Mapping[str, int]) -> di
             stores[name] = stores[name]._replace(path=aside)
     owners: dict[str, str] = {}
     for spec in stores.values():
-        if (other := owners.setdefault(spec.location or spec.path, spec.name)) != spec.name:
+        if (other := owners.setdefault(place_of(spec), spec.name)) != spec.name:
             raise LucidError(f"stores {other} and {spec.name} have the same path")
     return stores
 
@@ -144,7 +150,7 @@ def _placed(root: Path, spec: StoreSpec, written: str, named: str | None) -> dic
         path = f".lucid/linked/{spec.name}/{full.name}"
         return {"format": store_format, "path": path, "location": str(full)}
     path = full.relative_to(root).as_posix()
-    if path in SINGLE_FILES or path.split("/")[0] in (".git", "skills"):
+    if path in SINGLE_FILES or _RESERVED.match(path):
         raise LucidError(f"stores.{spec.name}.path cannot be {written!r}, which has another use")
     return {"format": store_format, "path": path}
 

@@ -6,7 +6,9 @@ from lucid.storage.disk import make_folder, write_atomically
 from lucid.storage.finding import root_in
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, VERSION_FILE
 from lucid.storage.hermes import is_hermes_home
+from lucid.storage.local import LOCK, Local
 from lucid.storage.metadata import FORMAT_VERSION
+from lucid.storage.permissions import Permissions
 from lucid.storage.recognising import recognise
 
 _HERMES = """\
@@ -38,6 +40,8 @@ def write_first_files(folder: Path) -> Path:
     """Returns the brain's root: the folder itself or, in a project, its `.lucid`."""
     make_folder(folder)
     root = root_in(folder) or _start(folder)
+    if not Local(root).path(LOCK).exists():  # from now on, what is typed here is the user's own
+        Permissions(root).record({})
     if not (root / VERSION_FILE).exists():
         write_atomically(root / VERSION_FILE, b"%d\n" % FORMAT_VERSION)
     return root

@@ -67,11 +67,13 @@ class Branches:
 
     def switch(self, name: str) -> Outcome:
         """Outside edits are committed first, on the branch where they were made."""
-        writer = writer_for(self._writer, self._tip(name), name, self._workspace.head())
-        with writer.exclusive() as repository:
-            if repository.branch() == name:
+        wider = writer_for(self._writer, self._tip(name), name, self._workspace.head())
+        with self._writer.with_stores(wider.workspace.incoming) as writer:
+            if repository_of(self._workspace).branch() == name:
                 return Outcome(summary=f"On {name} already")
-            Timeline(writer).commit()
+            Timeline(
+                self._writer
+            ).commit()  # a store that only `name` declares is not this branch's
             check_withheld(writer.workspace, writer.workspace.head(), self._tip(name), name)
             return writer.check_out(name, self._tip(name))
 

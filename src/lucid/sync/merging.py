@@ -14,6 +14,7 @@ from lucid.history import refs
 from lucid.history.commits import Commit, commit_stream
 from lucid.history.home import is_store_file, store_patterns
 from lucid.history.repository import Landing, Repository
+from lucid.history.workspace import Workspace
 from lucid.model import (
     Change,
     Fact,
@@ -28,6 +29,7 @@ from lucid.model import (
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.keys import key_path
+from lucid.storage.metadata import metadata_path
 from lucid.sync.asking import asking
 from lucid.sync.merging_facts import FactMerge
 from lucid.sync.merging_files import MergeLines, merge_files
@@ -53,7 +55,9 @@ def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = 
         check_withheld(workspace, shared, side.rev, side.name)
         base, theirs = load_side(workspace, shared), load_side(workspace, side.rev)
         lines = partial(refs.merge_lines, repository.git)
-        _carry_other_files(repository, shared, side.rev, theirs)
+        passing = _only_passing_through(workspace, base)
+        _carry_other_files(repository, shared, side.rev, theirs, passing)
+        base, theirs = _without(base, passing), _without(theirs, passing)
         intent = intent._replace(
             replay=True, overfill=True, tombstones=False, merges=side.rev, even_if_empty=True
         )
@@ -70,6 +74,16 @@ def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = 
         except SecretError as error:
             raise SecretError(f"cannot take in {side.name}: {error}") from None
     return with_questions_noted(outcome)
+
+
+def _only_passing_through(workspace: Workspace, base: Snapshot) -> list[str]:
+    """Return the closed stores whose other version can be taken into git as it is."""
+    ours = workspace.load(workspace.head())
+    return [name for name in workspace.closed if ours.stores[name].files == base.stores[name].files]
+
+
+def _without(snapshot: Snapshot, names: Collection[str]) -> Snapshot:
+    return replace(snapshot, stores={n: s for n, s in snapshot.stores.items() if n not in names})
 
 
 def with_questions_noted(outcome: Outcome) -> Outcome:
@@ -175,20 +189,24 @@ def _marks(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Iterator[MarkEdi
             yield MarkEdit(key, theirs.marks.get(key))
 
 
-def _carry_other_files(repository: Repository, shared: str, rev: str, theirs: Snapshot) -> None:
-    """What someone committed there by hand stays in history, and never reaches this folder."""
-    patterns = store_patterns(store.spec for store in theirs.stores.values())
+def _carry_other_files(
+    repository: Repository, shared: str, rev: str, theirs: Snapshot, closed: Collection[str]
+) -> None:
+    """Commit the `closed` stores, and what someone committed by hand, without writing them here."""
+    patterns = store_patterns(store.spec for store in _without(theirs, closed).stores.values())
+    records = set(map(metadata_path, closed))
     head = repository.head() or ""
     old, ours, new = (repository.at(side or None) for side in (shared, head, rev))
     files = {
         path: new.blob(path)
         for path in refs.changed_paths(repository.git, shared, rev)
-        if not (is_brain_file(path) or is_store_file(path, patterns) or is_record(path))
+        if not (is_brain_file(path) or is_store_file(path, patterns))
+        and (path in records or not is_record(path))
         and ours.blob(path) == old.blob(path) != new.blob(path)
     }
     if files:
         name, email = repository.identity
-        commit = Commit("Carry over files that are no part of the brain", name, parents=(head,))
+        commit = Commit("Carry over files that this machine does not use", name, parents=(head,))
         branch = repository.writable_branch()
         repository.land(Landing(head, branch, commit_stream(branch, email, [(commit, files)]), ()))
         repository.settle(files)

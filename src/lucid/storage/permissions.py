@@ -1,0 +1,91 @@
+"""What a brain reaches outside its folder, and which of that this machine's user has allowed."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from lucid.model import StoreSpec
+from lucid.storage.checkouts import real_path
+from lucid.storage.folder import OWN_FOLDER, SINGLE_FILES
+from lucid.storage.local import Local
+
+PERMISSIONS_FILE = "permissions.json"
+# A project's brain exists to hold these, and they are no secret from those who share the project.
+_SHARED_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+
+def _top(root: Path) -> Path:
+    return root.parent if root.name == OWN_FOLDER else root
+
+
+def outside_place(root: Path, spec: StoreSpec) -> str | None:
+    """Return the place outside the brain that a store's settings name, if they name one.
+
+    A place in the brain's own project is relative, so that it is the same after a move.
+    """
+    if spec.location:
+        place = Path(spec.location)
+        if not place.is_relative_to(_top(root)):
+            return spec.location
+        return None if place.name in _SHARED_FILES else os.path.relpath(place, root)
+    # The user may link `memories` or a file anywhere. A path through another link is not theirs.
+    place = root / spec.path
+    if spec.path == "." or place.parent == root / "memories":
+        return None
+    folder = real_path(place.parent)
+    return None if folder.is_relative_to(real_path(root)) else str(folder / place.name)
+
+
+def outward_links(root: Path, specs: Iterable[StoreSpec]) -> list[Path]:
+    """Return the links out of the brain or its project among the stores and Lucid's own files."""
+    top = _top(root)
+    stores = [Path(spec.location or root / spec.path) for spec in specs]
+    files = [*stores, *(root / name for name in (*SINGLE_FILES, "skills"))]
+    own_folders = [root / OWN_FOLDER / name for name in ("", "facts", "waiting", "local")]
+    links = set()
+    for folder in (*own_folders, *stores):
+        with suppress(OSError), os.scandir(folder) as entries:
+            links |= {Path(entry.path) for entry in entries if entry.is_symlink()}
+    links |= set(filter(os.path.islink, {p for file in files for p in (file, *file.parents)}))
+    return sorted(link for link in links if top in link.parents and leads_out(root, link))
+
+
+def leads_out(root: Path, link: Path) -> bool:
+    """Return whether a link leads out of the brain, other than to its project's instructions."""
+    target, top = real_path(link), real_path(_top(root))
+    if target.is_relative_to(top) and target.suffix == ".md":
+        return False
+    return link == root or not target.is_relative_to(real_path(root))
+
+
+def link_place(root: Path, link: Path) -> str:
+    """Return the name under which a link is allowed, which changes with the link's target."""
+    return f"{os.path.relpath(link, root)} -> {real_path(link)}"
+
+
+class Permissions:
+    """For each outside place that has been met on this machine, whether the brain may reach it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._local = root, Local(root)
+
+    def read(self) -> dict[str, bool] | None:
+        """Return the decisions, or None if none were made in this copy of the brain."""
+        with suppress(ValueError):
+            match json.loads(self._local.read(PERMISSIONS_FILE) or b""):
+                case {"folder": folder, "places": dict(places)} if folder == self._folder_id():
+                    return places
+        return None
+
+    def record(self, decisions: Mapping[str, bool]) -> None:
+        known = self.read()
+        places = {**(known or {}), **decisions}
+        if places != known:
+            document = {"folder": self._folder_id(), "places": places}
+            self._local.write(PERMISSIONS_FILE, json.dumps(document).encode())
+
+    def _folder_id(self) -> int:
+        """Tie the file to this folder, so that one which came with a clone counts for nothing."""
+        return self._root.stat().st_ino
