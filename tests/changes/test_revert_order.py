@@ -31,17 +31,23 @@ def inherited(root, versions, outer):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_removals_reverted_in_any_order_give_the_old_order(tmp_path, seed):
+def test_removals_reverted_in_any_order_give_the_old_file(tmp_path, seed):
     chance = random.Random(seed)
     lines = [f"{n}. {step}\n" for n, step in enumerate(STEPS, 1)]
-    content = "".join(["# Rules\n\n## Release\n\n", *lines, "\n## Style\n\n- Tabs\n- No emoji\n"])
+    content = "".join(
+        [
+            "# Rules\n\n## Release\n\n",
+            *lines,
+            "\n## Style\n\n- Tabs\n\n```\nmake fmt\n```\n\n- No emoji\n",
+        ]
+    )
     (tmp_path / "AGENTS.md").write_text(content)
     brain = Brain.init(tmp_path)
     removed = chance.sample(brain.facts, chance.randint(3, 7))
     revs = [brain.edits.remove([fact.id]).rev for fact in removed]
     for rev in chance.sample(revs, len(revs)):
         brain.history.revert(rev)
-    assert (tmp_path / "AGENTS.md").read_text().split() == content.split()
+    assert (tmp_path / "AGENTS.md").read_text() == content
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

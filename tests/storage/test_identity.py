@@ -1,6 +1,7 @@
 """Which outside edits leave a fact its id and its labels, and which make a new fact."""
 
 import random
+from itertools import product
 
 import pytest
 
@@ -83,3 +84,11 @@ def test_deleting_one_of_two_identical_facts_leaves_the_other_its_labels(
     del facts[expiring], expected[expiring]
     write_store(brain.root, "MEMORY", facts)
     assert brain.facts == expected
+
+
+def test_a_mass_rewording_with_no_rare_word_follows_each_fact_past_a_removal(make_brain):
+    things = list(product(("red", "blue", "grey", "pink"), ("box", "bag", "tin", "jar"), range(4)))
+    brain = make_brain(MEMORY=["The {} {} is on shelf {}".format(*thing) for thing in things])
+    ids = [fact.id for fact in brain.facts]
+    write_store(brain.root, "MEMORY", ["Shelf {2} has the {0} {1}".format(*t) for t in things[9:]])
+    assert [fact.id for fact in brain.facts] == ids[9:]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lucid.changes.outside import look_outside
+from lucid.changes.line_ends import real_edits
 from lucid.changes.waiting import waiting_paths
 from lucid.history.workspace import Workspace
 from lucid.model import Change, Fact
@@ -18,7 +18,7 @@ class Status(NamedTuple):
 
 
 def status_of(workspace: Workspace) -> Status:
-    seen, repository = look_outside(workspace), workspace.repository
+    seen, repository = real_edits(workspace), workspace.repository
     pending = pending_writes(workspace.root, seen.work.marks) if workspace.settings.hermes else []
     return Status(
         repository.branch() if repository else None,

@@ -7,14 +7,15 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
 from lucid.changes.drafting import INIT_ACTION, OUTSIDE_ACTION, Intent
 from lucid.changes.fact_history import FactHistory
+from lucid.changes.line_ends import real_edits
 from lucid.changes.lineage import renamed, todays_ids
+from lucid.changes.old_layout import with_old_layout
 from lucid.changes.old_order import OldOrder
-from lucid.changes.outside import Outside, look_outside
+from lucid.changes.outside import Outside
 from lucid.changes.rendering import rendered
 from lucid.changes.store_paths import stores_moved_since
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.commits import Commit
-from lucid.history.home import converted_files
 from lucid.history.repository import Repository
 from lucid.model import (
     Change,
@@ -64,20 +65,7 @@ class Timeline:
         return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
 
     def uncommitted(self) -> Outside:
-        seen = look_outside(self._workspace)
-        repository = self._workspace.repository
-        if not repository or not (converted := converted_files(repository)):
-            return seen
-        # The line ends that git gave a new clone are nobody's edit.
-        stores = {
-            name: seen.public.stores[name] if store.files.keys() <= converted.keys() else store
-            for name, store in seen.committed.stores.items()
-            if store.files
-        }
-        return seen._replace(
-            committed=replace(seen.committed, stores={**seen.committed.stores, **stores}),
-            paths=[path for path in seen.paths if path not in converted],
-        )
+        return real_edits(self._workspace)
 
     def commit(self, only: Subjects = None) -> Outcome:
         """Commit outside edits."""
@@ -195,10 +183,14 @@ class Timeline:
                 reverts=commit.rev,
                 summary=_summary(commit, action, whole=len(change) == len(inverse)),
             )
-            outcome = writer.write(
-                lambda today: OldOrder(writer.workspace, commit, before).placed(change, today),
-                intent,
-            )
+
+            def plan(today: Snapshot) -> Change:
+                placed = OldOrder(writer.workspace, commit, before).placed(change, today)
+                if action != "revert":
+                    return placed
+                return with_old_layout(writer.workspace, commit, placed, today)
+
+            outcome = writer.write(plan, intent)
         if outcome.rev is None:
             raise LucidError("there is nothing to revert: the brain no longer has that change")
         return outcome

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lucid.text.words import fold, stem, words
 
-# The least likeness of a rewording. See docs/figures.md for how these were fitted.
+# The least likeness of a rewording. They were fitted to the histories of published memories.
 _IN_PLACE = 0.18
 _AT_END = 0.25  # Here a removal and an unrelated addition look the same as an edit.
 _EXPIRING = 0.3
@@ -26,6 +26,7 @@ _MOST_VALUE_WORDS = 4  # More than these after a label make a statement, and not
 # These bounds keep the work in proportion to the number of texts.
 _MOST_HOLDERS = 12  # A word that more old texts hold is no use for finding one of them.
 _MOST_CANDIDATES = 12
+_MOST_TO_NARROW = 1000
 _MOST_BYSTANDERS = 200
 
 _OWNER = re.compile(
@@ -83,7 +84,7 @@ def _needed(was: Wording, now: Wording) -> float:
     return _IN_PLACE if now.place else _AT_END
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**15)
 def _terms(text: str) -> frozenset[str]:
     """Return the stems of the words that can set a text apart."""
     return frozenset(map(stem, words(_BOILERPLATE.sub(" ", _OWNER.sub(" ", text)))))
@@ -128,27 +129,39 @@ def _candidates(old: Sequence[Wording], new: Sequence[Wording]) -> Iterator[tupl
 
     Those are the pairs that share rare words, and those that stand about where the other does.
     """
-    holders: defaultdict[str, list[int]] = defaultdict(list)
+    holders: defaultdict[str, set[int]] = defaultdict(set)
     runs: defaultdict[str, list[int]] = defaultdict(list)
     ranks = []
     for old_at, wording in enumerate(old):
         ranks.append(len(runs[wording.place]))
         runs[wording.place].append(old_at)
         for term in _terms(wording.text):
-            holders[term].append(old_at)
+            holders[term].add(old_at)
     seen: Counter[str] = Counter()
     for new_at, wording in enumerate(new):
         rank = seen[wording.place]
         seen[wording.place] += 1
-        votes: Counter[int] = Counter()
-        for term in sorted(_terms(wording.text)):
-            if len(holders[term]) <= _MOST_HOLDERS:
-                votes.update(holders[term])
-        found = {old_at for old_at, _ in votes.most_common(_MOST_CANDIDATES)}
+        found = _sharing_rare_words([holders[term] for term in sorted(_terms(wording.text))])
         found.update(runs[wording.place][max(rank - 2, 0) : rank + 3])
         for old_at in found:
             in_place = old[old_at].place == wording.place
             yield new_at, old_at, abs(ranks[old_at] - rank) if in_place else math.inf
+
+
+def _sharing_rare_words(holders: list[set[int]]) -> set[int]:
+    """Return the few old texts that best fit a new one, given the holders of each of its words."""
+    rare = (texts for texts in holders if len(texts) <= _MOST_HOLDERS)
+    votes = Counter(old_at for texts in rare for old_at in sorted(texts))
+    if votes:
+        return {old_at for old_at, _ in votes.most_common(_MOST_CANDIDATES)}
+    # In a list made from a template no word may be rare, but each combination of words is.
+    found: set[int] = set()
+    for texts in sorted(filter(None, holders), key=len):
+        if found:
+            found = found & texts or found
+        elif len(texts) <= _MOST_TO_NARROW:
+            found = texts
+    return set(found) if len(found) <= _MOST_CANDIDATES else set()
 
 
 def _opening(one: str, other: str) -> str:
