@@ -98,6 +98,11 @@ def test_each_choice_on_a_likely_repeat_settles_it(make_brain, choice, left):
     assert not [proposal for proposal in brain.dream() if proposal.kind == "merge"]
 
 
+def test_a_likely_repeat_for_other_readers_is_named_but_not_offered_for_merging(brain):
+    receipt = brain.agent().remember("lives in Porto")
+    assert receipt.other == brain.facts[-1].id and not brain.review.waiting()
+
+
 def test_a_repeat_that_lasts_longer_is_not_lost_with_its_twin(brain, monkeypatch):
     text = "The lift is out of order."
     brain.agent().remember(text, expires="2027-01-05")
@@ -120,7 +125,7 @@ def test_a_conflict_in_a_compound_fact_keeps_both_and_goes_to_review(make_brain)
     assert texts(brain) == [old, NEW_PORT]
     (proposal,) = brain.review.waiting()
     brain.review.accept(proposal, 0)
-    assert texts(brain) == ["Its logs are rotated weekly by the night job.", NEW_PORT]
+    assert texts(brain) == [f"{NEW_PORT} Its logs are rotated weekly by the night job."]
 
 
 def test_a_conflict_leaves_review_when_the_agent_mends_it(make_brain):
@@ -221,7 +226,7 @@ def test_a_full_store_sends_writes_to_review_with_room_for_each(make_brain, orde
     assert {brain.agent().remember(text).status for text in new} == {"waiting"}
     proposals = brain.review.waiting()
     for at in order:
-        brain.review.accept(proposals[at])
+        brain.review.accept(proposals[at], 0)
     assert {*new, old[-1]} <= set(texts(brain))
     assert sorted(texts(brain) + texts(brain, "ARCHIVE")) == sorted(old + new)
 

@@ -8,6 +8,7 @@ from lucid.changes.petitions import Standing
 from lucid.changes.waiting import storing
 from lucid.model import Change, Choice, Fact, FactEdit, MarkEdit, Proposal
 from lucid.prompt.recency import newer_mark
+from lucid.storage.audience import audience_of
 from lucid.text.credentials import holds_secret
 from lucid.text.judge import Verdict
 from lucid.text.related import related
@@ -33,9 +34,9 @@ def near_facts(standing: Standing, fact: Fact, among: Sequence[Fact]) -> list[Ne
     if fact.kind == "episode":
         return []
     snapshot = standing.snapshot
-    others = [old for old in among if old.kind != "episode"]
+    others = [old for old in among if old.kind != "episode" and old.role != "pointer"]
     equivalents = standing.settings.dreaming.equivalents
-    hits = related(fact.text, [old.text for old in others], equivalents, _MOST_NEAR)
+    hits = related(fact.words, [old.words for old in others], equivalents, _MOST_NEAR)
     found = (Near(others[at], verdict) for at, verdict in hits)
     return [
         near
@@ -101,6 +102,8 @@ def _proposals(standing: Standing, fact: Fact, near: Near) -> Iterator[Proposal]
     if verdict.relation == "contradiction":
         yield from contradictions(evidence, [Judged(fact, old, verdict)])
         return
+    if audience_of(fact, standing.settings) != audience_of(old, standing.settings):
+        return  # each audience needs its own copy
     marks = [finding(evidence, "merge", side) for side in (fact, old)]
     reworded = FactEdit(old, replace(old, text=fact.text))
     choices = [

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from lucid.changes import guards
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, file_edits
-from lucid.changes.waiting import storing
+from lucid.changes.waiting import ABOUT_PAIRS, storing
 from lucid.model import (
     Change,
     Choice,
@@ -22,13 +22,13 @@ from lucid.model import (
     digest,
     rejection_mark,
 )
+from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.text.credentials import holds_secret
 
 if TYPE_CHECKING:
     from lucid.dreaming.evidence import Evidence
 
-ARCHIVE = "ARCHIVE"
 _LEAST_LOSS = 80  # characters: about a sentence
 
 Status = Literal["saved", "known", "replaced", "conflict", "removed", "waiting", "refused"]
@@ -122,8 +122,7 @@ def _settled(standing: Standing, change: Change) -> Iterator[FileEdit | MarkEdit
     """Take a pair of facts out of Review, and out of its order, when the write changes one."""
     changed = {edit.before.id for edit in fact_edits(change) if edit.before}
     for proposal in standing.waiting() if changed else ():
-        is_pair = proposal.kind in ("contradiction", "merge")
-        if is_pair and any(fact.id in changed for fact in proposal.entries):
+        if proposal.kind in ABOUT_PAIRS and any(fact.id in changed for fact in proposal.entries):
             yield from file_edits(proposal.rejection)
             marks = (edit for edit in proposal.rejection if isinstance(edit, MarkEdit))
             yield from (edit for edit in marks if edit.value is None)
@@ -171,8 +170,6 @@ def _gist(change: Change) -> Iterator[str]:
 
 
 def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
-    from lucid.dreaming.proposals import can_archive
-
     edits, stores = fact_edits(change), standing.snapshot.stores
     adds = len(edits) == 1 and edits[0].before is None
     verb = "add it" if adds else "apply it"
@@ -186,7 +183,7 @@ def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
     arriving = [edit.after for edit in edits if edit.after and edit.after.store != ARCHIVE]
     if any(stores[fact.store].spec.limit is not None and not fact.protected for fact in arriving):
         shelved = tuple(FactEdit(old, new and replace(new, store=ARCHIVE)) for old, new, _ in edits)
-        hidden = all(can_archive(standing.evidence(), fact) for fact in arriving)
+        hidden = all(can_archive(fact, standing.settings) for fact in arriving)
         effect = "to be recalled by search" if hidden else "which more harnesses can read"
         if not _overfills(standing, shelved):
             yield Choice(f"Put it in {ARCHIVE}, {effect}", shelved)
