@@ -55,6 +55,14 @@ def sentence(number):
     return f"The shop w{number * 7919 % 5003} is deployed from v{number % 97} on port {number}."
 
 
+def topic_files(count):
+    header = "---\nname: n{0}\ndescription: Note {0}\ntype: project\n---\n"
+    notes = {f"memories/n{k}.md": f"{header.format(k)}{sentence(k)} [[n0]]\n" for k in range(count)}
+    index = "".join(f"- [n{k}](n{k}.md) — Note {k}\n" for k in range(count))
+    settings = '[stores.MEMORY]\npath = "memories"\nformat = "claude"\n'
+    return notes | {"memories/MEMORY.md": index, "lucid.toml": settings}
+
+
 def aliases(count):
     lines = (f"k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n" for n in range(count))
     return "k0: &k0 x\n" + "".join(lines)
@@ -66,20 +74,22 @@ SHAPES = {
     "identical-facts": (1_000, lambda n: entries([sentence(1)] * n)),
     "huge-fact": (200, lambda n: entries(["\n".join(map(sentence, range(n)))[:99_000]])),
     "huge-word": (9_000, lambda n: entries(["a" * n, "a." * (n // 2), "a" + " " * n + "b"])),
-    "open-brackets": (2_000, lambda n: markdown("".join(f"- a {s * n}\n" for s in MARKUP))),
+    "open-brackets": (1_500, lambda n: markdown("".join(f"- a {s * n}\n" for s in MARKUP))),
     "bullets": (1_000, lambda n: markdown("".join(f"- {sentence(k)}\n" for k in range(n)))),
     "headings": (500, lambda n: markdown("".join(f"## H{k}\n\n- Same\n\n" for k in range(n)))),
     "comments": (1_000, lambda n: markdown("Rules:\n\n" + "<!-- begin a -->\n\n" * n + "- b\n")),
     "nested-lists": (30, lambda n: markdown("".join(f"{'  ' * k}- a\n" for k in range(n)))),
+    "topic-files": (150, topic_files),
     "alike-skills": (150, lambda n: merged(skill(f"s{k}", body=sentence(k)) for k in range(n))),
     "namesakes": (150, lambda n: merged(skill("s", folder=f"c{k}/s") for k in range(n))),
     "huge-skill": (3_000, lambda n: skill("s", body="\n".join(map(sentence, range(n))))),
     "huge-line": (3_000, lambda n: skill("s", f"note: {' '.join(map(sentence, range(n)))}\n")),
+    "skill-markup": (5_000, lambda n: skill("s", body="\n".join(mark * n for mark in MARKUP))),
     "yaml-aliases": (100, lambda n: skill("s", aliases(n))),
     "yaml-depth": (10_000, lambda n: skill("s", f"k:\n{'- ' * n}x\n")),
-    "deep-folders": (15, lambda n: skill("s", folder="c/" * n + "s")),
+    "deep-folders": (4, lambda n: skill("s", folder="c/" * n + "s")),
 }
-MARKUP = ("[", "[[", "[a](", "<!--", "`a", "**a", "@a ", "a=b ")
+MARKUP = ("[", "[[", "[a](", "<!--", "`a", "**a", "@a ", "a=b ", "a", " ", "a-", "pw: ", "a:/")
 
 
 class Cost(NamedTuple):

@@ -6,7 +6,7 @@ import pytest
 from skills_ref import validate
 
 from lucid.brain import Brain
-from lucid.model import LucidError
+from lucid.model import MAX_SKILL_BYTES, LucidError
 from tests.other_agents import adopted, write_files
 from tests.support import CREDENTIAL, SECRET_FACT, lucid, texts, write_skill
 
@@ -193,3 +193,12 @@ def test_a_password_that_only_its_heading_labels_goes_neither_in_nor_out(brain, 
     assert len(source.exchange.export_facts().items) == 1
     brain.exchange.import_from(source.root / "MEMORY.md")
     assert texts(brain) == ["Kept"]
+
+
+def test_a_skills_files_that_stay_behind_are_named(brain, tmp_path):
+    header = write_skill(brain.root, "deploy")
+    header.with_name(".env").write_text("A=1")
+    header.with_name("model.bin").write_bytes(bytes(MAX_SKILL_BYTES + 1))
+    left_out = dict(brain.exchange.export_skills(tmp_path / "out").left_out)
+    assert list(left_out) == ["skills/deploy/.env", "skills/deploy/model.bin"]
+    assert [file.name for file in (tmp_path / "out/deploy").iterdir()] == ["SKILL.md"]

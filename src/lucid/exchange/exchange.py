@@ -10,6 +10,7 @@ from lucid.exchange import exporting
 from lucid.exchange.exporting import Export
 from lucid.exchange.importing import Import, plan_import
 from lucid.exchange.selection import select_user
+from lucid.exchange.skill_folders import files_not_held
 from lucid.exchange.sources import read_source
 from lucid.model import Change, LucidError, Snapshot
 from lucid.storage.disk import describe_failure
@@ -68,4 +69,7 @@ class Exchange:
         if target.is_relative_to((self._workspace.root / "skills").resolve()):
             raise LucidError(f"{folder} is where the brain keeps its skills: name another folder")
         snapshot, skills = self._workspace.load(), self._workspace.skills()
-        return exporting.export_skills(snapshot, skills, target, overwrite)
+        export = exporting.export_skills(snapshot, skills, target, overwrite)
+        live = [s.path for s in skills if not s.archived and s.path in snapshot.files]
+        behind = files_not_held(self._workspace.root, live, set(snapshot.files))
+        return export._replace(left_out=[*export.left_out, *behind])

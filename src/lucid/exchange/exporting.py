@@ -51,7 +51,7 @@ def export_skills(
         files = {}
         for path in owned.get(skill.folder, [skill.path]):
             if (blob := snapshot.files.get(path)) is None:
-                left_out.append(LeftOut(path, "it cannot be read"))
+                left_out.append(LeftOut(path, "".join(skill.problems[:1]) or "it cannot be read"))
             elif found := secrets_in(blob, snapshot.marks):
                 left_out.append(LeftOut(path, f"it holds what looks like {found[0].what}"))
             else:

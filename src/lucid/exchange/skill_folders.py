@@ -4,13 +4,14 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from lucid.exchange.parcel import LeftOut, Parcel
 from lucid.model import Blob, Skill
+from lucid.storage.disk import MAX_FOLDER_DEPTH
 from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, Folder
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.skills import MANUAL_FIELD, is_valid_name, read_header
@@ -38,19 +39,24 @@ def read_skills(source: Path) -> Parcel:
         found = [path for path, _ in folder.skill_files()]
         parcel.files = {path: blob for path in found if (blob := folder.blob(path))}
         headers = [path for path in found if path.endswith("/" + SKILL_FILE)]
-        for path in dict.fromkeys(p for header in headers for p in _beside(scratch, header)):
-            if path not in parcel.files:
-                why = "it is a link, a credential, a leftover or too large for a brain"
-                parcel.left_out.append(LeftOut(path, why))
+        parcel.left_out = files_not_held(Path(scratch), headers, parcel.files)
     return parcel
 
 
-def _beside(root: str, header: str) -> Iterator[str]:
-    for folder, below, names in os.walk(os.path.join(root, os.path.dirname(header))):
-        skipped = [name for name in below if name[0] == "." or name in GENERATED_FOLDERS]
+def files_not_held(root: Path, headers: Iterable[str], held: Container[str]) -> list[LeftOut]:
+    """Name what lies in the folders of these SKILL.md files, and is not among those `held`."""
+    beside = dict.fromkeys(path for header in headers for path in _beside(root, header))
+    why = "it is a link, a credential, a leftover, or too large or deep for a brain"
+    return [LeftOut(path, why) for path in beside if path not in held]
+
+
+def _beside(root: Path, header: str) -> Iterator[str]:
+    for folder, below, names in os.walk(root / os.path.dirname(header)):
+        place = os.path.relpath(folder, root)
+        too_deep = place.count("/") >= MAX_FOLDER_DEPTH
+        skipped = [n for n in below if too_deep or n[0] == "." or n in GENERATED_FOLDERS]
         below[:] = sorted(set(below) - set(skipped))
-        for name in sorted((*names, *skipped)):
-            yield os.path.relpath(os.path.join(folder, name), root)
+        yield from (f"{place}/{name}" for name in sorted((*names, *skipped)))
 
 
 def by_skill(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lucid.model import MAX_SKILL_BYTES, Blob, Skill
+from lucid.storage.disk import MAX_FOLDER_DEPTH
 from lucid.storage.folder import SKILL_FILE, Folder, signature
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import rules_version
@@ -61,7 +62,9 @@ class Catalog:
         home = os.path.realpath(self._folder.locate("skills")) + "/"
         outside = linked and not os.path.realpath(file).startswith(home)
         try:
-            if not file.is_file():
+            if path.count("/") - 1 > MAX_FOLDER_DEPTH:
+                problem = f"it is over the limit of {MAX_FOLDER_DEPTH} nested folders"
+            elif not file.is_file():
                 problem = "it is a broken link, or no file"
             elif file.stat().st_size > MAX_SKILL_BYTES:
                 problem = f"it is over the limit of {MAX_SKILL_BYTES >> 20} MB"

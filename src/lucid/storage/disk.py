@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lucid.model import LucidError
 
+MAX_FOLDER_DEPTH = 50  # below skills/
 TEMPORARY_PREFIX = ".lucid-tmp-"
 
 

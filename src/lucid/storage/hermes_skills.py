@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from lucid.model import Blob
-from lucid.storage.disk import unix_newlines
+from lucid.storage.disk import MAX_FOLDER_DEPTH, unix_newlines
 from lucid.storage.folder import (
     CATEGORY_FILE,
     GENERATED_FOLDERS,
@@ -69,7 +69,7 @@ def _is_entered(name: str, beside_skill: bool) -> bool:
 
 
 def _walk(folder: str, above: frozenset[str] = frozenset()) -> Iterator[str]:
-    if (real := os.path.realpath(folder)) in above:
+    if (real := os.path.realpath(folder)) in above or len(above) > MAX_FOLDER_DEPTH:
         return
     _, folders, files = next(os.walk(folder), ("", [], []))
     yield from (f"{folder}/{name}" for name in (SKILL_FILE, CATEGORY_FILE) if name in files)

@@ -22,6 +22,8 @@ def read_toml(data: bytes, name: str) -> dict[str, Any]:
         return tomllib.loads(unix_newlines(decode(data, name)))
     except tomllib.TOMLDecodeError as error:
         raise LucidError(f"{name} is not valid TOML: {error}") from None
+    except (RecursionError, ValueError):
+        raise LucidError(f"{name} has a value that is too deep or too long") from None
 
 
 def unknown(what: str, name: str, known: Collection[str]) -> LucidError:
