@@ -79,6 +79,16 @@ def without_annotations(text: str) -> str:
     return _CODE_OR_ANNOTATION.sub(lambda found: found["code"] or "", text).strip() or text
 
 
+def labelled(labels: Sequence[str], text: str) -> str:
+    """Return the text after its headings and lead-ins, as in "Git / Do not: Push to main"."""
+    names = [name for label in labels if (name := label.rstrip(":： "))]
+    while names and not text.startswith(f"{' / '.join(names)}:"):
+        if not text.startswith(f"{names[-1]}:"):
+            return f"{' / '.join(names)}: {text}"
+        names.pop()  # the text says that one itself
+    return text
+
+
 # "lead-in": other facts, a code block or a table depend on it. "step": an item of an ordered list.
 # "generated": a program rewrites the block that it is in. "pointer": it only names another note.
 Role = Literal["", "lead-in", "step", "generated", "pointer"]
@@ -101,12 +111,20 @@ class Fact:
     supersedes: tuple[str, ...] = ()
     # The store format's own note of how the fact is written, such as its file and header.
     form: str = field(default="", compare=False, repr=False)
-    # The next three come from the file around the fact on each read, and are never stored.
-    # The headings (outermost first), bold title and lead-in above it, as plain text.
+    # The next four come from the file around the fact on each read, and are never stored.
+    # The headings (outermost first), bold title and lead-in above it, as plain text. The file's own
+    # title is left out, and a status such as "superseded" from its comment comes last.
     context: tuple[str, ...] = field(default=(), compare=False, repr=False)
     # The lead-in or bold title that governs it, as it is written.
     lead_in: str = field(default="", compare=False, repr=False)
     role: Role = field(default="", compare=False, repr=False)
+    # The comments on lines of their own that belong to it.
+    comments: tuple[str, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def statement(self) -> str:
+        """Return the text after its context, so that it can be read away from its file."""
+        return labelled(self.context, self.text) if self.context else self.text
 
     @property
     def words(self) -> str:

@@ -111,7 +111,7 @@ def test_a_new_fact_goes_under_its_topic_and_never_takes_another_subject(brain):
     brain.add("Speaks Portuguese", "USER")
     expected = MEMORY.replace("02:00.\n", "02:00.\n* The router is new\n")
     assert memory(brain) == (
-        expected + "3. Basil likes sun\n\n## Notes\n\n- Prefers tea\n- Prefers trains\n"
+        expected + "- Basil likes sun\n\n## Notes\n\n- Prefers tea\n- Prefers trains\n"
     )
     assert (brain.root / "USER.md").read_text() == OPENCLAW["USER.md"] + "- Speaks Portuguese\n"
 
@@ -119,7 +119,7 @@ def test_a_new_fact_goes_under_its_topic_and_never_takes_another_subject(brain):
 def test_a_new_topic_moves_the_bullet_and_a_move_gives_it_a_new_topic(brain):
     hose, tomatoes = fact_with(brain, "hose"), fact_with(brain, "Tomatoes")
     brain.edits.label([hose.id], topic="Repairs")
-    assert memory(brain).endswith("1. Tomatoes go out in May\n\n## Repairs\n\n2. The hose leaks\n")
+    assert memory(brain).endswith("1. Tomatoes go out in May\n\n## Repairs\n\n- The hose leaks\n")
     brain.edits.place([hose.id], before=tomatoes.id)
     assert [(f.id, f.topic) for f in brain.facts[4:6]] == [
         (hose.id, "Garden"),

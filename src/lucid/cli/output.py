@@ -34,7 +34,7 @@ def print_json(value: object) -> None:
 
 
 def fact_json(fact: Fact) -> dict[str, Any]:
-    return {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS)}
+    return {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS, "context")}
 
 
 def print_facts(facts: Iterable[Fact], as_json: bool) -> None:
@@ -43,7 +43,7 @@ def print_facts(facts: Iterable[Fact], as_json: bool) -> None:
         return
     from lucid.text.secrets import mask
 
-    rows = (f"{f.id}  {f.store:<8} {f.kind:<10}  {one_line(mask(f.text))}\n" for f in facts)
+    rows = (f"{f.id}  {f.store:<8} {f.kind:<10}  {one_line(mask(f.statement))}\n" for f in facts)
     click.echo("".join(rows), nl=False)
 
 

@@ -1,5 +1,7 @@
 """What a harness may see. Prompts, recall, sessions, hooks and MCP all ask here."""
 
+from collections.abc import Iterable
+
 from lucid.model import Fact, Harness, Skill, Snapshot, StoreSpec
 
 
@@ -34,6 +36,20 @@ def readable_facts(
         if always in (None, is_loaded(fact, store.spec))
         and not hidden_because(harness, fact, store.spec, today)
     )
+
+
+def rules_among(facts: Iterable[Fact]) -> list[Fact]:
+    """Return the constraints, with the facts that a lead-in which is a constraint introduces."""
+    rules: list[Fact] = []
+    lead_ins: set[str] = set()  # those in force that are rules
+    for fact in facts:
+        if fact.lead_in not in lead_ins:
+            lead_ins.clear()
+        if fact.kind == "constraint" or lead_ins:
+            rules.append(fact)
+            if fact.role == "lead-in":
+                lead_ins.add(fact.text)
+    return rules
 
 
 def takes_category(harness: Harness, category: str) -> bool:

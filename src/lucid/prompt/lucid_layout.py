@@ -3,12 +3,17 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
+from itertools import zip_longest
 
-from lucid.model import Fact, Harness, Skill, Snapshot, today
-from lucid.prompt.access import hidden_because, is_loaded, readable_facts, skill_hidden_because
+from lucid.model import Fact, Harness, Skill, Snapshot, labelled, today
+from lucid.prompt.access import (
+    hidden_because,
+    is_loaded,
+    readable_facts,
+    rules_among,
+    skill_hidden_because,
+)
 from lucid.prompt.parts import SECTION_GAP, Omission, Prompt, Request, Section
-from lucid.storage.formats.registry import format_of
 
 CONSTRAINTS = "Constraints"
 _HEADINGS = {
@@ -43,30 +48,55 @@ class _Budget:
 
 
 def _listing(name: str, lines: Iterable[str], facts: Sequence[Fact] = ()) -> list[Section]:
-    body = "\n".join(lines)
+    body = "\n".join(filter(None, lines))
     ids = tuple(fact.id for fact in facts)
     section = Section(name, f"{_HEADINGS[name]}\n{body}", facts=ids, for_task=name == "Recalled")
     return [section] if body else []
 
 
-def _line(lead: str, fact: Fact) -> str:
-    return lead + fact.text.replace("\n#", "\n    #")  # a fact's heading must not open a section
+def _line(lead: str, labels: Sequence[str], fact: Fact) -> str:
+    """Return a fact's bullet. Under a heading or a lead-in, it says something else without them."""
+    text = fact.text.replace("\n#", "\n    #")  # a fact's heading must not open a section
+    if fact.role == "step":
+        from lucid.storage.formats.bullets import step_marker
+
+        text = step_marker(fact.form) + text
+    return lead + (labelled(labels, text) if labels else text)
 
 
-def _bullet(snapshot: Snapshot, fact: Fact) -> str:
-    """A fact from under a heading, such as "Never do", means something else without it.
-
-    Once it has left its file the heading is its topic, which a plain label's lower case is not.
-    """
-    subject = fact.form and format_of(snapshot.stores[fact.store].spec).subject(fact)
-    if not (subject or fact.topic.islower() or fact.topic in fact.text):
-        subject = fact.topic
-    return _line(f"- {subject}: " if subject else "- ", fact)
+def _bullet(fact: Fact) -> str:
+    # A fact that has left its file has its heading as its topic. A plain label is in lower case.
+    shows_topic = fact.topic and not (
+        fact.context or fact.topic.islower() or fact.topic in fact.text
+    )
+    return _line("- ", (fact.topic,) if shows_topic else fact.context, fact)
 
 
 def _dated_bullet(fact: Fact) -> str:
-    about = ", ".join(filter(None, (fact.created, fact.topic)))
-    return _line(f"- ({about}) " if about else "- ", fact)
+    about = ", ".join(filter(None, (fact.created, "" if fact.context else fact.topic)))
+    return _line(f"- ({about}) " if about else "- ", fact.context, fact)
+
+
+def _bullets(facts: Iterable[Fact]) -> list[str]:
+    """Return a line for each fact, or "" for a lead-in that the next fact repeats in full.
+
+    On a line of its own, "Do not:" would seem to govern whatever came after its facts too.
+    """
+    listed = list(facts)
+    return [
+        "" if fact.role == "lead-in" and _repeats(following, fact) else _bullet(fact)
+        for fact, following in zip_longest(listed, listed[1:])
+    ]
+
+
+def _repeats(fact: Fact | None, lead_in: Fact) -> bool:
+    if fact is None or fact.lead_in != lead_in.text:
+        return False
+    return _letters(lead_in.words) in map(_letters, fact.context)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def _index_line(skill: Skill, names: Counter[str]) -> str:
@@ -77,13 +107,13 @@ def _index_line(skill: Skill, names: Counter[str]) -> str:
     return f"- {name}: {summary}"
 
 
-def _constraints(snapshot: Snapshot, facts: Iterable[Fact]) -> list[Section]:
-    rules = [fact for fact in facts if fact.kind == "constraint"]
-    return _listing(CONSTRAINTS, (_bullet(snapshot, rule) for rule in rules), rules)
+def _constraints(facts: Iterable[Fact]) -> list[Section]:
+    rules = rules_among(facts)
+    return _listing(CONSTRAINTS, _bullets(rules), rules)
 
 
 def constraints_size(snapshot: Snapshot, harness: Harness) -> int:
-    sections = _constraints(snapshot, readable_facts(snapshot, harness, today(), always=True))
+    sections = _constraints(readable_facts(snapshot, harness, today(), always=True))
     return sum(len(section.text) for section in sections)
 
 
@@ -103,7 +133,7 @@ def _loaded_facts(request: Request) -> tuple[list[tuple[int, Fact]], list[Omissi
 
 
 def _never_cut(request: Request, facts: Iterable[Fact]) -> list[Section]:
-    sections = _constraints(request.snapshot, facts)
+    sections = _constraints(facts)
     if sealed := [name for name in request.harness.reads if request.snapshot.stores[name].sealed]:
         warning = f"The store {', '.join(sealed)} is locked here: its rules and facts are missing."
         sections.append(Section("Warning", warning))
@@ -136,7 +166,6 @@ def _index(request: Request, left_out: list[Omission]) -> list[tuple[Skill, str]
 
 def lay_out(request: Request) -> Prompt:
     harness, stores = request.harness, request.snapshot.stores
-    bullet = partial(_bullet, request.snapshot)
     ranked, left_out = _loaded_facts(request)
     notes = [stores[name].problem for name in harness.reads if stores[name].problem]
 
@@ -150,16 +179,20 @@ def lay_out(request: Request) -> Prompt:
     def fitting(section: str, items: Iterable[tuple[Fact | Skill, str]]) -> set[int]:
         kept = set()
         for item, line in items:
-            if budget.take(section, line):
+            if not line or budget.take(section, line):
                 kept.add(id(item))
             else:
                 left_out.append(Omission(item, _NO_ROOM, cut=True))
         return kept
 
     # Each store's first facts get room before any store's last, and the task before the index.
-    ranked = [pair for pair in ranked if pair[1].kind != "constraint"]
+    rules = {fact_id for section in sections for fact_id in section.facts}
+    lines = dict(
+        zip((fact.id for _, fact in ranked), _bullets(fact for _, fact in ranked), strict=True)
+    )
+    ranked = [pair for pair in ranked if pair[1].id not in rules]
     by_priority = sorted(ranked, key=lambda pair: pair[0])
-    kept = fitting("Facts", ((fact, bullet(fact)) for _, fact in by_priority))
+    kept = fitting("Facts", ((fact, lines[fact.id]) for _, fact in by_priority))
     kept |= fitting("Recalled", ((fact, _dated_bullet(fact)) for fact in request.recalled))
     skills = _matched_skills(request, budget, left_out)
     index = _index(request, left_out)
@@ -167,7 +200,7 @@ def lay_out(request: Request) -> Prompt:
 
     facts = [fact for _, fact in ranked if id(fact) in kept]
     recalled = [fact for fact in request.recalled if id(fact) in kept]
-    sections += _listing("Facts", map(bullet, facts), facts)
+    sections += _listing("Facts", (lines[fact.id] for fact in facts), facts)
     sections += _listing("Skills index", (line for skill, line in index if id(skill) in kept))
     sections += _listing("Recalled", map(_dated_bullet, recalled), recalled)
     return Prompt(harness, [*sections, *skills], left_out, notes)

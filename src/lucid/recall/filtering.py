@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from lucid.model import Fact
-from lucid.recall.query import FIELDS, split_filters
+from lucid.recall.query import FIELDS, searched_text, split_filters
 from lucid.recall.terms import plain
 from lucid.recall.typos import near_words
 from lucid.text.personal import personal_details
@@ -90,7 +90,7 @@ class FactFilter:
 
     @cached_property
     def _texts(self) -> list[str]:
-        return [plain(f"{fact.text}\n{fact.topic}") for fact in self._facts]
+        return [plain(searched_text(fact)) for fact in self._facts]
 
     @cached_property
     def _ids(self) -> str:

@@ -14,7 +14,7 @@ from lucid.recall import bars
 from lucid.recall.embedder import Embedder, load_embedder
 from lucid.recall.fact_search import FactSearch, apply_filters, apply_meant_filters
 from lucid.recall.looking_back import newest_first, subject_of
-from lucid.recall.query import ends_of
+from lucid.recall.query import ends_of, searched_text
 from lucid.recall.terms import is_telling, split_humps
 from lucid.recall.usage import Usage
 from lucid.storage.local import Local
@@ -126,11 +126,12 @@ class Finder:
             from lucid.recall.meaning_index import MeaningIndex
 
             hidden = {subject_of(fact) for fact in facts if fact.store in private}
-            texts = [f"{fact.text}\n{fact.topic}" for fact in facts]
+            texts = [searched_text(fact) for fact in facts]
             return self._build(texts, MeaningIndex, list(map(subject_of, facts)), hidden)
 
         with self._guard:
-            ranker = self._ranker(tuple(facts), build)
+            # Facts are equal whatever their context, which is searched too.
+            ranker = self._ranker((tuple(facts), [fact.context for fact in facts]), build)
             found = FactSearch(facts, among, ranker, limit, asked).find(text, today)
         return [facts[index] for index in found]
 

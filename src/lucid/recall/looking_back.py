@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from lucid.model import Fact
+from lucid.model import Fact, labelled
 from lucid.recall.periods import find_period
 from lucid.recall.terms import is_telling
 from lucid.text.visible import counted
@@ -50,4 +50,4 @@ def episode_text(day: str, harness: str, turns: int, subjects: Sequence[str]) ->
 def subject_of(fact: Fact) -> str:
     """An episode without the opening that all of them share, which is close to any small talk."""
     opening = _OPENING.match(fact.text) if fact.kind == "episode" else None
-    return fact.text[opening.end() :].strip() if opening else fact.text
+    return fact.text[opening.end() :].strip() if opening else labelled(fact.context, fact.words)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lucid.model import LucidError
+from lucid.model import Fact, LucidError
 from lucid.recall.periods import Period, find_period
 from lucid.recall.terms import plain
 
@@ -57,3 +57,9 @@ def split_dates(query: str, today: str) -> tuple[str, Period | None]:
             else:  # a task may hold such words by chance, as in `on:push`
                 text += f" {value}"
     return text, period
+
+
+def searched_text(fact: Fact) -> str:
+    """Return all the words by which a fact is found: its own, its topic's and its context's."""
+    context = (label for label in fact.context if label != fact.topic)
+    return "\n".join((fact.text, fact.topic, *context))

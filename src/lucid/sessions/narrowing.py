@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from lucid.model import Fact, Snapshot
+from lucid.prompt.access import rules_among
 
 
 def keeping(snapshot: Snapshot, names: Iterable[str], keep: Callable[[Fact], bool]) -> Snapshot:
@@ -16,4 +17,5 @@ def keeping(snapshot: Snapshot, names: Iterable[str], keep: Callable[[Fact], boo
 
 def only_rules(snapshot: Snapshot, names: Iterable[str]) -> Snapshot:
     """Of a store that the harness has loaded, only the constraints are worth repeating."""
-    return keeping(snapshot, names, lambda fact: fact.kind == "constraint")
+    rules = {fact.id for fact in rules_among(snapshot.facts)}
+    return keeping(snapshot, names, lambda fact: fact.id in rules)

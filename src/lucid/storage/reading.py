@@ -1,14 +1,14 @@
 """Reading stores from a source, and giving each entry its metadata."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from operator import is_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
 from lucid.storage.collector import collector_paused
 from lucid.storage.folder import Source
-from lucid.storage.formats.base import Entry, Files, SealedError, overriding
+from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, overriding
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import Record, metadata_path, parse_records
 
@@ -51,16 +51,35 @@ def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> lis
     by_hash: dict[str, list[Record]] = {}
     for record in reversed(records):
         by_hash.setdefault(record.pop("hash"), []).append(record)
+    # Once one of several identical texts has gone or come, only neighbours tell which is which.
+    hashes = [digest(entry.text) for entry in entries]
+    for name, count in Counter(hashes).items():
+        if len(by_hash.get(name, ())) != count:
+            by_hash.pop(name, None)
     slots: list[Fact | None] = []
-    for text, form, fields in entries:
-        if waiting := by_hash.get(digest(text)):
+    for (text, form, fields), name in zip(entries, hashes, strict=True):
+        if waiting := by_hash.get(name):
             record = waiting.pop()
             if fields:
                 record.update(overriding(fields, record.get("kind")))
+                record.update(_stamps(fields, record))
             slots.append(Fact(store=store, text=text, form=form, **record))
         else:
             slots.append(None)
     return slots
+
+
+def _stamps(fields: Mapping[str, Any], record: Record) -> Record:
+    """Return the dates and session that the file gives, unless the text has changed since it came.
+
+    A record's first date is only when Lucid or git first saw the fact, so the file knows better.
+    """
+    if record.get("created") != record.get("updated"):
+        return {}
+    stamps = {name: fields[name] for name in STAMPS if name in fields}
+    if "updated" in stamps and record.get("created", "") > stamps["updated"]:
+        stamps.setdefault("created", stamps["updated"])
+    return stamps
 
 
 def _without_clashes(drafts: Mapping[str, Draft]) -> dict[str, Draft]:

@@ -1,11 +1,12 @@
 """What a store format must do. The defaults suit a store that is one file."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lucid.model import Change, Fact, Store, StoreSpec
+from lucid.model import Change, Fact, Reshape, Store, StoreSpec
 from lucid.storage.folder import Source
 from lucid.storage.formats.line_merge import merged_files
 
@@ -20,7 +21,9 @@ class Entry(NamedTuple):
     fields: Mapping[str, Any] = {}  # fields of Fact that the file itself holds, such as a topic
 
 
-_NO_CONTEXT = {"context": (), "lead_in": "", "role": ""}
+_NO_CONTEXT: dict[str, Any] = {"context": (), "lead_in": "", "role": "", "comments": ()}
+# What a file says of these stands only until Lucid has seen the text change.
+STAMPS = ("created", "updated", "session")
 _NARROWER_KINDS = {"lesson": "preference", "episode": "project"}
 
 
@@ -28,9 +31,9 @@ def overriding(fields: Mapping[str, Any], kind: str | None) -> Mapping[str, Any]
     """Return the fields of a fact that its entry decides.
 
     Those include its context, which a fact never brings along from another place. They leave out
-    its kind where the metadata's `kind` says the same more exactly.
+    its dates and session, and its kind where the metadata's `kind` says the same more exactly.
     """
-    fields = {**_NO_CONTEXT, **fields}
+    fields = _NO_CONTEXT | {name: value for name, value in fields.items() if name not in STAMPS}
     if "kind" in fields and (
         kind == "constraint" or _NARROWER_KINDS.get(kind or "") == fields["kind"]
     ):
@@ -48,6 +51,22 @@ def unmoved(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int,
 
     runs = Indel.editops(old, new).as_matching_blocks()
     return [(run.a + step, run.b + step) for run in runs for step in range(run.size)]
+
+
+def is_lossless(repair: Change) -> bool:
+    """Return whether a repair leaves every fact as it is, and every word in its file."""
+    for operation in repair:
+        if not isinstance(operation, Reshape):
+            return False
+        for path, data in operation.before.items():
+            result = operation.after.get(path, b"")
+            if data != result and _words_in(data) - _words_in(result):
+                return False
+    return True
+
+
+def _words_in(data: bytes) -> Counter[str]:
+    return Counter(re.findall(r"\w+", data.decode(errors="replace")))
 
 
 class SealedError(Exception):
@@ -109,13 +128,18 @@ class Format(ABC):
         return ""
 
     def follow_ups(self, before: Store, after: Store) -> Change:
-        """The edits that keep the other facts in step with a change, such as links between them."""
-        return ()
+        """Return the edits that keep facts in step with a change, such as links between them.
+
+        Raise LucidError if the change would alter what other facts say.
+        """
+        from lucid.storage.formats.meaning import arrivals
+
+        return arrivals(before, after)
 
     def size(self, texts: Sequence[str]) -> int:
         """What counts against the store's limit."""
         return sum(map(len, texts))
 
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
-        """Each oddity of the store's files, with the change that mends it."""
+        """Each oddity of the store's files, with the change that mends it, if any does."""
         return iter(())

@@ -1,10 +1,10 @@
 """How one fact is spelt in Markdown."""
 
-import re
 from typing import NamedTuple
 from zlib import crc32
 
 from lucid.storage.disk import unix_newlines
+from lucid.storage.formats.context import is_step
 from lucid.storage.formats.outline import Block, dedented, marker_of, outline_of
 
 _TAG = "markdown"
@@ -50,25 +50,47 @@ def as_bullet(text: str, marker: str, earlier: str = "") -> str:
     return "\n".join((marker + first, *indented)) + "\n"
 
 
-def marker_beside(neighbour: Block | None, after: bool) -> str:
-    """The marker that carries a neighbour's list on."""
-    if neighbour is None or neighbour.kind != "bullet":
+def marker_beside(neighbour: Block | None) -> str:
+    """Return the marker that carries a neighbour's list on. A new fact is never another step."""
+    if neighbour is None or neighbour.kind != "bullet" or is_step(neighbour):
         return "- "
-    marker = marker_of(neighbour.source)
-    return re.sub(r"\d+", lambda number: str(int(number[0]) + after), marker)
+    return marker_of(neighbour.source)
+
+
+def block_in(source: str) -> Block:
+    """Return the fact that a form's source spells, with the comments around it."""
+    blocks = outline_of.__wrapped__(source).blocks
+    at = next((at for at, block in enumerate(blocks) if block.text), 0)
+    above = "".join(block.gap + block.source for block in blocks[:at]) + blocks[at].gap
+    below = "".join(block.gap + block.source for block in blocks[at + 1 :])
+    return blocks[at]._replace(gap="", above=above, below=below)
 
 
 def spelt(text: str, earlier: str, marker: str, newline: str) -> Block:
     """The fact as it was spelt `earlier`, as far as its text allows; else as a new bullet."""
     source = as_bullet(text, marker)
-    if earlier:
-        was = outline_of.__wrapped__(earlier).blocks[0]
-        if was.text == text:
-            return was._replace(source=earlier if earlier[-1] in "\r\n" else earlier + newline)
-        if was.kind == "paragraph" and reads_back(text, text) and not marker_of(text).endswith(" "):
-            return Block("paragraph", (text + "\n").replace("\n", newline), text=text)
-        if was.kind == "bullet":
-            own = marker_of(earlier)
-            spellings = (as_bullet(text, own, earlier), as_bullet(text, own))
-            source = next((s for s in spellings if reads_back(s, text)), source)
-    return Block("bullet", source.replace("\n", newline), text=text)
+    if not earlier:
+        return Block("bullet", source.replace("\n", newline), text=text)
+    was = block_in(earlier if earlier[-1] in "\r\n" else earlier + newline)
+    if was.text == text:
+        return was
+    if was.kind == "paragraph" and reads_back(text, text) and not marker_of(text).endswith(" "):
+        return Block("paragraph", (text + "\n").replace("\n", newline), text=text)
+    if was.kind == "bullet":
+        own = marker_of(was.source)
+        spellings = (as_bullet(text, own, was.source), as_bullet(text, own))
+        source = next((s for s in spellings if reads_back(s, text)), source)
+    return was._replace(kind="bullet", source=source.replace("\n", newline), text=text)
+
+
+def step_marker(form: str) -> str:
+    """Return the number of the step that a form describes, such as "2. ", or "" if it is none."""
+    written = Written.read(form)
+    lines = written.source.splitlines() if written else []
+    first = next((line for line in lines if line.strip() and "<!--" not in line[:7]), "")
+    return marker_of(first).strip() + " " if marker_of(first) else ""
+
+
+def with_marker(block: Block, marker: str, newline: str) -> Block:
+    """Return the bullet with another sign or number."""
+    return block._replace(source=as_bullet(block.text, marker, block.source).replace("\n", newline))

@@ -1,6 +1,7 @@
 """Claude Code's memory folder: a topic file for each fact, and an index that orders them."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,11 +11,17 @@ from lucid.storage.folder import SINGLE_FILES, Source
 from lucid.storage.formats import memory_index as index
 from lucid.storage.formats.base import Entry, Files, Format
 from lucid.storage.formats.context import is_pointer, label_of
+from lucid.storage.formats.front_matter import is_yaml, mended
 from lucid.storage.formats.memory_index import INDEX_FILE
 from lucid.storage.formats.topic_file import TopicFile, link_key
-from lucid.storage.formats.wiki_links import links_in, relinking
+from lucid.storage.formats.wiki_links import relinking
 
 _LONGEST_OPENING = 150
+_CONFLICT = re.compile(
+    r"sync-conflict|conflicted copy|\(conflict|[-_.]conflict[-_.]\d", re.IGNORECASE
+)
+# As in "note 2", "note (1)", "note copy", "note.bak" and "note-LAPTOP".
+_COPY_SUFFIX = re.compile(r"(?:[ .].*|-[A-Z][A-Z0-9-]{3,}|[-_](?:copy|backup|bak|old))\Z")
 _SEPARATOR = "\n\0\n"
 # Agents load files of these names whole, as their instructions.
 _RESERVED = {"memory.md", "soul.md", "claude.md", "agents.md", "user.md"}
@@ -37,6 +44,7 @@ class Topic(NamedTuple):
         is_opening = link_key(label_of(text[:_LONGEST_OPENING])).startswith(link_key(title))
         return {
             **self.file.fields,
+            **self.file.stamps,
             "context": () if is_opening else (title,),
             "role": "pointer" if is_pointer(text) else "",
         }
@@ -106,7 +114,7 @@ def _edited(was: Topic, note: Topic | None, text: str) -> Topic:
     file = was.file.with_text(text)
     if note and note.form != was.form:  # a version from elsewhere brings its own header and row
         return Topic(file._replace(header=note.file.header or file.header), note.row or was.row)
-    return Topic(file, index.row_after_edit(was.row, was.file.text, text))
+    return Topic(file, index.row_after_edit(was.row, file.name, was.file.text, text))
 
 
 class Claude(Format):
@@ -135,7 +143,19 @@ class Claude(Format):
             result[path] = encoded_like(files.get(path, b""), file.header + file.body)
         rows = {name: topic.row or index.new_row(topic.file) for name, topic in new.items()}
         content = index_of(spec, files)
-        if (reindexed := index.reindexed(content, list(old), rows, edited)) != content:
+        is_plain = (not fact.context for fact in facts)
+        unrelated = {
+            name
+            for (name, topic), plain in zip(new.items(), is_plain, strict=True)
+            if plain and name not in old and not topic.row
+        }
+        reindexed = index.reindexed(content, list(old), rows, edited, unrelated)
+        for name in edited & old.keys():
+            if old[name].file.text != new[name].file.text:
+                reindexed = index.after_edit(
+                    reindexed, name, old[name].file.text, new[name].file.text
+                )
+        if reindexed != content:
             result |= _with_index(spec, files, reindexed)
         return result
 
@@ -149,10 +169,11 @@ class Claude(Format):
 
     def follow_ups(self, before: Store, after: Store) -> Change:
         """Links to a fact that goes lead to the fact that supersedes it, or become plain words."""
+        arrived = super().follow_ups(before, after)
         staying = {fact.id for fact in after.facts}
         leaving = [(f.id, Topic.read(f)) for f in before.facts if f.id not in staying]
         if not leaving:
-            return ()
+            return arrived
         topics = _files_for(after.facts, topics_of(before.spec, before.files), before.files)
         successors = {
             gone: (fact.id, topic.file.link_name)
@@ -166,7 +187,7 @@ class Claude(Format):
             if topic
             for name in topic.file.link_names - alive
         }
-        return relinking(after.facts, heirs)
+        return (*arrived, *relinking(after.facts, heirs))
 
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
         spec, files = store.spec, store.files
@@ -177,9 +198,9 @@ class Claude(Format):
         def reshape(text: str) -> Change:
             return (Reshape(spec.name, files, {**files, **_with_index(spec, files, text)}),)
 
-        if orphans := [name for name in topics if name not in listed]:
-            indexed = [name for name in topics if name in listed]
-            wanted = {name: index.new_row(topic.file) for name, topic in topics.items()}
+        indexed = [name for name in topics if name in listed]
+        if orphans := _orphans(topics, indexed):
+            wanted = {name: index.new_row(topics[name].file) for name in (*indexed, *orphans)}
             yield (
                 f"{INDEX_FILE} has no line for {', '.join(orphans)}, and Claude Code loads "
                 "only the index.",
@@ -191,12 +212,39 @@ class Claude(Format):
                 f"{INDEX_FILE} has dead links: there is no {', '.join(sorted(dead))}.",
                 reshape(index.joined(left, content)),
             )
-        known = {name for topic in topics.values() for name in topic.file.link_names}
-        links = (name for fact in store.facts for name in links_in(fact.text))
-        missing = sorted({name for name in links if link_key(name) not in known})
-        if unlinked := relinking(store.facts, dict.fromkeys(map(link_key, missing))):
-            names = ", ".join(f"[[{name}]]" for name in missing)
-            yield f"Dead links: no topic file answers to {names}. Their words stay.", unlinked
+        for name, topic in topics.items():
+            if topic.file.header and not is_yaml(topic.file.header):
+                yield _header_repair(store, name, topic.file)
+
+
+def _orphans(topics: dict[str, Topic], indexed: Sequence[str]) -> list[str]:
+    """Return the files that the index lacks, less the copies that a syncer or an editor left."""
+    stems = {name.removesuffix(".md") for name in (*topics, INDEX_FILE)}
+    known = {
+        key for name in indexed for key in (topics[name].file.text, topics[name].file.link_name)
+    }
+    orphans = []
+    for name, (file, _) in topics.items():
+        original = _COPY_SUFFIX.sub("", name.removesuffix(".md"))
+        is_copy = f"{original}.md" != name and original in stems
+        is_index = 2 * sum(map(bool, map(index.linked_files, file.text.splitlines()))) > len(
+            file.text.splitlines()
+        )
+        is_known = file.text in known or file.link_name in known
+        if not (is_copy or is_known or _CONFLICT.search(name) or (is_index and not file.header)):
+            orphans.append(name)
+    return orphans
+
+
+def _header_repair(store: Store, name: str, file: TopicFile) -> tuple[str, Change]:
+    reason = f"The header of {name} is not valid YAML, so Claude Code may not see its description."
+    header = mended(file.header)
+    if header is None:
+        return f"{reason} Mend it in an editor.", ()
+    path = path_of(store.spec, name)
+    data = encoded_like(store.files[path], header + file.body)
+    change = (Reshape(store.spec.name, store.files, {**store.files, path: data}),)
+    return f"{reason} Quotation marks mend it, and no word changes.", change
 
 
 def _with_index(spec: StoreSpec, files: Files, content: str) -> Files:

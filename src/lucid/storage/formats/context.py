@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lucid.model import Role, without_annotations
-from lucid.storage.formats.outline import Block, lines_of, marker_of
+from lucid.storage.formats.outline import Block, Outline, lines_of, marker_of
 
 _LONGEST_LABEL = 200
 _LONGEST_TITLE = 80
@@ -23,6 +23,17 @@ _POINTS_AHEAD = re.compile(
     r"|以下|如下|下列|次の|다음",
     re.IGNORECASE,
 )
+# Words by which a heading or lead-in forbids, retires or restricts what stands under it.
+_QUALIFIER = re.compile(
+    r"\b(?:no|not|never|cannot|dont|don'?ts|avoid\w*|forbid\w*|prohibit\w*|banned|disallow\w*|without"
+    r"|off.limits|red.lines?|out.of.scope|non.goals?|anti.?patterns?|pitfalls?|mistakes?|wrong|bad"
+    r"|dislikes?|hates?|allerg\w+|deprecated|obsolete|outdated|superseded|retired|revoked|inactive"
+    r"|stale|rejected|unless|except|only|if|when|ask|approval|permission"
+    r"|nicht|nie|niemals|keine?|verboten|vermeiden|jamais|pas|interdit\w*|éviter|nunca|não|evitar"
+    r"|prohibido|proibido|non|mai|vietato|niet|nooit|не|нельзя|никогда|запрещ\w+|không|jangan)\b"
+    r"|n['’]t\b|[不勿禁别別❌🚫⛔✗✘]|避免|ない|금지|말 것|않",
+    re.IGNORECASE,
+)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _RULE = re.compile(r"\s*+([-*_])(?:\s*+\1){2,}\s*+")
 _EMPHASIS = re.compile(r"\*\*++|(?<!\w)__|__(?!\w)|`")
@@ -30,7 +41,7 @@ _EMPHASIS = re.compile(r"\*\*++|(?<!\w)__|__(?!\w)|`")
 _OPENING_WORD = re.compile(r"(?<![a-z])(?:begin|start)(?![a-z])|>>>")
 _CLOSING_WORD = re.compile(r"(?<![a-z])(?:end|stop)(?![a-z])|<<<|\A\s*+/")
 _SAYS_GENERATED = re.compile(
-    r"auto(?:matically)?[- ]?generated|generated (?:by|from|automatically)|@generated"
+    r"auto(?:matically)?[- ]?generated|generated automatically|@generated|generated.*do not edit"
 )
 
 _NOTE = r"[\w./~-]++(?<=\.md)"
@@ -50,11 +61,13 @@ class Context(NamedTuple):
     lead_in: str = ""  # the nearest bold title or lead-in, as it is written
     role: Role = ""
     governors: tuple[int, ...] = ()  # the positions of the bold title and lead-ins above it
+    opener: str = ""  # the words with which it governs the blocks below it, if it does
 
 
 def contexts_of(blocks: Sequence[Block]) -> list[Context]:
     """Return the context of each block, in the same order."""
     generated = generated_positions(blocks)
+    file_title = Outline(tuple(blocks), "").title
     contexts = []
     headings: dict[int, str] = {}
     title: list[int] = []  # the bold title in force, if there is one
@@ -65,9 +78,10 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
     for at, block in enumerate(blocks):
         if block.kind == "heading":
             headings = {level: name for level, name in headings.items() if level < block.level}
-            headings[block.level] = label_of(block.words)
+            is_file_title = file_title and block.level == 1 and not qualifies(block.words)
+            headings[block.level] = "" if is_file_title else label_of(block.words)
         opener = _opener(block, _next_block(blocks, at)) if block.text else ""
-        is_title = _is_title(opener)
+        is_title = _is_title(without_annotations(opener))
         if block.kind == "heading" or is_title or _RULE.fullmatch(block.source):
             title, lead_ins = [], []
         elif lead_ins and previous != lead_ins[-1] and block.kind == "paragraph":
@@ -77,7 +91,7 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
         above = (*headings.values(), *(labels[position] for position in governors))
         lead_in = openers[governors[-1]] if governors else ""
         role = "generated" if at in generated else _role(block, opener)
-        contexts.append(Context(tuple(filter(None, above)), lead_in, role, governors))
+        contexts.append(Context(tuple(filter(None, above)), lead_in, role, governors, opener))
 
         if opener:
             openers[at], labels[at] = opener, label_of(opener)
@@ -102,6 +116,16 @@ def label_of(text: str) -> str:
     return "".join(filter(str.isprintable, label[-2 * _LONGEST_LABEL :]))
 
 
+def qualifiers_in(text: str) -> list[str]:
+    """Return the words of a text that forbid, retire or restrict, in order."""
+    return _QUALIFIER.findall(text.casefold())
+
+
+def qualifies(label: str) -> bool:
+    """Return whether a heading or lead-in may turn what stands under it into its opposite."""
+    return _QUALIFIER.search(label) is not None
+
+
 def is_pointer(text: str) -> bool:
     """Return whether the text only sends its reader to another note."""
     if "\n" in text or (".md" not in text and "[[" not in text):
@@ -121,11 +145,20 @@ def is_step(block: Block) -> bool:
     return block.kind == "bullet" and marker_of(block.source).strip()[:1].isdigit()
 
 
+def lead_in_after(blocks: Sequence[Block], contexts: Sequence[Context], at: int) -> str:
+    """Return the lead-in that would govern a bullet put right after a block, if any."""
+    block = blocks[at]
+    if block.kind == "heading":
+        return ""
+    opener = _opener(block, Block("bullet", "- x", text="x")) if block.text else ""
+    return opener or contexts[at].opener or contexts[at].lead_in
+
+
 def generated_positions(blocks: Sequence[Block]) -> set[int]:
     """Return the positions of the blocks that a program regenerates, with their markers.
 
     They lie between two comments such as `<!-- BEGIN name -->` and `<!-- END name -->`. A comment
-    that only says "generated by" covers the rest of its section, or all of a file that it opens.
+    that only says "auto-generated" covers the rest of its section, or all of a file that it opens.
     """
     positions: set[int] = set()
     waiting: dict[str, int] = {}  # by name: the markers that nothing has closed yet
@@ -178,15 +211,25 @@ def _opener(block: Block, following: Block | None) -> str:
     if block.kind == "bullet":
         return _bullet_opener(block, following)
     words = without_annotations(block.text)
-    if _ENDS_IN_COLON.search(words) or _is_title(words):
+    if _is_title(words):
         return block.text
+    if _ENDS_IN_COLON.search(words):
+        return "" if _is_sibling(words, following) else block.text
     if following.kind == "paragraph":
         return ""
     last_sentence = _SENTENCE_BREAK.split(words)[-1] or words
     is_label = len(words) <= _LONGEST_TITLE and not _ENDS_A_SENTENCE.search(words)
     starts_with_title = _BOLD_LINE.fullmatch(words.partition("\n")[0].strip())
+    is_label = is_label and not re.search(r"[:：][*_]*+\s*+\S", words)  # "Name: Sam" is whole
     introduces = is_label or starts_with_title or _POINTS_AHEAD.search(last_sentence)
     return block.text if introduces and following.kind != "prose" else ""
+
+
+def _is_sibling(lead_in: str, following: Block) -> bool:
+    """Return whether the next block is a lead-in of the same style, so no part of this one."""
+    if following.kind != "paragraph" or not _ENDS_IN_COLON.search(following.text):
+        return False
+    return bool(_BOLD_LINE.fullmatch(lead_in)) == bool(_BOLD_LINE.fullmatch(following.text))
 
 
 def _bullet_opener(block: Block, following: Block) -> str:

@@ -1,14 +1,16 @@
 """Markdown as people write it: a top-level bullet or a paragraph is a fact, under its heading."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from lucid.model import Fact, StoreSpec
+from lucid.model import Change, Fact, Store, StoreSpec
 from lucid.storage.disk import decode, encoded_like
 from lucid.storage.formats.base import Entry, Files, Format
 from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_back, subject_of
-from lucid.storage.formats.context import contexts_of
-from lucid.storage.formats.outline import outline_of
-from lucid.storage.formats.sections import rewritten
+from lucid.storage.formats.comments import comments_of, dates_of, ended_status, entries_outline
+from lucid.storage.formats.context import contexts_of, label_of
+from lucid.storage.formats.meaning import Standing, arrivals, rearrangements, returns
+from lucid.storage.formats.sections import Piece, arranged, rewritten
 
 _AROUND_A_BULLET = len("- \n")
 
@@ -18,27 +20,31 @@ class Markdown(Format):
     has_headings = True
 
     def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
-        outline = outline_of(decode(files.get(spec.path, b""), spec.path))
+        outline = entries_outline(decode(files.get(spec.path, b""), spec.path))
         title, entries = outline.title, []
         contexts = contexts_of(outline.blocks)
         for at, block in enumerate(outline.blocks):
             if not block.text:
                 continue
             above = outline.blocks[at - 1] if at else None
-            written = Written(landmark(above), subject_of(block, title), block.source)
-            fields = {
+            written = Written(landmark(above), subject_of(block, title), block.whole)
+            fields: dict[str, Any] = {
                 "topic": block.topic,
                 "context": contexts[at].labels,
                 "lead_in": contexts[at].lead_in,
                 "role": contexts[at].role,
             }
+            if "<!--" in block.whole:
+                fields |= {"comments": comments_of(block), **dates_of(block)}
+                if status := ended_status(block):
+                    fields["context"] += (status,)
             entries.append(Entry(block.text, written.form, fields))
         return entries
 
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         data = files.get(spec.path, b"")
         content = decode(data, spec.path)
-        held = [(block.text, block.topic) for block in outline_of(content).facts]
+        held = [(block.text, block.topic) for block in entries_outline(content).facts]
         if held == [(fact.text, fact.topic) for fact in facts]:
             return files
         return {spec.path: encoded_like(data, rewritten(content, facts))}
@@ -48,12 +54,43 @@ class Markdown(Format):
             return None
         return "Markdown would take that text for a rule or for nothing, and not for a bullet"
 
+    def follow_ups(self, before: Store, after: Store) -> Change:
+        """Keep each fact under its lead-in, or write its words into a fact that leaves it."""
+        content = decode(before.files.get(before.spec.path, b""), before.spec.path)
+        was = _standings(arranged(content, before.facts))
+        now = _standings(arranged(content, after.facts))
+        return (
+            *rearrangements(before.facts, after.facts, was, now),
+            *arrivals(before, after, now),
+            *returns(before, after),
+        )
+
     def subject(self, fact: Fact) -> str:
         written = Written.read(fact.form)
         return written.subject if written else fact.topic
 
     def size(self, texts: Sequence[str]) -> int:
         return sum(map(len, texts)) + _AROUND_A_BULLET * len(texts)
+
+
+def _standings(pieces: Sequence[Piece]) -> dict[str, Standing]:
+    """Return the standing of each fact, by its id."""
+    blocks, facts = [piece.block for piece in pieces], [piece.fact for piece in pieces]
+    contexts = contexts_of(blocks)
+    shown = (at for at, block in enumerate(blocks) if block.kind in ("code", "table", "quotation"))
+    over_blocks = {position for at in shown for position in contexts[at].governors}
+    return {
+        fact.id: Standing(
+            tuple(governor for at in context.governors if (governor := facts[at])),
+            tuple(label_of(contexts[at].opener) for at in context.governors),
+            context.labels,
+            context.role == "generated",
+            position in over_blocks,
+            pieces[position].at is None,
+        )
+        for position, (fact, context) in enumerate(zip(facts, contexts, strict=True))
+        if fact is not None
+    }
 
 
 FORMAT = Markdown()

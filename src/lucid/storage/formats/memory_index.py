@@ -1,11 +1,13 @@
 """Claude Code's index, MEMORY.md: `- [Title](file.md) — hook` lines among any other text."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from lucid.storage.formats.base import unmoved
+from lucid.storage.formats.context import contexts_of, qualifies
 from lucid.storage.formats.outline import lines_of, newline_of, outline_of
 from lucid.storage.formats.topic_file import TopicFile, summary_of, title_of
 
@@ -15,7 +17,7 @@ _LINK = re.compile(
     r"\(<?(?:\./)?(?P<file>(?:[^()<>/:#\r\n]|\([^()/\r\n]*+\))+?\.md)(?:#[^()\r\n]*+)?>?\)"
 )
 _CONTINUATION = re.compile(r"[ \t]+(?![-*+] |\d+[.)] )\S")
-_SHORTEST_TELLING_WORD = 4
+_SEPARATORS = " \t|·•;,/+&"  # between the entries of one row
 
 
 class Row(NamedTuple):
@@ -71,36 +73,71 @@ def new_row(topic: TopicFile) -> str:
     return f"- [{title_of(topic.text)}]({target}) — {hook}\n"
 
 
-def row_after_edit(row: str, old: str, new: str) -> str:
-    """The title and the hook stay for as long as the fact still says what they say."""
-    from lucid.text.words import words
+def _entries(row: str) -> list[str]:
+    """Split a row before each link but its first, so that each part has a link and its hook."""
+    starts = [link.start() for link in _LINK.finditer(row)][1:]
+    return [row[start:end] for start, end in pairwise((0, *starts, len(row)))]
 
-    if not (link := _LINK.search(row)):
-        return row
-    had = set(words(old))
-    dropped = had - set(words(new))
-    telling = {w for w in dropped if len(w) >= _SHORTEST_TELLING_WORD or not w.isalpha()}
-    rest = row[link.end() :]
-    hook = rest.lstrip(" \t*—–:|-").rstrip(" \t\r\n|")
-    rewritten = 2 * len(dropped) > len(had)
-    if hook and (rewritten or hook == summary_of(old) or dropped & set(words(hook))):
+
+def row_after_edit(row: str, name: str, old: str, new: str) -> str:
+    """Return the row, with the title and hook of file `name` rewritten if they no longer hold."""
+    return "".join(
+        _entry_after_edit(entry, old, new) if name in linked_files(entry) else entry
+        for entry in _entries(row)
+    )
+
+
+def _entry_after_edit(entry: str, old: str, new: str) -> str:
+    from lucid.storage.formats.summaries import is_outdated, names_dropped_word
+
+    link = _LINK.search(entry)
+    assert link is not None
+    rest = entry[link.end() :]
+    hook = rest.lstrip(" \t*—–:|-").rstrip(_SEPARATORS + "\r\n")
+    if hook and (hook == summary_of(old) or is_outdated(hook, old, new)):
         rest = rest.replace(hook, summary_of(new), 1)
     title = link["title"]
-    if title == title_of(old) or telling & set(words(title)):
+    if title == title_of(old) or names_dropped_word(title, old, new):
         title = title_of(new)
-    return row[: link.start("title")] + title + row[link.end("title") : link.end()] + rest
+    return entry[: link.start("title")] + title + entry[link.end("title") : link.end()] + rest
+
+
+def after_edit(content: str, name: str, old: str, new: str) -> str:
+    """Return the index, with what its shared rows say of file `name` brought up to date."""
+    sources = []
+    for row in rows_of(content):
+        is_shared = len(row.files) > 1 and name in row.files
+        sources.append(row_after_edit(row.source, name, old, new) if is_shared else row.source)
+    return "".join(sources)
 
 
 def without_links(rows: Sequence[Row], gone: set[str]) -> list[Row]:
-    """A row about files that are gone is emptied. One that names others too loses those links."""
+    """Empty a row about files that are gone. One that names others too loses those entries."""
+    return [_row_without(row, gone) if gone.intersection(row.files) else row for row in rows]
 
-    def cut(row: Row) -> Row:
-        if not (left := tuple(name for name in row.files if name not in gone)):
-            return Row("")
-        kept = _LINK.sub(lambda link: "" if unquote(link["file"]) in gone else link[0], row.source)
-        return Row(kept, left)
 
-    return [cut(row) if gone.intersection(row.files) else row for row in rows]
+def _row_without(row: Row, gone: set[str]) -> Row:
+    left = tuple(name for name in row.files if name not in gone)
+    first_link = _LINK.search(row.source)
+    if not left or first_link is None:
+        return Row("")
+    # Emphasis that opens before a link is part of its entry, and not of the one before it.
+    parts = re.split(r"(?=(?<![*_])[*_]*+\[[^\r\n]*?\]\()", row.source)
+    kept, is_gone = "", False
+    for part in parts:
+        if files := linked_files(part):
+            is_gone = gone.issuperset(files)
+        kept += "" if is_gone else part
+    if is_gone:  # the last entry took the row's end with it
+        ending = row.source[len(row.source.rstrip(" \t|\r\n")) :]
+        kept = kept.rstrip(_SEPARATORS + "\r\n") + ending
+    return Row(kept, left)
+
+
+def _is_under_qualifier(sources: Sequence[str]) -> bool:
+    """Return whether a row after these would be under a heading such as "Deprecated"."""
+    blocks = outline_of("".join(sources) + "\n- x\n").blocks
+    return any(map(qualifies, contexts_of(blocks)[-1].labels))
 
 
 def joined(sources: Sequence[str], like: str) -> str:
@@ -110,10 +147,17 @@ def joined(sources: Sequence[str], like: str) -> str:
     return text.removesuffix(newline) if like and like[-1] not in "\r\n" else text
 
 
-def reindexed(content: str, old: Sequence[str], new: Mapping[str, str], edited: set[str]) -> str:
+def reindexed(
+    content: str,
+    old: Sequence[str],
+    new: Mapping[str, str],
+    edited: set[str],
+    unrelated: Container[str] = (),
+) -> str:
     """The index for the files in `new`, in that order and each with its row there.
 
     `old` is the order that they had. A file with no row gets one only by being new or moved.
+    The new files in `unrelated` have nothing to do with the section that they would end up in.
     """
     rows = without_links(rows_of(content), set(old) - set(new))
     own, order, newline = own_rows(rows), list(new), newline_of(content)
@@ -122,13 +166,16 @@ def reindexed(content: str, old: Sequence[str], new: Mapping[str, str], edited: 
     sources = [row.source for row in rows]
     added: dict[int, list[str]] = {}
     waiting: list[str] = []
+    apart: list[str] = []
     last = None
     for name, row in new.items():
         if name not in steady:
             line = row if "\r" in row else row.replace("\n", newline)
             if name in own:
                 sources[own[name]] = ""
-            if name in first or waiting or last is None:
+            if name in unrelated and last is not None and _is_under_qualifier(sources[: last + 1]):
+                apart.append(line)
+            elif name in first or waiting or last is None:
                 waiting.append(line)
             else:  # a new row, such as part of a split fact, stays in its neighbour's section
                 added.setdefault(last + 1, []).append(line)
@@ -140,5 +187,7 @@ def reindexed(content: str, old: Sequence[str], new: Mapping[str, str], edited: 
             waiting = []
     end = 1 + last if last is not None else len(rows)
     added[end] = [*added.get(end, ()), *waiting]
+    if apart:
+        added.setdefault(len(rows), []).extend((newline, f"## Notes{newline}", *apart))
     placed = (s for at, source in enumerate((*sources, "")) for s in (*added.get(at, ()), source))
     return joined(list(placed), content)

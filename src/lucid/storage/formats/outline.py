@@ -39,6 +39,13 @@ class Block(NamedTuple):
     headings: tuple[str, ...] = ()  # those that it stands under; a heading's own is the last
     level: int = 0  # of a heading
     words: str = ""  # of a heading, in full
+    above: str = ""  # the comment lines that belong to a bullet, once they are attached to it
+    below: str = ""
+
+    @property
+    def whole(self) -> str:
+        """Return its lines together with its comments."""
+        return self.above + self.source + self.below
 
     @property
     def topic(self) -> str:

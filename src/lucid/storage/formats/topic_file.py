@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.base import overriding
-from lucid.storage.formats.front_matter import field, split_front_matter, with_field
+from lucid.storage.formats.front_matter import field, split_front_matter, text_field, with_field
 from lucid.storage.formats.outline import newline_of
 
 _KINDS = {"user": "identity", "feedback": "preference", "project": "project", "reference": "fact"}
@@ -44,8 +44,7 @@ class TopicFile(NamedTuple):
 
     @property
     def description(self) -> str:
-        value = field(self.header, "description")
-        return "" if value[:1] in "|>" else value.replace('\\"', '"')
+        return text_field(self.header, "description").replace('\\"', '"')
 
     @property
     def text(self) -> str:
@@ -55,6 +54,16 @@ class TopicFile(NamedTuple):
     def fields(self) -> dict[str, str]:
         kind = _KINDS.get(field(self.header, "type").partition("#")[0].strip().lower())
         return {"kind": kind} if kind else {}
+
+    @property
+    def stamps(self) -> dict[str, str]:
+        """Return the dates and the session that the header gives, by their names in a fact."""
+        found = {
+            "created": self.day("created"),
+            "updated": self.day("modified") or self.day("updated") or self.day("created"),
+            "session": field(self.header, "originSessionId"),
+        }
+        return {name: value for name, value in found.items() if value}
 
     @property
     def link_name(self) -> str:
@@ -77,12 +86,14 @@ class TopicFile(NamedTuple):
         return self._replace(header=with_field(self.header, "type", _TYPES[kind]))
 
     def with_text(self, text: str) -> "TopicFile":
-        """The header keeps its bytes, unless it only repeats the old text or a credential in it."""
+        """Return the file with a new body. Its description is rewritten if it no longer holds."""
+        from lucid.storage.formats.summaries import is_outdated
         from lucid.text.secrets import find_secrets
 
         header, newline = self.header, newline_of(self.header + self.body)
         own = header == _own_header(self.link_name, self.text, field(header, "type"))
-        if own or any(s.value in header and s.value not in text for s in find_secrets(self.text)):
+        leaks = any(s.value in header and s.value not in text for s in find_secrets(self.text))
+        if own or leaks or (self.description and is_outdated(self.description, self.text, text)):
             header = with_field(header, "description", _quoted(summary_of(text)))
         if not header and split_front_matter(text)[0]:
             header = f"---{newline}---{newline}"

@@ -16,11 +16,6 @@ _CODE_OR_LINK = re.compile(
 )
 
 
-def links_in(text: str) -> list[str]:
-    found = _CODE_OR_LINK.finditer(text) if "[[" in text else ()
-    return [link["name"] for link in found if link["name"]]
-
-
 def relinking(facts: Iterable[Fact], heirs: Mapping[str, tuple[str, str] | None]) -> Change:
     """Point each link named in `heirs` at that fact's id and name, or leave only its words."""
     from lucid.text.secrets import find_secrets

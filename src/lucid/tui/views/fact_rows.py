@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.text import Text
 
 from lucid.model import Fact, Proposal, Store, today
+from lucid.storage.formats.context import qualifies
 from lucid.text.personal import personal_details
-from lucid.text.secrets import find_secrets
+from lucid.text.secrets import find_secrets, mask
 from lucid.text.visible import counted
 from lucid.tui.live import Stores
 from lucid.tui.paint import (
@@ -31,6 +32,13 @@ if TYPE_CHECKING:
     from lucid.recall.filtering import FactFilter
 
 ORDERS = ("priority", "topic", "size")
+_ROLES = {
+    "lead-in": "it introduces what follows it",
+    "step": "a step of a numbered list",
+    "generated": "a program rewrites it",
+    "pointer": "it points to another note",
+}
+_LABEL_WIDTH = 20
 _TOPIC_WIDTH = 11
 _ROOM_FOR_TOPIC = 50
 _SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
@@ -126,7 +134,9 @@ SIGNS = {
 def fact_row(fact: Fact, store: Store, marked: bool, order: str, width: int) -> Text:
     personal = ("@ ", "warning") if personal_details(fact.text[:_SIGNS_SOUGHT_IN]) else ""
     lead = ("●", "primary") if marked else _sign(fact, store)
-    text = Text.assemble(lead, " ", personal, safe_line(fact.text, "title" * marked))
+    # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
+    label = safe_line(_short_label(fact), "muted")
+    text = Text.assemble(lead, " ", personal, label, safe_line(fact.text, "title" * marked))
     if order == "size":
         return spread(text, Text(f"{len(fact.text):,}", "muted"), width)
     if order == "topic" or not fact.topic or width < _ROOM_FOR_TOPIC:
@@ -134,8 +144,21 @@ def fact_row(fact: Fact, store: Store, marked: bool, order: str, width: int) -> 
     return spread(text, fitted(safe_line(fact.topic, "muted"), _TOPIC_WIDTH), width)
 
 
+def _short_label(fact: Fact) -> str:
+    """Return the nearest part of a fact's context, unless the topic beside it says that already."""
+    if not fact.context or not (fact.lead_in or fact.comments or qualifies(fact.context[-1])):
+        return ""
+    label = mask(fact.context[-1]).rstrip(":： ")
+    if label == fact.topic and not qualifies(label):
+        return ""
+    return f"{label}: " if len(label) <= _LABEL_WIDTH else f"{label[: _LABEL_WIDTH - 1]}…: "
+
+
 def fact_blocks(fact: Fact, store: Store, proposals: Sequence[Proposal]) -> Iterator[Block]:
+    if fact.context:
+        yield safe(" › ".join(fact.context), "muted")
     yield safe(fact.text)
+    yield from (safe(comment, "muted") for comment in fact.comments)
     yield BLANK
     if not store.spec.private and (secrets := find_secrets(fact.text)):
         yield notice(f"It holds what looks like {secrets[0].what}. m moves it to PRIVATE.", "bad")
@@ -150,6 +173,7 @@ def fact_blocks(fact: Fact, store: Store, proposals: Sequence[Proposal]) -> Iter
         yield field("changed", _day(fact.updated))
     labels = {
         "by": " · ".join(filter(None, (fact.source, fact.session))),
+        "role": _ROLES.get(fact.role),
         "checked": fact.confirmed and _day(fact.confirmed),
         "expires": fact.expires,
         "replaced": fact.supersedes and counted(len(fact.supersedes), "earlier fact"),
