@@ -99,6 +99,7 @@ def test_each_fact_has_its_context_and_role(saved):
         ("- a\nDo not:\n- x\n", ("Do not:",)),
         ("**Vans**\n\nNever:\n- x\n", ("Vans", "Never:")),
         ("**Never:**\n\n**Always:**\n- x\n", ("Always:",)),
+        ("Never:\n\n**Vans**\n- a\n\n**Bikes**\n- x\n", ("Never:", "Bikes")),
         ("Pronouns:\n\nx\n", ("Pronouns:",)),
         ("# Never do\n- x\n", ("Never do",)),
         ("Never:\n- a\n\nx\n", ()),

@@ -72,7 +72,7 @@ def test_a_fact_comes_back_on_its_own_side_of_a_code_block(at):
 def test_the_subject_is_the_headings_below_the_title():
     content = "# Notes\n- a\n## Cat\n### Food\n- fish\n## Dog\n### Food\n- fish\n"
     facts = facts_of(content)
-    assert list(map(FORMAT.subject, facts)) == ["", "Cat / Food", "Dog / Food"]
+    assert [fact.context for fact in facts] == [(), ("Cat", "Food"), ("Dog", "Food")]
     assert rendered(content, facts[::2]) == content.replace("- fish\n", "\n", 1)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from lucid.cli.common import has_terminal
-from lucid.model import Change, Fact, Snapshot
+from lucid.model import Change, Fact, Snapshot, labelled
 from lucid.storage.disk import describe_failure
 from lucid.storage.metadata import DEFAULTS
 from lucid.text.visible import one_line
@@ -41,9 +41,13 @@ def print_facts(facts: Iterable[Fact], as_json: bool) -> None:
     if as_json:
         print_json([fact_json(fact) for fact in facts])
         return
+    from lucid.text.credentials import masked_text
     from lucid.text.secrets import mask
 
-    rows = (f"{f.id}  {f.store:<8} {f.kind:<10}  {one_line(mask(f.statement))}\n" for f in facts)
+    rows = []
+    for fact in facts:
+        shown = labelled([mask(label) for label in fact.context], masked_text(fact))
+        rows.append(f"{fact.id}  {fact.store:<8} {fact.kind:<10}  {one_line(shown)}\n")
     click.echo("".join(rows), nl=False)
 
 

@@ -106,7 +106,12 @@ class Context:
         read, ids = self._workspace.folder.read, breached_ids(snapshot.marks)
         for name in harness.reads:
             ids += recorded_constraints(read(metadata_path(name)) or b"")
-        if all(fact_id in snapshot.by_id for fact_id in ids):
+        missing = [fact_id for fact_id in ids if fact_id not in snapshot.by_id]
+        if not missing:
+            return []
+        from lucid.history.project_versions import left_with_project
+
+        if left_with_project(self._workspace, missing):
             return []
         return [
             "Another program removed a constraint or pinned fact: `lucid dream` offers it back."

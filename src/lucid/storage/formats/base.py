@@ -123,10 +123,6 @@ class Format(ABC):
         """Why the brain cannot have a file of its own at `path`, beside this store."""
         return None
 
-    def subject(self, fact: Fact) -> str:
-        """What the fact is about, where its place in the file says so and its text need not."""
-        return ""
-
     def follow_ups(self, before: Store, after: Store) -> Change:
         """Return the edits that keep facts in step with a change, such as links between them.
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lucid.model import Role, without_annotations
+from lucid.model import HIDDEN, Role, without_annotations
 from lucid.storage.formats.outline import Block, Outline, lines_of, marker_of
 
 _LONGEST_LABEL = 200
@@ -70,6 +70,7 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
     file_title = Outline(tuple(blocks), "").title
     contexts = []
     headings: dict[int, str] = {}
+    outer: list[int] = []  # a lead-in that introduces bold titles
     title: list[int] = []  # the bold title in force, if there is one
     lead_ins: list[int] = []
     openers: dict[int, str] = {}  # by position: the words with which a block governs others
@@ -81,13 +82,19 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
             is_file_title = file_title and block.level == 1 and not qualifies(block.words)
             headings[block.level] = "" if is_file_title else label_of(block.words)
         opener = _opener(block, _next_block(blocks, at)) if block.text else ""
-        is_title = _is_title(without_annotations(opener))
-        if block.kind == "heading" or is_title or _RULE.fullmatch(block.source):
-            title, lead_ins = [], []
-        elif lead_ins and previous != lead_ins[-1] and block.kind == "paragraph":
+        own_line = block.text if block.kind == "paragraph" else opener
+        is_title = _is_title(without_annotations(own_line))
+        is_right_under = lead_ins[-1:] == [previous]
+        if block.kind == "heading" or _RULE.fullmatch(block.source):
+            outer, title, lead_ins = [], [], []
+        elif is_title:
+            outer, title, lead_ins = lead_ins[-1:] if is_right_under else outer, [], []
+        elif block.kind == "paragraph" and not is_right_under:
+            if outer and title != [previous]:
+                outer, title = [], []
             lead_ins = []
 
-        governors = (*title, *lead_ins)
+        governors = (*outer, *title, *lead_ins)
         above = (*headings.values(), *(labels[position] for position in governors))
         lead_in = openers[governors[-1]] if governors else ""
         role = "generated" if at in generated else _role(block, opener)
@@ -95,11 +102,11 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
 
         if opener:
             openers[at], labels[at] = opener, label_of(opener)
-        if is_title:
+        if opener and is_title:
             title = [at]
         elif opener:
             # Only a lead-in that stands right under another is a part of it.
-            lead_ins = [*lead_ins[-1:], at] if lead_ins[-1:] == [previous] else [at]
+            lead_ins = [*lead_ins[-1:], at] if is_right_under else [at]
         if block.kind != "comment":
             previous = at
     return contexts
@@ -113,6 +120,12 @@ def label_of(text: str) -> str:
         if label and len(label) + len(sentence) > _LONGEST_LABEL:
             break
         label = " ".join(f"{sentence} {label}".split())
+    if label != " ".join(" ".join(sentences).split()) or len(label) > 2 * _LONGEST_LABEL:
+        from lucid.text.secrets import find_secrets
+
+        # Without the words before it, a credential might no longer be recognised.
+        for secret in find_secrets(text):
+            label = label.replace(secret.value, HIDDEN)
     return "".join(filter(str.isprintable, label[-2 * _LONGEST_LABEL :]))
 
 
@@ -212,7 +225,7 @@ def _opener(block: Block, following: Block | None) -> str:
         return _bullet_opener(block, following)
     words = without_annotations(block.text)
     if _is_title(words):
-        return block.text
+        return "" if following.kind == "paragraph" and _is_title(following.text) else block.text
     if _ENDS_IN_COLON.search(words):
         return "" if _is_sibling(words, following) else block.text
     if following.kind == "paragraph":

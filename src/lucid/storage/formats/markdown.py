@@ -65,10 +65,6 @@ class Markdown(Format):
             *returns(before, after),
         )
 
-    def subject(self, fact: Fact) -> str:
-        written = Written.read(fact.form)
-        return written.subject if written else fact.topic
-
     def size(self, texts: Sequence[str]) -> int:
         return sum(map(len, texts)) + _AROUND_A_BULLET * len(texts)
 

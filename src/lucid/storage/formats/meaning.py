@@ -50,7 +50,9 @@ def arrivals(before: Store, after: Store, now: Mapping[str, Standing] | None = N
         if not has_headings:
             notes = (comment for comment in fact.comments if not is_machine_comment(comment))
             text = " ".join((text, *notes))
-        edits.append(FactEdit(fact, replace(fact, text=text, context=(), lead_in="", role="")))
+        comments = fact.comments if has_headings else ()
+        settled = replace(fact, text=text, context=(), lead_in="", role="", comments=comments)
+        edits.append(FactEdit(fact, settled))
     return tuple(edits)
 
 

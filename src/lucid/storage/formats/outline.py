@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from lucid.model import MAX_TOPIC_CHARS
+from lucid.model import HIDDEN, MAX_TOPIC_CHARS
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.front_matter import split_front_matter
 
@@ -99,6 +99,10 @@ def dedented(line: str, width: int) -> str:
 
 def as_topic(heading: str) -> str:
     printable = "".join(filter(str.isprintable, " ".join(heading.split())))
+    if len(printable) > MAX_TOPIC_CHARS:  # half of a credential would no longer be recognised
+        from lucid.text.secrets import find_secrets, replace_secrets
+
+        printable = replace_secrets(printable, find_secrets(printable), HIDDEN)
     return printable[:MAX_TOPIC_CHARS].strip()
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,8 +10,9 @@ from rich.text import Text
 
 from lucid.model import Fact, Proposal, Store, today
 from lucid.storage.formats.context import qualifies
+from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
-from lucid.text.secrets import find_secrets, mask
+from lucid.text.secrets import mask
 from lucid.text.visible import counted
 from lucid.tui.live import Stores
 from lucid.tui.paint import (
@@ -111,8 +113,13 @@ def _store_heading(store: Store, size: int) -> Heading:
     return Heading(title, meter(size, spec.limit, 0) if spec.limit else Text())
 
 
+def _opening(fact: Fact) -> Fact:
+    """Return the fact with only as much text as a row looks at."""
+    return replace(fact, text=fact.text[:_SIGNS_SOUGHT_IN])
+
+
 def _sign(fact: Fact, store: Store) -> tuple[str, str]:
-    if not store.spec.private and find_secrets(fact.text[:_SIGNS_SOUGHT_IN]):
+    if not store.spec.private and secrets_in_fact(_opening(fact), {}):
         return "$", "bad"
     if store.spec.lapsed(fact, today()):
         return "×", "warning"
@@ -136,7 +143,9 @@ def fact_row(fact: Fact, store: Store, marked: bool, order: str, width: int) -> 
     lead = ("●", "primary") if marked else _sign(fact, store)
     # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
     label = safe_line(_short_label(fact), "muted")
-    text = Text.assemble(lead, " ", personal, label, safe_line(fact.text, "title" * marked))
+    text = Text.assemble(
+        lead, " ", personal, label, safe_line(masked_text(_opening(fact)), "title" * marked)
+    )
     if order == "size":
         return spread(text, Text(f"{len(fact.text):,}", "muted"), width)
     if order == "topic" or not fact.topic or width < _ROOM_FOR_TOPIC:
@@ -157,10 +166,10 @@ def _short_label(fact: Fact) -> str:
 def fact_blocks(fact: Fact, store: Store, proposals: Sequence[Proposal]) -> Iterator[Block]:
     if fact.context:
         yield safe(" › ".join(fact.context), "muted")
-    yield safe(fact.text)
+    yield safe(masked_text(fact))
     yield from (safe(comment, "muted") for comment in fact.comments)
     yield BLANK
-    if not store.spec.private and (secrets := find_secrets(fact.text)):
+    if not store.spec.private and (secrets := secrets_in_fact(fact, {})):
         yield notice(f"It holds what looks like {secrets[0].what}. m moves it to PRIVATE.", "bad")
     if store.spec.lapsed(fact, today()):
         yield notice("It has expired.")
