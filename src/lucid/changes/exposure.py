@@ -1,10 +1,12 @@
 """Who would newly see a fact after a change. Private text leaves its store only by consent."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.guards import ConsentError
 from lucid.model import Author, Change, Fact, LucidError, Settings, Snapshot
+from lucid.storage.audience import audience_of
 from lucid.text.words import fold, words
 
 # A shorter private text, such as "Vegetarian", turns up inside other texts by chance.
@@ -43,20 +45,30 @@ def not_replayed(happened: Change, replayed: Change, before: Snapshot) -> Change
     return tuple(e for e in fact_edits(happened) if e.after and e.after.text not in plain)
 
 
-def new_readers(source: str, target: str, settings: Settings) -> list[str]:
-    """Return the names of the harnesses that read the store `target` and not `source`."""
-    harnesses = settings.harnesses.values()
-    return sorted(h.name for h in harnesses if target in h.reads and source not in h.reads)
+def new_readers(fact: Fact, store: str, settings: Settings) -> list[str]:
+    """Return who would get the fact in `store` and does not get it now."""
+    now = audience_of(fact, settings)
+    then = audience_of(replace(fact, store=store), settings)
+    readers = sorted(then.harnesses - now.harnesses)
+    target = settings.stores[store]
+    if then.file not in ("", now.file) and not target.private:
+        readers.append(f"whoever reads {target.location or target.path}")
+    return readers
 
 
 def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> Iterator[str]:
     """Yield a note for each move between stores that shows facts to more readers."""
-    moves = {(old.store, new.store) for old, new, _ in fact_edits(happened) if old and new}
-    for source, target in sorted(moves):
+    gained: dict[tuple[str, str], set[str]] = {}
+    for old, new, _ in fact_edits(happened):
+        if old and new and old.store != new.store:
+            readers = new_readers(old, new.store, settings)
+            gained.setdefault((old.store, new.store), set()).update(readers)
+    for (source, target), names in gained.items():
+        moved = f"What moved from {source} to {target}"
         if source not in before.plain_stores and target in before.plain_stores:
-            yield f"What moved from {source} to {target} is no longer encrypted."
-        if readers := new_readers(source, target, settings):
-            yield f"What moved from {source} to {target} is now shown to {', '.join(readers)} too."
+            yield f"{moved} is no longer encrypted."
+        if names:
+            yield f"{moved} is now shown to {', '.join(sorted(names))} too."
 
 
 def _exposed(private: list[Fact], change: Change, before: Snapshot) -> Iterator[tuple[Fact, str]]:

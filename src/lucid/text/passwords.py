@@ -20,9 +20,10 @@ _QUOTED = r"(?:\*\*|\\?[\"'`“‘„«「])(?P<quoted>[^\n\"'`“”’»」\\]
 _VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}))"
 _PHRASE = r"[^\W\d_][\w'-]{0,24}(?: [\w'-]{1,24}){1,9}"
 _CLAUSE_END = (
-    r"[*_]{0,2}(?:[ \t]*(?:\r?\n|\Z|[|;(#—–，。；（、]|-->|- )|[.,!)](?:\s|\Z)|[\"'](?:\s|\Z)"
+    r"[*_]{0,2}(?:[ \t]*(?:\r?\n|\Z|[|;(#—–，。；（、]|-->|</|- )|[.,!)](?:\s|\Z)|[\"'](?:\s|\Z)"
     r"| (?:and|but|for|on|since|now|und|y|et|e|и) | ?(?:です|입니다|이다|예요|이에요|है))"
 )
+_TABLE_RULE = r"[ \t|:]*+-[ \t|:\r-]*+"
 _EXAMPLE = r"(?i)(?:\be\.g\.|\bexample\b|\bsuch as|\bfor instance|例如|❌)[^\n.]{0,40}$"
 _HOST = r"(?:\d{1,3}(?:\.\d{1,3}){3}|[\w-]\.(?:lan|local|home|internal|com|net|org|io)|\w@[\w.-]+)"
 # Without any label, a value must look as chosen passwords do, and not as models or paths do.
@@ -193,7 +194,7 @@ def _in_column(text: str, label: Label, lead: str, tail: str) -> list[Span] | No
     """Return the passwords under a table's header, or None if the label is in no header."""
     rows = _lines_after(text, label.end)
     rule = next(rows, None)
-    if not rule or not re.compile(r"[ \t|:]*-[ \t|:\r-]*").fullmatch(text, *rule):
+    if not rule or not re.compile(_TABLE_RULE).fullmatch(text, *rule):
         return None
     rest = re.sub(r"\(.*\)", "", tail.partition("|")[0]).strip(" *`\r")
     if rest or label.word == "pass" or len(lead.rpartition("|")[2].split()) > 2:
@@ -201,7 +202,7 @@ def _in_column(text: str, label: Label, lead: str, tail: str) -> list[Span] | No
     column, found = lead.strip().removeprefix("|").count("|"), []
     for start, end in rows:
         row = text[start:end]
-        if "|" not in row or "---" in row:
+        if "|" not in row or re.fullmatch(_TABLE_RULE, row):
             break
         cells = list(re.finditer(r"(?:^(?!\s*\|)|\|)[ \t]*((?:\\\||[^|])*)", row))
         if column < len(cells):

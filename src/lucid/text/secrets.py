@@ -58,7 +58,7 @@ _VENDORS = (
     ("a DigitalOcean token", "_v1_", r"do[opr]_v1_[a-f0-9]{40,}"),
     ("a Tailscale key", "tskey-", r"tskey-[\w-]{20,}"),
     ("an age private key", "AGE-SECRET-KEY-", r"AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,}"),
-    ("a signed web token", "eyJ", r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
+    ("a signed web token", "eyJ", r"eyJ(?<![\w-]eyJ)[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
 )
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)+(?:[\w-]+: .{0,80}\s+){0,3}"

@@ -232,10 +232,12 @@ class FactsView(View[Fact]):
         write = partial(write_with_consent, self.live, moving, moved)
         # The writer itself asks about a private fact, so that is not asked here as well.
         sources = {fact.store for fact in facts}
-        readers = {name for old in sources for name in new_readers(old, store, self.live.settings)}
+        readers = {name for fact in facts for name in new_readers(fact, store, self.live.settings)}
         if readers and sources <= self.live.snapshot.plain_stores:
             warning = f"In {store}, {', '.join(sorted(readers))} would get {_these(facts)} too."
-            self.shell.open(Confirm("More harnesses read it", [safe_line(warning)], "move", write))
+            self.shell.open(
+                Confirm("It would have more readers", [safe_line(warning)], "move", write)
+            )
         else:
             write()
 

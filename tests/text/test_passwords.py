@@ -1,0 +1,147 @@
+"""Passwords that people chose. Every value here is invented."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lucid.text.secrets import find_secrets, mask
+
+FOUND = [
+    ("The guest wifi password is {}", "marzipan"),
+    ("The password for the shed camera is {}, and it is on the fridge too.", "walrus"),
+    ("Password to the old laptop: {}", "2011nora"),
+    ("Bank password (joint account): {}", "Kestrel_481"),
+    ("**Password:** {}", "$ilverFox7!"),
+    ("- **Printer password**: `{}`", "otterpond"),
+    ("The tablet's passcode is {}.", "739104"),
+    ("Backup passphrase: {}", "velvet anchor drum pepper"),
+    ("GPG passphrase is {}", "lunar-cactus-violin"),
+    ("SMTP_PASSWORD={}", "pelican"),
+    ("export DB_PASS={} && make", "pelican"),
+    ("password = {}\nhost = db1", "pelican"),
+    ('{{"user": "nora", "password": "{}"}}', "pelican"),
+    ("---\nname: nas\npassword: {}\n---", "pelican"),
+    ("<!-- router pw: {} -->", "pelican"),
+    ("<password>{}</password>", "pelican"),
+    ("Server=db1;User Id=shop;Password={};Encrypt=true", "pelican"),
+    ("mysql://shop:{}@db1.lan/shop", "green_mill_19"),
+    ("redis://:{}@cache.lan", "pelican"),
+    ("CREATE USER shop IDENTIFIED BY '{}';", "pelican"),
+    ("restic --password {} snapshots", "Heron#2210"),
+    ("user: nora, pass: {}", "pelican"),
+    ("pi4 root/{}", "Heron2210"),
+    ("10.0.4.7 nora/{}", "heron2210"),
+    ("nas.lan (nora / {})", "Heron2210!"),
+    ("Jellyfin login nora / {}", "pelican"),
+    ("user/pass: nora/{}", "pelican"),
+    ("Shop: nora@shop.test / {}", "Heron2210"),
+    ("Rain gauge: channel 88, write API: {}", "ZK4W8N2RQ7TX5MVB"),
+    ("Das WLAN-Passwort ist {}", "Kirschbaum"),
+    ("La contraseña del router es {}", "mariposa"),
+    ("Le mot de passe du NAS : {}", "tournesol"),
+    ("A senha do wifi é {}", "abacaxi"),
+    ("Hasło do routera to {}", "truskawka"),
+    ("Wifin salasana on {}", "mustikka"),
+    ("Modem şifresi: {}", "karpuz34"),
+    ("Mật khẩu wifi là {}", "hoasen88"),
+    ("Пароль от почты: {}", "солнышко"),
+    ("路由器密码是{}，别告诉别人", "pelican"),
+    ("パスワードは{}です", "pelican"),
+    ("와이파이 비밀번호는 {}입니다", "pelican"),
+    ("كلمة المرور: {}", "pelican"),
+    ("## Router password\n\n- {}\n", "pelican"),
+    ("Router password:\n```\n{}\n```", "Heron2210"),
+    ("## Passwords\n\n- Kept short on purpose\n- Printer: {}\n", "Heron2210"),
+    ("| Host | Password | Note |\n|--|:-:|--|\n| a | see vault | x |\n| b | {} | y |", "pelican"),
+    ("Host | Passwort\n--- | ---\nnas | `{}`", "739104"),
+    ("| User | nora |\n| Password | {} |", "pelican"),
+]
+
+NOT_FOUND = [
+    "The password is in .env",
+    "password: see 1Password",
+    "Password: ask Nora",
+    "The password is the same as the router's",
+    "The password is expired.",
+    "If the password is wrong, stop.",
+    "Das Passwort ist abgelaufen.",
+    "La contraseña es obligatoria",
+    "密码是必填的",
+    "Never write a password to disk.",
+    "Password manager: KeePassXC",
+    "Password reset: email",
+    "Password hashing: argon2id",
+    "password: [redacted]",
+    "password: [credential withheld]",
+    "PASSWORD=changeme",
+    "PASSWORD=$DB_PASSWORD",
+    "PASSWORD_FILE=/run/secrets/db",
+    'password="MySecurePass123!"',
+    "Pick a strong one, e.g. password: Heron2210",
+    "def connect(user: str, password: str) -> None:",
+    "connect(host=host, password=entered)",
+    "password = getpass.getpass()",
+    "password = typed_value",
+    "if not password:\n    return",
+    "| Name | Type |\n|--|--|\n| password | string |",
+    "| Password rule | Level |\n|--|--|\n| length | high |",
+    "## Password\n\n- Rotate it every quarter\n",
+    "Second pass: formatting",
+    "--pass: #22C55E",
+    "Use api.shop.test openai/gpt-4o-mini",
+    "Login via Google / GitHub",
+    "Roles: admin / editor",
+    "![](https://cdn.shop.test/a.png?token=Zk4W8n2RQ7tX5mVbL3pYc9Hd)",
+    "https://b.shop.test/o?X-Amz-Credential=AKIAZK4W8N2RQ7TX5MVB%2F2026&X-Amz-Signature=9f3a1c7e5b",
+]
+
+
+@pytest.mark.parametrize(("template", "value"), FOUND)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_labelled_password_is_found_whole(template, value, newline):
+    text = template.format(value).replace("\n", newline)
+    assert [secret.value for secret in find_secrets(text)] == [value]
+
+
+@pytest.mark.parametrize("text", NOT_FOUND)
+def test_talk_of_passwords_is_no_password(text):
+    assert find_secrets(text) == []
+
+
+@pytest.mark.parametrize(("template", "value"), FOUND)
+def test_nothing_is_found_once_it_is_masked_or_redacted(template, value):
+    assert find_secrets(mask(template.format(value))) == []
+    for stand_in in ("[redacted]", "[credential withheld]"):
+        assert find_secrets(template.format(stand_in)) == []
+
+
+def test_a_percent_encoded_token_is_masked_whole():
+    token = "AAAAAAAAAAAAAAAAAAAAAKq7%2FZk4W8n2RQ7tX5mVb%3DL3pYc9Hd" + "Jw6Ts1Gx8Nf2" * 20
+    assert mask(f"Authorization: Bearer {token} then") == "Authorization: Bearer •••••••• then"
+
+
+PIECES = [
+    "password",
+    "login",
+    "密码",
+    " is ",
+    ": ",
+    "/",
+    " / ",
+    "|",
+    "\n",
+    "|--|\n",
+    "## ",
+    "- ",
+    "`",
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from([*PIECES, "root", "Heron2210", "İ", "=", " "]), max_size=14))
+def test_findings_are_in_order_and_stand_where_they_say(pieces):
+    text, end = "".join(pieces), 0
+    for secret in find_secrets(text):
+        assert end <= secret.start < secret.end
+        assert text[secret.start : secret.end] == secret.value
+        end = secret.end
