@@ -83,11 +83,10 @@ def test_undoing_a_move_into_private_gives_back_what_git_had(brain):
 
 
 def test_a_forced_revert_does_not_let_a_later_private_wording_out(brain):
-    fact = brain.facts[0]
-    moved = brain.edits.move(fact, "PRIVATE")
-    brain.edits.edit(fact.id, "Tea is taken with digoxin")
-    with pytest.raises(LucidError):
-        brain.history.revert(moved.rev, force=True)
+    moved = brain.edits.move(brain.facts[0], "PRIVATE")
+    brain.edits.edit(brain.facts[-1], "Tea is taken with digoxin")
+    brain.history.revert(moved.rev, force=True)
+    assert texts(brain) == ["Tea is taken black"]
     assert "digoxin" not in all_git_objects(brain.root)
 
 

@@ -59,7 +59,11 @@ def new_readers(fact: Fact, store: str, settings: Settings) -> list[str]:
 def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> Iterator[str]:
     """Yield a note for each move between stores that shows facts to more readers."""
     gained: dict[tuple[str, str], set[str]] = {}
-    for old, new, _ in fact_edits(happened):
+    edits = fact_edits(happened)
+    # A fact that enters or leaves a private store takes a new id, so it is known by its text.
+    removed = {old.text: old for old, new, _ in edits if old and not new}
+    for earlier, new, _ in edits:
+        old = earlier or (new and removed.get(new.text))
         if old and new and old.store != new.store:
             readers = new_readers(old, new.store, settings)
             gained.setdefault((old.store, new.store), set()).update(readers)

@@ -57,7 +57,8 @@ def secrets_in_facts(evidence: Evidence) -> Iterator[Proposal]:
 def secrets_in_skills(evidence: Evidence) -> Iterator[Proposal]:
     """Yield a proposal for each skill's file, or other file such as SOUL.md, that holds one."""
     marks = evidence.snapshot.marks
-    for path, blob in evidence.snapshot.files.items():
+    files = evidence.snapshot.files if evidence.suspect_files is None else evidence.suspect_files
+    for path, blob in files.items():
         if path.startswith(".lucid/") or not (found := secrets_in(blob, marks)):
             continue
         after = Blob.of(redacted_file(blob.read(), marks, _REDACTED), blob.executable)

@@ -10,7 +10,14 @@ from functools import cache
 from typing import NamedTuple
 
 from lucid.text.credential_words import Label, any_of, word_list
-from lucid.text.secret_values import Shape, is_description, is_random, is_speakable, password_shape
+from lucid.text.secret_values import (
+    Shape,
+    is_description,
+    is_placeholder,
+    is_random,
+    is_speakable,
+    password_shape,
+)
 
 Span = tuple[int, int]
 
@@ -21,9 +28,11 @@ _VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}))"
 _PHRASE = r"[^\W\d_][\w'-]{0,24}(?: [\w'-]{1,24}){1,9}"
 _CLAUSE_END = (
     r"[*_]{0,2}(?:[ \t]*(?:\r?\n|\Z|[|;(#—–，。；（、]|-->|</|- )|[.,!)](?:\s|\Z)|[\"'](?:\s|\Z)"
-    r"| (?:and|but|for|on|since|now|und|y|et|e|и) | ?(?:です|입니다|이다|예요|이에요|है))"
+    r"| (?:and|but|for|on|since|now|und|y|et|e|и|so|until|because|which) | ?(?:です|입니다|이다|예요|이에요|है))"
 )
 _TABLE_RULE = r"[ \t|:]*+-[ \t|:\r-]*+"
+_CHANGE = r" (?:was )?(?:changed|reset) from (\S{4,64}) to (\S{3,63}[^\s.,;])"
+_POINTING = (">", "->", "→", "—", "–", "-", "|")  # these join many things but values
 _EXAMPLE = r"(?i)(?:\be\.g\.|\bexample\b|\bsuch as|\bfor instance|例如|❌)[^\n.]{0,40}$"
 _HOST = r"(?:\d{1,3}(?:\.\d{1,3}){3}|[\w-]\.(?:lan|local|home|internal|com|net|org|io)|\w@[\w.-]+)"
 # Without any label, a value must look as chosen passwords do, and not as models or paths do.
@@ -37,6 +46,16 @@ class _Value(NamedTuple):
     quoted: bool
 
 
+class _Site(NamedTuple):
+    """A label, and the way from it to what may be its value."""
+
+    label: Label
+    lead: str  # its line, up to the label
+    match: re.Match[str]
+    link: str  # the sign or verb before the value, in lower case
+    owned: bool  # the text says whose password it is
+
+
 def after_label(text: str, label: Label) -> Iterator[Span]:
     """Yield the passwords that a label names: beside it, in its column, or in the list below it."""
     floor = max(0, label.start - _LONGEST_LINE)
@@ -47,7 +66,11 @@ def after_label(text: str, label: Label) -> Iterator[Span]:
         if column is not None:
             yield from column
             return
-    if span := _beside(text, label, lead):
+    if re.search(_EXAMPLE, lead[-60:]):
+        return
+    if change := re.compile(_CHANGE).match(text, label.end):
+        yield from (change.span(side) for side in (1, 2) if _looks_chosen(change[side]))
+    elif span := _beside(text, label, lead) or _in_front(label, lead):
         yield span
     elif label.kind != "short_password":
         yield from _below(text, label, lead, tail)
@@ -63,7 +86,8 @@ def _links() -> list[re.Pattern[str]]:
     sign = r"[ \t]{0,20}(?:=>|:=|[:：=]|->|→|\||(?<= )[—–-](?= )|>)(?:\*\*(?=\s))?"
     link = rf"{closing}(?P<link>(?i:{verb})|{particle}|{sign})[ \t]{{0,20}}"
     owner = (
-        rf"(?: ?[(（][^()（）\n]{{1,40}}[)）]|(?i:[ _]{any_of('systems')})"
+        rf"(?: ?[(（][^()（）\n]{{1,40}}[)）]|, [\w ]{{1,30}},"
+        rf"|(?i:[ _]{any_of('systems')})(?: \w{{1,20}}(?= ?:))?"
         rf"| (?i:{any_of('prepositions')} |[dl]['’])(?:[\w@'’/-]|\.\w| (?! )){{1,50}}?)"
     )
     other = r"(?P<loose>(?: [\w-]{1,20}){1,2}|_[A-Za-z\d]{1,12})"
@@ -72,73 +96,127 @@ def _links() -> list[re.Pattern[str]]:
 
 
 def _beside(text: str, label: Label, lead: str) -> Span | None:
+    """Return the span of the password that follows the label on its line."""
     if label.kind == "passwords":
         return None
+    has_owner = re.search(rf"(?i)(?<![a-z]){any_of('systems')}(?:'s)?[ -]$", lead[-20:])
     for pattern in _links():
-        match = pattern.match(text, label.end)
-        value = match and _value(match)
-        if not (match and value) or re.search(_EXAMPLE, lead[-60:]):
+        if not (match := pattern.match(text, label.end)):
             continue
-        if span := _accepted(text, label, lead, match, value):
-            return span
+        link = match["link"].strip(" \t*").lower()
+        is_said = any(map(str.isalpha, link))
+        site = _Site(label, lead, match, link, bool(has_owner) and link != "=")
+        value = _value(match, owned=site.owned or is_said)
+        if match.groupdict().get("loose") or not link:
+            found = value.span if value and _fits_loosely(text, site, value) else None
+        else:
+            found = value.span if value and _fits(text, site, value) else _passphrase(text, site)
+        if found:
+            return found
     return None
 
 
-def _accepted(
-    text: str, label: Label, lead: str, match: re.Match[str], value: _Value
-) -> Span | None:
-    """Return the password's span, if the label is clear enough for a value of that shape."""
-    link, loose = match["link"].strip(" \t*"), match.groupdict().get("loose")
+def _in_front(label: Label, lead: str) -> Span | None:
+    """Return the span of the value in "X is the wifi password"."""
+    if " is " not in lead[-40:]:
+        return None
+    match = re.search(rf"(?<!\S){_VALUE} is (?:the|my|our) (?:\w+ ){{0,2}}$", lead)
+    value = match and _value(match)
+    if not value or not (_looks_chosen(value.text) or (value.quoted and "`" not in lead)):
+        return None
+    line_start = label.start - len(lead)
+    return line_start + value.span[0], line_start + value.span[1]
+
+
+def _fits_loosely(text: str, site: _Site, value: _Value) -> bool:
+    """Tell whether it is a password, where a mere space or unknown words part it from the label."""
+    label, lead = site.label, site.lead
+    between = site.match.groupdict().get("loose") or ""
     start, end = value.span
-    is_variable = lead.endswith("_") and link == "="
-    is_vague = label.kind == "short_password" and not is_variable
+    if start == label.end and label.word.isascii():
+        return False
+    if re.search(r"(?i)hash|file|path|name|id|url|reset|item|entry", between):
+        return False
+    # "User hates password prompts" names no user, and "user: nora password tulip" does.
+    user = r"\w+" if label.kind != "password" else r"(?:login|username|user:)"
+    follows_user = re.search(rf"(?i){user}:? \S+,? $", lead[-70:]) and _names_a_user(lead)
+    if label.word == "pass" and not _names_a_user(lead):
+        return False
+    if _looks_chosen(value.text) or re.fullmatch(r"[A-Za-z]{4,}\d", value.text):
+        return True
+    if re.fullmatch("[a-z]{16}", value.text) and not is_speakable(value.text):
+        return True  # mail providers make these for apps
+    if lead.endswith("--"):
+        return value.shape == "mixed"
+    if value.quoted:
+        return not between and text[start - 1] not in "`*" and label.kind == "password"
+    ends_clause = re.compile(_CLAUSE_END).match(text, end)
+    if not ends_clause or is_description(value.text):
+        return False
+    # Latin letters or digits after a label in another script are not part of the sentence.
+    if not re.search("[a-z]", label.word) and value.text.isascii():
+        return value.shape == "digits" or value.text.islower()
+    if between:
+        return False
+    if value.shape == "digits":
+        return len(value.text) >= 6 and label.kind == "password"
+    return bool(follows_user) or lead.endswith("with ")
+
+
+def _fits(text: str, site: _Site, value: _Value) -> bool:
+    """Tell whether it is a password, where a sign or a verb joins it to the label."""
+    label, lead, link = site.label, site.lead, site.link
+    start, end = value.span
+    is_vague = label.kind != "password" and not (lead.endswith("_") and link == "=")
     if is_vague and label.word == "pass" and not _names_a_user(lead):
-        # "Second pass: …" and "tests pass" are common, so the value must speak for itself.
-        return value.span if link and not loose and _looks_chosen(value.text) else None
-    if loose or not link:
-        touches = start == label.end and label.word.isascii()
-        is_number = value.shape == "digits" and len(value.text) >= 6 and not (loose or is_vague)
-        is_flag = lead.endswith("--") and value.shape == "mixed" and not is_vague
-        named = loose and re.search(r"(?i)hash|file|path|name|id|url|reset|item|entry", loose)
-        is_made = re.fullmatch("[a-z]{16}", value.text) and not is_speakable(value.text)
-        fits = is_number or is_flag or is_made or _looks_chosen(value.text)
-        return value.span if fits and not touches and not named else None
+        # "Second pass: …" is common, so the value must speak for itself.
+        return _looks_chosen(value.text)
     if value.shape == "mixed":
-        return value.span
-    # "On" and "to" are verbs in Finnish and Polish, and not after an English label.
-    if link.lower() in ("on", "to") and label.word.startswith(("pass", "pw")):
-        return None
+        return True
+    if _is_weak_link(site):
+        return False
     if re.search(rf"(?i)user\w*\W{{1,4}}{re.escape(value.text)}\W", lead[-60:]):
-        return None  # a manual's default, which is the same as the user's name
-    if link in (">", "->", "→", "—", "–", "-", "|") and not _is_alone(text, lead, end, link):
-        return None
+        return False  # a manual's default, which is the same as the user's name
+    if link in _POINTING and not _is_alone(text, lead, end, link):
+        return False
     if value.quoted:
         in_code = text[start - 1] == "`" and "_" in value.text
-        is_caption = value.shape == "phrase" and (value.text[0].isupper() and link in (":", "="))
-        return None if in_code or is_caption else value.span
+        is_caption = value.shape == "phrase" and re.match(r"[A-Z]\w* [a-z]", value.text)
+        return not (in_code or is_caption)
     if link == "=":
-        return value.span if _is_setting(text, match, end) else None
+        return _is_setting(text, site.match, end)
     if is_vague and link not in (":", "："):
+        return False
+    in_object = re.compile(r"[,;][ \t\r]*[\n}]").match(text, end)
+    ends_clause = re.compile(_CLAUSE_END).match(text, end)
+    return bool(ends_clause) and not in_object and not is_description(value.text, site.owned)
+
+
+def _is_weak_link(site: _Site) -> bool:
+    """Tell "on" and "to" after an English label from the Finnish and Polish verbs."""
+    return site.link in ("on", "to") and site.label.word.startswith(("pass", "pw"))
+
+
+def _passphrase(text: str, site: _Site) -> Span | None:
+    """Return the span of a password of several words, if the label is followed by one."""
+    if site.label.kind != "password" or site.link in _POINTING or _is_weak_link(site):
         return None
-    if re.compile(_CLAUSE_END).match(text, end):
-        in_object = text[end : end + 1] in (",", ";") and re.match(
-            r".\s*[\n}]", text[end : end + 9]
-        )
-        return None if in_object or is_description(value.text) else value.span
-    return _passphrase(text, label, start)
-
-
-def _passphrase(text: str, label: Label, start: int) -> Span | None:
-    words = re.compile(_PHRASE).match(text, start)
-    if not words or not re.compile(_CLAUSE_END).match(text, words.end()):
+    is_named = "phrase" in site.label.word
+    if (quoted := site.match["quoted"]) is not None:
+        is_sentence = " " in quoted and text[site.match.start("quoted") - 1] not in "`*"
+        says_so = is_named and site.link.isalpha() and not is_placeholder(quoted)
+        return site.match.span("quoted") if is_sentence and says_so else None
+    words = re.compile(_PHRASE).match(text, site.match.start("bare"))
+    if site.link == "=" or not words or not re.compile(_CLAUSE_END).match(text, words.end()):
         return None
     parts = words[0].split()
-    fewest = 2 if "phrase" in label.word else 3
-    if not words[0].islower() or len(parts) < fewest:
+    if len(parts) < (2 if is_named or site.owned else 3):
         return None
-    if is_description(parts[0]) or password_shape(words[0]) != "phrase":
+    if not (words[0].islower() or (is_named and words[0].istitle())):
         return None
-    return words.span()
+    if is_description(parts[0]) or is_description(parts[-1], owned=True):
+        return None
+    return words.span() if password_shape(words[0]) == "phrase" else None
 
 
 def _is_setting(text: str, match: re.Match[str], end: int) -> bool:
@@ -162,10 +240,12 @@ def _names_a_user(lead: str) -> bool:
 
 
 def _looks_chosen(value: str) -> bool:
+    if re.search(r"\.[a-z]{2,4}$", value):  # a file or a host
+        return False
     return len(value) >= 6 and bool(re.fullmatch(_CHOSEN, value) or is_random(value, 8))
 
 
-def _value(match: re.Match[str]) -> _Value | None:
+def _value(match: re.Match[str], owned: bool = False) -> _Value | None:
     """Return the value that a pattern with `_VALUE` matched, less the punctuation after it."""
     quoted = match["quoted"] is not None
     group = "quoted" if quoted else "bare"
@@ -174,9 +254,7 @@ def _value(match: re.Match[str]) -> _Value | None:
         written = re.split(r"[;&,](?=\w+[=:])", written)[0].rstrip(".,;:)]}*?")
         if written[:-1].isalpha():
             written = written.removesuffix("!")
-    shape = password_shape(written)
-    if shape is None and not quoted and re.match(_PHRASE, match.string[match.start(group) :][:60]):
-        shape = "phrase" if written.lower() in ("my", "the", "i") else None
+    shape = password_shape(written, owned)
     start = match.start(group)
     return _Value((start, start + len(written)), written, shape, quoted) if shape else None
 
@@ -197,7 +275,8 @@ def _in_column(text: str, label: Label, lead: str, tail: str) -> list[Span] | No
     if not rule or not re.compile(_TABLE_RULE).fullmatch(text, *rule):
         return None
     rest = re.sub(r"\(.*\)", "", tail.partition("|")[0]).strip(" *`\r")
-    if rest or label.word == "pass" or len(lead.rpartition("|")[2].split()) > 2:
+    header = lead.rpartition("|")[2]
+    if rest or len(header.split()) > 2:
         return []
     column, found = lead.strip().removeprefix("|").count("|"), []
     for start, end in rows:
@@ -207,7 +286,10 @@ def _in_column(text: str, label: Label, lead: str, tail: str) -> list[Span] | No
         cells = list(re.finditer(r"(?:^(?!\s*\|)|\|)[ \t]*((?:\\\||[^|])*)", row))
         if column < len(cells):
             cell = cells[column]
-            found += _alone_in(text, start + cell.start(1), start + cell.end(1), plain=True)
+            # Under "User / Password" a cell holds both.
+            skipped = cell[1].find("/") + 1 if "/" in header else 0
+            span = start + cell.start(1) + skipped, start + cell.end(1)
+            found += _alone_in(text, *span, plain=label.word != "pass")
     return found
 
 
@@ -242,7 +324,7 @@ def _below(text: str, label: Label, lead: str, tail: str) -> Iterator[Span]:
 
 def _alone_in(text: str, start: int, end: int, plain: bool) -> list[Span]:
     """Return the value that fills a cell or a line, if any. `plain` lets a word or number count."""
-    match = re.compile(rf"{_VALUE}(?: \([^()]{{0,60}}\))?\s*").fullmatch(text, start, end)
+    match = re.compile(rf" ?{_VALUE}(?: \([^()]{{0,60}}\))?\s*").fullmatch(text, start, end)
     value = match and _value(match)
     if not value:
         return []
@@ -259,7 +341,16 @@ def _pair_leads() -> tuple[re.Pattern[str], re.Pattern[str]]:
     owner = rf"(?: {any_of('prepositions')} [\w .-]{{1,30}}| \([^()]{{1,30}}\))?"
     link = rf"\**(?: {any_of('verbs')}| are| as| with|是|为| ?[:：=—–-])"
     labelled = rf"(?:(?P<both>{both})|{account}){owner}(?P<link>{link})?[ *`(]*$"
-    return re.compile(labelled), re.compile(rf"{_HOST}(?::\d+)?/?[`)]?[ ,:(`—–-]+$")
+    host = rf"(?:{_HOST}|(?<![a-z.])(?:{any_of('systems')}|[a-z]{{2,12}}-?\d{{1,2}})(?![a-z]))"
+    return re.compile(labelled), re.compile(rf"{host}(?::\d+)?/?[`)]?[ ,:(`—–-]+$")
+
+
+def after_token_label(text: str, label: Label) -> Iterator[Span]:
+    """Yield a value such as a person would choose, set straight after "secret" or "token"."""
+    match = _links()[0].match(text, label.end)
+    value = match and _value(match)
+    if value and re.fullmatch(r"[A-Z][a-z]{3,}\d{2,}[!#$%&*@^]*|\w+\d\w*[!#]", value.text):
+        yield value.span
 
 
 def in_pairs(text: str, labels: list[Label]) -> Iterator[Span]:
@@ -300,12 +391,13 @@ def _second_half(text: str, at: int, name: str, lead: str) -> Span | None:
     if not value or re.search(_EXAMPLE, lead[-60:]):
         return None
     if _looks_chosen(value.text):
-        return value.span
-    if not label or text[at] == ":" or not re.compile(_CLAUSE_END).match(text, match.end()):
-        ends_sentence = label and text[at] == "/" and match[0].endswith((".", ",", ")"))
-        if not ends_sentence:
-            return None
-    assert label is not None
-    is_login = re.match(r"log|sign|cred|zugang|identifiants|логин", label[0])
-    clear = label["both"] or (is_login and (spaced or value.shape == "mixed"))
-    return value.span if clear and not is_description(value.text) else None
+        is_folder = re.fullmatch(r"[a-z]+(?:[_-]\d+|(?:19|20)\d\d)", value.text)
+        return None if is_folder and not (label and label["link"]) else value.span
+    ends_clause = re.compile(_CLAUSE_END).match(text, value.span[1] + value.quoted)
+    if not label or text[at] == ":" or not ends_clause or is_description(value.text):
+        return None
+    is_login = re.match(r"log|sign|cred|zugang|identifiants|логин|wi-?fi|wlan", label[0])
+    is_lower = value.shape != "word" or value.text.islower()  # "Google / Apple" are ways to log in
+    is_way = value.text in ("logout", "logoff", "signup", "register", "email", "oauth")
+    clear = label["both"] or (is_login and is_lower and (spaced or value.shape == "mixed"))
+    return value.span if clear and not is_way else None

@@ -11,14 +11,16 @@ Shape = Literal["mixed", "digits", "word", "phrase"]
 
 _PLACEHOLDER = (
     r"(?i)xxx|example|your|dummy|placeholder|change[_-]?(?:me|it|this)|replace|redacted|withheld"
-    r"|sample|fake|\.\.\.|…|\*\*\*|•|^(?:abc123|0?123456\d*|hunter2)$|abcdef|0000000"
+    r"|sample|fake|\.\.\.|…|\*\*\*|•|abcdef|0000000"
 )
 # "SecurePass123!", "myP@ssw0rd" and "s3cret" are how manuals write "a password".
 _STOCK_PASSWORD = (
-    r"(?i)(?:(?:my|test|some|new|old|the|a|very|super|top|s[e3]cur[e3]|str[o0]ng|valid|wrong|admin"
-    r"|user|root|db|dev|demo|temp|hashed|p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]cr[e3]t|pwd?)"
-    r"[_ -]?)+[!@#]?(?:1|12|123|1234|12345|456|789)?[!@#]?"
+    r"(?i)(?:(?:my|test|some|new|old|the|a|very|super|top|s[e3]cur[e3]|str[o0]ng|valid|wrong|user"
+    r"|db|dev|demo|temp|hashed|p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]cr[e3]t|pwd?)[_ -]?){1,5}"
+    r"[!@#]?(?:1|12|123|1234|12345|456|789)?[!@#]?|abc123|hunter2|0?1234\d*"
 )
+# Symbols amid letters and digits, which start no variable, call or tag.
+_SYMBOL_SOUP = r"(?=.*\d)(?=.*[A-Za-z]{2})(?:[@*][A-Z]\w+|[A-Za-z\d]+[!#$%^]{1,3}[^\s/]*)"
 _CODE = (
     r"^\$(?:[A-Z_][A-Z\d_]*+|[A-Za-z_]++|\d)(?![a-z\d])|^\$\w+[:$]|^%\w+%$|^%\w$|^[/~.@&*:+\\-]"
     r"|^#[\dA-Fa-f]{6}$|@[~^]?\d+\.|^wght@|^![a-z]+$|[(\[{}<>`|\\]|=[^=]|://|::|/.*[/.]|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"
@@ -31,10 +33,17 @@ _TECHNICAL = (
 )
 
 
-def password_shape(value: str) -> Shape | None:
-    """Return the kind of password that the value could be, or None if it is something else."""
-    if len(value) < 4 or re.search(_PLACEHOLDER, value) or re.fullmatch(_STOCK_PASSWORD, value):
+def password_shape(value: str, owned: bool = False) -> Shape | None:
+    """Return the kind of password that the value could be, or None if it is something else.
+
+    `owned` says that the text names whose password it is, so that a weak one is no mere example.
+    """
+    if len(value) < 4 or re.search(_PLACEHOLDER, value):
         return None
+    if re.fullmatch(_STOCK_PASSWORD, value):
+        return "mixed" if owned and re.search(r"\d", value) else None
+    if re.fullmatch(_SYMBOL_SOUP, value):
+        return "mixed"
     if value.isdecimal():
         return "digits" if len(set(value)) > 1 else None
     if re.search(_CODE, value) or re.search(_TECHNICAL, value):
@@ -48,7 +57,7 @@ def password_shape(value: str) -> Shape | None:
     if " " in value:
         return "phrase" if _is_passphrase(value.lower().split()) else None
     if re.search(r"\d|[!#$%&*@^+].", value):
-        is_name = re.fullmatch(r"[\w/-]+", value) and all(map(_is_ordinary, parts))
+        is_name = re.fullmatch(r"#?[\w/-]+", value) and all(map(_is_ordinary, parts))
         return None if is_name and not re.search(r"\d\d", value) else "mixed"
     if is_random(value, 8):
         return "mixed"
@@ -57,9 +66,15 @@ def password_shape(value: str) -> Shape | None:
     return None if "/" in value or any(map(_is_ordinary, parts)) else "word"
 
 
-def is_description(value: str) -> bool:
+def is_description(value: str, owned: bool = False) -> bool:
     """Tell whether a word ends as those do that describe things, such as "expired"."""
-    return bool(re.search(rf"\w\w\w{any_of('ordinary_endings')}$", value.lower()))
+    lists = ["ordinary_endings"] if owned else ["ordinary_endings", "doubtful_endings"]
+    return any(re.search(rf"\w\w\w{any_of(name)}$", value.lower()) for name in lists)
+
+
+def is_placeholder(value: str) -> bool:
+    """Tell whether the value only shows where a real one would go."""
+    return bool(re.search(_PLACEHOLDER + r"|^[\[<{$]", value))
 
 
 def _says_password(parts: list[str]) -> bool:

@@ -193,7 +193,9 @@ def _by_shape(text: str) -> Iterator[Secret]:
             for match in re.finditer(rf"{command}['\"]?([^\s'\"`]{{4,64}})", text):
                 if password_shape(match[1]):
                     yield _secret(match, "a password")
-    has_pin = "PIN" in text or any(word in lowered for word in ("pin:", " code", " combination"))
+    has_pin = "PIN" in text or any(
+        word in lowered for word in ("pin:", "pin is", " code", " combination")
+    )
     for match in re.finditer(_PIN, lowered) if has_pin else ():
         is_verb = text.startswith(("pin ", "Pin "), match.start()) and " is " not in match[0]
         if not is_verb and not lowered[match.start() - 1 : match.start()].isalpha():
@@ -208,6 +210,8 @@ def _by_label(text: str) -> Iterator[Secret]:
     for label in labels:
         if "password" in label.kind:
             chosen += passwords.after_label(text, label)
+        elif label.kind == "token":
+            chosen += passwords.after_token_label(text, label)
         if jumble.search(text, max(0, label.start - 60), label.end + _REACH + 30):
             yield from _random_values(text, label)
     for start, end in chosen:
