@@ -106,6 +106,8 @@ def test_a_password_that_git_holds_already_blocks_nothing_and_can_be_erased(make
     assert "marzipan" not in brain.prompt()
     (finding,) = secret_findings(brain)
     assert f"lucid forget {fact.id}" in finding.message
+    notes = brain.edits.edit(fact.id, "The wifi password is on the fridge").notes
+    assert f"lucid forget {fact.id}" in " ".join(notes)
     brain.eraser.forget(fact.id)
     assert "marzipan" not in objects_of(brain) and not secret_findings(brain)
 

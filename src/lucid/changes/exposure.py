@@ -7,6 +7,7 @@ from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.guards import ConsentError
 from lucid.model import Author, Change, Fact, LucidError, Settings, Snapshot
 from lucid.storage.audience import audience_of
+from lucid.text.credentials import secrets_in_fact
 from lucid.text.words import fold, words
 
 # A shorter private text, such as "Vegetarian", turns up inside other texts by chance.
@@ -73,6 +74,20 @@ def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> It
             yield f"{moved} is no longer encrypted."
         if names:
             yield f"{moved} is now shown to {', '.join(sorted(names))} too."
+
+
+def erasure_notes(happened: Change, committed: Snapshot) -> Iterator[str]:
+    """Yield a note for each credential that the change takes away and that git still holds."""
+    edits = fact_edits(happened)
+    private = {new.text: new for _, new, _ in edits if new and committed.is_private(new)}
+    for old, new, _ in edits:
+        in_git = old and committed.by_id.get(old.id)
+        if not in_git or committed.is_private(in_git) or (new and new.text == in_git.text):
+            continue
+        if secrets_in_fact(in_git, committed.marks):
+            kept = private.get(in_git.text)
+            command = f"lucid forget {kept.id} --plain" if kept else f"lucid forget {in_git.id}"
+            yield f"History still holds the credential: change it, and run `{command}`."
 
 
 def _exposed(private: list[Fact], change: Change, before: Snapshot) -> Iterator[tuple[Fact, str]]:

@@ -20,7 +20,7 @@ _STOCK_PASSWORD = (
     r"[!@#]?(?:1|12|123|1234|12345|456|789)?[!@#]?|abc123|hunter2|0?1234\d*"
 )
 # Symbols amid letters and digits, which start no variable, call or tag.
-_SYMBOL_SOUP = r"(?=.*\d)(?=.*[A-Za-z]{2})(?:[@*][A-Z]\w+|[A-Za-z\d]+[!#$%^]{1,3}[^\s/]*)"
+_SYMBOL_SOUP = r"(?=.*\d)(?=.*[A-Za-z])(?:[@*][A-Z]\w+|[A-Za-z\d]+[!#$%^]{1,3}[^\s/]*)"
 _CODE = (
     r"^\$(?:[A-Z_][A-Z\d_]*+|[A-Za-z_]++|\d)(?![a-z\d])|^\$\w+[:$]|^%\w+%$|^%\w$|^[/~.@&*:+\\-]"
     r"|^#[\dA-Fa-f]{6}$|@[~^]?\d+\.|^wght@|^![a-z]+$|[(\[{}<>`|\\]|=[^=]|://|::|/.*[/.]|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"

@@ -88,6 +88,7 @@ _COMMANDS = (
     ("mysql", r"mysql\w{0,9} [^\n]{0,80}?(?<= )-p"),
     ("redis-cli", r"redis-cli [^\n]{0,80}?(?<= )-a "),
     ("curl ", r"curl [^\n]{0,80}?(?<= )(?:-u|--user) ['\"]?[\w.@-]{1,64}:"),
+    ("smbclient", r"smbclient [^\n]{0,80}?-U ['\"]?[\w.@-]{1,64}%"),
     ("IDENTIFIED BY", r"IDENTIFIED BY (?=')"),
     ("PASSWORD '", r"PASSWORD (?=')"),
     ("| sudo -S", r"echo (?=\S{4,66} \| sudo -S)"),
