@@ -14,7 +14,8 @@ RUN python3 -m venv /opt/lucid \
     && rm -rf /src \
     && mkdir -m 1777 /brain
 
-ENV HOME=/tmp LUCID_BRAIN=/brain
+# Unless /key is mounted, no key can be made: one in the container's home would be lost with it.
+ENV HOME=/tmp LUCID_BRAIN=/brain LUCID_KEY=/key/key.txt
 USER 1000:1000
 VOLUME /brain
 ENTRYPOINT ["lucid"]

@@ -12,7 +12,7 @@ from lucid.brain import Brain
 from lucid.connect.hook import answer
 from lucid.storage.claude_loading import folder_name, memory_folder
 from tests.projects import INSTRUCTIONS, RULE, make_project
-from tests.support import LUCID, git, texts
+from tests.support import LUCID, git, texts, write_skill
 
 
 def run(folder, *arguments):
@@ -136,6 +136,29 @@ async def test_the_server_neither_tells_nor_takes_in_another_project(shop, blog,
     assert brain.workspace.head() == head
     async with client(worktree(shop, tmp_path / "w")) as at_home:
         assert RULE in (await at_home.call_tool("context", {})).content[0].text
+
+
+def test_a_new_brain_at_the_top_of_a_checkout_is_that_projects(shop, blog):
+    run(blog, "init")
+    (brain := Brain.open(blog)).add(RULE, kind="constraint")
+    assert "another project's" in run(shop, "add", "Prices are in euros").stderr
+    assert RULE in told(brain, blog) and told(brain, shop) == ""
+
+
+def test_a_packages_brain_serves_the_top_of_its_checkout_and_no_other_package(tmp_path):
+    top = make_project(tmp_path / "all", {"shop/AGENTS.md": INSTRUCTIONS, "blog/post.txt": ""})
+    brain = Brain.init(top / "shop")
+    assert RULE in told(brain, top) and told(brain, top / "blog") == ""
+
+
+def test_the_hook_never_sends_a_skill_that_only_a_person_may_start(make_brain, blog):
+    brain = make_brain(MEMORY=["Likes tea"])
+    file = write_skill(brain.root, "deploy-prod", "Deploy the shop to production", "Run ship.")
+    task = "deploy the shop to production"
+    assert "Run ship." in told(brain, blog, "UserPromptSubmit", prompt=task)
+    file.write_text(file.read_text().replace("name:", "disable-model-invocation: true\nname:"))
+    for name in ("SessionStart", "UserPromptSubmit"):
+        assert "deploy-prod" not in told(brain, blog, name, prompt=task)
 
 
 def test_folders_are_named_as_claude_code_names_them():

@@ -103,7 +103,7 @@ def _checked_result(
     written = exposure.not_replayed(happened, change, work) if intent.replay else happened
     exposure.check_stays_private(written, work, workspace.settings, author, intent.confirmed)
     if not intent.from_git:
-        guards.check_content(happened, work, result)
+        guards.check_content(happened, work, result, seen.public)
     if author.agent:
         _check_stays_inside(workspace, paths)
     if not intent.overfill:

@@ -17,7 +17,9 @@ from lucid.storage.finding import named_folder
 from lucid.storage.projects import project_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-yes_option = click.option("--yes", is_flag=True, help="Go ahead even if it cannot be undone.")
+yes_option = click.option(
+    "--yes", is_flag=True, help="Go ahead even if it cannot be undone, or lets private text out."
+)
 
 
 def brain_option() -> str | None:

@@ -26,20 +26,31 @@ _HOST, _PORT = "127.0.0.1", 8765
 @click.option("--http", is_flag=True, help="Listen on HTTP, where a token picks the harness.")
 @click.option("--host", help=f"With --http: the address.  [default: {_HOST}]")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http.  [default: {_PORT}]")
+@click.option(
+    "--allow-host",
+    multiple=True,
+    metavar="NAME",
+    help="With --http: a further name that clients reach it by.",
+)
 def serve(
-    harness: str | None, by_folder: bool, http: bool, host: str | None, port: int | None
+    harness: str | None,
+    by_folder: bool,
+    http: bool,
+    host: str | None,
+    port: int | None,
+    allow_host: tuple[str, ...],
 ) -> None:
     """Serve the brain over MCP, on standard input and output or on HTTP."""
     if by_folder and http:
         raise click.UsageError("--by-folder does not go with --http")
-    if not http and (host or port is not None):
-        raise click.UsageError("--host and --port need --http")
+    if not http and (host or port is not None or allow_host):
+        raise click.UsageError("--host, --port and --allow-host need --http")
     if find_spec("mcp") is None:
         raise LucidError("serving needs the MCP SDK: install lucid-brain[mcp]")
     brain = open_brain()
     brain.context.harness(harness)  # an unknown name is refused before anything is served
     if http:
-        _serve_http(brain, harness, host or _HOST, _PORT if port is None else port)
+        _serve_http(brain, harness, host or _HOST, _PORT if port is None else port, allow_host)
         return
     _serve_stdio(brain, harness, by_folder)
 
@@ -65,7 +76,9 @@ def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool) -> None:
     make_server(brain, harness_of).run("stdio")
 
 
-def _serve_http(brain: Brain, harness: str | None, host: str, port: int) -> None:
+def _serve_http(
+    brain: Brain, harness: str | None, host: str, port: int, allowed: tuple[str, ...]
+) -> None:
     holders = Tokens(brain.workspace.local).harnesses()
     if not (harness in holders if harness else holders):
         raise LucidError(f"HTTP needs a token: make one with `lucid token {harness or 'HARNESS'}`")
@@ -76,7 +89,7 @@ def _serve_http(brain: Brain, harness: str | None, host: str, port: int) -> None
         say(f"Serving http://{f'[{host}]' if ':' in host else host}:{port}{PATH}")
         if not ip_address(address).is_loopback:
             say("Other machines can reach this, and it is not encrypted: put TLS in front of it.")
-        serve_http(http_app(brain, host, harness), listener)
+        serve_http(http_app(brain, host, harness, allowed), listener)
 
 
 @click.command()

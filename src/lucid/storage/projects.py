@@ -6,6 +6,7 @@ from pathlib import Path
 from lucid.storage.checkouts import checkout_of, checkouts_around, in_main_checkout, real_path
 from lucid.storage.claude_loading import claude_home, is_anothers_memory
 from lucid.storage.folder import OWN_FOLDER
+from lucid.storage.local import Local
 
 # Each with its store's name, unless it is the first that a project has: that one is MEMORY.
 INSTRUCTION_FILES = {
@@ -15,6 +16,7 @@ INSTRUCTION_FILES = {
     "CLAUDE.local.md": "CLAUDE-LOCAL",
     "GEMINI.md": "GEMINI",
 }
+_MARK = "belongs-to-project"
 _PERSONAL_FOLDERS = (".claude", ".codex", ".gemini", ".config/opencode")
 
 
@@ -49,21 +51,36 @@ def is_part_of(folder: Path, project: Path) -> bool:
     if real_path(folder).is_relative_to(project) and not checkout_of(project):
         return True
     project, folder = in_main_checkout(project), in_main_checkout(folder)
-    if not folder.is_relative_to(project):
-        return False
+    if not folder.is_relative_to(project):  # the top of a checkout takes in its packages
+        return (
+            project.is_relative_to(folder)
+            and folder == checkout_of(project)
+            and not _is_personal(folder)
+        )
     between = (top for top in checkouts_around(folder) if project in top.parents)
     return not (os.path.exists(project / ".git") and any((t / ".git").is_dir() for t in between))
 
 
 def project_of(root: Path) -> Path | None:
-    """Return the project whose instruction files the brain at `root` holds, if there is one."""
+    """Return the project that the brain at `root` belongs to, or None for a general brain."""
     if root.name == OWN_FOLDER:
         project = root.parent
-    elif _has_instructions(root) and not _is_agents_home(root):
+    elif Local(root).path(_MARK).exists() or (
+        _has_instructions(root) and not _is_agents_home(root)
+    ):
         project = root
     else:
         return None
     return None if _is_personal(project) else project
+
+
+def mark_if_in_project(root: Path) -> None:
+    """Note that a new, empty brain is a project's, if it is made at the top of its checkout."""
+    sources = (
+        entry for entry in root.glob("[!.]*") if entry.is_dir() or entry.suffix not in ("", ".md")
+    )
+    if os.path.exists(root / ".git") and any(sources):
+        Local(root).write(_MARK, b"")
 
 
 def _is_agents_home(root: Path) -> bool:

@@ -9,6 +9,7 @@ from lucid.storage.hermes import is_hermes_home
 from lucid.storage.local import LOCK, Local
 from lucid.storage.metadata import FORMAT_VERSION
 from lucid.storage.permissions import Permissions
+from lucid.storage.projects import mark_if_in_project
 from lucid.storage.recognising import recognise
 
 _HERMES = """\
@@ -56,6 +57,8 @@ def _start(root: Path) -> Path:
     else:
         settings = "\n".join([_HERMES, _EXAMPLES] if is_hermes_home(root) else [_EXAMPLES])
         if not (root / "memories").exists():
+            if not is_hermes_home(root):
+                mark_if_in_project(root)
             for name in ("MEMORY.md", "USER.md"):
                 write_atomically(root / "memories" / name, b"")
         make_folder(root / "skills")
