@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from lucid.model import MAX_SKILL_BYTES, MAX_STORE_BYTES, Blob, LucidError, StoreSpec
-from lucid.storage.disk import describe_failure
+from lucid.storage.disk import MAX_FOLDER_DEPTH, describe_failure
 
 OWN_FOLDER = ".lucid"
 SETTINGS_FILE = "lucid.toml"
@@ -167,7 +167,12 @@ class Folder:
         in_skill: bool,
         linked: bool,
     ) -> Iterator[tuple[str, bool]]:
-        entries = _entries(place := f"{self.root}/{folder}")
+        if folder.count("/") > MAX_FOLDER_DEPTH:
+            if headers_only:
+                yield f"{folder}/{SKILL_FILE}", linked  # so that the folder gets named
+            return
+        place = f"{self.root}/{folder}"
+        entries = _entries(place)
         places += [place, *(entry.path for entry in entries if entry.is_symlink())]
         if headers_only and not entries and not self.has_lost(f"{folder}/{SKILL_FILE}"):
             yield f"{folder}/{SKILL_FILE}", linked  # so that a folder that is barred gets named
