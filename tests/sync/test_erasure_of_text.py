@@ -153,3 +153,12 @@ def test_another_machine_follows_an_erasure_of_text(make_brain, hub, clone, plac
     sync_all(nas, laptop)
     assert not traces(nas.root, "Larkmoor") and not traces(laptop.root, "Larkmoor")
     assert texts(Brain.open(nas.root)) == texts(laptop) and "From the NAS" in texts(laptop)
+
+
+def test_a_text_is_cut_out_of_a_topic_file_and_its_index_line(make_brain):
+    brain = make_brain(settings='[stores.NOTES]\nformat = "claude"\npath = "notes"\n')
+    for text in (FACTS[0], "Larkmoor is the clinic to call"):
+        brain.add(text, "NOTES")
+    brain.eraser.forget_text("Larkmoor")
+    assert not traces(brain.root, "Larkmoor", "larkmoor") and is_clean(brain)
+    assert texts(brain, "NOTES") == [FACTS[0], "[erased] is the clinic to call"]

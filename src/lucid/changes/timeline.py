@@ -98,7 +98,7 @@ class Timeline:
         return self._take_back(self.find(rev), "revert", force, only)
 
     def undo(self, force: bool = False) -> Outcome:
-        """Revert the newest change made through Lucid that is not undone yet."""
+        """Revert the newest change made through Lucid in this clone that is not undone yet."""
         with self._writer.exclusive():
             undone = set()
             for commit in self._own_changes():

@@ -123,7 +123,7 @@ def revert(rev: str, facts: tuple[str, ...], force: bool, as_json: bool) -> None
 @_force_option
 @json_option
 def undo(force: bool, as_json: bool) -> None:
-    """Take back the last change made through Lucid. Again, and it walks back."""
+    """Take back the last change made through Lucid here. Again, and it walks back."""
     report(_asking_about_conflicts(open_brain().history.undo, force), as_json)
 
 
