@@ -76,8 +76,9 @@ def test_a_much_shorter_fact_or_skill_waits(make_brain):
     assert texts(brain) == [long] and long in agent.load_skill("glaze").text
 
 
-def test_the_same_words_under_a_lead_in_are_not_known(tmp_path):
-    write_files(tmp_path, {"AGENTS.md": "# Rules\n\nDo not:\n\n- Squash commits\n"})
+@pytest.mark.parametrize("above", ["Do not:", "## Do not"])
+def test_the_same_words_under_a_prohibition_are_not_known(tmp_path, above):
+    write_files(tmp_path, {"AGENTS.md": f"# Rules\n\n{above}\n\n- Squash commits\n"})
     agent = Brain.init(tmp_path).agent()
     receipt = agent.remember("Squash commits")
     assert receipt.status != "known" and "Do not" in receipt.message

@@ -7,6 +7,7 @@ from lucid.changes.near_facts import near_facts, order_marks, questions, quoted,
 from lucid.changes.petitions import Decision, Receipt, Refusal, Standing, check, settle
 from lucid.model import Change, Fact, FactEdit, fresh_id, tombstone_mark
 from lucid.prompt.access import hidden_because, readable_facts
+from lucid.storage.formats.context import qualifies
 from lucid.storage.lookup import by_prefix, under_another_heading
 from lucid.text.credentials import holds_secret
 
@@ -105,14 +106,20 @@ def _why_wait(standing: Standing, old: Fact | None, new: Fact | None) -> str:
 
 
 def _twin(fact: Fact, comparable: list[Fact]) -> Fact | None:
-    """Return the fact with the same text, if any. Under a lead-in, it says something else."""
+    """Return the fact with the same text, if any, unless its place makes it say something else."""
     same = [old for old in comparable if old.text == fact.text]
-    same = [old for old in same if not old.lead_in or old.source == fact.source]
+    same = [old for old in same if old.source == fact.source or not _is_qualified(old, fact)]
     if fact.kind == "episode":
         same = [old for old in same if old.created == fact.created]
     else:
         same = [old for old in same if old.kind != "episode"]
     return min(same, key=lambda old: (old.kind != "constraint", bool(old.expires)), default=None)
+
+
+def _is_qualified(old: Fact, new: Fact) -> bool:
+    """Return whether `old` stands under a lead-in, or a heading like "Never", that `new` lacks."""
+    labels = [label for label in old.context if label.casefold() != new.topic.casefold()]
+    return bool(old.lead_in) or any(map(qualifies, labels))
 
 
 def _repeat(standing: Standing, fact: Fact, twin: Fact, why_wait: str) -> Decision:
