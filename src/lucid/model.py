@@ -132,6 +132,11 @@ class Fact:
         return without_annotations(self.text)
 
     @property
+    def oversized(self) -> bool:
+        """Return whether another program has made it longer than Lucid serves or compares."""
+        return len(self.text) > MAX_FACT_CHARS
+
+    @property
     def protected(self) -> bool:
         return self.pinned or self.kind == "constraint"
 

@@ -345,3 +345,20 @@ def test_no_add_or_removal_changes_what_another_fact_says(parts, pick, adds):
                 fact.comments,
             )
     assert not adds or (result["new"].lead_in, result["new"].role) == ("", "")
+
+
+@pytest.mark.parametrize("topics", [("", ""), ("Pets", "Pets"), ("Pets", "Cars")])
+def test_a_heading_goes_with_the_last_reverted_fact_that_it_was_made_for(brain, topics):
+    revisions = []
+    for number, topic in enumerate(topics):
+        brain.add(f"Note {number}", topic=topic)
+        revisions.append(brain.history.log()[0].rev)
+    for revision in revisions:
+        brain.history.revert(revision)
+    assert memory(brain) == RULES
+
+
+def test_a_fact_past_the_limit_is_named_and_not_served(tmp_path):
+    prompt = workspace(tmp_path, f"- {'rye ' * 30_000}\n- Bake daily\n").preview()
+    assert "rye" not in prompt.text and "Bake daily" in prompt.text
+    assert any("over the limit" in note for note in prompt.notes)

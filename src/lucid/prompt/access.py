@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
-from lucid.model import Fact, Harness, Skill, Snapshot, StoreSpec
+from lucid.model import MAX_FACT_CHARS, Fact, Harness, Skill, Snapshot, StoreSpec
 
 
 def hidden_because(harness: Harness, fact: Fact, spec: StoreSpec, today: str) -> str | None:
     """Why the harness does not get the fact; None if it may."""
     if fact.store not in harness.reads:
         return f"{harness.name} does not read {fact.store}"
+    if fact.oversized:
+        return f"it is over the limit of {MAX_FACT_CHARS:,} characters"
     if (fact.expires or spec.keep_days is not None) and spec.lapsed(fact, today):
         return "it has expired"
     # Topics narrow what is relevant. A rule holds whatever it is filed under.

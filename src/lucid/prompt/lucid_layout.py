@@ -168,6 +168,9 @@ def lay_out(request: Request) -> Prompt:
     harness, stores = request.harness, request.snapshot.stores
     ranked, left_out = _loaded_facts(request)
     notes = [stores[name].problem for name in harness.reads if stores[name].problem]
+    for subject, why, _ in left_out:
+        if isinstance(subject, Fact) and subject.oversized and subject.store in harness.reads:
+            notes.append(f"Fact {subject.id} is left out: {why}.")
 
     budget = _Budget(harness.budget)
     sections = _never_cut(request, (fact for _, fact in ranked))

@@ -11,6 +11,7 @@ from lucid.storage.formats.comments import comments_of, dates_of, ended_status, 
 from lucid.storage.formats.context import contexts_of, label_of
 from lucid.storage.formats.meaning import Standing, arrivals, rearrangements, returns
 from lucid.storage.formats.sections import Piece, arranged, rewritten
+from lucid.storage.formats.spent_sections import without_spent_sections
 
 _AROUND_A_BULLET = len("- \n")
 
@@ -48,6 +49,17 @@ class Markdown(Format):
         if held == [(fact.text, fact.topic) for fact in facts]:
             return files
         return {spec.path: encoded_like(data, rewritten(content, facts))}
+
+    def reshaped(self, spec: StoreSpec, files: Files, before: Files, after: Files) -> Files:
+        """Return `files` with those edits, less a section made only for what they take out."""
+        result = super().reshaped(spec, files, before, after)
+        if files == before or spec.path not in result:
+            return result
+        sides = (result, before, after)
+        content, old, new = (decode(side.get(spec.path, b""), spec.path) for side in sides)
+        today = decode(files.get(spec.path, b""), spec.path)
+        tidied = without_spent_sections(content, today, old, new)
+        return result if tidied == content else {spec.path: encoded_like(result[spec.path], tidied)}
 
     def refusal(self, text: str) -> str | None:
         if text[:1].isalnum() or reads_back(as_bullet(text, "- "), text):
