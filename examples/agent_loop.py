@@ -25,6 +25,6 @@ with Brain.open().session(harness="default") as s:
         while calls := reply.get("tool_calls"):
             for call in calls:
                 query = json.loads(call["function"]["arguments"])["query"]
-                s.tool([fact.text for fact in s.agent.recall(query)], call["id"])
+                s.tool([fact.statement for fact in s.agent.recall(query)], call["id"])
             s.assistant(reply := complete(s.messages()))
         print(reply["content"], flush=True)

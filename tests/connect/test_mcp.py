@@ -16,6 +16,7 @@ from starlette.testclient import TestClient
 
 from lucid.connect.mcp_http import http_app
 from lucid.connect.mcp_tools import make_server
+from tests.other_agents import adopted
 from tests.support import LUCID, all_git_objects, git, lucid, texts, write_skill
 
 SETTINGS = '[harnesses.shop]\nreads = ["MEMORY", "ARCHIVE"]\nskills = ["shop"]\nfolders = ["~"]'
@@ -257,3 +258,9 @@ def test_the_client_that_hermes_installs_works(brain, hermes_python, transport):
             tools, found, refused = run(url, bearer)
     assert (tools, OLD in found, refused) == (9, True, True)
     assert (brain.facts[1].text, brain.facts[1].source) == ("Glaze dries in 2 hours.", "hermes")
+
+
+async def test_recall_gives_a_bullet_with_its_lead_in(tmp_path):
+    brain = adopted(tmp_path, {"AGENTS.md": "Do not:\n\n- Squash commits\n"})
+    async with Client(make_server(brain, lambda _: "default")) as client:
+        assert "Do not: Squash commits" in await call(client, "recall", query="squash commits")

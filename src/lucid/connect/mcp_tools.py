@@ -128,7 +128,7 @@ class _Tools:
 
 def _hit(fact: Fact) -> str:
     labels = filter(None, (fact.store, fact.kind, fact.topic, fact.created, fact.source))
-    return f"[{fact.id}] {', '.join(labels)}\n{fact.text}"
+    return f"[{fact.id}] {', '.join(labels)}\n{fact.statement}"
 
 
 def _listed(skill: Skill) -> str:
