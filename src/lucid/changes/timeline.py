@@ -14,6 +14,7 @@ from lucid.changes.old_order import OldOrder
 from lucid.changes.outside import Outside
 from lucid.changes.rendering import rendered
 from lucid.changes.store_paths import stores_moved_since
+from lucid.changes.withheld_order import past_withheld
 from lucid.changes.writer import Outcome, Writer
 from lucid.history.commits import Commit
 from lucid.history.repository import Repository
@@ -186,6 +187,8 @@ class Timeline:
 
             def plan(today: Snapshot) -> Change:
                 placed = OldOrder(writer.workspace, commit, before).placed(change, today)
+                local = writer.workspace.local
+                placed = past_withheld(local, commit.rev, placed, today, after.by_id)
                 if action != "revert":
                     return placed
                 return with_old_layout(writer.workspace, commit, placed, today)
