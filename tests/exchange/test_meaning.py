@@ -29,6 +29,10 @@ make release
 
 - Mail customers
 
+<!-- status: superseded -->
+
+- Phone suppliers
+
 ## Jobs
 
 **Backup**
@@ -44,6 +48,7 @@ STANDALONE = [
     "Do not: amend shared commits",
     "To release:\n\n```sh\nmake release\n```",
     "Never: Mail customers",
+    "Never: superseded: Phone suppliers",
     "Backup: Runs daily",
     "Report: Runs daily",
 ]

@@ -24,6 +24,7 @@ from lucid.model import (
     digest,
     rejection_mark,
 )
+from lucid.storage.formats.context import qualifies
 from lucid.storage.skills import skill_body
 from lucid.text.words import fold, stem, words
 
@@ -60,8 +61,9 @@ def skill_conflicts(
     evidence: Evidence, texts: Mapping[Skill, str], facts: Sequence[Fact]
 ) -> Iterator[Proposal]:
     """Yield a few proposals about skills and facts that give one thing different values."""
-    # Under a lead-in, a sentence holds only for what the lead-in says.
+    # Under a lead-in, or a heading such as "Outdated", a sentence does not hold as it stands.
     facts = [fact for fact in facts if not (is_private(evidence, fact) or fact.lead_in)]
+    facts = [fact for fact in facts if not any(map(qualifies, fact.context))]
     proposals = (_proposal(evidence, found) for found in _conflicts(evidence, texts, facts))
     return islice(filter(None, proposals), _AT_ONCE)
 

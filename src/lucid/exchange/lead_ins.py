@@ -6,16 +6,8 @@ from itertools import zip_longest
 
 from lucid.exchange.parcel import Incoming, LeftOut
 from lucid.model import Fact
-from lucid.storage.formats.context import label_of
+from lucid.storage.formats.context import label_of, qualifies
 from lucid.storage.formats.outline import as_topic
-
-# Most headings only name a subject, and a topic keeps that. These change what their bullets say.
-_GOVERNING_HEADING = re.compile(
-    r"[:：]\Z|\A\W*(?:if|when|unless|before|after|only|no)\b"
-    r"|\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|deprecated|anti-?patterns?"
-    r"|ask first|dislikes|nie|niemals|nicht|jamais|nunca|нельзя|никогда)\b|禁止|不要|不得|금지",
-    re.IGNORECASE,
-)
 
 
 def introduction(fact: Fact) -> str:
@@ -27,8 +19,10 @@ def introduction(fact: Fact) -> str:
     elif label_of(fact.topic) in topics[:-1]:
         headings = topics.index(label_of(fact.topic)) + 1
     else:
-        headings = min(1, len(labels) - 1)  # only the file's title can be above it
-    needed = [*filter(_GOVERNING_HEADING.search, labels[:headings]), *labels[headings:]]
+        headings = 0
+    # Most headings only name a subject, and a topic keeps that.
+    governing = (name for name in labels[:headings] if qualifies(name) or name[-1] in ":：")
+    needed = [*governing, *labels[headings:]]
     return " ".join(label if label[-1] in ":：.!?。" else f"{label}:" for label in needed)
 
 

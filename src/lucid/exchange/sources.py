@@ -18,7 +18,6 @@ from lucid.storage.folder import SKILL_FILE, Folder
 from lucid.storage.formats.claude import Topic, index_of, path_of
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
 from lucid.storage.formats.outline import Block, outline_of
-from lucid.storage.formats.topic_file import TopicFile
 from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.reading import StoreReader, draft_of
 from lucid.storage.recognising import has_topic_files, is_delimited, is_topic_file, recognise
@@ -170,10 +169,8 @@ def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
         store, blocks = _with_examples(store, blocks)
         parcel.left_out += _no_facts(blocks)
     elif spec.format == "claude":
-        files = [topic.file for fact in store.facts if (topic := Topic.read(fact))]
-        places = [file.name for file in files]
+        places = [topic.file.name for fact in store.facts if (topic := Topic.read(fact))]
         parcel = _rest_of_folder(store, places)
-        store = store._replace(facts=tuple(map(_dated, store.facts, files)))
     else:
         places = [f"{name}, fact {number}" for number in range(1, len(store.facts) + 1)]
     facts = []
@@ -211,11 +208,6 @@ def _with_examples(store: Store, blocks: Numbered) -> tuple[Store, Numbered]:
     texts = map("\n\n".join, parts)
     joined = (replace(fact, text=text) for fact, text in zip(store.facts, texts, strict=True))
     return store._replace(facts=tuple(joined)), others
-
-
-def _dated(fact: Fact, file: TopicFile) -> Fact:
-    created, updated = file.day("created"), file.day("modified") or file.day("updated")
-    return replace(fact, created=fact.created or created, updated=fact.updated or updated)
 
 
 def _numbered(content: str, name: str) -> Iterator[tuple[str, Block]]:
