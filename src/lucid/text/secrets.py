@@ -162,7 +162,7 @@ def _long_words(text: str) -> str:
 def _by_shape(text: str) -> Iterator[Secret]:
     long_words = _long_words(text)
     for what, sign, pattern in _VENDORS if long_words else ():
-        if sign in long_words:
+        if sign in long_words and re.search(pattern, long_words, re.ASCII):
             # With the pattern first, the engine skips ahead to its opening letters.
             for match in re.finditer(rf"{pattern}(?:%[0-9A-F]{{2}}[\w-]*)*", text, re.ASCII):
                 before = text[max(0, match.start() - 3) : match.start()]
@@ -194,8 +194,8 @@ def _by_shape(text: str) -> Iterator[Secret]:
             for match in re.finditer(rf"{command}['\"]?([^\s'\"`]{{4,64}})", text):
                 if password_shape(match[1]):
                     yield _secret(match, "a password")
-    has_pin = "PIN" in text or any(
-        word in lowered for word in ("pin:", "pin is", " code", " combination")
+    has_pin = any(
+        re.search(rf"{word}[^\n\d]{{0,45}}\d{{4}}", lowered) for word in ("pin", " co[dm]")
     )
     for match in re.finditer(_PIN, lowered) if has_pin else ():
         is_verb = text.startswith(("pin ", "Pin "), match.start()) and " is " not in match[0]

@@ -10,7 +10,7 @@ from lucid.changes.review import Review
 from lucid.changes.status import status_of
 from lucid.changes.writer import Writer
 from lucid.history.workspace import Workspace
-from lucid.model import Fact, LucidError, Snapshot, today
+from lucid.model import MAX_FACT_CHARS, Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
 from lucid.sessions.context import Context
 from lucid.storage.formats.registry import format_of, size_of
@@ -62,6 +62,9 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
         misread = spec.always and (workspace.settings.hermes or spec.format != "delimited")
         for reason, _ in format_of(spec).repairs(store):
             yield Finding("oddity", reason, misread, (spec.path,))
+        if long := tuple(fact.id for fact in store.facts if len(fact.text) > MAX_FACT_CHARS):
+            over = f"{counted(len(long), 'fact')} over the limit of {MAX_FACT_CHARS:,} characters"
+            yield Finding("oversized", f"{name} holds {over}: shorten {long[0]}", True, long)
         if lapsed := tuple(fact.id for fact in store.facts if spec.lapsed(fact, today())):
             yield Finding(
                 "expired", f"{name} holds {counted(len(lapsed), 'expired fact')}", False, lapsed
@@ -90,7 +93,7 @@ def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
         if found:
             message = f"{path} holds a credential: what looks like {found[0].what}"
             if _is_committed(workspace, found, [path]):
-                message += f"{_IN_GIT}see `lucid forget --help` to erase it"
+                message += f"{_IN_GIT}`lucid forget --text` with the value erases it"
             yield Finding("secret", message, True, (path,))
 
 
