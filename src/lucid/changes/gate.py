@@ -23,13 +23,14 @@ from lucid.model import (
     Snapshot,
     breach_mark,
     tombstone_mark,
+    without_annotations,
 )
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.audience import audience_of
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.text.containment import holds_clauses, same_subject, says_all_of
-from lucid.text.credentials import secrets_in, secrets_in_fact
+from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
 from lucid.text.templates import unfilled_templates
 
 # Any choice of these kinds does the same job, so the gate may pick another than the source did.
@@ -83,7 +84,7 @@ class Gate:
             if not moved:
                 audience = audience_of(edit.before, self._settings)
                 kept = [f.text for f in survivors if audience_of(f, self._settings) == audience]
-                terms += lost_terms(edit.before.words, kept)
+                terms += lost_terms(without_annotations(masked_text(edit.before)), kept)
             readers |= self._readers_lost(edit, moved)
         readers |= set() if readers else self._pushed_out(change)
         new_readers = self._new_readers(fact_edits(change))

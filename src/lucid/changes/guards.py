@@ -64,7 +64,10 @@ def clean_text(text: str) -> str:
 def check_content(
     change: Change, before: Snapshot, after: Snapshot, committed: Snapshot | None = None
 ) -> None:
-    """Raise LucidError unless each fact and file that the change brings is fit to store."""
+    """Raise LucidError unless each fact and file that the change brings is fit to store.
+
+    A fact that `committed` holds with a credential in it may still be moved and labelled.
+    """
     for old, new, _ in fact_edits(change):
         if new and new != old:
             _check_fact(new, old, after)
@@ -115,7 +118,6 @@ def _check_no_secret(
         return
     found = secrets_in_fact(fact, after.marks) or secrets_in(fact.topic, after.marks)
     if found and old and old.text == fact.text and not after.is_private(old):
-        # A fact that git already holds can still be moved and labelled.
         in_git = committed and committed.by_id.get(old.id)
         is_known = in_git and in_git.text == old.text and fact.topic in (old.topic, "")
         is_redaction = secrets_in(old.topic, after.marks) and not secrets_in(

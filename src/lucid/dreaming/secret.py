@@ -5,6 +5,7 @@ No title, reason or label holds a value.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import loss_note, propose
@@ -51,7 +52,9 @@ def secrets_in_facts(evidence: Evidence) -> Iterator[Proposal]:
             for path, found in secrets_beside_facts(store, marks).items():
                 change = _redaction_beside_facts(evidence, store, path)
                 headed = [op.before for op in change if isinstance(op, FactEdit) and op.before]
-                yield _about_file(evidence, path, found, change, headed)
+                # A store that lies outside the brain's folder has a made-up path inside it.
+                name = PurePath(path).name if store.spec.location else path
+                yield _about_file(evidence, name, found, change, headed)
 
 
 def secrets_in_skills(evidence: Evidence) -> Iterator[Proposal]:

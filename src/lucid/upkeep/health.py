@@ -91,7 +91,8 @@ def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
                 yield Finding("secret", message, True, (fact.id,))
     for path, found in by_file.items():
         if found:
-            message = f"{path} holds a credential: what looks like {found[0].what}"
+            place = path if path in snapshot.files else workspace.folder.locate(path)
+            message = f"{place} holds a credential: what looks like {found[0].what}"
             if _is_committed(workspace, found, [path]):
                 message += f"{_IN_GIT}`lucid forget --text` with the value erases it"
             yield Finding("secret", message, True, (path,))
