@@ -85,6 +85,7 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
     writes, moves = _disk_changes(workspace, seen.work, result, happened)
     notes = tuple(notes_on(happened, seen.work, result, workspace))
     notes += tuple(exposure.audience_notes(happened, seen.work, workspace.settings))
+    notes += tuple(exposure.erasure_notes(happened, seen.public))
     return Draft([*writes, *records], moves, landing, public, happened, commit.summary, notes)
 
 
