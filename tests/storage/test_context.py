@@ -10,6 +10,7 @@ from lucid.model import Fact, FactEdit, LucidError, Place, Snapshot, Store
 from lucid.storage.formats.markdown import FORMAT
 from tests.other_agents import OPENCLAW, SAVED, adopted, fact_with
 from tests.storage.test_markdown import SPEC, facts_of, memory, rendered
+from tests.support import SECRET_FACT
 
 RULES = """# Bakery
 
@@ -362,3 +363,12 @@ def test_a_fact_past_the_limit_is_named_and_not_served(tmp_path):
     prompt = workspace(tmp_path, f"- {'rye ' * 30_000}\n- Bake daily\n").preview()
     assert "rye" not in prompt.text and "Bake daily" in prompt.text
     assert any("over the limit" in note for note in prompt.notes)
+
+
+@pytest.mark.parametrize("words", [["Rye"], ["Oats"], ["Rye", "Oats"]])
+def test_a_bullet_comes_back_on_its_own_side_of_a_withheld_credential(tmp_path, words):
+    content = f"- Wheat\n- Rye\n- {SECRET_FACT}\n- Oats\n- Spelt\n"
+    brain = workspace(tmp_path, content)
+    outcome = brain.edits.remove([fact_with(brain, word) for word in words])
+    brain.history.revert(outcome.rev)
+    assert memory(brain) == content

@@ -11,6 +11,7 @@ from lucid.changes.drafting import Draft, Intent, draft_checkout, draft_commit, 
 from lucid.changes.moves import with_whole_skills
 from lucid.changes.outside import Outside, look_outside
 from lucid.changes.recovery import recover
+from lucid.changes.withheld_order import note_order
 from lucid.history.confinement import refuse_links
 from lucid.history.home import ignore_all_else
 from lucid.history.provenance import arrived_skill_links
@@ -123,6 +124,9 @@ class Writer:
                     paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
                 seen = look_outside(self.workspace, paths if repository.head() else None)
                 if outcome := self._carry_out(repository, draft(change, seen), unlock):
+                    if outcome.rev:
+                        local, in_git = self.workspace.local, seen.public.by_id
+                        note_order(local, outcome.rev, outcome.change, seen.work, in_git)
                     return outcome._replace(notes=(*notes, *outcome.notes))
         raise LucidError("nothing was written: another program keeps writing the same files")
 
