@@ -101,6 +101,7 @@ class _Arrangement:
         self._after: defaultdict[int, list[Piece]] = defaultdict(list)
         self._new_sections: dict[str, list[Piece]] = {}
         self._contexts = contexts_of(self._blocks)
+        self._neutral: dict[tuple[int, str, str], int | None] = {}
         self._section_ends = self._ends_by_topic()
         places = [at for at, block in enumerate(self._blocks) if block.text]
         old = [self._key(self._blocks[at]) for at in places]
@@ -180,15 +181,21 @@ class _Arrangement:
         if anchor == _TOP or (fact.text, fact.topic, written.subject) in self._loose:
             return anchor  # a person chose the place, and is told if it changes the meaning
         if written.source:
-            added = [piece.fact for piece in self._after.get(anchor, ()) if piece.fact]
+            last = next((piece.fact for piece in reversed(self._after.get(anchor, ()))), None)
             is_restored = written.subject == self._key(self._blocks[anchor])[2]
-            follows_its_own = any(other.text == fact.lead_in for other in added)
+            follows_its_own = last and fact.lead_in and fact.lead_in in (last.text, last.lead_in)
             if is_restored and (follows_its_own or not marker_of(written.source).strip()):
                 return anchor
             lead_in = lead_in_after(self._blocks, self._contexts, anchor)
             is_harmless = lead_in == fact.lead_in or not qualifies(lead_in)
             if is_harmless and (is_restored or anchor == following - 1):
                 return anchor
+        key = anchor, fact.lead_in, fact.role  # many new facts ask for the same place
+        if key not in self._neutral:
+            self._neutral[key] = self._nearest_neutral(fact, anchor)
+        return self._neutral[key]
+
+    def _nearest_neutral(self, fact: Fact, anchor: int) -> int | None:
         onward = anchor
         while self._is_in_section(onward + 1) and self._interrupts(onward, fact):
             onward += 1
