@@ -203,6 +203,7 @@ def test_a_change_that_would_turn_other_facts_around_is_refused(brain):
         lambda: brain.edits.move([lead_in], "PRIVATE"),
         lambda: brain.edits.place([fact_with(brain, "Preheat")], before=door),
         lambda: brain.edits.place([lead_in], before=fact_with(brain, "gas")),
+        lambda: brain.edits.place([fact_with(brain, "gas")], before=fact_with(brain, "trays")),
         lambda: brain.edits.label([lead_in], topic="Closing"),
     ):
         with pytest.raises(LucidError, match="Do not"):

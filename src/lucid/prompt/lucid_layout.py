@@ -14,6 +14,7 @@ from lucid.prompt.access import (
     skill_hidden_because,
 )
 from lucid.prompt.parts import SECTION_GAP, Omission, Prompt, Request, Section
+from lucid.prompt.recency import newer_first, ranked_newer_first
 
 CONSTRAINTS = "Constraints"
 _HEADINGS = {
@@ -167,6 +168,10 @@ def _index(request: Request, left_out: list[Omission]) -> list[tuple[Skill, str]
 def lay_out(request: Request) -> Prompt:
     harness, stores = request.harness, request.snapshot.stores
     ranked, left_out = _loaded_facts(request)
+    in_file_order = [fact for _, fact in ranked]
+    lines = dict(zip((fact.id for fact in in_file_order), _bullets(in_file_order), strict=True))
+    ranked = ranked_newer_first(ranked, request.snapshot)
+    request = request._replace(recalled=newer_first(request.recalled, request.snapshot))
     notes = [stores[name].problem for name in harness.reads if stores[name].problem]
     for subject, why, _ in left_out:
         if isinstance(subject, Fact) and subject.oversized and subject.store in harness.reads:
@@ -190,9 +195,6 @@ def lay_out(request: Request) -> Prompt:
 
     # Each store's first facts get room before any store's last, and the task before the index.
     rules = {fact_id for section in sections for fact_id in section.facts}
-    lines = dict(
-        zip((fact.id for _, fact in ranked), _bullets(fact for _, fact in ranked), strict=True)
-    )
     ranked = [pair for pair in ranked if pair[1].id not in rules]
     by_priority = sorted(ranked, key=lambda pair: pair[0])
     kept = fitting("Facts", ((fact, lines[fact.id]) for _, fact in by_priority))

@@ -137,6 +137,10 @@ def rearrangements(
             for governor, label in zip(old.governors, old.labels, strict=True)
             if governor.id not in reworded and label not in new.labels
         ]
+        if left and not any(
+            now[moved.id].has_moved for moved in (fact, *old.governors) if moved.id in now
+        ):
+            raise LucidError(f"that would come between {_quoted(left[-1])} and what it introduces")
         if left:
             lead_in = new.governors[-1].text if new.governors else ""
             yield FactEdit(fact, replace(fact, text=_with_labels(left, fact.text), lead_in=lead_in))
