@@ -1,0 +1,60 @@
+"""Fit the trees that `lucid.judge.trees` runs. Only this module needs scikit-learn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from lucid.judge.trees import Floats, Trees
+
+
+def fit_trees(
+    features: Sequence[str],
+    rows: Floats,
+    answers: Floats,
+    weights: Floats | None = None,
+    depth: int = 4,
+    **options: Any,
+) -> Trees:
+    """Fit trees to yes-or-no answers. The options are HistGradientBoostingClassifier's."""
+    model = HistGradientBoostingClassifier(
+        max_depth=depth, early_stopping=False, random_state=0, **options
+    )
+    model.fit(rows, answers, sample_weight=weights)
+    # scikit-learn has no public view of these trees, so the copy is checked below.
+    fitted = [predictor.nodes for (predictor,) in model._predictors]
+    width = 2**depth - 1
+    columns = np.zeros((len(fitted), width), np.intp)
+    splits = np.zeros((len(fitted), width))
+    leaves = np.zeros((len(fitted), width + 1))
+
+    def copy(tree: int, source: int, target: int) -> None:
+        node = fitted[tree][source]
+        if target >= width:
+            leaves[tree, target - width] = node["value"]
+            return
+        children = source, source  # a leaf above the last level is repeated down to it
+        if not node["is_leaf"]:
+            columns[tree, target] = node["feature_idx"]
+            splits[tree, target] = node["num_threshold"]
+            children = node["left"], node["right"]
+        copy(tree, children[0], 2 * target + 1)
+        copy(tree, children[1], 2 * target + 2)
+
+    for tree in range(len(fitted)):
+        copy(tree, 0, 0)
+    trees = Trees(tuple(features), columns, splits, leaves, model._baseline_prediction.item())
+    sample = rows[:500]
+    np.testing.assert_allclose(trees.probabilities(sample), model.predict_proba(sample)[:, 1])
+    return trees
+
+
+def calibrated(trees: Trees, held_out: Floats, answers: Floats) -> Trees:
+    """Rescale the trees (Platt scaling), given the probabilities that cross-validation gave."""
+    odds = np.log(held_out / (1 - held_out))
+    line = LogisticRegression(C=100).fit(odds[:, None], answers)
+    slope, intercept = line.coef_.item(), line.intercept_.item()
+    return replace(trees, leaves=trees.leaves * slope, bias=trees.bias * slope + intercept)

@@ -1,0 +1,84 @@
+"""Labelled homes, published or invented, as the facts that Lucid's own reader finds in them."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from benchmarks import score_dreaming, score_real
+from benchmarks.score_real import Group, Json
+from lucid import Brain
+from lucid.cli.output import fact_json
+from lucid.model import Fact
+
+INVENTED = Path(__file__).with_name("homes")
+
+
+@dataclass(frozen=True)
+class Home:
+    name: str
+    kind: str  # hermes, openclaw, claude, project or invented
+    owner: str  # homes of one owner share text, so they stay in one fold
+    facts: list[Fact]  # those of labelled files, in file order
+    keys: dict[str, str]  # the key by which the labels know each fact, by id
+    labels: set[tuple[Group, str]]  # the keys of one or two entries, with their label
+    record: Json  # as `score_real.count` takes it
+
+
+def real_homes(labels: Path, mirrors: Path) -> list[Home]:
+    """Return the published homes that a file of labels names. See score_real.py for both paths."""
+    homes = []
+    for line in labels.read_text(encoding="utf-8").splitlines():
+        record = json.loads(line)
+        with tempfile.TemporaryDirectory() as scratch:
+            entries = score_real.rebuild(record, mirrors.resolve(), Path(scratch, "brain"))
+            facts = _read(Path(scratch))
+        keys = score_real.key_facts(record, entries, [fact_json(fact) for fact in facts])
+        owner = record["repo"].split("/")[0]
+        homes.append(_home(record, owner, facts, keys))
+    return homes
+
+
+def invented_homes(paths: Iterable[Path] = ()) -> list[Home]:
+    """Return the homes in these files, or else all invented homes but the blind ones."""
+    homes = []
+    for path in sorted(paths or [*INVENTED.glob("*.json"), *INVENTED.glob("more/*.json")]):
+        record = score_dreaming.load(path) | {"home": path.stem, "kind": "invented"}
+        with tempfile.TemporaryDirectory() as scratch:
+            memories = Path(scratch, "brain", "memories")
+            memories.mkdir(parents=True)
+            for store, entries in record["entries"].items():
+                text = "\n§\n".join(entries.values())
+                (memories / f"{store}.md").write_text(text, encoding="utf-8")
+            facts = _read(Path(scratch))
+        keys: dict[str, str] = {}
+        for store, entries in record["entries"].items():
+            ids = [fact.id for fact in facts if fact.store == store]
+            keys.update(zip(ids, entries, strict=True))
+        homes.append(_home(record, path.stem, facts, keys))
+    return homes
+
+
+def folds_of(homes: Sequence[Home], count: int) -> list[int]:
+    """Return each home's fold. An owner is in one fold, and each kind is spread over them all."""
+    folds: dict[str, int] = {}
+    for home in sorted(homes, key=lambda home: (home.kind, -len(home.labels), home.name)):
+        folds.setdefault(home.owner, len(folds) % count)
+    return [folds[home.owner] for home in homes]
+
+
+def _home(record: Json, owner: str, facts: list[Fact], keys: dict[str, str]) -> Home:
+    labelled = [fact for fact in facts if fact.id in keys]
+    labels = score_real.labels_of(record)
+    return Home(record["home"], record["kind"], owner, labelled, keys, labels, record)
+
+
+def _read(scratch: Path) -> list[Fact]:
+    """Return the facts in `scratch`/brain, apart from the user's own settings and state."""
+    (scratch / "own").mkdir()
+    names = "HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"
+    with mock.patch.dict(os.environ, dict.fromkeys(names, str(scratch / "own"))):
+        return Brain.init(scratch / "brain").facts
