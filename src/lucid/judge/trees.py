@@ -47,7 +47,8 @@ class Trees:
                 is_above = batch.take(offsets + self.columns.take(at)) > self.splits.take(at)
                 nodes = 2 * nodes + 1 + is_above
             odds[start : start + _BATCH] = self.leaves[trees, nodes - width].sum(axis=1)
-        return 1 / (1 + np.exp(-odds - self.bias))
+        probabilities: Floats = 1 / (1 + np.exp(-odds - self.bias))
+        return probabilities
 
 
 def load(name: str, features: Sequence[str]) -> dict[str, Trees]:
