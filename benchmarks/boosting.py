@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -54,7 +55,16 @@ def fit_trees(
 
 def calibrated(trees: Trees, held_out: Floats, answers: Floats) -> Trees:
     """Rescale the trees (Platt scaling), given the probabilities that cross-validation gave."""
-    odds = np.log(held_out / (1 - held_out))
-    line = LogisticRegression(C=100).fit(odds[:, None], answers)
-    slope, intercept = line.coef_.item(), line.intercept_.item()
+    slope, intercept = _platt(held_out, answers)
     return replace(trees, leaves=trees.leaves * slope, bias=trees.bias * slope + intercept)
+
+
+def rescaled(probability: float, held_out: Floats, answers: Floats) -> float:
+    """Return what `calibrated` turns a probability into."""
+    slope, intercept = _platt(held_out, answers)
+    return float(expit(logit(probability) * slope + intercept))
+
+
+def _platt(held_out: Floats, answers: Floats) -> tuple[float, float]:
+    line = LogisticRegression(C=100).fit(logit(held_out)[:, None], answers)
+    return line.coef_.item(), line.intercept_.item()

@@ -25,7 +25,7 @@ _STEMMERS = {
     "TAMIL": "tamil",
 }
 # Punctuation that never belongs to a word, a value or an identifier.
-_BREAKS = "\\s!\"&'()*;<=>?\\[\\]^`{|}«»\u2010-\u206f\u2190-\u2bff\u3000-\u303f，：；（）！？｜।"
+_BREAKS = "\\s!\"&()*;<=>?\\[\\]^`{|}«»\u2010-\u206f\u2190-\u2bff\u3000-\u303f，：；（）！？｜।"
 _CHUNK = re.compile(rf"[{UNSPACED}]+|[^{_BREAKS}{UNSPACED}]+")
 _PART = re.compile(r"[^!-/:-@\[-`{-~]+")
 _MAX_VALUE_CHARS = 300
@@ -40,7 +40,7 @@ class Token(NamedTuple):
 def tokens(text: str) -> list[Token]:
     """Return the tokens in order. Scripts without spaces give overlapping pairs of characters."""
     found: list[Token] = []
-    for chunk in _CHUNK.findall(text):
+    for chunk in _CHUNK.findall(text.replace("’", "'")):
         if found and found[-1].kind in ("number", "time"):
             joined = with_suffix(Value(found[-1].kind, found[-1].key), fold(chunk).rstrip(".,:"))
             if joined:
@@ -73,9 +73,11 @@ def _tokens_of_chunk(chunk: str) -> tuple[Token, ...]:
             return tuple(Token(pair, WORD) for pair in bigrams(fold(chunk)))
         normal = unicodedata.normalize("NFKC", chunk)
         chunk = "".join(c for c in normal if unicodedata.category(c) not in ("So", "Cs", "Cc"))
-    chunk = chunk.rstrip(".,:_").lstrip(",:_")
+    chunk = chunk.rstrip(".,:_'").lstrip(",:_'")
     if chunk.isalpha():
         return (_word(chunk),)
+    if chunk.lower().endswith("n't"):
+        return (Token("not", STOP),)
     pieces = [piece for piece in _PART.findall(chunk) if any(map(str.isalnum, piece))]
     if not pieces:
         return ()
@@ -97,7 +99,7 @@ def _word(written: str) -> Token:
         return Token(word, STOP)
     if value := spelled_values().get(word):
         return Token(value.key, value.kind)
-    return Token(stem(word), WORD if written.islower() else NAME)
+    return Token(stem(word), WORD if written == written.lower() else NAME)
 
 
 def _quantity(chunk: str) -> Value | None:

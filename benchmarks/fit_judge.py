@@ -1,0 +1,196 @@
+"""Fit the pair judge's weights, and report how it does on homes that it was not fitted to.
+
+    python -m benchmarks.fit_judge LABELS.jsonl MIRRORS [--write] [--misses]
+
+See score_real.py for the two paths. The invented homes, less the blind ones, are used too.
+Cross-validation is by owner. Each fold's calibration and thresholds come from the other folds alone.
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import score_real
+from benchmarks.boosting import calibrated, fit_trees, rescaled
+from benchmarks.labelled import Home, folds_of, invented_homes, real_homes
+from lucid.judge import pairs, trees
+from lucid.judge.trees import Floats, Trees
+
+FOLDS = 5
+OPTIONS = {"learning_rate": 0.06, "l2_regularization": 3.0, "max_features": 0.3, "max_bins": 63}
+
+
+@dataclass(frozen=True)
+class Question:
+    """One classifier: the labels that mean yes, and how it is fitted."""
+
+    yes: tuple[str, ...]
+    real_weight: float  # of a published pair, against 1 for an invented one
+    precision: float | None  # the threshold is the lowest that reaches it; None means 0.5
+    options: dict[str, int]
+    # The starts of the names of features that are hidden, or can only raise or lower the odds.
+    hidden: str = ""
+    raising: str = ""
+    lowering: str = ""
+
+
+QUESTIONS = {
+    "redundant": Question(
+        ("duplicate", "overlap"), 2.5, 0.75, {"max_iter": 150, "min_samples_leaf": 12}
+    ),
+    # Nearly all plain contradictions are invented, so what gives an invented home away is hidden.
+    "contradictory": Question(
+        ("contradiction",),
+        3.0,
+        0.8,
+        {"max_iter": 200, "min_samples_leaf": 6, "depth": 5},
+        hidden="same_store same_context contexts own_subject non_ascii bigrams shared_mean"
+        " whole_ratio whole_set clause_ratio clause_set",
+        raising="denial_stated denied_by_one rival_things cue_single cue_ended cue_change"
+        " same_frame disputed_cosine",
+        lowering="own_scopes cue_several cue_condition own_runs_max own_words_max denied_by_both"
+        " terms_ clauses_",
+    ),
+    "whole": Question(("duplicate",), 1.0, None, {"max_iter": 60, "depth": 3}),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every compared pair of every home."""
+
+    compared: list[list[pairs.Comparison]]  # by home
+    features: tuple[str, ...]
+    rows: Floats
+    labels: np.ndarray
+    folds: np.ndarray
+    is_real: np.ndarray
+    may_contradict: np.ndarray
+
+    def asked(self, question: str) -> np.ndarray:
+        """Return which rows the question is asked of."""
+        if question == "whole":
+            return np.isin(self.labels, QUESTIONS["redundant"].yes)
+        return (self.labels != "either") & (self.may_contradict | (question == "redundant"))
+
+
+def table_of(homes: Sequence[Home]) -> Table:
+    compared = [list(pairs.comparisons(home.facts)) for home in homes]
+    labels = []
+    for home, comparisons in zip(homes, compared, strict=True):
+        known = dict(home.labels)
+        for pair in comparisons:
+            group = frozenset(home.keys[side.fact.id] for side in (pair.a, pair.b))
+            labels.append(known.get(group, "") if len(group) == 2 else "either")
+    every = [pair for comparisons in compared for pair in comparisons]
+    sizes = list(map(len, compared))
+    return Table(
+        compared=compared,
+        features=tuple(every[0].features),
+        rows=np.array([list(pair.features.values()) for pair in every], np.float64).round(4),
+        labels=np.array(labels),
+        folds=np.repeat(folds_of(homes, FOLDS), sizes),
+        is_real=np.repeat([home.kind != "invented" for home in homes], sizes),
+        may_contradict=np.array([pair.may_contradict for pair in every]),
+    )
+
+
+def fit(table: Table, name: str) -> dict[int | None, Trees]:
+    """Return a finished classifier for each held-out fold, and under None one fitted to all."""
+    question, asked = QUESTIONS[name], table.asked(name)
+    answers = np.isin(table.labels, question.yes)
+    weights = np.where(table.is_real, question.real_weight, 1)
+    # Published homes have enough repeats to set the scale alone, but not enough contradictions.
+    counted = asked & (table.is_real | (name != "redundant"))
+
+    def named(starts: str) -> np.ndarray:
+        return np.array([feature.startswith(tuple(starts.split())) for feature in table.features])
+
+    rows = np.where(named(question.hidden), 0, table.rows)
+    directions = named(question.raising).astype(int) - named(question.lowering)
+    options = OPTIONS | question.options | {"monotonic_cst": directions}
+
+    @cache
+    def without(folds: frozenset[int]) -> Trees:
+        used = asked & ~np.isin(table.folds, list(folds))
+        return fit_trees(table.features, rows[used], answers[used], weights[used], **options)
+
+    def finished(held_out: frozenset[int]) -> Trees:
+        unseen = np.zeros(len(answers))
+        for fold in set(range(FOLDS)) - held_out:
+            inside = table.folds == fold
+            unseen[inside] = without(held_out | {fold}).probabilities(rows[inside])
+        used = counted & ~np.isin(table.folds, list(held_out))
+        model = calibrated(without(held_out), unseen[used], answers[used])
+        if question.precision is None:
+            return model
+        lowest = threshold_for(unseen[used], answers[used], weights[used], question.precision)
+        return replace(model, threshold=rescaled(lowest, unseen[used], answers[used]))
+
+    by_fold = {fold: finished(frozenset({fold})) for fold in range(FOLDS)}
+    return {**by_fold, None: finished(frozenset())}
+
+
+def threshold_for(scores: Floats, answers: np.ndarray, weights: Floats, precision: float) -> float:
+    """Return the lowest score from which that share of the answers is yes, or else the highest."""
+    order = np.argsort(-scores)
+    shares = np.cumsum((answers * weights)[order]) / np.cumsum(weights[order])
+    return float(scores[order[shares >= precision]].min(initial=scores.max()))
+
+
+def report(homes: Sequence[Home], found: Sequence[list[pairs.Verdict]], misses: bool) -> None:
+    """Print the figures for each kind of home, counted as score_real.py counts them."""
+    options = argparse.Namespace(misses=misses, texts=False)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for home, verdicts in zip(homes, found, strict=True):
+        findings = []
+        for verdict in verdicts:
+            kind = "merge" if verdict.relation == "duplicate" else verdict.relation
+            group = frozenset((home.keys[verdict.a.id], home.keys[verdict.b.id]))
+            if len(group) == 2:
+                findings.append(score_real.Finding(kind, group, suggested=False, lossy=False))
+        counted = score_real.count(home.record, {}, findings, options)
+        # The plain homes were written with the judge in view, so they are shown apart.
+        counts["plain" if home.name.startswith("plain") else home.kind].update(counted)
+        if home.kind != "invented":
+            counts["published"].update(counted)
+    for measure in ("redundancy", "contradiction"):
+        print(f"{measure:14} right raised labelled precision recall   F1")
+        for kind, n in sorted(counts.items()):
+            right, said, gold = (n[f"{measure} {part}"] for part in ("right", "said", "gold"))
+            shares = right / max(said, 1), right / max(gold, 1), 2 * right / max(said + gold, 1)
+            print(f"  {kind:12} {right:5} {said:6} {gold:8}", "{:9.2f} {:6.2f} {:4.2f}".format(*shares))
+
+
+def cross_validate(homes: Sequence[Home]) -> tuple[list[list[pairs.Verdict]], dict[str, Trees]]:
+    """Return each home's verdicts by weights that never saw it, and the weights fitted to all."""
+    table = table_of(homes)
+    fitted = {question: fit(table, question) for question in QUESTIONS}
+    found = []
+    for compared, fold in zip(table.compared, folds_of(homes, FOLDS), strict=True):
+        models = {question: fitted[question][fold] for question in QUESTIONS}
+        found.append(pairs.verdicts_of(compared, models))
+    return found, {question: fitted[question][None] for question in QUESTIONS}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fit and cross-validate the pair judge.")
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("mirrors", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the weights in the package")
+    parser.add_argument("--misses", action="store_true", help="print the keys of wrong findings")
+    args = parser.parse_args()
+    homes = [*real_homes(args.labels, args.mirrors), *invented_homes()]
+    found, models = cross_validate(homes)
+    report(homes, found, args.misses)
+    if args.write:
+        trees.save(pairs.WEIGHTS, models)
+
+
+if __name__ == "__main__":
+    main()

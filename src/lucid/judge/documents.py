@@ -1,0 +1,123 @@
+"""A fact as the judge reads it: clauses, each with the terms by which it is compared."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from lucid.judge import cues
+from lucid.text.clauses import Span, clause_spans, label_of
+from lucid.text.tokens import NAME, STOP, WORD, Token, tokens
+
+Equivalents = tuple[tuple[str, ...], ...]  # groups of phrases that mean the same
+
+_TERM_CHARS = 6  # stems are cut to this, which joins forms that the stemmer does not know
+
+
+class Passage:
+    """A clause, a label or a heading."""
+
+    def __init__(self, text: str, equivalents: Equivalents) -> None:
+        self.text = _in_usual_words(text, equivalents)
+        self.tokens = _tokens(_in_usual_words(self.text, cues.attributes()))
+        self.sequence = _terms(self.tokens)
+        # Rivals such as two editors share their category, so that they are compared.
+        known = cues.categories()
+        categories = [known[token.key] for token in self.tokens if token.key in known]
+        self.terms = frozenset(self.sequence + categories)
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        return cues.cues_in(self.text)
+
+    @cached_property
+    def denials(self) -> list[frozenset[str]]:
+        """Return the terms of each stretch that the passage denies."""
+        denials = (frozenset(_terms(_tokens(text))) for text in cues.denials_in(self.text))
+        return [terms for terms in denials if terms]
+
+
+class Document:
+    """A fact's text. Its label, if it has one, is read as part of its first clause."""
+
+    def __init__(self, text: str, equivalents: Equivalents) -> None:
+        self.text = text
+        label = label_of(text)
+        self.label = passage(label, equivalents).terms
+        self.spans = clause_spans(text) or [Span(0, len(text))]
+        written = [text[: self.spans[0].end], *(span.of(text) for span in self.spans[1:])]
+        self.clauses = [Passage(clause, equivalents) for clause in written]
+        self.sequence = [term for clause in self.clauses for term in clause.sequence]
+        first, *others = (clause.terms for clause in self.clauses)
+        self.terms = first.union(*others) if others else first
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Return the numbers of the clauses that hold each term."""
+        places = defaultdict(list)
+        for number, clause in enumerate(self.clauses):
+            for term in clause.terms:
+                places[term].append(number)
+        return places
+
+    @cached_property
+    def bigrams(self) -> frozenset[tuple[str, str]]:
+        return frozenset(zip(self.sequence, self.sequence[1:], strict=False))
+
+    @cached_property
+    def values(self) -> frozenset[str]:
+        """Return the numbers, dates, paths, identifiers and the like."""
+        every = (token for clause in self.clauses for token in clause.tokens)
+        return frozenset(token.key for token in every if token.kind not in (WORD, NAME, STOP))
+
+    @cached_property
+    def non_ascii(self) -> float:
+        """Return the share of such characters. Facts in two scripts can share only a few terms."""
+        return 1 - len(self.text.encode("ascii", "ignore")) / max(len(self.text), 1)
+
+
+document = lru_cache(maxsize=1 << 12)(Document)
+passage = lru_cache(maxsize=1 << 12)(Passage)
+
+
+@lru_cache(maxsize=1)
+def light_terms() -> frozenset[str]:
+    return frozenset(stem[:_TERM_CHARS] for stem in cues.light_stems())
+
+
+def term_of(token: Token) -> str:
+    return token.key[:_TERM_CHARS] if token.kind in (WORD, NAME) else token.key
+
+
+def _tokens(text: str) -> list[Token]:
+    synonyms = cues.synonyms()
+    found = []
+    for token in tokens(text):
+        found += tokens(synonyms[token.key]) if token.key in synonyms else [token]
+    return found
+
+
+def _terms(found: Iterable[Token]) -> list[str]:
+    terms = []
+    for token in found:
+        if token.kind != STOP:
+            terms.append(term_of(token))
+        if token.parts:
+            terms += [part[:_TERM_CHARS] for part in token.parts]
+    return terms
+
+
+def _in_usual_words(text: str, equivalents: Equivalents) -> str:
+    """Return the text with each of the user's phrases replaced by the first of its group."""
+    if not equivalents:
+        return text
+    pattern, usual = _replacements(equivalents)
+    return pattern.sub(lambda found: usual.get(found[0].lower(), found[0]), text)
+
+
+@lru_cache(maxsize=8)
+def _replacements(equivalents: Equivalents) -> tuple[re.Pattern[str], dict[str, str]]:
+    usual = {phrase.lower(): group[0] for group in equivalents for phrase in group if phrase}
+    phrases = "|".join(map(re.escape, sorted(usual, key=len, reverse=True)))
+    # Only Latin letters bound a phrase, since other scripts attach particles or have no spaces.
+    return re.compile(rf"(?<![a-z\d])(?:{phrases})(?![a-z\d])", re.IGNORECASE), usual

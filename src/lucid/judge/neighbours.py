@@ -1,0 +1,112 @@
+"""An inverted index that finds the facts worth comparing, in time linear in their number."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lucid.judge.documents import Document, light_terms
+
+Numbers = NDArray[np.intp]
+
+_WINDOW = 20  # a passage meets this many others on each side of it in a term's list
+_NEAREST_TO_FACT = 5
+_NEAREST_TO_CLAUSE = 2
+_MIN_COSINE_OF_FACTS = 0.05
+_MIN_COSINE_OF_CLAUSES = 0.18
+_BATCH = 512  # passages that are looked up together
+_PRIOR_FACTS = 30  # keeps the weights of a small brain like those of a large one
+_LIGHT = 0.35
+
+
+class Index:
+    """The weight of each term, and the nearest neighbours of whole facts and of their clauses."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.documents = documents
+        self.counts = Counter(chain.from_iterable(document.terms for document in documents))
+        # A term that only two facts share weighs 1. Squares are kept, since cosines need them.
+        total = len(documents) + _PRIOR_FACTS
+        by_count = {
+            count: (math.log(total / max(count, 2)) / math.log(total / 2)) ** 2
+            for count in set(self.counts.values())
+        }
+        self.weights = {term: by_count[count] for term, count in self.counts.items()}
+        for term in light_terms() & self.weights.keys():
+            self.weights[term] *= _LIGHT**2
+        self._sizes: dict[frozenset[str], float] = {}
+
+    def weight(self, terms: Iterable[str]) -> float:
+        """Return the terms' summed weight. `fsum` gives the same sum in any order."""
+        return math.fsum(map(self.weights.__getitem__, terms))
+
+    def size(self, terms: frozenset[str]) -> float:
+        """Return the weight of a whole fact or clause. It is never zero, so it can divide."""
+        if terms not in self._sizes:
+            self._sizes[terms] = self.weight(terms) or 1.0
+        return self._sizes[terms]
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """Return the numbers of all facts that are near each other, the lower first."""
+        # In alphabetical order, facts made only of common terms still meet their copies.
+        order = sorted(range(len(self.documents)), key=lambda at: self.documents[at].text)
+        wholes = [(at, self.documents[at].terms) for at in order]
+        clauses = [(at, clause.terms) for at in order for clause in self.documents[at].clauses]
+        found = self._nearest(wholes, _NEAREST_TO_FACT, _MIN_COSINE_OF_FACTS)
+        if len(clauses) > len(wholes):
+            found |= self._nearest(clauses, _NEAREST_TO_CLAUSE, _MIN_COSINE_OF_CLAUSES)
+        return sorted(found)
+
+    def nearest_to(self, number: int, limit: int) -> list[int]:
+        """Return the numbers of the facts that share most with one fact."""
+        terms = self.documents[number].terms
+        shared = [
+            (-self.weight(terms & other.terms), len(other.terms), at)
+            for at, other in enumerate(self.documents)
+            if at != number and not terms.isdisjoint(other.terms)
+        ]
+        return [at for _, _, at in sorted(shared)[:limit]]
+
+    def _nearest(
+        self, passages: Sequence[tuple[int, frozenset[str]]], each: int, min_cosine: float
+    ) -> set[tuple[int, int]]:
+        """Return pairs of facts, for the passages of other facts that are nearest to each."""
+        numbers = {term: number for number, term in enumerate(sorted(self.weights))}
+        weights = np.array([self.weights[term] for term in numbers])
+        facts = np.array([fact for fact, _ in passages], np.intp)
+        sizes = np.array([len(terms) for _, terms in passages], np.intp)
+        every = chain.from_iterable(sorted(terms) for _, terms in passages)
+        terms = np.fromiter(map(numbers.__getitem__, every), np.intp)
+        rows = np.repeat(np.arange(len(passages)), sizes)
+        norms = np.sqrt(np.bincount(rows, weights[terms], len(passages)))
+
+        # Sorted by term, the entries are each term's list of passages, one list after another.
+        by_term = np.argsort(terms, kind="stable")
+        places = np.argsort(by_term)
+        bounds = np.concatenate([[0], np.cumsum(np.bincount(terms))])
+        starts = np.maximum(bounds[terms], places - _WINDOW)
+        lengths = np.minimum(bounds[terms + 1], places + _WINDOW + 1) - starts
+
+        found: set[tuple[int, int]] = set()
+        for first in range(0, len(passages), _BATCH):
+            batch = slice(*np.searchsorted(rows, [first, first + _BATCH]))
+            mine = np.repeat(rows[batch], lengths[batch])
+            met = by_term[np.repeat(starts[batch], lengths[batch]) + _ramps(lengths[batch])]
+            keys, inverse = np.unique(mine * len(passages) + rows[met], return_inverse=True)
+            left, right = np.divmod(keys, len(passages))
+            cosines = np.bincount(inverse, weights[terms[met]]) / (norms[left] * norms[right])
+            kept = np.flatnonzero((cosines >= min_cosine) & (facts[left] != facts[right]))
+            kept = kept[np.lexsort((-cosines[kept], left[kept]))]
+            kept = kept[_ramps(np.bincount(left[kept] - first)) < each]
+            pairs = np.sort([facts[left[kept]], facts[right[kept]]], axis=0)
+            found.update(zip(*pairs.tolist(), strict=True))
+        return found
+
+
+def _ramps(lengths: Numbers) -> Numbers:
+    """Return a count from zero for each length: 0 1 2 0 1 for 3 and 2."""
+    ramps: Numbers = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    return ramps

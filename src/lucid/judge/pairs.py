@@ -1,0 +1,141 @@
+"""Which facts repeat, overlap or contradict each other."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from lucid.judge import trees
+from lucid.judge.differences import Features
+from lucid.judge.documents import Equivalents, document, light_terms, passage
+from lucid.judge.features import Match, Side, disputed_match, features_of, matches_of
+from lucid.judge.neighbours import Index
+from lucid.model import Fact
+from lucid.text.clauses import Span
+
+Relation = Literal["duplicate", "overlap", "contradiction"]
+Models = Mapping[str, trees.Trees]
+
+WEIGHTS = "pairs.json"
+_MIN_MATCH = 0.04  # with no clauses more alike than this, two facts are not worth judging
+_MIN_SHOWN_COSINE = 0.5
+_JUDGED_FOR_ONE = 8
+_BATCH = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    a: Fact
+    b: Fact
+    relation: Relation
+    probability: float  # that the facts contradict each other, or else that one repeats the other
+    # The clauses at issue in `a.text` and `b.text`, likest first. They correspond one to one.
+    spans_a: tuple[Span, ...]
+    spans_b: tuple[Span, ...]
+
+
+class Comparison(NamedTuple):
+    a: Side
+    b: Side
+    matches: list[Match]
+    features: Features
+
+    @property
+    def may_contradict(self) -> bool:
+        """Return false for facts under headings of two subjects, or if one only says more."""
+        is_at_odds = self.features["own_words_min"] or self.features["denied_by_one"]
+        return bool(is_at_odds) and not self.features["own_subject_min"]
+
+
+def related_pairs(facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
+    """Return the related pairs among facts in file order, likeliest first. `a` is the earlier."""
+    return verdicts_of(comparisons(facts, equivalents))
+
+
+def related_to(new: Fact, facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
+    """Return the facts that a new one is related to, likeliest first. `b` is the new one."""
+    sides, index = _read([*facts, new], equivalents)
+    nearest = index.nearest_to(len(facts), _JUDGED_FOR_ONE)
+    return verdicts_of(_compare(sides, index, [(at, len(facts)) for at in nearest]))
+
+
+def comparisons(facts: Sequence[Fact], equivalents: Equivalents = ()) -> Iterator[Comparison]:
+    """Yield the pairs that are worth judging, with their features."""
+    sides, index = _read(facts, equivalents)
+    return _compare(sides, index, index.pairs())
+
+
+def _read(facts: Sequence[Fact], equivalents: Equivalents) -> tuple[list[Side], Index]:
+    sides = []
+    for fact in facts:
+        heading = passage(fact.context[-1] if fact.context else "", equivalents)
+        subject = heading.terms - light_terms()
+        sides.append(Side(fact, document(fact.words, equivalents), subject))
+    return sides, Index([side.document for side in sides])
+
+
+def _compare(
+    sides: Sequence[Side], index: Index, pairs: Iterable[tuple[int, int]]
+) -> Iterator[Comparison]:
+    for first, second in pairs:
+        a, b = sides[first], sides[second]
+        matches = matches_of(a.document, b.document, index)
+        if matches[0].score >= _MIN_MATCH:
+            yield Comparison(a, b, matches, features_of(a, b, matches, index))
+
+
+def verdicts_of(compared: Iterable[Comparison], models: Models | None = None) -> list[Verdict]:
+    """Return the verdicts on the related pairs, by these classifiers or else the package's own."""
+    found = []
+    waiting = iter(compared)
+    while batch := list(islice(waiting, _BATCH)):
+        found += _judge(batch, models or _models(tuple(batch[0].features)))
+    return sorted(found, key=lambda verdict: -verdict.probability)
+
+
+def _judge(batch: list[Comparison], models: Models) -> Iterator[Verdict]:
+    rows = np.array([list(comparison.features.values()) for comparison in batch], np.float64)
+    contradictory = np.zeros(len(batch))
+    possible = np.flatnonzero([comparison.may_contradict for comparison in batch])
+    contradictory[possible] = models["contradictory"].probabilities(rows[possible])
+    is_contradiction = contradictory >= models["contradictory"].threshold
+    for at in np.flatnonzero(is_contradiction):
+        yield _verdict(batch[at], "contradiction", contradictory[at])
+
+    redundant = models["redundant"].probabilities(rows)
+    repeats = np.flatnonzero(~is_contradiction & (redundant >= models["redundant"].threshold))
+    are_whole = models["whole"].probabilities(rows[repeats]) >= models["whole"].threshold
+    for at, is_whole in zip(repeats, are_whole, strict=True):
+        yield _verdict(batch[at], "duplicate" if is_whole else "overlap", redundant[at])
+
+
+@cache
+def _models(features: tuple[str, ...]) -> Models:
+    return trees.load(WEIGHTS, features)
+
+
+def _verdict(comparison: Comparison, relation: Relation, probability: float) -> Verdict:
+    best, *others = comparison.matches
+    if relation == "contradiction":
+        shown = [disputed_match(comparison.a.document, comparison.b.document, comparison.matches)]
+    else:
+        shown = [best, *(match for match in others if match.cosine >= _MIN_SHOWN_COSINE)]
+    return Verdict(
+        a=comparison.a.fact,
+        b=comparison.b.fact,
+        relation=relation,
+        probability=round(float(probability), 4),
+        spans_a=tuple(_span_in_text(comparison.a, match.a) for match in shown),
+        spans_b=tuple(_span_in_text(comparison.b, match.b) for match in shown),
+    )
+
+
+def _span_in_text(side: Side, clause: int) -> Span:
+    """Return where a clause is in the fact's text, which may have comments that were not read."""
+    span = side.document.spans[clause]
+    words = span.of(side.document.text)
+    start = side.fact.text.find(words, span.start)
+    return Span(start, start + len(words)) if start >= 0 else Span(0, len(side.fact.text))
