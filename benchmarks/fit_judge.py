@@ -164,7 +164,10 @@ def report(homes: Sequence[Home], found: Sequence[list[pairs.Verdict]], misses: 
         for kind, n in sorted(counts.items()):
             right, said, gold = (n[f"{measure} {part}"] for part in ("right", "said", "gold"))
             shares = right / max(said, 1), right / max(gold, 1), 2 * right / max(said + gold, 1)
-            print(f"  {kind:12} {right:5} {said:6} {gold:8}", "{:9.2f} {:6.2f} {:4.2f}".format(*shares))
+            print(
+                f"  {kind:12} {right:5} {said:6} {gold:8}",
+                "{:9.2f} {:6.2f} {:4.2f}".format(*shares),
+            )
 
 
 def cross_validate(homes: Sequence[Home]) -> tuple[list[list[pairs.Verdict]], dict[str, Trees]]:

@@ -383,7 +383,13 @@ class Proposal(NamedTuple):
     separable: bool = False  # each entry's edits can be taken without the others'
     rejection: Change = ()  # what rejecting it writes, so that it is not proposed again
     source: str = "dream"  # or the harness, person or command that submitted it
+    probability: float | None = None  # that the finding is real, where a judge has estimated it
     losses: tuple[Loss, ...] = ()  # one for each choice, worked out by the gate
+
+    @property
+    def sureness(self) -> str:
+        """The word for how certain the finding is. Nine in ten of the likely ones are real."""
+        return "sure" if self.sure else "likely" if (self.probability or 0) >= 0.85 else "maybe"
 
 
 class Author(NamedTuple):

@@ -52,7 +52,7 @@ def test_dream_accept_reject_and_revert(run, demo):
     merge, other = (next(p for p in proposals if p["kind"] == kind) for kind in ("merge", "stale"))
     assert all(entry["text"] in merge["choices"][0]["diff"] for entry in merge["entries"]), merge
     before = [store_path(demo.root, store).read_bytes() for store in ("MEMORY", "USER")]
-    rev = run("accept", merge["id"][:6], "--json")["rev"]
+    rev = run("accept", merge["id"][:6], "--choice", "1", "--json")["rev"]
     run("reject", other["id"])
     assert {merge["id"], other["id"]}.isdisjoint(p["id"] for p in run("dream", "--json"))
     assert "no open proposal" in run("accept", merge["id"], status=1)

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from tests.dreaming.scenes import accepted, after, fact, found, held, scene
 
 NARROW = '[harnesses.bot]\nreads = ["MEMORY"]'
@@ -98,12 +96,9 @@ def test_the_archive_contradicts_nothing():
     )
 
 
-def test_private_facts_are_never_embedded_or_merged_into_the_open():
-    def embed(texts):
-        raise AssertionError(texts)
-
+def test_private_facts_are_never_merged_into_the_open():
     texts = ["The safe is behind the clock", "The safe is behind the clock.", "Still waiting on it"]
-    brain = replace(scene(PRIVATE=texts, MEMORY=texts[:1]), embed=embed)
+    brain = scene(PRIVATE=texts, MEMORY=texts[:1])
     (merge,) = found(brain, "merge")
     assert {entry.store for entry in merge.entries} == {"PRIVATE"}
     assert [choice.label for choice in found(brain, "stale")[0].choices] == ["Delete"]

@@ -1,5 +1,4 @@
 import itertools
-import os
 import re
 import shutil
 from dataclasses import replace
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 from benchmarks.score_dreaming import PAIR_KINDS, load, score
 from lucid.brain import Brain
 from lucid.dreaming.dream import dream
-from lucid.recall.embedder import load_embedder
 from tests.dreaming.scenes import accepted, after, fact, found, scene
 from tests.support import git, lucid
 
@@ -36,29 +34,17 @@ def home_scene(home, **more):
     return scene(**stores, **more)
 
 
-@pytest.fixture
-def with_model(monkeypatch):
-    monkeypatch.delenv("LUCID_MODEL")
-    if not (embedder := load_embedder(None)):
-        assert not os.environ.get("CI"), "CI must test with the model"
-        pytest.skip("run `lucid model fetch` to test with the model")
-    return embedder.embed
-
-
-@pytest.mark.parametrize(("model", "least"), [(False, 0.55), (True, 0.7)])
-def test_the_labelled_homes_get_no_harmful_merge_and_few_false_flags(request, model, least):
-    embed = request.getfixturevalue("with_model") if model else None
-
+def test_each_detector_holds_its_floor_on_the_labelled_homes():
     def find(home):
-        for proposal in dream(home_scene(home, embed=embed)):
+        for proposal in dream(home_scene(home)):
             size = 2 if proposal.kind in PAIR_KINDS else 1
             for group in itertools.combinations(proposal.entries, size):
                 yield proposal.kind, frozenset(entry.id for entry in group)
 
     figures = score(HOMES, find)
-    assert figures["harmful merges"] == 0
+    floors = {"redundancy": 0.6, "contradiction": 0.5, "stale": 0.8, "secret": 0.9}
+    assert {kind: min(figures[f"{kind} F1"], floor) for kind, floor in floors.items()} == floors
     assert figures["false flags per 100 entries"] <= 3
-    assert figures["overall F1"] >= least
 
 
 @pytest.mark.parametrize("name", list(HOMES)[::3])
@@ -130,11 +116,11 @@ def test_rejections_survive_a_clone(make_brain, tmp_path):
     assert rest[0].id in ids
 
 
-def test_neither_the_caches_nor_the_hash_seed_change_a_proposal(make_brain, with_model):
+def test_neither_the_caches_nor_the_hash_seed_change_a_proposal(make_brain):
     stores = {store: list(texts.values()) for store, texts in HOMES["home-03"]["entries"].items()}
     root = make_brain(**stores).root
     runs = [lucid(root, "dream", "--json", env={"PYTHONHASHSEED": seed}).stdout for seed in "12"]
-    shutil.rmtree(root / ".lucid/local/vectors")
+    shutil.rmtree(root / ".lucid/local")
     assert '"merge"' in runs[0]
     assert runs[0] == runs[1] == lucid(root, "dream", "--json").stdout
 

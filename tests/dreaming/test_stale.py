@@ -50,7 +50,7 @@ def test_lasting_facts_are_not_stale(text):
 
 def test_only_the_passing_clause_can_be_dropped():
     brain = scene(MEMORY=["The NAS has two disks. The resilver is at 61% right now."])
-    assert held(accepted(brain, found(brain, "stale")[0], 1)) == ["The NAS has two disks."]
+    assert held(accepted(brain, found(brain, "stale")[0])) == ["The NAS has two disks."]
 
 
 def test_a_jobs_log_is_one_proposal_with_a_toggle_for_each_fact():
@@ -78,6 +78,11 @@ def test_a_few_old_facts_are_asked_about_and_a_yes_ends_the_weeks_questions():
 @pytest.mark.parametrize("fields", [{"kind": "constraint"}, {"kind": "identity"}, {"pinned": True}])
 def test_protected_facts_never_age_out(fields):
     assert found(scene(MEMORY=[fact("Owns a loom", updated="2020-01-01", **fields)]), "stale") == []
+
+
+@pytest.mark.parametrize("text", ["Name: Robin", "Never post before noon"])
+def test_nobody_is_asked_whether_a_name_or_a_rule_is_still_true(text):
+    assert found(scene(MEMORY=[fact(text, updated="2020-01-01")]), "stale") == []
 
 
 def test_disuse_counts_only_where_usage_data_shows_it():

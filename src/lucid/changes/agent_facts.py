@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from lucid.changes.near_facts import near_facts, order_marks, questions, quoted, warning
+from lucid.changes.near_facts import is_rival, near_facts, order_marks, questions, quoted, warning
 from lucid.changes.petitions import Decision, Receipt, Refusal, Standing, check, settle
 from lucid.model import Change, Fact, FactEdit, fresh_id, tombstone_mark
 from lucid.prompt.access import hidden_because, readable_facts
@@ -24,8 +24,8 @@ def remembering(standing: Standing, fact: Fact, review: bool = False) -> Decisio
 
     fact = _identified(standing, fact)
     found = near_facts(standing, fact, comparable)
-    rivals = [near for near in found if near.is_rival]
-    marks = order_marks(standing, fact, [near.old for near in rivals])
+    rivals = [near for near in found if is_rival(near)]
+    marks = order_marks(standing, fact, [near.a for near in rivals])
     added = (*_making_way(standing, fact), FactEdit(None, fact), *marks)
     saved = Decision(Receipt("saved", f"Saved in {fact.store}.", fact.id), added)
     why_wait = _why_wait(standing, None, fact) or asked
@@ -35,10 +35,10 @@ def remembering(standing: Standing, fact: Fact, review: bool = False) -> Decisio
 
     named = rivals or found[:1]
     message = f"{receipt.message} {warning(named)}"
-    receipt = receipt._replace(message=message, other=named[0].old.id)
+    receipt = receipt._replace(message=message, other=named[0].a.id)
     if receipt.status == "waiting":
         return Decision(receipt, change)
-    if any(near.verdict.relation == "contradiction" for near in rivals):
+    if any(near.relation == "contradiction" for near in rivals):
         receipt = receipt._replace(status="conflict")
     return Decision(receipt, change + questions(standing, fact, rivals))
 

@@ -19,6 +19,7 @@ from lucid.model import (
     Loss,
     LucidError,
     Proposal,
+    Reshape,
     Settings,
     Snapshot,
     breach_mark,
@@ -29,6 +30,7 @@ from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.audience import audience_of
 from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.formats.base import is_lossless
 from lucid.text.containment import holds_clauses, same_subject, says_all_of
 from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
 from lucid.text.templates import unfilled_templates
@@ -57,7 +59,7 @@ class Gate:
         edits = fact_edits(change)
         if not all(map(_keeps_the_file, file_edits(change))) or self._new_readers(edits):
             return False
-        if next(self._taken_away(proposal, change), None):
+        if not is_lossless(_reshapes(change)) or next(self._taken_away(proposal, change), None):
             return False
         return not self._pushed_out(change)
 
@@ -216,7 +218,9 @@ class Gate:
         """
         edits = fact_edits(change)
         leaving = {edit.fact.id for edit in edits if _frees_room(edit)}
-        if not edits or (leaving and self._competing.isdisjoint(e.fact.id for e in edits)):
+        if not (edits or _reshapes(change)):
+            return set()
+        if leaving and self._competing.isdisjoint(edit.fact.id for edit in edits):
             return set()
         try:
             after = self._prompts_of(as_if(self._snapshot, change))
@@ -247,6 +251,10 @@ def _survivors(proposal: Proposal, change: Change) -> list[Fact]:
     touched = {edit.fact.id for edit in edits}
     untouched = [fact for fact in proposal.entries if fact.id not in touched]
     return [*(edit.after for edit in edits if edit.after), *untouched]
+
+
+def _reshapes(change: Change) -> Change:
+    return tuple(operation for operation in change if isinstance(operation, Reshape))
 
 
 def _frees_room(edit: FactEdit) -> bool:

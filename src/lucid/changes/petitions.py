@@ -192,7 +192,7 @@ def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
 def _room(standing: Standing, change: Change, name: str) -> Change:
     """Moves of the facts that a dream would archive first. Each waiting write frees its own size,
     with its own facts while there are enough, so that several can be accepted in any order."""
-    from lucid.dreaming.budget import budgets
+    from lucid.dreaming import budget
 
     snapshot = standing.snapshot
     store, grown = snapshot.stores[name], apply(snapshot, change)[0]
@@ -203,7 +203,9 @@ def _room(standing: Standing, change: Change, name: str) -> Change:
     free = [f for f in store.facts if not (f.id in named or holds_secret(f, snapshot.marks))]
     for movable in ([fact for fact in free if fact.id not in promised], free):
         excess = size_of(grown.stores[name]) - min(size_of(store), store.spec.limit or 0)
-        offered = (e for p in budgets(evidence, movable) for e in fact_edits(p.choices[0].change))
+        offered = (
+            e for p in budget.room(evidence, movable) for e in fact_edits(p.choices[0].change)
+        )
         moves: Change = ()
         for edit in offered:
             if excess > 0 and edit.after and edit.after.store == ARCHIVE != name:

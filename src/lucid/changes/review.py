@@ -34,17 +34,20 @@ class Review:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
-    def dream(self, progress: Callable[[str, float], None] = lambda *_: None) -> list[Proposal]:
-        """Every open proposal. `progress` is told each stage and share, and may raise to cancel."""
+    def dream(
+        self, progress: Callable[[str, float], None] = lambda *_: None, target: int | None = None
+    ) -> list[Proposal]:
+        """Return every open proposal.
+
+        `progress` is told each stage and share, and may raise to cancel. With `target`, a
+        percentage, room is made in every store that is fuller than that.
+        """
         from lucid.dreaming.dream import dream
         from lucid.dreaming.evidence import Evidence
-        from lucid.recall.embedder import load_embedder
-        from lucid.recall.finder import VECTORS
         from lucid.recall.usage import Usage
 
         workspace = self._workspace
         seen, usage = look_outside(workspace, ()), Usage(workspace.root)
-        embedder = load_embedder(workspace.local.path(VECTORS))
         evidence = Evidence(
             seen.work,
             workspace.settings,
@@ -56,7 +59,7 @@ class Review:
             tracked_since=usage.tracked_since(),
             breaches=self.breaches(seen),
             suspect_files=suspect_files(seen.work.files, workspace.local),
-            embed=embedder.embed if embedder else None,
+            target=target,
             progress=progress,
         )
         waiting = self._stored()
@@ -95,9 +98,11 @@ class Review:
         if repository := self._workspace.repository:
             yield from FactHistory(self._workspace, repository).earlier_versions(fact_id)
 
-    def find(self, proposal_id: str) -> Proposal:
+    def find(self, proposal_id: str, target: int | None = None) -> Proposal:
         waiting = {proposal.id: proposal for proposal in self.waiting()}
-        proposals = waiting if proposal_id in waiting else {p.id: p for p in self.dream()}
+        proposals = (
+            waiting if proposal_id in waiting else {p.id: p for p in self.dream(target=target)}
+        )
         try:
             return by_prefix(proposal_id, proposals, "open proposal")
         except LucidError as error:
@@ -116,7 +121,8 @@ class Review:
         With no choice, take the suggested one, if the gate still finds it safe. An agent's waiting
         write that offers nothing else is taken as it was asked.
         """
-        if choice is None and proposal.kind == "write" and len(proposal.choices) == 1:
+        is_plain_request = proposal.kind == "write" and len(proposal.choices) == 1
+        if choice is None and is_plain_request and proposal.choices[0].change:
             choice = 0
         change = chosen_change(proposal, choice, text, only)
 

@@ -21,12 +21,20 @@ from lucid.model import Proposal, Snapshot
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 
+_target_option = click.option(
+    "--target",
+    type=click.IntRange(1, 100),
+    metavar="PERCENT",
+    help="Make room down to this share of each store's limit.",
+)
+
 
 def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
     return {
         "id": proposal.id,
         "kind": proposal.kind,
         "sure": proposal.sure,
+        "probability": proposal.probability and round(proposal.probability, 2),
         "source": proposal.source,
         "title": proposal.title,
         "reason": proposal.reason,
@@ -46,8 +54,9 @@ def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
 
 
 def _print_proposal(proposal: Proposal, snapshot: Snapshot) -> None:
-    sureness = "sure" if proposal.sure else "maybe"
-    click.secho(f"{proposal.id}  {proposal.kind} ({sureness}): {shown(proposal.title)}", bold=True)
+    click.secho(
+        f"{proposal.id}  {proposal.kind} ({proposal.sureness}): {shown(proposal.title)}", bold=True
+    )
     click.echo(f"  {shown(proposal.reason)}")
     for index, (label, change) in enumerate(proposal.choices):
         freed = characters_freed(change, snapshot)
@@ -66,18 +75,22 @@ def _show_progress(stage: str, done: float) -> None:
 
 
 @click.command()
+@_target_option
 @json_option
-def dream(as_json: bool) -> None:
+def dream(target: int | None, as_json: bool) -> None:
     """List every open proposal. Nothing is changed."""
     brain = open_brain()
-    proposals, snapshot = brain.review.dream(_show_progress), brain.snapshot()
+    proposals, snapshot = brain.review.dream(_show_progress, target), brain.snapshot()
     _show_progress("", 1)
     if as_json:
         print_json([_proposal_json(proposal, snapshot) for proposal in proposals])
     else:
         for proposal in proposals:
             _print_proposal(proposal, snapshot)
-        advice = ": decide with `lucid accept ID` or `lucid reject ID`" if proposals else ""
+        option = f" --target {target}" if target else ""
+        advice = (
+            f": decide with `lucid accept ID{option}` or `lucid reject ID`" if proposals else ""
+        )
         say(counted(len(proposals), "proposal") + advice)
     name_unread_stores(snapshot)
 
@@ -87,6 +100,7 @@ def dream(as_json: bool) -> None:
 @click.option("--choice", type=int, metavar="N", help="From 1. Needed where none is suggested.")
 @click.option("--text", help="Your own wording for the fact that is kept.")
 @click.option("--only", metavar="ID", multiple=True, help="Of a group, take just these facts.")
+@_target_option
 @yes_option
 @json_option
 def accept(
@@ -94,12 +108,13 @@ def accept(
     choice: int | None,
     text: str | None,
     only: tuple[str, ...],
+    target: int | None,
     yes: bool,
     as_json: bool,
 ) -> None:
     """Apply a proposal, as one commit."""
     review = open_brain().review
-    proposal = review.find(proposal_id)
+    proposal = review.find(proposal_id, target)
     entries = {fact.id: fact.id for fact in proposal.entries}
     ids = [by_prefix(prefix, entries, "fact of the proposal") for prefix in only] or None
     index = None if choice is None else choice - 1

@@ -6,10 +6,8 @@ from dataclasses import replace
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import (
-    ARCHIVE,
     ages_out,
     archiving,
-    can_archive,
     days_since,
     finding,
     is_open,
@@ -18,28 +16,34 @@ from lucid.dreaming.proposals import (
     propose,
     readers,
 )
+from lucid.judge.staleness import durability, is_rule_or_identity
 from lucid.model import Change, Choice, Fact, FactEdit, Proposal, Store
+from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.text.clauses import label_of
-from lucid.text.reading import read
+from lucid.text.tokens import values_in
 from lucid.text.visible import counted
 from lucid.text.words import fold
 
-_FULL = 0.9
-_ROOMY = 0.8  # what archiving aims for
+_FULL = 90  # percent of a store's limit
+_ROOMY = 80  # what archiving aims for, unless a target is given
 _LONGEST_JOIN = 400
 _WORTH = {"preference": 3, "lesson": 2, "project": 1, "episode": -2}
 
 
-def budgets(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    """`facts` are those that are free to be moved: no other proposal is about them."""
+def room(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose ways to bring each store that is nearly full, or over the target, down to the target.
+
+    `facts` are those that are free to be moved: no other proposal is about them.
+    """
+    full, target = (evidence.target, evidence.target) if evidence.target else (_FULL, _ROOMY)
     for name, store in evidence.snapshot.stores.items():
         limit = store.spec.limit
-        if limit and not store.problem and (size := size_of(store)) > _FULL * limit:
+        if limit and not store.problem and (size := size_of(store)) * 100 > full * limit:
             own = [fact for fact in facts if fact.store == name and not fact.role]
             state = f"{name} is {size * 100 // limit}% full."
             yield from _joins(evidence, own, state)
-            yield from _least_valuable(evidence, store, own, state, size - int(_ROOMY * limit))
+            yield from _least_valuable(evidence, store, own, state, size - target * limit // 100)
 
 
 def _joins(evidence: Evidence, facts: Sequence[Fact], state: str) -> Iterator[Proposal]:
@@ -87,18 +91,23 @@ def _least_valuable(
         return
     place = {fact.id: at / len(store.facts) for at, fact in enumerate(store.facts)}
 
-    def worth(fact: Fact) -> float:
+    def worth(fact: Fact) -> tuple[bool, bool, float]:
         seen = max(last_touched(fact) or "", evidence.referenced.get(fact.id, ""))
         idle = min(1, days_since(evidence, seen) / 180) if seen else 0.5
-        used = fact.id in evidence.referenced
-        exact = min(2, len(read(fact.text).whole.values))  # an agent cannot guess an address
+        in_use = fact.id in evidence.referenced and idle < 0.25
+        exact = min(1, len(values_in(fact.words)))  # an agent cannot guess an address
         cost = place[fact.id] + idle + len(fact.text) / 500
-        return _WORTH.get(fact.kind, 0) + used + exact - cost
+        lasting = _WORTH.get(fact.kind, 0) + exact + durability(fact) - cost
+        return is_rule_or_identity(fact), in_use, lasting
 
     movable = [
         fact
         for fact in facts
-        if ages_out(fact) and can_archive(evidence, fact) and is_open(evidence, "archive", fact)
+        if ages_out(fact)
+        and can_archive(fact, evidence.settings)
+        and is_open(evidence, "archive", fact)
+        # Unasked, Lucid would rather leave a store full than take a rule out of the prompt.
+        and (evidence.target or not is_rule_or_identity(fact))
     ]
     going, freed = [], 0
     for fact in sorted(movable, key=worth):
@@ -113,7 +122,7 @@ def _least_valuable(
             evidence,
             "budget",
             f"Archive {counted(len(going), 'fact')} from {name}",
-            f"{state} These come last by kind, priority, age, use and exact values.{note}",
+            f"{state} These matter least: rules, identity and what is in use go last.{note}",
             going,
             [Choice(f"Move to {ARCHIVE}", tuple(map(archiving, going)))],
             [as_it_stands, *(finding(evidence, "archive", fact) for fact in going)],

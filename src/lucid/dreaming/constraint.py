@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import dropwhile
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.pairs import readings_of
 from lucid.dreaming.proposals import finding, is_open, propose, readers, title_of, wording
 from lucid.model import Change, Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
-from lucid.text.reading import Reading
+from lucid.storage.audience import is_native
+from lucid.text.clauses import clause_spans
 from lucid.text.secrets import mask
 from lucid.text.visible import counted
 
@@ -33,7 +33,8 @@ _STAKES = (
 )
 
 
-def breaches(evidence: Evidence) -> Iterator[Proposal]:
+def breaches(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose to restore the constraints and pinned facts that someone else changed."""
     for was in evidence.breaches:
         now = evidence.snapshot.by_id.get(was.id)
         cleared = (MarkEdit(breach_mark(was.id), None),)
@@ -59,13 +60,16 @@ def breaches(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    stores = evidence.settings.stores
+    """Propose to mark rules as constraints, in the stores that only Lucid's prompts deliver."""
+    settings = evidence.settings
+    stores = {n for n, s in settings.stores.items() if s.always and not is_native(s, settings)}
     scored = [
         (*found, fact)
-        for fact, reading in zip(facts, readings_of(evidence, facts), strict=True)
-        if fact.kind not in ("constraint", "identity", "episode")
-        and stores[fact.store].always
-        and (found := _hardness(reading))
+        for fact in facts
+        if fact.store in stores
+        and fact.kind not in ("constraint", "identity", "episode")
+        and not fact.role
+        and (found := _hardness(fact.words))
         and is_open(evidence, "constraint", fact)
     ]
     best = sorted(scored, key=lambda rule: -rule[0])[:_AT_ONCE]
@@ -75,9 +79,6 @@ def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     edits = tuple(FactEdit(fact, replace(fact, kind="constraint")) for fact in rules)
     choices = [Choice("Mark as constraints" if best[1:] else "Mark as a constraint", edits)]
     reason = "Reads as a hard rule. A constraint comes first, is never cut, and is guarded."
-    if evidence.settings.hermes:
-        reason += " Hermes reads the file in order, so there only moving it up puts it first."
-        choices = [Choice("Mark, and move to the top", _on_top(edits))]
     yield propose(
         evidence,
         "constraint",
@@ -120,9 +121,9 @@ def _on_top(edits: Sequence[FactEdit]) -> Change:
     return tuple(edit._replace(place=Place("")) for edit in edits)
 
 
-def _hardness(reading: Reading) -> tuple[float, str] | None:
-    """How hard a rule the text is, and the words that show it."""
-    clauses = [clause.span.of(reading.text) for clause in reading.clauses]
+def _hardness(text: str) -> tuple[float, str] | None:
+    """Return how hard a rule the text is, and the words that show it."""
+    clauses = [span.of(text) for span in clause_spans(text)]
     for at, clause in enumerate(clauses):
         forbids = re.search(_FORBIDS, clause)
         if found := forbids or re.search(_DEMANDS, clause):

@@ -1,59 +1,69 @@
-"""Runs every detector over the evidence."""
+"""The list of detectors, and the dream that runs them in turn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
-from lucid.dreaming.budget import budgets
-from lucid.dreaming.constraint import breaches, buried, hard_rules
-from lucid.dreaming.contradiction import contradictions
+from lucid.dreaming import budget, constraint, merge, pairs, repair, secret, skill, stale, topic
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.merge import likely_merges, proven_merges
-from lucid.dreaming.overlap import overlaps
-from lucid.dreaming.pairs import judged_pairs
-from lucid.dreaming.repair import repairs
-from lucid.dreaming.secret import secrets_in_facts, secrets_in_skills
-from lucid.dreaming.skill import skill_texts, skill_upkeep
 from lucid.dreaming.skill_conflict import skill_conflicts
-from lucid.dreaming.stale import doubts, is_record, rot
-from lucid.dreaming.topic import topics
 from lucid.model import Fact, FactEdit, Proposal
-from lucid.storage.collector import collector_paused
+
+URGENT, ROT, TIDYING = range(3)  # the parts of Review, in their order
 
 
-@collector_paused()
-def dream(evidence: Evidence) -> list[Proposal]:
-    """All open proposals, surest and most useful first."""
-    evidence.progress("looking for secrets", 0)
-    secrets = list(secrets_in_facts(evidence))
-    mends = list(repairs(evidence))
+def _entries(proposal: Proposal) -> Iterable[Fact]:
+    return proposal.entries
+
+
+def _removed(proposal: Proposal) -> Iterable[Fact]:
+    edits = (op for op in proposal.choices[0].change if isinstance(op, FactEdit))
+    return (edit.fact for edit in edits if edit.after is None)
+
+
+def _nothing(proposal: Proposal) -> Iterable[Fact]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A source of proposals. It is given the facts that no earlier proposal has claimed."""
+
+    stage: str  # shown as progress
+    find: Callable[[Evidence, Sequence[Fact]], Iterable[Proposal]]
+    part: int
+    claims: Callable[[Proposal], Iterable[Fact]] = _nothing
+
+
+DETECTORS = (
+    Detector("checking rules", constraint.breaches, URGENT),
     # Nothing else may quote or copy a fact with a secret in it.
-    facts = _apart_from(evidence.snapshot.facts, secrets)
-    stale = rot(evidence, facts)
-    facts = _apart_from(facts, stale)
-    proven = list(proven_merges(evidence, facts))
-    edits = (op for proposal in proven for op in proposal.choices[0].change)
-    spare = {op.fact.id for op in edits if isinstance(op, FactEdit) and op.after is None}
-    current = [fact for fact in facts if fact.id not in spare and not is_record(evidence, fact)]
-    judged = judged_pairs(evidence, current)
-    pairs = [*proven, *likely_merges(evidence, judged), *contradictions(evidence, judged)]
-    shared = list(overlaps(evidence, judged))
-    settled = _apart_from(current, pairs)
-
-    evidence.progress("tidying", 0)
-    texts = skill_texts(evidence)
-    urgent = [*breaches(evidence), *secrets, *secrets_in_skills(evidence), *mends]
-    tidying = [
-        *budgets(evidence, _apart_from(settled, shared)),
-        *buried(evidence, settled),
-        *hard_rules(evidence, settled),
-        *doubts(evidence, settled),
-        *topics(evidence, current),
-        *skill_conflicts(evidence, texts, settled),
-        *skill_upkeep(evidence, texts),
-    ]
-    evidence.progress("tidying", 1)
-    return [*urgent, *sorted([*pairs, *stale, *shared], key=lambda p: not p.sure), *tidying]
+    Detector("looking for secrets", secret.secrets, URGENT, _entries),
+    Detector("checking files", repair.repairs, URGENT),
+    Detector("looking for stale facts", stale.written_back, ROT, _entries),
+    Detector("looking for stale facts", stale.expired, ROT, _entries),
+    Detector("looking for stale facts", stale.passing_notes, ROT, _entries),
+    Detector("comparing", merge.proven_merges, ROT, _removed),
+    Detector("comparing", pairs.related_facts, ROT, _entries),
+    Detector("tidying", budget.room, TIDYING),
+    Detector("tidying", constraint.buried, TIDYING),
+    Detector("tidying", constraint.hard_rules, TIDYING),
+    Detector("tidying", stale.unused, TIDYING, _entries),
+    Detector("tidying", stale.unchecked, TIDYING),
+    Detector("tidying", topic.topics, TIDYING),
+    Detector("checking skills", skill_conflicts, TIDYING),
+    Detector("checking skills", skill.skill_upkeep, TIDYING),
+)
 
 
-def _apart_from(facts: Sequence[Fact], proposals: Iterable[Proposal]) -> list[Fact]:
-    named = {fact.id for proposal in proposals for fact in proposal.entries}
-    return [fact for fact in facts if fact.id not in named]
+def dream(evidence: Evidence) -> list[Proposal]:
+    """Return the open proposals: what is urgent, then rot, likeliest first, then tidying."""
+    facts = tuple(fact for fact in evidence.snapshot.facts if not fact.oversized)
+    parts: dict[int, list[Proposal]] = {URGENT: [], ROT: [], TIDYING: []}
+    for number, detector in enumerate(DETECTORS):
+        evidence.progress(detector.stage, number / len(DETECTORS))
+        found = list(detector.find(evidence, facts))
+        parts[detector.part] += found
+        if claimed := {fact.id for proposal in found for fact in detector.claims(proposal)}:
+            facts = tuple(fact for fact in facts if fact.id not in claimed)
+    parts[ROT].sort(key=lambda proposal: -(proposal.probability or 1))
+    return [proposal for part in parts.values() for proposal in part]

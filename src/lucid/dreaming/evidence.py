@@ -1,15 +1,14 @@
 """All that a dream may look at. Detectors read nothing else."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
-from numpy.typing import NDArray
+from functools import cached_property
 
 from lucid.model import Blob, Fact, Settings, Skill, Snapshot
 from lucid.recall.usage import SkillUsage
+from lucid.text.credentials import secrets_in
 
-Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 # Told the stage and the share of it that is done. It may raise to cancel the dream.
 Progress = Callable[[str, float], None]
 
@@ -27,5 +26,24 @@ class Evidence:
     breaches: Sequence[Fact] = ()  # protected facts as they were before someone else's edit
     # The files that may hold a credential. None if all have yet to be scanned.
     suspect_files: Mapping[str, Blob] | None = None
-    embed: Embed | None = None  # unit vectors, a row a text; None without the model
+    target: int | None = None  # the percentage of its limit to make room down to, if asked for
     progress: Progress = lambda stage, done: None
+
+    @cached_property
+    def positions(self) -> Mapping[str, int]:
+        """The place of each fact in the order of the files, by id. A new one comes last."""
+        facts = self.snapshot.facts
+        return defaultdict(facts.__len__, {fact.id: at for at, fact in enumerate(facts)})
+
+    @cached_property
+    def skill_texts(self) -> Mapping[Skill, str]:
+        """The skills that a proposal may change: in use, inside the brain, and free of secrets."""
+        files, marks = self.snapshot.files, self.snapshot.marks
+        suspects = files if self.suspect_files is None else self.suspect_files
+        return {
+            skill: files[skill.path].text()
+            for skill in self.skills
+            if skill.path in files
+            and not (skill.archived or skill.outside)
+            and not (skill.path in suspects and secrets_in(files[skill.path], marks))
+        }

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.pairs import Judged, best_of
-from lucid.dreaming.proposals import finding, is_open, propose, title_of
+from lucid.dreaming.proposals import MOST_CHOICES, finding, is_open, ordinal, propose, title_of
 from lucid.dreaming.repeats import repeats
+from lucid.dreaming.statements import Statement
 from lucid.model import KINDS, Change, Choice, Fact, FactEdit, Place, Proposal
 from lucid.storage.formats.registry import size_of
 from lucid.text.containment import is_same, same_subject
+from lucid.text.tokens import stems, values_in
 
 
 def proven_merges(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     """Propose to merge the facts that another repeats word for word."""
-    rank = _priorities(evidence)
     for fullest, *others in repeats(evidence, facts):
         # Facts that a person has kept apart stay apart when another joins them.
         undecided = [fact for fact in others if is_open(evidence, "merge", fact)]
@@ -22,7 +22,7 @@ def proven_merges(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposa
             undecided = undecided or others[:1]
         if not undecided:
             continue
-        members = sorted([fullest, *undecided], key=lambda fact: rank[fact.id])
+        members = sorted([fullest, *undecided], key=lambda fact: _priority(evidence, fact))
         copies = [fact for fact in members if is_same(fact.words, fullest.words)]
         reason = "One says all that the other does, in the same words."
         if len(copies) == len(members):
@@ -35,27 +35,27 @@ def proven_merges(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposa
         yield _proposal(evidence, keeper, members, reason, [choice], sure=True)
 
 
-def likely_merges(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Proposal]:
-    """Propose to keep one of two facts that seem to say the same in other words."""
-    rank = _priorities(evidence)
-    for pair in best_of(judged, "duplicate", each=2):
-        members = sorted((pair.a, pair.b), key=lambda fact: rank[fact.id])
-        if not any(is_open(evidence, "merge", fact) for fact in members):
-            continue
-        keepers = [(pair.b, pair.a)[side] for side in pair.verdict.spare]
-        fullest_first = sorted(keepers, key=lambda fact: (-len(fact.words), rank[fact.id]))
-        choices = [
-            Choice(
-                f"Keep only the {('first', 'second')[members.index(keeper)]}",
-                _merged(evidence, keeper, members),
-            )
-            for keeper in fullest_first
-            if not any(fact.role for fact in members if fact is not keeper)
-        ]
-        if choices:
-            reason = f"{pair.verdict.reason} Check the words that would go."
-            proposal = _proposal(evidence, fullest_first[0], members, reason, choices)
-            yield proposal._replace(evidence=pair.verdict.evidence)
+def likely_merge(evidence: Evidence, statement: Statement) -> Proposal | None:
+    """Propose to keep one of some facts that seem to say the same, if one has all their values."""
+    members = sorted(statement.facts, key=lambda fact: _priority(evidence, fact))
+    values = frozenset().union(*(values_in(fact.words) for fact in members))
+    keepers = [
+        keeper
+        for keeper in sorted(members, key=lambda fact: -len(set(stems(fact.words))))
+        if values <= values_in(keeper.words)
+        and not any(fact.role for fact in members if fact is not keeper)
+    ]
+    if not keepers:
+        return None
+    choices = [
+        Choice(f"Keep only {ordinal(members.index(keeper))}", _merged(evidence, keeper, members))
+        for keeper in keepers[:MOST_CHOICES]
+    ]
+    reason = statement.reason
+    if len(members) == 2 and is_same(members[0].words, members[1].words):
+        reason = "The same words, in different places."
+    proposal = _proposal(evidence, keepers[0], members, reason, choices)
+    return proposal._replace(probability=statement.probability)
 
 
 def _proposal(
@@ -70,11 +70,9 @@ def _proposal(
     return propose(evidence, "merge", title_of(fullest), reason, members, choices, marks, sure)
 
 
-def _priorities(evidence: Evidence) -> dict[str, int]:
-    """Rank the facts: those that are always loaded first, then by the order of the files."""
-    stores = evidence.settings.stores
-    ordered = sorted(evidence.snapshot.facts, key=lambda fact: not stores[fact.store].always)
-    return {fact.id: at for at, fact in enumerate(ordered)}
+def _priority(evidence: Evidence, fact: Fact) -> tuple[bool, int]:
+    """Rank a fact: those that are always loaded come first, then it goes by the files' order."""
+    return not evidence.settings.stores[fact.store].always, evidence.positions[fact.id]
 
 
 def _merged(evidence: Evidence, keeper: Fact, members: Sequence[Fact]) -> Change:

@@ -1,40 +1,100 @@
-"""`overlap`: something that two facts both say, to drop from one of them."""
+"""`overlap`: something that several facts say, to keep in only one of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.pairs import Judged, best_of
-from lucid.dreaming.proposals import clauses_to_cut, cutting, finding, is_open, propose, title_of
-from lucid.model import Choice, Fact, Proposal
-from lucid.text.clauses import Span, without
+from lucid.dreaming.proposals import (
+    MOST_CHOICES,
+    clauses_to_cut,
+    cutting,
+    finding,
+    ordinal,
+    propose,
+    rejecting,
+    shortened,
+)
+from lucid.dreaming.statements import Statement
+from lucid.model import Choice, Fact, FactEdit, Proposal
+from lucid.text.clauses import Span, spare_phrases
+from lucid.text.tokens import stems, values_in
+
+_REPEATED = 0.6  # the share of a phrase's words that the other fact must have
+_LONGEST_JOIN = 600
 
 
-def overlaps(evidence: Evidence, judged: Sequence[Judged]) -> Iterator[Proposal]:
-    """Propose to cut what two facts share from one of them, where whole sentences are left."""
-    for a, b, verdict in best_of(judged, "overlap", each=2):
-        if not is_open(evidence, "overlap", a, b):
-            continue
-        facts = a, b
-        spans = [clauses_to_cut(facts[side], verdict.spans[side]) for side in (0, 1)]
-        cuttable = [side for side in (1, 0) if spans[side]]
-        # Best first: where least is lost, no rule is touched, and the priority is lower.
-        sides = sorted(cuttable, key=lambda s: (s not in verdict.spare, facts[s].protected))
-        if not sides:
-            continue
-        yield propose(
-            evidence,
-            "overlap",
-            title_of(facts[sides[0]]),
-            verdict.reason,
-            facts,
-            [_dropping(facts, side, spans[side]) for side in sides],
-            [finding(evidence, "overlap", a, b)],
-            evidence=verdict.evidence,
-        )
+def overlap(evidence: Evidence, statement: Statement) -> Proposal:
+    """Propose the cuts that leave whole sentences and drop no value, the least lossy first."""
+    facts = statement.facts
+    ranked = []
+    for keeper in facts[: 4 * MOST_CHOICES]:
+        cuts = {f: _spare(f, statement.spans(f), keeper) for f in facts if f is not keeper}
+        if cuts := {fact: spans for fact, spans in cuts.items() if spans}:
+            lost = sum(_words_lost(fact, spans, keeper) for fact, spans in cuts.items())
+            touches_rule = any(fact.protected for fact in cuts)
+            ranked.append(((touches_rule, -len(cuts), lost), _keeping(facts, keeper, cuts)))
+    ranked.sort(key=lambda item: item[0])
+    choices = [choice for _, choice in ranked[:MOST_CHOICES]]
+    pairs = combinations(facts, 2) if len(facts) < 12 else ((v.a, v.b) for v in statement.verdicts)
+    marks = [finding(evidence, "overlap", *pair) for pair in pairs]
+    return propose(
+        evidence,
+        "overlap",
+        shortened(statement.phrases[0]),
+        statement.reason
+        + ("" if choices else " No part can go cleanly: reword one, or leave them."),
+        facts,
+        choices or [*_joining(facts), Choice("Keep them as they are", rejecting(evidence, marks))],
+        marks,
+        suggested=0 if choices else None,
+        evidence=statement.phrases,
+        probability=statement.probability,
+    )
 
 
-def _dropping(facts: tuple[Fact, Fact], side: int, spans: Sequence[Span]) -> Choice:
-    fact = facts[side]
-    verb = "Drop it from" if without(fact.words, spans) else "Delete"
-    label = f"{verb} the {('first', 'second')[side]}, in {fact.store}"
-    return Choice(label, cutting(fact, spans, facts[1 - side]))
+def _spare(fact: Fact, spans: Sequence[Span], keeper: Fact) -> list[Span]:
+    """Return the most that can go of the repeating clauses: each whole, or else its phrases."""
+    if fact.role or not fact.text.startswith(fact.words):
+        return []
+    kept_values, kept_words = values_in(keeper.words), set(stems(keeper.words))
+
+    def keeps_values(span: Span) -> bool:
+        return values_in(span.of(fact.text)) <= kept_values
+
+    def is_repeated(span: Span) -> bool:
+        words = set(stems(span.of(fact.text)))
+        return keeps_values(span) and len(words & kept_words) >= _REPEATED * len(words) > 0
+
+    if whole := clauses_to_cut(fact, list(filter(is_repeated, spans))):
+        return whole
+    phrases = (phrase for span in spans for phrase in spare_phrases(fact.words, span))
+    return list(filter(is_repeated, phrases)) or clauses_to_cut(
+        fact, list(filter(keeps_values, spans[:1]))
+    )
+
+
+def _words_lost(fact: Fact, spans: Sequence[Span], keeper: Fact) -> int:
+    cut = {word for span in spans for word in stems(span.of(fact.text))}
+    return len(cut.difference(stems(keeper.words)))
+
+
+def _keeping(facts: Sequence[Fact], keeper: Fact, cuts: dict[Fact, list[Span]]) -> Choice:
+    edits = tuple(edit for fact, spans in cuts.items() for edit in cutting(fact, spans))
+    if len(facts) > 2:
+        return Choice(f"Keep it in {ordinal(facts.index(keeper))}, and cut {len(cuts)}", edits)
+    ((fact, spans),) = cuts.items()
+    change = cutting(fact, spans, keeper)
+    verb = "Delete" if FactEdit(fact, None) in change else "Drop it from"
+    return Choice(f"{verb} {ordinal(facts.index(fact))}, in {fact.store}", change)
+
+
+def _joining(facts: Sequence[Fact]) -> list[Choice]:
+    """Offer short facts as one text, which the person can then shorten before accepting."""
+    first, *others = facts
+    text = " ".join(f.text if f.text[-1] in ".。!" else f"{f.text}." for f in facts)
+    is_plain = not any(f.role or f.protected or f.expires or f.text != f.words for f in facts)
+    if not is_plain or len(text) > _LONGEST_JOIN or any(f.context != first.context for f in others):
+        return []
+    joined = replace(first, text=text, supersedes=(*first.supersedes, *(f.id for f in others)))
+    return [Choice("Join them", (FactEdit(first, joined), *(FactEdit(f, None) for f in others)))]

@@ -1,86 +1,67 @@
-"""Puts the likely pairs of a brain's facts before the judge."""
+"""Puts a brain's facts before the pair judge, and makes proposals of its verdicts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from lucid.dreaming.candidates import candidates
+from lucid.dreaming.contradiction import contradiction
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import is_private
-from lucid.model import Fact
+from lucid.dreaming.merge import likely_merge
+from lucid.dreaming.overlap import overlap
+from lucid.dreaming.proposals import finding, is_private, is_record
+from lucid.dreaming.statements import Statement, shared_statements
+from lucid.judge.pairs import Verdict, related_pairs
+from lucid.model import Fact, Proposal
 from lucid.storage.audience import audience_of
-from lucid.text.containment import subject_of
-from lucid.text.judge import Verdict, weigh
-from lucid.text.reading import Reading, as_groups, read
-from lucid.text.terms import keys_of
 
-_SELF_CONTAINED = 5  # terms from which a fact names its own subject
-_ANY_SUBJECT = """memory fact general misc miscellaneous lesson learned context profile decision
-long term key core personal people project tool setup environment workflow style communication"""
-_STEP = 500  # facts or pairs between reports of progress
+_MOST_DISPUTES = 3  # that are raised about one fact
 
 
-class Judged(NamedTuple):
-    a: Fact
-    b: Fact
-    verdict: Verdict
+def related_facts(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose what to do about the facts that seem to repeat or contradict each other."""
+    verdicts = list(_verdicts(evidence, facts))
+    disputes: Counter[str] = Counter()
+    for verdict in verdicts:
+        ids = verdict.a.id, verdict.b.id
+        if (
+            verdict.relation == "contradiction"
+            and max(map(disputes.__getitem__, ids)) < _MOST_DISPUTES
+        ):
+            disputes.update(ids)
+            yield from proposals_for(evidence, verdict)
+    repeating = [v for v in verdicts if v.relation != "contradiction" and _may_cut(evidence, v)]
+    for statement in shared_statements(repeating):
+        yield _about(evidence, statement)
 
 
-def readings_of(evidence: Evidence, facts: Sequence[Fact]) -> list[Reading]:
-    equivalents = as_groups(evidence.settings.dreaming.equivalents)
-    readings = []
-    for at, fact in enumerate(facts):
-        if at % _STEP == 0:
-            evidence.progress("reading", at / len(facts))
-        readings.append(read(fact.words, equivalents))
-    return readings
+def proposals_for(evidence: Evidence, verdict: Verdict) -> Iterator[Proposal]:
+    """Yield the proposal about one pair, unless a person has turned it down or it has no point."""
+    if verdict.relation == "contradiction":
+        if finding(evidence, "contradiction", verdict.a, verdict.b) not in evidence.snapshot.marks:
+            yield contradiction(evidence, verdict)
+    elif _may_cut(evidence, verdict):
+        yield from (_about(evidence, statement) for statement in shared_statements([verdict]))
 
 
-def judged_pairs(evidence: Evidence, facts: Sequence[Fact]) -> list[Judged]:
-    """Return every related pair. Facts for different audiences can disagree, but never repeat."""
+def _verdicts(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Verdict]:
     circles: dict[str, list[Fact]] = defaultdict(list)
     for fact in facts:  # a private fact is compared only within its store
-        if fact.role not in ("lead-in", "pointer", "generated"):
+        if fact.role not in ("lead-in", "pointer") and not is_record(evidence, fact):
             circles[fact.store if is_private(evidence, fact) else ""].append(fact)
-    return [
-        pair
-        for private, circle in circles.items()
-        for pair in _within(evidence, circle, bool(private))
-        if pair.verdict.relation == "contradiction"
-        or audience_of(pair.a, evidence.settings) == audience_of(pair.b, evidence.settings)
-    ]
+    for circle in circles.values():
+        yield from related_pairs(circle, evidence.settings.dreaming.equivalents)
 
 
-def _within(evidence: Evidence, distinct: Sequence[Fact], private: bool) -> Iterator[Judged]:
-    subjects = {fact.id: _subject(fact) for fact in distinct}
-    embed = None if private else evidence.embed
-    absorbed = readings_of(evidence, [fact for fact in distinct if fact.supersedes])
-    found = candidates(readings_of(evidence, distinct), embed, evidence.progress, absorbed)
-    for at, (i, j, pair) in enumerate(found):
-        if at % _STEP == 0:
-            evidence.progress("comparing", at / len(found))
-        a, b = distinct[i], distinct[j]
-        mine = subjects[a.id].difference(subjects[b.id], pair.b.whole.keys)
-        theirs = subjects[b.id].difference(subjects[a.id], pair.a.whole.keys)
-        brief = min(len(pair.a.whole.keys), len(pair.b.whole.keys)) < _SELF_CONTAINED
-        if (mine and theirs) or (brief and (mine or theirs)):
-            continue
-        pair.across_stores = a.store != b.store
-        if (verdict := weigh(pair)).relation:
-            yield Judged(a, b, verdict._replace(sure=False) if mine or theirs else verdict)
+def _may_cut(evidence: Evidence, verdict: Verdict) -> bool:
+    """Return whether the pair is for one audience, and nobody has chosen to keep both."""
+    a, b, marks = verdict.a, verdict.b, evidence.snapshot.marks
+    if audience_of(a, evidence.settings) != audience_of(b, evidence.settings):
+        return False
+    if not marks:
+        return True
+    kept_apart = all(finding(evidence, "merge", fact) in marks for fact in (a, b))
+    return not kept_apart and finding(evidence, "overlap", a, b) not in marks
 
 
-def _subject(fact: Fact) -> frozenset[str]:
-    """What a fact is about by its place in its file, such as the person in a heading above it."""
-    place = " ".join(subject_of(fact))
-    return read(place).whole.keys - keys_of(_ANY_SUBJECT) if place else frozenset()
-
-
-def best_of(judged: Sequence[Judged], relation: str, each: int) -> Iterator[Judged]:
-    """The pairs so related, likeliest first, with no fact in more than `each` of them."""
-    seen: Counter[str] = Counter()
-    related = [pair for pair in judged if pair.verdict.relation == relation]
-    for pair in sorted(related, key=lambda pair: (not pair.verdict.sure, -pair.verdict.score)):
-        if max(seen[pair.a.id], seen[pair.b.id]) < each:
-            seen.update((pair.a.id, pair.b.id))
-            yield pair
+def _about(evidence: Evidence, statement: Statement) -> Proposal:
+    merge = likely_merge(evidence, statement) if statement.is_whole else None
+    return merge or overlap(evidence, statement)

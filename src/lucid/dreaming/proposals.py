@@ -16,15 +16,24 @@ from lucid.model import (
     digest,
     rejection_mark,
 )
-from lucid.storage import audience
+from lucid.storage.audience import ARCHIVE
 from lucid.text.clauses import Span, can_cut, label_of, whole_clauses, without
 
-ARCHIVE = "ARCHIVE"
+RECORDS = (ARCHIVE, "EPISODES")
+MOST_CHOICES = 4  # Review has a key for each
 _TITLE_CHARS = 60
+_QUOTED_CHARS = 120
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 
 
 def is_private(evidence: Evidence, fact: Fact) -> bool:
     return evidence.settings.stores[fact.store].private
+
+
+def is_record(evidence: Evidence, fact: Fact) -> bool:
+    """Return whether the fact is kept as a record of the past, and so need not be true today."""
+    is_recalled_episode = fact.kind == "episode" and not evidence.settings.stores[fact.store].always
+    return fact.store in RECORDS or is_recalled_episode
 
 
 def wording(evidence: Evidence, fact: Fact) -> str:
@@ -76,13 +85,19 @@ def shortened(text: str) -> str:
     return (text[:_TITLE_CHARS].rpartition(" ")[0] or text[:_TITLE_CHARS]).rstrip(",;:") + "…"
 
 
+def quoted(text: str) -> str:
+    """Return a clause on one line, in quotation marks, cut short if it is long."""
+    text = " ".join(text.replace("**", "").split()).removeprefix("- ").rstrip(".。")
+    return f"“{text if len(text) <= _QUOTED_CHARS else text[: _QUOTED_CHARS - 1] + '…'}”"
+
+
+def ordinal(index: int) -> str:
+    """Return how a choice's label names an entry, counted from 0."""
+    return f"the {_ORDINALS[index]}" if index < len(_ORDINALS) else f"number {index + 1}"
+
+
 def archiving(fact: Fact) -> FactEdit:
     return FactEdit(fact, replace(fact, store=ARCHIVE))
-
-
-def can_archive(evidence: Evidence, fact: Fact) -> bool:
-    """Whether ARCHIVE can take the fact without showing it to a harness that cannot read it now."""
-    return audience.can_archive(fact, evidence.settings)
 
 
 def clauses_to_cut(fact: Fact, spans: Sequence[Span]) -> list[Span]:

@@ -39,7 +39,13 @@ def open_secrets(evidence: Evidence, text: str) -> list[Secret]:
     return secrets_in(text, evidence.snapshot.marks)
 
 
-def secrets_in_facts(evidence: Evidence) -> Iterator[Proposal]:
+def secrets(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose what to do about each credential in the brain."""
+    yield from _in_stores(evidence)
+    yield from _in_files(evidence)
+
+
+def _in_stores(evidence: Evidence) -> Iterator[Proposal]:
     """Yield a proposal for each fact, and each file of a store, that holds a credential."""
     marks = evidence.snapshot.marks
     for store in evidence.snapshot.stores.values():
@@ -57,7 +63,7 @@ def secrets_in_facts(evidence: Evidence) -> Iterator[Proposal]:
                 yield _about_file(evidence, name, found, change, headed)
 
 
-def secrets_in_skills(evidence: Evidence) -> Iterator[Proposal]:
+def _in_files(evidence: Evidence) -> Iterator[Proposal]:
     """Yield a proposal for each skill's file, or other file such as SOUL.md, that holds one."""
     marks = evidence.snapshot.marks
     files = evidence.snapshot.files if evidence.suspect_files is None else evidence.suspect_files

@@ -8,13 +8,10 @@ from itertools import islice
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import days_since, propose
-from lucid.dreaming.secret import open_secrets
-from lucid.model import Change, Choice, Proposal, Skill, rejection_mark
+from lucid.model import Change, Choice, Fact, Proposal, Skill, rejection_mark
 from lucid.recall.usage import SkillUsage
 from lucid.storage.skill_archive import SkillArchive
 from lucid.storage.skills import mend_header, skill_body
-from lucid.text.frames import twins
-from lucid.text.reading import read
 from lucid.text.visible import counted
 from lucid.text.words import stem, words
 
@@ -28,15 +25,9 @@ _COMPARED_CHARS = 8000
 _NAME = re.compile(r"[\w-]+")
 
 
-def skill_texts(evidence: Evidence) -> dict[Skill, str]:
-    """The skills that a proposal may change: in use, inside the brain, and free of secrets."""
-    files = evidence.snapshot.files
-    usable = (s for s in evidence.skills if s.path in files and not (s.archived or s.outside))
-    texts = {skill: files[skill.path].text() for skill in usable}
-    return {skill: text for skill, text in texts.items() if not open_secrets(evidence, text)}
-
-
-def skill_upkeep(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
+def skill_upkeep(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose to mend broken headers, and to archive near-duplicates and unused skills."""
+    texts = evidence.skill_texts
     yield from _headers(evidence, texts)
     yield from islice(_duplicates(evidence, texts), _DUPLICATES_AT_ONCE)
     yield from _unused(evidence, texts)
@@ -127,8 +118,13 @@ def _alike(texts: Mapping[Skill, str]) -> Iterator[tuple[Skill, Skill]]:
             found.append((likeness, copied, a, b))
     for likeness, copied, a, b in sorted(found, key=lambda pair: -pair[0]):
         # Siblings fill one pattern with different things, so they have to be closer.
-        if copied or likeness >= 1.6 or not twins(read(a.description), read(b.description)):
+        if copied or likeness >= 1.6 or not _are_siblings(purposes[a], purposes[b]):
             yield a, b
+
+
+def _are_siblings(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Return whether two purposes are worded alike, but each names something of its own."""
+    return bool(one - other and other - one) and _shared(one, other) >= 0.4
 
 
 def _duplicates(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import is_private, propose, rejecting
+from lucid.dreaming.proposals import is_private, is_record, propose, rejecting
 from lucid.model import (
     Blob,
     Choice,
@@ -57,10 +57,10 @@ class _Conflict(NamedTuple):
     fact_value: str
 
 
-def skill_conflicts(
-    evidence: Evidence, texts: Mapping[Skill, str], facts: Sequence[Fact]
-) -> Iterator[Proposal]:
+def skill_conflicts(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     """Yield a few proposals about skills and facts that give one thing different values."""
+    texts = evidence.skill_texts
+    facts = [fact for fact in facts if not is_record(evidence, fact)]
     # Under a lead-in, or a heading such as "Outdated", a sentence does not hold as it stands.
     facts = [fact for fact in facts if not (is_private(evidence, fact) or fact.lead_in)]
     facts = [fact for fact in facts if not any(map(qualifies, fact.context))]

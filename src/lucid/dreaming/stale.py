@@ -1,126 +1,37 @@
-"""`stale`: facts that have expired, passed, come back from deletion, or gone long unchecked."""
+"""`stale`: facts that have come back from deletion, expired, passed, or gone long unchecked."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.junk import is_junk
-from lucid.dreaming.passing import Passing, passing
 from lucid.dreaming.proposals import (
-    ARCHIVE,
+    RECORDS,
     ages_out,
     archiving,
-    can_archive,
     clauses_to_cut,
     cutting,
     days_since,
     finding,
     is_open,
     is_private,
+    is_record,
     last_touched,
     propose,
     title_of,
 )
+from lucid.judge.staleness import TEMPLATE, Stale, find_stale, is_rule_or_identity
 from lucid.model import Choice, Fact, FactEdit, MarkEdit, Proposal, tombstone_mark
-from lucid.text.templates import unfilled_templates
+from lucid.storage.audience import ARCHIVE, can_archive, holds_instructions
 from lucid.text.visible import counted
 
-_SERIES = 3  # facts of one pattern that show a job at work
-_ONE_BY_ONE = 5  # more passing notes than this are grouped
+_ONE_BY_ONE = 2  # more facts than this that are stale for one reason make one proposal
 _UNUSED_AT_ONCE = 10
 _CHECKS_A_WEEK = 3
-_STAMP = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[./]\d\d?[./]\d{2,4}"
-
-Detector = Callable[[Evidence, Sequence[Fact]], Iterator[Proposal]]
 
 
-def is_record(evidence: Evidence, fact: Fact) -> bool:
-    """Whether the fact is kept as a record of the past, and so need not be true today."""
-    return fact.store in (ARCHIVE, "EPISODES") or (
-        fact.kind == "episode" and not evidence.settings.stores[fact.store].always
-    )
-
-
-def rot(evidence: Evidence, facts: Sequence[Fact]) -> list[Proposal]:
-    """Facts that their own words or dates show to be stale. Each is named once."""
-    return _in_turn(evidence, facts, (_returned, _expired, _unfilled, _junk, _series, _passing))
-
-
-def doubts(evidence: Evidence, facts: Sequence[Fact]) -> list[Proposal]:
-    """Facts that only their age speaks against."""
-    return _in_turn(evidence, facts, (_unused, _unchecked))
-
-
-def _in_turn(
-    evidence: Evidence, facts: Sequence[Fact], detectors: Sequence[Detector]
-) -> list[Proposal]:
-    found: list[Proposal] = []
-    for detect in detectors:
-        found += detect(evidence, facts)
-        named = {fact.id for proposal in found for fact in proposal.entries}
-        facts = [fact for fact in facts if fact.id not in named]
-    return found
-
-
-def _perishable(evidence: Evidence, facts: Sequence[Fact]) -> list[Fact]:
-    return [
-        fact
-        for fact in facts
-        if ages_out(fact)
-        and not fact.role
-        and not is_record(evidence, fact)
-        and is_open(evidence, "stale", fact)
-    ]
-
-
-def _stale(
-    evidence: Evidence,
-    /,
-    facts: Sequence[Fact],
-    title: str,
-    reason: str,
-    first: Sequence[Choice] = (),
-    last: Sequence[Choice] = (),
-    what: str = "stale",
-    **more: Any,
-) -> Iterator[Proposal]:
-    """One proposal for the facts that can be archived, and one for any that cannot."""
-    for archivable in (True, False):
-        if group := [fact for fact in facts if can_archive(evidence, fact) == archivable]:
-            ids = {fact.id for fact in group}
-            own = [
-                [c._replace(change=tuple(op for op in c.change if _edits(op, ids))) for c in side]
-                for side in (first, last)
-            ]
-            archive = [Choice("Archive", tuple(map(archiving, group)))] * archivable
-            delete = Choice("Delete", tuple(FactEdit(fact, None) for fact in group))
-            yield propose(
-                evidence,
-                "stale",
-                title_of(group[0]) if len(group) == 1 else f"{len(group)} {title}",
-                reason + ("" if archivable else _why_not_archived(evidence, group[0])),
-                group,
-                [*own[0], *archive, *own[1], delete],
-                [finding(evidence, what, fact) for fact in group],
-                separable=len(group) > 1,
-                **more,
-            )
-
-
-def _why_not_archived(evidence: Evidence, fact: Fact) -> str:
-    if fact.store == ARCHIVE or is_private(evidence, fact):
-        return ""
-    return f" Archiving would show it to harnesses that may not read {fact.store}."
-
-
-def _edits(operation: object, ids: set[str]) -> bool:
-    return isinstance(operation, FactEdit) and operation.fact.id in ids
-
-
-def _returned(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+def written_back(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose to delete again what the person deleted or corrected before."""
     marks = evidence.snapshot.marks
     for fact in facts if marks else ():
         mark = tombstone_mark(fact.text)
@@ -140,7 +51,8 @@ def _returned(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
             )
 
 
-def _expired(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+def expired(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose to archive the facts that are past their expiry, or their store's term."""
     stores, today = evidence.settings.stores, evidence.today
     lapsed = [
         fact
@@ -151,66 +63,162 @@ def _expired(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
         and (fact.store != ARCHIVE or stores[ARCHIVE].lapsed(replace(fact, expires=None), today))
         and is_open(evidence, "expired", fact)
     ]
-    reason = "Past the expiry date, or kept for longer than the store keeps facts."
-    if len(lapsed) == 1 and lapsed[0].expired(today):
-        reason = f"It held until {lapsed[0].expires}."
-    yield from _stale(evidence, lapsed, "expired facts", reason, what="expired", sure=True)
+    for group in _by_remedy(evidence, lapsed):
+        reason = "Past the expiry date, or kept for longer than the store keeps facts."
+        if len(group) == 1 and group[0].expired(today):
+            reason = f"It held until {group[0].expires}."
+        yield _proposal(evidence, group, "expired facts", reason, "expired")._replace(sure=True)
 
 
-def _unfilled(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    unfilled = {fact.id for fact in unfilled_templates(evidence.snapshot.facts)}
-    blank = [fact for fact in _perishable(evidence, facts) if fact.id in unfilled]
-    reason = "Says nothing: a template that was not filled in."
-    yield from _stale(evidence, blank, "unfilled fields", reason, sure=True)
-
-
-def _junk(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    blank = [fact for fact in _perishable(evidence, facts) if is_junk(fact.words)]
-    reason = "Says nothing: a heading, a placeholder or a scrap of chat."
-    yield from _stale(evidence, blank, "empty facts", reason)
-
-
-def _series(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    """The log of a recurring job: dated facts that open alike."""
-    by_opening: dict[str, list[Fact]] = defaultdict(list)
-    for fact in _perishable(evidence, facts):
-        if re.search(rf"{_STAMP}|^\W{{0,3}}\d\d:\d\d", fact.text[:200]):
-            shape = re.sub(r"[\W\d_]+", " ", fact.text[:200]).split()
-            by_opening[" ".join(shape[:4])[:30]].append(fact)
-    for opening, group in by_opening.items():
-        if opening and len(group) >= _SERIES:
-            reason = "Dated notes of one pattern, as a recurring job writes them: a log."
-            yield from _stale(evidence, group, f"× {title_of(group[0])}", reason)
-
-
-def _passing(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    evidence.progress("looking for stale facts", 0)
+def passing_notes(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose to archive what the judge takes for debris, or a note of a moment that has passed."""
     # Of a fact with an expiry or a recent yes, someone has said how long it holds.
-    undecided = [
+    undecided = {
+        fact.id
+        for fact in facts
+        if _is_perishable(evidence, fact)
+        and not (fact.expires or _confirmed_lately(evidence, fact))
+    }
+    by_reason: dict[str, list[Stale]] = defaultdict(list)
+    for stale in _judged(evidence):
+        if stale.fact.id in undecided:
+            by_reason[stale.reason].append(stale)
+    for found in by_reason.values():
+        if len(found) <= _ONE_BY_ONE and found[0].reason != TEMPLATE:
+            yield from (_about_notes(evidence, [stale]) for stale in found)
+            continue
+        by_id = {stale.fact.id: stale for stale in found}
+        for group in _by_remedy(evidence, [fact for fact in facts if fact.id in by_id]):
+            yield _about_notes(evidence, [by_id[fact.id] for fact in group])
+
+
+def unused(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Propose to archive facts that no harness recalls, in stores whose other facts are in use."""
+    days, recalled = evidence.settings.dreaming.unused_days, evidence.referenced
+    since = evidence.tracked_since
+    if not since or days_since(evidence, since) < days:
+        return
+    in_use = {
+        fact.store
+        for fact in evidence.snapshot.facts
+        if fact.id in recalled and days_since(evidence, recalled[fact.id]) < days
+    }
+
+    def last_seen(fact: Fact) -> str:
+        return max(recalled.get(fact.id, ""), last_touched(fact) or "", since)
+
+    idle = [
         fact
-        for fact in _perishable(evidence, facts)
-        if not (fact.expires or _confirmed_lately(evidence, fact))
+        for fact in facts
+        if (fact.store in in_use or fact.id in recalled)
+        and fact.kind != "preference"  # it does its work without being looked up
+        and days_since(evidence, last_seen(fact)) >= days
     ]
-    notes: dict[str, Passing] = {}
-    for private in (True, False):
-        texts = [fact.words for fact in undecided if is_private(evidence, fact) == private]
-        notes |= passing(texts, evidence.today, None if private else evidence.embed)
-    found = [(fact, notes[fact.words]) for fact in undecided if fact.words in notes]
-    groups = defaultdict(list)
-    for fact, note in found:
-        groups[note.says if len(found) > _ONE_BY_ONE else fact.id].append((fact, note))
-    for group in groups.values():
-        (fact, note), phrases = group[0], tuple(p for _, note in group for p in note.phrases)
-        trim = clauses_to_cut(fact, note.spans) if len(group) == 1 else []
-        quoted = ", ".join(f"“{phrase}”" for phrase in list(dict.fromkeys(phrases))[:3])
-        yield from _stale(
-            evidence,
-            [fact for fact, _ in group],
-            "passing notes",
-            f"Reads as {note.says} ({quoted}), which does not belong in long-term memory.",
-            last=[Choice("Drop only that part", cutting(fact, trim))] if trim else [],
-            evidence=phrases,
-        )
+    reason = f"No harness has recalled this for {counted(days // 7, 'week')} or more."
+    oldest = _first_in_doubt(evidence, sorted(idle, key=last_seen), _UNUSED_AT_ONCE)
+    for group in _by_remedy(evidence, oldest):
+        proposal = _proposal(evidence, group, "unused facts", reason)
+        *archive, delete = proposal.choices
+        yield proposal._replace(choices=(*archive, _confirming(evidence, group), delete))
+
+
+def unchecked(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    """Ask about a few facts each week that have not changed for a long time."""
+    days = evidence.settings.dreaming.stale_days
+    # An answer, even a rejection, uses up one of the week's questions.
+    answers = (
+        fact.confirmed or evidence.snapshot.marks.get(finding(evidence, "stale", fact))
+        for fact in evidence.snapshot.facts
+        if last_touched(fact)
+    )
+    asked = sum(days_since(evidence, day) < 7 for day in answers if day)
+
+    def last_seen(fact: Fact) -> str:
+        return max(last_touched(fact) or evidence.today, evidence.referenced.get(fact.id, ""))
+
+    old = [fact for fact in facts if days_since(evidence, last_seen(fact)) >= days]
+    oldest = _first_in_doubt(evidence, sorted(old, key=last_seen), _CHECKS_A_WEEK - asked)
+    reason = f"Unchanged for {days} days or more. Still true? A yes starts the count again."
+    for group in _by_remedy(evidence, oldest):
+        proposal = _proposal(evidence, group, "old facts: still true?", reason)
+        choices = (_confirming(evidence, group), *proposal.choices)
+        yield proposal._replace(choices=choices, suggested=None)
+
+
+def _judged(evidence: Evidence) -> Iterator[Stale]:
+    """Yield the judge's findings. A step is among them only if its whole list is."""
+    for store in evidence.snapshot.stores.values():
+        if store.problem or store.spec.name in RECORDS:
+            continue
+        found = find_stale(store.facts, evidence.today, holds_instructions(store.spec))
+        ids = {stale.fact.id for stale in found}
+        lasting = {f.context for f in store.facts if f.role == "step" and f.id not in ids}
+        yield from (s for s in found if s.fact.role != "step" or s.fact.context not in lasting)
+
+
+def _about_notes(evidence: Evidence, found: Sequence[Stale]) -> Proposal:
+    facts, first = [stale.fact for stale in found], found[0]
+    if first.reason == TEMPLATE:
+        reason = "Says nothing: a template that was not filled in."
+        return _proposal(evidence, facts, "unfilled fields", reason)._replace(sure=True)
+    phrases = tuple(dict.fromkeys(phrase for stale in found for phrase in stale.evidence))
+    quotes = " (" + ", ".join(f"“{phrase}”" for phrase in phrases[:3]) + ")" if phrases else ""
+    reason = f"Reads as {first.reason}{quotes}, which does not belong in long-term memory."
+    proposal = _proposal(evidence, facts, f"× {first.reason}", reason)
+    if len(found) == 1 and (clauses := clauses_to_cut(first.fact, first.spans)):
+        trim = Choice("Drop only that part", cutting(first.fact, clauses))
+        proposal = proposal._replace(choices=(trim, *proposal.choices))
+    probability = sum(stale.probability for stale in found) / len(found)
+    return proposal._replace(evidence=phrases, probability=probability)
+
+
+def _is_perishable(evidence: Evidence, fact: Fact) -> bool:
+    return (
+        ages_out(fact)
+        and fact.role not in ("lead-in", "pointer")
+        and not is_record(evidence, fact)
+        and is_open(evidence, "stale", fact)
+    )
+
+
+def _first_in_doubt(evidence: Evidence, facts: Sequence[Fact], count: int) -> list[Fact]:
+    """Return the first few facts of which age could make one doubt: no rule, name or step."""
+    found: list[Fact] = []
+    for fact in facts:
+        if len(found) >= count:
+            break
+        is_fixed = fact.role or holds_instructions(evidence.settings.stores[fact.store])
+        if _is_perishable(evidence, fact) and not (is_fixed or is_rule_or_identity(fact)):
+            found.append(fact)
+    return found
+
+
+def _by_remedy(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[list[Fact]]:
+    """Yield the facts that can be archived, and then those that cannot."""
+    for archivable in (True, False):
+        if group := [fact for fact in facts if can_archive(fact, evidence.settings) == archivable]:
+            yield group
+
+
+def _proposal(
+    evidence: Evidence, group: Sequence[Fact], title: str, reason: str, what: str = "stale"
+) -> Proposal:
+    first = group[0]
+    choices = [Choice("Delete", tuple(FactEdit(fact, None) for fact in group))]
+    if can_archive(first, evidence.settings):
+        choices.insert(0, Choice("Archive", tuple(map(archiving, group))))
+    elif first.store != ARCHIVE and not is_private(evidence, first):
+        reason += f" Archiving would show it to harnesses that may not read {first.store}."
+    return propose(
+        evidence,
+        "stale",
+        title_of(first) if len(group) == 1 else f"{len(group)} {title}",
+        reason,
+        group,
+        choices,
+        [finding(evidence, what, fact) for fact in group],
+        separable=len(group) > 1,
+    )
 
 
 def _confirmed_lately(evidence: Evidence, fact: Fact) -> bool:
@@ -221,53 +229,3 @@ def _confirmed_lately(evidence: Evidence, fact: Fact) -> bool:
 def _confirming(evidence: Evidence, facts: Sequence[Fact]) -> Choice:
     edits = (FactEdit(fact, replace(fact, confirmed=evidence.today)) for fact in facts)
     return Choice("Still true", tuple(edits))
-
-
-def _unused(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    days, recalled = evidence.settings.dreaming.unused_days, evidence.referenced
-    if not evidence.tracked_since or days_since(evidence, evidence.tracked_since) < days:
-        return
-    # Silence about a fact means something only where others of its store are being recalled.
-    in_use = {
-        fact.store
-        for fact in evidence.snapshot.facts
-        if fact.id in recalled and days_since(evidence, recalled[fact.id]) < days
-    }
-
-    def last_seen(fact: Fact) -> str:
-        return max(
-            recalled.get(fact.id, ""), last_touched(fact) or "", evidence.tracked_since or ""
-        )
-
-    idle = [
-        fact
-        for fact in _perishable(evidence, facts)
-        if (fact.store in in_use or fact.id in recalled)
-        and fact.kind != "preference"  # it does its work without being looked up
-        and days_since(evidence, last_seen(fact)) >= days
-    ]
-    idle = sorted(idle, key=last_seen)[:_UNUSED_AT_ONCE]
-    reason = f"No harness has recalled this for {counted(days // 7, 'week')} or more."
-    yield from _stale(evidence, idle, "unused facts", reason, last=[_confirming(evidence, idle)])
-
-
-def _unchecked(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    days = evidence.settings.dreaming.stale_days
-    # An answer, even a rejection, uses up one of the week's questions.
-    answers = (
-        fact.confirmed or evidence.snapshot.marks.get(finding(evidence, "stale", fact))
-        for fact in evidence.snapshot.facts
-        if last_touched(fact)
-    )
-    asked = sum(days_since(evidence, day) < 7 for day in answers if day)
-    old = [
-        (day, fact)
-        for fact in _perishable(evidence, facts)
-        if (day := last_touched(fact))
-        and days_since(evidence, max(day, evidence.referenced.get(fact.id, ""))) >= days
-    ]
-    old.sort(key=lambda dated: dated[0])
-    few = [fact for _, fact in old[: max(0, _CHECKS_A_WEEK - asked)]]
-    reason = f"Unchanged for {days} days or more. Still true? A yes starts the count again."
-    first = [_confirming(evidence, few)]
-    yield from _stale(evidence, few, "old facts: still true?", reason, first, suggested=None)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lucid.judge import stale_features, trees
+from lucid.judge.stale_cues import find_cues
 from lucid.judge.stale_features import FEATURES, Reading
 from lucid.judge.trees import Floats, Trees
 from lucid.model import Fact, without_annotations
@@ -85,6 +86,20 @@ def suspects(facts: Sequence[Fact], today: date, instructions: bool) -> list[Sus
         for fact, reading, row, strength in zip(facts, readings, rows, strengths, strict=True)
         if strength and not _is_exempt(fact, reading)
     ]
+
+
+def is_rule_or_identity(fact: Fact) -> bool:
+    """Return whether the fact, or its lead-in, gives a rule or says who the person is."""
+    cues = find_cues(f"{fact.lead_in}\n{fact.words[:_LONGEST_CUT]}")
+    return any(cue.family in ("rule", "person") for cue in cues)
+
+
+def durability(fact: Fact) -> float:
+    """Return, from -1 to 1, how far the fact's words speak of what lasts and not of a moment."""
+    families = [cue.family for cue in find_cues(fact.words[:_LONGEST_CUT])]
+    lasting = sum(family in stale_features.LASTING for family in families)
+    passing = sum(family in stale_features.PASSING for family in families)
+    return (lasting - passing) / (1 + lasting + passing)
 
 
 def _is_exempt(fact: Fact, reading: Reading) -> bool:

@@ -43,5 +43,15 @@ def can_archive(fact: Fact, settings: Settings) -> bool:
     return audience_of(archived, settings).is_within(audience_of(fact, settings))
 
 
+def holds_instructions(spec: StoreSpec) -> bool:
+    """Return whether the store is a file of instructions, such as AGENTS.md, and not of notes."""
+    return spec.format == "markdown" and reader_of(spec) is not None
+
+
+def is_native(spec: StoreSpec, settings: Settings) -> bool:
+    """Return whether an agent reads the store's files itself, so that Lucid's labels miss it."""
+    return settings.hermes or spec.format not in ("delimited", "age")
+
+
 def _has_own_readers(spec: StoreSpec) -> bool:
     return spec.private or spec.location is not None or reader_of(spec) is not None

@@ -20,6 +20,8 @@ _ENCLOSED = (
 )
 _CLAUSE_END = r"(?<=[.!?])(?<!\.\.)[ \t]+|;\s+|(?<=[。！？])|；|\n| \| "
 _PHRASE_END = r",\s+(?:and |but )?|[，、]| [—–-] | and | but |: |："
+_LIST_COMMA = r",\s+(?:and )?|[，、]"
+_DEPENDENT = r"(?i)(?:but|not|or|so|then|which|unless|except|if|when|because)\b|但|而|否则|就|才|再"
 _ABBREVIATION = (
     r"(?i)(?:^|[\s(.])(?:[^\W\d]|vs|etc|approx|incl|excl|ca|cf|dr|mr|mrs|ms|prof|st|no|nr|ch|fig"
     r"|vol|inc|ltd|jr|bzw|ggf|usw|sr|sra|jan|feb|aug|sept?|oct|nov|dec)\.$|^\d{1,2}\.$"
@@ -118,6 +120,15 @@ def can_cut(text: str, spans: Sequence[Span]) -> bool:
             if _needs(following.of(text), span.of(text), opens_the_fact):
                 return False
     return True
+
+
+def spare_phrases(text: str, clause: Span) -> list[Span]:
+    """Return the items of a list in a clause, each of which can go and leave a whole sentence."""
+    first, *others = list(_cut(text, clause, _LIST_COMMA)) or [clause]
+    # After "When in Rome," the next phrase is the sentence itself.
+    if _is_structure(text, clause) or not names_no_subject(first.of(text)):
+        return []
+    return [] if any(re.match(_DEPENDENT, span.of(text)) for span in others) else others
 
 
 def _is_structure(text: str, span: Span) -> bool:

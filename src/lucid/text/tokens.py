@@ -25,7 +25,7 @@ _STEMMERS = {
     "TAMIL": "tamil",
 }
 # Punctuation that never belongs to a word, a value or an identifier.
-_BREAKS = "\\s!\"&()*;<=>?\\[\\]^`{|}«»\u2010-\u206f\u2190-\u2bff\u3000-\u303f，：；（）！？｜।"
+_BREAKS = '\\s!"&()*;<=>?\\[\\]^`{|}«»\u2010-\u206f\u2190-\u2bff\u3000-\u303f，：；（）！？｜।'
 _CHUNK = re.compile(rf"[{UNSPACED}]+|[^{_BREAKS}{UNSPACED}]+")
 _PART = re.compile(r"[^!-/:-@\[-`{-~]+")
 _MAX_VALUE_CHARS = 300
@@ -53,6 +53,11 @@ def tokens(text: str) -> list[Token]:
 def stems(text: str) -> list[str]:
     """Return the keys of all tokens but function words, each followed by its parts."""
     return [key for t in tokens(text) if t.kind != STOP for key in (t.key, *t.parts)]
+
+
+def values_in(text: str) -> frozenset[str]:
+    """Return the keys of the text's numbers, dates, paths, identifiers and the like."""
+    return frozenset(token.key for token in tokens(text) if token.kind not in (WORD, NAME, STOP))
 
 
 def stem(word: str) -> str:

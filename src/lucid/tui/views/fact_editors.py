@@ -12,7 +12,8 @@ from lucid.changes.writer import Outcome
 from lucid.model import Fact, FactEdit, LucidError
 from lucid.storage.formats.registry import format_of
 from lucid.text.clauses import split_fact
-from lucid.text.related import related
+from lucid.text.containment import contains
+from lucid.text.credentials import masked_text
 from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Option, Picker
@@ -74,15 +75,17 @@ class FactEditor(Editor):
         return [size_after(self.live, self._store, self._fact, [clean_text(text)])]
 
     def examine(self, text: str) -> Sequence[Block]:
+        from lucid.judge.pairs import related_to
+
         others = [f for f in self.live.snapshot.facts if not self._fact or f.id != self._fact.id]
         equivalents = self.live.settings.dreaming.equivalents
         blocks: list[Block] = []
         if text := clean_text(text):
-            for at, verdict in related(text, [fact.text for fact in others], equivalents):
-                relation = _RELATIONS[verdict.relation or "duplicate"]
-                doubt = "" if verdict.sure else ", perhaps"
-                blocks.append(notice(f"{relation} a fact in {others[at].store}{doubt}:"))
-                blocks.append(field("", others[at].text, 2))
+            for verdict in related_to(Fact("", self._store, text), others, equivalents)[:3]:
+                relation, other = _RELATIONS[verdict.relation], verdict.a
+                doubt = "" if contains(other.words, text) else ", perhaps"
+                blocks.append(notice(f"{relation} a fact in {other.store}{doubt}:"))
+                blocks.append(field("", masked_text(other), 2))
         return blocks
 
     def store(self, text: str) -> Outcome:

@@ -10,7 +10,6 @@ from lucid.changes.rendering import as_if
 from lucid.changes.review import editable_fact
 from lucid.changes.writer import Outcome
 from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
-from lucid.recall.model_files import model_missing
 from lucid.text.credentials import masked_text
 from lucid.tui.asking import write_with_consent
 from lucid.tui.comparing import Side, compare_prompts
@@ -84,7 +83,7 @@ class ReviewView(View[Item]):
         first = masked_text(proposal.entries[0]) if proposal.entries and not arrow else ""
         if first and not first.startswith(proposal.title.rstrip("…")):
             words += safe_line(f"  {first}", "muted")
-        sureness = Text(_sureness(proposal), "good" if proposal.sure else "muted")
+        sureness = Text(proposal.sureness, "good" if proposal.sure else "muted")
         if width < _ROOM_FOR_SURENESS:
             return spread(words, Text(" " if proposal.sure else "?", "muted"), width)
         return spread(words, Text("later", "muted") if skipped else sureness, width)
@@ -97,7 +96,7 @@ class ReviewView(View[Item]):
 
     def describe(self, row: Item) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
-        title = f"{row.proposal.kind.capitalize()} · {_sureness(row.proposal)}"
+        title = f"{row.proposal.kind.capitalize()} · {row.proposal.sureness}"
         self.pane.label(safe_line(title), freed(change := decision.change, snapshot))
         effect = partial(effect_blocks, self.brain, change, self.live.harness)
         return self.later(
@@ -111,9 +110,8 @@ class ReviewView(View[Item]):
             return advice("Dreaming… It changes nothing until you accept.", ("D", "Cancel"))
         if self.live.proposals is None:
             return advice("No dream has run yet.", ("D", "Dream"))
-        alone = f" It went by words alone: {why}." if (why := model_missing()) else ""
         return advice(
-            "Nothing to review. Lucid dreams again when the brain changes." + alone,
+            "Nothing to review. Lucid dreams again when the brain changes.",
             ("5", "See what the agent is told"),
             ("4", "See what has changed, or take it back"),
         )
@@ -223,10 +221,6 @@ def _kind_names(proposal: Proposal) -> tuple[str, str]:
     return proposal.kind, _SHORT_KINDS.get(proposal.kind, proposal.kind)
 
 
-def _sureness(proposal: Proposal) -> str:
-    return "sure" if proposal.sure else "maybe"
-
-
 def _words(proposal: Proposal) -> str:
     texts = (fact.text for fact in proposal.entries)
-    return " ".join((*_kind_names(proposal), _sureness(proposal), proposal.title, *texts))
+    return " ".join((*_kind_names(proposal), proposal.sureness, proposal.title, *texts))
