@@ -3,7 +3,7 @@
     python -m benchmarks.fit_judge LABELS.jsonl MIRRORS [--write] [--misses]
 
 See score_real.py for the two paths. The invented homes, less the blind ones, are used too.
-Cross-validation is by owner. Each fold's calibration and thresholds come from the other folds alone.
+Cross-validation is by owner. A fold's calibration and thresholds come from the other folds alone.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks import score_real
 from benchmarks.boosting import calibrated, fit_trees, rescaled
 from benchmarks.labelled import Home, folds_of, invented_homes, real_homes
-from lucid.judge import pairs, trees
+from lucid.judge import guards, pairs, trees
 from lucid.judge.trees import Floats, Trees
 
 FOLDS = 5
@@ -32,7 +32,7 @@ class Question:
     yes: tuple[str, ...]
     real_weight: float  # of a published pair, against 1 for an invented one
     precision: float | None  # the threshold is the lowest that reaches it; None means 0.5
-    options: dict[str, int]
+    options: dict[str, float]
     # The starts of the names of features that are hidden, or can only raise or lower the odds.
     hidden: str = ""
     raising: str = ""
@@ -41,20 +41,29 @@ class Question:
 
 QUESTIONS = {
     "redundant": Question(
-        ("duplicate", "overlap"), 2.5, 0.75, {"max_iter": 150, "min_samples_leaf": 12}
+        ("duplicate", "overlap"),
+        1.7,
+        0.75,
+        {"max_iter": 200, "min_samples_leaf": 8, "max_features": 0.15},
+        hidden="whole_own terms_ clauses_ own_values",  # a long note is judged like a short one
+        raising="whole_shared whole_co whole_ratio whole_set clause_shared clause_co clause_in"
+        " clause_ratio clause_set best_match second_match third_match all_matches"
+        " shared_mean bigrams around_ close_matches",
+        lowering="rival_values rival_things rival_numbers shared_as_condition denial_stated"
+        " denied_by_one own_words_ shared_names",
     ),
-    # Nearly all plain contradictions are invented, so what gives an invented home away is hidden.
+    # Nearly all plain contradictions are invented, so what marks an invented home is hidden.
     "contradictory": Question(
         ("contradiction",),
         3.0,
-        0.8,
+        0.85,
         {"max_iter": 200, "min_samples_leaf": 6, "depth": 5},
         hidden="same_store same_context contexts own_subject non_ascii bigrams shared_mean"
         " whole_ratio whole_set clause_ratio clause_set",
-        raising="denial_stated denied_by_one rival_things cue_single cue_ended cue_change"
+        raising="denial_stated denied_by_one rival_things cue_single cue_choice cue_ended cue_change"
         " same_frame disputed_cosine",
         lowering="own_scopes cue_several cue_condition own_runs_max own_words_max denied_by_both"
-        " terms_ clauses_",
+        " terms_ clauses_ own_before_verb",
     ),
     "whole": Question(("duplicate",), 1.0, None, {"max_iter": 60, "depth": 3}),
 }
@@ -70,13 +79,15 @@ class Table:
     labels: np.ndarray
     folds: np.ndarray
     is_real: np.ndarray
+    may_repeat: np.ndarray
     may_contradict: np.ndarray
 
     def asked(self, question: str) -> np.ndarray:
         """Return which rows the question is asked of."""
         if question == "whole":
             return np.isin(self.labels, QUESTIONS["redundant"].yes)
-        return (self.labels != "either") & (self.may_contradict | (question == "redundant"))
+        possible = self.may_repeat if question == "redundant" else self.may_contradict
+        return possible & (self.labels != "either")
 
 
 def table_of(homes: Sequence[Home]) -> Table:
@@ -96,7 +107,8 @@ def table_of(homes: Sequence[Home]) -> Table:
         labels=np.array(labels),
         folds=np.repeat(folds_of(homes, FOLDS), sizes),
         is_real=np.repeat([home.kind != "invented" for home in homes], sizes),
-        may_contradict=np.array([pair.may_contradict for pair in every]),
+        may_repeat=np.array([guards.may_repeat(pair.features) for pair in every]),
+        may_contradict=np.array([guards.may_contradict(pair.features) for pair in every]),
     )
 
 

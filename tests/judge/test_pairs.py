@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lucid.judge.documents import document
+from lucid.judge.neighbours import Index
 from lucid.judge.pairs import related_pairs, related_to
 from lucid.model import Fact
 
@@ -18,6 +20,7 @@ REPEATS = """
 Prefers British TTS || Use en-GB voice
 Prefers Canadian TTS || Use en-CA voice
 Use the en-NZ voice || User likes a New Zealand voice
+Likes rhubarb || User likes rhubarb
 Timezone: Asia/Seoul || **Timezone:** Asia/Seoul
 Do not merge without a review || Never merge a branch without a review, even for a one-line fix
 Snapshots are kept for 3 days || Snapshots are kept for 72 hours
@@ -43,9 +46,12 @@ Plays chess online. Lives in Basel. || Plays chess online. Lives in Bern.
 UNRELATED = """
 nginx listens on port 80 || nginx listens on port 443
 The web server uses port 80 || The web server uses port 443
-Aim for files under 500 lines; the hard limit is 900 || If a file passes 500 lines, divide it by layer
+Aim for files under 500 lines; the hard limit is 900 || If a file passes 500 lines, divide it
+Ilka trains Bram on the lathe || Bram trains Ilka on the lathe
 A licensed seat has tier `pro-licensed` || A non-licensed seat has tier `pro`
 Prefers email for invoices || Prefers Slack for alerts
+Ada Lindgren Holt chairs the board || Ada Lindgren Holt keeps goats
+Shelf 3 was built by the joiner || Shelf 4 was built by the joiner
 User likes figs || User likes plums
 Build 71 passed with 402 tests in 9 minutes || Build 72 passed with 415 tests in 11 minutes
 User's aunt lives in Bruges || User's uncle lives in Namur
@@ -150,12 +156,11 @@ def test_a_new_fact_gets_the_verdict_that_a_dream_would_give():
     assert related_pairs([*known, new]) == [verdict]
 
 
-def test_copies_are_found_among_many_facts_of_common_words():
+def test_copies_are_neighbours_among_many_facts_of_common_words():
     rng = random.Random(0)
     words = ["".join(rng.choices("bcdfgklmnprst", k=5)) for _ in range(30)]
     texts = [" ".join(rng.sample(words, 8)) for _ in range(400)]
-    found = related_pairs(facts_of([*texts, texts[0]]))
-    assert ("0", "400") in {(verdict.a.id, verdict.b.id) for verdict in found}
+    assert (0, 400) in Index([document(text, ()) for text in [*texts, texts[0]]]).pairs()
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

@@ -2,26 +2,28 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from functools import cache
 
 from lucid.judge.trees import DATA
 from lucid.text.tokens import stems
 from lucid.text.words import UNSPACED
 
-KINDS = ("negation", "ended", "change", "single", "several", "copula", "condition")
+KINDS = ("negation", "ended", "change", "single", "choice", "several", "copula", "condition")
+_QUOTED = re.compile(r'`[^`]{1,300}`|"[^"]{1,300}"')
 _PHRASE_END = re.compile(r"[,;:()，；：（）、。—]| - |\. ")
 
 
 def cues_in(text: str) -> frozenset[str]:
     """Return the kinds of cue that the text has."""
-    lowered = text.lower().replace("’", "'")
-    return frozenset(kind for kind in KINDS if _pattern(kind).search(lowered))
+    found = _pattern(*KINDS).findall(_spoken(text))
+    return frozenset(kind for phrase in found for kind in _kinds()[phrase])
 
 
 def denials_in(text: str) -> list[str]:
     """Return the stretches of the text that it denies, or says are over."""
     denied = []
-    for phrase in _PHRASE_END.split(text.lower().replace("’", "'")):
+    for phrase in _PHRASE_END.split(_spoken(text)):
         if _pattern("negation_after").search(phrase):
             denied.append(phrase)
         elif cue := _pattern("ended", "negation").search(phrase):
@@ -29,6 +31,13 @@ def denials_in(text: str) -> list[str]:
         elif cue := _pattern("preference").search(phrase):
             denied += _pattern("comparison").split(phrase[cue.end() :], maxsplit=1)[1:]
     return denied
+
+
+def conditions_in(text: str) -> list[str]:
+    """Return the stretches of the text that say when the rest holds."""
+    phrases = _PHRASE_END.split(_spoken(text))
+    found = filter(None, map(_pattern("condition").search, phrases))
+    return [cue.string[cue.end() :] for cue in found]
 
 
 @cache
@@ -40,7 +49,7 @@ def light_stems() -> frozenset[str]:
 @cache
 def synonyms() -> dict[str, str]:
     """Return the words that each abbreviation, synonym or language tag is read as, by its key."""
-    table = {}
+    table: dict[str, str] = {}
     for usual, *others in _rows("synonyms"):
         table |= {stems(other)[0]: usual for other in others}
     regions = [entry.split(" ", 1) for entry in _phrases("regions")]
@@ -52,9 +61,15 @@ def synonyms() -> dict[str, str]:
 @cache
 def categories() -> dict[str, str]:
     """Return the category of each thing that has rivals, such as an editor, by its key."""
-    languages = ["language", *(entry.split()[1] for entry in _phrases("languages"))]
-    rows = [*_rows("rivals"), languages]
+    rows = _rows("rivals")
     return {stems(member)[0]: f"<{name}>" for name, *members in rows for member in members}
+
+
+@cache
+def rivals() -> dict[str, str]:
+    """Return `categories`, with languages and regions as two more."""
+    keys = "regions", "languages"
+    return categories() | {stems(entry)[-1]: key for key in keys for entry in _phrases(key)}
 
 
 @cache
@@ -64,8 +79,24 @@ def attributes() -> tuple[tuple[str, ...], ...]:
 
 
 @cache
-def scope_words() -> frozenset[str]:
-    return frozenset(_phrases("scope"))
+def words_of(key: str) -> frozenset[str]:
+    """Return the words that any language lists under the key."""
+    return frozenset(_phrases(key))
+
+
+def _spoken(text: str) -> str:
+    """Return the text in lower case, less commands and quotations, whose cues are not its own."""
+    unquoted = _QUOTED.sub(lambda found: "" if " " in found[0] else found[0], text)
+    return unquoted.lower().replace("’", "'")
+
+
+@cache
+def _kinds() -> dict[str, list[str]]:
+    kinds = defaultdict(list)
+    for kind in KINDS:
+        for phrase in _phrases(kind):
+            kinds[phrase].append(kind)
+    return kinds
 
 
 @cache

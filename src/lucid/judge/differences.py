@@ -21,6 +21,7 @@ class Own(NamedTuple):
     kinds: set[str]
     categories: set[str]
     is_scope: bool  # whether some of it follows "for", "when" or the like
+    is_subject: bool  # whether some of it comes before "is", "has" or the like
     shared: list[str]  # the terms that both say, in this clause's order
     shared_after: int  # how many of those follow its last own word
 
@@ -40,12 +41,17 @@ def differences_of(a: Passage, b: Passage) -> Features:
         "own_plain_words": (WORD in mine.kinds) + (WORD in theirs.kinds),
         "own_names": (NAME in mine.kinds) + (NAME in theirs.kinds),
         "own_scopes": mine.is_scope + theirs.is_scope,
+        "own_before_verb": mine.is_subject + theirs.is_subject,
+        # Two facts that share only a name are about one thing, and say different things of it.
+        "shared_names": share(a.terms & b.terms, a.names & b.names),
         "rival_things": len(mine.categories & theirs.categories),
         "rival_values": len(rival_kinds - {WORD, NAME}),
         "rival_numbers": "number" in rival_kinds,
         "rival_addresses": len(rival_kinds & _ADDRESSES),
         "same_order": Indel.normalized_similarity(mine.shared, theirs.shared),
         "same_frame": Indel.normalized_similarity(keys_a, keys_b),
+        # "If the disk is full, prune it" does not say what "The disk is full" says.
+        "shared_as_condition": share(a.terms & b.terms, a.conditions ^ b.conditions),
         **_denials(a, b),
         **{f"cue_{kind}": (kind in a.cues) + (kind in b.cues) for kind in cues.KINDS},
     }
@@ -63,13 +69,15 @@ def share(part: frozenset[str], whole: frozenset[str]) -> float:
 
 
 def _own(clause: Passage, other: Passage) -> Own:
-    light, known, scope_words = light_terms(), cues.categories(), cues.scope_words()
-    places, kinds, categories, shared = [], set(), set(), []
-    is_scope = follows_scope_word = False
+    light, known, scope_words = light_terms(), cues.rivals(), cues.words_of("scope")
+    places: list[int] = []
+    kinds, categories, shared = set(), set(), []
+    is_scope = is_subject = follows_scope_word = False
     place = shared_before = 0
     for token in clause.tokens[:_MAX_TOKENS]:
         if token.kind == STOP:
             follows_scope_word |= token.key in scope_words
+            is_subject |= bool(places) and token.key in cues.words_of("auxiliary")
             continue
         term = term_of(token)
         if term not in light and term in other.terms:
@@ -83,7 +91,7 @@ def _own(clause: Passage, other: Passage) -> Own:
         follows_scope_word = False
         place += 1
     shared_after = len(shared) - shared_before if places else -1
-    return Own(places, kinds, categories - {""}, is_scope, shared, shared_after)
+    return Own(places, kinds, categories - {""}, is_scope, is_subject, shared, shared_after)
 
 
 def _runs(places: list[int]) -> int:

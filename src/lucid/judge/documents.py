@@ -11,6 +11,7 @@ from lucid.text.tokens import NAME, STOP, WORD, Token, tokens
 
 Equivalents = tuple[tuple[str, ...], ...]  # groups of phrases that mean the same
 
+_REACH = 2  # clauses
 _TERM_CHARS = 6  # stems are cut to this, which joins forms that the stemmer does not know
 
 
@@ -36,6 +37,17 @@ class Passage:
         denials = (frozenset(_terms(_tokens(text))) for text in cues.denials_in(self.text))
         return [terms for terms in denials if terms]
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(term_of(token) for token in self.tokens if token.kind == NAME)
+
+    @cached_property
+    def conditions(self) -> frozenset[str]:
+        """Return the terms that say when the passage holds."""
+        if "condition" not in self.cues:
+            return frozenset()
+        return frozenset(_terms(_tokens(" ".join(cues.conditions_in(self.text)))))
+
 
 class Document:
     """A fact's text. Its label, if it has one, is read as part of its first clause."""
@@ -50,6 +62,13 @@ class Document:
         self.sequence = [term for clause in self.clauses for term in clause.sequence]
         first, *others = (clause.terms for clause in self.clauses)
         self.terms = first.union(*others) if others else first
+
+    def terms_around(self, number: int) -> frozenset[str]:
+        """Return the terms of a clause and its neighbours: in a long note, about a paragraph."""
+        if len(self.clauses) <= _REACH + 1:
+            return self.terms
+        near = self.clauses[max(number - _REACH, 0) : number + _REACH + 1]
+        return frozenset().union(*(clause.terms for clause in near))
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
@@ -76,7 +95,7 @@ class Document:
         return 1 - len(self.text.encode("ascii", "ignore")) / max(len(self.text), 1)
 
 
-document = lru_cache(maxsize=1 << 12)(Document)
+document = lru_cache(maxsize=1 << 14)(Document)
 passage = lru_cache(maxsize=1 << 12)(Passage)
 
 

@@ -3,18 +3,19 @@
 import math
 from collections import defaultdict
 from itertools import product
+from operator import itemgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from lucid.judge.differences import Features, both, differences_of, share
 from lucid.judge.documents import Document, light_terms
-from lucid.judge.neighbours import Index
+from lucid.judge.neighbours import Index, score_of
 from lucid.model import Fact
 
 _MAX_CHARS = 400  # of a text that is compared letter by letter
 _MAX_LINKS = 64  # pairs of clauses that one term may link; a commoner term shows nothing
-_MAX_MATCHES = 24
+_MAX_MATCHES = 16
 _MIN_DISPUTED_COSINE = 0.25
 
 
@@ -37,24 +38,23 @@ class Match(NamedTuple):
 
 def matches_of(a: Document, b: Document, index: Index) -> list[Match]:
     """Return the clauses that share terms, likest first, with each clause in one match at most."""
-    shared: dict[tuple[int, int], list[str]] = defaultdict(list)
-    if len(a.clauses) == len(b.clauses) == 1:
-        shared[0, 0] += a.terms & b.terms
-    else:
-        for term in a.terms & b.terms:
-            if len(a.places[term]) * len(b.places[term]) <= _MAX_LINKS:
-                for places in product(a.places[term], b.places[term]):
-                    shared[places].append(term)
-    weighed = sorted(((index.weight(terms), at) for at, terms in shared.items()), reverse=True)
+    shared: dict[tuple[int, int], float] = defaultdict(float)
+    for term in sorted(a.terms & b.terms):  # in one order, so that the sums are always the same
+        mine, theirs, weight = a.places[term], b.places[term], index.weights[term]
+        if len(mine) * len(theirs) <= _MAX_LINKS:
+            for places in product(mine, theirs):
+                shared[places] += weight
     scored = []
-    for weight, (i, j) in weighed[:_MAX_MATCHES]:
+    for (i, j), weight in sorted(shared.items(), key=itemgetter(1), reverse=True)[:_MAX_MATCHES]:
         cosine = weight / math.sqrt(index.size(a.clauses[i].terms) * index.size(b.clauses[j].terms))
-        # Two equal clauses of one word each show less than two long ones that nearly agree.
-        scored.append(Match(cosine * weight / (weight + 1.5), cosine, i, j))
+        scored.append(Match(score_of(cosine, weight), cosine, i, j))
     matches: list[Match] = []
+    taken_a, taken_b = set(), set()
     for match in sorted(scored, reverse=True):
-        if all(match.a != other.a and match.b != other.b for other in matches):
+        if match.a not in taken_a and match.b not in taken_b:
             matches.append(match)
+            taken_a.add(match.a)
+            taken_b.add(match.b)
     return matches or [Match(0, 0, 0, 0)]
 
 
@@ -101,11 +101,16 @@ def _clauses(a: Document, b: Document, matches: list[Match], index: Index) -> Fe
     first, second = a.clauses[matches[0].a], b.clauses[matches[0].b]
     first_in_b = index.weight(first.terms & b.terms) / index.size(first.terms)
     second_in_a = index.weight(second.terms & a.terms) / index.size(second.terms)
+    around_a, around_b = a.terms_around(matches[0].a), b.terms_around(matches[0].b)
+    around = index.weight(around_a & around_b)
     scores = [match.score for match in matches] + [0.0, 0.0]
     return {
         **_overlap("clause", first.terms, second.terms, index),
         **_ratios("clause", first.text, second.text),
         **both("clause_in_whole", first_in_b, second_in_a),
+        "around_shared": around,
+        "around_cosine": around / math.sqrt(index.size(around_a) * index.size(around_b)),
+        "close_matches": sum(match.score for match in matches if match.cosine >= 0.5),
         "best_match": scores[0],
         "second_match": scores[1],
         "third_match": scores[2],

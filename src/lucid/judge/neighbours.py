@@ -1,9 +1,10 @@
 """An inverted index that finds the facts worth comparing, in time linear in their number."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,10 @@ from numpy.typing import NDArray
 from lucid.judge.documents import Document, light_terms
 
 Numbers = NDArray[np.intp]
+Score = TypeVar("Score", float, NDArray[Any])
 
 _WINDOW = 20  # a passage meets this many others on each side of it in a term's list
-_NEAREST_TO_FACT = 5
-_NEAREST_TO_CLAUSE = 2
+_NEAREST = 5  # facts that are compared with each, by whole texts and again by clauses
 _MIN_COSINE_OF_FACTS = 0.05
 _MIN_COSINE_OF_CLAUSES = 0.18
 _BATCH = 512  # passages that are looked up together
@@ -55,9 +56,9 @@ class Index:
         order = sorted(range(len(self.documents)), key=lambda at: self.documents[at].text)
         wholes = [(at, self.documents[at].terms) for at in order]
         clauses = [(at, clause.terms) for at in order for clause in self.documents[at].clauses]
-        found = self._nearest(wholes, _NEAREST_TO_FACT, _MIN_COSINE_OF_FACTS)
+        found = self._nearest(wholes, _MIN_COSINE_OF_FACTS)
         if len(clauses) > len(wholes):
-            found |= self._nearest(clauses, _NEAREST_TO_CLAUSE, _MIN_COSINE_OF_CLAUSES)
+            found |= self._nearest(clauses, _MIN_COSINE_OF_CLAUSES)
         return sorted(found)
 
     def nearest_to(self, number: int, limit: int) -> list[int]:
@@ -71,9 +72,9 @@ class Index:
         return [at for _, _, at in sorted(shared)[:limit]]
 
     def _nearest(
-        self, passages: Sequence[tuple[int, frozenset[str]]], each: int, min_cosine: float
+        self, passages: Sequence[tuple[int, frozenset[str]]], min_cosine: float
     ) -> set[tuple[int, int]]:
-        """Return pairs of facts, for the passages of other facts that are nearest to each."""
+        """Pair each fact with those that have the passages nearest to one of its own."""
         numbers = {term: number for number, term in enumerate(sorted(self.weights))}
         weights = np.array([self.weights[term] for term in numbers])
         facts = np.array([fact for fact, _ in passages], np.intp)
@@ -90,20 +91,34 @@ class Index:
         starts = np.maximum(bounds[terms], places - _WINDOW)
         lengths = np.minimum(bounds[terms + 1], places + _WINDOW + 1) - starts
 
-        found: set[tuple[int, int]] = set()
+        near: dict[int, list[tuple[float, int]]] = defaultdict(list)
         for first in range(0, len(passages), _BATCH):
             batch = slice(*np.searchsorted(rows, [first, first + _BATCH]))
             mine = np.repeat(rows[batch], lengths[batch])
             met = by_term[np.repeat(starts[batch], lengths[batch]) + _ramps(lengths[batch])]
             keys, inverse = np.unique(mine * len(passages) + rows[met], return_inverse=True)
             left, right = np.divmod(keys, len(passages))
-            cosines = np.bincount(inverse, weights[terms[met]]) / (norms[left] * norms[right])
+            shared = np.bincount(inverse, weights[terms[met]])
+            cosines = shared / (norms[left] * norms[right])
             kept = np.flatnonzero((cosines >= min_cosine) & (facts[left] != facts[right]))
-            kept = kept[np.lexsort((-cosines[kept], left[kept]))]
-            kept = kept[_ramps(np.bincount(left[kept] - first)) < each]
-            pairs = np.sort([facts[left[kept]], facts[right[kept]]], axis=0)
-            found.update(zip(*pairs.tolist(), strict=True))
+            scores = score_of(cosines, shared)
+            kept = kept[np.lexsort((-scores[kept], left[kept]))]
+            kept = kept[_ramps(np.bincount(left[kept] - first)) < _NEAREST]
+            columns = facts[left[kept]].tolist(), facts[right[kept]].tolist(), scores[kept].tolist()
+            for fact, other, score in zip(*columns, strict=True):
+                near[fact].append((score, other))
+
+        found = set()
+        for fact, scored in near.items():
+            others = dict.fromkeys(other for _, other in sorted(scored, reverse=True))
+            found |= {(min(fact, other), max(fact, other)) for other in islice(others, _NEAREST)}
         return found
+
+
+def score_of(cosine: Score, shared_weight: Score) -> Score:
+    """Rank two passages. Equal ones of one word show less than long ones that nearly agree."""
+    score: Score = cosine * shared_weight / (shared_weight + 1.5)
+    return score
 
 
 def _ramps(lengths: Numbers) -> Numbers:

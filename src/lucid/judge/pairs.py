@@ -1,6 +1,6 @@
 """Which facts repeat, overlap or contradict each other."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lucid.judge import trees
+from lucid.judge import guards, trees
 from lucid.judge.differences import Features
 from lucid.judge.documents import Equivalents, document, light_terms, passage
 from lucid.judge.features import Match, Side, disputed_match, features_of, matches_of
@@ -21,6 +21,7 @@ Models = Mapping[str, trees.Trees]
 
 WEIGHTS = "pairs.json"
 _MIN_MATCH = 0.04  # with no clauses more alike than this, two facts are not worth judging
+_PLAIN_REPEAT = 0.85  # the lowest probability that a plain repeat gets
 _MIN_SHOWN_COSINE = 0.5
 _JUDGED_FOR_ONE = 8
 _BATCH = 1024
@@ -42,12 +43,6 @@ class Comparison(NamedTuple):
     b: Side
     matches: list[Match]
     features: Features
-
-    @property
-    def may_contradict(self) -> bool:
-        """Return false for facts under headings of two subjects, or if one only says more."""
-        is_at_odds = self.features["own_words_min"] or self.features["denied_by_one"]
-        return bool(is_at_odds) and not self.features["own_subject_min"]
 
 
 def related_pairs(facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
@@ -89,7 +84,7 @@ def _compare(
 
 def verdicts_of(compared: Iterable[Comparison], models: Models | None = None) -> list[Verdict]:
     """Return the verdicts on the related pairs, by these classifiers or else the package's own."""
-    found = []
+    found: list[Verdict] = []
     waiting = iter(compared)
     while batch := list(islice(waiting, _BATCH)):
         found += _judge(batch, models or _models(tuple(batch[0].features)))
@@ -98,14 +93,21 @@ def verdicts_of(compared: Iterable[Comparison], models: Models | None = None) ->
 
 def _judge(batch: list[Comparison], models: Models) -> Iterator[Verdict]:
     rows = np.array([list(comparison.features.values()) for comparison in batch], np.float64)
-    contradictory = np.zeros(len(batch))
-    possible = np.flatnonzero([comparison.may_contradict for comparison in batch])
-    contradictory[possible] = models["contradictory"].probabilities(rows[possible])
+
+    def probabilities(question: str, guard: Callable[[Features], bool]) -> trees.Floats:
+        are_possible = [guard(comparison.features) for comparison in batch]
+        found = np.zeros(len(batch))
+        found[are_possible] = models[question].probabilities(rows[are_possible])
+        return found
+
+    contradictory = probabilities("contradictory", guards.may_contradict)
     is_contradiction = contradictory >= models["contradictory"].threshold
     for at in np.flatnonzero(is_contradiction):
         yield _verdict(batch[at], "contradiction", contradictory[at])
 
-    redundant = models["redundant"].probabilities(rows)
+    redundant = probabilities("redundant", guards.may_repeat)
+    are_plain = [guards.is_plain_repeat(comparison.features) for comparison in batch]
+    redundant[are_plain] = np.maximum(redundant[are_plain], _PLAIN_REPEAT)
     repeats = np.flatnonzero(~is_contradiction & (redundant >= models["redundant"].threshold))
     are_whole = models["whole"].probabilities(rows[repeats]) >= models["whole"].threshold
     for at, is_whole in zip(repeats, are_whole, strict=True):

@@ -94,6 +94,8 @@ def _tokens_of_chunk(chunk: str) -> tuple[Token, ...]:
         return (Token(value.key, value.kind, parts if re.search("[a-zA-Z]{2}", chunk) else ()),)
     if re.search(r"[\d_.@]|^--|^[a-z]{2}-[A-Z]{2}$", chunk):  # the last is a language tag
         return (Token(fold(chunk), CODE, parts),)
+    if len(words) > 1 and words[0].key == "non":  # the opposite of a word is not that word
+        return (Token(f"non-{words[1].key}", WORD), *words[2:])
     return words  # as in "read-only" and "and/or"
 
 
