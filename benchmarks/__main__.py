@@ -14,9 +14,9 @@ from benchmarks import app_speed, interfaces, peers
 from benchmarks.brains import Words, make_brain
 from benchmarks.timing import print_table
 from lucid.brain import Brain
-from lucid.recall.embedder import load_embedder
-from lucid.recall.finder import VECTORS
-from lucid.recall.model_files import model_missing
+from lucid.search.embedder import load_embedder
+from lucid.search.engine import VECTORS
+from lucid.search.model_files import model_missing
 
 # Facts, skills and commits. The largest is only browsed and searched.
 SIZES = {

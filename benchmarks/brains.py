@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from lucid.brain import Brain
-from lucid.history.commits import Commit, commit_stream
+from lucid.git.commits import Commit, commit_stream
 from lucid.model import Blob
 from lucid.storage.formats.delimited import DELIMITER
 from lucid.storage.metadata import metadata_path, render_records

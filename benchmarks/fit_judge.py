@@ -60,8 +60,8 @@ QUESTIONS = {
         {"max_iter": 200, "min_samples_leaf": 6, "depth": 5},
         hidden="same_store same_context contexts own_subject non_ascii bigrams shared_mean"
         " whole_ratio whole_set clause_ratio clause_set",
-        raising="denial_stated denied_by_one rival_things cue_single cue_choice cue_ended cue_change"
-        " same_frame disputed_cosine",
+        raising="denial_stated denied_by_one rival_things cue_single cue_choice cue_ended"
+        " cue_change same_frame disputed_cosine",
         lowering="own_scopes cue_several cue_condition own_runs_max own_words_max denied_by_both"
         " terms_ clauses_ own_before_verb",
     ),

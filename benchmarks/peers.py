@@ -24,7 +24,7 @@ MEM0 = """
 import json, sys
 from mem0 import Memory
 from benchmarks.timing import milliseconds
-from lucid.recall.embedder import load_embedder
+from lucid.search.embedder import load_embedder
 
 folder, action, texts = sys.argv[1], sys.argv[2], json.load(sys.stdin)
 store = {"path": folder + "/vectors", "embedding_model_dims": 384, "on_disk": True}

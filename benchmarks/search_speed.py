@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import median
 
 from lucid.model import Fact, digest
-from lucid.recall.filtering import FactFilter
-from lucid.recall.finder import Finder
+from lucid.search.engine import Finder
+from lucid.search.list_filter import FactFilter
 
 TODAY = "2027-01-02"
 QUERIES = (

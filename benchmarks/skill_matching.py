@@ -14,8 +14,8 @@ from statistics import mean
 
 from benchmarks import skill_library
 from lucid.model import Skill
-from lucid.recall.embedder import model_missing
-from lucid.recall.finder import Finder
+from lucid.search.embedder import model_missing
+from lucid.search.engine import Finder
 
 
 def score(finder: Finder, label: str, libraries, halves) -> None:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lucid.brain import Brain
-from tests.support import write_store
+from tests.support import git, write_store
 
 settings.register_profile(
     "seeded",
@@ -66,3 +66,33 @@ def hermes_python():
         assert not os.environ.get("CI"), "CI must test against the real Hermes"
         pytest.skip("set LUCID_TEST_HERMES_PYTHON to test against the real Hermes")
     return found
+
+
+@pytest.fixture
+def hub(tmp_path):
+    """An empty bare repository."""
+    git(tmp_path, "init", "--bare", "--initial-branch=master", "hub.git")
+    return tmp_path / "hub.git"
+
+
+@pytest.fixture
+def clone(tmp_path, hub):
+    """`clone(name)`: a plain `git clone` of the hub, opened as a brain."""
+
+    def make(name):
+        git(tmp_path, "clone", hub, name)
+        return Brain.open(tmp_path / name)
+
+    return make
+
+
+@pytest.fixture
+def pair(make_brain, hub, clone):
+    """`pair(MEMORY=[...])`: two machines that are in step."""
+
+    def make(**contents):
+        laptop = make_brain("laptop", **contents)
+        laptop.remote.sync(str(hub))
+        return laptop, clone("nas")
+
+    return make

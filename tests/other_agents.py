@@ -79,8 +79,8 @@ def fact_with(brain, words):
 def merge(brain, survivor, other, text=None):
     from dataclasses import replace
 
-    from lucid.changes.drafting import Intent
     from lucid.model import FactEdit
+    from lucid.write.plan import Intent
 
     merged = replace(survivor, text=text or survivor.text, supersedes=(other.id,))
     return brain.writer.write((FactEdit(survivor, merged), FactEdit(other, None)), Intent("merge"))

@@ -7,28 +7,28 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lucid.history.workspace import Workspace
+from lucid.context.builder import Context
 from lucid.model import Fact, Proposal, Settings, Skill, Snapshot
-from lucid.sessions.context import Context
 from lucid.storage.checkouts import in_main_checkout
-from lucid.storage.finding import find_brain, is_brain, named_folder
+from lucid.workspace.discovery import find_brain, is_brain, named_folder
+from lucid.workspace.loader import Workspace
 
 if TYPE_CHECKING:
-    from lucid.changes.editing import FactEditor
-    from lucid.changes.review import Review
-    from lucid.changes.shelf import Shelf
-    from lucid.changes.status import Status
-    from lucid.changes.timeline import Timeline
-    from lucid.changes.writer import Outcome, Writer
-    from lucid.exchange.exchange import Exchange
+    from lucid.agent.api import Agent
+    from lucid.erase.forget import Eraser
+    from lucid.exchange.service import Exchange
     from lucid.prompt.parts import Prompt
-    from lucid.recall.finder import SkillHit
-    from lucid.sessions.agent import Agent
+    from lucid.review.service import Review
+    from lucid.search.engine import SkillHit
+    from lucid.services.facts import FactEditor
+    from lucid.services.history import Timeline
+    from lucid.services.skills import Shelf
+    from lucid.services.status import Status
     from lucid.sessions.session import Session
     from lucid.sync.branches import Branches
-    from lucid.sync.erasure import Eraser
     from lucid.sync.remote import Remote
     from lucid.upkeep.health import Finding
+    from lucid.write.writer import Outcome, Writer
 
 Folder = str | os.PathLike[str] | None
 
@@ -59,7 +59,7 @@ class Brain:
     @classmethod
     def adopt(cls, path: Folder = None) -> tuple[Brain, Outcome]:
         """`init`, with what it did and what it found."""
-        from lucid.changes.adopt import adopt
+        from lucid.services.init import adopt
 
         root = named_folder(path) or Path.cwd()
         if not is_brain(root) and is_brain(in_main_checkout(root)):
@@ -70,7 +70,7 @@ class Brain:
     @classmethod
     def demo(cls, reset: bool = False) -> Brain:
         """A private copy of the sample brain."""
-        from lucid.changes.demo import demo_brain
+        from lucid.services.demo import demo_brain
 
         return cls.open(demo_brain(reset))
 
@@ -83,7 +83,7 @@ class Brain:
 
         With no `stores`, allow those of every store, and the links that git brought.
         """
-        from lucid.changes.permission import allow
+        from lucid.services.allow import allow
 
         return allow(self.root, stores)
 
@@ -129,7 +129,7 @@ class Brain:
         return self.review.dream()
 
     def status(self) -> Status:
-        from lucid.changes.status import status_of
+        from lucid.services.status import status_of
 
         return status_of(self.workspace)
 
@@ -141,7 +141,7 @@ class Brain:
 
     def agent(self, harness: str | None = None, session: str = "") -> Agent:
         """The brain as one harness may read and write it."""
-        from lucid.sessions.agent import Agent
+        from lucid.agent.api import Agent
 
         return Agent(self.writer, self.context, harness or "default", session)
 
@@ -153,35 +153,35 @@ class Brain:
 
     @cached_property
     def writer(self) -> Writer:
-        from lucid.changes.writer import Writer
+        from lucid.write.writer import Writer
 
         return Writer(self.workspace)
 
     @cached_property
     def edits(self) -> FactEditor:
         """Edit, label, move, split and remove facts."""
-        from lucid.changes.editing import FactEditor
+        from lucid.services.facts import FactEditor
 
         return FactEditor(self.writer)
 
     @cached_property
     def shelf(self) -> Shelf:
         """Read, create, save, archive and restore skills."""
-        from lucid.changes.shelf import Shelf
+        from lucid.services.skills import Shelf
 
         return Shelf(self.writer)
 
     @cached_property
     def review(self) -> Review:
         """Accept and reject proposals."""
-        from lucid.changes.review import Review
+        from lucid.review.service import Review
 
         return Review(self.writer)
 
     @cached_property
     def history(self) -> Timeline:
         """The log, outside edits, revert, undo and redo."""
-        from lucid.changes.timeline import Timeline
+        from lucid.services.history import Timeline
 
         return Timeline(self.writer)
 
@@ -202,13 +202,13 @@ class Brain:
     @cached_property
     def eraser(self) -> Eraser:
         """Remove every version of a fact for good."""
-        from lucid.sync.erasure import Eraser
+        from lucid.erase.forget import Eraser
 
         return Eraser(self.writer)
 
     @cached_property
     def exchange(self) -> Exchange:
         """Import and export."""
-        from lucid.exchange.exchange import Exchange
+        from lucid.exchange.service import Exchange
 
         return Exchange(self.writer)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.changes.apply import apply
+from lucid.changes.codec import change_from, change_records
 from lucid.changes.diff import diff
-from lucid.changes.serial import change_from, change_records
 from lucid.model import Blob, Fact, FactEdit, Snapshot, Store, StoreSpec
 
 

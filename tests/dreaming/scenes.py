@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from lucid.changes.apply import apply
-from lucid.changes.gate import Gate
 from lucid.dreaming.dream import dream
 from lucid.dreaming.evidence import Evidence
 from lucid.model import Blob, Fact, Snapshot, Store, fresh_id
+from lucid.review.gate import Gate
 from lucid.storage.settings import parse_settings
 from lucid.storage.skills import parse_skill
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lucid.changes.drafting import Intent
+from lucid.write.plan import Intent
 from tests.support import texts, write_skill
 
 

@@ -20,6 +20,9 @@ REPEATS = """
 Prefers British TTS || Use en-GB voice
 Prefers Canadian TTS || Use en-CA voice
 Use the en-NZ voice || User likes a New Zealand voice
+The blog deploys from main. || Blog deploys from main
+Uses Postgres || Uses PostgreSQL
+Never push to main || DO NOT push to main
 Likes rhubarb || User likes rhubarb
 Timezone: Asia/Seoul || **Timezone:** Asia/Seoul
 Do not merge without a review || Never merge a branch without a review, even for a one-line fix
@@ -39,6 +42,16 @@ Uses maven for builds || Uses gradle for builds
 Name is Petra Vogel || Name is Petra Voigt
 User lives in Bruges || User moved to Namur
 User lives in Lodz || User moved from Lodz to Torun
+The market scan runs at 08:30 on weekdays. || The market scan runs at 09:15 on weekdays.
+The API listens on port 8080 || The API listens on port 9090
+The test broker listens on port 5433. It is wiped nightly. || The test broker listens on port 5434.
+The lease ends on 2027-05-31 || The lease ends on 2027-08-31
+The NAS is at 192.0.2.20 || The NAS is at 192.0.2.25
+The project uses Python 3.11 || The project uses Python 3.12
+Der Stundensatz ist 72 € || Der Stundensatz ist 84 €
+Telemetry is enabled || Telemetry is not enabled
+Package manager is pnpm, not yarn || Package manager is yarn
+No longer uses Notion for notes || Uses Notion for notes
 Reply in English || Reply in Polish
 The laptop has a touchscreen || The laptop does not have a touchscreen
 Plays chess online. Lives in Basel. || Plays chess online. Lives in Bern.
@@ -52,6 +65,13 @@ A licensed seat has tier `pro-licensed` || A non-licensed seat has tier `pro`
 Prefers email for invoices || Prefers Slack for alerts
 Ada Lindgren Holt chairs the board || Ada Lindgren Holt keeps goats
 Shelf 3 was built by the joiner || Shelf 4 was built by the joiner
+The key for locker 12 is blue || The key for locker 14 is blue
+Invoice 1041 is paid || Invoice 1042 is paid
+Supports Python 3.11 || Supports Python 3.12
+Staging runs on port 8080 || Production runs on port 9090
+Alice manages Bob || Bob manages Alice
+Back up before deploying || Back up after deploying
+Send invoices to the accountant || Send invoices from the accountant
 User likes figs || User likes plums
 Build 71 passed with 402 tests in 9 minutes || Build 72 passed with 415 tests in 11 minutes
 User's aunt lives in Bruges || User's uncle lives in Namur
@@ -88,6 +108,15 @@ def test_exclusive_values_and_denials_contradict(pair, others):
 @pytest.mark.parametrize("pair", cases(UNRELATED), ids=str)
 def test_look_alikes_are_left_alone(pair, others):
     assert relations([*others, *pair]) == []
+
+
+def test_a_series_of_values_is_left_alone():
+    assert relations([f"The ferry leaves at {hour}:15" for hour in (7, 11, 16)]) == []
+
+
+def test_two_well_known_ports_are_named_only_for_a_new_fact():
+    known, new = facts_of(["nginx listens on port 80", "nginx listens on port 443"])
+    assert [verdict.relation for verdict in related_to(new, [known])] == ["contradiction"]
 
 
 def test_values_under_two_titles_are_left_alone():

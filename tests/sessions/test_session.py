@@ -1,8 +1,8 @@
 import pytest
 
 from lucid.model import LucidError
-from lucid.recall.usage import Usage
-from lucid.sessions.recovery import recover_sessions
+from lucid.search.usage import Usage
+from lucid.sessions.summary import recover_sessions
 from tests.support import CREDENTIAL, SECRET_FACT, all_git_objects, texts, write_skill
 
 RULE, OLD = "Never email customers.", "The kiln was rewired in March."

@@ -1,7 +1,7 @@
 import shutil
 import time
 
-from lucid.storage import catalog
+from lucid.storage import skill_catalog
 from tests.support import write_skill
 
 
@@ -9,7 +9,7 @@ def test_a_long_lived_brain_sees_each_change_to_its_skills(make_brain, monkeypat
     brain = make_brain()
     write_skill(brain.root, "shop/pack", "Pack a pot")
     (brain.root / "skills/home/heat").mkdir(parents=True)
-    monkeypatch.setattr(catalog, "_SETTLED_SECONDS", 0.02)
+    monkeypatch.setattr(skill_catalog, "_SETTLED_SECONDS", 0.02)
 
     def listed():
         found = {skill.name: skill.description for skill in brain.skills}

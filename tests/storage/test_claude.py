@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.brain import Brain
-from lucid.changes.drafting import Intent
 from lucid.model import KINDS, Fact, LucidError, StoreSpec, replacing
 from lucid.storage.formats.claude import FORMAT
+from lucid.write.plan import Intent
 from tests.other_agents import (
     CLAUDE,
     SAVED,

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lucid.changes.drafting import Intent
 from lucid.model import Fact, LucidError, StoreSpec
 from lucid.storage.formats.delimited import FORMAT
+from lucid.write.plan import Intent
 from tests.support import store_path, texts
 
 SPEC = StoreSpec("MEMORY", "m.md")

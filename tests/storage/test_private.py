@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from lucid.brain import Brain
-from lucid.changes.rendering import as_if
 from lucid.model import FactEdit, LucidError, digest
 from lucid.storage.keys import key_path
+from lucid.write.render import as_if
 from tests.support import CREDENTIAL, SECRET_FACT, all_git_objects, lucid, texts, write_store
 
 SETTINGS = '[harnesses.trusted]\nreads = ["MEMORY", "PRIVATE"]\n'

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from lucid.changes.drafting import Intent
 from lucid.model import MarkEdit
+from lucid.write.plan import Intent
 from tests.hermes_homes import hermes_home
 from tests.support import git, hermes, write_skill
 

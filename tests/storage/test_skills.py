@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lucid.changes.drafting import Intent
 from lucid.model import MAX_SKILL_BYTES, LucidError
 from lucid.storage.skills import mend_header, parse_skill, skill_file
+from lucid.write.plan import Intent
 from tests.support import CREDENTIAL, all_git_objects, git, write_skill
 
 PATH = "skills/ops/deploy/SKILL.md"

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lucid.storage.hermes import read_config
+from lucid.harnesses.hermes.home_folder import read_config
 from lucid.storage.yaml_text import load_yaml
 from tests.hermes_homes import hermes_home
 from tests.support import write_skill

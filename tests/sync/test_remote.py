@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from lucid.brain import Brain
-from lucid.history import network
+from lucid.git import network
 from lucid.model import LucidError
 from tests.support import (
     CREDENTIAL,

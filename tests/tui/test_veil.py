@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.text.visible import visible
-from lucid.tui.dialogs.veil import Veil
+from lucid.tui.dialogs.masking import Veil
 from tests.support import CREDENTIAL, SECRET_FACT
 
 PIECES = [

@@ -6,7 +6,7 @@ import sys
 import click
 
 from lucid.cli.common import brain_option, harness_names, has_terminal, open_brain
-from lucid.connect.hook import answer, failure
+from lucid.servers.hook import answer, failure
 
 
 class _NeverBlocking(click.Command):
@@ -50,7 +50,7 @@ def hook(harness: str | None, extract: bool) -> None:
 def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bool) -> None:
     """Show the change that connects a harness, and apply it. `other` prints an MCP snippet."""
     from lucid.cli.output import fail, say
-    from lucid.upkeep import connections
+    from lucid.upkeep import connect
 
     if extract and client != "claude-code":
         raise click.UsageError("--extract is for claude-code")
@@ -58,18 +58,18 @@ def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bo
         raise click.UsageError("Lucid changed no settings for `other`, so there is nothing to undo")
     if harness:
         open_brain().context.harness(harness)
-    if not (undo or client == "hermes" or connections.has_mcp()):
-        say(connections.NEEDS_MCP)
+    if not (undo or client == "hermes" or connect.has_mcp()):
+        say(connect.NEEDS_MCP)
     if client == "other":
-        server = connections.mcp_server(open_brain(), harness or "default")
+        server = connect.mcp_server(open_brain(), harness or "default")
         click.echo(json.dumps({"mcpServers": {"lucid": server}}, indent=2, ensure_ascii=False))
         return
     if client == "hermes":
-        connection = connections.hermes_connection(open_brain(), harness, undo)
+        connection = connect.hermes_connection(open_brain(), harness, undo)
     elif undo:
-        connection = connections.claude_code_disconnection()
+        connection = connect.claude_code_disconnection()
     else:
-        connection = connections.claude_code_connection(open_brain(), harness, extract)
+        connection = connect.claude_code_connection(open_brain(), harness, extract)
     edits = [edit for edit in connection.edits if edit.changes]
     for edit in edits:
         click.echo(edit.diff())

@@ -12,7 +12,7 @@ from lucid.cli.output import print_change, print_json, report, say
 from lucid.text.visible import counted
 
 if TYPE_CHECKING:
-    from lucid.exchange.importing import Import
+    from lucid.exchange.importer import Import
     from lucid.exchange.parcel import LeftOut
 
 _CHANGES_SHOWN = 200

@@ -29,7 +29,7 @@ from lucid.model import KINDS, LucidError
 from lucid.storage.settings import find_store
 
 if TYPE_CHECKING:
-    from lucid.changes.writer import Outcome
+    from lucid.write.writer import Outcome
 
 _LABEL_OPTIONS = (
     click.option("--kind", type=click.Choice(KINDS), help="What sort of fact it is."),

@@ -6,13 +6,13 @@ import click
 
 from lucid.changes.diff import subject_of
 from lucid.changes.display import as_text, conflict_change, shown
-from lucid.changes.guards import ConflictError
-from lucid.changes.writer import Outcome
 from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain
 from lucid.cli.output import fail, print_change, print_json, report, say
 from lucid.model import as_day
 from lucid.storage.formats.registry import size_of
 from lucid.text.visible import counted, one_line
+from lucid.write.validation import ConflictError
+from lucid.write.writer import Outcome
 
 _force_option = click.option("--force", is_flag=True, help="Overwrite later edits to its facts.")
 

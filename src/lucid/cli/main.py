@@ -11,7 +11,7 @@ from lucid.model import LucidError
 
 # Each command's module in lucid.cli, in the order that --help lists them.
 COMMANDS = {
-    "starting": ("demo", "init", "allow", "model", "completion"),
+    "start": ("demo", "init", "allow", "model", "completion"),
     "facts": ("list", "search", "show", "add", "edit", "move", "split", "rm"),
     "review": ("dream", "accept", "reject"),
     "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),
@@ -64,7 +64,7 @@ class _Commands(click.Group):
 def lucid(context: click.Context, brain: str | None) -> None:
     """A workbench for an AI agent's long-term memory. With no command, it opens."""
     if context.invoked_subcommand is None:
-        from lucid.cli.starting import open_workbench
+        from lucid.cli.start import open_workbench
 
         open_workbench(brain)
 

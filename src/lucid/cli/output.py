@@ -15,7 +15,7 @@ from lucid.storage.metadata import DEFAULTS
 from lucid.text.visible import one_line
 
 if TYPE_CHECKING:
-    from lucid.changes.writer import Outcome
+    from lucid.write.writer import Outcome
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
 
@@ -78,7 +78,7 @@ def report(outcome: "Outcome", as_json: bool = False, **more: object) -> None:
 
 def with_consent(write: Callable[[bool], "Outcome"], yes: bool) -> "Outcome":
     """Run a write that may not be undoable. Ask where there is a terminal to ask on."""
-    from lucid.changes.guards import ConsentError
+    from lucid.write.validation import ConsentError
 
     try:
         return write(yes)

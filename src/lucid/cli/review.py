@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from lucid.changes.display import as_text, characters_freed, shown
-from lucid.changes.loss import describe_loss
 from lucid.cli.common import json_option, open_brain, yes_option
 from lucid.cli.output import (
     fact_json,
@@ -18,6 +17,7 @@ from lucid.cli.output import (
     with_consent,
 )
 from lucid.model import Proposal, Snapshot
+from lucid.review.loss import describe_loss
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 

@@ -10,8 +10,8 @@ import click
 from lucid.brain import Brain
 from lucid.cli.common import harness_names, open_brain
 from lucid.cli.output import say
-from lucid.connect.tokens import Tokens
 from lucid.model import LucidError
+from lucid.servers.tokens import Tokens
 
 _HOST, _PORT = "127.0.0.1", 8765
 
@@ -56,8 +56,8 @@ def serve(
 
 
 def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool) -> None:
-    from lucid.connect.mcp_tools import make_server
-    from lucid.sessions.folders import harness_at, serves
+    from lucid.context.working_folder import harness_at, serves
+    from lucid.servers.mcp_tools import make_server
 
     # Claude Code starts the same server in every project, and says in which.
     started_in = os.environ.get("CLAUDE_PROJECT_DIR")
@@ -82,7 +82,7 @@ def _serve_http(
     holders = Tokens(brain.workspace.local).harnesses()
     if not (harness in holders if harness else holders):
         raise LucidError(f"HTTP needs a token: make one with `lucid token {harness or 'HARNESS'}`")
-    from lucid.connect.mcp_http import PATH, http_app, listen, serve_http
+    from lucid.servers.mcp_http import PATH, http_app, listen, serve_http
 
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]

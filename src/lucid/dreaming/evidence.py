@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lucid.model import Blob, Fact, Settings, Skill, Snapshot
-from lucid.recall.usage import SkillUsage
+from lucid.search.usage import SkillUsage
 from lucid.text.credentials import secrets_in
 
 # Told the stage and the share of it that is done. It may raise to cancel the dream.

@@ -9,7 +9,7 @@ from itertools import islice
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import days_since, propose
 from lucid.model import Change, Choice, Fact, Proposal, Skill, rejection_mark
-from lucid.recall.usage import SkillUsage
+from lucid.search.usage import SkillUsage
 from lucid.storage.skill_archive import SkillArchive
 from lucid.storage.skills import mend_header, skill_body
 from lucid.text.visible import counted

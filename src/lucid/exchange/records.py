@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -12,7 +14,7 @@ from lucid.model import KINDS, Fact, LucidError, StoreSpec
 from lucid.storage.formats.context import label_of
 from lucid.storage.formats.outline import as_topic
 from lucid.storage.metadata import DEFAULTS
-from lucid.storage.tables import unknown
+from lucid.storage.toml import unknown
 from lucid.text.credentials import secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 
@@ -221,3 +223,58 @@ def _from_mem0(record: dict[str, Any]) -> Fact:
         source="mem0",
         expires=_day(record, "expiration_date"),
     )
+
+
+_DEFAULT_RESULTS = 20  # what mem0's `get_all()` returns unless it is asked for more
+_USERS_NAMED = 10
+
+
+def select_user(parcel: Parcel, user: str | None) -> Parcel:
+    """Return the parcel with only the memories of `user`, or of the one person that it is about.
+
+    Raise LucidError if it is about several people and none is named, or if pages are missing.
+    """
+    users = Counter(item.user for item in parcel.facts if item.user)
+    listed = ", ".join(f"{name[:60]} ({n:,})" for name, n in users.most_common(_USERS_NAMED))
+    if user is None and len(users) > 1:
+        raise LucidError(
+            f"the source holds the memories of {len(users):,} people, such as {listed}: "
+            "choose one with `--user`"
+        )
+    if user is not None and user not in users:
+        raise LucidError(f"the source has no user {user[:60]!r}; it has {listed or 'none'}")
+    # The pages of one query give one total, and other people's queries need not be whole.
+    totals = {page.total for page in parcel.pages if user is None or user in page.users}
+    pages = [page for page in parcel.pages if page.total in totals]
+    _check_complete(pages)
+    selected = replace(parcel, facts=[], left_out=[*parcel.left_out], notes=_doubts(pages))
+    for item in parcel.facts:
+        if user is None or item.user == user:
+            selected.facts.append(item)
+        else:
+            selected.left_out.append(LeftOut(item.where, f"its user is not {user}"))
+    return selected
+
+
+def _check_complete(pages: list[Page]) -> None:
+    total = max((page.total or 0 for page in pages), default=0)
+    held = len({record for page in pages for record in page.records})
+    linked = [page for page in pages if page.has_next or page.has_previous]
+    lacks_an_end = linked and (
+        all(page.has_next for page in pages) or all(page.has_previous for page in pages)
+    )
+    if held < total or lacks_an_end:
+        size = f"{held:,} of {total:,} memories" if held < total else "a page of a longer list"
+        raise LucidError(
+            f"{pages[0].where}: the source holds only {size}. "
+            "Save every page, in one file or in one folder, and import that"
+        )
+
+
+def _doubts(pages: list[Page]) -> list[str]:
+    if len(pages) == 1 and pages[0].total is None and len(pages[0].records) == _DEFAULT_RESULTS:
+        return [
+            f"The source holds exactly {_DEFAULT_RESULTS} memories, which is where mem0's "
+            "get_all() stops by default. To get any others, export again with a larger top_k."
+        ]
+    return []

@@ -10,20 +10,20 @@ from pathlib import Path
 from lucid.exchange.parcel import Incoming, LeftOut, Parcel, is_personal
 from lucid.exchange.records import read_records
 from lucid.exchange.skill_folders import read_skills
-from lucid.history.workspace import Workspace
+from lucid.harnesses.detection import has_topic_files, is_delimited, is_topic_file, recognise
 from lucid.model import Fact, LucidError, Store, StoreSpec, not_secret_mark
 from lucid.storage.disk import decode, unix_newlines
-from lucid.storage.finding import OWN_FOLDER, root_in
 from lucid.storage.folder import SKILL_FILE, Folder
 from lucid.storage.formats.claude import Topic, index_of, path_of
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
 from lucid.storage.formats.outline import Block, outline_of
 from lucid.storage.metadata import MARKS_FILE, parse_marks
-from lucid.storage.reading import StoreReader, draft_of
-from lucid.storage.recognising import has_topic_files, is_delimited, is_topic_file, recognise
 from lucid.storage.reconcile import reconcile
 from lucid.storage.settings import parse_settings
+from lucid.storage.store_reader import StoreReader, draft_of
 from lucid.text.credentials import secrets_in_fact
+from lucid.workspace.discovery import OWN_FOLDER, root_in
+from lucid.workspace.loader import Workspace
 
 EXPORTED_FACTS = "facts.jsonl"
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

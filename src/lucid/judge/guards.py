@@ -23,6 +23,8 @@ def may_contradict(features: Features) -> bool:
     """Return whether facts on one subject have a denial, or two values in one place."""
     if features["own_subject_min"] > 0:  # each heading names something that the other fact lacks
         return False
+    if features["rival_values"] > 0 and features["own_before_verb"] == 2:  # "Room 12", "Room 14"
+        return False
     has_two_values = features["own_words_min"] > 0 and features["own_runs_max"] <= 2
     return has_two_values or features["denied_by_one"] > 0
 

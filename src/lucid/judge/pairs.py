@@ -1,5 +1,6 @@
 """Which facts repeat, overlap or contradict each other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,7 @@ from lucid.judge.differences import Features
 from lucid.judge.documents import Equivalents, document, light_terms, passage
 from lucid.judge.features import Match, Side, disputed_match, features_of, matches_of
 from lucid.judge.neighbours import Index
+from lucid.judge.substitutions import Correction, changes_meaning, correction_in
 from lucid.model import Fact
 from lucid.text.clauses import Span
 
@@ -21,7 +23,8 @@ Models = Mapping[str, trees.Trees]
 
 WEIGHTS = "pairs.json"
 _MIN_MATCH = 0.04  # with no clauses more alike than this, two facts are not worth judging
-_PLAIN_REPEAT = 0.85  # the lowest probability that a plain repeat gets
+_PLAIN_REPEAT = 0.8  # the least that a plain repeat gets; an added word can still narrow a fact
+_CORRECTION = 0.6  # for a changed value: a judgement, as published memories have too few to fit
 _MIN_SHOWN_COSINE = 0.5
 _JUDGED_FOR_ONE = 8
 _BATCH = 1024
@@ -54,7 +57,8 @@ def related_to(new: Fact, facts: Sequence[Fact], equivalents: Equivalents = ()) 
     """Return the facts that a new one is related to, likeliest first. `b` is the new one."""
     sides, index = _read([*facts, new], equivalents)
     nearest = index.nearest_to(len(facts), _JUDGED_FOR_ONE)
-    return verdicts_of(_compare(sides, index, [(at, len(facts)) for at in nearest]))
+    compared = _compare(sides, index, [(at, len(facts)) for at in nearest])
+    return verdicts_of(compared, with_known_ports=True)
 
 
 def comparisons(facts: Sequence[Fact], equivalents: Equivalents = ()) -> Iterator[Comparison]:
@@ -82,13 +86,34 @@ def _compare(
             yield Comparison(a, b, matches, features_of(a, b, matches, index))
 
 
-def verdicts_of(compared: Iterable[Comparison], models: Models | None = None) -> list[Verdict]:
+def verdicts_of(
+    compared: Iterable[Comparison], models: Models | None = None, with_known_ports: bool = False
+) -> list[Verdict]:
     """Return the verdicts on the related pairs, by these classifiers or else the package's own."""
     found: list[Verdict] = []
+    corrections: dict[tuple[str, ...], list[Verdict]] = defaultdict(list)
     waiting = iter(compared)
     while batch := list(islice(waiting, _BATCH)):
-        found += _judge(batch, models or _models(tuple(batch[0].features)))
+        others = []
+        for comparison in batch:
+            correction = _correction_in(comparison)
+            if not correction:
+                others.append(comparison)
+            elif with_known_ports or not correction.is_of_known_ports:
+                verdict = _verdict(comparison, "contradiction", _CORRECTION)
+                corrections[correction.frame].append(verdict)
+        if others:
+            found += _judge(others, models or _models(tuple(others[0].features)))
+    # One sentence with three values or more is a series of records.
+    found += [verdicts[0] for verdicts in corrections.values() if len(verdicts) == 1]
     return sorted(found, key=lambda verdict: -verdict.probability)
+
+
+def _correction_in(comparison: Comparison) -> Correction | None:
+    if not comparison.features["rival_values"] or comparison.features["own_subject_min"]:
+        return None
+    a, b = comparison.a.document, comparison.b.document
+    return correction_in(a, b, disputed_match(a, b, comparison.matches))
 
 
 def _judge(batch: list[Comparison], models: Models) -> Iterator[Verdict]:
@@ -108,6 +133,7 @@ def _judge(batch: list[Comparison], models: Models) -> Iterator[Verdict]:
     redundant = probabilities("redundant", guards.may_repeat)
     are_plain = [guards.is_plain_repeat(comparison.features) for comparison in batch]
     redundant[are_plain] = np.maximum(redundant[are_plain], _PLAIN_REPEAT)
+    redundant[[changes_meaning(pair.a.document, pair.b.document) for pair in batch]] = 0
     repeats = np.flatnonzero(~is_contradiction & (redundant >= models["redundant"].threshold))
     are_whole = models["whole"].probabilities(rows[repeats]) >= models["whole"].threshold
     for at, is_whole in zip(repeats, are_whole, strict=True):

@@ -12,6 +12,9 @@ def build_prompt(request: Request) -> Prompt:
         store = request.snapshot.stores[name]
         if store.unreadable and store.spec.always:
             raise LucidError(store.problem)
-    layout = import_module(f"lucid.prompt.{request.harness.layout.replace('-', '_')}_layout")
+    name = request.harness.layout.replace("-", "_")
+    layout = import_module(
+        "lucid.prompt.lucid_layout" if name == "lucid" else f"lucid.harnesses.{name}.layout"
+    )
     prompt: Prompt = layout.lay_out(request)
     return prompt

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from lucid.agent.api import Agent
+from lucid.context.skill_files import is_inside
 from lucid.model import Skill, Snapshot
 from lucid.prompt.access import readable_facts
 from lucid.prompt.builder import build_prompt
 from lucid.prompt.lucid_layout import CONSTRAINTS
 from lucid.prompt.parts import Prompt, Request, Section
-from lucid.sessions.agent import Agent
-from lucid.sessions.skill_files import is_inside
 
 
 class MemoryBlock:

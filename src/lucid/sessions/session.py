@@ -6,14 +6,13 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from lucid.changes.petitions import Receipt
+from lucid.agent.api import Agent, check_size
+from lucid.agent.policy import Receipt
 from lucid.model import HIDDEN, LucidError, today
 from lucid.prompt.parts import SECTION_GAP
-from lucid.sessions.agent import Agent, check_size
-from lucid.sessions.closing import Extractor, by_rules, keep_episode, keep_facts
 from lucid.sessions.extraction import durable_facts
 from lucid.sessions.memory_block import MemoryBlock
-from lucid.sessions.recovery import recover_sessions
+from lucid.sessions.summary import Extractor, by_rules, keep_episode, keep_facts, recover_sessions
 from lucid.sessions.transcript import Entry, Header, Role, Transcript
 from lucid.sessions.window import Message, Window, cut_down, size_of_messages
 from lucid.text.secrets import find_secrets, replace_secrets

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from lucid.model import Fact, LucidError, Skill, Snapshot, Store
 from lucid.storage.formats.registry import format_of
-from lucid.storage.tables import unknown
+from lucid.storage.toml import unknown
 
 T = TypeVar("T")
 

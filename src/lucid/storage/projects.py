@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from lucid.harnesses.claude_code.home_folder import claude_home, is_anothers_memory
 from lucid.storage.checkouts import checkout_of, checkouts_around, in_main_checkout, real_path
-from lucid.storage.claude_loading import claude_home, is_anothers_memory
 from lucid.storage.folder import OWN_FOLDER
 from lucid.storage.local import Local
 
@@ -85,7 +85,7 @@ def mark_if_in_project(root: Path) -> None:
 
 def _is_agents_home(root: Path) -> bool:
     """Return whether the folder is a memory of its own, which may have instructions as well."""
-    from lucid.storage.openclaw import is_workspace
+    from lucid.harnesses.openclaw.workspace_files import is_workspace
 
     return (root / "memories").is_dir() or is_workspace(root)
 

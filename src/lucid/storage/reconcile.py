@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lucid.model import Fact, Store, fresh_id
 from lucid.storage.formats.base import Entry, overriding
 from lucid.storage.formats.registry import format_of
-from lucid.storage.reading import Draft
+from lucid.storage.store_reader import Draft
 from lucid.text.rewording import Wording, rewordings
 
 

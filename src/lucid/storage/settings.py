@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from lucid.harnesses.hermes import home_folder
+from lucid.harnesses.openclaw import workspace_files
 from lucid.model import DreamSettings, Harness, LucidError, Settings, StoreSpec
-from lucid.storage import hermes, openclaw
 from lucid.storage.folder import SETTINGS_FILE, SINGLE_FILES
 from lucid.storage.formats.registry import FORMATS
 from lucid.storage.projects import INSTRUCTION_FILES
-from lucid.storage.tables import checked, read_toml, unknown
+from lucid.storage.toml import checked, read_toml, unknown
 
 LAYOUTS = ("lucid", "hermes", "claude-code", "openclaw", "codex")
 
@@ -62,8 +63,8 @@ _READERS = {"AGENTS.md": "codex", "CLAUDE.md": "claude-code", "CLAUDE.local.md":
 
 def parse_settings(root: Path, data: bytes) -> Settings:
     document = read_toml(data, SETTINGS_FILE)
-    is_hermes = bool(document.get("hermes", hermes.is_configured_home(root)))
-    config = hermes.read_config(root) if is_hermes else None
+    is_hermes = bool(document.get("hermes", home_folder.is_configured_home(root)))
+    config = home_folder.read_config(root) if is_hermes else None
     try:
         top = checked(document, SCHEMA[""])
         stores = _stores(root, top.get("stores", {}), config.limits if config else {})
@@ -168,10 +169,12 @@ def _harnesses(
     root: Path,
     tables: dict[str, Any],
     stores: Mapping[str, StoreSpec],
-    config: hermes.HermesConfig | None,
+    config: home_folder.HermesConfig | None,
 ) -> dict[str, Harness]:
     declared = {name: _harness_values(name, table, stores) for name, table in tables.items()}
-    limits = {name: stores[name].limit or usual for name, usual in hermes.DEFAULT_LIMITS.items()}
+    limits = {
+        name: stores[name].limit or usual for name, usual in home_folder.DEFAULT_LIMITS.items()
+    }
     switched_off = set(limits) - set(config.enabled) if config else set()
     # Where the brain's main store is an agent's own file, that agent's preview needs no settings.
     readers = filter(None, map(reader_of, stores.values()))
@@ -191,7 +194,7 @@ def _harnesses(
         elif harness.layout == "openclaw":
             memory = stores["MEMORY"]
             workspace = Path(memory.location or root / memory.path).parent
-            harness = harness._replace(limits=openclaw.limits(workspace))
+            harness = harness._replace(limits=workspace_files.limits(workspace))
         harnesses[name] = harness
     return harnesses
 

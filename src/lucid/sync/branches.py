@@ -5,10 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lucid.changes.diff import diff, fact_edits, file_edits
-from lucid.changes.drafting import Intent
-from lucid.changes.timeline import Timeline
-from lucid.changes.writer import Outcome, Writer
-from lucid.history import refs
+from lucid.git import refs
 from lucid.model import (
     Change,
     Choice,
@@ -20,12 +17,15 @@ from lucid.model import (
     Snapshot,
     digest,
 )
+from lucid.review.queue import asking
+from lucid.services.history import Timeline
 from lucid.storage.folder import WAITING_FOLDER
-from lucid.storage.tables import unknown
-from lucid.sync.asking import asking
-from lucid.sync.merging import Side, merge, with_questions_noted
-from lucid.sync.merging_files import units
-from lucid.sync.sides import check_withheld, load_side, repository_of, writer_for
+from lucid.storage.toml import unknown
+from lucid.sync.file_merge import units
+from lucid.sync.merge import Side, merge, with_questions_noted
+from lucid.workspace.other_side import check_withheld, load_side, repository_of, writer_for
+from lucid.write.plan import Intent
+from lucid.write.writer import Outcome, Writer
 
 
 class Branch(NamedTuple):

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from lucid.changes import guards
 from lucid.changes.diff import fact_edits, file_edits, stores_of
-from lucid.changes.drafting import Intent
-from lucid.changes.timeline import Timeline
-from lucid.changes.writer import Outcome, Writer
-from lucid.history import network, refs
-from lucid.history.git import Git, GitError
+from lucid.erase.forget import Eraser, history_lock
+from lucid.git import network, refs
+from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
-from lucid.storage.tables import unknown
-from lucid.sync.erasure import Eraser, history_lock
-from lucid.sync.merging import Side, merge, with_questions_noted
-from lucid.sync.outgoing import check_outgoing
-from lucid.sync.sides import check_usable, check_withheld, repository_of, writer_for
-from lucid.sync.vanishing import stop_if_vanished
+from lucid.services.history import Timeline
+from lucid.storage.toml import unknown
+from lucid.sync.mass_deletion import stop_if_vanished
+from lucid.sync.merge import Side, merge, with_questions_noted
+from lucid.sync.push_scan import check_outgoing
 from lucid.text.visible import counted
+from lucid.workspace.other_side import check_usable, check_withheld, repository_of, writer_for
+from lucid.write import validation
+from lucid.write.plan import Intent
+from lucid.write.writer import Outcome, Writer
 
 _ATTEMPTS = 5
 _FIRST_REMOTE = "origin"
@@ -95,7 +95,7 @@ class Remote:
             try:
                 route, sent = self._round(branch, remote, confirmed, taken)
                 break
-            except (network.RemoteMovedError, guards.ConflictError):
+            except (network.RemoteMovedError, validation.ConflictError):
                 if attempt == _ATTEMPTS:
                     raise
         if set_upstream:
@@ -117,7 +117,7 @@ class Remote:
         summary = f"Synced with {route.name}: {', '.join(parts) or 'nothing new'}"
         stores = self._workspace.load().stores
         overfull = (
-            guards.overage(stores[name]) for name in sorted(stores_of(change) & stores.keys())
+            validation.overage(stores[name]) for name in sorted(stores_of(change) & stores.keys())
         )
         notes = dict.fromkeys([*(note for o in taken for note in o.notes), *filter(None, overfull)])
         moved = sent or any(outcome.rev for outcome in taken)
@@ -142,7 +142,7 @@ class Remote:
         head = refs.branch_tips(git)[branch]
         replacing = {name: rev for name, rev in found.items() if cleaned[name] != rev}
         if replacing and not confirmed:
-            raise guards.ConsentError(
+            raise validation.ConsentError(
                 f"{remote} still holds an erased fact, and erasing it there rewrites its history"
             )
         if head == found.get(ref) and not replacing:

@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from lucid.brain import Brain
-from lucid.changes.writer import Outcome
 from lucid.model import LucidError
-from lucid.recall.model_files import model_missing
-from lucid.storage.finding import is_brain, memories_on_this_machine
+from lucid.search.model_files import model_missing
 from lucid.storage.user import recent_brains
 from lucid.tui.dialogs.picker import Ask, Option
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import short_path
 from lucid.tui.shell import Shell
+from lucid.workspace.discovery import is_brain, memories_on_this_machine
+from lucid.write.writer import Outcome
 
 Opened = tuple[Brain, Outcome | None]
 

@@ -17,8 +17,8 @@ from lucid.tui.jobs import Failed
 from lucid.tui.shell import Shell
 
 if TYPE_CHECKING:
-    from lucid.changes.status import Status
-    from lucid.changes.writer import Outcome
+    from lucid.services.status import Status
+    from lucid.write.writer import Outcome
 
 _QUIET_BEFORE_DREAM = 0.3
 _UNTIL_WRITTEN = 0.1
@@ -93,7 +93,7 @@ class LiveBrain:
 
     def follow(self) -> None:
         """Begin all that the first frame did not wait for."""
-        from lucid.tui.watching import changes
+        from lucid.tui.watcher import changes
 
         def watch() -> None:
             for _ in changes(self.brain.workspace, self._closed):
@@ -137,7 +137,7 @@ class LiveBrain:
             return result, None
 
         def finished(both: "tuple[Outcome | LucidError, Stores | None]") -> None:
-            from lucid.tui.offers import follow_up
+            from lucid.tui.confirmations import follow_up
 
             slow.cancel()
             result, stores = both
@@ -174,7 +174,7 @@ class LiveBrain:
 
     def _news(self, outcome: "Outcome") -> list[str]:
         """Its notes, but the one that comes with every write to Hermes only the first time."""
-        from lucid.changes.notes import NEXT_CONVERSATION
+        from lucid.write.notes import NEXT_CONVERSATION
 
         notes = [note for note in outcome.notes if note not in self._told]
         self._told |= {NEXT_CONVERSATION} & {*notes}

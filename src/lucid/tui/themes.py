@@ -11,7 +11,7 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 from lucid.model import LucidError
 from lucid.storage.folder import signature
-from lucid.storage.tables import checked, read_toml
+from lucid.storage.toml import checked, read_toml
 from lucid.storage.user import bundled, config_folder
 from lucid.tui.failures import explained
 

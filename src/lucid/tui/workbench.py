@@ -121,17 +121,17 @@ class Workbench(Widget):
         history.trace(fact)
 
     def do_forget(self) -> None:
-        from lucid.tui.offers import offer_to_forget
+        from lucid.tui.confirmations import offer_to_forget
 
         offer_to_forget(self.live, self.view.fact.id)
 
     def do_undo(self) -> None:
-        from lucid.tui.asking import take_back
+        from lucid.tui.confirmations import take_back
 
         take_back(self.live, "undo", self.live.brain.history.undo)
 
     def do_redo(self) -> None:
-        from lucid.tui.asking import take_back
+        from lucid.tui.confirmations import take_back
 
         take_back(self.live, "redo", self.live.brain.history.redo)
 
@@ -145,16 +145,16 @@ class Workbench(Widget):
                 self.live.dreamer.start()
 
     def do_branches(self) -> None:
-        from lucid.tui.branching import choose_branch
+        from lucid.tui.branch_dialogs import choose_branch
 
         choose_branch(self.live)
 
     def do_connect(self) -> None:
-        from lucid.tui.connecting import choose_harness
+        from lucid.tui.connect_dialogs import choose_harness
 
         choose_harness(self.live)
 
     def do_sync(self) -> None:
-        from lucid.tui.branching import sync
+        from lucid.tui.branch_dialogs import sync
 
         sync(self.live)

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, TextIO
 
+from lucid.harnesses.hermes.home_folder import CONFIG_FILE
 from lucid.model import LucidError
-from lucid.storage.hermes import CONFIG_FILE
 
 _PATIENCE_SECONDS = 60
 _LONGEST_CAUSE = 300

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from lucid.changes.guards import overage
-from lucid.changes.journal import JOURNAL
-from lucid.changes.review import Review
-from lucid.changes.status import status_of
-from lucid.changes.writer import Writer
-from lucid.history.workspace import Workspace
+from lucid.context.builder import Context
+from lucid.harnesses.hermes.home_folder import read_config
+from lucid.harnesses.hermes.preview import scan
 from lucid.model import MAX_FACT_CHARS, Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
-from lucid.sessions.context import Context
+from lucid.review.service import Review
+from lucid.services.status import status_of
 from lucid.storage.formats.registry import format_of, size_of
-from lucid.storage.hermes import read_config
 from lucid.storage.scan_cache import suspect_files
 from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 from lucid.text.visible import counted
-from lucid.upkeep.hermes_scan import scan
+from lucid.workspace.loader import Workspace
+from lucid.write.journal import JOURNAL
+from lucid.write.validation import overage
+from lucid.write.writer import Writer
 
 _NEARLY_FULL = 0.9
 _IN_GIT = ". Git holds it too: change it where it is used, and then "

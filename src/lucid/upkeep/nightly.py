@@ -14,7 +14,7 @@ from lucid.storage.audience import can_archive
 from lucid.storage.local import Local
 
 if TYPE_CHECKING:
-    from lucid.changes.writer import Outcome, Writer
+    from lucid.write.writer import Outcome, Writer
 
 _REPORT = "last-dream.json"
 WATCH = Author("watch", agent=True)
@@ -51,8 +51,8 @@ def is_due(local: Local, hour: int, now: datetime) -> bool:
 
 def dream_tonight(writer: "Writer", progress: Callable[[str, float], None]) -> "Iterator[Outcome]":
     """Dream, apply what `lucid.toml` allows, and keep count of the rest."""
-    from lucid.changes.drafting import Intent
-    from lucid.changes.review import Review
+    from lucid.review.service import Review
+    from lucid.write.plan import Intent
 
     workspace, review = writer.workspace, Review(writer)
     settings = workspace.settings

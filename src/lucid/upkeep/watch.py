@@ -15,13 +15,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from lucid.history.workspace import Workspace
 from lucid.model import LucidError
 from lucid.storage.folder import SINGLE_FILES, signature
 from lucid.storage.formats.registry import format_of
 from lucid.storage.locks import locked
 from lucid.text.visible import counted
 from lucid.upkeep import nightly
+from lucid.workspace.loader import Workspace
 
 Say = Callable[[str], None]
 
@@ -150,12 +150,12 @@ class Watch:
         return succeeded
 
     def _do(self, chore: str) -> Iterator[str]:
-        from lucid.changes.guards import ConsentError
-        from lucid.changes.timeline import Timeline
-        from lucid.changes.writer import Writer
-        from lucid.sessions.context import Context
-        from lucid.sessions.recovery import recover_sessions
+        from lucid.context.builder import Context
+        from lucid.services.history import Timeline
+        from lucid.sessions.summary import recover_sessions
         from lucid.sync.remote import Remote
+        from lucid.write.validation import ConsentError
+        from lucid.write.writer import Writer
 
         writer = Writer(self._workspace)
         if chore == "commit" and (outcome := Timeline(writer).commit()).rev:

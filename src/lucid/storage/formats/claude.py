@@ -13,8 +13,7 @@ from lucid.storage.formats.base import Entry, Files, Format
 from lucid.storage.formats.context import is_pointer, label_of
 from lucid.storage.formats.front_matter import is_yaml, mended
 from lucid.storage.formats.memory_index import INDEX_FILE
-from lucid.storage.formats.topic_file import TopicFile, link_key
-from lucid.storage.formats.wiki_links import relinking
+from lucid.storage.formats.topic_file import TopicFile, link_key, relinking
 
 _LONGEST_OPENING = 150
 _CONFLICT = re.compile(

@@ -87,7 +87,7 @@ class Delimited(Format):
         return sum(map(len, texts)) + len(DELIMITER) * max(len(texts) - 1, 0)
 
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
-        from lucid.storage.formats.oddities import repairs
+        from lucid.storage.formats.delimited_repairs import repairs
 
         return repairs(store)
 

@@ -88,7 +88,7 @@ def row_after_edit(row: str, name: str, old: str, new: str) -> str:
 
 
 def _entry_after_edit(entry: str, old: str, new: str) -> str:
-    from lucid.storage.formats.summaries import is_outdated, names_dropped_word
+    from lucid.storage.formats.topic_file import is_outdated, names_dropped_word
 
     link = _LINK.search(entry)
     assert link is not None

@@ -3,15 +3,19 @@
 import json
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
+from lucid.model import Change, Fact, FactEdit
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.base import overriding
+from lucid.storage.formats.context import qualifiers_in
 from lucid.storage.formats.front_matter import field, split_front_matter, text_field, with_field
 from lucid.storage.formats.outline import newline_of
+from lucid.text.words import words
 
 _KINDS = {"user": "identity", "feedback": "preference", "project": "project", "reference": "fact"}
 _TYPES = {kind: name for name, kind in _KINDS.items()} | {
@@ -87,7 +91,6 @@ class TopicFile(NamedTuple):
 
     def with_text(self, text: str) -> "TopicFile":
         """Return the file with a new body. Its description is rewritten if it no longer holds."""
-        from lucid.storage.formats.summaries import is_outdated
         from lucid.text.secrets import find_secrets
 
         header, newline = self.header, newline_of(self.header + self.body)
@@ -138,3 +141,70 @@ def summary_of(text: str) -> str:
 def title_of(text: str) -> str:
     clause = re.split(r"[.:;,!?](?:\s|$)|[。：；，]", re.sub(r"[][*`\\]", "", summary_of(text)))[0]
     return _shortened(clause.strip(), _LONGEST_TITLE) or "Note"
+
+
+# Code is matched so that it is passed over: `[[ -f x ]]` and `[[table]]` are no links.
+_CODE_OR_LINK = re.compile(
+    r"```.*?(?:```|\Z)|`[^`\n]*+`"
+    r"|(?<![\w\]])\[\[(?P<name>\w[^\[\]|#\n,$=]*+)(?P<part>#[^\[\]|\n]*+)?"
+    r"(?:\|(?P<alias>[^\[\]\n]*+))?\]\]",
+    re.DOTALL,
+)
+
+
+def relinking(facts: Iterable[Fact], heirs: Mapping[str, tuple[str, str] | None]) -> Change:
+    """Point each link named in `heirs` at that fact's id and name, or leave only its words."""
+    from lucid.text.secrets import find_secrets
+
+    def relinked(fact: Fact) -> str:
+        def swap(link: re.Match[str]) -> str:
+            if not link["name"] or (key := link_key(link["name"])) not in heirs:
+                return link[0]
+            if (heir := heirs[key]) is None or heir[0] == fact.id:
+                return link["alias"] or link["name"]
+            return f"[[{heir[1]}|{link['alias']}]]" if link["alias"] else f"[[{heir[1]}]]"
+
+        return _CODE_OR_LINK.sub(swap, fact.text).strip()
+
+    # A fact with a credential cannot be written, and must not hold the change up.
+    linking = (fact for fact in facts if "[[" in fact.text and not find_secrets(fact.text))
+    edits = (FactEdit(fact, replace(fact, text=relinked(fact))) for fact in linking)
+    return tuple(edit for edit in edits if edit.before != edit.after)
+
+
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n")
+
+
+def names_dropped_word(summary: str, old: str, new: str) -> bool:
+    """Return whether the summary has a word that the edit took out of its fact.
+
+    A word counts as taken out of its sentence even if another sentence still has it.
+    """
+    went, came = (set(words(" ".join(side))) for side in _changed_sentences(old, new))
+    return bool((went - came) & set(words(summary)))
+
+
+def is_outdated(summary: str, old: str, new: str) -> bool:
+    """Return whether a summary of the `old` text may say something that the `new` one does not."""
+    had = set(words(old))
+    is_rewritten = 2 * len(had - set(words(new))) > len(had)
+    if is_rewritten or names_dropped_word(summary, old, new):
+        return True
+    # "Deploy on Friday" loses no word by becoming "Never deploy on Friday".
+    went, came = (_qualifiers_about(summary, side) for side in _changed_sentences(old, new))
+    return went != came
+
+
+def _qualifiers_about(summary: str, sentences: list[str]) -> list[str]:
+    """Return the forbidding and restricting words of the sentences that the summary is about."""
+    said = set(words(summary))
+    related = (
+        sentence for sentence in sentences if 2 * len(said & set(words(sentence))) >= len(said)
+    )
+    return sorted(word for sentence in related for word in qualifiers_in(sentence))
+
+
+def _changed_sentences(old: str, new: str) -> tuple[list[str], list[str]]:
+    """Return the sentences that only the old text has, and those that only the new one has."""
+    before, after = (set(_SENTENCE_BREAK.split(text)) for text in (old, new))
+    return sorted(before - after), sorted(after - before)

@@ -7,16 +7,16 @@ from textual import events
 from textual.app import ComposeResult
 from textual.widgets import TextArea
 
-from lucid.changes.writer import Outcome
 from lucid.model import LucidError
 from lucid.storage.disk import unix_newlines
 from lucid.tui.dialogs.dialog import Dialog
-from lucid.tui.dialogs.veil import Veil
+from lucid.tui.dialogs.masking import Veil
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, notice
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import run_binding
 from lucid.tui.widgets.page import Page
+from lucid.write.writer import Outcome
 
 _PAUSE_IN_TYPING = 0.15
 

@@ -7,8 +7,6 @@ from functools import partial
 from rich.text import Text
 
 from lucid.changes.diff import fact_edits
-from lucid.changes.guards import ConflictError, ConsentError, SecretError, clean_text
-from lucid.changes.writer import Outcome
 from lucid.model import Fact, FactEdit, LucidError
 from lucid.storage.formats.registry import format_of
 from lucid.text.clauses import split_fact
@@ -22,6 +20,8 @@ from lucid.tui.diffs import change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, notice, safe_line
 from lucid.tui.shell import Typed
+from lucid.write.validation import ConflictError, ConsentError, SecretError, clean_text
+from lucid.write.writer import Outcome
 
 _RELATIONS = {"duplicate": "Repeats", "overlap": "Overlaps", "contradiction": "Contradicts"}
 

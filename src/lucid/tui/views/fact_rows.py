@@ -31,7 +31,7 @@ from lucid.tui.paint import (
 from lucid.tui.widgets.rows import Heading
 
 if TYPE_CHECKING:
-    from lucid.recall.filtering import FactFilter
+    from lucid.search.list_filter import FactFilter
 
 ORDERS = ("priority", "topic", "size")
 _ROLES = {
@@ -83,7 +83,7 @@ class FactListing:
 
     @cached_property
     def filter(self) -> "FactFilter":
-        from lucid.recall.filtering import FactFilter
+        from lucid.search.list_filter import FactFilter
 
         return FactFilter(self.facts)
 

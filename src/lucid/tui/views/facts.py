@@ -18,8 +18,8 @@ from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 
 if TYPE_CHECKING:
-    from lucid.changes.writer import Outcome
     from lucid.tui.views.fact_editors import FactEditor
+    from lucid.write.writer import Outcome
 
 
 class FactsView(View[Fact]):
@@ -157,7 +157,7 @@ class FactsView(View[Fact]):
         self.shell.open(SplitEditor(self.live, self.row))
 
     def do_delete(self) -> None:
-        from lucid.tui.asking import write_with_consent
+        from lucid.tui.confirmations import write_with_consent
 
         write_with_consent(self.live, partial(self.brain.edits.remove, self._chosen), self._unmark)
 
@@ -223,9 +223,9 @@ class FactsView(View[Fact]):
             self.list.top = top
             self.list.go_to(cursor)
 
-        from lucid.changes.exposure import new_readers
-        from lucid.tui.asking import write_with_consent
+        from lucid.tui.confirmations import write_with_consent
         from lucid.tui.dialogs.reader import Confirm
+        from lucid.write.exposure import new_readers
 
         cursor, top = self.list.cursor, self.list.top
         moving = partial(self.brain.edits.move, facts, store)

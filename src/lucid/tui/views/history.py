@@ -7,10 +7,9 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lucid.changes.diff import subject_of
-from lucid.history.commits import Commit
+from lucid.git.commits import Commit
 from lucid.model import Change, Fact, FactEdit, FileEdit, LucidError, Operation
-from lucid.tui.asking import take_back
-from lucid.tui.comparing import then_and_now
+from lucid.tui.confirmations import take_back
 from lucid.tui.diffs import SIGN_STYLES, change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import (
@@ -26,6 +25,7 @@ from lucid.tui.paint import (
     safe_line,
     spread,
 )
+from lucid.tui.prompt_comparison import then_and_now
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 

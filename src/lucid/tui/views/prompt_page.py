@@ -9,9 +9,9 @@ from rich.text import Text
 
 from lucid.brain import Brain
 from lucid.changes.display import shown
+from lucid.context.builder import skill_verdicts
 from lucid.model import Fact
 from lucid.prompt.parts import Omission, Prompt, Section, estimate_tokens
-from lucid.sessions.verdicts import skill_verdicts
 from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_line, sentence
 from lucid.tui.themes import FILLS
 

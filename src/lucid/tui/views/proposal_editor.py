@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from lucid.changes.display import lines_of
-from lucid.changes.review import chosen_change
-from lucid.changes.writer import Outcome
 from lucid.model import Fact, Proposal
+from lucid.review.service import chosen_change
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.diffs import diff_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block
 from lucid.tui.views.proposal_page import freed
+from lucid.write.writer import Outcome
 
 
 class ProposalEditor(Editor):

@@ -9,10 +9,9 @@ from rich.text import Text
 from lucid.brain import Brain
 from lucid.changes.diff import subject_of
 from lucid.changes.display import characters_freed, lines_of
-from lucid.changes.loss import describe_loss
-from lucid.changes.rendering import as_if
-from lucid.changes.review import chosen_change
 from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
+from lucid.review.loss import describe_loss
+from lucid.review.service import chosen_change
 from lucid.storage.formats.registry import size_of
 from lucid.text.credentials import masked_text
 from lucid.tui.actions import ACTIONS
@@ -31,6 +30,7 @@ from lucid.tui.paint import (
     safe_line,
 )
 from lucid.tui.shell import Typed
+from lucid.write.render import as_if
 
 _DATED_KINDS = ("contradiction", "stale")
 CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")

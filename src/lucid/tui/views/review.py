@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from lucid.changes.rendering import as_if
-from lucid.changes.review import editable_fact
-from lucid.changes.writer import Outcome
 from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
+from lucid.review.service import editable_fact
 from lucid.text.credentials import masked_text
-from lucid.tui.asking import write_with_consent
-from lucid.tui.comparing import Side, compare_prompts
+from lucid.tui.confirmations import write_with_consent
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
+from lucid.tui.prompt_comparison import Side, compare_prompts
 from lucid.tui.views.proposal_editor import ProposalEditor
 from lucid.tui.views.proposal_page import (
     ChoiceDialog,
@@ -25,6 +23,8 @@ from lucid.tui.views.proposal_page import (
     proposal_blocks,
 )
 from lucid.tui.views.view import View
+from lucid.write.render import as_if
+from lucid.write.writer import Outcome
 
 _KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning"}
 _SHORT_KINDS = {"contradiction": "conflict", "constraint": "rule"}

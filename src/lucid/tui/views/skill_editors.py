@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from lucid.changes.guards import ConflictError
-from lucid.changes.writer import Outcome
 from lucid.model import Blob, FileEdit, LucidError, Skill
 from lucid.storage.disk import encode
 from lucid.storage.skills import parse_skill
@@ -13,6 +11,8 @@ from lucid.tui.dialogs.editor import Editor
 from lucid.tui.diffs import change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, notice
+from lucid.write.validation import ConflictError
+from lucid.write.writer import Outcome
 
 
 class SkillEditor(Editor):

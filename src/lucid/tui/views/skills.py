@@ -10,7 +10,7 @@ from rich.text import Text
 from lucid.changes.display import shown
 from lucid.model import LucidError, Skill
 from lucid.prompt.parts import estimate_tokens
-from lucid.recall.usage import Usage
+from lucid.search.usage import Usage
 from lucid.storage.editor import edit_text
 from lucid.storage.formats.registry import format_of
 from lucid.storage.skills import skill_body, skill_path

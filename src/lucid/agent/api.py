@@ -1,0 +1,301 @@
+"""The brain as one harness may read and write it. Sessions, hooks and MCP all go through here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lucid.context.builder import Context
+from lucid.context.redaction import only_rules, was_served
+from lucid.model import (
+    MAX_REQUEST_BYTES,
+    Author,
+    Blob,
+    Change,
+    Fact,
+    Harness,
+    LucidError,
+    Skill,
+    Snapshot,
+    as_day,
+    today,
+)
+from lucid.prompt.access import readable_skills
+from lucid.prompt.builder import build_prompt
+from lucid.prompt.parts import Prompt, Request
+from lucid.prompt.recency import newer_first
+from lucid.search.usage import Usage
+
+if TYPE_CHECKING:
+    from lucid.agent.policy import Decision, Receipt, Standing
+    from lucid.context.skill_files import LoadedSkill
+    from lucid.write.writer import Writer
+
+TOO_LARGE = f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB"
+
+
+def check_size(*texts: str) -> None:
+    if odd := [type(text).__name__ for text in texts if not isinstance(text, str)]:
+        raise LucidError(f"text is needed here, not a {odd[0]}")
+    if sum(len(text.encode("utf-8", "replace")) for text in texts) > MAX_REQUEST_BYTES:
+        raise LucidError(TOO_LARGE)
+
+
+class Agent:
+    """Writes return a `Receipt`, and are committed under the harness's name and the session."""
+
+    def __init__(self, writer: Writer, context: Context, harness: str, session: str = "") -> None:
+        self.writer, self.source = writer, context
+        self.name, self.session = context.harness(harness).name, session
+        self.private_reads: set[str] = set()  # the private stores that it was shown facts of
+        self._workspace, self._usage = writer.workspace, Usage(writer.workspace.root)
+
+    @property
+    def harness(self) -> Harness:
+        return self.source.harness(self.name)
+
+    @property
+    def private_store(self) -> str:
+        """Return the private store that all its words go to, or "" if they may be plain."""
+        own = self._workspace.settings.stores[self.harness.store]
+        return own.name if own.private else self._private_source()
+
+    def _private_source(self) -> str:
+        """Return a private store whose facts it may have seen: the one with the fewest readers.
+
+        A hook, another server or `lucid prompt` may have shown them, so it is enough that it could
+        have. That holds even if they have been removed since, or this process has no key.
+        """
+        settings, local = self._workspace.settings, self._workspace.local
+        seen = set(self.private_reads)
+        for name in self.harness.reads:
+            if settings.stores[name].private:
+                store = self._workspace.load().stores[name]
+                if (store.facts and not store.problem) or was_served(local, name):
+                    seen.add(name)
+        harnesses = settings.harnesses.values()
+        readers = {name: sum(name in harness.reads for harness in harnesses) for name in seen}
+        return min(sorted(seen), key=readers.__getitem__, default="")
+
+    def in_session(self, session: str) -> Agent:
+        """The same agent under another session's name. What either reads, both have read."""
+        twin = copy(self)
+        twin.session = session
+        return twin
+
+    def context(self, task: str = "") -> Prompt:
+        """Its prompt. A harness that loads the files itself gets only what it lacks."""
+        check_size(task)
+        harness = self.harness
+        if harness.layout == "lucid":
+            return self.served(self.source.prompt(self.name, task))
+        request = self.request()
+        if task.strip():
+            request = self.source.for_task(request, task, tuple(request.skills))
+        if harness.layout == "hermes" and self._workspace.settings.hermes:
+            request = request._replace(
+                snapshot=only_rules(request.snapshot, harness.limits), skills=()
+            )
+        return self.served(build_prompt(request))
+
+    def request(self, skills: Sequence[Skill] | None = None) -> Request:
+        """What its prompt is built from, in Lucid's layout whatever its own is."""
+        harness = self.harness._replace(layout="lucid")
+        listed = self._skills() if skills is None else skills
+        return Request(self.source.served(), harness, today(), listed)
+
+    def recall(self, query: str, limit: int = 8) -> list[Fact]:
+        """The facts that fit, verbatim and best first. Each counts as referenced."""
+        check_size(query)
+        hits = self.source.search(query, limit, self.name)
+        self._record([fact.id for fact in hits], hits)
+        return newer_first(hits, self._workspace.load())
+
+    def remember(
+        self,
+        text: str,
+        kind: str = "fact",
+        topic: str = "",
+        expires: str | None = None,
+        review: bool = False,
+        day: str | None = None,
+    ) -> Receipt:
+        """Add a fact. `review` makes it wait whatever the harness may do; `day` backdates it."""
+        from lucid.agent.facts import remembering
+        from lucid.write.validation import clean_text
+
+        check_size(text, kind, topic)
+        fact = Fact(
+            "",
+            self._store_for(kind),
+            clean_text(text),
+            kind,
+            self._topic(topic),
+            created=day or today(),
+            source=self.name,
+            session=self.session,
+            expires=as_day(expires, "an expiry") if expires else None,
+        )
+        if fact.expired(today()):
+            raise LucidError(f"the expiry {fact.expires} is in the past: today is {today()}")
+        return self._write("remember", lambda standing: remembering(standing, fact, review))
+
+    def correct(self, fact_id: str, text: str) -> Receipt:
+        """Replace the whole text of the fact that has this id, or a prefix of it."""
+        from lucid.agent.facts import correcting
+        from lucid.write.validation import clean_text
+
+        check_size(fact_id, text)
+        text, private = clean_text(text), self.private_store
+        return self._write("correct", lambda now: correcting(now, fact_id, text, private))
+
+    def remove(self, fact_id: str) -> Receipt:
+        from lucid.agent.facts import removing
+
+        check_size(fact_id)
+        return self._write("remove", lambda standing: removing(standing, fact_id))
+
+    def list_skills(self, task: str = "", limit: int = 5) -> list[Skill]:
+        """Its whole index, or the skills that fit a task, best first."""
+        check_size(task)
+        if not task.strip():
+            return list(self._skills())
+        return [hit.skill for hit in self.source.match_skills(task, limit, self.name)]
+
+    def load_skill(self, name: str, file: str = "") -> LoadedSkill:
+        """A skill's SKILL.md, or one of its support files. It counts as a use."""
+        from lucid.context.skill_files import load_skill
+
+        check_size(name, file)
+        loaded = load_skill(self._workspace, self._skill(name), file)
+        if not file:
+            self._usage.record(today(), skills=[loaded.name])
+        return loaded
+
+    def save_skill(self, name: str, description: str, body: str, category: str = "") -> Receipt:
+        """Create a skill, or replace the description and body of the one with this name."""
+        from lucid.agent.skills import new_skill, rewritten_skill
+
+        check_size(name, description, body, category)
+        if not body.strip():
+            raise LucidError("a skill needs a body: the steps to follow")
+
+        def change(standing: Standing) -> Change:
+            if not any(name in (s.name, s.folder.removeprefix("skills/")) for s in self._skills()):
+                return new_skill(standing, name, description, body, category)
+            return rewritten_skill(*self._opened(name), description, body)
+
+        return self._write_skill("save", name, change)
+
+    def patch_skill(self, name: str, old: str, new: str) -> Receipt:
+        """Replace the one place in a skill's SKILL.md that holds `old`."""
+        from lucid.agent.skills import patched_skill
+
+        check_size(name, old, new)
+        return self._write_skill(
+            "patch", name, lambda _: patched_skill(*self._opened(name), old, new)
+        )
+
+    def _skills(self) -> tuple[Skill, ...]:
+        return readable_skills(self._workspace.skills(), self.harness)
+
+    def _skill(self, name: str) -> Skill:
+        from lucid.storage.lookup import find_skill
+
+        return find_skill(self._skills(), name.strip())
+
+    def _opened(self, name: str) -> tuple[Skill, Blob]:
+        from lucid.context.skill_files import open_for_editing
+
+        skill = self._skill(name)
+        return skill, open_for_editing(self._workspace, skill)
+
+    def served(self, prompt: Prompt) -> Prompt:
+        """Note that it was given this prompt. Only what the task pulled in counts as used."""
+        specs, shown = self._workspace.settings.stores, list[Fact]()
+        if any(specs[name].private for name in prompt.harness.reads):
+            by_id = self._workspace.load().by_id
+            shown = [by_id[i] for section in prompt.sections for i in section.facts if i in by_id]
+        hits = [section for section in prompt.sections if section.for_task]
+        self._record(
+            [fact_id for section in hits for fact_id in section.facts],
+            shown,
+            [name for section in hits for name in section.skills],
+        )
+        return prompt
+
+    def _record(self, hits: list[str], shown: Iterable[Fact], skills: Sequence[str] = ()) -> None:
+        specs = self._workspace.settings.stores
+        private = {fact.id: fact.store for fact in shown if specs[fact.store].private}
+        self.private_reads.update(private.values())
+        if (hits := [fact_id for fact_id in hits if fact_id not in private]) or skills:
+            self._usage.record(today(), hits, skills)
+
+    def _store_for(self, kind: str) -> str:
+        from lucid.agent.facts import EPISODES
+
+        harness = self.harness
+        episodic = kind == "episode" and EPISODES in harness.reads
+        return self.private_store or (EPISODES if episodic else harness.store)
+
+    def _topic(self, topic: str) -> str:
+        """A harness files facts only where it can find them again."""
+        from lucid.agent.policy import Refusal
+
+        topic, topics = " ".join(topic.split()), self.harness.topics
+        if topic and topics is not None and topic.casefold() not in map(str.casefold, topics):
+            raise Refusal(f"{self.name} takes only these topics: {', '.join(topics) or 'none'}")
+        return topic
+
+    def _write_skill(self, action: str, name: str, change: Callable[[Standing], Change]) -> Receipt:
+        from lucid.agent.policy import Refusal
+        from lucid.agent.skills import saving_skill
+        from lucid.changes.diff import file_edits
+        from lucid.context.skill_files import check_inside
+
+        def decide(standing: Standing) -> Decision:
+            if self._private_source():
+                raise Refusal(
+                    "a skill is not encrypted, so no harness that gets private facts writes one"
+                )
+            edits = file_edits(made := change(standing))
+            for edit in edits:
+                check_inside(self._workspace, edit.path)
+            known = any(edit.before for edit in edits)
+            used = known and self._usage.skills().get(self._skill(name).name)
+            return saving_skill(standing, made, pinned=bool(used and used.pinned))
+
+        return self._write(action, decide)
+
+    def _write(self, action: str, decide: Callable[[Standing], Decision]) -> Receipt:
+        from lucid.agent.policy import Refusal, Standing, tracked_file
+        from lucid.review.queue import waiting_proposals
+        from lucid.write.notes import as_told_to
+        from lucid.write.plan import Intent
+
+        if self.harness.writes == "none":
+            raise Refusal(f"the harness {self.name} may only read this brain")
+        receipts, waiting = [], partial(waiting_proposals, self._workspace)
+
+        def plan(snapshot: Snapshot) -> Change:
+            settings = self._workspace.settings
+            receipt, change = decide(
+                Standing(
+                    snapshot,
+                    settings,
+                    self.harness,
+                    today(),
+                    waiting,
+                    self._usage.referenced,
+                    partial(tracked_file, self._workspace),
+                )
+            )
+            receipts.append(receipt)
+            return change
+
+        outcome = self.writer.write(plan, Intent(action, Author(self.name, self.session, True)))
+        receipt = receipts[-1]
+        notes = (as_told_to(self.name, note) for note in outcome.notes)
+        return receipt._replace(rev=outcome.rev, message=" ".join((receipt.message, *notes)))

@@ -1,0 +1,150 @@
+"""What Claude Code is told at a session's start and with each prompt, within its size limit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.context.builder import Context
+from lucid.context.redaction import keeping, only_rules
+from lucid.harnesses.claude_code.home_folder import is_anothers_memory, is_loaded_whole
+from lucid.model import Fact, Harness, Snapshot, digest, today
+from lucid.prompt.access import readable_skills
+from lucid.prompt.builder import build_prompt
+from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
+from lucid.storage.checkouts import in_same_worktree
+from lucid.storage.store_reader import draft_of
+from lucid.workspace.loader import Workspace
+
+LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
+_ROOM_FOR_A_WARNING = 700
+_MOST_NAMED = 12
+_SENT = "hook-sent"
+_MOST_SESSIONS = 20
+
+
+class Injection(NamedTuple):
+    sections: Sequence[Section]
+    notices: Sequence[str] = ()  # for the person
+
+    @property
+    def text(self) -> str:
+        return SECTION_GAP.join(section.text for section in self.sections)
+
+
+def units(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class Injector:
+    def __init__(
+        self, workspace: Workspace, context: Context, harness: Harness, session: str = ""
+    ) -> None:
+        self._workspace, self._context, self._session = workspace, context, session
+        budget = LIMIT if harness.budget is None else min(harness.budget, LIMIT)
+        self._harness = harness._replace(layout="lucid", budget=budget)
+        self._is_narrowed = budget != harness.budget
+
+    def at_start(self, project: Path) -> Injection:
+        """The harness's prompt, less what Claude Code loads by itself in that project."""
+        if (sent := self._sent()).pop(self._session, None):  # a compaction has dropped them
+            self._workspace.local.cache(_SENT, sent)
+        snapshot = self._context.served()
+        lost = self._context.lost_constraints(self._harness, snapshot)
+        for name in self._harness.reads:
+            spec = snapshot.stores[name].spec
+            if spec.format not in ("markdown", "claude"):
+                continue
+            place = self._workspace.folder.locate(spec.path)
+            if is_loaded_whole(place, project):
+                snapshot = keeping(snapshot, [name], lambda _: False)
+            elif spec.format == "markdown":
+                snapshot = _less_worktree_copy(snapshot, name, place, project)
+            elif not is_anothers_memory(place, project):
+                # Its index only points to the rules.
+                snapshot = only_rules(snapshot, [name])
+        built, notices = _fitted(self._request(snapshot))
+        cut = [omission.subject for omission in built.left_out if omission.cut]
+        if cut and self._is_narrowed:
+            names = _named([item.id if isinstance(item, Fact) else item.name for item in cut])
+            notices.append(f"Claude Code's {LIMIT:,} characters have no room for {names}.")
+        return Injection(built.sections, [*notices, *built.notes, *lost])
+
+    def at_prompt(self, task: str) -> Injection:
+        """The constraints, then what fits the task and the session has not been sent yet."""
+        snapshot = self._context.served()
+        loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
+        rules = only_rules(snapshot, loaded)
+        built, notices = _fitted(self._request(rules, task))
+        standing = [s for s in built.sections if not s.for_task and s.name != "Skills index"]
+        return Injection([*standing, *self._unsent(built.sections)], notices)
+
+    def _sent(self) -> dict[str, list[str]]:
+        """By session, the latest last: a digest of each section that a task has brought."""
+        sent = self._workspace.local.cached(_SENT)
+        return sent if isinstance(sent, dict) else {}
+
+    def _unsent(self, sections: Sequence[Section]) -> list[Section]:
+        sent = self._sent()
+        had = sent.pop(self._session, [])
+        if new := [s for s in sections if s.for_task and digest(s.text) not in had]:
+            from lucid.search.usage import Usage
+
+            facts = (fact_id for section in new for fact_id in section.facts)
+            skills = (name for section in new for name in section.skills)
+            Usage(self._workspace.root).record(today(), facts, skills)
+            if self._session:
+                sent[self._session] = [*had, *(digest(section.text) for section in new)]
+                self._workspace.local.cache(_SENT, dict(list(sent.items())[-_MOST_SESSIONS:]))
+        return new
+
+    def _request(self, snapshot: Snapshot, task: str = "") -> Request:
+        skills = self._workspace.skills()
+        request = Request(snapshot, self._harness, today(), skills)
+        if not task.strip():
+            return request
+        return self._context.for_task(request, task, readable_skills(skills, self._harness))
+
+
+def _less_worktree_copy(snapshot: Snapshot, name: str, file: Path, project: Path) -> Snapshot:
+    """Leave out the facts that Claude Code loads from a worktree's own copy of a store's file."""
+    copy = in_same_worktree(file, project)
+    if not (copy.is_file() and is_loaded_whole(copy, project)):
+        return snapshot
+    spec = snapshot.stores[name].spec
+    loaded = {entry.text for entry in draft_of(spec, {spec.path: copy.read_bytes()}, b"").entries}
+    return keeping(snapshot, [name], lambda fact: fact.text not in loaded)
+
+
+def _fitted(request: Request) -> tuple[Prompt, list[str]]:
+    """Budgets count characters, and some characters take two of Claude Code's units."""
+    while (size := units((built := build_prompt(request)).text)) > LIMIT:
+        if not (budget := request.harness.budget):
+            return _with_rules_missing(request, built)
+        smaller = 0 if len(built.text) > budget else len(built.text) * LIMIT // size
+        request = request._replace(harness=request.harness._replace(budget=smaller))
+    return built, []
+
+
+def _with_rules_missing(request: Request, built: Prompt) -> tuple[Prompt, list[str]]:
+    """The constraints alone are too long: each goes whole or is named as missing."""
+    snapshot = request.snapshot
+    ids = [fact_id for section in built.sections for fact_id in section.facts]
+    sizes = {fact_id: units(f"\n- {snapshot.by_id[fact_id].text}") for fact_id in ids}
+    room, kept = LIMIT - _ROOM_FOR_A_WARNING - (units(built.text) - sum(sizes.values())), set()
+    for fact_id, size in sizes.items():
+        if size <= room:
+            room -= size
+            kept.add(fact_id)
+    fewer = keeping(snapshot, snapshot.stores, lambda fact: fact.id in kept)
+    sections = build_prompt(request._replace(snapshot=fewer)).sections
+    missing = _named([fact_id for fact_id in ids if fact_id not in kept])
+    warning = (
+        f"These constraints do not fit in {LIMIT:,} characters and are missing: {missing}. "
+        f"`lucid prompt --harness {built.harness.name[:100]}` prints them all."
+    )
+    return Prompt(built.harness, [*sections, Section("Warning", warning)]), [warning]
+
+
+def _named(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,256 @@
+"""What becomes of an agent's change: it is written, or it waits in Review with its choices."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lucid.changes.apply import apply
+from lucid.changes.diff import fact_edits, file_edits, stores_of
+from lucid.git.discovery import outer_repository
+from lucid.git.runner import Git, GitError
+from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
+from lucid.model import (
+    Change,
+    Choice,
+    FactEdit,
+    FileEdit,
+    Harness,
+    LucidError,
+    MarkEdit,
+    Proposal,
+    Settings,
+    Snapshot,
+    digest,
+    rejection_mark,
+)
+from lucid.review.queue import ABOUT_PAIRS, storing
+from lucid.storage.audience import ARCHIVE, can_archive
+from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.settings import file_name, is_guest
+from lucid.text.credentials import holds_secret
+from lucid.workspace.loader import Workspace
+from lucid.write import validation
+
+if TYPE_CHECKING:
+    from lucid.dreaming.evidence import Evidence
+
+_LEAST_LOSS = 80  # characters: about a sentence
+
+Status = Literal["saved", "known", "replaced", "conflict", "removed", "waiting", "refused"]
+
+
+class Refusal(LucidError):
+    """The write is not allowed, and trying it again will not help."""
+
+
+class Receipt(NamedTuple):
+    """What an agent is told of its write. It names nothing that the agent may not read."""
+
+    status: Status
+    message: str
+    id: str = ""  # the fact's, where there is one
+    other: str = ""  # the nearest fact that it may repeat or conflict with
+    rev: str | None = None
+
+
+class Decision(NamedTuple):
+    receipt: Receipt
+    change: Change = ()
+
+
+class Standing(NamedTuple):
+    """Who is writing, and the brain as it is under the lock."""
+
+    snapshot: Snapshot
+    settings: Settings
+    harness: Harness
+    today: str
+    waiting: Callable[[], Iterable[Proposal]] = tuple
+    referenced: Callable[[], Mapping[str, str]] = dict
+    # Given a change, it names a file of it that a project's own git tracks, or returns "".
+    project_file: Callable[[Change], str] = lambda _: ""
+
+    def evidence(self) -> "Evidence":
+        from lucid.dreaming.evidence import Evidence
+
+        return Evidence(self.snapshot, self.settings, self.today, referenced=self.referenced())
+
+
+def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -> Decision:
+    """`done`, if the change needs no person. Otherwise it waits, once however often it is asked."""
+    snapshot, harness, change = standing.snapshot, standing.harness, done.change
+    full = _overfills(standing, change)
+    why_wait = why_wait or ("its writes wait for review" if harness.writes == "review" else "")
+    if not why_wait and (shared := standing.project_file(change)):
+        why_wait = f"the project's git tracks {shared}"
+    shrinks = _shrinks(change)
+    why_wait = "; ".join(filter(None, (why_wait, shrinks, full and f"{full} is full")))
+    if not why_wait:
+        return done._replace(change=(*change, *_settled(standing, change)))
+    edits = fact_edits(change)
+    if any(snapshot.stores[f.store].spec.private for e in edits for f in e[:2] if f):
+        raise Refusal(f"nothing was written: {why_wait}, and a private fact cannot wait for review")
+    rejected = rejection_mark("write", harness.name, *_gist(change))
+    if rejected in snapshot.marks:
+        raise Refusal("nothing was written: the person has already turned this down")
+    proposal = Proposal(
+        digest(rejected),
+        "write",
+        False,
+        f"{harness.name} {title}",
+        f"The harness {harness.name} {title}, and {why_wait}.",
+        tuple(edit.before for edit in edits if edit.before),
+        tuple(_choices(standing, change, full)),
+        suggested=None if shrinks else 0,
+        skills=tuple(edit.path.split("/")[-2] for edit in file_edits(change)),
+        rejection=(MarkEdit(rejected, standing.today),),
+        source=harness.name,
+    )
+    if not proposal.choices:
+        raise Refusal(f"nothing was written: {full} is full, and no room can be made for this")
+    stored = storing(proposal, snapshot)
+    receipt = Receipt("waiting", f"Not applied yet: it waits for the person, as {why_wait}.")
+    return Decision(receipt, () if stored.before else (stored,))
+
+
+def check(standing: Standing, change: Change) -> Snapshot:
+    """The brain after the change, which must hold only what is fit to store."""
+    after = apply(standing.snapshot, change)[0]
+    try:
+        validation.check_content(change, standing.snapshot, after)
+    except LucidError as error:
+        raise Refusal(str(error)) from error
+    return after
+
+
+def _settled(standing: Standing, change: Change) -> Iterator[FileEdit | MarkEdit]:
+    """Take a pair of facts out of Review, and out of its order, when the write changes one."""
+    changed = {edit.before.id for edit in fact_edits(change) if edit.before}
+    for proposal in standing.waiting() if changed else ():
+        if proposal.kind in ABOUT_PAIRS and any(fact.id in changed for fact in proposal.entries):
+            yield from file_edits(proposal.rejection)
+            marks = (edit for edit in proposal.rejection if isinstance(edit, MarkEdit))
+            yield from (edit for edit in marks if edit.value is None)
+
+
+def _shrinks(change: Change) -> str:
+    """Return why the change must wait if it would drop much of a fact or a skill, or else ""."""
+    texts = [(old.text, new.text) for old, new, _ in fact_edits(change) if old and new]
+    texts += [(old.text(), new.text()) for _, old, new in file_edits(change) if old and new]
+    for old_text, new_text in texts:
+        dropped = len(old_text) - len(new_text)
+        halved = dropped >= max(len(new_text), _LEAST_LOSS)
+        # One paragraph in place of several is most often meant for only one of them.
+        flattened = dropped > 0 and "\n\n" in old_text and "\n\n" not in new_text
+        if halved or flattened:
+            return (
+                f"it would replace the whole text, {len(old_text):,} characters, with "
+                f"{len(new_text):,} (to keep the rest, send that too)"
+            )
+    return ""
+
+
+def _overfills(standing: Standing, change: Change) -> str:
+    """The store that has no room for the change, if any."""
+    after = check(standing, change)
+    try:
+        # Constraints first: a full store must not hide a rule that no budget could hold.
+        roomy = {n: s._replace(spec=s.spec._replace(limit=None)) for n, s in after.stores.items()}
+        for result in (replace(after, stores=roomy), after):
+            validation.check_room(change, standing.snapshot, result, standing.settings)
+    except validation.StoreFullError as error:
+        return error.store
+    except LucidError as error:
+        raise Refusal(str(error)) from error
+    return ""
+
+
+def _gist(change: Change) -> Iterator[str]:
+    """What a change asks for, less who asked and when."""
+    for old, new, _ in fact_edits(change):
+        for fact in (old, new):  # a text is a part of its own, where erasure can find it
+            yield from (f"{fact.store} {fact.kind}", fact.text) if fact else ("",)
+    for path, _, blob in file_edits(change):
+        yield from (path, blob.id if blob else "")
+
+
+def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
+    edits, stores = fact_edits(change), standing.snapshot.stores
+    adds = len(edits) == 1 and edits[0].before is None
+    verb = "add it" if adds else "apply it"
+    if not full:
+        yield Choice(verb.capitalize(), change)
+    if stores[ARCHIVE].problem:
+        return
+    if room := full and _room(standing, change, full):
+        yield Choice(f"Move {len(room)} to {ARCHIVE} to make room, and {verb}", (*room, *change))
+    # Offered wherever there is a limit, as the store may fill up while this waits.
+    arriving = [edit.after for edit in edits if edit.after and edit.after.store != ARCHIVE]
+    if any(stores[fact.store].spec.limit is not None and not fact.protected for fact in arriving):
+        shelved = tuple(FactEdit(old, new and replace(new, store=ARCHIVE)) for old, new, _ in edits)
+        hidden = all(can_archive(fact, standing.settings) for fact in arriving)
+        effect = "to be recalled by search" if hidden else "which more harnesses can read"
+        if not _overfills(standing, shelved):
+            yield Choice(f"Put it in {ARCHIVE}, {effect}", shelved)
+
+
+def _room(standing: Standing, change: Change, name: str) -> Change:
+    """Moves of the facts that a dream would archive first. Each waiting write frees its own size,
+    with its own facts while there are enough, so that several can be accepted in any order."""
+    from lucid.dreaming import budget
+
+    snapshot = standing.snapshot
+    store, grown = snapshot.stores[name], apply(snapshot, change)[0]
+    evidence = replace(standing.evidence(), snapshot=grown)
+    named = {edit.fact.id for edit in fact_edits(change)}
+    choices = (choice for proposal in standing.waiting() for choice in proposal.choices)
+    promised = {edit.fact.id for choice in choices for edit in fact_edits(choice.change)}
+    free = [f for f in store.facts if not (f.id in named or holds_secret(f, snapshot.marks))]
+    for movable in ([fact for fact in free if fact.id not in promised], free):
+        excess = size_of(grown.stores[name]) - min(size_of(store), store.spec.limit or 0)
+        offered = (
+            e for p in budget.room(evidence, movable) for e in fact_edits(p.choices[0].change)
+        )
+        moves: Change = ()
+        for edit in offered:
+            if excess > 0 and edit.after and edit.after.store == ARCHIVE != name:
+                excess -= format_of(store.spec).size([edit.after.text, ""])
+                moves += (edit,)
+        if moves and not _overfills(standing, (*moves, *change)):
+            return moves
+    return ()
+
+
+def tracked_file(workspace: Workspace, change: Change) -> str:
+    """Return the name of a file that the change writes and a project's git tracks, or else ""."""
+    for path in _shared_paths(workspace, change):
+        if _is_tracked(workspace, workspace.folder.locate(path).resolve()):
+            return path.rpartition("/")[2]
+    return ""
+
+
+def _shared_paths(workspace: Workspace, change: Change) -> Iterator[str]:
+    """Yield the paths that people may have written. An agent's own memory is not among them, even
+    where a repository keeps a backup of it."""
+    settings = workspace.settings
+    is_agents_home = any(harness.layout == "openclaw" for harness in settings.harnesses.values())
+    for name in sorted(stores_of(change)):
+        spec = settings.stores[name]
+        if spec.format == "markdown" and not (is_agents_home and file_name(spec) in FILE_CAPS):
+            yield spec.path
+    if not is_agents_home and is_guest(workspace.root, settings.stores.values()):
+        yield from (edit.path for edit in file_edits(change))
+
+
+def _is_tracked(workspace: Workspace, file: Path) -> bool:
+    outer, own = outer_repository(file.parent), workspace.repository
+    if outer is None or (own and own.git.git_dir.resolve() == outer.git.git_dir.resolve()):
+        return False
+    name = file.relative_to(outer.git.work_tree).as_posix()
+    with suppress(GitError):
+        # A worktree's `.git` is a file, which names the folder that holds its index.
+        git_dir = Path(outer.git.text("rev-parse", "--absolute-git-dir"))
+        return bool(Git(outer.git.work_tree, git_dir).text("ls-files", "--", name))
+    return True  # the repository cannot be asked, and waiting loses nothing

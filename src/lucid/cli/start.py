@@ -1,0 +1,112 @@
+"""Getting a brain, and opening the workbench on it."""
+
+from pathlib import Path
+
+import click
+
+from lucid.brain import Brain
+from lucid.cli.common import brain_option, has_terminal, json_option
+from lucid.cli.output import fail, print_json, say
+from lucid.model import LucidError
+from lucid.workspace.discovery import NoBrainError, find_brain, named_folder
+
+
+def open_workbench(given: str | None) -> None:
+    try:
+        brain, offered = Brain.open(given), None
+    except NoBrainError as error:
+        if not has_terminal():
+            raise
+        brain, offered = None, error.folder
+    if not has_terminal():
+        fail("the workbench needs a terminal: `lucid --help` lists the commands")
+    from lucid.tui.app import run
+
+    run(None if brain and _is_leftover_demo(brain, given) else brain, offered)
+
+
+def _is_leftover_demo(brain: Brain, given: str | None) -> bool:
+    """Whoever has tried the demo wants their own memory next, which the picker offers."""
+    from lucid.storage.user import state_folder
+
+    chosen = named_folder(given) or Path.cwd().is_relative_to(brain.root)
+    return not chosen and brain.root.parent == state_folder().resolve()
+
+
+def _get_model() -> None:
+    from lucid.search.model_files import fetch_model, model_missing
+
+    if model_missing():
+        try:
+            fetch_model()
+        except LucidError as error:
+            say(f"Lucid will match on words alone: {error}")
+
+
+@click.command()
+@click.option("--reset", is_flag=True, help="Throw the copy away and make a new one.")
+@json_option
+def demo(reset: bool, as_json: bool) -> None:
+    """Open a private copy of the sample brain. Without a terminal, print its folder."""
+    from lucid.storage.user import remember_brain
+
+    brain = Brain.demo(reset)
+    remember_brain(brain.root)
+    _get_model()
+    if as_json:
+        print_json({"brain": str(brain.root)})
+    elif has_terminal():
+        open_workbench(str(brain.root))
+    else:
+        click.echo(brain.root)
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path(file_okay=False))
+@json_option
+def init(folder: str | None, as_json: bool) -> None:
+    """Adopt an agent's memory where it is, or make a new brain."""
+    from lucid.storage.user import remember_brain
+
+    brain, outcome = Brain.adopt(folder or brain_option())
+    remember_brain(brain.root)
+    if as_json:
+        print_json({"brain": str(brain.root), "rev": outcome.rev, "notes": outcome.notes})
+    for line in (outcome.summary, *outcome.notes):
+        say(line)
+    _get_model()
+
+
+@click.command()
+@click.argument("stores", metavar="[STORE]...", nargs=-1)
+def allow(stores: tuple[str, ...]) -> None:
+    """Let the brain use outside files that its settings or links name: all, or those stores'."""
+    opened = Brain(find_brain(brain_option())).allow(*stores)
+    for place in opened:
+        say(f"Allowed {place}")
+    if not opened:
+        say("Nothing to allow")
+
+
+@click.group()
+def model() -> None:
+    """The embedding model, which lets Lucid match by meaning."""
+
+
+@model.command()
+def fetch() -> None:
+    """Download the embedding model (23 MB)."""
+    from lucid.search.model_files import fetch_model
+
+    fetch_model()
+    say("The model is ready.")
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that completes commands, ids and names in a shell."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(context.find_root().command, {}, "lucid", "_LUCID_COMPLETE", f"{shell}_source")

@@ -1,0 +1,167 @@
+"""Gathering what a harness's prompt is built from: the brain, and what fits the task."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lucid.context.redaction import Guard, guarded_text
+from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
+from lucid.prompt.access import readable_facts, readable_skills
+from lucid.prompt.builder import build_prompt
+from lucid.prompt.parts import Prompt, Request
+from lucid.storage.folder import WorkingFiles
+from lucid.storage.metadata import metadata_path, recorded_constraints
+from lucid.storage.skill_catalog import skills_among
+from lucid.storage.toml import unknown
+from lucid.workspace.loader import Workspace
+
+if TYPE_CHECKING:
+    from lucid.search.engine import Finder, SkillHit
+
+_SKILLS_FOR_A_TASK = 2
+_FACTS_FOR_A_TASK = 5
+
+
+class Context:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._guard = Guard(workspace.local)
+        self.project: Path | None = None  # the folder that picked the harness, if one did
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from lucid.search.engine import Finder
+
+        return Finder(self._workspace.root)
+
+    def harness(self, name: str | None) -> Harness:
+        harnesses = self._workspace.settings.harnesses
+        if (harness := harnesses.get(name or "default")) is None:
+            raise unknown("harness", name or "", harnesses)
+        if self.project:
+            from lucid.context.working_folder import for_project
+
+            return for_project(self._workspace, harness, self.project)
+        return harness
+
+    def search(self, text: str, limit: int, harness: str | None = None) -> list[Fact]:
+        """Among all facts, for the person; or among those that a harness may read."""
+        if not harness:
+            snapshot = self._workspace.load()
+            return self._found(text, snapshot, snapshot.facts, limit)
+        snapshot = self.served()
+        facts = readable_facts(snapshot, self.harness(harness), today())
+        return self._found(text, snapshot, facts, limit)
+
+    def served(self) -> Snapshot:
+        """The brain as it may be shown to harnesses, before their own access applies."""
+        return self._guard.guarded(self._workspace.load())[0]
+
+    def _found(
+        self, text: str, snapshot: Snapshot, facts: tuple[Fact, ...], limit: int, asked: bool = True
+    ) -> list[Fact]:
+        private = {name for name, store in snapshot.stores.items() if store.spec.private}
+        return self._finder.facts(text, facts, today(), limit, private, asked) if facts else []
+
+    def match_skills(
+        self, text: str, limit: int, harness: str | None = None, near_misses: bool = False
+    ) -> "list[SkillHit]":
+        skills = self._workspace.skills()
+        if harness:
+            skills = readable_skills(skills, self.harness(harness))
+        live = tuple(skill for skill in skills if not (skill.archived or skill.manual))
+        return self._finder.skills(text, live, limit, near_misses)
+
+    def prompt(
+        self,
+        name: str | Harness | None,
+        task: str = "",
+        snapshot: Snapshot | None = None,
+        asides: bool = False,
+    ) -> Prompt:
+        """Today's prompt, or the one that another snapshot would give."""
+        harness = name if isinstance(name, Harness) else self.harness(name)
+        if harness.layout == "hermes":
+            from lucid.harnesses.hermes.preview import hermes_prompt
+
+            return hermes_prompt(
+                self._workspace, harness, snapshot or self._workspace.load(), asides
+            )
+        skills = self._skills(snapshot)
+        request = Request(snapshot or self._workspace.load(), harness, today(), skills)
+        if harness.layout != "lucid":  # it reads the files itself
+            return build_prompt(request)
+        guarded, hidden = self._guard.guarded(request.snapshot)
+        request = request._replace(snapshot=guarded)
+        if task.strip():
+            request = self.for_task(request, task, readable_skills(skills, harness))
+        built = build_prompt(request)
+        served = (fact_id for section in built.sections for fact_id in section.facts)
+        notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
+        lost = self.lost_constraints(harness, guarded) if snapshot is None else []
+        return built._replace(notes=[*built.notes, *notes, *lost])
+
+    def lost_constraints(self, harness: Harness, snapshot: Snapshot) -> list[str]:
+        """A note, if another program took away a rule and the person has not decided yet."""
+        read, ids = self._workspace.folder.read, breached_ids(snapshot.marks)
+        for name in harness.reads:
+            ids += recorded_constraints(read(metadata_path(name)) or b"")
+        missing = [fact_id for fact_id in ids if fact_id not in snapshot.by_id]
+        if not missing:
+            return []
+        from lucid.workspace.project_versions import left_with_project
+
+        if left_with_project(self._workspace, missing):
+            return []
+        return [
+            "Another program removed a constraint or pinned fact: `lucid dream` offers it back."
+        ]
+
+    def _skills(self, snapshot: Snapshot | None) -> tuple[Skill, ...]:
+        if snapshot is None or isinstance(snapshot.files, WorkingFiles):
+            return self._workspace.skills()
+        return skills_among(snapshot.files)
+
+    def for_task(self, request: Request, task: str, skills: tuple[Skill, ...]) -> Request:
+        """Add the skills and the recalled facts that fit a task."""
+        from lucid.storage.skills import skill_body
+
+        snapshot = request.snapshot
+        hits = self._finder.skills(task, skills, _SKILLS_FOR_A_TASK, asked=False) if skills else []
+        files = ((hit.skill, snapshot.files.get(hit.skill.path)) for hit in hits)
+        recallable = readable_facts(snapshot, request.harness, request.today, always=False)
+        return request._replace(
+            matched=[
+                (skill, skill_body(guarded_text(blob, snapshot.marks)))
+                for skill, blob in files
+                if blob
+            ],
+            recalled=self._found(task, snapshot, recallable, _FACTS_FOR_A_TASK, asked=False),
+        )
+
+
+_CANDIDATES = 8
+_ALWAYS_SHOWN = 3  # of those, however far they are from the task
+
+
+def skill_verdicts(context: Context, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
+    """The best candidates among all skills, those that the harness cannot see included."""
+    loaded = {name for section in prompt.sections for name in section.skills}
+    omitted = {o.subject.name: o.why for o in prompt.left_out if not isinstance(o.subject, Fact)}
+    match = partial(context.match_skills, task, _CANDIDATES, near_misses=True)
+    hits = {hit.name: hit for hit in (*match(), *match(harness=prompt.harness.name))}
+    ranked = sorted(hits.values(), key=lambda hit: (hit.name not in loaded, -hit.score))
+    for hit in (h for at, h in enumerate(ranked) if at < _ALWAYS_SHOWN or h.fits or h.words):
+        words = f"shares {', '.join(hit.words)}" if hit.words else "shares no word"
+        if hit.name in loaded:
+            why = "loaded"
+        elif hit.name in omitted:
+            why = omitted[hit.name]
+        elif prompt.harness.layout != "lucid":  # it chooses for itself
+            why = "a likely pick" if hit.fits else "an unlikely pick"
+        elif hit.fits:
+            why = "others fit better"
+        else:
+            why = "its name and description are too far from the task"
+        yield hit.name, hit.name in loaded, f"{why} (score {hit.score:.2f}; {words})"

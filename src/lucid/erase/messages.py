@@ -1,0 +1,88 @@
+"""What a person is told before an erasure, and after it."""
+
+from collections.abc import Collection, Iterator
+
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.changes.display import shown
+from lucid.erase.stray_copies import owners_files, unknown_copies
+from lucid.erase.target import MARKER, Target
+from lucid.git import discovery, refs
+from lucid.git.network import without_password
+from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.formats.registry import format_of
+from lucid.text.visible import counted
+from lucid.workspace.loader import Workspace
+from lucid.workspace.other_side import repository_of
+
+_LONGEST_QUOTE = 160
+_MOST_WORDINGS = 20
+
+
+def _quoted(text: str) -> str:
+    line = " ".join(shown(text).split())
+    return line[:_LONGEST_QUOTE] + "…" * (len(line) > _LONGEST_QUOTE)
+
+
+def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) -> Iterator[str]:
+    wordings = sorted(target.texts | target.phrases)
+    yield from (f"Erases: {_quoted(text)}" for text in wordings[:_MOST_WORDINGS])
+    if more := len(wordings[_MOST_WORDINGS:]):
+        yield f"Erases {counted(more, 'more wording')}."
+    yield from (f"Erases every version of {path}." for path in sorted(target.paths))
+    change = target.change(workspace.load())
+    for old, new, _ in fact_edits(change):
+        if old and new and old.text == new.text:
+            yield f"The topic of fact {old.id} quotes it, and will read: {_quoted(new.topic)}"
+        elif old and new:
+            yield f"Fact {old.id} quotes it, and will read: {_quoted(new.text)}"
+        elif old:
+            yield f"Removes fact {old.id} from {old.store}."
+    for path, _, left in file_edits(change):
+        if path.startswith(WAITING_FOLDER) and path not in target.paths:
+            yield f"A waiting proposal quotes it, and {'loses that' if left else 'goes'}: {path}"
+    texts = owners_files(workspace)
+    texts |= {path: old.read() for path, old, new in file_edits(change) if old and new}
+    for store in workspace.load().stores.values():
+        if format_of(store.spec).holds_prose and not store.problem and target.phrases:
+            texts |= store.files
+    for path, data in texts.items():
+        if not path.startswith(WAITING_FOLDER) and target.scrubbed_bytes(data) != data:
+            yield f"{path} quotes it, and will have {MARKER} in its place."
+    tips = refs.tips(repository_of(workspace).git).items()
+    names = ", ".join(ref.split("/", 2)[-1] for ref, rev in tips if rev in rewritten)
+    yield (
+        f"Rewrites {counted(len(rewritten), 'commit')}{' on ' * bool(names)}{names}, and empties "
+        "the reflog, so that dropped branches go too."
+    )
+
+
+def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
+    repository, work = repository_of(workspace), workspace.load()
+    for store in work.stores.values():
+        if store.problem:
+            yield f"Not looked into: {store.problem}."
+        for fact in () if store.sealed else store.facts:
+            left = target.left_of(fact, store)
+            if left and target.shares_words_with(left.text):
+                how = "holds the text, encrypted" if store.spec.private else "holds the same words"
+                yield f"Fact {fact.id} of {store.spec.name} {how}, and stays."
+    for path, blob in work.files.items():
+        left_over = target.file(path, blob.read()) or b""
+        if target.shares_words_with(left_over.decode(errors="replace")):
+            yield f"{path} holds the same words, and is left as it is."
+    for file in unknown_copies(workspace, target):
+        yield f"{file} holds the text too, and is left as it is: delete it yourself."
+    upstream = refs.upstream_of(repository.git, repository.branch() or "")
+    for name, address in refs.remotes(repository.git).items():
+        command = "lucid sync" if upstream and upstream[0] == name else f"lucid sync {name}"
+        yield (
+            f"Out of reach: {name} ({without_password(address)}) until `{command} --yes` "
+            "rewrites it, and each other clone until it syncs."
+        )
+    if repository.git.git_dir.name != ".git" and (
+        outer := discovery.outer_repository(workspace.root)
+    ):
+        yield f"Out of reach: the outer repository at {outer.git.work_tree}."
+    if workspace.settings.hermes:
+        yield "Out of reach: Hermes's state.db, sessions/ and logs/, which hold its conversations."
+    yield "Out of reach: backups, exports, and conversations that are still open."

@@ -1,0 +1,127 @@
+"""Learning of an erasure from the history that it left.
+
+An erasure publishes nothing about the text: only a random name, on each commit that it changed.
+A clone that still has those commits as they were sets them side by side, and sees what is gone.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from lucid.erase.target import MARKER, NAME, Target, erased_pieces, is_record
+from lucid.erase.versions import Historian, versions_in
+from lucid.git.objects import Commits, Forge, RawCommit, trailers
+from lucid.model import Store
+from lucid.storage.folder import is_brain_file
+from lucid.storage.formats.registry import format_of
+from lucid.storage.metadata import MARKS_FILE, parse_marks
+from lucid.workspace.loader import Workspace
+from lucid.workspace.other_side import repository_of
+
+
+class Twins(NamedTuple):
+    """The commits that one erasure has not reached."""
+
+    after: Mapping[str, str]  # each, with what that erasure made of it elsewhere
+    behind: Collection[str]  # those and their descendants
+    grafts: Mapping[str, str]  # the ones whose twin has had all of their own erasures too
+
+
+def descendants(commits: Commits, revs: Iterable[str]) -> set[str]:
+    found = set(revs) & commits.keys()
+    for rev, commit in commits.items():
+        if not found.isdisjoint(commit.parents):
+            found.add(rev)
+    return found
+
+
+def find_twins(commits: Commits) -> Twins | None:
+    had: dict[str, frozenset[str]] = {}
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for rev, commit in commits.items():
+        had[rev] = commit.erasures.union(*(had.get(parent, ()) for parent in commit.parents))
+        groups[commit.identity].append(rev)
+    pairs = [
+        (old, new)
+        for group in groups.values()
+        for old in group
+        for new in group
+        if had[new] - had[old] and _is_twin(commits[old], commits[new], len(group))
+    ]
+    if not (missed := {name for old, new in pairs for name in commits[new].erasures - had[old]}):
+        return None
+    after = {old: new for old, new in pairs if min(missed) in had[new] - had[old]}
+    behind = descendants(commits, after)
+    grafts = {old: new for old, new in after.items() if had[old] < had[new] and new not in behind}
+    return Twins(after, behind, grafts)
+
+
+def _is_twin(old: RawCommit, new: RawCommit, alike: int) -> bool:
+    """Plain git gives a commit no nonce, so two made in one second may only look like twins."""
+    if trailers(old.message, "Nonce"):
+        return True
+    was, now = (commit.message.partition("Lucid-Erased: ")[0].strip() for commit in (old, new))
+    return alike == 2 and (was == now or erased_pieces(was, now) is not None)
+
+
+def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: bool) -> Target:
+    """What the erasure took, with the later versions of it that only the commits behind have."""
+    git = repository_of(workspace).git
+    forge, before, after = Forge(git), Historian(workspace), Historian(workspace)
+    gone: set[tuple[str, str]] = set()
+    pieces: set[str] = set()
+    paths: set[str] = set()
+    marks: set[str] = set()
+    survivors: set[str] = set()
+    for old, new in twins.after.items():
+        left = after.stores(new)
+        survivors.update(fact.text for store in left.values() for fact in store.facts)
+        if not commits[new].erasures - commits[old].erasures:
+            continue
+        for name, store in before.stores(old, commits[old].parent).items():
+            if (now := left.get(name)) and now.files != store.files:
+                _compare(store, now, gone, pieces)
+        stores = (store for store in left.values() if not format_of(store.spec).holds_prose)
+        only_facts = {path for store in stores for path in store.files}
+        for path, blob in forge.changed_files(commits[new].tree, commits[old].tree).items():
+            was = repository_of(workspace).at(old).blob(path)
+            if blob is None and is_brain_file(path):
+                paths.add(path)
+            elif was and path == MARKS_FILE:
+                marks |= parse_marks(was.read()).keys() - parse_marks(blob.read() if blob else b"")
+            elif was and blob and not is_record(path) and path not in only_facts:
+                survivors.add(blob.text())
+                pieces.update(erased_pieces(was.text(), blob.text()) or ())
+    behind = {rev: commit for rev, commit in commits.items() if rev in twins.behind}
+    versions = versions_in(before, behind, workspace.load() if live else None)
+    texts = {text for fact_id, text in gone if fact_id not in versions.private}
+    ids = {fact_id for fact_id, _ in gone if fact_id in versions.private}
+
+    def spares(fact_id: str, wordings: set[str]) -> bool:
+        kept = map(Target(frozenset(wordings), frozenset()).scrubbed, versions.texts[fact_id])
+        return fact_id in versions.private or not survivors.isdisjoint(set(kept) - {MARKER})
+
+    # Where a text was cut twice from one place, a piece is certain only if nothing kept holds it.
+    sure = {piece for piece in pieces if not any(piece in text for text in survivors)}
+    target = versions.target(ids, texts | sure, spares, phrases=sure - texts)
+    dropped = {mark for mark in marks if target.renamed.keys().isdisjoint(NAME.findall(mark))}
+    return replace(target, paths=frozenset(paths), marks=target.marks | dropped)
+
+
+def _compare(old: Store, new: Store, gone: set[tuple[str, str]], pieces: set[str]) -> None:
+    if any(store.problem and not store.sealed for store in (old, new)):
+        return
+    if old.spec.private:
+        ids = {fact.id for fact in new.facts}
+        gone.update((fact.id, fact.text) for fact in old.facts if fact.id not in ids)
+        return
+    was, now = ({fact.text for fact in store.facts} for store in (old, new))
+    scrubbed = sorted(now - was)
+    for fact in old.facts:
+        if fact.text not in now:
+            cuts = (cut for text in scrubbed if (cut := erased_pieces(fact.text, text)) is not None)
+            if (cut := min(cuts, key=lambda cut: sum(map(len, cut)), default=None)) is not None:
+                pieces.update(cut)
+            elif not (scrubbed and MARKER in fact.text):  # else two erasures cut it differently
+                gone.add((fact.id, fact.text))

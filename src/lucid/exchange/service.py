@@ -1,0 +1,75 @@
+"""Import and export."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from lucid.exchange import exporter
+from lucid.exchange.exporter import Export
+from lucid.exchange.importer import Import, plan_import
+from lucid.exchange.records import select_user
+from lucid.exchange.skill_folders import files_not_held
+from lucid.exchange.sources import read_source
+from lucid.model import Change, LucidError, Snapshot
+from lucid.storage.disk import describe_failure
+from lucid.storage.settings import find_store
+from lucid.write.plan import Intent
+from lucid.write.writer import Outcome, Writer
+
+Location = str | os.PathLike[str]
+
+
+class Exchange:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def import_from(
+        self,
+        source: Location,
+        store: str | None = None,
+        approve: Callable[[Import], bool] = lambda plan: True,
+        user: str | None = None,
+    ) -> tuple[Import, Outcome]:
+        """Add what the brain lacks of a file or folder, as one commit, if `approve` says so.
+
+        Of a source that holds the memories of several people, `user` names the one to take.
+        """
+        settings = self._workspace.settings
+        chosen = find_store(store, settings.stores) if store else ""
+        try:
+            parcel = read_source(Path(os.path.abspath(os.path.expanduser(source))))
+        except OSError as error:
+            raise LucidError(f"cannot import: {describe_failure(error)}") from None
+        parcel = select_user(parcel, user)
+        seen = self._workspace.load()
+        plan = plan_import(parcel, seen, settings, chosen)
+        if not approve(plan) or not plan.change:
+            return plan, Outcome(summary="Nothing was imported", notes=tuple(parcel.notes))
+
+        def current(snapshot: Snapshot) -> Change:
+            nonlocal plan, seen
+            if any(now.files != seen.stores[n].files for n, now in snapshot.stores.items()):
+                plan, seen = plan_import(parcel, snapshot, settings, chosen), snapshot
+            return plan.change
+
+        outcome = self._writer.write(current, Intent("import", replay=True))
+        return plan, outcome._replace(notes=(*outcome.notes, *parcel.notes))
+
+    def export_facts(self, stores: Iterable[str] = (), file: Location | None = None) -> Export:
+        """JSON lines of the named stores, or else of all but the private ones."""
+        names = {find_store(name, self._workspace.settings.stores) for name in stores}
+        export = exporter.export_facts(self._workspace.load(), names)
+        if file is not None:
+            exporter.write_export(Path(file).expanduser(), export)
+        return export
+
+    def export_skills(self, folder: Location, overwrite: bool = False) -> Export:
+        """Each skill that is in use as `folder/NAME/SKILL.md`, with its support files."""
+        target = Path(folder).expanduser().resolve()
+        if target.is_relative_to((self._workspace.root / "skills").resolve()):
+            raise LucidError(f"{folder} is where the brain keeps its skills: name another folder")
+        snapshot, skills = self._workspace.load(), self._workspace.skills()
+        export = exporter.export_skills(snapshot, skills, target, overwrite)
+        live = [s.path for s in skills if not s.archived and s.path in snapshot.files]
+        behind = files_not_held(self._workspace.root, live, set(snapshot.files))
+        return export._replace(left_out=[*export.left_out, *behind])

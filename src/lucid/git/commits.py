@@ -1,0 +1,111 @@
+"""Commits as Lucid writes and reads them. A message never holds a fact's text."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from typing import NamedTuple
+
+from lucid.git.runner import Git
+from lucid.model import Blob, today
+
+ACTION_TRAILER = "Lucid-Action: "
+_FORMAT = "--format=%H%x1f%P%x1f%an%x1f%aI%x1f%B"
+
+
+class Commit(NamedTuple):
+    summary: str
+    author: str
+    action: str = ""  # empty for a commit that Lucid did not make
+    facts: tuple[str, ...] = ()
+    session: str = ""
+    reverts: str = ""
+    final: bool = False  # it touched a credential, which git never held: it cannot be undone
+    date: str = ""  # with the time and its offset
+    rev: str = ""
+    parents: tuple[str, ...] = ()
+    clone: str = ""  # The clone that made it, if that is known.
+
+    @property
+    def parent(self) -> str:
+        """The first; "" for a root."""
+        return self.parents[0] if self.parents else ""
+
+
+def read_log(git: Git, *arguments: str) -> list[Commit]:
+    output = git.run("log", "-z", _FORMAT, *arguments).decode(errors="replace")
+    return [_parsed(*record.split("\x1f", 4)) for record in output.split("\0") if record]
+
+
+def _parsed(rev: str, parents: str, author: str, when: str, message: str) -> Commit:
+    trailers = dict(re.findall(r"^Lucid-(\w+): (.*)$", message, re.MULTILINE))
+    return Commit(
+        summary=message.partition("\n")[0],
+        author=author,
+        action=trailers.get("Action", ""),
+        facts=tuple(trailers.get("Facts", "").split()),
+        session=trailers.get("Session", ""),
+        reverts=trailers.get("Reverts", ""),
+        final="Final" in trailers,
+        date=when,
+        rev=rev,
+        parents=tuple(parents.split()),
+        clone=trailers.get("Clone", ""),
+    )
+
+
+def _line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f<>\ud800-\udfff]", " ", text).split())
+
+
+def _message(commit: Commit) -> str:
+    trailers = {
+        "Action": commit.action,
+        "Facts": " ".join(commit.facts),
+        "Session": commit.session,
+        "Reverts": commit.reverts,
+        "Final": "yes" if commit.final else "",
+        "Clone": commit.clone,
+        "Nonce": os.urandom(6).hex(),  # names the commit across an erasure, which changes its id
+    }
+    lines = "".join(f"Lucid-{key}: {_line(value)}\n" for key, value in trailers.items() if value)
+    return f"{_line(commit.summary)}\n\n{lines}".rstrip() + "\n"
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(content), content)
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%b"' % re.sub(rb'["\\\n]', lambda m: b"\\%03o" % m[0][0], os.fsencode(path))
+
+
+def file_mode(blob: Blob) -> bytes:
+    return b"100755" if blob.executable else b"100644"
+
+
+def commit_stream(
+    branch: str, email: str, commits: Iterable[tuple[Commit, Mapping[str, Blob | None]]]
+) -> bytes:
+    """Input for `git fast-import`. A commit that names no parent follows the one before it."""
+    parts = []
+    for commit, files in commits:
+        now = datetime.combine(date.fromisoformat(today()), datetime.now().time()).astimezone()
+        when = datetime.fromisoformat(commit.date) if commit.date else now
+        who = (
+            f"{_line(commit.author) or 'unknown'} <{_line(email)}> {when.timestamp():.0f} {when:%z}"
+        )
+        parts.append(os.fsencode(f"commit refs/heads/{branch}\nauthor {who}\ncommitter {who}\n"))
+        parts.append(_data(_message(commit).encode()))
+        for index, parent in enumerate(commit.parents):
+            if parent:
+                parts.append(f"{'merge' if index else 'from'} {parent}\n".encode())
+        for path, blob in files.items():
+            if blob is None:
+                parts.append(b"D %b\n" % _quoted(path))
+            else:
+                parts += [
+                    b"M %b inline %b\n" % (file_mode(blob), _quoted(path)),
+                    _data(blob.read()),
+                ]
+    return b"".join(parts)

@@ -1,0 +1,114 @@
+"""Branches, remotes and ancestry: what git knows without the network."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lucid.git.runner import Git, GitError
+from lucid.model import LucidError
+
+BRANCHES = "refs/heads/"
+MAIN_BRANCHES = ("main", "master")
+REMOTE_TAGS = "refs/remote-tags/"  # a remote's tags stay apart from this machine's
+
+
+def tips(git: Git, *prefixes: str) -> dict[str, str]:
+    """The object that each ref names. One that only names another ref is left out."""
+    listing = git.text("for-each-ref", "--format=%(objectname) %(refname) %(symref)", *prefixes)
+    rows = (line.rstrip(" ").split(" ") for line in listing.split("\n"))
+    return {row[1]: row[0] for row in rows if len(row) == 2}
+
+
+def branch_tips(git: Git) -> dict[str, str]:
+    return {ref.removeprefix(BRANCHES): rev for ref, rev in tips(git, BRANCHES).items()}
+
+
+def create_branch(git: Git, name: str, rev: str) -> None:
+    refusal = LucidError(f"{name[:80]!r} cannot be a branch's name: try letters, digits, - and /")
+    if name in ("HEAD", "@") or name.startswith("-") or not name.isprintable():
+        raise refusal
+    try:
+        git.run("check-ref-format", BRANCHES + name)
+    except GitError:
+        raise refusal from None
+    git.run("update-ref", BRANCHES + name, rev, "")
+
+
+def delete_branch(git: Git, name: str) -> None:
+    git.run("branch", "--quiet", "-D", "--", name)
+
+
+def merge_base(git: Git, one: str, other: str) -> str:
+    """The last commit that two histories share; "" if they share none."""
+    with suppress(GitError):
+        return git.text("merge-base", one, other)
+    return ""
+
+
+def ahead_and_behind(git: Git, one: str, other: str) -> tuple[int, int]:
+    ahead, behind = git.text("rev-list", "--count", "--left-right", f"{one}...{other}").split()
+    return int(ahead), int(behind)
+
+
+def changed_paths(git: Git, old: str, new: str) -> list[str]:
+    """With no `old`, every path of `new`."""
+    command, revs = ("diff-tree", (old, new)) if old else ("ls-tree", (new,))
+    return os.fsdecode(git.run(command, "-r", "-z", "--name-only", *revs)).split("\0")[:-1]
+
+
+def new_blobs(git: Git, rev: str, known: list[str]) -> list[tuple[str, str]]:
+    """The id and a path of each file's version that `rev` reaches and `known` do not."""
+    options = ("--objects", "--filter=object:type=blob", "--filter-provided-objects")
+    listing = git.text("rev-list", *options, rev, "--not", *known)
+    return [(line[:40], line[41:]) for line in listing.split("\n") if line[41:]]
+
+
+def messages(git: Git, rev: str, known: list[str]) -> list[tuple[str, str]]:
+    """Each commit that `rev` reaches and `known` do not, with its message less Lucid's trailers."""
+    log = git.text("log", "-z", "--format=%H%B", rev, "--not", *known, "--")
+    return [(row[:40], re.sub("(?m)^Lucid-.*", "", row[40:])) for row in log.split("\0") if row]
+
+
+def _settings(git: Git) -> dict[str, str]:
+    rows = (row.partition("\n") for row in git.text("config", "--list", "-z").split("\0"))
+    return {key: value for key, _, value in rows}
+
+
+def remotes(git: Git) -> dict[str, str]:
+    """Each remote's address."""
+    urls = ((re.fullmatch(r"remote\.(.+)\.url", key), url) for key, url in _settings(git).items())
+    return {found[1]: url for found, url in urls if found}
+
+
+def add_remote(git: Git, name: str, address: str) -> None:
+    git.run("remote", "add", "--", name, address)
+
+
+def remove_remote(git: Git, name: str) -> None:
+    """A branch that synced with it is left with no upstream."""
+    git.run("remote", "remove", name)
+    for ref in tips(git, f"{REMOTE_TAGS}{name}/"):
+        git.run("update-ref", "-d", ref)
+
+
+def upstream_of(git: Git, branch: str) -> tuple[str, str] | None:
+    """The remote that a branch syncs with, and its name there."""
+    settings = _settings(git)
+    remote, ref = (settings.get(f"branch.{branch}.{key}", "") for key in ("remote", "merge"))
+    return (remote, ref.removeprefix(BRANCHES)) if ref and remote not in ("", ".") else None
+
+
+def set_upstream(git: Git, branch: str, remote: str, name: str) -> None:
+    git.run("config", f"branch.{branch}.remote", remote)
+    git.run("config", f"branch.{branch}.merge", BRANCHES + name)
+
+
+def merge_lines(git: Git, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Both sides' changes to a text. Where they meet, the lines of both, and never a marker."""
+    with TemporaryDirectory(dir=git.git_dir) as folder:
+        files = [Path(folder, name) for name in ("ours", "base", "theirs")]
+        for file, content in zip(files, (ours, base, theirs), strict=True):
+            file.write_bytes(content)
+        return git.run("merge-file", "--stdout", "--union", *map(str, files))

@@ -1,0 +1,102 @@
+"""Lucid's hooks and MCP server in Claude Code's settings. Every other byte stays as it is."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from lucid.harnesses.config_edit import Key, inserted, removed
+from lucid.model import LucidError
+
+_SERVER = "lucid"
+
+
+def servers_file() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~").expanduser() / ".claude.json"
+
+
+def with_hooks(text: str, path: Path, hooks: Mapping[str, Mapping[str, Any]]) -> str:
+    """The settings with these, by event, as Lucid's only hooks."""
+    present = list(_own_hooks(_table(text, path, "hooks")))
+    wanted = sorted((event, hook["command"]) for event, hook in hooks.items())
+    if sorted((str(place[1]), command) for place, command in present) == wanted:
+        return text
+    for place, _ in reversed(present):
+        text = _pruned(text, place)
+    for event, hook in hooks.items():
+        text, group = _with_table(text, "hooks"), {"hooks": [hook]}
+        if (groups := _table(text, path, "hooks").get(event)) is None:
+            text = inserted(text, ["hooks"], event, [group])
+        elif isinstance(groups, list):
+            text = inserted(text, ["hooks", event], None, group)
+        else:
+            raise LucidError(f"hooks.{event} in {path} is not a list")
+    return text
+
+
+def with_server(text: str, path: Path, server: Mapping[str, Any] | None) -> str:
+    """The file with Lucid's server set, or removed for None. Settings added to it stay."""
+    servers = _table(text, path, "mcpServers")
+    old = servers.get(_SERVER)
+    kept = old if isinstance(old, dict) and "command" in old else {}
+    if (new := server and {**kept, **server}) == old:
+        return text
+    if _SERVER in servers:
+        text = _pruned(text, ["mcpServers", _SERVER])
+    return inserted(_with_table(text, "mcpServers"), ["mcpServers"], _SERVER, new) if new else text
+
+
+def _table(text: str, path: Path, key: str) -> dict[str, Any]:
+    try:
+        document = json.loads((text.strip() and text) or "{}")
+    except ValueError as error:
+        raise LucidError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise LucidError(f"{path} is not a JSON object")
+    if not isinstance(table := document.get(key, {}), dict):
+        raise LucidError(f"{key} in {path} is not a JSON object")
+    return table
+
+
+def _with_table(text: str, key: str) -> str:
+    text = text if text.strip() else "{}\n"
+    return text if key in json.loads(text) else inserted(text, [], key, {})
+
+
+def _own_hooks(events: Mapping[str, Any]) -> Iterator[tuple[list[Key], str]]:
+    for event, groups in events.items():
+        for group_at, group in enumerate(groups if isinstance(groups, list) else ()):
+            match group:
+                case {"hooks": list(hooks)}:
+                    for at, hook in enumerate(hooks):
+                        if isinstance(hook, dict) and _runs_lucid(str(hook.get("command"))):
+                            yield ["hooks", event, group_at, "hooks", at], hook["command"]
+
+
+def _runs_lucid(command: str) -> bool:
+    """Whether it is `lucid hook` alone. A command that does more is the user's own."""
+    with suppress(ValueError):
+        match shlex.split(command):
+            case [_, "-P", "-m", "lucid", *rest] | [_, "-m", "lucid", *rest]:
+                pass
+            case [program, *rest] if os.path.basename(program) == "lucid":
+                pass
+            case _:
+                return False
+        return "hook" in rest and not {"&&", "||", "|", ";"} & set(rest)
+    return False
+
+
+def _pruned(text: str, place: list[Key]) -> str:
+    """Without the value at `place`, and without whatever held only that."""
+    values = [json.loads(text)]
+    for key in place[:-1]:
+        values.append(values[-1][key])
+    depth = len(place)
+    # A hook group whose list is empty has no use for its matcher either.
+    while depth > 1 and (len(values[depth - 1]) == 1 or place[depth - 1] == "hooks"):
+        depth -= 1
+    return removed(text, place[:depth])

@@ -1,0 +1,51 @@
+"""What OpenClaw gets of USER.md and MEMORY.md: past a cap, only a file's start and its end."""
+
+from lucid.harnesses.openclaw.workspace_files import FILE_CAPS, utf16_size
+from lucid.prompt import loaded_files
+from lucid.prompt.parts import Omission, Prompt, Request, Section
+from lucid.storage.settings import file_name
+
+_LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file
+
+
+def lay_out(request: Request) -> Prompt:
+    markdown = [s for s in loaded_files.readable_stores(request) if s.spec.format == "markdown"]
+    by_name = {file_name(store.spec): store for store in reversed(markdown)}
+    loaded = [by_name[name] for name in FILE_CAPS if name in by_name]
+    sections, notes, room = [], [], request.harness.limits[""]
+    left_out: list[Omission] = []
+    for store in loaded:
+        name, text = file_name(store.spec), loaded_files.content_of(store).rstrip()
+        size, cap = utf16_size(text), min(request.harness.limits.get(name, FILE_CAPS[name]), room)
+        if size > cap or room < _LEAST_ROOM:
+            head, marker, tail = _shortened(text, name, cap)
+            why = f"OpenClaw has room for {cap:,} of the {size:,} characters of {name}"
+            left_out += loaded_files.cut_from(store, len(head), len(text) - len(tail), why)
+            notes += [f"{why}, and drops the middle."] if text else []
+            text = head + marker + tail
+        room -= utf16_size(text)
+        if text:
+            ids = loaded_files.shown_ids(store, left_out)
+            sections.append(Section(store.spec.name, f"## {name}\n\n{text}", cap, size, ids))
+    if instructions := by_name.get("AGENTS.md"):
+        loaded.append(instructions)
+        notes.append("OpenClaw also loads AGENTS.md, which is not shown here.")
+    left_out += loaded_files.not_loaded(request, loaded, "OpenClaw")
+    notes += loaded_files.expired_notes(request, loaded, "OpenClaw")
+    return Prompt(request.harness, sections, left_out, notes)
+
+
+def _shortened(text: str, name: str, cap: int) -> tuple[str, str, str]:
+    """The start, the marker and the end. The marker quotes their sizes, which depend on its own."""
+    units = text.encode("utf-16-le")
+    for room in range(cap, 0, -1):
+        head, tail = room * 3 // 4, room // 4
+        marker = (
+            f"\n\n[...truncated, read {name} for full content...]\n"
+            f"…(truncated {name}: kept {head}+{tail} chars of {len(units) // 2})…\n\n"
+        )
+        if room + len(marker) <= cap:
+            ends = (units[: 2 * head], units[len(units) - 2 * tail :])
+            start, end = (part.decode("utf-16-le", "ignore") for part in ends)
+            return start, marker, end
+    return "", "", ""

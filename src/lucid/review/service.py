@@ -1,0 +1,229 @@
+"""Review: gathering the evidence for a dream, and carrying out what the person decides."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+from lucid.changes.apply import apply
+from lucid.changes.diff import fact_edits
+from lucid.harnesses.hermes.home_folder import scheduled_jobs
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    Proposal,
+    Snapshot,
+    breach_mark,
+    breached_ids,
+    today,
+)
+from lucid.review.gate import Gate
+from lucid.review.pending_writes import decide, hermes_proposals, is_from_hermes
+from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
+from lucid.services.fact_history import FactHistory
+from lucid.storage.lookup import by_prefix
+from lucid.storage.scan_cache import suspect_files
+from lucid.write.external_edits import Outside, look_outside
+from lucid.write.metadata import version_of
+from lucid.write.plan import Intent
+from lucid.write.validation import ConflictError, check_text, clean_text
+from lucid.write.writer import Outcome, Writer
+
+
+class Review:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def dream(
+        self, progress: Callable[[str, float], None] = lambda *_: None, target: int | None = None
+    ) -> list[Proposal]:
+        """Return every open proposal.
+
+        `progress` is told each stage and share, and may raise to cancel. With `target`, a
+        percentage, room is made in every store that is fuller than that.
+        """
+        from lucid.dreaming.dream import dream
+        from lucid.dreaming.evidence import Evidence
+        from lucid.search.usage import Usage
+
+        workspace = self._workspace
+        seen, usage = look_outside(workspace, ()), Usage(workspace.root)
+        evidence = Evidence(
+            seen.work,
+            workspace.settings,
+            today(),
+            skills=workspace.skills(),
+            skill_usage=usage.skills(),
+            scheduled=scheduled_jobs(workspace.root),
+            referenced=usage.referenced(),
+            tracked_since=usage.tracked_since(),
+            breaches=self.breaches(seen),
+            suspect_files=suspect_files(seen.work.files, workspace.local),
+            target=target,
+            progress=progress,
+        )
+        waiting = self._stored()
+        stored = set(map(_subject, waiting))
+        dreamt = [p for p in dream(evidence) if not p.entries or _subject(p) not in stored]
+        breached = {fact.id for fact in evidence.breaches}
+        urgent = [p for p in dreamt if p.kind == "constraint" and _is_about(p, breached)]
+        ordered = [*urgent, *waiting, *(p for p in dreamt if p not in urgent)]
+        return list(map(self._gate(seen.work).submit, ordered))
+
+    def waiting(self) -> list[Proposal]:
+        """The proposals that are stored, and so need no dream."""
+        return list(map(self._gate(self._workspace.load()).submit, self._stored()))
+
+    def _stored(self) -> list[Proposal]:
+        return [*waiting_proposals(self._workspace), *hermes_proposals(self._workspace)]
+
+    def _gate(self, snapshot: Snapshot) -> Gate:
+        return Gate(snapshot, self._workspace.settings, today())
+
+    def breaches(self, seen: Outside | None = None) -> list[Fact]:
+        """The protected facts that someone else changed or removed, as they were."""
+        seen = seen or look_outside(self._workspace, ())
+        found = []
+        for fact_id in breached_ids(seen.work.marks):
+            now, version = seen.work.by_id.get(fact_id), seen.work.marks[breach_mark(fact_id)]
+            if now is None or version_of(now) != version:
+                versions = self._versions(fact_id, seen.committed)
+                found.append(next((was for was in versions if version_of(was) == version), None))
+        return [fact for fact in found if fact]
+
+    def _versions(self, fact_id: str, committed: Snapshot) -> Iterator[Fact]:
+        """Newest first. The log is read only if the last commit's will not do."""
+        if last := committed.by_id.get(fact_id):
+            yield last
+        if repository := self._workspace.repository:
+            yield from FactHistory(self._workspace, repository).earlier_versions(fact_id)
+
+    def find(self, proposal_id: str, target: int | None = None) -> Proposal:
+        waiting = {proposal.id: proposal for proposal in self.waiting()}
+        proposals = (
+            waiting if proposal_id in waiting else {p.id: p for p in self.dream(target=target)}
+        )
+        try:
+            return by_prefix(proposal_id, proposals, "open proposal")
+        except LucidError as error:
+            raise LucidError(f"{error} (one lapses when its facts change)") from None
+
+    def accept(
+        self,
+        proposal: Proposal,
+        choice: int | None = None,
+        text: str | None = None,
+        only: Collection[str] | None = None,
+        confirmed: bool = False,
+    ) -> Outcome:
+        """Take a choice, counted from 0. See `chosen_change` for `text` and `only`.
+
+        With no choice, take the suggested one, if the gate still finds it safe. An agent's waiting
+        write that offers nothing else is taken as it was asked.
+        """
+        is_plain_request = proposal.kind == "write" and len(proposal.choices) == 1
+        if choice is None and is_plain_request and proposal.choices[0].change:
+            choice = 0
+        change = chosen_change(proposal, choice, text, only)
+
+        def plan(work: Snapshot) -> Change:
+            if conflicts := apply(work, _expecting(proposal, change, only))[1]:
+                raise ConflictError(conflicts)
+            if choice is None and self._gate(work).submit(proposal).suggested != proposal.suggested:
+                raise _needs_a_choice(proposal)
+            return change
+
+        intent = Intent(
+            f"accept {proposal.kind}", overfill=_may_overfill(proposal), confirmed=confirmed
+        )
+        if is_from_hermes(proposal):
+            return decide(self._writer, proposal, plan, intent)
+        return self._writer.write(plan, intent)
+
+    def reject(self, proposal: Proposal) -> Outcome:
+        intent = Intent(f"reject {proposal.kind}")
+        if is_from_hermes(proposal):
+            return decide(self._writer, proposal, None, intent)
+        return self._writer.write(proposal.rejection, intent)
+
+
+def _subject(proposal: Proposal) -> tuple[str, frozenset[str]]:
+    """Return what a proposal is about. One pair of facts is one question, whatever its kind."""
+    kind = "pair" if proposal.kind in ABOUT_PAIRS else proposal.kind
+    return kind, frozenset(fact.id for fact in proposal.entries)
+
+
+def _is_about(proposal: Proposal, ids: Collection[str]) -> bool:
+    edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
+    return any(edit.fact.id in ids for edit in edits)
+
+
+def _may_overfill(proposal: Proposal) -> bool:
+    """A repair keeps what is there, and restoring a rule is a revert."""
+    return proposal.kind in ("repair", "constraint")
+
+
+def _expecting(proposal: Proposal, change: Change, only: Collection[str] | None) -> Change:
+    """Each fact that the proposal rests on must still be there, as it was."""
+    restored = {edit.fact.id for edit in fact_edits(change) if edit.before is None}
+    return tuple(
+        FactEdit(fact, fact)
+        for fact in proposal.entries
+        if fact.id and fact.id not in restored and (only is None or fact.id in only)
+    )
+
+
+def _needs_a_choice(proposal: Proposal) -> LucidError:
+    listed = "; ".join(f"{n} {choice.label}" for n, choice in enumerate(proposal.choices, 1))
+    return LucidError(f"this proposal needs one of its choices: {listed or 'it has none'}")
+
+
+def _choice(proposal: Proposal, choice: int | None) -> Change:
+    index = proposal.suggested if choice is None else choice
+    if index is None or not 0 <= index < len(proposal.choices):
+        raise _needs_a_choice(proposal)
+    return proposal.choices[index].change
+
+
+def editable_fact(proposal: Proposal, choice: int | None = None) -> Fact | None:
+    """The fact, as the choice leaves it, that a person may reword before accepting.
+
+    For a contradiction it is the side that is kept, which is where the truth gets written.
+    """
+    edits = fact_edits(_choice(proposal, choice))
+    touched = {edit.fact.id for edit in edits if not edit.after or _rewords(edit)}
+    after = {edit.fact.id: edit.after for edit in edits}
+    kept = [after.get(fact.id) or fact for fact in proposal.entries if fact.id not in touched]
+    reworded = [edit.fact for edit in edits if _rewords(edit)]
+    if proposal.separable and len(proposal.entries) > 1:
+        return None
+    candidates = kept + reworded if proposal.kind == "contradiction" else reworded + kept
+    return candidates[0] if candidates else None
+
+
+def _rewords(edit: FactEdit) -> bool:
+    return edit.after is not None and (edit.before is None or edit.before.text != edit.after.text)
+
+
+def chosen_change(
+    proposal: Proposal,
+    choice: int | None = None,
+    text: str | None = None,
+    only: Collection[str] | None = None,
+) -> Change:
+    """A choice's change, with `text` for its editable fact, and for the entries in `only`."""
+    change = _choice(proposal, choice)
+    if only is not None:
+        if not proposal.separable:
+            raise LucidError("this proposal can only be taken whole")
+        off = {fact.id for fact in proposal.entries} - set(only)
+        change = tuple(op for op in change if not (isinstance(op, FactEdit) and op.fact.id in off))
+    if text is None:
+        return change
+    if (fact := editable_fact(proposal, choice)) is None:
+        raise LucidError("this choice leaves no one fact to edit")
+    check_text(text := clean_text(text))
+    edits = [edit for edit in fact_edits(change) if edit.after == fact]
+    edit = edits[0] if edits else FactEdit(fact, fact)
+    edited = edit._replace(after=replace(fact, text=text))
+    return tuple(edited if op is edit else op for op in change) if edits else (*change, edited)

@@ -1,0 +1,172 @@
+"""Finds the skills and the facts that fit a query. Importing it is cheap."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable, Collection, Container, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from lucid.model import Fact, Skill
+from lucid.search import thresholds
+from lucid.search.embedder import Embedder, load_embedder
+from lucid.search.fact_search import FactSearch, apply_filters, apply_meant_filters
+from lucid.search.query import ends_of, searched_text
+from lucid.search.temporal import newest_first, subject_of
+from lucid.search.terms import is_telling, split_humps
+from lucid.search.usage import Usage
+from lucid.storage.local import Local
+
+if TYPE_CHECKING:
+    from lucid.search.ranking import Ranker, Ranking
+    from lucid.search.vector_cache import Vectors
+    from lucid.search.vector_index import MeaningIndex
+    from lucid.search.word_index import Lexicon
+
+VECTORS = "vectors"  # the cache's folder in .lucid/local/
+
+_KEPT_INDEXES = 8  # each harness sees its own facts and skills
+_SPARE_TEXTS = 20_000
+_TIES_BEYOND_THE_LIMIT = 5
+_USAGE_BONUS = 0.002  # at most: enough to break a tie, and no more
+_MAX_QUERY_CHARS = 4000
+
+
+class SkillHit(NamedTuple):
+    name: str
+    score: float
+    skill: Skill
+    words: tuple[str, ...]  # those of the query that matched
+    fits: bool  # well enough for a prompt to load it unasked
+
+
+class Finder:
+    """Keeps its indexes between calls. Threads may share it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._guard = threading.Lock()
+        self._rankers: list[tuple[object, Ranker]] = []
+        self._lexicon: Lexicon | None = None
+        self._embedder: Embedder | None = None
+        self._private_vectors: dict[str, Vectors] = {}
+
+    def skills(
+        self,
+        query: str,
+        skills: Sequence[Skill],
+        limit: int = 3,
+        near_misses: bool = False,
+        asked: bool = True,
+    ) -> list[SkillHit]:
+        """The skills that fit a task, best first. For someone who `asked`, a looser fit will do;
+        with `near_misses`, any likeness at all."""
+        query = ends_of(query, _MAX_QUERY_CHARS)
+        name = query.strip().casefold()
+        named = [index for index, skill in enumerate(skills) if skill.name.casefold() == name]
+        if not skills or not (named or is_telling(query)):
+            return []
+
+        def build() -> Ranker:
+            from lucid.search.vector_index import SubjectIndex
+
+            summaries = [_summary(skill) for skill in skills]
+            texts = [f"{s.name} {summary}" for s, summary in zip(skills, summaries, strict=True)]
+            return self._build(texts, SubjectIndex, summaries)
+
+        with self._guard:
+            ranker = self._ranker(tuple(skills), build)
+            ranking = ranker.rank(query, thresholds.for_skills(False, len(skills)))
+            ranking.scores[named] += 1
+            ranking.fits[named] = True
+            listed = ranking.fits
+            if near_misses:
+                listed = listed | (ranking.scores > 0)
+            elif asked:
+                listed = listed | ranker.rank(query, thresholds.for_skills(True, len(skills))).fits
+        self._break_ties(ranking, ranking.best(listed, limit + _TIES_BEYOND_THE_LIMIT), skills)
+        return [
+            SkillHit(
+                skills[index].name,
+                round(float(ranking.scores[index]), 4),
+                skills[index],
+                ranking.words(index),
+                bool(ranking.fits[index]),
+            )
+            for index in ranking.best(listed, limit)
+        ]
+
+    def _break_ties(self, ranking: Ranking, leading: list[int], skills: Sequence[Skill]) -> None:
+        scores = ranking.scores
+        if any(scores[a] - scores[b] < _USAGE_BONUS for a, b in pairwise(leading)):
+            usage = Usage(self._root).skills(skills[index].name for index in leading)
+            for index in leading:
+                scores[index] += _USAGE_BONUS * (1 - 1 / (1 + usage[skills[index].name].uses))
+
+    def facts(
+        self,
+        query: str,
+        facts: Sequence[Fact],
+        today: str,
+        limit: int = 10,
+        private: Container[str] = (),
+        asked: bool = True,
+    ) -> list[Fact]:
+        """The facts that fit, best first. Filters alone give the newest first."""
+        read = apply_filters if asked else apply_meant_filters
+        text, among = read(ends_of(query, _MAX_QUERY_CHARS), facts, today)
+        if not facts or limit <= 0 or among == []:
+            return []
+        if not text.strip():
+            return [facts[index] for index in newest_first(among or (), facts)[:limit]]
+
+        def build() -> Ranker:
+            from lucid.search.vector_index import MeaningIndex
+
+            hidden = {subject_of(fact) for fact in facts if fact.store in private}
+            texts = [searched_text(fact) for fact in facts]
+            return self._build(texts, MeaningIndex, list(map(subject_of, facts)), hidden)
+
+        with self._guard:
+            # Facts are equal whatever their context, which is searched too.
+            ranker = self._ranker((tuple(facts), [fact.context for fact in facts]), build)
+            found = FactSearch(facts, among, ranker, limit, asked).find(text, today)
+        return [facts[index] for index in found]
+
+    def _ranker(self, items: object, build: Callable[[], Ranker]) -> Ranker:
+        for known, ranker in self._rankers:
+            if known is items or known == items:
+                return ranker
+        self._rankers.insert(0, (items, build()))
+        held = 0
+        for count, (_, ranker) in enumerate(self._rankers[1:], 1):
+            if count >= _KEPT_INDEXES or (held := held + len(ranker)) > _SPARE_TEXTS:
+                del self._rankers[count:]
+                break
+        return self._rankers[0][1]
+
+    def _build(
+        self,
+        texts: list[str],
+        index: type[MeaningIndex],
+        meant: list[str],
+        private: Collection[str] = (),
+    ) -> Ranker:
+        from lucid.search.ranking import Ranker
+        from lucid.search.word_index import Lexicon
+
+        in_use = len(texts) + sum(len(ranker) for _, ranker in self._rankers)
+        if self._lexicon is None or len(self._lexicon.texts) > in_use + _SPARE_TEXTS:
+            self._lexicon = Lexicon()
+        self._embedder = self._embedder or load_embedder(Local(self._root).path(VECTORS))
+        if self._embedder is None:
+            return Ranker(texts, self._lexicon, None)
+        meaning = index(meant, private, self._embedder, self._private_vectors)
+        return Ranker(texts, self._lexicon, meaning)
+
+
+def _summary(skill: Skill) -> str:
+    name = re.sub("[-_]", " ", split_humps(skill.name))
+    return f"{name}: {skill.description} {', '.join(skill.tags)}".strip()

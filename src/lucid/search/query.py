@@ -1,0 +1,65 @@
+"""A query's `key:value` filters, and the part of a long one that is read."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lucid.model import Fact, LucidError
+from lucid.search.periods import Period, find_period
+from lucid.search.terms import plain
+
+FIELDS = ("topic", "kind", "source", "store")
+DATE_KEYS = ("since", "until", "on")
+
+_FILTER = re.compile(r'(?<!\S)([A-Za-z]{2,6}):(?:"([^"]*)"?|(\S*))')
+_MEANT_AS_DATE = re.compile(r"\d{4}-\d.*|\d+/\d+/\d+")
+
+
+class Query(NamedTuple):
+    text: str
+    filters: dict[str, tuple[str, ...]]  # a fact must have one of each key's values
+
+
+def ends_of(query: str, limit: int) -> str:
+    """What is wanted comes before or after what was pasted."""
+    return query if len(query) <= limit else f"{query[: limit // 2]} {query[-limit // 2 :]}"
+
+
+def split_filters(query: str, keys: Collection[str]) -> Query:
+    """A key with no value yet is dropped. Any other word with a colon stays text."""
+    filters: dict[str, tuple[str, ...]] = {}
+
+    def take(found: re.Match[str]) -> str:
+        key, value = found[1].lower(), found[2] or found[3]
+        if key not in keys:
+            return found[0]
+        if value:
+            filters[key] = (*filters.get(key, ()), plain(value))
+        return ""
+
+    return Query(_FILTER.sub(take, query).strip(), filters)
+
+
+def split_dates(query: str, today: str) -> tuple[str, Period | None]:
+    """The query without its date filters, and the days that they leave."""
+    text, filters = split_filters(query, DATE_KEYS)
+    period = None
+    for key, values in filters.items():
+        for value in values:
+            if mention := find_period(value, today):
+                first, last = period or Period()
+                period = Period(
+                    first if key == "until" else max(first, mention.period.first),
+                    last if key == "since" else min(last, mention.period.last),
+                )
+            elif _MEANT_AS_DATE.fullmatch(value):
+                raise LucidError(f"{key}:{value} is not a date: write it like {key}:{today}")
+            else:  # a task may hold such words by chance, as in `on:push`
+                text += f" {value}"
+    return text, period
+
+
+def searched_text(fact: Fact) -> str:
+    """Return all the words by which a fact is found: its own, its topic's and its context's."""
+    context = (label for label in fact.context if label != fact.topic)
+    return "\n".join((fact.text, fact.topic, *context))

@@ -1,0 +1,47 @@
+"""`lucid allow`: letting a brain reach the outside files that its settings and links name."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from lucid.changes.diff import fact_edits
+from lucid.git import discovery
+from lucid.model import StoreSpec
+from lucid.services.history import Timeline
+from lucid.storage.folder import SETTINGS_FILE
+from lucid.storage.permissions import Permissions, link_place, outside_place, outward_links
+from lucid.storage.settings import find_store, parse_settings
+from lucid.workspace import provenance
+from lucid.workspace.loader import Workspace
+from lucid.write.writer import Writer
+
+
+def _requests(root: Path, stores: Mapping[str, StoreSpec]) -> dict[str, str]:
+    """Return the outside places that are closed, each with its store's name or "" for a link."""
+    links = outward_links(root, stores.values())
+    links = provenance.arrived_links(root, stores.values(), links)
+    if repository := discovery.find_repository(root, stores.values()):
+        links += provenance.arrived_skill_links(root, repository)
+    known = Permissions(root).read() or {}
+    found = {link_place(root, link): "" for link in links}
+    found |= {outside_place(root, spec) or "": name for name, spec in stores.items()}
+    return {place: name for place, name in found.items() if place and not known.get(place)}
+
+
+def allow(root: Path, names: Collection[str]) -> list[str]:
+    """Open the places of the named stores, or all places, and return them.
+
+    Facts that the brain has for a store, and that its file lacks, are added to the file. Otherwise
+    the next sync would take the other machines' facts for deleted here.
+    """
+    stores = parse_settings(root, (root / SETTINGS_FILE).read_bytes()).stores
+    wanted = {find_store(name, stores) for name in names}
+    places = {p: name for p, name in _requests(root, stores).items() if name in wanted or not names}
+    Permissions(root).record(dict.fromkeys(places, True))
+    workspace = Workspace(root)
+    if workspace.head():
+        history = Timeline(Writer(workspace))
+        edits = fact_edits(history.uncommitted().edits)
+        opened = places.values()
+        if lacking := [e.fact.id for e in edits if not e.after and e.fact.store in opened]:
+            history.discard(lacking)
+    return list(places)

@@ -1,0 +1,191 @@
+"""What a person does to facts. Each call is one commit.
+
+A fact is named by its id or a prefix of it, or is the `Fact` that the person saw: then the call is
+refused if someone has changed it since. A call that would put private text in the clear raises
+ConsentError, unless it is `confirmed`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lucid.changes.diff import fact_edits
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    MarkEdit,
+    Place,
+    Snapshot,
+    as_day,
+    not_secret_mark,
+    replacing,
+    today,
+)
+from lucid.storage.formats.registry import format_of
+from lucid.storage.lookup import find_fact, under_another_heading
+from lucid.storage.settings import find_store
+from lucid.text.credentials import secrets_in_fact
+from lucid.write.plan import Intent
+from lucid.write.validation import check_text, clean_text
+from lucid.write.writer import Outcome, Writer
+
+Named = Fact | str
+Several = Named | Iterable[Named]  # one fact, or any number
+
+
+class FactEditor:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+
+    def add(
+        self,
+        text: str,
+        store: str = "MEMORY",
+        not_a_secret: bool = False,
+        confirmed: bool = False,
+        **labels: Any,
+    ) -> tuple[Fact, Outcome]:
+        """Append a fact, with any of the labels that `label` sets. A repeat is a no-op."""
+        check_text(text := clean_text(text))
+        fact = Fact("", self._store(store), text, **_labels(labels))
+
+        def plan(snapshot: Snapshot) -> Change:
+            if twin := _twin(snapshot, fact):
+                return (FactEdit(twin, replace(twin.renewed(), **_labels(labels))),)
+            return (FactEdit(None, fact), *_vouched_for(fact, not_a_secret))
+
+        with self._writer.exclusive():
+            outcome = self._writer.write(plan, Intent("add", confirmed=confirmed))
+            written = [edit.fact for edit in fact_edits(outcome.change)]
+            return next(iter(written), None) or _twin(self._load(), fact) or fact, outcome
+
+    def edit(
+        self,
+        fact: Named,
+        text: str | None = None,
+        not_a_secret: bool = False,
+        confirmed: bool = False,
+        **labels: Any,
+    ) -> Outcome:
+        changes = _labels(labels)
+        if text is not None:
+            changes["text"] = clean_text(text)
+            check_text(changes["text"])
+
+        def edited(old: Fact) -> Fact:
+            return replace(
+                old if changes.get("text") in (None, old.text) else old.renewed(), **changes
+            )
+
+        marks: Change = ()
+        if not_a_secret:
+            marks = _vouched_for(edited(_found(self._load(), [fact])[0]), not_a_secret)
+        return self._each([fact], "edit", edited, marks, confirmed)
+
+    def label(self, facts: Several, **labels: Any) -> Outcome:
+        """Set any of `kind`, `topic`, `pinned` and `expires`; an empty text clears the last two."""
+        return self._each(facts, "update", lambda old: replace(old, **_labels(labels)))
+
+    def move(self, facts: Several, store: str, confirmed: bool = False) -> Outcome:
+        name = self._store(store)
+        return self._each(facts, "move", lambda old: replace(old, store=name), confirmed=confirmed)
+
+    def remove(self, facts: Several, confirmed: bool = False) -> Outcome:
+        return self._each(facts, "remove", lambda old: None, confirmed=confirmed)
+
+    def place(self, facts: Several, before: Named | None, confirmed: bool = False) -> Outcome:
+        """Put the facts just ahead of another, in its store; with None, at the end of theirs."""
+        named = _listed(facts)
+
+        def plan(snapshot: Snapshot) -> Change:
+            moved = _found(snapshot, named)
+            anchor = find_fact(snapshot, _id(before)) if before is not None else None
+            if anchor and anchor.id in {fact.id for fact in moved}:
+                raise LucidError("a fact cannot be moved before itself")
+            place = Place(following=anchor.id if anchor else None)
+            return tuple(FactEdit(fact, _beside(fact, anchor, snapshot), place) for fact in moved)
+
+        return self._writer.write(plan, Intent("move", confirmed=confirmed))
+
+    def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
+        """Replace a compound fact with `parts`, or with its own clauses."""
+        from lucid.text.clauses import split_fact
+
+        def plan(snapshot: Snapshot) -> Change:
+            (old,) = _found(snapshot, [fact])
+            texts = list(
+                filter(None, map(clean_text, split_fact(old.text) if parts is None else parts))
+            )
+            if len(texts) < 2:
+                raise LucidError("the fact has only one part, so there is nothing to split")
+            return replacing(old, texts)
+
+        return self._writer.write(plan, Intent("split", overfill=True))
+
+    def _each(
+        self,
+        facts: Several,
+        action: str,
+        changed: Callable[[Fact], Fact | None],
+        also: Change = (),
+        confirmed: bool = False,
+    ) -> Outcome:
+        named = _listed(facts)
+
+        def plan(snapshot: Snapshot) -> Change:
+            return (*(FactEdit(old, changed(old)) for old in _found(snapshot, named)), *also)
+
+        return self._writer.write(plan, Intent(action, confirmed=confirmed))
+
+    def _store(self, name: str) -> str:
+        return find_store(name, self._writer.workspace.settings.stores)
+
+    def _load(self) -> Snapshot:
+        return self._writer.workspace.load()
+
+
+def _listed(facts: Several) -> list[Named]:
+    return [facts] if isinstance(facts, Fact | str) else list(facts)
+
+
+def _id(fact: Named) -> str:
+    return fact if isinstance(fact, str) else fact.id
+
+
+def _found(snapshot: Snapshot, facts: Iterable[Named]) -> list[Fact]:
+    found = (find_fact(snapshot, fact) if isinstance(fact, str) else fact for fact in facts)
+    return list({fact.id: fact for fact in found}.values())
+
+
+def _beside(fact: Fact, anchor: Fact | None, snapshot: Snapshot) -> Fact:
+    """Where a topic is a heading, a fact takes that of the place that it moves to."""
+    store = snapshot.stores[(anchor or fact).store]
+    neighbour = anchor or (store.facts or (fact,))[-1]
+    topic = neighbour.topic if format_of(store.spec).has_headings else fact.topic
+    return replace(fact, store=store.spec.name, topic=topic)
+
+
+def _twin(snapshot: Snapshot, fact: Fact) -> Fact | None:
+    store = snapshot.stores[fact.store]
+    same = (known for known in store.facts if known.text == fact.text)
+    return next((known for known in same if not under_another_heading(known, fact, store)), None)
+
+
+def _vouched_for(fact: Fact, not_a_secret: bool) -> Change:
+    secrets = secrets_in_fact(fact, {}) if not_a_secret else []
+    return tuple(MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets)
+
+
+def _labels(labels: dict[str, Any]) -> dict[str, Any]:
+    if strange := labels.keys() - {"kind", "topic", "pinned", "expires"}:
+        raise TypeError(f"a fact has no label {strange.pop()!r}")
+    given = {name: value for name, value in labels.items() if value is not None}
+    if "topic" in given:
+        given["topic"] = " ".join(given["topic"].split())
+    if "pinned" in given:
+        given["pinned"] = bool(given["pinned"])
+    if "expires" in given:
+        given["expires"] = as_day(str(given["expires"]), "an expiry") if given["expires"] else None
+    return given

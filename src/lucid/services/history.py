@@ -1,0 +1,249 @@
+"""History: uncommitted edits and commits as changes, and taking any of them back."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from lucid.changes.apply import apply
+from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
+from lucid.git.commits import Commit
+from lucid.git.repository import Repository
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    Operation,
+    Snapshot,
+    StoreSpec,
+    breach_mark,
+)
+from lucid.services.fact_history import FactHistory, renamed, todays_ids
+from lucid.services.revert_order import OldOrder, past_withheld, with_old_layout
+from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
+from lucid.storage.lookup import by_prefix
+from lucid.write.external_edits import Outside, real_edits
+from lucid.write.plan import INIT_ACTION, OUTSIDE_ACTION, Intent
+from lucid.write.render import rendered
+from lucid.write.store_paths import stores_moved_since
+from lucid.write.writer import Outcome, Writer
+
+Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
+_PAGE = 64
+_SYNC_ACTION = "sync"
+_ESSENTIAL = (SETTINGS_FILE, VERSION_FILE)
+_RESTORING = Intent("", replay=True, overfill=True, from_git=True)
+
+
+class Timeline:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    @property
+    def _repository(self) -> Repository:
+        return self._workspace.require_repository()
+
+    def log(self, limit: int | None = None, skip: int = 0) -> list[Commit]:
+        """Newest first."""
+        options = [f"--skip={skip}", *([f"-n{limit}"] if limit is not None else [])]
+        return self._repository.log(*options) if self._workspace.repository else []
+
+    def find(self, rev: str) -> Commit:
+        return self._repository.commit(rev)
+
+    def change_of(self, commit: Commit) -> Change:
+        return diff(*self._workspace.around(commit))
+
+    def of_fact(self, fact_id: str) -> list[Commit]:
+        """The commits that touched a fact, newest first. It may have been deleted since."""
+        return FactHistory(self._workspace, self._repository).commits(fact_id)
+
+    def edit_of(self, commit: Commit, fact: Fact) -> Change:
+        """What one of the commits from `of_fact` did to that fact."""
+        return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
+
+    def uncommitted(self) -> Outside:
+        return real_edits(self._workspace)
+
+    def commit(self, only: Subjects = None) -> Outcome:
+        """Commit outside edits."""
+
+        def chosen(seen: Outside) -> Snapshot:
+            edits = seen.edits
+            if only is None or {subject_of(edit) for edit in edits} <= set(only):
+                return seen.public
+            marks = {breach_mark(subject) for subject in only}
+            every = diff(seen.committed, seen.public, seen.paths)
+            change = (*_picked(edits, set(only)), *_picked(every, marks))
+            return rendered(apply(seen.committed, change, force=True)[0], seen.committed)
+
+        outcome = self._writer.commit(chosen, Intent(OUTSIDE_ACTION))
+        return outcome if outcome.rev else Outcome(summary="Nothing to commit")
+
+    def discard(self, only: Subjects = None) -> Outcome:
+        """Take outside edits back. They are committed first, so `undo` brings them back."""
+
+        def plan(_: Snapshot) -> Change:
+            seen = self.uncommitted()
+            then = replace(seen.committed, marks=seen.public.marks)
+            return _chosen(_restoring(seen.public, then, seen.paths), only)
+
+        return self._writer.write(plan, _RESTORING._replace(action="discard"))
+
+    def revert(self, rev: str, only: Subjects = None, force: bool = False) -> Outcome:
+        """Apply a commit's inverse to today's brain. Raises ConflictError, unless forced, where
+        one of its facts has been changed since."""
+        return self._take_back(self.find(rev), "revert", force, only)
+
+    def undo(self, force: bool = False) -> Outcome:
+        """Revert the newest change made through Lucid in this clone that is not undone yet."""
+        with self._writer.exclusive():
+            undone = set()
+            for commit in self._own_changes():
+                if commit.action == "undo":
+                    undone.add(commit.reverts)
+                # The last change is refused if it is final. A walk back goes past older ones.
+                elif commit.rev not in undone and not (commit.final and undone):
+                    return self._take_back(commit, "undo", force)
+        raise LucidError("there is nothing to undo")
+
+    def redo(self, force: bool = False) -> Outcome:
+        with self._writer.exclusive():
+            redone = set()
+            for commit in (commit for commit in self._own_changes() if not commit.final):
+                if commit.action == "redo":
+                    redone.add(commit.reverts)
+                elif commit.action != "undo":
+                    break
+                elif commit.rev not in redone:
+                    return self._take_back(commit, "redo", force)
+        raise LucidError("there is nothing to redo")
+
+    def _own_changes(self) -> Iterator[Commit]:
+        """Yield the changes that were made through Lucid in this clone, newest first."""
+        passed_over = ("", OUTSIDE_ACTION, INIT_ACTION, _SYNC_ACTION)
+        for commit in self._line():
+            if commit.parents and commit.action not in passed_over and self._is_ours(commit):
+                yield commit
+
+    def _is_ours(self, commit: Commit) -> bool:
+        return commit.clone in ("", self._repository.clone_id)
+
+    def _line(self) -> Iterator[Commit]:
+        """Yield the commits that led to HEAD, less those of the branches that were merged here."""
+        start = "HEAD"
+        while start and (page := self._repository.log("--first-parent", f"-n{_PAGE}", start=start)):
+            for commit in page:
+                if len(self._parents_in_line(commit)) > 1:
+                    yield from self._joined_lines(commit)
+                    return
+                yield commit
+            start = page[-1].parent
+
+    def _joined_lines(self, merge: Commit) -> Iterator[Commit]:
+        """Go on from a merge of two machines' work. Either parent may be this machine's."""
+        reached = {merge.rev}
+        for commit in self._repository.log("--date-order", start=merge.rev):
+            if commit.rev in reached:
+                reached.update(self._parents_in_line(commit))
+                yield commit
+
+    def _parents_in_line(self, commit: Commit) -> tuple[str, ...]:
+        return commit.parents if commit.action == _SYNC_ACTION else commit.parents[:1]
+
+    def _take_back(
+        self, commit: Commit, action: str, force: bool, only: Subjects = None
+    ) -> Outcome:
+        if commit.action == INIT_ACTION and only is None:
+            raise LucidError(
+                "the commit that started the brain can be reverted only fact by fact, with --fact"
+            )
+        if commit.final:
+            raise LucidError(
+                f"“{commit.summary}” cannot be taken back: it touched a credential or an "
+                "erased fact, which git does not hold"
+            )
+        with self._writer.with_stores(self._stores_before(commit, only)) as writer:
+            before, after = writer.workspace.around(commit)
+            if only is not None:
+                before = replace(before, marks=after.marks)
+            ids = {} if commit.action else todays_ids(writer.workspace, commit, before, after)
+            before, after = renamed(before, ids), renamed(after, ids)
+            inverse = _restoring(after, before)
+            if commit.action == INIT_ACTION:
+                inverse = tuple(op for op in inverse if not _only_dates(op))
+            change = _chosen(inverse, only, ids)
+            intent = _RESTORING._replace(
+                action=action,
+                force=force,
+                tombstones=action == "revert",
+                even_if_empty=action != "revert",
+                reverts=commit.rev,
+                summary=_summary(commit, action, whole=len(change) == len(inverse)),
+            )
+
+            def plan(today: Snapshot) -> Change:
+                placed = OldOrder(writer.workspace, commit, before).placed(change, today)
+                local = writer.workspace.local
+                placed = past_withheld(local, commit.rev, placed, today, after.by_id)
+                if action != "revert":
+                    return placed
+                return with_old_layout(writer.workspace, commit, placed, today)
+
+            outcome = writer.write(plan, intent)
+        if outcome.rev is None:
+            raise LucidError("there is nothing to revert: the brain no longer has that change")
+        return outcome
+
+    def _stores_before(self, commit: Commit, only: Subjects) -> dict[str, StoreSpec]:
+        """Return the stores that taking the commit back declares again, or gives their old path.
+
+        Their facts must come back too.
+        """
+        before, after = map(self._workspace.stores_dropped_since, (commit.parent, commit.rev))
+        dropped = {name: spec for name, spec in before.items() if name not in after}
+        if only is not None:
+            return dropped
+        was, became = (stores_moved_since(self._workspace, r) for r in (commit.parent, commit.rev))
+        return dropped | {name: spec for name, spec in was.items() if name not in became}
+
+
+def _summary(commit: Commit, action: str, whole: bool) -> str:
+    """Someone else's message may hold a fact's text, so their commit goes by its id."""
+    what = commit.summary if commit.action else f"commit {commit.rev[:8]}"
+    if action != "revert":
+        what = what.removeprefix("Undo: ").removeprefix("Redo: ")
+    return f"{action.capitalize()}{'' if whole else ' part of'}: {what}"
+
+
+def _only_dates(operation: Operation) -> bool:
+    """Return whether an edit of the first commit only dated a fact that an older one brought."""
+    if not isinstance(operation, FactEdit) or not (operation.before and operation.after):
+        return False
+    return operation.before.text == operation.after.text
+
+
+def _picked(change: Change, only: set[str]) -> Change:
+    return tuple(operation for operation in change if subject_of(operation) in only)
+
+
+def _restoring(now: Snapshot, then: Snapshot, paths: list[str] | None = None) -> Change:
+    change = diff(now, then, paths)
+    # Without these two the folder would stop being a brain.
+    fatal = [e for e in file_edits(change) if e.path in _ESSENTIAL and e.after is None]
+    return tuple(operation for operation in change if operation not in fatal)
+
+
+def _chosen(change: Change, only: Subjects, aliases: Mapping[str, str] = {}) -> Change:
+    """Return the part of a change that a person named, by whole ids or by their starts.
+
+    `aliases` are other ids that its facts go by.
+    """
+    if only is None:
+        return change
+    whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))
+    subjects = {subject: subject for subject in map(subject_of, change)}
+    subjects = {alias: own for alias, own in aliases.items() if own in subjects} | subjects
+    picked = {by_prefix(wanted, subjects, "changed fact") for wanted in only}
+    if all(subject_of(edit) in picked for edit in fact_edits(change)):
+        picked |= stores_of(change) - whole_stores  # so that the bytes come back too
+    return _picked(change, picked)

@@ -1,0 +1,74 @@
+"""The history that a brain takes over from a repository that it may not use."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+
+from lucid.changes.diff import diff, fact_edits
+from lucid.git import discovery
+from lucid.git.commits import Commit
+from lucid.git.repository import Repository
+from lucid.model import MAX_SKILL_BYTES, Blob, Fact, FactEdit, FileEdit, Snapshot, Store
+from lucid.storage.folder import CATEGORY_FILE, SKILL_FILE, is_brain_file
+from lucid.storage.formats.registry import format_of
+from lucid.storage.reconcile import reconcile
+from lucid.storage.store_reader import draft_of
+from lucid.text.credentials import secrets_in
+from lucid.workspace.loader import Workspace
+from lucid.write.commit_message import summary_of
+from lucid.write.render import content_writes
+from lucid.write.secret_filter import publishable_store
+
+Changed = Mapping[str, Blob | None]  # by path; None for a file that was deleted
+
+
+def inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tuple[Commit, Changed]]:
+    """The outer repository's versions, less their credentials and their messages."""
+    specs = workspace.settings.stores.values()
+    held: dict[str, bytes] = {}  # the stores' files, credentials and all
+    skills: set[str] = set()
+    before = Snapshot({spec.name: Store(spec) for spec in specs})
+    for commit, changed in discovery.earlier_versions(outer, workspace.root, specs):
+        skills |= {posixpath.dirname(path) for path in changed if path.endswith("/" + SKILL_FILE)}
+        others = {path: blob for path, blob in changed.items() if _is_kept(path, blob, skills)}
+        after = _next_version(before, held, changed)
+        stores = {write.path: write.after for write in content_writes(before, after, ())}
+        if others or stores:
+            summary = f"{_summary(before, after, others)} (outer commit {commit.rev[:8]})"
+            yield Commit(summary, commit.author, date=commit.date), others | stores
+        before = after
+
+
+def _next_version(before: Snapshot, held: dict[str, bytes], changed: Changed) -> Snapshot:
+    """The stores as git may hold them after those files changed. Brings `held` up to date."""
+    stores = dict(before.stores)
+    for name, (spec, *_) in before.stores.items():
+        is_own = partial(discovery.is_store_file, patterns=format_of(spec).patterns(spec))
+        if own := list(filter(is_own, changed)):
+            for path in own:
+                held.pop(path, None)
+            held |= {path: blob.read() for path in own if (blob := changed[path])}
+            draft = draft_of(spec, {path: held[path] for path in filter(is_own, held)}, b"")
+            store = reconcile({name: draft}, stores)[name]
+            stores[name] = publishable_store(store, Snapshot(stores), {})
+    return Snapshot(stores)
+
+
+def _summary(before: Snapshot, after: Snapshot, files: Changed) -> str:
+    """With no topic: these commits name no ids, so an erasure could not tell whose it is."""
+
+    def plain(fact: Fact | None) -> Fact | None:
+        return fact and replace(fact, topic="")
+
+    facts = (FactEdit(plain(a), plain(b), place) for a, b, place in fact_edits(diff(before, after)))
+    return summary_of((*facts, *(FileEdit(path, None, b) for path, b in files.items())), after)
+
+
+def _is_kept(path: str, blob: Blob | None, skills: set[str]) -> bool:
+    """Whether Lucid would have committed this version of a file that is no store's."""
+    stray = path.startswith("skills/") and skills.isdisjoint(map(str, PurePath(path).parents))
+    if not is_brain_file(path) or (stray and posixpath.basename(path) != CATEGORY_FILE):
+        return False
+    return blob is None or (len(blob.read()) <= MAX_SKILL_BYTES and not secrets_in(blob, {}))

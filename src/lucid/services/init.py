@@ -1,0 +1,105 @@
+"""Making a folder a brain, with the history and the dates that git already has for it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from lucid.changes.apply import apply
+from lucid.changes.diff import diff, fact_edits
+from lucid.git import discovery
+from lucid.git.commits import commit_stream
+from lucid.git.repository import Repository
+from lucid.model import (
+    Author,
+    Fact,
+    FactEdit,
+    LucidError,
+    Snapshot,
+)
+from lucid.services.first_files import hide_own_folder, write_first_files
+from lucid.services.inherited_history import inherited_commits
+from lucid.storage.disk import describe_failure
+from lucid.storage.folder import SETTINGS_FILE, Folder
+from lucid.storage.metadata import check_version
+from lucid.storage.settings import is_guest
+from lucid.text.visible import counted
+from lucid.workspace.discovery import OWN_FOLDER, is_brain
+from lucid.workspace.loader import Workspace
+from lucid.write.external_edits import Outside, look_outside
+from lucid.write.plan import INIT_ACTION, Intent
+from lucid.write.writer import Outcome, Writer
+
+
+def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
+    """Safe to run again. Notes say what the person should know about the brain."""
+    folder, had_settings = root, is_brain(root)
+    check_version(Folder(root, {}))
+    try:
+        root = write_first_files(folder)
+    except OSError as error:
+        raise LucidError(f"cannot make a brain: {describe_failure(error)}") from None
+    workspace = Workspace(root)
+    writer = Writer(workspace)
+    with writer.exclusive() as repository:
+        if repository.last_own("HEAD"):
+            return Outcome(summary=f"{folder} is a brain already")
+        intent = Intent(INIT_ACTION, author, summary="Start the brain", date=date)
+        outcome = writer.commit(lambda seen: _with_dates(workspace, repository, seen), intent)
+    seen = look_outside(workspace)
+    notes = [store.problem for store in seen.work.stores.values() if store.problem]
+    if withheld := len(seen.withheld_facts) + len(seen.withheld_files):
+        notes.append(f"Kept out of git, for a credential in it: {counted(withheld, 'item')}.")
+    if root != folder:
+        notes.append(f"All of Lucid's files are in {root}, which your repository ignores.")
+    elif repository.git.git_dir.name != ".git":
+        notes.append(
+            f"Another repository is here, so Lucid keeps its own in {discovery.OWN_GIT_DIR}."
+        )
+        outer = discovery.outer_repository(root)
+        if outer and not had_settings and is_guest(root, workspace.settings.stores.values()):
+            discovery.hide_from(outer, root / SETTINGS_FILE)
+    facts, skills = len(seen.work.facts), sum(not skill.archived for skill in workspace.skills())
+    adopted = f"Adopted {counted(facts, 'fact')} and {counted(skills, 'skill')}"
+    summary = adopted if facts or skills else f"Made a brain in {folder}"
+    return outcome._replace(summary=summary, notes=tuple(notes))
+
+
+def start_repository(workspace: Workspace) -> Repository:
+    root = workspace.root
+    outer = discovery.outer_repository(root)
+    commits = inherited_commits(workspace, outer) if outer else ()
+    history = commit_stream("main", "lucid@localhost", commits)
+    if outer and is_guest(root, workspace.settings.stores.values()):
+        hide_own_folder(root)
+    # A `.git` in a project's `.lucid` would show in the project's repository, now or later.
+    beside_outer = outer is not None or root.name == OWN_FOLDER
+    discovery.create_repository(root, beside_outer, history)
+    workspace.reopen()
+    if workspace.repository is None:
+        raise LucidError(f"{root}/.git is not a repository that Lucid can use")
+    return workspace.repository
+
+
+def _with_dates(workspace: Workspace, repository: Repository, seen: Outside) -> Snapshot:
+    """Follow each fact through the commits that were there before Lucid."""
+    patterns = discovery.store_patterns(workspace.settings.stores.values())
+    folders = {pattern.partition("*")[0].rstrip("/") or "." for pattern in patterns}
+    dated: dict[str, Fact] = {}
+    previous = workspace.load("")
+    for commit in repository.log("--first-parent", "--reverse", paths=sorted(folders)):
+        current, day = workspace.load(commit.rev, previous), commit.date[:10]
+        for old, new, _ in fact_edits(diff(previous, current, ())):
+            if new and (old is None or old.text != new.text):
+                created = dated[old.id].created if old and old.id in dated else day
+                dated[new.id] = replace(new, created=created, updated=day, source=commit.author)
+        previous = current
+    by_text = {fact.text: dated[fact.id] for fact in previous.facts if fact.id in dated}
+    edits = []
+    for fact in seen.public.facts:
+        was = seen.committed.by_id.get(fact.id)
+        if fact.created is None and was and (known := by_text.get(was.text)):
+            last = fact if fact.updated else known
+            with_dates = replace(
+                fact, created=known.created, updated=last.updated, source=last.source
+            )
+            edits.append(FactEdit(fact, with_dates))
+    return apply(seen.public, tuple(edits))[0]

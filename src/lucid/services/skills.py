@@ -1,0 +1,76 @@
+"""What a person does to skills. Each change is one commit."""
+
+from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
+from lucid.storage import skills
+from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
+from lucid.storage.lookup import find_skill
+from lucid.storage.skill_archive import SkillArchive
+from lucid.write.plan import Intent
+from lucid.write.writer import Outcome, Writer
+
+
+class Shelf:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def find(self, name: str) -> Skill:
+        return find_skill(self._workspace.skills(), name)
+
+    def read(self, skill: Skill) -> Blob:
+        """Its SKILL.md. Pass this to `save`, which then refuses to overwrite a later edit."""
+        if (blob := self._workspace.folder.blob(skill.path)) is None:
+            raise LucidError(f"{skill.path}: {''.join(skill.problems[:1]) or 'it is gone'}")
+        return blob
+
+    def create(
+        self,
+        name: str,
+        description: str,
+        body: str = "",
+        category: str = "",
+        confirmed: bool = False,
+    ) -> Outcome:
+        if any(skill.name == name and not skill.archived for skill in self._workspace.skills()):
+            raise LucidError(f"there is a skill named {name} already")
+        return self._writer.write(
+            creating(name, description, body, category), Intent("create", confirmed=confirmed)
+        )
+
+    def save(self, skill: Skill, seen: Blob, text: str, confirmed: bool = False) -> Outcome:
+        return self._writer.write(rewriting(skill, seen, text), Intent("edit", confirmed=confirmed))
+
+    def archive(self, skill: Skill) -> Outcome:
+        return self._move(skill, "archive")
+
+    def restore(self, skill: Skill) -> Outcome:
+        return self._move(skill, "restore")
+
+    def _move(self, skill: Skill, action: str) -> Outcome:
+        if skill.archived == (action == "archive"):
+            raise LucidError(f"{skill.name} is {'already' if skill.archived else 'not'} archived")
+        self.read(skill)
+
+        def moving(snapshot: Snapshot) -> Change:
+            archive = SkillArchive(snapshot, flat=self._workspace.settings.hermes)
+            return archive.restore(skill) if skill.archived else archive.archive(skill)
+
+        return self._writer.write(moving, Intent(action))
+
+
+def creating(name: str, description: str, body: str, category: str = "") -> Change:
+    path = skills.skill_path(name, category.strip("/"))
+    if not description.strip():
+        raise LucidError("a skill needs a description: it is how an agent knows when to load it")
+    data = skills.skill_file(name, description, body or f"# {name}")
+    return (FileEdit(path, None, Blob.of(data)),)
+
+
+def rewriting(skill: Skill, seen: Blob, text: str) -> Change:
+    """The file keeps its byte order mark and line ends, so untouched lines keep their bytes."""
+    if not text.strip():
+        raise LucidError("a skill cannot be empty: archive it instead")
+    old, text = seen.read(), unix_newlines(text).removeprefix("\ufeff")
+    if text == unix_newlines(was := decode(old, skill.path)):
+        return ()
+    data = encoded_like(old, text.replace("\n", newline_of(was)))
+    return (FileEdit(skill.path, seen, Blob.of(data, seen.executable)),)

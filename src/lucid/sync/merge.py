@@ -1,0 +1,212 @@
+"""Taking in another line of history: one merge for branches and for sync."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from lucid.changes.apply import apply
+from lucid.changes.diff import file_edits
+from lucid.erase.target import is_record
+from lucid.git import refs
+from lucid.git.commits import Commit, commit_stream
+from lucid.git.discovery import is_store_file, store_patterns
+from lucid.git.repository import Landing, Repository
+from lucid.model import (
+    Change,
+    Fact,
+    LucidError,
+    MarkEdit,
+    Proposal,
+    Reshape,
+    Snapshot,
+    Store,
+    tombstone_mark,
+)
+from lucid.review.queue import asking
+from lucid.storage.folder import WAITING_FOLDER, is_brain_file
+from lucid.storage.formats.registry import format_of
+from lucid.storage.keys import key_path
+from lucid.storage.metadata import metadata_path
+from lucid.sync.fact_merge import FactMerge
+from lucid.sync.file_merge import MergeLines, merge_files
+from lucid.sync.private_merge import Move, kept_private, moves_to_private
+from lucid.text.visible import counted
+from lucid.workspace.loader import Workspace
+from lucid.workspace.other_side import check_withheld, load_side
+from lucid.write.plan import Intent
+from lucid.write.validation import SecretError
+from lucid.write.writer import Outcome, Writer
+
+
+class Side(NamedTuple):
+    """The history that is taken in."""
+
+    rev: str
+    name: str
+    our_name: str
+
+
+def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = ()) -> Outcome:
+    """Write one commit with both parents. `spared` facts stay although that side removed them."""
+    workspace = writer.workspace
+    with writer.exclusive() as repository:
+        shared = refs.merge_base(repository.git, workspace.head(), side.rev)
+        check_withheld(workspace, shared, side.rev, side.name)
+        base, theirs = load_side(workspace, shared), load_side(workspace, side.rev)
+        lines = partial(refs.merge_lines, repository.git)
+        passing = _only_passing_through(workspace, base)
+        _carry_other_files(repository, shared, side.rev, theirs, passing)
+        base, theirs = _without(base, passing), _without(theirs, passing)
+        intent = intent._replace(
+            replay=True, overfill=True, tombstones=False, merges=side.rev, even_if_empty=True
+        )
+
+        def plan(ours: Snapshot) -> Change:
+            moves = [
+                *moves_to_private(workspace, shared, workspace.head(), base, ours, theirs),
+                *moves_to_private(workspace, shared, side.rev, base, theirs, ours),
+            ]
+            return _merged(base, ours, theirs, side, lines, spared, moves)
+
+        try:
+            outcome = writer.write(plan, intent)
+        except SecretError as error:
+            raise SecretError(f"cannot take in {side.name}: {error}") from None
+    return with_questions_noted(outcome)
+
+
+def _only_passing_through(workspace: Workspace, base: Snapshot) -> list[str]:
+    """Return the closed stores whose other version can be taken into git as it is."""
+    ours = workspace.load(workspace.head())
+    return [name for name in workspace.closed if ours.stores[name].files == base.stores[name].files]
+
+
+def _without(snapshot: Snapshot, names: Collection[str]) -> Snapshot:
+    return replace(snapshot, stores={n: s for n, s in snapshot.stores.items() if n not in names})
+
+
+def with_questions_noted(outcome: Outcome) -> Outcome:
+    edits = file_edits(outcome.change)
+    if count := sum(edit.path.startswith(WAITING_FOLDER) and not edit.before for edit in edits):
+        note = f"{counted(count, 'proposal')} to review: see `lucid dream`"
+        return outcome._replace(notes=(*outcome.notes, note))
+    return outcome
+
+
+def _merged(
+    base: Snapshot,
+    ours: Snapshot,
+    theirs: Snapshot,
+    side: Side,
+    merge_lines: MergeLines,
+    spared: Collection[str],
+    moves: Iterable[Move],
+) -> Change:
+    """The change that puts their side on ours, and stores a proposal for each conflict."""
+    base, theirs = comparable(base, ours, theirs, side.name)
+    names = (side.our_name, side.name)
+    facts = FactMerge(base, ours, theirs, names, spared)
+    found = [
+        *facts.edits,
+        *facts.questions,
+        *kept_private(moves, apply(ours, tuple(facts.edits))[0]),
+        *merge_files(base.files, ours.files, theirs.files, names, merge_lines),
+    ]
+    questions = [each for each in found if isinstance(each, Proposal)]
+    by_hand = f"Settle it by hand: commit {side.rev[:8]} has the other side."
+    change: Change = (
+        *_reshapes(base, ours, theirs, merge_lines),
+        *(each for each in found if not isinstance(each, Proposal)),
+        *_marks(base, ours, theirs),
+    )
+    result = apply(ours, change)[0]
+    # A text that outlived a delete is wanted after all.
+    survivors = (f for f in result.facts if f.id not in ours.by_id or f.id not in theirs.by_id)
+    buried = {tombstone_mark(fact.text) for fact in survivors} & result.marks.keys()
+    return (
+        *change,
+        *(
+            MarkEdit(key, None)
+            for key in buried
+            if key not in ours.marks or key not in theirs.marks
+        ),
+        *(asking(question, result, by_hand) for question in questions),
+    )
+
+
+def comparable(
+    base: Snapshot, ours: Snapshot, theirs: Snapshot, name: str
+) -> tuple[Snapshot, Snapshot]:
+    """The other two with our stores, and sealed where ours is. Refuses what cannot be compared."""
+    bases, others = {}, {}
+    for store_name, mine in ours.stores.items():
+        old, new = (side.stores.get(store_name) or Store(mine.spec) for side in (base, theirs))
+        if old.files == new.files and (old.problem or new.problem or mine.problem):
+            bases[store_name] = others[store_name] = Store(mine.spec)
+            continue
+        for store, where in ((mine, ""), (new, f"cannot take in {name}: ")):
+            if store.problem and not store.sealed:
+                raise LucidError(where + store.problem)
+        if new.sealed and mine.facts and not mine.sealed:
+            raise LucidError(
+                f"{name} has private facts under another key, and they would lock {store_name} "
+                f"here: add the other machine's key to {key_path()}"
+            )
+        if mine.sealed or new.sealed:
+            old, new = _sealed(old), _sealed(new)
+        bases[store_name] = Store(mine.spec) if old.problem and not old.sealed else old
+        others[store_name] = new
+    return replace(base, stores=bases), replace(theirs, stores=others)
+
+
+def _sealed(store: Store) -> Store:
+    lines = (Fact(fact.id, fact.store, fact.form, form=fact.form) for fact in store.facts)
+    return store._replace(facts=tuple(lines))
+
+
+def _reshapes(
+    base: Snapshot, ours: Snapshot, theirs: Snapshot, merge_lines: MergeLines
+) -> Iterator[Reshape]:
+    """Their changes to what lies between the facts. The facts are then rendered over these."""
+    for name, mine in ours.stores.items():
+        old, new, store_format = base.stores[name], theirs.stores[name], format_of(mine.spec)
+        if old.files == new.files or new.spec.path != mine.spec.path or mine.spec.private:
+            continue
+        if old.files == mine.files:
+            yield Reshape(name, mine.files, new.files)
+        elif store_format.holds_prose:
+            prose = [store_format.render(mine.spec, store.files, []) for store in (old, new)]
+            if prose[0] != prose[1]:
+                sides = (old.files, mine.files, new.files)
+                both = {p: merge_lines(*(s.get(p, b"") for s in sides)) for p in prose[1]}
+                yield Reshape(name, mine.files, {**mine.files, **both})
+
+
+def _marks(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Iterator[MarkEdit]:
+    for key in sorted({key for key, _ in base.marks.items() ^ theirs.marks.items()}):
+        if ours.marks.get(key) in (base.marks.get(key), None):
+            yield MarkEdit(key, theirs.marks.get(key))
+
+
+def _carry_other_files(
+    repository: Repository, shared: str, rev: str, theirs: Snapshot, closed: Collection[str]
+) -> None:
+    """Commit the `closed` stores, and what someone committed by hand, without writing them here."""
+    patterns = store_patterns(store.spec for store in _without(theirs, closed).stores.values())
+    records = set(map(metadata_path, closed))
+    head = repository.head() or ""
+    old, ours, new = (repository.at(side or None) for side in (shared, head, rev))
+    files = {
+        path: new.blob(path)
+        for path in refs.changed_paths(repository.git, shared, rev)
+        if not (is_brain_file(path) or is_store_file(path, patterns))
+        and (path in records or not is_record(path))
+        and ours.blob(path) == old.blob(path) != new.blob(path)
+    }
+    if files:
+        name, email = repository.identity
+        commit = Commit("Carry over files that this machine does not use", name, parents=(head,))
+        branch = repository.writable_branch()
+        repository.land(Landing(head, branch, commit_stream(branch, email, [(commit, files)]), ()))
+        repository.settle(files)

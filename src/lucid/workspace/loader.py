@@ -1,0 +1,201 @@
+"""`load`: a snapshot of the working folder, or of any revision."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from operator import is_
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lucid.harnesses.hermes.home_folder import CONFIG_FILE
+from lucid.model import Fact, LucidError, Settings, Skill, Snapshot, Store, StoreSpec, digest
+from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
+from lucid.storage.local import Local, VanishedError
+from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
+from lucid.storage.permissions import PERMISSIONS_FILE
+from lucid.storage.settings import parse_settings, place_of
+from lucid.storage.skill_catalog import Catalog
+from lucid.storage.store_reader import Draft, StoreReader, draft_of
+from lucid.workspace.confinement import confine
+
+if TYPE_CHECKING:
+    from lucid.git.commits import Commit
+    from lucid.git.repository import Repository
+
+GIT_DIRS = (".lucid/git", ".git")
+_PERMISSIONS = f".lucid/local/{PERMISSIONS_FILE}"
+_AWAY = "labels-on-other-branches"
+
+
+class Workspace:
+    """One brain on disk. It may live long: each call sees the files as they are by then."""
+
+    def __init__(self, root: Path, undeclared: Mapping[str, StoreSpec] | None = None) -> None:
+        """`undeclared` are stores to read as well as those in `lucid.toml`."""
+        self.root, self.incoming = root, undeclared or {}
+        self.closed: Mapping[str, str] = {}  # by store: why it may not be read or written
+        self.local = Local(root)
+        self.was_written = False  # whether a write has begun through this object
+        self.folder = Folder(root, {})
+        self.reader = StoreReader({})
+        self._catalog = Catalog(self.folder, self.local)
+        self._settings = Settings({}, {})
+        self._settings_source: object = None
+        self._repository: Repository | None = None
+        self._reconciled: tuple[str, list[Draft], Mapping[str, Store]] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        check_version(self.folder)
+        if (data := self.folder.read(SETTINGS_FILE)) is None:
+            raise VanishedError(self.root)
+        source = (data, self._signature(CONFIG_FILE), self._signature(_PERMISSIONS))
+        if source != self._settings_source:
+            self._use(parse_settings(self.root, data))
+            self._settings_source = source
+        return self._settings
+
+    def _use(self, settings: Settings) -> None:
+        closed = confine(self.root, settings.stores, self.incoming)
+        stores = {**settings.stores, **self.incoming}
+        if (stores, closed) != (self._settings.stores, self.closed):
+            self.folder, self.closed = Folder(self.root, stores, closed), closed
+            self.reader, self._reconciled = StoreReader(stores), None
+        harnesses = {
+            name: harness._replace(reads=tuple(n for n in harness.reads if n not in closed))
+            for name, harness in settings.harnesses.items()
+        }
+        self._settings = settings._replace(stores=stores, harnesses=harnesses)
+
+    def _signature(self, path: str) -> str:
+        with suppress(OSError):
+            return signature(os.stat(f"{self.root}/{path}"))
+        return ""
+
+    @property
+    def repository(self) -> "Repository | None":
+        """None for a copy of the files alone; the next write gives it one."""
+        if self._repository is None:
+            from lucid.git.discovery import find_repository
+
+            self._repository = find_repository(self.root, self.settings.stores.values())
+        return self._repository
+
+    def require_repository(self) -> "Repository":
+        if self.repository is None:
+            raise LucidError("this brain has no history yet: run `lucid init`")
+        return self.repository
+
+    def reopen(self) -> None:
+        """Forget all that was read from git, after its history has been rewritten."""
+        if self._repository is not None:
+            self._repository.git.close()
+        self.reader = StoreReader(self.settings.stores)
+        self._repository = self._reconciled = None
+
+    def skills(self) -> tuple[Skill, ...]:
+        return self._catalog.skills()
+
+    def load(self, rev: str | None = None, earlier: Snapshot | None = None) -> Snapshot:
+        """The working folder, or a revision. Facts with no metadata are recognised from
+        `earlier`, or else from the last commit that has metadata."""
+        specs = self.settings.stores
+        if rev is None:
+            stores = self.reader.read(self.folder, self._reconcile_working)
+            marks = parse_marks(self.folder.read(MARKS_FILE) or b"")
+            return Snapshot(stores, WorkingFiles(self.folder), marks)
+        if not rev or (repository := self.repository) is None:
+            return Snapshot({name: Store(spec) for name, spec in specs.items()})
+        revision = repository.at(rev)
+        check_version(revision)
+        stores = self.reader.read(revision, partial(self._reconcile_commit, rev, earlier))
+        return Snapshot(stores, revision, parse_marks(revision.read(MARKS_FILE) or b""))
+
+    def around(self, commit: "Commit") -> tuple[Snapshot, Snapshot]:
+        """The brain before and after a commit."""
+        before = self.load(commit.parent)
+        return before, self.load(commit.rev, before)
+
+    def stores_dropped_since(self, rev: str) -> dict[str, StoreSpec]:
+        """Those that the commit's `lucid.toml` declares, and today's does not under any name."""
+        today, then = self.settings.stores, self._other_stores_at(rev)
+        places = set(map(place_of, today.values()))
+        return {
+            n: spec for n, spec in then.items() if n not in today and place_of(spec) not in places
+        }
+
+    def stores_declared_since(self, rev: str) -> set[str]:
+        """Return the stores whose files the commit's `lucid.toml` did not name."""
+        places = set(map(place_of, self._other_stores_at(rev).values()))
+        return {
+            n for n, spec in self.settings.stores.items() if places and place_of(spec) not in places
+        }
+
+    def _other_stores_at(self, rev: str) -> Mapping[str, StoreSpec]:
+        """Return a commit's stores; none if its settings are today's, or cannot be read."""
+        data = self.repository.at(rev or None).read(SETTINGS_FILE) if self.repository else None
+        with suppress(LucidError):
+            if data is not None and data != self.folder.read(SETTINGS_FILE):
+                return parse_settings(self.root, data).stores
+        return {}
+
+    def keep_labels(self, facts: Iterable[Fact]) -> None:
+        """Keep the records of facts that left with a project's branch, for when they come back."""
+        known = self.local.cached(_AWAY) or {}
+        records = {f"{f.store} {digest(f.text)}": render_records([f]).decode() for f in facts}
+        if records.items() - known.items():
+            self.local.cache(_AWAY, known | records)
+
+    def _with_kept_labels(self, name: str, draft: Draft) -> Draft:
+        known = {} if draft.complete else self.local.cached(_AWAY) or {}
+        kept = "".join(line for key, line in known.items() if key.startswith(f"{name} "))
+        store = draft.store
+        return draft_of(store.spec, store.files, draft.metadata + kept.encode()) if kept else draft
+
+    def head(self) -> str:
+        """The last commit; "" before the first, which `load` takes for an empty brain."""
+        return (self.repository and self.repository.head()) or ""
+
+    def _reconcile_commit(
+        self, rev: str, earlier: Snapshot | None, drafts: Mapping[str, Draft]
+    ) -> Mapping[str, Store]:
+        from lucid.storage.reconcile import reconcile
+
+        if earlier is None and self.repository:
+            own = self.repository.last_own(rev)
+            earlier = self.load(own) if own and own != rev else None
+        return reconcile(drafts, earlier.stores if earlier else {})
+
+    def _reconcile_working(self, drafts: Mapping[str, Draft]) -> Mapping[str, Store]:
+        """Kept on disk, so that only the first prompt after an outside edit pays for git."""
+        commits = "".join(
+            self._signature(f"{git_dir}/{name}")
+            for git_dir in GIT_DIRS
+            for name in ("HEAD", "refs/heads", "reftable/tables.list")
+        )
+        known = self._reconciled
+        if known and known[0] == commits and all(map(is_, known[1], drafts.values())):
+            return known[2]
+
+        def metadata() -> dict[str, str]:
+            from lucid.storage.reconcile import reconcile
+
+            labelled = {n: self._with_kept_labels(n, draft) for n, draft in drafts.items()}
+            stores = reconcile(labelled, self.load(self.head()).stores)
+            return {
+                name: render_records(store.facts).decode()
+                for name, store in stores.items()
+                if store is not drafts[name].store and not store.spec.private
+            }
+
+        state = hashlib.sha256(commits.encode())
+        for name, draft in drafts.items():
+            for part in (name.encode(), draft.metadata, *draft.store.files.values()):
+                state.update(b"%d:%b" % (len(part), part))
+        stores = {name: draft.store for name, draft in drafts.items()}
+        for name, lines in self.local.memo("reconciled", state.hexdigest(), metadata).items():
+            stores[name] = draft_of(stores[name].spec, stores[name].files, lines.encode()).store
+        self._reconciled = (commits, list(drafts.values()), stores)
+        return stores

@@ -1,0 +1,104 @@
+"""Telling what a project's own git did to a store's files from what anyone else did to them."""
+
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from lucid.git.repository import Repository
+from lucid.git.runner import Git, GitError
+from lucid.model import Snapshot, StoreSpec
+from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.formats.base import Files
+from lucid.storage.formats.line_merge import merged_files
+from lucid.storage.metadata import render_records
+from lucid.storage.projects import INSTRUCTION_FILES
+from lucid.storage.reconcile import reconcile
+from lucid.storage.settings import file_name
+from lucid.storage.store_reader import draft_of
+from lucid.workspace.loader import Workspace
+
+_RECENT_POSITIONS = 50
+Lines = set[tuple[str, bytes]]
+
+
+def as_project_left(workspace: Workspace, committed: Snapshot, work: Snapshot) -> Snapshot:
+    """Return the last commit's brain with what the projects' own git has since done to its stores.
+
+    If that is nothing, return `committed` itself.
+    """
+    stores = {}
+    for name, now in work.stores.items():
+        was, spec = committed.stores[name], now.spec
+        if was.files == now.files or was.problem or now.problem or not _is_shared(spec):
+            continue
+        places = {path: workspace.folder.locate(path) for path in {*was.files, *now.files}}
+        files = _moved_by_project(workspace.require_repository(), places, was.files, now.files)
+        if files == now.files:
+            stores[name] = now
+        elif files is not None:
+            draft = draft_of(spec, files, render_records((*now.facts, *was.facts)))
+            stores[name] = reconcile({name: draft}, {name: was})[name]
+    return replace(committed, stores={**committed.stores, **stores}) if stores else committed
+
+
+def left_with_project(workspace: Workspace, fact_ids: Collection[str]) -> bool:
+    """Return whether it was a project's own git that took all these facts away."""
+    committed = workspace.load(workspace.head())
+    if not committed.by_id.keys() >= set(fact_ids):
+        return False
+    return as_project_left(workspace, committed, workspace.load()).by_id.keys().isdisjoint(fact_ids)
+
+
+def _is_shared(spec: StoreSpec) -> bool:
+    """Return whether the store may be a project's. An agent's git vouches for nothing it wrote."""
+    return not spec.private and bool(spec.location or file_name(spec) in INSTRUCTION_FILES)
+
+
+def _moved_by_project(
+    own: Repository, places: Mapping[str, Path], committed: Files, working: Files
+) -> Files | None:
+    """Return Lucid's `committed` files as the project's checkouts, pulls and commits left them.
+
+    Return None if those explain nothing of how the `working` files differ. Lucid does not see the
+    project's git run, so it takes the recent version whose way to HEAD explains the most.
+    """
+    versions = _recent_versions(own, places)
+    if not versions:
+        return None
+    head = versions[0]
+    ours, theirs, now = _lines(committed), _lines(head), _lines(working)
+
+    def unexplained(base: Files) -> int:
+        before = _lines(base)
+        return len(((ours - (before - theirs)) | (theirs - before)) ^ now)
+
+    base = min(versions, key=lambda v: (unexplained(v), len(_lines(v) ^ ours), v != committed))
+    if base == head:
+        return None
+    return working if not unexplained(base) else merged_files(base, committed, head) or head
+
+
+def _lines(files: Files) -> Lines:
+    return {(path, line) for path, data in files.items() for line in data.splitlines() if line}
+
+
+def _recent_versions(own: Repository, places: Mapping[str, Path]) -> list[Files]:
+    """Return the files as the project's HEAD has them, and then as it had them lately."""
+    files = {path: real_path(place) for path, place in places.items()}
+    top = checkout_of(next(iter(files.values())).parent)
+    if top is None or top / ".git" == own.git.git_dir:
+        return []
+    git, names = Git(top, top / ".git"), {p: os.path.relpath(f, top) for p, f in files.items()}
+    revs = ["HEAD", "ORIG_HEAD"]
+    with suppress(GitError):
+        revs += git.text("rev-list", "--walk-reflogs", f"-n{_RECENT_POSITIONS}", "HEAD").split()
+    versions: list[Files] = []
+    for rev in filter(git.object, dict.fromkeys(revs)):
+        found = {path: git.object(f"{rev}:{name}") for path, name in names.items()}
+        version = {path: blob[1] for path, blob in found.items() if blob}
+        if version not in versions:
+            versions.append(version)
+    git.close()
+    return versions

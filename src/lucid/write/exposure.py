@@ -1,0 +1,126 @@
+"""Who would newly see a fact after a change. Private text leaves its store only by consent."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.model import Author, Change, Fact, LucidError, Settings, Snapshot
+from lucid.storage.audience import audience_of
+from lucid.text.credentials import secrets_in_fact
+from lucid.text.words import fold, words
+from lucid.write.validation import ConsentError
+
+# A shorter private text, such as "Vegetarian", turns up inside other texts by chance.
+_SHORTEST_QUOTE = 16
+
+
+def check_stays_private(
+    happened: Change, before: Snapshot, settings: Settings, author: Author, confirmed: bool
+) -> None:
+    """Raise ConsentError if the change puts private text in the clear and nobody agreed to it.
+
+    An agent cannot agree. It is judged only by the stores that it reads, or else the refusal would
+    confirm its guess at a private fact.
+    """
+    private = [fact for fact in before.facts if before.is_private(fact)]
+    if author.agent and author.name in settings.harnesses:
+        reads = settings.harnesses[author.name].reads
+        touched = {edit.fact.id for edit in fact_edits(happened)}
+        private = [fact for fact in private if fact.store in reads or fact.id in touched]
+    if not private or (confirmed and not author.agent):
+        return
+    for fact, place in _exposed(private, happened, before):
+        message = f"private fact {fact.id} would be written to {place} in the clear"
+        if author.agent:
+            raise LucidError(f"{message}, which only the person can do")
+        raise ConsentError(f"{message}, where harnesses read it and git keeps it")
+
+
+def not_replayed(happened: Change, replayed: Change, before: Snapshot) -> Change:
+    """Return what happened, less the text that an undo or a merge found in the clear already."""
+    plain = {
+        edit.after.text
+        for edit in fact_edits(replayed)
+        if edit.after and not before.is_private(edit.after)
+    }
+    return tuple(e for e in fact_edits(happened) if e.after and e.after.text not in plain)
+
+
+def new_readers(fact: Fact, store: str, settings: Settings) -> list[str]:
+    """Return who would get the fact in `store` and does not get it now."""
+    now = audience_of(fact, settings)
+    then = audience_of(replace(fact, store=store), settings)
+    readers = sorted(then.harnesses - now.harnesses)
+    target = settings.stores[store]
+    if then.file not in ("", now.file) and not target.private:
+        readers.append(f"whoever reads {target.location or target.path}")
+    return readers
+
+
+def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> Iterator[str]:
+    """Yield a note for each move between stores that shows facts to more readers."""
+    gained: dict[tuple[str, str], set[str]] = {}
+    edits = fact_edits(happened)
+    # A fact that enters or leaves a private store takes a new id, so it is known by its text.
+    removed = {old.text: old for old, new, _ in edits if old and not new}
+    for earlier, new, _ in edits:
+        old = earlier or (new and removed.get(new.text))
+        if old and new and old.store != new.store:
+            readers = new_readers(old, new.store, settings)
+            gained.setdefault((old.store, new.store), set()).update(readers)
+    for (source, target), names in gained.items():
+        moved = f"What moved from {source} to {target}"
+        if source not in before.plain_stores and target in before.plain_stores:
+            yield f"{moved} is no longer encrypted."
+        if names:
+            yield f"{moved} is now shown to {', '.join(sorted(names))} too."
+
+
+def erasure_notes(happened: Change, committed: Snapshot) -> Iterator[str]:
+    """Yield a note for each credential that the change takes away and that git still holds."""
+    edits = fact_edits(happened)
+    private = {new.text: new for _, new, _ in edits if new and committed.is_private(new)}
+    for old, new, _ in edits:
+        in_git = old and committed.by_id.get(old.id)
+        if not in_git or committed.is_private(in_git) or (new and new.text == in_git.text):
+            continue
+        if secrets_in_fact(in_git, committed.marks):
+            kept = private.get(in_git.text)
+            command = f"lucid forget {kept.id} --plain" if kept else f"lucid forget {in_git.id}"
+            yield f"History still holds the credential: change it, and run `{command}`."
+
+
+def _exposed(private: list[Fact], change: Change, before: Snapshot) -> Iterator[tuple[Fact, str]]:
+    """Yield each private fact whose text the change lets out, with the store or file it reaches."""
+    by_id = {fact.id: fact for fact in private}
+    written = []
+    cut = []
+    for old, new, _ in fact_edits(change):
+        if new and not before.is_private(new):
+            if old and old.id in by_id:
+                yield old, new.store
+            written.append((new.store, _flat(old.text if old else ""), _flat(new.text)))
+        elif old and old.id in by_id and (new is None or new.text != old.text):
+            cut.append(old)
+    moved = {edit.before for edit in file_edits(change)}
+    for path, was, now in file_edits(change):
+        if now and now not in moved:
+            written.append((path, _flat(was.text() if was else ""), _flat(now.text())))
+
+    quotes = [(fact, _flat(fact.text)) for fact in private]
+    for place, old_text, new_text in written:
+        for fact, quote in quotes:
+            if _quotes(new_text, quote) and not _quotes(old_text, quote):
+                yield fact, place
+        # A merge or a split rewords what it takes, so there any word that crosses over counts.
+        for fact in cut:
+            if set(words(fact.text)) & (set(words(new_text)) - set(words(old_text))):
+                yield fact, place
+
+
+def _flat(text: str) -> str:
+    return " ".join(fold(text).split()).rstrip(".!。")
+
+
+def _quotes(text: str, quote: str) -> bool:
+    return quote in text if len(quote) >= _SHORTEST_QUOTE else bool(quote) and quote == text

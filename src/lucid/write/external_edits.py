@@ -1,0 +1,120 @@
+"""What other programs have written since the last commit."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from lucid.changes.apply import MEANING, apply
+from lucid.changes.diff import diff, fact_edits, halves_in
+from lucid.git.discovery import converted_files
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    FileEdit,
+    MarkEdit,
+    Reshape,
+    Snapshot,
+    tombstone_mark,
+)
+from lucid.workspace.loader import Workspace
+from lucid.workspace.project_versions import as_project_left
+from lucid.write.metadata import noticed
+from lucid.write.secret_filter import publishable
+
+
+class Outside(NamedTuple):
+    rev: str
+    committed: Snapshot  # with what a project's own git has done to its files since
+    work: Snapshot  # with the outside edits dated
+    public: Snapshot  # `work` as git may hold it
+    paths: list[str]  # the files that were looked at
+    landed: Snapshot  # the last commit as it is
+
+    @property
+    def edits(self) -> Change:
+        """The uncommitted edits that a person would call edits."""
+        change = diff(self.committed, self.public, self.paths)
+        edits = [op for op in change if isinstance(op, FileEdit) or _matters(op)]
+        explained = {op.fact.store for op in edits if isinstance(op, FactEdit)}
+        explained |= {op.before.store for op in edits if isinstance(op, FactEdit) and op.before}
+        explained |= {fact.store for fact in self.withheld_facts}
+        shapes = (op for op in change if isinstance(op, Reshape) and op.store not in explained)
+        return (*edits, *shapes)
+
+    @property
+    def withheld_facts(self) -> list[Fact]:
+        return [
+            fact
+            for name, store in self.work.stores.items()
+            if store is not self.public.stores[name]
+            for fact in store.facts
+            if self.public.by_id.get(fact.id) is not fact
+        ]
+
+    @property
+    def withheld_files(self) -> list[str]:
+        return [p for p in self.paths if self.work.files.get(p) != self.public.files.get(p)]
+
+
+def _matters(operation: object) -> bool:
+    if not isinstance(operation, FactEdit):
+        return False
+    old, new, place = operation
+    if old is None or new is None or place is not None:
+        return True
+    return any(getattr(old, name) != getattr(new, name) for name in MEANING)
+
+
+def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Outside:
+    """Compare the stores, and the files at `paths` (by default all), with the last commit."""
+    rev = workspace.head()
+    landed, work = workspace.load(rev), workspace.load()
+    committed = landed
+    if rev:  # before the first commit, nothing is known about when a fact was written
+        declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file
+        committed, work = _following_projects(workspace, landed, work)
+        edits = halves_in(diff(committed, work, ()), work.stores.keys() - declared)
+        work = apply(work, tuple(noticed(edits, work, workspace.folder)))[0]
+    # Listing leaves out what a brain does not hold, such as a support file that is now a link.
+    held = set(work.files) if paths is None else work.files
+    looked_at = [
+        path
+        for path in sorted({*held, *committed.files} if paths is None else paths)
+        if path in held or workspace.folder.has_lost(path)
+    ]
+    if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
+        work = replace(work, marks=committed.marks)  # the last commit stands in for lost records
+    public = publishable(work, committed, looked_at)
+    return Outside(rev, committed, work, public, looked_at, landed)
+
+
+def _following_projects(
+    workspace: Workspace, landed: Snapshot, work: Snapshot
+) -> tuple[Snapshot, Snapshot]:
+    """Return the last commit and the working folder, once a project's own moves are accepted."""
+    followed = as_project_left(workspace, landed, work)
+    if followed is landed:
+        return landed, work
+    edits = fact_edits(diff(landed, followed, ()))
+    workspace.keep_labels(edit.before for edit in edits if edit.before)
+    # A text that a branch or a pull brings has not been written back.
+    wanted = tuple(MarkEdit(tombstone_mark(edit.after.text), None) for edit in edits if edit.after)
+    return publishable(apply(followed, wanted)[0], landed, ()), apply(work, wanted)[0]
+
+
+def real_edits(workspace: Workspace) -> Outside:
+    """Return what other programs have written. A file that git only converted is unchanged."""
+    seen = look_outside(workspace)
+    converted = converted_files(workspace.repository) if workspace.repository else {}
+    if not converted:
+        return seen
+    stores = {
+        name: store._replace(files=seen.public.stores[name].files)
+        for name, store in seen.committed.stores.items()
+        if store.files and store.files.keys() <= converted.keys()
+    }
+    return seen._replace(
+        committed=replace(seen.committed, stores={**seen.committed.stores, **stores}),
+        paths=[path for path in seen.paths if path not in converted],
+    )

@@ -1,0 +1,86 @@
+"""From snapshots to bytes: the files of the working folder, and those of a commit."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from lucid.changes.apply import apply
+from lucid.model import MAX_STORE_BYTES, Blob, Change, Fact, LucidError, Snapshot, Store
+from lucid.storage.formats.base import SealedError, overriding
+from lucid.storage.formats.registry import format_of
+from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
+from lucid.write.file_ops import Write
+
+
+def rendered(result: Snapshot, before: Snapshot) -> Snapshot:
+    """`result`, with the files of each store that changed made to hold its facts."""
+    stores = {
+        name: store if store is before.stores.get(name) else _rendered(store)
+        for name, store in result.stores.items()
+    }
+    return replace(result, stores=stores)
+
+
+def as_if(snapshot: Snapshot, change: Change) -> Snapshot:
+    """The brain as it would be after the change. No key is needed: nothing is encrypted."""
+    result = apply(snapshot, change, force=True)[0]
+    private = {name: store for name, store in result.stores.items() if store.spec.private}
+    return rendered(result, Snapshot({**snapshot.stores, **private}))
+
+
+def _rendered(store: Store) -> Store:
+    spec, store_format = store.spec, format_of(store.spec)
+    files = store_format.render(spec, store.files, store.facts)
+    if sum(map(len, files.values())) > MAX_STORE_BYTES:
+        raise LucidError(f"{spec.name} would be over the limit of {MAX_STORE_BYTES >> 20} MB")
+    try:
+        entries = store_format.parse(spec, files)
+    except SealedError as error:
+        entries = error.entries
+    if Counter(entry.text for entry in entries) != Counter(fact.text for fact in store.facts):
+        raise LucidError(f"nothing was written: {spec.path} would not read back as the same facts")
+    # The format has the last word on order, and on the fields that its files hold.
+    waiting: dict[str, list[Fact]] = {}
+    for fact in reversed(store.facts):
+        waiting.setdefault(fact.text, []).append(fact)
+    facts = []
+    for text, form, fields in entries:
+        fact = waiting[text].pop()
+        held = overriding(fields, fact.kind) if fields or fact.context or fact.role else fields
+        if form != fact.form or any(getattr(fact, name) != value for name, value in held.items()):
+            fact = replace(fact, form=form, **held)
+        facts.append(fact)
+    return store._replace(facts=tuple(facts), files=files)
+
+
+def metadata_of(store: Store) -> bytes:
+    return b"" if format_of(store.spec).holds_metadata else render_records(store.facts)
+
+
+def differing(
+    files: Mapping[str, bytes | None], read: Callable[[str], bytes | None], store: str = ""
+) -> Iterator[Write]:
+    for path, data in files.items():
+        if data != (old := read(path)):
+            before, after = (None if side is None else Blob.of(side) for side in (old, data))
+            yield Write(path, before, after, store)
+
+
+def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[Write]:
+    """Stores, and the files at `paths`. A store that gains facts comes before one that loses."""
+    writes: list[Write] = []
+    changed = [(before.stores[n], s) for n, s in after.stores.items() if s is not before.stores[n]]
+    for old, new in sorted(changed, key=lambda pair: len(pair[0].facts) - len(pair[1].facts)):
+        files = dict.fromkeys(old.files) | dict(new.files)
+        writes += differing(files, old.files.get, new.spec.name)
+    for path in sorted(paths):
+        if (was := before.files.get(path)) != (now := after.files.get(path)):
+            writes.append(Write(path, was, now))
+    return writes
+
+
+def record_files(snapshot: Snapshot) -> dict[str, bytes | None]:
+    """The files of `.lucid/` that describe the stores, and the marks."""
+    readable = (store for store in snapshot.stores.values() if not store.problem)
+    files = {metadata_path(store.spec.name): metadata_of(store) or None for store in readable}
+    return files | {MARKS_FILE: render_marks(snapshot.marks) or None}

@@ -1,0 +1,173 @@
+"""What the writer refuses, and why."""
+
+from collections.abc import Sequence
+
+from lucid.changes.apply import Conflict
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.model import (
+    KINDS,
+    MAX_FACT_CHARS,
+    MAX_SKILL_BYTES,
+    MAX_TOPIC_CHARS,
+    Change,
+    Fact,
+    LucidError,
+    Settings,
+    Snapshot,
+    Store,
+    as_day,
+)
+from lucid.prompt.lucid_layout import constraints_size
+from lucid.storage.disk import encode, unix_newlines
+from lucid.storage.folder import SKILL_FILE, is_brain_file
+from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.toml import unknown
+from lucid.text.credentials import holds_secret, secrets_in, secrets_in_fact
+
+
+class ConflictError(LucidError):
+    """What the change is about is no longer as its author saw it."""
+
+    def __init__(self, conflicts: Sequence[Conflict]) -> None:
+        more = f", and {len(conflicts) - 1} more" if len(conflicts) > 1 else ""
+        super().__init__(f"nothing was written: {conflicts[0].reason}{more}")
+        self.conflicts = conflicts
+
+
+class StoreFullError(LucidError):
+    def __init__(self, store: Store) -> None:
+        super().__init__(f"nothing was written: {overage(store, 'would be')}")
+        self.store = store.spec.name
+
+
+class SecretError(LucidError):
+    """The text holds a credential."""
+
+
+class ConsentError(LucidError):
+    """The change cannot be undone, or lets private text out, so it needs `confirmed=True`."""
+
+
+def overage(store: Store, verb: str = "is") -> str | None:
+    size, limit = size_of(store), store.spec.limit
+    if limit is None or size <= limit:
+        return None
+    return (
+        f"{store.spec.name} {verb} {size - limit:,} characters over its limit ({size:,}/{limit:,})"
+    )
+
+
+def clean_text(text: str) -> str:
+    return unix_newlines(text).strip().removeprefix("\ufeff").strip()
+
+
+def check_content(
+    change: Change, before: Snapshot, after: Snapshot, committed: Snapshot | None = None
+) -> None:
+    """Raise LucidError unless each fact and file that the change brings is fit to store.
+
+    A fact that `committed` holds with a credential in it may still be moved and labelled.
+    """
+    for old, new, _ in fact_edits(change):
+        if new and new != old:
+            _check_fact(new, old, after)
+            _check_no_secret(new, old, after, committed)
+    moved = {edit.before for edit in file_edits(change)}
+    for path, _, blob in file_edits(change):
+        if not is_brain_file(path):
+            raise LucidError(f"{path!r} is not a file that a brain holds")
+        for store in after.stores.values():
+            if blob and (why := format_of(store.spec).file_refusal(store.spec, path)):
+                raise LucidError(why)
+        if blob and blob not in moved and blob != before.files.get(path):
+            if len(blob.read()) > MAX_SKILL_BYTES:
+                raise LucidError(f"{path} would be over the limit of {MAX_SKILL_BYTES >> 20} MB")
+            if found := secrets_in(blob, after.marks):
+                raise SecretError(
+                    f"{path} would hold what looks like {found[0].what}: keep that in the PRIVATE "
+                    "store or an environment variable"
+                )
+
+
+def check_text(text: str) -> None:
+    if not text.strip():
+        raise LucidError("a fact cannot be empty")
+    if len(text) > MAX_FACT_CHARS:
+        raise LucidError(f"a fact is at most {MAX_FACT_CHARS:,} characters, not {len(text):,}")
+    encode(text)
+
+
+def _check_fact(fact: Fact, old: Fact | None, after: Snapshot) -> None:
+    spec = after.stores[fact.store].spec
+    if old is None or (old.text, old.store) != (fact.text, fact.store):
+        check_text(fact.text)
+        if refusal := format_of(spec).refusal(fact.text):
+            raise LucidError(refusal)
+    if fact.kind not in KINDS:
+        raise unknown("kind", fact.kind, KINDS)
+    if fact.topic != (old and old.topic) and not _is_topic(fact.topic):
+        raise LucidError(f"a topic is one line of at most {MAX_TOPIC_CHARS} characters")
+    if fact.expires is not None:
+        as_day(fact.expires, "an expiry")
+
+
+def _check_no_secret(
+    fact: Fact, old: Fact | None, after: Snapshot, committed: Snapshot | None
+) -> None:
+    if after.is_private(fact):
+        return
+    found = secrets_in_fact(fact, after.marks) or secrets_in(fact.topic, after.marks)
+    if found and old and old.text == fact.text and not after.is_private(old):
+        in_git = committed and committed.by_id.get(old.id)
+        is_known = in_git and in_git.text == old.text and fact.topic in (old.topic, "")
+        is_redaction = secrets_in(old.topic, after.marks) and not secrets_in(
+            fact.topic, after.marks
+        )
+        if is_known or is_redaction:
+            return
+    if found:
+        raise SecretError(
+            f"the text holds what looks like {found[0].what}: keep it in the PRIVATE store, "
+            "which is encrypted"
+        )
+
+
+def _is_topic(topic: str) -> bool:
+    return len(topic) <= MAX_TOPIC_CHARS and topic.isprintable()
+
+
+def check_room(change: Change, before: Snapshot, after: Snapshot, settings: Settings) -> None:
+    """No store grows past its limit, and no harness's constraints past its budget."""
+    for name, store in after.stores.items():
+        was = before.stores[name]
+        if store is not was and overage(store) and size_of(store) > size_of(was):
+            raise StoreFullError(store)
+    if any(edit.after and edit.after.kind == "constraint" for edit in fact_edits(change)):
+        for harness in settings.harnesses.values():
+            if harness.budget is not None and harness.layout == "lucid":
+                size = constraints_size(after, harness)
+                if size > max(harness.budget, constraints_size(before, harness)):
+                    raise LucidError(
+                        f"the constraints would take {size:,} characters, and the budget of "
+                        f"harness {harness.name} is {harness.budget:,}: shorten one, or raise it"
+                    )
+
+
+def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list[tuple[str, bool]]:
+    """What git could not give back after the change, each with whether it is simply deleted."""
+    brought = {edit.after.text for edit in fact_edits(change) if edit.after}
+    brought_files = {edit.after for edit in file_edits(change)}
+    lost = []
+    for old, new, _ in fact_edits(change):
+        if old and not before.stores[old.store].spec.private and holds_secret(old, before.marks):
+            in_git = old.id in committed.by_id and committed.by_id[old.id].text == old.text
+            if not in_git and not (new and new.text == old.text):
+                lost.append((f"fact {old.id}", new is None and old.text not in brought))
+    for path, _, blob in file_edits(change):
+        was = before.files.get(path)
+        if was and was != committed.files.get(path) and secrets_in(was, before.marks):
+            if was not in brought_files:
+                lost.append((path, blob is None))
+            elif path.endswith("/" + SKILL_FILE):  # only by this does a commit show a skill's move
+                lost.append((path, False))
+    return lost

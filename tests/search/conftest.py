@@ -1,0 +1,21 @@
+import pytest
+
+from lucid.search.embedder import model_missing
+from lucid.search.engine import Finder
+
+
+@pytest.fixture
+def model(monkeypatch):
+    monkeypatch.delenv("LUCID_MODEL", raising=False)
+    if reason := model_missing():
+        pytest.skip(reason)
+
+
+@pytest.fixture(params=["words", "model"])
+def finder(request, monkeypatch, tmp_path):
+    """A finder on words alone, and again with the model."""
+    if request.param == "model":
+        request.getfixturevalue("model")
+    else:
+        monkeypatch.setenv("LUCID_MODEL", "off")
+    return Finder(tmp_path)

@@ -1,0 +1,126 @@
+"""A credential is withheld, reported and redacted wherever it stands. All values are invented."""
+
+import pytest
+
+from lucid import Brain
+from lucid.storage import scan_cache
+from lucid.text import credentials
+from lucid.write.validation import SecretError
+from tests.support import all_git_objects, git, lucid, texts, write_skill, write_store
+
+VALUE = "Heron2210"
+TOKEN = "ghp_" + "Zk4W8n2RQ7tX5mVbL3pYc9HdJw6Ts1Gx8Nf2"
+RULES = "# Shop\n\n- Indent with tabs\n\n{}\n\n## Tests\n\n- Run them before a push\n"
+NOTE = "---\nname: boiler\ndescription: {}\ntype: project\n---\nIt is serviced in May.\n"
+PLACES = {
+    "heading": {"AGENTS.md": RULES.format(f"## NAS, password {VALUE}\n\n- It is slow")},
+    "long heading": {"AGENTS.md": RULES.format(f"## {'Releases ' * 4}use {TOKEN}\n\n- Tag them")},
+    "bare heading": {"AGENTS.md": RULES.format(f"## NAS, password {VALUE}")},
+    "under a heading": {"AGENTS.md": RULES.format(f"## NAS password\n\n- {VALUE}")},
+    "under a lead-in": {"AGENTS.md": RULES.format(f"The NAS password:\n- {VALUE}")},
+    "next paragraph": {"AGENTS.md": RULES.format(f"The NAS password:\n\n{VALUE}")},
+    "in a lead-in": {"AGENTS.md": RULES.format(f"As root/{VALUE}, you may:\n- restart it")},
+    "table": {"AGENTS.md": RULES.format(f"| Host | Password |\n|--|--|\n| nas | {VALUE} |")},
+    "code": {"AGENTS.md": RULES.format(f"```sh\nexport DB_PASSWORD={VALUE}\n```")},
+    "comment": {"AGENTS.md": RULES.format(f"<!-- pw: {VALUE} -->")},
+    "front matter": {"AGENTS.md": f"---\npassword: {VALUE}\n---\n" + RULES.format("")},
+    "index note": {
+        "boiler.md": NOTE.format("heating"),
+        "MEMORY.md": f"- [Boiler](boiler.md) — heating\n\n## NAS\n- Password: {VALUE}\n",
+    },
+    "index line": {
+        "boiler.md": NOTE.format("heating"),
+        "MEMORY.md": f"- [Boiler](boiler.md) — its password is {VALUE}\n",
+    },
+    "description": {
+        "boiler.md": NOTE.format(f"its password is {VALUE}"),
+        "MEMORY.md": "- [Boiler](boiler.md) — heating\n",
+    },
+}
+
+
+def leaks(text):
+    return VALUE in text or TOKEN[:16] in text
+
+
+def objects_of(brain):
+    return all_git_objects(brain.root, "--git-dir", brain.workspace.repository.git.git_dir)
+
+
+def secret_findings(brain):
+    return [finding for finding in brain.check() if finding.code == "secret"]
+
+
+def redact_all(brain):
+    while proposals := [p for p in brain.review.dream() if p.kind == "secret"]:
+        labels = [choice.label for choice in proposals[0].choices]
+        assert brain.review.accept(proposals[0], labels.index("Redact the value")).rev
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_it_is_withheld_reported_and_redacted(tmp_path, place):
+    for name, content in PLACES[place].items():
+        (tmp_path / name).write_text(content)
+    brain = Brain.init(tmp_path)
+    assert not leaks(objects_of(brain))
+    assert secret_findings(brain) and all(f.harms for f in secret_findings(brain))
+    for command in (["prompt", "--json"], ["list"], ["dream"], ["check"], ["export"]):
+        assert not leaks(lucid(tmp_path, *command).stdout), command
+
+    redact_all(brain)
+    for name, content in PLACES[place].items():
+        clean = content.replace(VALUE, "[redacted]").replace(TOKEN, "[redacted]")
+        assert (tmp_path / name).read_text() == clean
+    assert not secret_findings(brain) and not leaks(objects_of(brain))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-8-sig"])
+def test_a_skills_file_is_redacted_in_its_own_encoding(make_brain, encoding):
+    brain = make_brain(MEMORY=["Tea is taken black"])
+    notes = write_skill(brain.root, "nas").with_name("notes.txt")
+    notes.write_bytes(f"NAS\r\n密码：{VALUE}\r\n".encode(encoding))
+    brain.history.commit()
+    assert VALUE not in objects_of(brain).replace("\0", "") and secret_findings(brain)
+    redact_all(brain)
+    assert notes.read_bytes() == "NAS\r\n密码：[redacted]\r\n".encode(encoding)
+
+
+def test_a_value_is_refused_under_a_heading_that_labels_it(tmp_path):
+    (tmp_path / "AGENTS.md").write_text(RULES.format(""))
+    brain = Brain.init(tmp_path)
+    store = brain.facts[0].store
+    with pytest.raises(SecretError):
+        brain.edits.add(VALUE, store, topic="NAS password")
+    assert brain.edits.add(VALUE, store, not_a_secret=True, topic="NAS password")[1].rev
+
+
+def test_a_password_that_git_holds_already_blocks_nothing_and_can_be_erased(make_brain):
+    brain = make_brain(MEMORY=["Tea is taken black"])
+    write_store(brain.root, "MEMORY", ["Tea is taken black", "The wifi password is marzipan"])
+    git(brain.root, "commit", "-am", "From before the detector knew it")
+    fact = brain.facts[1]
+    brain.edits.add("The printer is in the attic")
+    brain.edits.label(fact.id, pinned=True)
+    brain.edits.move(fact.id, "USER")
+    assert brain.fact(fact.id).pinned and texts(brain, "USER") == [fact.text]
+    assert "marzipan" not in brain.prompt()
+    (finding,) = secret_findings(brain)
+    assert f"lucid forget {fact.id}" in finding.message
+    notes = brain.edits.edit(fact.id, "The wifi password is on the fridge").notes
+    assert f"lucid forget {fact.id}" in " ".join(notes)
+    brain.eraser.forget(fact.id)
+    assert "marzipan" not in objects_of(brain) and not secret_findings(brain)
+
+
+def test_only_changed_files_are_scanned_again(make_brain, monkeypatch):
+    brain = make_brain(MEMORY=["Tea is taken black"])
+    write_skill(brain.root, "bake")
+    changed = write_skill(brain.root, "nas")
+    local, scanned = brain.workspace.local, []
+    assert not scan_cache.suspect_files(brain.snapshot().files, local)
+
+    changed.write_text(f"password: {VALUE}")
+    real = credentials.secrets_in
+    monkeypatch.setattr(credentials, "secrets_in", lambda b, m: scanned.append(b) or real(b, m))
+    assert list(scan_cache.suspect_files(brain.snapshot().files, local)) == ["skills/nas/SKILL.md"]
+    assert len(scanned) == 1
