@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from lucid.model import Fact, digest
-from lucid.search.engine import Finder
+from lucid.search.engine import SearchEngine
 from lucid.search.list_filter import FactFilter
 
 TODAY = "2027-01-02"
@@ -45,7 +45,7 @@ def report(label: str, calls: list[Callable[[], object]]) -> None:
 
 
 def measure(facts: tuple[Fact, ...], root: str) -> None:
-    search = partial(Finder(Path(root)).facts, today=TODAY)
+    search = partial(SearchEngine(Path(root)).facts, today=TODAY)
     report("first search ever", [partial(search, QUERIES[0], facts)])
     report("warm search", [partial(search, query, facts) for query in QUERIES * 20])
     report("search after a change", [partial(search, QUERIES[0], facts[n:]) for n in (1, 2, 3)])
@@ -65,7 +65,7 @@ def main() -> None:
     options = parser.parse_args()
     facts = read_facts(options.lines, options.facts)
     if options.once:
-        Finder(options.once).facts(QUERIES[0], facts, TODAY)
+        SearchEngine(options.once).facts(QUERIES[0], facts, TODAY)
     else:
         with tempfile.TemporaryDirectory() as root:
             measure(facts, root)

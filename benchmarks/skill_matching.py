@@ -15,10 +15,10 @@ from statistics import mean
 from benchmarks import skill_library
 from lucid.model import Skill
 from lucid.search.embedder import model_missing
-from lucid.search.engine import Finder
+from lucid.search.engine import SearchEngine
 
 
-def score(finder: Finder, label: str, libraries, halves) -> None:
+def score(finder: SearchEngine, label: str, libraries, halves) -> None:
     """Each task is put to the library that has its skill, and each idle turn to them all."""
     for asked in (True, False):
 
@@ -55,7 +55,7 @@ def main() -> None:
     tasks = [[t for at, t in enumerate(skill_library.TASKS) if at // 2 % 2 == h] for h in (0, 1)]
     print(model_missing() or "words and embeddings")
     with tempfile.TemporaryDirectory() as folder:
-        finder = Finder(Path(folder))
+        finder = SearchEngine(Path(folder))
         score(finder, "MetaTool", [metatool], queries)
         score(finder, "10 skills", [own[at : at + 10] for at in range(0, len(own), 10)], tasks)
         score(finder, "40 skills", [own], tasks)

@@ -80,7 +80,7 @@ def merge(brain, survivor, other, text=None):
     from dataclasses import replace
 
     from lucid.model import FactEdit
-    from lucid.write.plan import Intent
+    from lucid.write.policy import Intent
 
     merged = replace(survivor, text=text or survivor.text, supersedes=(other.id,))
     return brain.writer.write((FactEdit(survivor, merged), FactEdit(other, None)), Intent("merge"))

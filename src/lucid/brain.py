@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from lucid.prompt.parts import Prompt
     from lucid.review.service import Review
     from lucid.search.engine import SkillHit
-    from lucid.services.facts import FactEditor
-    from lucid.services.history import Timeline
-    from lucid.services.skills import Shelf
-    from lucid.services.status import Status
+    from lucid.services.facts import FactService
+    from lucid.services.history import HistoryService
+    from lucid.services.skills import SkillService
     from lucid.sessions.session import Session
     from lucid.sync.branches import Branches
     from lucid.sync.remote import Remote
     from lucid.upkeep.health import Finding
+    from lucid.upkeep.status import Status
     from lucid.write.writer import Outcome, Writer
 
 Folder = str | os.PathLike[str] | None
@@ -129,7 +129,7 @@ class Brain:
         return self.review.dream()
 
     def status(self) -> Status:
-        from lucid.services.status import status_of
+        from lucid.upkeep.status import status_of
 
         return status_of(self.workspace)
 
@@ -158,18 +158,18 @@ class Brain:
         return Writer(self.workspace)
 
     @cached_property
-    def edits(self) -> FactEditor:
+    def edits(self) -> FactService:
         """Edit, label, move, split and remove facts."""
-        from lucid.services.facts import FactEditor
+        from lucid.services.facts import FactService
 
-        return FactEditor(self.writer)
+        return FactService(self.writer)
 
     @cached_property
-    def shelf(self) -> Shelf:
+    def shelf(self) -> SkillService:
         """Read, create, save, archive and restore skills."""
-        from lucid.services.skills import Shelf
+        from lucid.services.skills import SkillService
 
-        return Shelf(self.writer)
+        return SkillService(self.writer)
 
     @cached_property
     def review(self) -> Review:
@@ -179,11 +179,11 @@ class Brain:
         return Review(self.writer)
 
     @cached_property
-    def history(self) -> Timeline:
+    def history(self) -> HistoryService:
         """The log, outside edits, revert, undo and redo."""
-        from lucid.services.history import Timeline
+        from lucid.services.history import HistoryService
 
-        return Timeline(self.writer)
+        return HistoryService(self.writer)
 
     @cached_property
     def branches(self) -> Branches:

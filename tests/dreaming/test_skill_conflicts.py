@@ -1,6 +1,6 @@
 import pytest
 
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.support import texts, write_skill
 
 

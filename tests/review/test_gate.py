@@ -8,9 +8,9 @@ import pytest
 
 from lucid import Brain, LucidError
 from lucid.model import Choice, FactEdit, Proposal
-from lucid.review.queue import storing
+from lucid.review.queue import enqueue
 from lucid.text.containment import contains
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.other_agents import CLAUDE, adopted
 from tests.support import lucid, texts, write_store
 
@@ -72,7 +72,7 @@ def test_a_stored_proposal_cannot_call_itself_safe(make_brain):
     first, second = brain.facts
     change = (FactEdit(first, replace(first, text="The kiln is fine")), FactEdit(second, None))
     claim = Proposal("c" * 12, "merge", True, "Kiln", "", (first, second), (Choice("Do", change),))
-    brain.writer.write(lambda work: (storing(claim, work),), Intent("add"))
+    brain.writer.write(lambda work: (enqueue(claim, work),), Intent("add"))
     (seen,) = brain.review.waiting()
     assert (seen.sure, seen.suggested) == (False, None)
     assert {"1180", "never"} <= set(seen.losses[0].terms)

@@ -1,5 +1,5 @@
-from lucid.review.queue import storing
-from lucid.write.plan import Intent
+from lucid.review.queue import enqueue
+from lucid.write.policy import Intent
 from tests.support import SECRET_FACT
 
 
@@ -15,5 +15,5 @@ def test_a_finding_that_already_waits_is_not_proposed_twice(make_brain):
     brain = make_brain(MEMORY=["Uses zsh"], USER=["Uses zsh"])
     (merge,) = [proposal for proposal in brain.dream() if proposal.kind == "merge"]
     stored = merge._replace(id="a" * 12)
-    brain.writer.write(lambda work: (storing(stored, work),), Intent("propose"))
+    brain.writer.write(lambda work: (enqueue(stored, work),), Intent("propose"))
     assert [proposal.id for proposal in brain.dream() if proposal.kind == "merge"] == [stored.id]

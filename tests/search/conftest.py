@@ -1,7 +1,7 @@
 import pytest
 
 from lucid.search.embedder import model_missing
-from lucid.search.engine import Finder
+from lucid.search.engine import SearchEngine
 
 
 @pytest.fixture
@@ -18,4 +18,4 @@ def finder(request, monkeypatch, tmp_path):
         request.getfixturevalue("model")
     else:
         monkeypatch.setenv("LUCID_MODEL", "off")
-    return Finder(tmp_path)
+    return SearchEngine(tmp_path)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lucid.model import Fact, LucidError
 from lucid.search import vector_index
 from lucid.search.embedder import load_embedder
-from lucid.search.engine import Finder
+from lucid.search.engine import SearchEngine
 
 TODAY = "2027-01-02"
 FACTS = (
@@ -115,7 +115,7 @@ def test_small_talk_pulls_no_fact_into_a_prompt(finder, turn):
 def test_a_task_pulls_a_fact_in_other_words(model, tmp_path):
     facts = (*FACTS, Fact("boiler", "ARCHIVE", "The boiler was serviced in October by Wolff."))
     task = "the heating is broken, who should I call?"
-    assert facts[-1] in Finder(tmp_path).facts(task, facts, TODAY, asked=False)
+    assert facts[-1] in SearchEngine(tmp_path).facts(task, facts, TODAY, asked=False)
 
 
 def test_a_date_in_passing_hides_nothing_and_adds_nothing(finder):
@@ -132,7 +132,7 @@ def test_a_changed_brain_is_searched_as_it_is_now(finder):
 
 
 def test_private_facts_are_found_by_meaning_and_never_cached(model, tmp_path):
-    assert ids(Finder(tmp_path), "food intolerance", private={"PRIVATE"})[0] == "nuts"
+    assert ids(SearchEngine(tmp_path), "food intolerance", private={"PRIVATE"})[0] == "nuts"
     texts = [fact.text for fact in FACTS if fact.text.isascii()]
     cached = load_embedder(tmp_path / ".lucid/local/vectors").cached([*texts, "food intolerance"])
     assert set(cached) == set(texts) - {"Is allergic to peanuts"}
@@ -141,8 +141,8 @@ def test_private_facts_are_found_by_meaning_and_never_cached(model, tmp_path):
 
 def test_a_large_brain_is_embedded_in_steps(model, tmp_path, monkeypatch):
     monkeypatch.setattr(vector_index, "MAX_EMBEDDED_AT_ONCE", 2)
-    assert ids(Finder(tmp_path), "postgres") == ["db"]
-    assert ids(Finder(tmp_path), "food intolerance")[0] == "nuts"
+    assert ids(SearchEngine(tmp_path), "postgres") == ["db"]
+    assert ids(SearchEngine(tmp_path), "food intolerance")[0] == "nuts"
 
 
 def test_any_query_on_any_facts_is_safe(finder):

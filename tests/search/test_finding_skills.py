@@ -2,7 +2,7 @@ import pytest
 
 from lucid.model import Skill
 from lucid.search import thresholds
-from lucid.search.engine import Finder
+from lucid.search.engine import SearchEngine
 from lucid.search.usage import Usage
 from tests.search.library import (
     SKILLS,
@@ -23,7 +23,7 @@ def test_a_task_loads_its_skill_first(finder):
 
 
 def test_with_the_model_most_tasks_need_no_word_in_common(model, tmp_path):
-    finder = Finder(tmp_path)
+    finder = SearchEngine(tmp_path)
     loads = {task: names(finder.skills(task, SKILLS, asked=False)) for task in TASKS_IN_OTHER_WORDS}
     assert sum(loads[task][:1] == [name] for task, name in TASKS_IN_OTHER_WORDS.items()) >= 5
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lucid.brain import Brain
 from lucid.model import KINDS, Fact, LucidError, StoreSpec, replacing
 from lucid.storage.formats.claude import FORMAT
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.other_agents import (
     CLAUDE,
     SAVED,

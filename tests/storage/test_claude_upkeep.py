@@ -5,7 +5,7 @@ import pytest
 from lucid.brain import Brain
 from lucid.storage.formats.base import is_lossless
 from lucid.storage.formats.claude import FORMAT
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.other_agents import adopted, fact_with, topic
 
 INDEX = "- [Van](van.md) — the van\n"

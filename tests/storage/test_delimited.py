@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lucid.model import Fact, LucidError, StoreSpec
 from lucid.storage.formats.delimited import FORMAT
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.support import store_path, texts
 
 SPEC = StoreSpec("MEMORY", "m.md")

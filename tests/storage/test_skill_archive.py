@@ -3,7 +3,7 @@ import json
 import pytest
 
 from lucid.model import MarkEdit
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.hermes_homes import hermes_home
 from tests.support import git, hermes, write_skill
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lucid.model import MAX_SKILL_BYTES, LucidError
 from lucid.storage.skills import mend_header, parse_skill, skill_file
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from tests.support import CREDENTIAL, all_git_objects, git, write_skill
 
 PATH = "skills/ops/deploy/SKILL.md"

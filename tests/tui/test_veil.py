@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.text.visible import visible
-from lucid.tui.dialogs.masking import Veil
+from lucid.tui.dialogs.masking import Masking
 from tests.support import CREDENTIAL, SECRET_FACT
 
 PIECES = [
@@ -22,7 +22,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_a_veiled_text_hides_nothing_harmful_and_comes_back_whole(text):
-    veil = Veil()
+    veil = Masking()
     veiled = veil.over(text)
     assert CREDENTIAL not in veiled and visible(veiled) == veiled
     assert veil.lifted(veiled) == text

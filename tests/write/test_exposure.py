@@ -7,7 +7,7 @@ import pytest
 from lucid import LucidError
 from lucid.model import Author, Blob, Choice, Fact, FactEdit, FileEdit, Proposal
 from lucid.storage.keys import key_path
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from lucid.write.validation import ConsentError
 from tests.support import all_git_objects, lucid, texts
 from tests.tui.person import at_the_workbench

@@ -29,7 +29,7 @@ from lucid.prompt.recency import newer_first
 from lucid.search.usage import Usage
 
 if TYPE_CHECKING:
-    from lucid.agent.policy import Decision, Receipt, Standing
+    from lucid.agent.policy import AgentRequest, Decision, Receipt
     from lucid.context.skill_files import LoadedSkill
     from lucid.write.writer import Writer
 
@@ -123,7 +123,7 @@ class Agent:
         day: str | None = None,
     ) -> Receipt:
         """Add a fact. `review` makes it wait whatever the harness may do; `day` backdates it."""
-        from lucid.agent.facts import remembering
+        from lucid.agent.facts import plan_remember
         from lucid.write.validation import clean_text
 
         check_size(text, kind, topic)
@@ -140,16 +140,16 @@ class Agent:
         )
         if fact.expired(today()):
             raise LucidError(f"the expiry {fact.expires} is in the past: today is {today()}")
-        return self._write("remember", lambda standing: remembering(standing, fact, review))
+        return self._write("remember", lambda standing: plan_remember(standing, fact, review))
 
     def correct(self, fact_id: str, text: str) -> Receipt:
         """Replace the whole text of the fact that has this id, or a prefix of it."""
-        from lucid.agent.facts import correcting
+        from lucid.agent.facts import plan_correct
         from lucid.write.validation import clean_text
 
         check_size(fact_id, text)
         text, private = clean_text(text), self.private_store
-        return self._write("correct", lambda now: correcting(now, fact_id, text, private))
+        return self._write("correct", lambda now: plan_correct(now, fact_id, text, private))
 
     def remove(self, fact_id: str) -> Receipt:
         from lucid.agent.facts import removing
@@ -182,7 +182,7 @@ class Agent:
         if not body.strip():
             raise LucidError("a skill needs a body: the steps to follow")
 
-        def change(standing: Standing) -> Change:
+        def change(standing: AgentRequest) -> Change:
             if not any(name in (s.name, s.folder.removeprefix("skills/")) for s in self._skills()):
                 return new_skill(standing, name, description, body, category)
             return rewritten_skill(*self._opened(name), description, body)
@@ -249,13 +249,15 @@ class Agent:
             raise Refusal(f"{self.name} takes only these topics: {', '.join(topics) or 'none'}")
         return topic
 
-    def _write_skill(self, action: str, name: str, change: Callable[[Standing], Change]) -> Receipt:
+    def _write_skill(
+        self, action: str, name: str, change: Callable[[AgentRequest], Change]
+    ) -> Receipt:
         from lucid.agent.policy import Refusal
         from lucid.agent.skills import saving_skill
         from lucid.changes.diff import file_edits
         from lucid.context.skill_files import check_inside
 
-        def decide(standing: Standing) -> Decision:
+        def decide(standing: AgentRequest) -> Decision:
             if self._private_source():
                 raise Refusal(
                     "a skill is not encrypted, so no harness that gets private facts writes one"
@@ -269,11 +271,11 @@ class Agent:
 
         return self._write(action, decide)
 
-    def _write(self, action: str, decide: Callable[[Standing], Decision]) -> Receipt:
-        from lucid.agent.policy import Refusal, Standing, tracked_file
+    def _write(self, action: str, decide: Callable[[AgentRequest], Decision]) -> Receipt:
+        from lucid.agent.policy import AgentRequest, Refusal, tracked_file
         from lucid.review.queue import waiting_proposals
         from lucid.write.notes import as_told_to
-        from lucid.write.plan import Intent
+        from lucid.write.policy import Intent
 
         if self.harness.writes == "none":
             raise Refusal(f"the harness {self.name} may only read this brain")
@@ -282,7 +284,7 @@ class Agent:
         def plan(snapshot: Snapshot) -> Change:
             settings = self._workspace.settings
             receipt, change = decide(
-                Standing(
+                AgentRequest(
                     snapshot,
                     settings,
                     self.harness,

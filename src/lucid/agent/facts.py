@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from lucid.agent.near_facts import is_rival, near_facts, order_marks, questions, quoted, warning
-from lucid.agent.policy import Decision, Receipt, Refusal, Standing, check, settle
+from lucid.agent.policy import AgentRequest, Decision, Receipt, Refusal, check, settle
 from lucid.model import Change, Fact, FactEdit, fresh_id, tombstone_mark
 from lucid.prompt.access import hidden_because, readable_facts
 from lucid.storage.formats.context import qualifies
@@ -14,7 +14,7 @@ from lucid.text.credentials import holds_secret
 EPISODES = "EPISODES"
 
 
-def remembering(standing: Standing, fact: Fact, review: bool = False) -> Decision:
+def plan_remember(standing: AgentRequest, fact: Fact, review: bool = False) -> Decision:
     """Add `fact`, unless the same text is there. A likeness is reported, and changes no fact."""
     check(standing, (FactEdit(None, fact),))
     comparable = _comparable(standing, fact)
@@ -43,7 +43,7 @@ def remembering(standing: Standing, fact: Fact, review: bool = False) -> Decisio
     return Decision(receipt, change + questions(standing, fact, rivals))
 
 
-def correcting(standing: Standing, fact_id: str, text: str, private: str = "") -> Decision:
+def plan_correct(standing: AgentRequest, fact_id: str, text: str, private: str = "") -> Decision:
     """Reword a fact. `private` is the store that the new words must go to, if any."""
     old = _named(standing, fact_id)
     if text == old.text:
@@ -62,17 +62,17 @@ def correcting(standing: Standing, fact_id: str, text: str, private: str = "") -
     return settle(standing, done, title, _why_wait(standing, old, new))
 
 
-def removing(standing: Standing, fact_id: str) -> Decision:
+def removing(standing: AgentRequest, fact_id: str) -> Decision:
     old = _named(standing, fact_id)
     done = Decision(Receipt("removed", "Removed.", old.id), (FactEdit(old, None),))
     return settle(standing, done, f"removes {_called(old)}", _why_wait(standing, old, None))
 
 
-def _readable(standing: Standing) -> tuple[Fact, ...]:
+def _readable(standing: AgentRequest) -> tuple[Fact, ...]:
     return readable_facts(standing.snapshot, standing.harness, standing.today)
 
 
-def _comparable(standing: Standing, fact: Fact) -> list[Fact]:
+def _comparable(standing: AgentRequest, fact: Fact) -> list[Fact]:
     """Return the readable facts, less those whose heading says that they are on another subject."""
     stores = standing.snapshot.stores
     return [f for f in _readable(standing) if not under_another_heading(f, fact, stores[f.store])]
@@ -82,7 +82,7 @@ def _called(fact: Fact) -> str:
     return {"constraint": "a constraint", "episode": "an episode"}.get(fact.kind, "a fact")
 
 
-def _named(standing: Standing, fact_id: str) -> Fact:
+def _named(standing: AgentRequest, fact_id: str) -> Fact:
     """A fact that is hidden from the harness gives the same error as one that does not exist."""
     fact = by_prefix(fact_id.strip(), {fact.id: fact for fact in _readable(standing)}, "fact")
     if not standing.snapshot.is_private(fact) and holds_secret(fact, standing.snapshot.marks):
@@ -90,7 +90,7 @@ def _named(standing: Standing, fact_id: str) -> Fact:
     return fact
 
 
-def _why_wait(standing: Standing, old: Fact | None, new: Fact | None) -> str:
+def _why_wait(standing: AgentRequest, old: Fact | None, new: Fact | None) -> str:
     if any(fact and fact.kind == "constraint" for fact in (old, new)):
         return "only the person decides on constraints"
     if old and old.pinned:
@@ -122,7 +122,7 @@ def _is_qualified(old: Fact, new: Fact) -> bool:
     return bool(old.lead_in) or any(map(qualifies, labels))
 
 
-def _repeat(standing: Standing, fact: Fact, twin: Fact, why_wait: str) -> Decision:
+def _repeat(standing: AgentRequest, fact: Fact, twin: Fact, why_wait: str) -> Decision:
     """Answer a repeat. It changes its twin only to make that a constraint, or to last longer."""
     known = Receipt("known", f"Already known, in {twin.store}: {quoted(twin)}", twin.id)
     new, title = twin, "keeps a fact for longer"
@@ -140,7 +140,7 @@ def _repeat(standing: Standing, fact: Fact, twin: Fact, why_wait: str) -> Decisi
     return settle(standing, done, title, _why_wait(standing, twin, new) or why_wait)
 
 
-def _identified(standing: Standing, fact: Fact) -> Fact:
+def _identified(standing: AgentRequest, fact: Fact) -> Fact:
     """A repeated text gets another id than a new one, which would tell a harness that a fact
     hidden from it says the same. So such a harness's ids come from its name too."""
     if standing.snapshot.is_private(fact):
@@ -151,7 +151,7 @@ def _identified(standing: Standing, fact: Fact) -> Fact:
     return replace(fact, id=fresh_id(seed, standing.snapshot.by_id))
 
 
-def _making_way(standing: Standing, fact: Fact) -> Change:
+def _making_way(standing: AgentRequest, fact: Fact) -> Change:
     """A text that has expired and is said again takes the place of its old self."""
     store, harness = standing.snapshot.stores[fact.store], standing.harness
     return tuple(

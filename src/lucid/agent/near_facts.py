@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from lucid.agent.policy import Standing
+from lucid.agent.policy import AgentRequest
 from lucid.dreaming.contradiction import UNKNOWN_ORDER
 from lucid.dreaming.pairs import proposals_for
 from lucid.judge.pairs import Verdict, related_to
 from lucid.model import Change, Choice, Fact, MarkEdit
 from lucid.prompt.recency import newer_mark
-from lucid.review.queue import storing
+from lucid.review.queue import enqueue
 from lucid.text.credentials import holds_secret
 from lucid.text.secrets import mask
 
@@ -22,7 +22,7 @@ def is_rival(near: Verdict) -> bool:
     return near.relation != "overlap"
 
 
-def near_facts(standing: Standing, fact: Fact, among: Sequence[Fact]) -> list[Verdict]:
+def near_facts(standing: AgentRequest, fact: Fact, among: Sequence[Fact]) -> list[Verdict]:
     """Return verdicts on the nearest facts, each as its `a`. An episode is near to nothing."""
     if fact.kind == "episode":
         return []
@@ -50,13 +50,13 @@ def warning(found: Sequence[Verdict]) -> str:
     return " ".join([*named, advice])
 
 
-def order_marks(standing: Standing, fact: Fact, olds: Sequence[Fact]) -> Change:
+def order_marks(standing: AgentRequest, fact: Fact, olds: Sequence[Fact]) -> Change:
     """Return the marks that put the new fact ahead of the old ones in prompts."""
     keys = dict.fromkeys(newer_mark(fact, old, standing.snapshot) for old in olds)
     return tuple(MarkEdit(key, standing.today) for key in keys)
 
 
-def questions(standing: Standing, fact: Fact, rivals: Sequence[Verdict]) -> Change:
+def questions(standing: AgentRequest, fact: Fact, rivals: Sequence[Verdict]) -> Change:
     """Return the edits that put each pair in Review, with no choice suggested.
 
     A stored proposal is plain text, so a pair with a private fact is left for a dream to find.
@@ -76,5 +76,5 @@ def questions(standing: Standing, fact: Fact, rivals: Sequence[Verdict]) -> Chan
                 rejection=proposal.rejection + decided,
                 source=standing.harness.name,
             )
-            edits.append(storing(asked, snapshot))
+            edits.append(enqueue(asked, snapshot))
     return tuple(edits)

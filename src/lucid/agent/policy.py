@@ -25,7 +25,7 @@ from lucid.model import (
     digest,
     rejection_mark,
 )
-from lucid.review.queue import ABOUT_PAIRS, storing
+from lucid.review.queue import ABOUT_PAIRS, enqueue
 from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.settings import file_name, is_guest
@@ -60,7 +60,7 @@ class Decision(NamedTuple):
     change: Change = ()
 
 
-class Standing(NamedTuple):
+class AgentRequest(NamedTuple):
     """Who is writing, and the brain as it is under the lock."""
 
     snapshot: Snapshot
@@ -78,7 +78,7 @@ class Standing(NamedTuple):
         return Evidence(self.snapshot, self.settings, self.today, referenced=self.referenced())
 
 
-def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -> Decision:
+def settle(standing: AgentRequest, done: Decision, title: str, why_wait: str = "") -> Decision:
     """`done`, if the change needs no person. Otherwise it waits, once however often it is asked."""
     snapshot, harness, change = standing.snapshot, standing.harness, done.change
     full = _overfills(standing, change)
@@ -110,12 +110,12 @@ def settle(standing: Standing, done: Decision, title: str, why_wait: str = "") -
     )
     if not proposal.choices:
         raise Refusal(f"nothing was written: {full} is full, and no room can be made for this")
-    stored = storing(proposal, snapshot)
+    stored = enqueue(proposal, snapshot)
     receipt = Receipt("waiting", f"Not applied yet: it waits for the person, as {why_wait}.")
     return Decision(receipt, () if stored.before else (stored,))
 
 
-def check(standing: Standing, change: Change) -> Snapshot:
+def check(standing: AgentRequest, change: Change) -> Snapshot:
     """The brain after the change, which must hold only what is fit to store."""
     after = apply(standing.snapshot, change)[0]
     try:
@@ -125,7 +125,7 @@ def check(standing: Standing, change: Change) -> Snapshot:
     return after
 
 
-def _settled(standing: Standing, change: Change) -> Iterator[FileEdit | MarkEdit]:
+def _settled(standing: AgentRequest, change: Change) -> Iterator[FileEdit | MarkEdit]:
     """Take a pair of facts out of Review, and out of its order, when the write changes one."""
     changed = {edit.before.id for edit in fact_edits(change) if edit.before}
     for proposal in standing.waiting() if changed else ():
@@ -152,7 +152,7 @@ def _shrinks(change: Change) -> str:
     return ""
 
 
-def _overfills(standing: Standing, change: Change) -> str:
+def _overfills(standing: AgentRequest, change: Change) -> str:
     """The store that has no room for the change, if any."""
     after = check(standing, change)
     try:
@@ -176,7 +176,7 @@ def _gist(change: Change) -> Iterator[str]:
         yield from (path, blob.id if blob else "")
 
 
-def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
+def _choices(standing: AgentRequest, change: Change, full: str) -> Iterator[Choice]:
     edits, stores = fact_edits(change), standing.snapshot.stores
     adds = len(edits) == 1 and edits[0].before is None
     verb = "add it" if adds else "apply it"
@@ -196,7 +196,7 @@ def _choices(standing: Standing, change: Change, full: str) -> Iterator[Choice]:
             yield Choice(f"Put it in {ARCHIVE}, {effect}", shelved)
 
 
-def _room(standing: Standing, change: Change, name: str) -> Change:
+def _room(standing: AgentRequest, change: Change, name: str) -> Change:
     """Moves of the facts that a dream would archive first. Each waiting write frees its own size,
     with its own facts while there are enough, so that several can be accepted in any order."""
     from lucid.dreaming import budget

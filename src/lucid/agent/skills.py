@@ -2,7 +2,7 @@
 
 import re
 
-from lucid.agent.policy import Decision, Receipt, Refusal, Standing, settle
+from lucid.agent.policy import AgentRequest, Decision, Receipt, Refusal, settle
 from lucid.model import Blob, Change, Skill
 from lucid.prompt.access import takes_category
 from lucid.services.skills import creating, rewriting
@@ -21,7 +21,9 @@ def _given(body: str) -> str:
     )
 
 
-def new_skill(standing: Standing, name: str, description: str, body: str, category: str) -> Change:
+def new_skill(
+    standing: AgentRequest, name: str, description: str, body: str, category: str
+) -> Change:
     harness = standing.harness
     category = category.strip("/") or next(iter(harness.skills or ()), "")
     if not takes_category(harness, category):
@@ -59,7 +61,7 @@ def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
     return rewriting(skill, seen, text)
 
 
-def saving_skill(standing: Standing, change: Change, pinned: bool) -> Decision:
+def saving_skill(standing: AgentRequest, change: Change, pinned: bool) -> Decision:
     if not change:
         return Decision(Receipt("known", "The skill says that already."))
     done = Decision(Receipt("saved", "Saved the skill."), change)

@@ -17,7 +17,7 @@ from lucid.storage.toml import unknown
 from lucid.workspace.loader import Workspace
 
 if TYPE_CHECKING:
-    from lucid.search.engine import Finder, SkillHit
+    from lucid.search.engine import SkillHit
 
 _SKILLS_FOR_A_TASK = 2
 _FACTS_FOR_A_TASK = 5
@@ -30,10 +30,10 @@ class Context:
         self.project: Path | None = None  # the folder that picked the harness, if one did
 
     @cached_property
-    def _finder(self) -> "Finder":
-        from lucid.search.engine import Finder
+    def _finder(self) -> "SearchEngine":
+        from lucid.search.engine import SearchEngine
 
-        return Finder(self._workspace.root)
+        return SearchEngine(self._workspace.root)
 
     def harness(self, name: str | None) -> Harness:
         harnesses = self._workspace.settings.harnesses

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import (
     ages_out,
-    archiving,
+    archive_edit,
     days_since,
     finding,
     is_open,
@@ -124,7 +124,7 @@ def _least_valuable(
             f"Archive {counted(len(going), 'fact')} from {name}",
             f"{state} These matter least: rules, identity and what is in use go last.{note}",
             going,
-            [Choice(f"Move to {ARCHIVE}", tuple(map(archiving, going)))],
+            [Choice(f"Move to {ARCHIVE}", tuple(map(archive_edit, going)))],
             [as_it_stands, *(finding(evidence, "archive", fact) for fact in going)],
             separable=len(going) > 1,
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import (
     clauses_to_cut,
-    cutting,
+    cut_clauses,
     finding,
     propose,
     quoted,
@@ -49,9 +49,9 @@ def contradiction(evidence: Evidence, verdict: Verdict) -> Proposal:
 def _settled(evidence: Evidence, winner: Fact, right: Span, loser: Fact, wrong: Span) -> Change:
     """Take the losing clause out, or where the rest leans on it, put the winning one there."""
     if clauses := clauses_to_cut(loser, [wrong]):
-        return cutting(loser, clauses, winner)
+        return cut_clauses(loser, clauses, winner)
     if audience_of(winner, evidence.settings) != audience_of(loser, evidence.settings):
-        return cutting(loser, clause_spans(loser.words), winner)
+        return cut_clauses(loser, clause_spans(loser.words), winner)
     end = wrong.start + len(wrong.of(loser.text).rstrip(".。"))
     text = loser.text[: wrong.start] + right.of(winner.text).rstrip(".。") + loser.text[end:]
     corrected = replace(loser, text=text)

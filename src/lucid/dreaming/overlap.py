@@ -8,7 +8,7 @@ from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import (
     MOST_CHOICES,
     clauses_to_cut,
-    cutting,
+    cut_clauses,
     finding,
     ordinal,
     propose,
@@ -80,11 +80,11 @@ def _words_lost(fact: Fact, spans: Sequence[Span], keeper: Fact) -> int:
 
 
 def _keeping(facts: Sequence[Fact], keeper: Fact, cuts: dict[Fact, list[Span]]) -> Choice:
-    edits = tuple(edit for fact, spans in cuts.items() for edit in cutting(fact, spans))
+    edits = tuple(edit for fact, spans in cuts.items() for edit in cut_clauses(fact, spans))
     if len(facts) > 2:
         return Choice(f"Keep it in {ordinal(facts.index(keeper))}, and cut {len(cuts)}", edits)
     ((fact, spans),) = cuts.items()
-    change = cutting(fact, spans, keeper)
+    change = cut_clauses(fact, spans, keeper)
     verb = "Delete" if FactEdit(fact, None) in change else "Drop it from"
     return Choice(f"{verb} {ordinal(facts.index(fact))}, in {fact.store}", change)
 

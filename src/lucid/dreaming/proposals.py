@@ -96,7 +96,7 @@ def ordinal(index: int) -> str:
     return f"the {_ORDINALS[index]}" if index < len(_ORDINALS) else f"number {index + 1}"
 
 
-def archiving(fact: Fact) -> FactEdit:
+def archive_edit(fact: Fact) -> FactEdit:
     return FactEdit(fact, replace(fact, store=ARCHIVE))
 
 
@@ -110,7 +110,7 @@ def clauses_to_cut(fact: Fact, spans: Sequence[Span]) -> list[Span]:
     return clauses if in_place else []
 
 
-def cutting(fact: Fact, spans: Sequence[Span], in_favour_of: Fact | None = None) -> Change:
+def cut_clauses(fact: Fact, spans: Sequence[Span], in_favour_of: Fact | None = None) -> Change:
     """Take clauses out of a fact. If nothing is left it goes, and the other supersedes it."""
     if rest := without(fact.words, spans):
         tail = fact.text.removeprefix(fact.words)

@@ -8,9 +8,9 @@ from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import (
     RECORDS,
     ages_out,
-    archiving,
+    archive_edit,
     clauses_to_cut,
-    cutting,
+    cut_clauses,
     days_since,
     finding,
     is_open,
@@ -166,7 +166,7 @@ def _about_notes(evidence: Evidence, found: Sequence[Stale]) -> Proposal:
     reason = f"Reads as {first.reason}{quotes}, which does not belong in long-term memory."
     proposal = _proposal(evidence, facts, f"× {first.reason}", reason)
     if len(found) == 1 and (clauses := clauses_to_cut(first.fact, first.spans)):
-        trim = Choice("Drop only that part", cutting(first.fact, clauses))
+        trim = Choice("Drop only that part", cut_clauses(first.fact, clauses))
         proposal = proposal._replace(choices=(trim, *proposal.choices))
     probability = sum(stale.probability for stale in found) / len(found)
     return proposal._replace(evidence=phrases, probability=probability)
@@ -206,7 +206,7 @@ def _proposal(
     first = group[0]
     choices = [Choice("Delete", tuple(FactEdit(fact, None) for fact in group))]
     if can_archive(first, evidence.settings):
-        choices.insert(0, Choice("Archive", tuple(map(archiving, group))))
+        choices.insert(0, Choice("Archive", tuple(map(archive_edit, group))))
     elif first.store != ARCHIVE and not is_private(evidence, first):
         reason += f" Archiving would show it to harnesses that may not read {first.store}."
     return propose(

@@ -12,7 +12,7 @@ from lucid.erase.remote_erasures import descendants, erased_between, find_twins
 from lucid.erase.rewrite import clean_history
 from lucid.erase.stray_copies import clean_leftovers
 from lucid.erase.target import Target
-from lucid.erase.versions import FileHistory, Historian, Versions, versions_in
+from lucid.erase.versions import FileHistory, HistoryReader, Versions, versions_in
 from lucid.git import objects
 from lucid.git.objects import Commits
 from lucid.git.repository import Repository
@@ -23,11 +23,11 @@ from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import repository_of
-from lucid.write.plan import Intent
+from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Outcome, Writer
 
 _FINISHED = "Finished an erasure that had been interrupted"
-_FORGETTING = Intent("forget", replay=True, overfill=True, confirmed=True, tombstones=False)
+_FORGETTING = Intent("forget", policy=CARRY_OVER, confirmed=True)
 
 
 class Plan(NamedTuple):
@@ -210,7 +210,7 @@ class Eraser:
         commits = self._every_commit()
         state = (set(commits), work.stores)
         if self._traced is None or self._traced[0] != state:
-            self._traced = (state, versions_in(Historian(self._workspace), commits, work))
+            self._traced = (state, versions_in(HistoryReader(self._workspace), commits, work))
         return self._traced[1]
 
     def _remove_live(self, target: Target) -> None:

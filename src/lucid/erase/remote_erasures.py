@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lucid.erase.target import MARKER, NAME, Target, erased_pieces, is_record
-from lucid.erase.versions import Historian, versions_in
-from lucid.git.objects import Commits, Forge, RawCommit, trailers
+from lucid.erase.versions import HistoryReader, versions_in
+from lucid.git.objects import Commits, ObjectWriter, RawCommit, trailers
 from lucid.model import Store
 from lucid.storage.folder import is_brain_file
 from lucid.storage.formats.registry import format_of
@@ -20,7 +20,7 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import repository_of
 
 
-class Twins(NamedTuple):
+class RewrittenCommits(NamedTuple):
     """The commits that one erasure has not reached."""
 
     after: Mapping[str, str]  # each, with what that erasure made of it elsewhere
@@ -36,7 +36,7 @@ def descendants(commits: Commits, revs: Iterable[str]) -> set[str]:
     return found
 
 
-def find_twins(commits: Commits) -> Twins | None:
+def find_twins(commits: Commits) -> RewrittenCommits | None:
     had: dict[str, frozenset[str]] = {}
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for rev, commit in commits.items():
@@ -54,7 +54,7 @@ def find_twins(commits: Commits) -> Twins | None:
     after = {old: new for old, new in pairs if min(missed) in had[new] - had[old]}
     behind = descendants(commits, after)
     grafts = {old: new for old, new in after.items() if had[old] < had[new] and new not in behind}
-    return Twins(after, behind, grafts)
+    return RewrittenCommits(after, behind, grafts)
 
 
 def _is_twin(old: RawCommit, new: RawCommit, alike: int) -> bool:
@@ -65,10 +65,12 @@ def _is_twin(old: RawCommit, new: RawCommit, alike: int) -> bool:
     return alike == 2 and (was == now or erased_pieces(was, now) is not None)
 
 
-def erased_between(workspace: Workspace, commits: Commits, twins: Twins, live: bool) -> Target:
+def erased_between(
+    workspace: Workspace, commits: Commits, twins: RewrittenCommits, live: bool
+) -> Target:
     """What the erasure took, with the later versions of it that only the commits behind have."""
     git = repository_of(workspace).git
-    forge, before, after = Forge(git), Historian(workspace), Historian(workspace)
+    forge, before, after = ObjectWriter(git), HistoryReader(workspace), HistoryReader(workspace)
     gone: set[tuple[str, str]] = set()
     pieces: set[str] = set()
     paths: set[str] = set()

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from lucid.erase.remote_erasures import Twins
+from lucid.erase.remote_erasures import RewrittenCommits
 from lucid.erase.target import NAME, Target
-from lucid.erase.versions import Historian
+from lucid.erase.versions import HistoryReader
 from lucid.git import objects, refs
-from lucid.git.objects import Commits, Forge, RawCommit, stamped
+from lucid.git.objects import Commits, ObjectWriter, RawCommit, stamped
 from lucid.model import Store
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.workspace.loader import Workspace
@@ -20,8 +20,8 @@ Edits = dict[str, str | None]  # the blob that each path gets
 class _Trees:
     """Each commit's files without the target. Only what changed since its parent is read."""
 
-    def __init__(self, workspace: Workspace, forge: Forge, target: Target) -> None:
-        self._historian, self._forge, self._target = Historian(workspace), forge, target
+    def __init__(self, workspace: Workspace, forge: ObjectWriter, target: Target) -> None:
+        self._historian, self._forge, self._target = HistoryReader(workspace), forge, target
         self._files: dict[str, Edits] = {}  # by commit, for all but the stores
         self._stores: dict[str, tuple[Store, Edits]] = {}
         self.paths: set[str] = set()
@@ -65,14 +65,14 @@ def clean_history(
     commits: Commits,
     target: Target,
     names: Collection[str],
-    twins: Twins | None,
+    twins: RewrittenCommits | None,
 ) -> Collection[str]:
     """Rewrite every commit, or those behind `twins`, stamping the changed ones with `names`.
 
     Gives the commits that got a new id. The old ones last until `rewriting.purge`.
     """
     repository = repository_of(workspace)
-    forge = Forge(repository.git)
+    forge = ObjectWriter(repository.git)
     trees = _Trees(workspace, forge, target)
     cleaned = {
         rev: commit._replace(tree=trees.cleaned(rev, commits), message=_message(commit, target))

@@ -10,7 +10,7 @@ from functools import partial
 from lucid.changes.codec import proposal_from
 from lucid.changes.diff import fact_edits
 from lucid.erase.target import Target
-from lucid.git.objects import Commits, Forge
+from lucid.git.objects import Commits, ObjectWriter
 from lucid.git.runner import Git
 from lucid.model import Blob, Fact, LucidError, Snapshot, Store, digest, not_secret_mark
 from lucid.storage.folder import SETTINGS_FILE, WAITING_FOLDER
@@ -23,7 +23,7 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import declared, repository_of
 
 
-class Historian:
+class HistoryReader:
     """Reads commit after commit, each with the stores that it declared."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -127,7 +127,7 @@ class Versions:
         }
 
 
-def versions_in(historian: Historian, commits: Commits, work: Snapshot | None) -> Versions:
+def versions_in(historian: HistoryReader, commits: Commits, work: Snapshot | None) -> Versions:
     """Of those commits, and of the working folder."""
     versions = Versions()
     for rev, commit in commits.items():
@@ -140,7 +140,7 @@ def versions_in(historian: Historian, commits: Commits, work: Snapshot | None) -
 class FileHistory:
     def __init__(self, git: Git, commits: Commits, work: Snapshot) -> None:
         self._git, self._commits = git, commits
-        forge = Forge(git)
+        forge = ObjectWriter(git)
         # Each version has the commit that brought it, or "" if it is the working folder's.
         self._versions = [("", path, blob) for path, blob in work.files.items()]
         for rev, commit in commits.items():

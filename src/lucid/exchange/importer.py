@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lucid.changes.apply import apply
 from lucid.exchange.lead_ins import standalone_text, without_lead_ins
-from lucid.exchange.parcel import Incoming, LeftOut, Parcel, is_personal
+from lucid.exchange.parcel import Imported, Incoming, LeftOut, is_personal
 from lucid.exchange.records import secrets_in_record
 from lucid.exchange.skill_folders import by_skill, conforming, flat_names
 from lucid.model import (
@@ -56,7 +56,9 @@ class Import(NamedTuple):
         return [operation.fact for operation in self.change if isinstance(operation, FactEdit)]
 
 
-def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: str = "") -> Import:
+def plan_import(
+    parcel: Imported, snapshot: Snapshot, settings: Settings, store: str = ""
+) -> Import:
     """`store`, if it is given, takes every fact but the private ones."""
     left_out = list(parcel.left_out)
     vouching: list[Operation] = []
@@ -222,7 +224,7 @@ def _adding(facts: Sequence[Fact], snapshot: Snapshot) -> Change:
 
 
 def _new_skills(
-    parcel: Parcel, snapshot: Snapshot, left_out: list[LeftOut]
+    parcel: Imported, snapshot: Snapshot, left_out: list[LeftOut]
 ) -> tuple[list[FileEdit], list[str]]:
     if not parcel.files:
         return [], []
@@ -271,7 +273,7 @@ def _copies(skills: Sequence[Skill], snapshot: Snapshot) -> dict[str, Skill]:
     return copies
 
 
-def _file_refusal(path: str, parcel: Parcel, snapshot: Snapshot) -> str:
+def _file_refusal(path: str, parcel: Imported, snapshot: Snapshot) -> str:
     if not is_brain_file(path):
         return "a brain holds no file of that name"
     if found := secrets_in(parcel.files[path], snapshot.marks):

@@ -38,14 +38,14 @@ class LeftOut(NamedTuple):
 
 
 @dataclass
-class Parcel:
+class Imported:
     facts: list[Incoming] = field(default_factory=list)
     files: dict[str, Blob] = field(default_factory=dict)  # of skills, by their path in a brain
     left_out: list[LeftOut] = field(default_factory=list)
     pages: list[Page] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for the person
 
-    def extend(self, other: "Parcel") -> "Parcel":
+    def extend(self, other: "Imported") -> "Imported":
         self.facts += other.facts
         self.files |= other.files
         self.left_out += other.left_out

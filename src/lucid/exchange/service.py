@@ -13,7 +13,7 @@ from lucid.exchange.sources import read_source
 from lucid.model import Change, LucidError, Snapshot
 from lucid.storage.disk import describe_failure
 from lucid.storage.settings import find_store
-from lucid.write.plan import Intent
+from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Outcome, Writer
 
 Location = str | os.PathLike[str]
@@ -52,7 +52,7 @@ class Exchange:
                 plan, seen = plan_import(parcel, snapshot, settings, chosen), snapshot
             return plan.change
 
-        outcome = self._writer.write(current, Intent("import", replay=True))
+        outcome = self._writer.write(current, Intent("import", policy=IMPORT))
         return plan, outcome._replace(notes=(*outcome.notes, *parcel.notes))
 
     def export_facts(self, stores: Iterable[str] = (), file: Location | None = None) -> Export:

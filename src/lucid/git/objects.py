@@ -96,7 +96,7 @@ def all_commits(git: Git, also: Iterable[str] = ()) -> dict[str, RawCommit]:
     return commits
 
 
-class Forge:
+class ObjectWriter:
     """Writes objects. Nothing names them until `swap`."""
 
     def __init__(self, git: Git) -> None:

@@ -29,7 +29,7 @@ _CLONE_FILE = "lucid-clone"
 _BRANCH_PREFIX = "ref: refs/heads/"
 
 
-class Landing(NamedTuple):
+class CommitBatch(NamedTuple):
     """What git must do once the files are written. Doing it twice is harmless."""
 
     parent: str | None  # the commit that it was prepared on
@@ -150,7 +150,7 @@ class Repository:
             _wait_until_gone(git_dir / f"{name}.lock", deadline, stale_until)
         return branch
 
-    def land(self, landing: Landing) -> None:
+    def land(self, landing: CommitBatch) -> None:
         """Make the commits. They come from the stream, so no filter, hook or stage has a say."""
         if self.head() == landing.parent:
             if landing.stream:

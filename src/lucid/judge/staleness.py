@@ -16,7 +16,7 @@ from lucid.judge.stale_cues import find_cues
 from lucid.judge.stale_features import FEATURES, Reading
 from lucid.judge.trees import Floats, Trees
 from lucid.model import Fact, without_annotations
-from lucid.text.clauses import Span, can_cut, clause_spans, label_of, leans_back, whole_clauses
+from lucid.text.clauses import Span, can_cut, clause_spans, is_anaphoric, label_of, whole_clauses
 from lucid.text.templates import unfilled_templates
 
 WEIGHTS = "stale.json"
@@ -164,7 +164,9 @@ def _sentences(text: str) -> list[Span]:
     sentences: list[Span] = []
     for span in clause_spans(text):
         joint = text[sentences[-1].end - 1 : span.start] if sentences else "\n"
-        if not sentences or (re.search(r"[.!?。！？\n]", joint) and not leans_back(span.of(text))):
+        if not sentences or (
+            re.search(r"[.!?。！？\n]", joint) and not is_anaphoric(span.of(text))
+        ):
             sentences.append(span)
         else:
             sentences[-1] = Span(sentences[-1].start, span.end)

@@ -34,7 +34,7 @@ from lucid.text.credentials import secrets_in
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
 from lucid.write import validation
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from lucid.write.writer import Outcome, Writer
 
 _DISCARD = Choice("Discard it", ())

@@ -15,7 +15,7 @@ from lucid.write import validation
 ABOUT_PAIRS = ("contradiction", "merge", "overlap")
 
 
-def storing(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
+def enqueue(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
     """The edit that puts a proposal in Review. It is plain text in git, so nothing private."""
     import tomli_w
 
@@ -63,7 +63,7 @@ def _still_there(proposal: Proposal, snapshot: Snapshot) -> bool:
 
 
 def fit_to_store(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
-    stored = storing(proposal, snapshot)
+    stored = enqueue(proposal, snapshot)
     validation.check_content((stored,), snapshot, snapshot)
     return stored
 
@@ -74,7 +74,7 @@ def asking(proposal: Proposal, snapshot: Snapshot, otherwise: str) -> FileEdit:
     with suppress(LucidError):
         return fit_to_store(proposal, snapshot)
     bare = notice(proposal.id, proposal.title, f"{proposal.reason} {otherwise}", proposal.kind)
-    return storing(bare._replace(skills=proposal.skills), snapshot)
+    return enqueue(bare._replace(skills=proposal.skills), snapshot)
 
 
 def notice(name: str, title: str, reason: str, kind: str = "write") -> Proposal:

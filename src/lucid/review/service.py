@@ -23,9 +23,9 @@ from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.services.fact_history import FactHistory
 from lucid.storage.lookup import by_prefix
 from lucid.storage.scan_cache import suspect_files
-from lucid.write.external_edits import Outside, look_outside
+from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
-from lucid.write.plan import Intent
+from lucid.write.policy import EDIT, REPAIR, Intent
 from lucid.write.validation import ConflictError, check_text, clean_text
 from lucid.write.writer import Outcome, Writer
 
@@ -47,7 +47,7 @@ class Review:
         from lucid.search.usage import Usage
 
         workspace = self._workspace
-        seen, usage = look_outside(workspace, ()), Usage(workspace.root)
+        seen, usage = working_state(workspace, ()), Usage(workspace.root)
         evidence = Evidence(
             seen.work,
             workspace.settings,
@@ -80,9 +80,9 @@ class Review:
     def _gate(self, snapshot: Snapshot) -> Gate:
         return Gate(snapshot, self._workspace.settings, today())
 
-    def breaches(self, seen: Outside | None = None) -> list[Fact]:
+    def breaches(self, seen: WorkingState | None = None) -> list[Fact]:
         """The protected facts that someone else changed or removed, as they were."""
-        seen = seen or look_outside(self._workspace, ())
+        seen = seen or working_state(self._workspace, ())
         found = []
         for fact_id in breached_ids(seen.work.marks):
             now, version = seen.work.by_id.get(fact_id), seen.work.marks[breach_mark(fact_id)]
@@ -134,7 +134,9 @@ class Review:
             return change
 
         intent = Intent(
-            f"accept {proposal.kind}", overfill=_may_overfill(proposal), confirmed=confirmed
+            f"accept {proposal.kind}",
+            policy=REPAIR if _may_overfill(proposal) else EDIT,
+            confirmed=confirmed,
         )
         if is_from_hermes(proposal):
             return decide(self._writer, proposal, plan, intent)

@@ -22,7 +22,7 @@ from lucid.storage.local import Local
 if TYPE_CHECKING:
     from lucid.search.ranking import Ranker, Ranking
     from lucid.search.vector_cache import Vectors
-    from lucid.search.vector_index import MeaningIndex
+    from lucid.search.vector_index import VectorIndex
     from lucid.search.word_index import Lexicon
 
 VECTORS = "vectors"  # the cache's folder in .lucid/local/
@@ -42,7 +42,7 @@ class SkillHit(NamedTuple):
     fits: bool  # well enough for a prompt to load it unasked
 
 
-class Finder:
+class SearchEngine:
     """Keeps its indexes between calls. Threads may share it."""
 
     def __init__(self, root: Path) -> None:
@@ -123,11 +123,11 @@ class Finder:
             return [facts[index] for index in newest_first(among or (), facts)[:limit]]
 
         def build() -> Ranker:
-            from lucid.search.vector_index import MeaningIndex
+            from lucid.search.vector_index import VectorIndex
 
             hidden = {subject_of(fact) for fact in facts if fact.store in private}
             texts = [searched_text(fact) for fact in facts]
-            return self._build(texts, MeaningIndex, list(map(subject_of, facts)), hidden)
+            return self._build(texts, VectorIndex, list(map(subject_of, facts)), hidden)
 
         with self._guard:
             # Facts are equal whatever their context, which is searched too.
@@ -150,7 +150,7 @@ class Finder:
     def _build(
         self,
         texts: list[str],
-        index: type[MeaningIndex],
+        index: type[VectorIndex],
         meant: list[str],
         private: Collection[str] = (),
     ) -> Ranker:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lucid.search.terms import plain
 from lucid.search.thresholds import Bar
-from lucid.search.vector_index import MeaningIndex, is_readable
+from lucid.search.vector_index import VectorIndex, is_readable
 from lucid.search.word_index import Lexicon, Scores, WordIndex
 from lucid.text.words import words
 
@@ -46,9 +46,7 @@ class Ranking(NamedTuple):
 
 
 class Ranker:
-    def __init__(
-        self, texts: Sequence[str], lexicon: Lexicon, meaning: MeaningIndex | None
-    ) -> None:
+    def __init__(self, texts: Sequence[str], lexicon: Lexicon, meaning: VectorIndex | None) -> None:
         self._texts, self._meaning = texts, meaning
         self._words = WordIndex(texts, lexicon)
 

@@ -27,7 +27,7 @@ def is_readable(text: str) -> bool:
     return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
 
 
-class MeaningIndex:
+class VectorIndex:
     """For facts, where "who am I" is a subject like any other."""
 
     def __init__(
@@ -79,7 +79,7 @@ class MeaningIndex:
                 self._missing.discard(index)
 
 
-class SubjectIndex(MeaningIndex):
+class SubjectIndex(VectorIndex):
     """For skills, where only a task's subject counts and its manner is taken out."""
 
     def _standing_out(self, query: Vectors) -> Vectors:

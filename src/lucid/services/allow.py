@@ -6,7 +6,7 @@ from pathlib import Path
 from lucid.changes.diff import fact_edits
 from lucid.git import discovery
 from lucid.model import StoreSpec
-from lucid.services.history import Timeline
+from lucid.services.history import HistoryService
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.permissions import Permissions, link_place, outside_place, outward_links
 from lucid.storage.settings import find_store, parse_settings
@@ -39,7 +39,7 @@ def allow(root: Path, names: Collection[str]) -> list[str]:
     Permissions(root).record(dict.fromkeys(places, True))
     workspace = Workspace(root)
     if workspace.head():
-        history = Timeline(Writer(workspace))
+        history = HistoryService(Writer(workspace))
         edits = fact_edits(history.uncommitted().edits)
         opened = places.values()
         if lacking := [e.fact.id for e in edits if not e.after and e.fact.store in opened]:

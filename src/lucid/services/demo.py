@@ -14,7 +14,7 @@ from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.user import bundled, state_folder
 from lucid.workspace.discovery import is_brain
 from lucid.workspace.loader import Workspace
-from lucid.write.plan import Intent
+from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Writer
 
 _OWNER = Author("user")
@@ -73,7 +73,7 @@ def _play_back(original: Workspace, root: Path) -> None:
             for name, store in work.stores.items()
         }
         change = diff(work, replace(work, stores=stores), ())
-        writer.write(change, Intent("add", Author(source), replay=True, date=at_noon(day)))
+        writer.write(change, Intent("add", Author(source), IMPORT, date=at_noon(day)))
     # The sample's undated facts arrive as an agent's would: in the files, uncommitted.
     for store in sample.stores.values():
         for path, data in store.files.items():

@@ -27,7 +27,7 @@ from lucid.storage.formats.registry import format_of
 from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.storage.settings import find_store
 from lucid.text.credentials import secrets_in_fact
-from lucid.write.plan import Intent
+from lucid.write.policy import REPAIR, Intent
 from lucid.write.validation import check_text, clean_text
 from lucid.write.writer import Outcome, Writer
 
@@ -35,7 +35,7 @@ Named = Fact | str
 Several = Named | Iterable[Named]  # one fact, or any number
 
 
-class FactEditor:
+class FactService:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
 
@@ -122,7 +122,7 @@ class FactEditor:
                 raise LucidError("the fact has only one part, so there is nothing to split")
             return replacing(old, texts)
 
-        return self._writer.write(plan, Intent("split", overfill=True))
+        return self._writer.write(plan, Intent("split", policy=REPAIR))
 
     def _each(
         self,

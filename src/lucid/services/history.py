@@ -21,8 +21,9 @@ from lucid.services.fact_history import FactHistory, renamed, todays_ids
 from lucid.services.revert_order import OldOrder, past_withheld, with_old_layout
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
 from lucid.storage.lookup import by_prefix
-from lucid.write.external_edits import Outside, real_edits
-from lucid.write.plan import INIT_ACTION, OUTSIDE_ACTION, Intent
+from lucid.write.external_edits import WorkingState, real_edits
+from lucid.write.plan import INIT_ACTION, OUTSIDE_ACTION
+from lucid.write.policy import RESTORE, UNDO, Intent
 from lucid.write.render import rendered
 from lucid.write.store_paths import stores_moved_since
 from lucid.write.writer import Outcome, Writer
@@ -31,10 +32,9 @@ Subjects = Collection[str] | None  # fact ids, paths and store names; None is ev
 _PAGE = 64
 _SYNC_ACTION = "sync"
 _ESSENTIAL = (SETTINGS_FILE, VERSION_FILE)
-_RESTORING = Intent("", replay=True, overfill=True, from_git=True)
 
 
-class Timeline:
+class HistoryService:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
@@ -61,13 +61,13 @@ class Timeline:
         """What one of the commits from `of_fact` did to that fact."""
         return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
 
-    def uncommitted(self) -> Outside:
+    def uncommitted(self) -> WorkingState:
         return real_edits(self._workspace)
 
     def commit(self, only: Subjects = None) -> Outcome:
         """Commit outside edits."""
 
-        def chosen(seen: Outside) -> Snapshot:
+        def chosen(seen: WorkingState) -> Snapshot:
             edits = seen.edits
             if only is None or {subject_of(edit) for edit in edits} <= set(only):
                 return seen.public
@@ -87,7 +87,7 @@ class Timeline:
             then = replace(seen.committed, marks=seen.public.marks)
             return _chosen(_restoring(seen.public, then, seen.paths), only)
 
-        return self._writer.write(plan, _RESTORING._replace(action="discard"))
+        return self._writer.write(plan, Intent("discard", policy=RESTORE))
 
     def revert(self, rev: str, only: Subjects = None, force: bool = False) -> Outcome:
         """Apply a commit's inverse to today's brain. Raises ConflictError, unless forced, where
@@ -172,11 +172,10 @@ class Timeline:
             if commit.action == INIT_ACTION:
                 inverse = tuple(op for op in inverse if not _only_dates(op))
             change = _chosen(inverse, only, ids)
-            intent = _RESTORING._replace(
-                action=action,
+            intent = Intent(
+                action,
                 force=force,
-                tombstones=action == "revert",
-                even_if_empty=action != "revert",
+                policy=RESTORE if action == "revert" else UNDO,
                 reverts=commit.rev,
                 summary=_summary(commit, action, whole=len(change) == len(inverse)),
             )

@@ -24,8 +24,9 @@ from lucid.storage.settings import is_guest
 from lucid.text.visible import counted
 from lucid.workspace.discovery import OWN_FOLDER, is_brain
 from lucid.workspace.loader import Workspace
-from lucid.write.external_edits import Outside, look_outside
-from lucid.write.plan import INIT_ACTION, Intent
+from lucid.write.external_edits import WorkingState, working_state
+from lucid.write.plan import INIT_ACTION
+from lucid.write.policy import Intent
 from lucid.write.writer import Outcome, Writer
 
 
@@ -44,7 +45,7 @@ def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
             return Outcome(summary=f"{folder} is a brain already")
         intent = Intent(INIT_ACTION, author, summary="Start the brain", date=date)
         outcome = writer.commit(lambda seen: _with_dates(workspace, repository, seen), intent)
-    seen = look_outside(workspace)
+    seen = working_state(workspace)
     notes = [store.problem for store in seen.work.stores.values() if store.problem]
     if withheld := len(seen.withheld_facts) + len(seen.withheld_files):
         notes.append(f"Kept out of git, for a credential in it: {counted(withheld, 'item')}.")
@@ -79,7 +80,7 @@ def start_repository(workspace: Workspace) -> Repository:
     return workspace.repository
 
 
-def _with_dates(workspace: Workspace, repository: Repository, seen: Outside) -> Snapshot:
+def _with_dates(workspace: Workspace, repository: Repository, seen: WorkingState) -> Snapshot:
     """Follow each fact through the commits that were there before Lucid."""
     patterns = discovery.store_patterns(workspace.settings.stores.values())
     folders = {pattern.partition("*")[0].rstrip("/") or "." for pattern in patterns}

@@ -5,11 +5,11 @@ from lucid.storage import skills
 from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
 from lucid.storage.lookup import find_skill
 from lucid.storage.skill_archive import SkillArchive
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from lucid.write.writer import Outcome, Writer
 
 
-class Shelf:
+class SkillService:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lucid.text.clauses import clause_spans, leans_back
+from lucid.text.clauses import clause_spans, is_anaphoric
 from lucid.text.personal import personal_details
 from lucid.text.secrets import find_secrets
 from lucid.text.words import words
@@ -194,4 +194,4 @@ def _durable(sentence: str, asked: bool) -> Extracted | None:
         return None
     if find_secrets(sentence) or {"card", "bank"} & set(personal_details(sentence)):
         return None
-    return None if leans_back(text) else Extracted(text, kind or "fact")
+    return None if is_anaphoric(text) else Extracted(text, kind or "fact")

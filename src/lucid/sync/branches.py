@@ -18,13 +18,13 @@ from lucid.model import (
     digest,
 )
 from lucid.review.queue import asking
-from lucid.services.history import Timeline
+from lucid.services.history import HistoryService
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.toml import unknown
 from lucid.sync.file_merge import units
 from lucid.sync.merge import Side, merge, with_questions_noted
 from lucid.workspace.other_side import check_withheld, load_side, repository_of, writer_for
-from lucid.write.plan import Intent
+from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Outcome, Writer
 
 
@@ -60,7 +60,7 @@ class Branches:
         with self._writer.exclusive() as repository:
             if name in self._tips():
                 raise LucidError(f"there is a branch {name} already")
-            Timeline(self._writer).commit()  # what was learned so far belongs to both
+            HistoryService(self._writer).commit()  # what was learned so far belongs to both
             refs.create_branch(repository.git, name, rev := repository.resolve(start or "HEAD"))
             repository.give_to_owner()
         return self.switch(name) if switch else Outcome(rev, f"Made the branch {name}")
@@ -71,7 +71,7 @@ class Branches:
         with self._writer.with_stores(wider.workspace.incoming) as writer:
             if repository_of(self._workspace).branch() == name:
                 return Outcome(summary=f"On {name} already")
-            Timeline(
+            HistoryService(
                 self._writer
             ).commit()  # a store that only `name` declares is not this branch's
             check_withheld(writer.workspace, writer.workspace.head(), self._tip(name), name)
@@ -97,7 +97,7 @@ class Branches:
             return Outcome(summary=summary, notes=self._if_undone(rev))
         writer = writer_for(self._writer, rev, name, shared)
         with writer.exclusive() as repository:
-            Timeline(writer).commit()
+            HistoryService(writer).commit()
             side = Side(rev, name, repository.writable_branch())
             return merge(writer, side, Intent("merge", summary=f"Merge the branch {name}"))
 
@@ -122,10 +122,10 @@ class Branches:
                 for operation in diff(base, theirs)
                 if _learned(operation, person, by_agents)
             )
-            intent = Intent("drop", replay=True, overfill=True, tombstones=False)
+            intent = Intent("drop", policy=CARRY_OVER)
             outcome = self._writer.write(
                 lambda work: tuple(_offers(learned, work, theirs, name, rev)),
-                intent._replace(summary=f"Keep what agents learned on the branch {name}"),
+                replace(intent, summary=f"Keep what agents learned on the branch {name}"),
             )
             refs.delete_branch(repository.git, name)
             repository.give_to_owner()

@@ -19,11 +19,12 @@ from lucid.model import (
     digest,
     tombstone_mark,
 )
-from lucid.review.queue import fit_to_store, storing
+from lucid.review.queue import enqueue, fit_to_store
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.sync.merge import comparable
 from lucid.workspace.other_side import load_side
-from lucid.write.plan import OUTSIDE_ACTION, Intent
+from lucid.write.plan import OUTSIDE_ACTION
+from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Writer
 
 LET_GO, KEPT = "let go", "kept"
@@ -131,7 +132,7 @@ def stop_if_vanished(
         return (*edits.values(), *restored)
 
     if plan(ours):
-        writer.write(plan, Intent("sync", replay=True, overfill=True, tombstones=False))
+        writer.write(plan, Intent("sync", policy=CARRY_OVER))
     if undecided:
         raise LucidError(
             f"{describe(undecided[0], remote)}, so sync has stopped: "
@@ -143,4 +144,4 @@ def stop_if_vanished(
 def _stored(loss: Loss, remote: str, work: Snapshot) -> FileEdit:
     with suppress(LucidError):
         return fit_to_store(question(loss, remote, quoting=True), work)
-    return storing(question(loss, remote, quoting=False), work)
+    return enqueue(question(loss, remote, quoting=False), work)

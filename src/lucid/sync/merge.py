@@ -11,7 +11,7 @@ from lucid.erase.target import is_record
 from lucid.git import refs
 from lucid.git.commits import Commit, commit_stream
 from lucid.git.discovery import is_store_file, store_patterns
-from lucid.git.repository import Landing, Repository
+from lucid.git.repository import CommitBatch, Repository
 from lucid.model import (
     Change,
     Fact,
@@ -34,7 +34,7 @@ from lucid.sync.private_merge import Move, kept_private, moves_to_private
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import check_withheld, load_side
-from lucid.write.plan import Intent
+from lucid.write.policy import MERGE, Intent
 from lucid.write.validation import SecretError
 from lucid.write.writer import Outcome, Writer
 
@@ -58,9 +58,7 @@ def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = 
         passing = _only_passing_through(workspace, base)
         _carry_other_files(repository, shared, side.rev, theirs, passing)
         base, theirs = _without(base, passing), _without(theirs, passing)
-        intent = intent._replace(
-            replay=True, overfill=True, tombstones=False, merges=side.rev, even_if_empty=True
-        )
+        intent = replace(intent, policy=MERGE, merges=side.rev)
 
         def plan(ours: Snapshot) -> Change:
             moves = [
@@ -208,5 +206,7 @@ def _carry_other_files(
         name, email = repository.identity
         commit = Commit("Carry over files that this machine does not use", name, parents=(head,))
         branch = repository.writable_branch()
-        repository.land(Landing(head, branch, commit_stream(branch, email, [(commit, files)]), ()))
+        repository.land(
+            CommitBatch(head, branch, commit_stream(branch, email, [(commit, files)]), ())
+        )
         repository.settle(files)

@@ -10,7 +10,7 @@ from lucid.erase.forget import Eraser, history_lock
 from lucid.git import network, refs
 from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
-from lucid.services.history import Timeline
+from lucid.services.history import HistoryService
 from lucid.storage.toml import unknown
 from lucid.sync.mass_deletion import stop_if_vanished
 from lucid.sync.merge import Side, merge, with_questions_noted
@@ -18,7 +18,7 @@ from lucid.sync.push_scan import check_outgoing
 from lucid.text.visible import counted
 from lucid.workspace.other_side import check_usable, check_withheld, repository_of, writer_for
 from lucid.write import validation
-from lucid.write.plan import Intent
+from lucid.write.policy import Intent
 from lucid.write.writer import Outcome, Writer
 
 _ATTEMPTS = 5
@@ -54,7 +54,7 @@ class Remote:
         """
         with history_lock(self._workspace):
             with self._writer.exclusive() as repository:
-                Timeline(self._writer).commit()
+                HistoryService(self._writer).commit()
                 branch = repository.writable_branch()
             try:
                 with self._remote(repository.git, branch, remote) as name:
@@ -182,7 +182,7 @@ class Remote:
         with writer.exclusive() as repository:
             if repository.branch() != route.branch:
                 raise LucidError("the branch was switched during the sync: run it again")
-            Timeline(writer).commit()
+            HistoryService(writer).commit()
             shared = refs.merge_base(git, writer.workspace.head(), rev)
             if shared == rev == writer.workspace.head():
                 return Outcome()

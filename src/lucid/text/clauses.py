@@ -74,7 +74,7 @@ def phrase_spans(text: str, clause: Span) -> list[Span]:
     return list(_cut(text, clause, _PHRASE_END))
 
 
-def leans_back(clause: str) -> bool:
+def is_anaphoric(clause: str) -> bool:
     """Whether a clause makes no sense without the one before it."""
     return re.match(_LEANING, clause) is not None
 
@@ -141,7 +141,7 @@ def _is_structure(text: str, span: Span) -> bool:
 def _needs(clause: str, previous: str, previous_opens: bool) -> bool:
     """Return whether a clause would be left without its subject if the one before it went."""
     clause = re.sub(rf"^{_BULLET}", "", clause)
-    if leans_back(clause):
+    if is_anaphoric(clause):
         return True
     if not previous_opens or names_no_subject(previous):
         return False
@@ -155,7 +155,7 @@ def split_fact(text: str) -> list[str]:
     for span in clause_spans(text):
         clause = span.of(text)
         if groups and (
-            leans_back(clause)
+            is_anaphoric(clause)
             or groups[-1].of(text).endswith((":", "："))
             or re.match(r"\d{1,2}[.)]\s|```", clause)  # steps and code belong to what leads them
             or not re.search(r"\w", clause)

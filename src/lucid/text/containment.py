@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lucid.model import Fact
-from lucid.text.clauses import clause_spans, is_about_user, label_of, leans_back, names_no_subject
+from lucid.text.clauses import clause_spans, is_about_user, is_anaphoric, label_of, names_no_subject
 from lucid.text.words import is_english, words
 
 # A clause of this many content words says what it is about, wherever it stands.
@@ -154,7 +154,7 @@ def _has_same_subject(outer: Statements, inner: Statements, start: int) -> bool:
     first, earlier = inner.clauses[0], outer.clauses[:start]
     if inner.label == outer.label and not earlier:
         return True
-    if leans_back(first) or any(clause.endswith((":", "：")) for clause in earlier):
+    if is_anaphoric(first) or any(clause.endswith((":", "：")) for clause in earlier):
         return False
     if any(_QUALIFIER.match(clause) for clause in earlier[-1:]):
         return False

@@ -52,10 +52,10 @@ class LucidApp(Shell):
         self._chosen_theme = str(remembered().get("theme", themes.DEFAULT))
         self._theme_edition = themes.edition(self._chosen_theme)
         try:
-            self.wear(themes.load_palette(self._chosen_theme))
+            self.apply_theme(themes.load_palette(self._chosen_theme))
         except LucidError as error:
             self._bad_theme = error
-            self.wear(themes.load_palette(themes.DEFAULT, own=False))
+            self.apply_theme(themes.load_palette(themes.DEFAULT, own=False))
 
     def compose(self) -> ComposeResult:
         self.workbench = Workbench(self, self._brain) if self._brain else None
@@ -65,7 +65,7 @@ class LucidApp(Shell):
 
     def on_mount(self) -> None:
         if self._bad_theme:
-            self.complain(self._bad_theme)
+            self.show_error(self._bad_theme)
         self.set_interval(_THEME_LOOKS_APART, self._follow_theme)
         self.set_interval(PAUSE, self.collector.collect_if_paused)
         if self.workbench:
@@ -78,10 +78,10 @@ class LucidApp(Shell):
         was, self._theme_edition = self._theme_edition, themes.edition(self._chosen_theme)
         if was != self._theme_edition:
             try:
-                self.wear(themes.load_palette(self._chosen_theme))
+                self.apply_theme(themes.load_palette(self._chosen_theme))
                 self.say(f"Read the theme {self._chosen_theme} again", style="muted")
             except LucidError as error:
-                self.complain(error)
+                self.show_error(error)
 
     def use(self, brain: Brain) -> LiveBrain:
         old = self.workbench or self.query_one("#welcome")
@@ -174,11 +174,11 @@ class LucidApp(Shell):
     def do_theme(self) -> None:
         def try_on(name: str) -> None:
             with suppress(LucidError):
-                self.wear(themes.load_palette(name))
+                self.apply_theme(themes.load_palette(name))
 
         def keep(name: str) -> None:
-            self.wear(before)
-            self.wear(themes.load_palette(name))
+            self.apply_theme(before)
+            self.apply_theme(themes.load_palette(name))
             self._chosen_theme, self._theme_edition = name, themes.edition(name)
             remember("theme", name)
 
@@ -189,7 +189,9 @@ class LucidApp(Shell):
             Option(name, partial(keep, name), themes.summary(name), partial(try_on, name))
             for name in themes.theme_names()
         ]
-        self.open(Picker("Theme", options, before.name, cancelled=partial(self.wear, before)))
+        self.open(
+            Picker("Theme", options, before.name, cancelled=partial(self.apply_theme, before))
+        )
 
 
 def _stop_until_continued() -> None:

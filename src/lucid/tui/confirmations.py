@@ -37,7 +37,7 @@ def write_with_consent(
                 Confirm("This cannot be undone", [safe(f"{error}.")], "go ahead", again)
             )
         else:
-            (failed or live.shell.complain)(error)
+            (failed or live.shell.show_error)(error)
 
     live.write(partial(work, False), done, refused, deciding)
 
@@ -53,7 +53,7 @@ def take_back(live: LiveBrain, verb: str, work: Insistent) -> None:
         if isinstance(error, ConflictError):
             live.shell.jobs.read("conflict", partial(_conflict_blocks, error, verb), ask)
         else:
-            live.shell.complain(error)
+            live.shell.show_error(error)
 
     live.write(partial(work, False), failed=refused)
 

@@ -65,7 +65,7 @@ class Dreamer:
         except (LucidError, OSError) as error:
             self._kill()
             self._tell(None)
-            self._shell.complain(LucidError(f"the dream failed: {error}"))
+            self._shell.show_error(LucidError(f"the dream failed: {error}"))
         else:
             self._found(proposals)
             self._tell(None)

@@ -17,7 +17,7 @@ from lucid.tui.jobs import Failed
 from lucid.tui.shell import Shell
 
 if TYPE_CHECKING:
-    from lucid.services.status import Status
+    from lucid.upkeep.status import Status
     from lucid.write.writer import Outcome
 
 _QUIET_BEFORE_DREAM = 0.3
@@ -34,7 +34,7 @@ class Stores(NamedTuple):
     sizes: dict[str, int]
 
 
-class Surroundings(NamedTuple):
+class RepoStatus(NamedTuple):
     """What takes git, or a walk of the skills."""
 
     skills: tuple[Skill, ...] = ()
@@ -48,7 +48,7 @@ class LiveBrain:
         """`changed` is told "stores", "surroundings", "proposals", "dreaming" or "progress"."""
         self.shell, self.brain, self.changed = shell, brain, changed
         self.stores = Stores(0, Snapshot({}), Settings({}, {}), {})
-        self.surroundings: Surroundings | None = None
+        self.surroundings: RepoStatus | None = None
         self.proposals: list[Proposal] | None = None  # None until the first dream ends
         self.problem = ""  # why the brain cannot be read just now
         self.dreamer = Dreamer(shell, brain.root, self._dreamt, self._progressed)
@@ -151,7 +151,7 @@ class LiveBrain:
             else:
                 self.reload()
             if isinstance(result, LucidError):
-                (failed or self.shell.complain)(result)
+                (failed or self.shell.show_error)(result)
                 return
             tick, style = ("✓ ", "good") if result.rev else ("", "muted")
             self.shell.say(tick + result.summary, *self._news(result), style=style)
@@ -212,14 +212,14 @@ class LiveBrain:
             self._look_around(delay=0.02)  # the screen is painted first
 
     def _look_around(self, delay: float = 0) -> None:
-        def read() -> Surroundings:
+        def read() -> RepoStatus:
             skills = self.brain.skills
             try:
-                return Surroundings(skills, self.brain.workspace.head(), self.brain.status())
+                return RepoStatus(skills, self.brain.workspace.head(), self.brain.status())
             except LucidError as error:
-                return Surroundings(skills, problem=str(error))
+                return RepoStatus(skills, problem=str(error))
 
-        def take(now: Surroundings) -> None:
+        def take(now: RepoStatus) -> None:
             was, self.surroundings = self.surroundings, now
             if (was != now or was.skills is not now.skills) and not self._closed.is_set():
                 self.changed("surroundings")

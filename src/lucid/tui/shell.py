@@ -40,14 +40,14 @@ class Shell(App[None], inherit_bindings=False):
     def __init__(self) -> None:
         self.colourless = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=self.colourless or None)
-        self.jobs = Jobs(self, self.complain)
+        self.jobs = Jobs(self, self.show_error)
         self.messages = Messages()
         self.collector = Collector()
         self.dialogs: list[Dialog] = []
         self._mounting: list[AwaitMount] = []
         self.console.push_theme(text_styles(None))
 
-    def wear(self, palette: Palette) -> None:
+    def apply_theme(self, palette: Palette) -> None:
         self.palette = palette
         worn = None if self.colourless else palette
         self.console.pop_theme()
@@ -60,7 +60,7 @@ class Shell(App[None], inherit_bindings=False):
     def say(self, message: str, *notes: str, style: str = "good") -> None:
         self.messages.say(Text(" · ").join((safe(message, style), *map(safe, notes))))
 
-    def complain(self, error: LucidError) -> None:
+    def show_error(self, error: LucidError) -> None:
         self.say(f"✗ {sentence(str(error))}", style="bad")
 
     def copy(self, text: str, what: str) -> None:
@@ -128,7 +128,7 @@ class Shell(App[None], inherit_bindings=False):
         try:
             await (self.dialogs[-1] if self.dialogs else self).take(event)
         except (LucidError, OSError) as error:
-            self.complain(explained(error))
+            self.show_error(explained(error))
 
     async def _point(self, event: events.MouseEvent) -> None:
         released = isinstance(event, events.MouseUp) and not self.mouse_captured

@@ -10,12 +10,12 @@ from lucid.harnesses.hermes.preview import scan
 from lucid.model import MAX_FACT_CHARS, Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
 from lucid.review.service import Review
-from lucid.services.status import status_of
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.scan_cache import suspect_files
 from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 from lucid.text.visible import counted
+from lucid.upkeep.status import status_of
 from lucid.workspace.loader import Workspace
 from lucid.write.journal import JOURNAL
 from lucid.write.validation import overage

@@ -52,7 +52,7 @@ def is_due(local: Local, hour: int, now: datetime) -> bool:
 def dream_tonight(writer: "Writer", progress: Callable[[str, float], None]) -> "Iterator[Outcome]":
     """Dream, apply what `lucid.toml` allows, and keep count of the rest."""
     from lucid.review.service import Review
-    from lucid.write.plan import Intent
+    from lucid.write.policy import Intent
 
     workspace, review = writer.workspace, Review(writer)
     settings = workspace.settings

@@ -151,14 +151,14 @@ class Watch:
 
     def _do(self, chore: str) -> Iterator[str]:
         from lucid.context.builder import Context
-        from lucid.services.history import Timeline
+        from lucid.services.history import HistoryService
         from lucid.sessions.summary import recover_sessions
         from lucid.sync.remote import Remote
         from lucid.write.validation import ConsentError
         from lucid.write.writer import Writer
 
         writer = Writer(self._workspace)
-        if chore == "commit" and (outcome := Timeline(writer).commit()).rev:
+        if chore == "commit" and (outcome := HistoryService(writer).commit()).rev:
             yield outcome.summary
         if chore == "sessions" and (count := recover_sessions(writer, Context(self._workspace))):
             yield f"Recovered {counted(count, 'session')}"

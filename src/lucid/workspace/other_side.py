@@ -9,7 +9,7 @@ from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.metadata import check_version
 from lucid.storage.settings import parse_settings
 from lucid.workspace.loader import Workspace
-from lucid.write.external_edits import look_outside
+from lucid.write.external_edits import working_state
 from lucid.write.writer import Writer
 
 Specs = Mapping[str, StoreSpec]
@@ -61,7 +61,7 @@ def check_withheld(workspace: Workspace, base: str, rev: str, name: str) -> None
 
     A merge could commit neither version, so every other machine would lose the one from `rev`.
     """
-    seen = look_outside(workspace)
+    seen = working_state(workspace)
     facts, paths = seen.withheld_facts, seen.withheld_files
     if not (facts or paths):
         return

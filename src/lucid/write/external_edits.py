@@ -23,7 +23,7 @@ from lucid.write.metadata import noticed
 from lucid.write.secret_filter import publishable
 
 
-class Outside(NamedTuple):
+class WorkingState(NamedTuple):
     rev: str
     committed: Snapshot  # with what a project's own git has done to its files since
     work: Snapshot  # with the outside edits dated
@@ -66,7 +66,7 @@ def _matters(operation: object) -> bool:
     return any(getattr(old, name) != getattr(new, name) for name in MEANING)
 
 
-def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Outside:
+def working_state(workspace: Workspace, paths: Iterable[str] | None = None) -> WorkingState:
     """Compare the stores, and the files at `paths` (by default all), with the last commit."""
     rev = workspace.head()
     landed, work = workspace.load(rev), workspace.load()
@@ -86,7 +86,7 @@ def look_outside(workspace: Workspace, paths: Iterable[str] | None = None) -> Ou
     if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
         work = replace(work, marks=committed.marks)  # the last commit stands in for lost records
     public = publishable(work, committed, looked_at)
-    return Outside(rev, committed, work, public, looked_at, landed)
+    return WorkingState(rev, committed, work, public, looked_at, landed)
 
 
 def _following_projects(
@@ -103,9 +103,9 @@ def _following_projects(
     return publishable(apply(followed, wanted)[0], landed, ()), apply(work, wanted)[0]
 
 
-def real_edits(workspace: Workspace) -> Outside:
+def real_edits(workspace: Workspace) -> WorkingState:
     """Return what other programs have written. A file that git only converted is unchanged."""
-    seen = look_outside(workspace)
+    seen = working_state(workspace)
     converted = converted_files(workspace.repository) if workspace.repository else {}
     if not converted:
         return seen

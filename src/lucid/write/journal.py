@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from lucid.changes.codec import change_from, change_records
-from lucid.git.repository import Landing
+from lucid.git.repository import CommitBatch
 from lucid.model import Change, LucidError
 from lucid.storage.disk import read_if_there, write_atomically
 from lucid.storage.local import JOURNAL as JOURNAL
@@ -15,7 +15,7 @@ from lucid.write.file_ops import Step
 class Journal(NamedTuple):
     steps: list[Step]
     edits: Change  # of plain stores, for a file that someone writes before it is replaced
-    landing: Landing
+    landing: CommitBatch
 
 
 def save(local: Local, journal: Journal) -> None:
@@ -30,7 +30,7 @@ def unfinished(local: Local) -> Journal | None:
     header, _, stream = data.partition(b"\n")
     try:
         steps, edits, parent, branch, paths = json.loads(header)
-        landing = Landing(parent, branch, stream, tuple(paths))
+        landing = CommitBatch(parent, branch, stream, tuple(paths))
         return Journal([Step(*step) for step in steps], change_from(edits), landing)
     except (ValueError, TypeError):
         raise LucidError(

@@ -8,17 +8,18 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, halves_in
 from lucid.git.commits import Commit, commit_stream
 from lucid.git.refs import changed_paths
-from lucid.git.repository import Landing
+from lucid.git.repository import CommitBatch
 from lucid.model import Author, Blob, Change, LucidError, Operation, Snapshot
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.registry import format_of
 from lucid.workspace.loader import Workspace
 from lucid.write import exposure, store_files, validation
 from lucid.write.commit_message import commit_for
-from lucid.write.external_edits import Outside
+from lucid.write.external_edits import WorkingState
 from lucid.write.file_ops import Write
 from lucid.write.metadata import OUTSIDE, decided_by_person, stamped
 from lucid.write.notes import notes_on
+from lucid.write.policy import Intent
 from lucid.write.render import content_writes, differing, record_files, rendered
 from lucid.write.secret_filter import publishable
 from lucid.write.skill_moves import emptied_links, folder_moves, is_within
@@ -29,44 +30,26 @@ from lucid.write.store_paths import retired_files
 _PROJECT = Author("project")
 
 
-class Intent(NamedTuple):
-    """Why a change is written, and which rules bend for it."""
-
-    action: str  # a word or two for the log, such as "edit" or "accept merge"
-    author: Author | None = None  # None is the person
-    replay: bool = False  # it restores or carries over facts: their dates and sources stand
-    overfill: bool = False  # no store's limit or harness's budget refuses it
-    from_git: bool = False  # it brings back what the brain once held, which is not judged again
-    force: bool = False  # it wins its conflicts
-    confirmed: bool = False  # the person knows that it cannot be undone
-    tombstones: bool = True  # a text that the person drops is not wanted back
-    even_if_empty: bool = False  # the commit matters though nothing changes, as an undo's does
-    reverts: str = ""  # the commit that it undoes
-    merges: str = ""  # a second parent
-    date: str = ""  # of the commit, if it is not now
-    summary: str = ""  # instead of the usual one; never a fact's text
-
-
 class Draft(NamedTuple):
     writes: Sequence[Write]
     moves: Mapping[str, str]
-    landing: Landing
+    landing: CommitBatch
     public: Snapshot  # the brain as git will hold it
     change: Change = ()
     summary: str = ""
     notes: tuple[str, ...] = ()
 
 
-def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Intent) -> Draft:
-    if intent.from_git:
+def plan_write(workspace: Workspace, seen: WorkingState, change: Change, intent: Intent) -> Draft:
+    if not intent.policy.checks_content:
         change = store_files.sparing_files(workspace, change, seen.work)
     paths = [edit.path for edit in file_edits(change)]
     result, final = _checked_result(workspace, seen, change, intent)
     happened = diff(seen.work, result, paths)
-    if not happened and not intent.even_if_empty:
-        return Draft((), {}, Landing(seen.rev, "", b"", ()), seen.public)
+    if not happened and not intent.policy.always_commits:
+        return Draft((), {}, CommitBatch(seen.rev, "", b"", ()), seen.public)
 
-    restored = _plain_part(change, result) if intent.from_git else ()
+    restored = _plain_part(change, result) if not intent.policy.checks_content else ()
     public = publishable(result, seen.public, paths, restored)
     logged: Change = (*fact_edits(diff(seen.public, public, ())), *file_edits(happened))
     commit = commit_for(logged, public, intent.action, intent.author or OUTSIDE)
@@ -90,24 +73,26 @@ def draft_write(workspace: Workspace, seen: Outside, change: Change, intent: Int
 
 
 def _checked_result(
-    workspace: Workspace, seen: Outside, change: Change, intent: Intent
+    workspace: Workspace, seen: WorkingState, change: Change, intent: Intent
 ) -> tuple[Snapshot, bool]:
     """The working folder after the change, and whether git will be unable to take it back."""
     work, author = seen.work, intent.author or OUTSIDE
     paths = [edit.path for edit in file_edits(change)]
-    if intent.replay:
+    if not intent.policy.stamps:
         result = _applied(work, change, intent.force)
     else:
         result = _applied(work, stamped(change, work, author), intent.force)
         result = apply(result, tuple(_follow_ups(work, result)))[0]
     happened = diff(work, result, paths)
-    written = exposure.not_replayed(happened, change, work) if intent.replay else happened
+    written = (
+        exposure.not_replayed(happened, change, work) if not intent.policy.stamps else happened
+    )
     exposure.check_stays_private(written, work, workspace.settings, author, intent.confirmed)
-    if not intent.from_git:
+    if intent.policy.checks_content:
         validation.check_content(happened, work, result, seen.public)
     if author.agent:
         _check_stays_inside(workspace, paths)
-    if not intent.overfill:
+    if intent.policy.checks_limits:
         validation.check_room(happened, work, result, workspace.settings)
     lost = validation.unrecoverable(happened, work, seen.public)
     for name, deleted in lost:
@@ -115,7 +100,7 @@ def _checked_result(
             raise validation.ConsentError(
                 f"{name} holds a credential, so git has no copy and removing it cannot be undone"
             )
-    if intent.tombstones and not author.agent:
+    if intent.policy.tombstones and not author.agent:
         result = apply(result, tuple(decided_by_person(happened, result)))[0]
     result = store_files.with_files_kept(workspace, work, result)
     return rendered(result, work), bool(lost)
@@ -126,8 +111,11 @@ def _plain_part(change: Change, result: Snapshot) -> Change:
     return (*halves_in(change, result.plain_stores), *file_edits(change))
 
 
-def draft_commit(
-    workspace: Workspace, seen: Outside, choose: Callable[[Outside], Snapshot], intent: Intent
+def plan_commit(
+    workspace: Workspace,
+    seen: WorkingState,
+    choose: Callable[[WorkingState], Snapshot],
+    intent: Intent,
 ) -> Draft:
     public = choose(seen)
     if public is not seen.public and public.files.get(SETTINGS_FILE) == seen.public.files.get(
@@ -156,8 +144,8 @@ def draft_commit(
     return Draft(records, {}, landing, public, change, commit.summary)
 
 
-def draft_checkout(
-    workspace: Workspace, seen: Outside, change: Change, branch: str, rev: str
+def plan_checkout(
+    workspace: Workspace, seen: WorkingState, change: Change, branch: str, rev: str
 ) -> Draft:
     repository, target = workspace.require_repository(), workspace.load(rev)
     change = store_files.sparing_files(workspace, change, seen.work)
@@ -168,7 +156,7 @@ def draft_checkout(
     records = differing(record_files(target), workspace.folder.read)
     paths = tuple(changed_paths(repository.git, seen.rev, rev))
     stream = f"reset refs/heads/{branch}\nfrom {rev}\n\n".encode()
-    landing = Landing(seen.rev or None, branch, stream, paths)
+    landing = CommitBatch(seen.rev or None, branch, stream, paths)
     return Draft([*writes, *records], moves, landing, target, happened, f"On {branch}")
 
 
@@ -192,11 +180,11 @@ def _check_stays_inside(workspace: Workspace, paths: Sequence[str]) -> None:
             raise LucidError(f"{path} is a link to somewhere outside the brain")
 
 
-def _outside_commit(seen: Outside, public: Snapshot) -> Commit:
+def _outside_commit(seen: WorkingState, public: Snapshot) -> Commit:
     return commit_for(diff(seen.committed, public, seen.paths), public, OUTSIDE_ACTION, OUTSIDE)
 
 
-def _project_commit(seen: Outside) -> Commit:
+def _project_commit(seen: WorkingState) -> Commit:
     change = diff(seen.landed, seen.committed, ())
     commit = commit_for(change, seen.committed, OUTSIDE_ACTION, _PROJECT)
     return commit._replace(summary="Follow the project's own git")
@@ -218,11 +206,11 @@ def _disk_changes(
 
 def _landing(
     workspace: Workspace,
-    seen: Outside,
+    seen: WorkingState,
     commits: Sequence[tuple[Commit, Snapshot]],
     paths: Sequence[str],
     restored: Mapping[str, Blob | None] = {},
-) -> tuple[Landing, list[Write]]:
+) -> tuple[CommitBatch, list[Write]]:
     """Return the commits in order, and the writes that give `.lucid/` the last one's records.
 
     The last commit also gets the `restored` files, whatever its snapshot holds.
@@ -251,5 +239,5 @@ def _landing(
     branch = repository.branch() or ""
     stream = commit_stream(branch, repository.identity[1], contents)
     touched = tuple({path for _, files in contents for path in files})
-    landing = Landing(seen.rev or None, branch, stream, touched)
+    landing = CommitBatch(seen.rev or None, branch, stream, touched)
     return landing, list(differing(records, workspace.folder.read))

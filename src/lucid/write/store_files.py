@@ -12,7 +12,7 @@ from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import metadata_path
 from lucid.storage.settings import parse_settings, place_of
 from lucid.workspace.loader import Workspace
-from lucid.write.external_edits import Outside
+from lucid.write.external_edits import WorkingState
 
 INIT_ACTION = "init"
 OUTSIDE_ACTION = "outside"
@@ -68,7 +68,9 @@ def let_go(workspace: Workspace, work: Snapshot, result: Snapshot) -> set[str]:
     }
 
 
-def moved_back(workspace: Workspace, seen: Outside, result: Snapshot) -> dict[str, Blob | None]:
+def moved_back(
+    workspace: Workspace, seen: WorkingState, result: Snapshot
+) -> dict[str, Blob | None]:
     """Return the last commit's files and records of each store whose new path is discarded."""
     revision = workspace.require_repository().at(seen.rev or None)
     leaving = _leaving(workspace, seen.work, result)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of
@@ -19,8 +20,9 @@ from lucid.storage.permissions import Permissions
 from lucid.workspace.confinement import refuse_links
 from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
-from lucid.write.external_edits import Outside, look_outside
-from lucid.write.plan import Draft, Intent, draft_checkout, draft_commit, draft_write
+from lucid.write.external_edits import WorkingState, working_state
+from lucid.write.plan import Draft, plan_checkout, plan_commit, plan_write
+from lucid.write.policy import Intent
 from lucid.write.skill_moves import with_whole_skills
 from lucid.write.transaction import carry_out, recover, stores_locked
 
@@ -76,17 +78,17 @@ class Writer:
     def write(self, plan: Plan, intent: Intent) -> Outcome:
         """Apply a change, or the one that `plan` makes of the brain as it is under the lock."""
         with self.exclusive() as repository:
-            intent = intent._replace(author=intent.author or Author(repository.identity[0]))
+            intent = replace(intent, author=intent.author or Author(repository.identity[0]))
             return self._attempt(
                 repository,
                 plan,
-                lambda change, seen: draft_write(self.workspace, seen, change, intent),
+                lambda change, seen: plan_write(self.workspace, seen, change, intent),
             )
 
-    def commit(self, choose: Callable[[Outside], Snapshot], intent: Intent) -> Outcome:
+    def commit(self, choose: Callable[[WorkingState], Snapshot], intent: Intent) -> Outcome:
         """Commit the part of the outside edits that `choose` keeps. No store is written."""
         with self.exclusive() as repository:
-            draft = draft_commit(self.workspace, look_outside(self.workspace), choose, intent)
+            draft = plan_commit(self.workspace, working_state(self.workspace), choose, intent)
             return self._carry_out(repository, draft, unlock=lambda: None) or Outcome()
 
     def check_out(self, branch: str, rev: str) -> Outcome:
@@ -100,11 +102,11 @@ class Writer:
             return self._attempt(
                 repository,
                 change,
-                lambda change, seen: draft_checkout(self.workspace, seen, change, branch, rev),
+                lambda change, seen: plan_checkout(self.workspace, seen, change, branch, rev),
             )
 
     def _attempt(
-        self, repository: Repository, plan: Plan, draft: Callable[[Change, Outside], Draft]
+        self, repository: Repository, plan: Plan, draft: Callable[[Change, WorkingState], Draft]
     ) -> Outcome:
         names: set[str] = set()
         for _ in range(_ATTEMPTS):
@@ -121,7 +123,7 @@ class Writer:
                 paths = {edit.path for edit in file_edits(change)}
                 if self.workspace.stores_declared_since(self.workspace.head()):
                     paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
-                seen = look_outside(self.workspace, paths if repository.head() else None)
+                seen = working_state(self.workspace, paths if repository.head() else None)
                 if outcome := self._carry_out(repository, draft(change, seen), unlock):
                     if outcome.rev:
                         local, in_git = self.workspace.local, seen.public.by_id

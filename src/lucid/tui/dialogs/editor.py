@@ -10,7 +10,7 @@ from textual.widgets import TextArea
 from lucid.model import LucidError
 from lucid.storage.disk import unix_newlines
 from lucid.tui.dialogs.dialog import Dialog
-from lucid.tui.dialogs.masking import Veil
+from lucid.tui.dialogs.masking import Masking
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, notice
 from lucid.tui.shell import Typed
@@ -28,7 +28,7 @@ class Editor(Dialog):
 
     def __init__(self, live: LiveBrain, title: str, text: str) -> None:
         super().__init__(title)
-        self.live, self._veil = live, Veil()
+        self.live, self._veil = live, Masking()
         self._original = text
         self.entry = self._area = TextArea(self._veil.over(text), highlight_cursor_line=False)
         self._area.cursor_blink = False
@@ -120,7 +120,7 @@ class Editor(Dialog):
             if self in self.shell.dialogs:
                 self._tell(self.refused(error))
             else:
-                self.shell.complain(error)
+                self.shell.show_error(error)
 
         self._saving = True
         self.live.write(partial(self.store, self.text), done, failed)

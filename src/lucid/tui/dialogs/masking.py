@@ -6,7 +6,7 @@ from lucid.text.secrets import find_secrets
 from lucid.text.visible import visible
 
 
-class Veil:
+class Masking:
     def __init__(self) -> None:
         self._behind: dict[str, str] = {}
 

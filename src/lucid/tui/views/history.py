@@ -87,7 +87,7 @@ class HistoryView(View[Entry]):
 
         def failed(error: LucidError) -> None:
             take([])
-            self.shell.complain(error)
+            self.shell.show_error(error)
 
         history, fact = self.brain.history, self._traced
         read = partial(history.of_fact, fact.id) if fact else partial(history.log, self._limit)

@@ -131,7 +131,7 @@ class ReviewView(View[Item]):
         """The next proposal is there at once. If the write is refused, this one comes back."""
 
         def failed(error: LucidError) -> None:
-            self.shell.complain(error)
+            self.shell.show_error(error)
             self.list.select((proposal.id, None))
             self.live.dreamer.start()
 
