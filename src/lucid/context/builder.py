@@ -17,7 +17,7 @@ from lucid.storage.toml import unknown
 from lucid.workspace.loader import Workspace
 
 if TYPE_CHECKING:
-    from lucid.search.engine import SkillHit
+    from lucid.search.engine import SearchEngine, SkillHit
 
 _SKILLS_FOR_A_TASK = 2
 _FACTS_FOR_A_TASK = 5
