@@ -1,0 +1,11 @@
+"""Every call to git. Nothing here touches a brain's working files or knows what a fact is.
+
+- `runner` starts git processes, and `repository` has the brain's HEAD, log and index.
+- `discovery` decides which repository is the brain's, creates one, and writes its ignore rules.
+- `commits` writes and parses commits and their trailers, and `revision` reads a commit's files.
+- `refs` has branches and remotes, and `network` fetches and pushes.
+- `objects` rewrites history and purges old objects, for an erasure.
+"""
+
+# Lucid keeps its repository here when the folder already belongs to another one.
+OWN_GIT_DIR = ".lucid/git"

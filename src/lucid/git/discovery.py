@@ -8,6 +8,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from lucid.git import OWN_GIT_DIR
 from lucid.git.commits import Commit, read_log
 from lucid.git.repository import Repository
 from lucid.git.runner import Git, GitError
@@ -15,15 +16,14 @@ from lucid.model import Blob, LucidError, StoreSpec
 from lucid.storage.disk import make_folder, read_if_there, write_atomically
 from lucid.storage.folder import (
     GENERATED_FOLDERS,
+    OWN_FOLDER,
     SINGLE_FILES,
     UNTRACKED_GLOBS,
     VERSION_FILE,
     is_brain_file,
 )
 from lucid.storage.formats.registry import format_of
-from lucid.workspace.loader import GIT_DIRS
 
-OWN_GIT_DIR = GIT_DIRS[0]
 _BEGIN, _END = "# Lucid: git holds the brain and nothing else\n", "# Lucid: end\n"
 _NAMES_ONLY = ("--format=%x01", "--name-only", "--no-renames", "--diff-merges=first-parent", "-z")
 _HARMLESS = (".gitignore", ".gitattributes", ".gitkeep", ".DS_Store")
@@ -163,6 +163,13 @@ def hide_from(outer: Repository, file: Path) -> None:
         path = outer.git.work_tree / outer.git.text("rev-parse", "--git-path", "info/exclude")
         if rule not in (rules := (read_if_there(path) or b"").splitlines()):
             write_atomically(path, b"\n".join((*rules, rule, b"")))
+
+
+def hide_own_folder(folder: Path) -> None:
+    """Keep `.lucid` out of the folder's own repository, without touching that repository."""
+    rules = folder / OWN_FOLDER / ".gitignore"
+    if not rules.exists():
+        write_atomically(rules, b"*\n")
 
 
 def _escaped(pattern: str) -> str:

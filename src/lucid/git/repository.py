@@ -25,6 +25,7 @@ _UNFINISHED = {
 }
 _LOCK_WAIT_SECONDS = 1.5
 _LONGEST_COMMIT_SECONDS = 60
+_MOST_PATHS_UNPACKED = 10
 _CLONE_FILE = "lucid-clone"
 _BRANCH_PREFIX = "ref: refs/heads/"
 
@@ -150,14 +151,17 @@ class Repository:
             _wait_until_gone(git_dir / f"{name}.lock", deadline, stale_until)
         return branch
 
-    def land(self, landing: CommitBatch) -> None:
+    def land(self, batch: CommitBatch) -> None:
         """Make the commits. They come from the stream, so no filter, hook or stage has a say."""
-        if self.head() == landing.parent:
-            if landing.stream:
-                options = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
-                self.git.run(*options, feed=landing.stream + b"done\n")
-            if self.branch() != landing.branch:
-                self.git.run("symbolic-ref", "HEAD", f"refs/heads/{landing.branch}")
+        if self.head() == batch.parent:
+            if batch.stream:
+                # Git unpacks a small import at once, and would compress it a second time.
+                level = 0 if len(batch.paths) <= _MOST_PATHS_UNPACKED else 1
+                command = ("fast-import", "--quiet", "--done", "--depth=0")
+                feed = batch.stream + b"done\n"
+                self.git.run("-c", f"pack.compression={level}", *command, feed=feed)
+            if self.branch() != batch.branch:
+                self.git.run("symbolic-ref", "HEAD", f"refs/heads/{batch.branch}")
 
     def settle(self, paths: Iterable[str]) -> None:
         """Bring the index in step for `paths`, so that `git status` is clean, and tidy up."""

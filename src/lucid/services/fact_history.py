@@ -11,7 +11,7 @@ from lucid.git.repository import Repository
 from lucid.model import Change, Fact, FactEdit, LucidError, Snapshot, fresh_id
 from lucid.storage.lookup import find_fact
 from lucid.workspace.loader import Workspace
-from lucid.write.plan import INIT_ACTION
+from lucid.write.policy import INIT_ACTION
 
 
 class FactHistory:

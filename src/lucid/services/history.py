@@ -18,14 +18,14 @@ from lucid.model import (
     breach_mark,
 )
 from lucid.services.fact_history import FactHistory, renamed, todays_ids
-from lucid.services.revert_order import OldOrder, past_withheld, with_old_layout
+from lucid.services.revert_order import OldOrder, with_old_layout
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
 from lucid.storage.lookup import by_prefix
-from lucid.write.external_edits import WorkingState, real_edits
-from lucid.write.plan import INIT_ACTION, OUTSIDE_ACTION
-from lucid.write.policy import RESTORE, UNDO, Intent
+from lucid.write.external_edits import WorkingState, real_edits, working_state
+from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
 from lucid.write.render import rendered
-from lucid.write.store_paths import stores_moved_since
+from lucid.write.secret_filter import past_withheld
+from lucid.write.store_files import stores_moved_since
 from lucid.write.writer import Outcome, Writer
 
 Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
@@ -66,17 +66,9 @@ class HistoryService:
 
     def commit(self, only: Subjects = None) -> Outcome:
         """Commit outside edits."""
-
-        def chosen(seen: WorkingState) -> Snapshot:
-            edits = seen.edits
-            if only is None or {subject_of(edit) for edit in edits} <= set(only):
-                return seen.public
-            marks = {breach_mark(subject) for subject in only}
-            every = diff(seen.committed, seen.public, seen.paths)
-            change = (*_picked(edits, set(only)), *_picked(every, marks))
-            return rendered(apply(seen.committed, change, force=True)[0], seen.committed)
-
-        outcome = self._writer.commit(chosen, Intent(OUTSIDE_ACTION))
+        with self._writer.exclusive():
+            seen = working_state(self._workspace)
+            outcome = self._writer.commit(seen, _to_commit(seen, only), Intent(OUTSIDE_ACTION))
         return outcome if outcome.rev else Outcome(summary="Nothing to commit")
 
     def discard(self, only: Subjects = None) -> Outcome:
@@ -204,6 +196,17 @@ class HistoryService:
             return dropped
         was, became = (stores_moved_since(self._workspace, r) for r in (commit.parent, commit.rev))
         return dropped | {name: spec for name, spec in was.items() if name not in became}
+
+
+def _to_commit(seen: WorkingState, only: Subjects) -> Snapshot:
+    """Return the last commit's brain with the outside edits that `only` names."""
+    edits = seen.edits
+    if only is None or {subject_of(edit) for edit in edits} <= set(only):
+        return seen.public
+    marks = {breach_mark(subject) for subject in only}
+    every = diff(seen.committed, seen.public, seen.paths)
+    change = (*_picked(edits, set(only)), *_picked(every, marks))
+    return rendered(apply(seen.committed, change, force=True)[0], seen.committed)
 
 
 def _summary(commit: Commit, action: str, whole: bool) -> str:

@@ -1,12 +1,12 @@
 """Making a folder a brain, with the history and the dates that git already has for it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits
-from lucid.git import discovery
-from lucid.git.commits import commit_stream
+from lucid.git import OWN_GIT_DIR, discovery
 from lucid.git.repository import Repository
 from lucid.model import (
     Author,
@@ -15,23 +15,29 @@ from lucid.model import (
     LucidError,
     Snapshot,
 )
-from lucid.services.first_files import hide_own_folder, write_first_files
-from lucid.services.inherited_history import inherited_commits
+from lucid.services.first_files import write_first_files
 from lucid.storage.disk import describe_failure
 from lucid.storage.folder import SETTINGS_FILE, Folder
 from lucid.storage.metadata import check_version
 from lucid.storage.settings import is_guest
 from lucid.text.visible import counted
-from lucid.workspace.discovery import OWN_FOLDER, is_brain
+from lucid.workspace.discovery import is_brain
 from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState, working_state
-from lucid.write.plan import INIT_ACTION
-from lucid.write.policy import Intent
+from lucid.write.policy import INIT_ACTION, Intent
 from lucid.write.writer import Outcome, Writer
 
 
-def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
-    """Safe to run again. Notes say what the person should know about the brain."""
+def adopt(
+    root: Path,
+    author: Author | None = None,
+    date: str = "",
+    progress: Callable[[str], object] = lambda step: None,
+) -> Outcome:
+    """Make the folder a brain, unless it is one. The notes say what the person should know.
+
+    `progress` is given a short phrase as each step that may be slow begins.
+    """
     folder, had_settings = root, is_brain(root)
     check_version(Folder(root, {}))
     try:
@@ -40,21 +46,22 @@ def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
         raise LucidError(f"cannot make a brain: {describe_failure(error)}") from None
     workspace = Workspace(root)
     writer = Writer(workspace)
+    progress("Reading the history")
     with writer.exclusive() as repository:
         if repository.last_own("HEAD"):
             return Outcome(summary=f"{folder} is a brain already")
         intent = Intent(INIT_ACTION, author, summary="Start the brain", date=date)
-        outcome = writer.commit(lambda seen: _with_dates(workspace, repository, seen), intent)
-    seen = working_state(workspace)
+        progress("Looking for credentials")
+        seen = working_state(workspace)
+        progress(f"Committing {counted(len(seen.paths), 'file')}")
+        outcome = writer.commit(seen, _with_dates(workspace, repository, seen), intent)
     notes = [store.problem for store in seen.work.stores.values() if store.problem]
     if withheld := len(seen.withheld_facts) + len(seen.withheld_files):
         notes.append(f"Kept out of git, for a credential in it: {counted(withheld, 'item')}.")
     if root != folder:
         notes.append(f"All of Lucid's files are in {root}, which your repository ignores.")
     elif repository.git.git_dir.name != ".git":
-        notes.append(
-            f"Another repository is here, so Lucid keeps its own in {discovery.OWN_GIT_DIR}."
-        )
+        notes.append(f"Another repository is here, so Lucid keeps its own in {OWN_GIT_DIR}.")
         outer = discovery.outer_repository(root)
         if outer and not had_settings and is_guest(root, workspace.settings.stores.values()):
             discovery.hide_from(outer, root / SETTINGS_FILE)
@@ -62,22 +69,6 @@ def adopt(root: Path, author: Author | None = None, date: str = "") -> Outcome:
     adopted = f"Adopted {counted(facts, 'fact')} and {counted(skills, 'skill')}"
     summary = adopted if facts or skills else f"Made a brain in {folder}"
     return outcome._replace(summary=summary, notes=tuple(notes))
-
-
-def start_repository(workspace: Workspace) -> Repository:
-    root = workspace.root
-    outer = discovery.outer_repository(root)
-    commits = inherited_commits(workspace, outer) if outer else ()
-    history = commit_stream("main", "lucid@localhost", commits)
-    if outer and is_guest(root, workspace.settings.stores.values()):
-        hide_own_folder(root)
-    # A `.git` in a project's `.lucid` would show in the project's repository, now or later.
-    beside_outer = outer is not None or root.name == OWN_FOLDER
-    discovery.create_repository(root, beside_outer, history)
-    workspace.reopen()
-    if workspace.repository is None:
-        raise LucidError(f"{root}/.git is not a repository that Lucid can use")
-    return workspace.repository
 
 
 def _with_dates(workspace: Workspace, repository: Repository, seen: WorkingState) -> Snapshot:

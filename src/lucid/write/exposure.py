@@ -4,36 +4,36 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lucid.changes.diff import fact_edits, file_edits
-from lucid.model import Author, Change, Fact, LucidError, Settings, Snapshot
+from lucid.model import Author, Change, Fact, Settings, Snapshot
 from lucid.storage.audience import audience_of
 from lucid.text.credentials import secrets_in_fact
 from lucid.text.words import fold, words
-from lucid.write.validation import ConsentError
 
 # A shorter private text, such as "Vegetarian", turns up inside other texts by chance.
 _SHORTEST_QUOTE = 16
 
 
-def check_stays_private(
-    happened: Change, before: Snapshot, settings: Settings, author: Author, confirmed: bool
-) -> None:
-    """Raise ConsentError if the change puts private text in the clear and nobody agreed to it.
+def private_leak(
+    happened: Change, before: Snapshot, settings: Settings, author: Author
+) -> str | None:
+    """Return a sentence that says which private fact the change would put in the clear, if any.
 
-    An agent cannot agree. It is judged only by the stores that it reads, or else the refusal would
-    confirm its guess at a private fact.
+    An agent is judged only by the stores that it reads, or else a refusal would confirm its guess
+    at a private fact.
     """
-    private = [fact for fact in before.facts if before.is_private(fact)]
+    private = [
+        fact
+        for store in before.stores.values()
+        if store.spec.private and not store.problem
+        for fact in store.facts
+    ]
     if author.agent and author.name in settings.harnesses:
         reads = settings.harnesses[author.name].reads
         touched = {edit.fact.id for edit in fact_edits(happened)}
         private = [fact for fact in private if fact.store in reads or fact.id in touched]
-    if not private or (confirmed and not author.agent):
-        return
-    for fact, place in _exposed(private, happened, before):
-        message = f"private fact {fact.id} would be written to {place} in the clear"
-        if author.agent:
-            raise LucidError(f"{message}, which only the person can do")
-        raise ConsentError(f"{message}, where harnesses read it and git keeps it")
+    for fact, place in _exposed(private, happened, before) if private else ():
+        return f"private fact {fact.id} would be written to {place} in the clear"
+    return None
 
 
 def not_replayed(happened: Change, replayed: Change, before: Snapshot) -> Change:

@@ -1,10 +1,9 @@
 """What other programs have written since the last commit."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from lucid.changes.apply import MEANING, apply
+from lucid.changes.apply import MEANING
 from lucid.changes.diff import diff, fact_edits, halves_in
 from lucid.git.discovery import converted_files
 from lucid.model import (
@@ -20,10 +19,14 @@ from lucid.model import (
 from lucid.workspace.loader import Workspace
 from lucid.workspace.project_versions import as_project_left
 from lucid.write.metadata import noticed
+from lucid.write.render import applied
 from lucid.write.secret_filter import publishable
 
 
-class WorkingState(NamedTuple):
+@dataclass(frozen=True)
+class WorkingState:
+    """The working folder beside the last commit."""
+
     rev: str
     committed: Snapshot  # with what a project's own git has done to its files since
     work: Snapshot  # with the outside edits dated
@@ -66,16 +69,21 @@ def _matters(operation: object) -> bool:
     return any(getattr(old, name) != getattr(new, name) for name in MEANING)
 
 
-def working_state(workspace: Workspace, paths: Iterable[str] | None = None) -> WorkingState:
-    """Compare the stores, and the files at `paths` (by default all), with the last commit."""
+def working_state(
+    workspace: Workspace, paths: Iterable[str] | None = None, work: Snapshot | None = None
+) -> WorkingState:
+    """Compare the stores, and the files at `paths` (by default all), with the last commit.
+
+    `work` is the working folder, if the caller has just loaded it.
+    """
     rev = workspace.head()
-    landed, work = workspace.load(rev), workspace.load()
+    landed, work = workspace.load(rev), work or workspace.load()
     committed = landed
     if rev:  # before the first commit, nothing is known about when a fact was written
         declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file
         committed, work = _following_projects(workspace, landed, work)
         edits = halves_in(diff(committed, work, ()), work.stores.keys() - declared)
-        work = apply(work, tuple(noticed(edits, work, workspace.folder)))[0]
+        work = applied(work, tuple(noticed(edits, work, workspace.folder)))
     # Listing leaves out what a brain does not hold, such as a support file that is now a link.
     held = set(work.files) if paths is None else work.files
     looked_at = [
@@ -100,7 +108,7 @@ def _following_projects(
     workspace.keep_labels(edit.before for edit in edits if edit.before)
     # A text that a branch or a pull brings has not been written back.
     wanted = tuple(MarkEdit(tombstone_mark(edit.after.text), None) for edit in edits if edit.after)
-    return publishable(apply(followed, wanted)[0], landed, ()), apply(work, wanted)[0]
+    return publishable(applied(followed, wanted), landed, ()), applied(work, wanted)
 
 
 def real_edits(workspace: Workspace) -> WorkingState:
@@ -114,7 +122,8 @@ def real_edits(workspace: Workspace) -> WorkingState:
         for name, store in seen.committed.stores.items()
         if store.files and store.files.keys() <= converted.keys()
     }
-    return seen._replace(
+    return replace(
+        seen,
         committed=replace(seen.committed, stores={**seen.committed.stores, **stores}),
         paths=[path for path in seen.paths if path not in converted],
     )

@@ -4,15 +4,16 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from lucid.model import Blob, LucidError
 from lucid.storage.disk import TEMPORARY_PREFIX, inherit_owner, make_folder, read_if_there, stage
 from lucid.storage.folder import Folder
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class Step:
     """Renames `source` over `target`, or with no source deletes it. Paths start at the brain."""
 
     target: str
@@ -22,7 +23,10 @@ class Step(NamedTuple):
     whole_folder: bool = False
 
 
-class Write(NamedTuple):
+@dataclass(frozen=True)
+class Write:
+    """A file's content before and after a write. None stands for no file."""
+
     path: str
     before: Blob | None
     after: Blob | None
@@ -52,7 +56,7 @@ def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -
 
 
 def _staged(folder: Folder, write: Write) -> Step:
-    path, before, after, store = write
+    path, before, after = write.path, write.before, write.after
     if write.removes_link:
         return Step(path, None, None, whole_folder=True)
     target = folder.locate(path).resolve() if after else folder.locate(path)
@@ -61,7 +65,8 @@ def _staged(folder: Folder, write: Write) -> Step:
     if after:
         executable = after.executable if path.startswith("skills/") else None
         source = os.path.relpath(stage(target, after.read(), executable), folder.root)
-    return Step(os.path.relpath(target, folder.root), source, before.id if before else None, store)
+    expected = before.id if before else None
+    return Step(os.path.relpath(target, folder.root), source, expected, write.store)
 
 
 def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:

@@ -1,7 +1,7 @@
 """The record of a write in progress. Once it exists, the write will be finished."""
 
 import json
-from typing import NamedTuple
+from dataclasses import astuple, dataclass
 
 from lucid.changes.codec import change_from, change_records
 from lucid.git.repository import CommitBatch
@@ -12,26 +12,31 @@ from lucid.storage.local import Local
 from lucid.write.file_ops import Step
 
 
-class Journal(NamedTuple):
+@dataclass(frozen=True)
+class Journal:
+    """What is needed to finish a write without the process that began it."""
+
     steps: list[Step]
     edits: Change  # of plain stores, for a file that someone writes before it is replaced
-    landing: CommitBatch
+    batch: CommitBatch
 
 
 def save(local: Local, journal: Journal) -> None:
-    parent, branch, stream, paths = journal.landing
-    header = [journal.steps, change_records(journal.edits), parent, branch, paths]
-    write_atomically(local.path(JOURNAL), json.dumps(header).encode() + b"\n" + stream)
+    """Write the journal: a line of JSON, and then the input for `git fast-import`."""
+    batch, steps = journal.batch, [astuple(step) for step in journal.steps]
+    header = [steps, change_records(journal.edits), batch.parent, batch.branch, batch.paths]
+    write_atomically(local.path(JOURNAL), json.dumps(header).encode() + b"\n" + batch.stream)
 
 
 def unfinished(local: Local) -> Journal | None:
+    """Return the journal of a write that did not finish, if there is one."""
     if (data := read_if_there(local.path(JOURNAL))) is None:
         return None
     header, _, stream = data.partition(b"\n")
     try:
         steps, edits, parent, branch, paths = json.loads(header)
-        landing = CommitBatch(parent, branch, stream, tuple(paths))
-        return Journal([Step(*step) for step in steps], change_from(edits), landing)
+        batch = CommitBatch(parent, branch, stream, tuple(paths))
+        return Journal([Step(*step) for step in steps], change_from(edits), batch)
     except (ValueError, TypeError):
         raise LucidError(
             f"{local.path(JOURNAL)} is damaged: check the brain, then delete it"

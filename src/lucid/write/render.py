@@ -1,19 +1,24 @@
 """From snapshots to bytes: the files of the working folder, and those of a commit."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from lucid.changes.apply import apply
 from lucid.model import MAX_STORE_BYTES, Blob, Change, Fact, LucidError, Snapshot, Store
-from lucid.storage.formats.base import SealedError, overriding
+from lucid.storage.formats.base import Entry, SealedError, overriding
 from lucid.storage.formats.registry import format_of
 from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
 from lucid.write.file_ops import Write
 
 
+def applied(snapshot: Snapshot, change: Change) -> Snapshot:
+    """Return the snapshot with the part of the change that fits it, and itself if there is none."""
+    return apply(snapshot, change)[0] if change else snapshot
+
+
 def rendered(result: Snapshot, before: Snapshot) -> Snapshot:
-    """`result`, with the files of each store that changed made to hold its facts."""
+    """Return `result`, with the files of each store that changed made to hold its facts."""
     stores = {
         name: store if store is before.stores.get(name) else _rendered(store)
         for name, store in result.stores.items()
@@ -37,15 +42,13 @@ def _rendered(store: Store) -> Store:
         entries = store_format.parse(spec, files)
     except SealedError as error:
         entries = error.entries
-    if Counter(entry.text for entry in entries) != Counter(fact.text for fact in store.facts):
-        raise LucidError(f"nothing was written: {spec.path} would not read back as the same facts")
-    # The format has the last word on order, and on the fields that its files hold.
-    waiting: dict[str, list[Fact]] = {}
-    for fact in reversed(store.facts):
-        waiting.setdefault(fact.text, []).append(fact)
     facts = []
-    for text, form, fields in entries:
-        fact = waiting[text].pop()
+    for entry, fact in zip(entries, _in_order_of(entries, store), strict=True):
+        form, fields = entry.form, entry.fields
+        if form == fact.form and not (fields or fact.context or fact.role):
+            facts.append(fact)
+            continue
+        # The format has the last word on the fields that its files hold.
         held = overriding(fields, fact.kind) if fields or fact.context or fact.role else fields
         if form != fact.form or any(getattr(fact, name) != value for name, value in held.items()):
             fact = replace(fact, form=form, **held)
@@ -53,8 +56,19 @@ def _rendered(store: Store) -> Store:
     return store._replace(facts=tuple(facts), files=files)
 
 
-def metadata_of(store: Store) -> bytes:
-    return b"" if format_of(store.spec).holds_metadata else render_records(store.facts)
+def _in_order_of(entries: Sequence[Entry], store: Store) -> Sequence[Fact]:
+    """Return the store's facts in the order of its files. Raise LucidError if the texts differ."""
+    read_back, texts = [entry.text for entry in entries], [fact.text for fact in store.facts]
+    if read_back == texts:
+        return store.facts
+    if Counter(read_back) != Counter(texts):
+        raise LucidError(
+            f"nothing was written: {store.spec.path} would not read back as the same facts"
+        )
+    waiting: dict[str, list[Fact]] = {}
+    for fact in reversed(store.facts):
+        waiting.setdefault(fact.text, []).append(fact)
+    return [waiting[text].pop() for text in read_back]
 
 
 def differing(
@@ -82,5 +96,9 @@ def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> l
 def record_files(snapshot: Snapshot) -> dict[str, bytes | None]:
     """The files of `.lucid/` that describe the stores, and the marks."""
     readable = (store for store in snapshot.stores.values() if not store.problem)
-    files = {metadata_path(store.spec.name): metadata_of(store) or None for store in readable}
+    files = {metadata_path(store.spec.name): _records_of(store) or None for store in readable}
     return files | {MARKS_FILE: render_marks(snapshot.marks) or None}
+
+
+def _records_of(store: Store) -> bytes:
+    return b"" if format_of(store.spec).holds_metadata else render_records(store.facts)

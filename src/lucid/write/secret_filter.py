@@ -1,20 +1,45 @@
-"""What git may hold. A fact or file with a credential in it stays as git last had it."""
+"""Decides what git may hold. A fact or file with a credential in it is withheld from commits.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+Git keeps such a fact or file as it last had it. History therefore cannot restore it, nor say where
+it stood among the other facts, which is noted on this machine instead.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Container, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from operator import is_
 
-from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, file_edits
-from lucid.model import HIDDEN, Blob, Change, FileEdit, Snapshot, Store, not_secret_mark
+from lucid.model import (
+    HIDDEN,
+    Blob,
+    Change,
+    FactEdit,
+    FileEdit,
+    Place,
+    Snapshot,
+    Store,
+    not_secret_mark,
+)
+from lucid.storage.folder import SKILL_FILE
 from lucid.storage.formats.registry import format_of
+from lucid.storage.local import Local
 from lucid.text.credentials import holds_secret, redacted_file, secrets_in, secrets_in_fact
+from lucid.write.render import applied
+
+_ORDER_CACHE = "withheld-order"
+_MOST_COMMITS = 200
+_FEWEST_FILES_IN_PARALLEL = 300
+_MOST_PROCESSES = 8
 
 
 def publishable(
     snapshot: Snapshot, committed: Snapshot, paths: Iterable[str], restored: Change = ()
 ) -> Snapshot:
-    """`snapshot` as it may be committed after `committed`. Of the files, `paths` are looked at.
+    """Return `snapshot` as it may be committed after `committed`. Only `paths` are scanned.
 
     What `restored` brings comes out of git, so a credential in it is there already.
     """
@@ -23,17 +48,51 @@ def publishable(
     stores = {
         name: publishable_store(store, committed, marks) for name, store in snapshot.stores.items()
     }
-    held_back = []
+    if any(store is not snapshot.stores[name] for name, store in stores.items()):
+        snapshot = replace(snapshot, stores=stores)
     paths = list(paths)
     in_git_already = {committed.files.get(path) for path in paths}  # such a file may move
-    for path in paths:
-        blob, was = snapshot.files.get(path), committed.files.get(path)
-        if blob and blob not in in_git_already and secrets_in(blob, marks):
-            held_back.append(FileEdit(path, blob, was))
-    return apply(replace(snapshot, stores=stores), tuple(held_back))[0]
+    blobs = {path: snapshot.files.get(path) for path in paths}
+    new = {path: blob for path, blob in blobs.items() if blob and blob not in in_git_already}
+    clean = _found_clean_in_parallel(set(new.values()))
+    held_back = tuple(
+        FileEdit(path, blob, committed.files.get(path))
+        for path, blob in new.items()
+        if blob not in clean and secrets_in(blob, marks)
+    )
+    return applied(snapshot, held_back)
+
+
+def _found_clean_in_parallel(blobs: set[Blob]) -> set[Blob]:
+    """Return the files in which other processes found no credential. The caller scans the rest.
+
+    This returns nothing for a few files, and where it is not safe to fork.
+    """
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    if len(blobs) < _FEWEST_FILES_IN_PARALLEL or processes == 1 or not may_fork:
+        return set()
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    if multiprocessing.current_process().daemon:
+        return set()
+    ordered, context = list(blobs), multiprocessing.get_context("fork")
+    with (
+        suppress(OSError, NotImplementedError, BrokenExecutor),
+        ProcessPoolExecutor(processes, context) as pool,
+    ):
+        verdicts = pool.map(_is_clean, [blob.read() for blob in ordered], chunksize=16)
+        return {blob for blob, is_clean in zip(ordered, verdicts, strict=True) if is_clean}
+    return set()
+
+
+def _is_clean(data: bytes) -> bool:
+    return not secrets_in(Blob.of(data), {})
 
 
 def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str]) -> Store:
+    """Return the store as it may be committed after `committed`."""
     spec = store.spec
     was = committed.stores.get(spec.name) or Store(spec)
     if store.unreadable:
@@ -80,3 +139,81 @@ def _masked(store: Store, marks: Mapping[str, str]) -> Mapping[str, bytes]:
 
 def _values(store: Store, marks: Mapping[str, str]) -> set[str]:
     return {s.value for data in store.files.values() for s in secrets_in(Blob.of(data), marks)}
+
+
+@dataclass(frozen=True)
+class Unrecoverable:
+    """A fact or file that a change touches, and that git could not give back."""
+
+    name: str
+    is_deleted: bool  # Otherwise it is only edited or moved.
+
+
+def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list[Unrecoverable]:
+    """Return what the change touches that holds a credential, and so has no copy in git."""
+    brought = {edit.after.text for edit in fact_edits(change) if edit.after}
+    brought_files = {edit.after for edit in file_edits(change)}
+    lost = []
+    for old, new, _ in fact_edits(change):
+        if old and not before.stores[old.store].spec.private and holds_secret(old, before.marks):
+            in_git = old.id in committed.by_id and committed.by_id[old.id].text == old.text
+            if not in_git and not (new and new.text == old.text):
+                lost.append(
+                    Unrecoverable(f"fact {old.id}", new is None and old.text not in brought)
+                )
+    for path, _, blob in file_edits(change):
+        was = before.files.get(path)
+        if was and was != committed.files.get(path) and secrets_in(was, before.marks):
+            if was not in brought_files:
+                lost.append(Unrecoverable(path, blob is None))
+            elif path.endswith("/" + SKILL_FILE):  # only by this does a commit show a skill's move
+                lost.append(Unrecoverable(path, False))
+    return lost
+
+
+def note_order(
+    local: Local, rev: str, change: Change, work: Snapshot, in_git: Container[str]
+) -> None:
+    """Note how many withheld facts stood right before each fact that the commit `rev` touched."""
+    touched = {edit.before.id: edit.before.store for edit in fact_edits(change) if edit.before}
+    counts = {}
+    for name in set(touched.values()):
+        run = 0
+        for fact in work.stores[name].facts:
+            if run and fact.id in touched and fact.id in in_git:
+                counts[fact.id] = run
+            run = 0 if fact.id in in_git else run + 1
+    if counts:
+        notes = {**(local.cached(_ORDER_CACHE) or {}), rev: counts}
+        local.cache(_ORDER_CACHE, dict(list(notes.items())[-_MOST_COMMITS:]))
+
+
+def past_withheld(
+    local: Local, rev: str, change: Change, today: Snapshot, in_git: Container[str]
+) -> Change:
+    """Return the change that takes `rev` back, with each fact after those that it followed."""
+    counts = (local.cached(_ORDER_CACHE) or {}).get(rev, {})
+    anchors: dict[tuple[str, str], str] = {}  # by store and place: where the last fact was put
+    result = []
+    for operation in change if counts else ():
+        if (
+            isinstance(operation, FactEdit)
+            and operation.place
+            and operation.place.previous is not None
+        ):
+            fact = operation.fact
+            place = fact.store, operation.place.previous
+            anchor = anchors.get(place, operation.place.previous)
+            order = [
+                "",
+                *(other.id for other in today.stores[fact.store].facts if other.id != fact.id),
+            ]
+            start = order.index(anchor) + 1 if anchor in order else len(order)
+            for following in order[start : start + counts.get(fact.id, 0)]:
+                if following in in_git:
+                    break
+                anchor = following
+            anchors[place] = anchor
+            operation = operation._replace(place=Place(anchor))
+        result.append(operation)
+    return tuple(result) or change

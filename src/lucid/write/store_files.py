@@ -1,4 +1,7 @@
-"""A store's file is its user's: to declare a store, or take that back, leaves the file alone."""
+"""Handles stores that `lucid.toml` declares, drops or gives another path.
+
+A store's file belongs to its user: declaring the store, or taking that back, leaves the file alone.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -6,6 +9,7 @@ from dataclasses import replace
 
 from lucid.changes.diff import stores_of
 from lucid.git.commits import Commit
+from lucid.git.discovery import is_store_file, store_patterns
 from lucid.model import Blob, Change, FactEdit, LucidError, Operation, Snapshot, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.registry import format_of
@@ -13,9 +17,7 @@ from lucid.storage.metadata import metadata_path
 from lucid.storage.settings import parse_settings, place_of
 from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState
-
-INIT_ACTION = "init"
-OUTSIDE_ACTION = "outside"
+from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
 
 
 def sparing_files(workspace: Workspace, change: Change, work: Snapshot) -> Change:
@@ -109,3 +111,28 @@ def _is_lucids(workspace: Workspace, path: str) -> bool:
         return False
     added: list[Commit] = repository.log("-1", "--no-renames", "--diff-filter=A", paths=[path])
     return any(commit.action not in ("", INIT_ACTION, OUTSIDE_ACTION) for commit in added)
+
+
+def stores_moved_since(workspace: Workspace, rev: str) -> dict[str, StoreSpec]:
+    """Return the stores that the commit kept at another path than today's, as it declared them."""
+    today = workspace.settings.stores
+    data = workspace.require_repository().at(rev or None).read(SETTINGS_FILE)
+    if data is None or data == workspace.folder.read(SETTINGS_FILE):
+        return {}
+    in_use = {spec.path for spec in today.values()}
+    with suppress(LucidError):
+        then = parse_settings(workspace.root, data).stores
+        return {name: s for name, s in then.items() if name in today and s.path not in in_use}
+    return {}
+
+
+def retired_files(workspace: Workspace, rev: str) -> list[str]:
+    """Return the commit's files that belong to no store any more, since a path has changed."""
+    revision = workspace.require_repository().at(rev or None)
+    patterns = store_patterns(workspace.settings.stores.values())
+    return [
+        path
+        for spec in stores_moved_since(workspace, rev).values()
+        for path in format_of(spec).paths(spec, revision)
+        if revision.blob(path) and not is_store_file(path, patterns)
+    ]

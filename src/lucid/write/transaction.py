@@ -1,9 +1,14 @@
-"""Carrying out a draft: the files, then the commit. If either is refused, it is taken back."""
+"""The last step of a write: replaces the files and makes the commit, all or nothing.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+The files are staged and a journal is saved before anything changes. If the disk or git then refuses
+a step, the write is rolled back. If the process dies, the next write rolls it forward.
+"""
 
-from lucid.changes.apply import apply, by_text
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from lucid.changes.apply import by_text
 from lucid.changes.diff import fact_edits, halves_in, stores_of
 from lucid.git.repository import Repository
 from lucid.harnesses.hermes.curator import record_archiving
@@ -11,97 +16,113 @@ from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.formats.registry import format_of
 from lucid.storage.locks import locked
+from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
 from lucid.write import file_ops, journal
-from lucid.write.file_ops import Step, Write
+from lucid.write.file_ops import Step
 from lucid.write.journal import Journal
-from lucid.write.plan import Draft
-from lucid.write.render import content_writes, metadata_of, rendered
+from lucid.write.output import RenderedWrite
+from lucid.write.render import applied, content_writes, rendered
 from lucid.write.skill_moves import archive_states
 
 
-@contextmanager
-def stores_locked(workspace: Workspace, names: Iterable[str]) -> Iterator[Callable[[], None]]:
-    """Hold the locks that the stores' other writers respect. Gives a way to let go early."""
-    specs = workspace.settings.stores
-    with ExitStack() as locks:
-        for name in sorted(specs.keys() & names):
+class Transaction(ExitStack):
+    """One attempt at a write. It holds the locks that the stores' other writers respect."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.locked_stores: set[str] = set()
+
+    def lock(self, names: Iterable[str]) -> None:
+        """Lock these stores too. All locks are taken anew in one order, to rule out a deadlock."""
+        self.close()
+        self.locked_stores.update(names)
+        workspace = self._workspace
+        specs = workspace.settings.stores
+        for name in sorted((specs.keys() & self.locked_stores) - workspace.closed.keys()):
             for path in format_of(specs[name]).locks(specs[name]):
-                locks.enter_context(locked(workspace.folder.locate(path)))
-        yield locks.close
+                self.enter_context(locked(workspace.folder.locate(path)))
 
+    def commit(self, output: RenderedWrite) -> bool:
+        """Write the files, release the locks and make the commits. Raise LucidError on a failure.
 
-def carry_out(
-    workspace: Workspace, repository: Repository, draft: Draft, unlock: Callable[[], None]
-) -> bool:
-    """False if a program that takes no lock got there first; then nothing has changed."""
-    if (prepared := _journalled(workspace, repository, draft)) is None:
-        return False
-    for taken, step in enumerate(prepared):
+        Return False, with nothing changed, if a program that takes no lock got there first.
+        """
+        workspace, repository = self._workspace, self._workspace.require_repository()
+        prepared = _journalled(workspace, repository, output)
+        if prepared is None:
+            return False
+        for taken, step in enumerate(prepared):
+            try:
+                file_ops.take(workspace.root, step)
+            except OSError as error:
+                cause = f"{step.target}: {error.strerror or describe_failure(error)}"
+                raise self._failure(output, prepared[taken:], cause) from error
+        self.close()  # An agent need not wait for git.
         try:
-            file_ops.take(workspace.root, step)
-        except OSError as error:
-            unlock()
-            cause = f"{step.target}: {error.strerror or describe_failure(error)}"
-            raise _taken_back(workspace, draft, prepared[taken:], cause) from error
-    unlock()
-    try:
-        repository.land(draft.landing)
-    except LucidError as error:
-        if repository.head() == draft.landing.parent:
-            raise _taken_back(workspace, draft, (), str(error)) from error
-    with suppress(LucidError):  # the journal stays, and the next write sees to the index
-        repository.settle(draft.landing.paths)
-        journal.close(workspace.local)
-    for name in stores_of(draft.change):
-        store = draft.public.stores[name]
-        workspace.reader.keep(store, metadata_of(store))
-    if (archived := archive_states(draft.change)) and workspace.settings.hermes:
+            repository.land(output.batch)
+        except LucidError as error:
+            if repository.head() == output.batch.parent:
+                raise self._failure(output, (), str(error)) from error
+        with suppress(LucidError):  # the journal stays, and the next write sees to the index
+            repository.settle(output.batch.paths)
+            journal.close(workspace.local)
+        _after_commit(workspace, output)
+        return True
+
+    def _failure(self, output: RenderedWrite, left: Sequence[Step], cause: str) -> LucidError:
+        """Roll back, or leave the journal to finish the write. Return an error that says which."""
+        with suppress(LucidError, OSError):
+            self.lock(stores_of(output.change))
+            if _roll_back(self._workspace, output, left):
+                return LucidError(f"nothing was written: {cause}")
+        return LucidError(f"the change is saved, and the next write will commit it: {cause}")
+
+
+def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
+    for name in stores_of(output.change):
+        records = output.records.get(metadata_path(name)) or b""
+        workspace.reader.keep(output.public.stores[name], records)
+    if (archived := archive_states(output.change)) and workspace.settings.hermes:
         # The commit has landed, and Hermes finds skills by their folders, whatever its records say.
         with suppress(LucidError, OSError):
             record_archiving(workspace.root, archived)
-    return True
 
 
-def _journalled(workspace: Workspace, repository: Repository, draft: Draft) -> list[Step] | None:
-    """Stage the files and save the journal. None if what the draft rests on has moved since."""
+def _journalled(
+    workspace: Workspace, repository: Repository, output: RenderedWrite
+) -> list[Step] | None:
+    """Stage the files and save the journal. Return None if another program has got in between."""
     root, local = workspace.root, workspace.local
-    folders = {workspace.folder.locate(write.path).resolve().parent for write in draft.writes}
+    folders = {workspace.folder.locate(write.path).resolve().parent for write in output.writes}
     file_ops.sweep({local.path(""), *folders})
-    plain_edits = halves_in(draft.change, draft.public.plain_stores)
-    prepared = file_ops.prepare(workspace.folder, draft.writes, draft.moves)
+    plain_edits = halves_in(output.change, output.public.plain_stores)
+    prepared = file_ops.prepare(workspace.folder, output.writes, output.moves)
     with ExitStack() as unless_ready:
         unless_ready.callback(file_ops.abandon, root, prepared)
         unless_ready.callback(journal.close, local)  # runs first: a lost file counts as renamed
-        journal.save(local, Journal(prepared, plain_edits, draft.landing))
-        if repository.head() != draft.landing.parent or file_ops.any_overtaken(root, prepared):
+        journal.save(local, Journal(prepared, plain_edits, output.batch))
+        if repository.head() != output.batch.parent or file_ops.any_overtaken(root, prepared):
             return None
         unless_ready.pop_all()
     return prepared
 
 
-def _taken_back(workspace: Workspace, draft: Draft, left: Sequence[Step], cause: str) -> LucidError:
-    """Put the files back, or else leave the journal to finish the write."""
-    with suppress(LucidError, OSError), stores_locked(workspace, stores_of(draft.change)):
-        if _put_back(workspace, draft, left):
-            return LucidError(f"nothing was written: {cause}")
-    return LucidError(f"the change is saved, and the next write will commit it: {cause}")
-
-
-def _put_back(workspace: Workspace, draft: Draft, left: Sequence[Step]) -> bool:
-    """Reverse all of the draft's steps but those `left`. There is one a move, then one a write."""
+def _roll_back(workspace: Workspace, output: RenderedWrite, left: Sequence[Step]) -> bool:
+    """Reverse all of the write's steps but those `left`. There is one a move, then one a write."""
     root = workspace.root
-    taken = len(draft.moves) + len(draft.writes) - len(left)
-    moved = list(draft.moves.items())[:taken]
-    written = draft.writes[: taken - len(moved)]
+    taken = len(output.moves) + len(output.writes) - len(left)
+    moved = list(output.moves.items())[:taken]
+    written = output.writes[: taken - len(moved)]
     if any(write.removes_link for write in written):
         return False
-    writes = [Write(path, after, before, store) for path, before, after, store in reversed(written)]
+    writes = [replace(write, before=write.after, after=write.before) for write in reversed(written)]
     prepared = file_ops.prepare(workspace.folder, writes, {new: old for old, new in moved})
     if file_ops.any_overtaken(root, prepared):
         file_ops.abandon(root, prepared)
         return False
-    journal.save(workspace.local, Journal(prepared, (), draft.landing._replace(stream=b"")))
+    journal.save(workspace.local, Journal(prepared, (), output.batch._replace(stream=b"")))
     file_ops.abandon(root, left)
     for step in prepared:
         file_ops.take(root, step)
@@ -109,12 +130,14 @@ def _put_back(workspace: Workspace, draft: Draft, left: Sequence[Step]) -> bool:
     return True
 
 
-def recover(workspace: Workspace, repository: Repository) -> None:
+def roll_forward(workspace: Workspace, repository: Repository) -> None:
+    """Finish the write that a crash interrupted, if there is one."""
     root, local = workspace.root, workspace.local
     if (crashed := journal.unfinished(local)) is None:
         return
     repository.writable_branch(after_crash=True, begun=local.path(journal.JOURNAL).stat().st_mtime)
-    with stores_locked(workspace, {step.store for step in crashed.steps}):
+    with Transaction(workspace) as transaction:
+        transaction.lock(step.store for step in crashed.steps)
         overtaken = set()
         for step in (step for step in crashed.steps if not file_ops.is_done(root, step)):
             if not file_ops.is_overtaken(root, step):
@@ -123,8 +146,8 @@ def recover(workspace: Workspace, repository: Repository) -> None:
                 overtaken.add(step.store)
         if overtaken:
             _write_fact_by_fact(workspace, crashed, overtaken)
-    repository.land(crashed.landing)
-    repository.settle(crashed.landing.paths)
+    repository.land(crashed.batch)
+    repository.settle(crashed.batch.paths)
     journal.close(local)
     file_ops.sweep((root / step.target).parent for step in crashed.steps)
 
@@ -138,8 +161,8 @@ def _write_fact_by_fact(workspace: Workspace, crashed: Journal, stores: set[str]
         for edit in fact_edits(by_text(halves_in(crashed.edits, stores), work))
         if edit.before or (edit.fact.store, edit.fact.text) not in there
     )
-    result = rendered(apply(work, edits)[0], work)
+    result = rendered(applied(work, edits), work)
     prepared = file_ops.prepare(workspace.folder, content_writes(work, result, ()), {})
-    journal.save(workspace.local, crashed._replace(steps=prepared))
+    journal.save(workspace.local, replace(crashed, steps=prepared))
     for step in prepared:
         file_ops.take(workspace.root, step)

@@ -1,6 +1,7 @@
-"""What the writer refuses, and why."""
+"""The second step of a write: refuses a change that conflicts, leaks, or does not fit."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from lucid.changes.apply import Conflict
 from lucid.changes.diff import fact_edits, file_edits
@@ -19,10 +20,15 @@ from lucid.model import (
 )
 from lucid.prompt.lucid_layout import constraints_size
 from lucid.storage.disk import encode, unix_newlines
-from lucid.storage.folder import SKILL_FILE, is_brain_file
+from lucid.storage.folder import is_brain_file
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.toml import unknown
-from lucid.text.credentials import holds_secret, secrets_in, secrets_in_fact
+from lucid.text.credentials import secrets_in, secrets_in_fact
+from lucid.workspace.loader import Workspace
+from lucid.write.exposure import not_replayed, private_leak
+from lucid.write.metadata import OUTSIDE
+from lucid.write.plan import PlannedWrite
+from lucid.write.policy import Intent
 
 
 class ConflictError(LucidError):
@@ -46,6 +52,46 @@ class SecretError(LucidError):
 
 class ConsentError(LucidError):
     """The change cannot be undone, or lets private text out, so it needs `confirmed=True`."""
+
+
+def validate(workspace: Workspace, planned: PlannedWrite, intent: Intent) -> None:
+    """Raise LucidError, or one of the errors above, unless the plan may be carried out."""
+    if planned.conflicts:
+        raise ConflictError(planned.conflicts)
+    seen, happened = planned.seen, planned.happened
+    _check_stays_private(planned, workspace.settings, intent)
+    if intent.policy.checks_content:
+        check_content(happened, seen.work, planned.result, seen.public)
+    if (intent.author or OUTSIDE).agent:
+        _check_stays_inside(workspace.root, planned.paths)
+    if intent.policy.checks_limits:
+        check_room(happened, seen.work, planned.result, workspace.settings)
+    for lost in planned.lost:
+        if lost.is_deleted and not intent.confirmed:
+            raise ConsentError(
+                f"{lost.name} holds a credential, so git has no copy and removing it cannot be "
+                "undone"
+            )
+
+
+def _check_stays_private(planned: PlannedWrite, settings: Settings, intent: Intent) -> None:
+    author, work, written = intent.author or OUTSIDE, planned.seen.work, planned.happened
+    if intent.confirmed and not author.agent:
+        return
+    if not intent.policy.stamps:
+        written = not_replayed(written, planned.requested, work)
+    leak = private_leak(written, work, settings, author)
+    if leak and author.agent:
+        raise LucidError(f"{leak}, which only the person can do")
+    if leak:
+        raise ConsentError(f"{leak}, where harnesses read it and git keeps it")
+
+
+def _check_stays_inside(root: Path, paths: Sequence[str]) -> None:
+    for path in paths:
+        top = (root / path.split("/")[0]).resolve()
+        if not (root / path).resolve().is_relative_to(top):
+            raise LucidError(f"{path} is a link to somewhere outside the brain")
 
 
 def overage(store: Store, verb: str = "is") -> str | None:
@@ -151,23 +197,3 @@ def check_room(change: Change, before: Snapshot, after: Snapshot, settings: Sett
                         f"the constraints would take {size:,} characters, and the budget of "
                         f"harness {harness.name} is {harness.budget:,}: shorten one, or raise it"
                     )
-
-
-def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list[tuple[str, bool]]:
-    """What git could not give back after the change, each with whether it is simply deleted."""
-    brought = {edit.after.text for edit in fact_edits(change) if edit.after}
-    brought_files = {edit.after for edit in file_edits(change)}
-    lost = []
-    for old, new, _ in fact_edits(change):
-        if old and not before.stores[old.store].spec.private and holds_secret(old, before.marks):
-            in_git = old.id in committed.by_id and committed.by_id[old.id].text == old.text
-            if not in_git and not (new and new.text == old.text):
-                lost.append((f"fact {old.id}", new is None and old.text not in brought))
-    for path, _, blob in file_edits(change):
-        was = before.files.get(path)
-        if was and was != committed.files.get(path) and secrets_in(was, before.marks):
-            if was not in brought_files:
-                lost.append((path, blob is None))
-            elif path.endswith("/" + SKILL_FILE):  # only by this does a commit show a skill's move
-                lost.append((path, False))
-    return lost

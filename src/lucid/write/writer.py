@@ -1,4 +1,4 @@
-"""The one writer: lock, re-read, check, write atomically, let go, commit."""
+"""The one writer. `Writer.write` is the whole write path: plan, validate, render, commit."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +10,6 @@ from lucid.changes.diff import diff, fact_edits, file_edits, stores_of
 from lucid.git.discovery import ignore_all_else
 from lucid.git.repository import Repository
 from lucid.model import Author, Change, LucidError, Snapshot, StoreSpec
-from lucid.services.revert_order import note_order
 from lucid.storage import keys
 from lucid.storage.disk import describe_failure
 from lucid.storage.folder import SETTINGS_FILE
@@ -21,16 +20,23 @@ from lucid.workspace.confinement import refuse_links
 from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
 from lucid.write.external_edits import WorkingState, working_state
-from lucid.write.plan import Draft, plan_checkout, plan_commit, plan_write
-from lucid.write.policy import Intent
+from lucid.write.new_repository import start_repository
+from lucid.write.output import render_checkout, render_commit, render_write
+from lucid.write.plan import plan_write
+from lucid.write.policy import CHECKOUT, Intent
+from lucid.write.secret_filter import note_order
 from lucid.write.skill_moves import with_whole_skills
-from lucid.write.transaction import carry_out, recover, stores_locked
+from lucid.write.transaction import Transaction, roll_forward
+from lucid.write.validation import ConflictError, validate
 
 Plan = Change | Callable[[Snapshot], Change]
 _ATTEMPTS = 5
+_OVERTAKEN = "nothing was written: another program keeps writing the same files"
 
 
 class Outcome(NamedTuple):
+    """What a write did."""
+
     rev: str | None = None  # None if there was nothing to do
     summary: str = "Nothing to change"
     change: Change = ()  # as it happened: new facts have their ids
@@ -38,6 +44,8 @@ class Outcome(NamedTuple):
 
 
 class Writer:
+    """Makes every change to a brain's files and history."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._turn = threading.RLock()
@@ -53,12 +61,14 @@ class Writer:
             try:
                 specs = self.workspace.settings.stores.values()
                 with locked(self.workspace.local.ensure() / LOCK):
-                    self._held = repository = self.workspace.repository or self._new_repository()
+                    self._held = repository = self.workspace.repository or start_repository(
+                        self.workspace
+                    )
                     self.workspace.was_written = True
                     root = self.workspace.root
                     refuse_links(root, arrived_skill_links(root, repository))
                     Permissions(root).record({})  # what git brings from now on is asked about
-                    recover(self.workspace, repository)
+                    roll_forward(self.workspace, repository)
                     repository.writable_branch()
                     ignore_all_else(repository, specs)
                     yield repository
@@ -76,74 +86,86 @@ class Writer:
             yield wider
 
     def write(self, plan: Plan, intent: Intent) -> Outcome:
-        """Apply a change, or the one that `plan` makes of the brain as it is under the lock."""
+        """Apply a change, or the one that `plan` makes of the brain as it is under the lock.
+
+        Raise LucidError, with nothing written, if the change is refused.
+        """
+        workspace = self.workspace
         with self.exclusive() as repository:
             intent = replace(intent, author=intent.author or Author(repository.identity[0]))
-            return self._attempt(
-                repository,
-                plan,
-                lambda change, seen: plan_write(self.workspace, seen, change, intent),
-            )
+            key_notes: list[str] = []
+            for _ in range(_ATTEMPTS):
+                with Transaction(workspace) as transaction:
+                    change, seen = self._lock_and_read(transaction, plan)
+                    key_notes += _ensure_key(change, seen.work)
+                    planned = plan_write(workspace, seen, change, intent)
+                    validate(workspace, planned, intent)
+                    output = render_write(workspace, planned, intent)
+                    if output.is_empty:
+                        return Outcome(notes=tuple(key_notes))
+                    if transaction.commit(output):
+                        rev = workspace.head()
+                        note_order(
+                            workspace.local, rev, output.change, seen.work, seen.public.by_id
+                        )
+                        return Outcome(
+                            rev, output.summary, output.change, (*key_notes, *output.notes)
+                        )
+        raise LucidError(_OVERTAKEN)
 
-    def commit(self, choose: Callable[[WorkingState], Snapshot], intent: Intent) -> Outcome:
-        """Commit the part of the outside edits that `choose` keeps. No store is written."""
-        with self.exclusive() as repository:
-            draft = plan_commit(self.workspace, working_state(self.workspace), choose, intent)
-            return self._carry_out(repository, draft, unlock=lambda: None) or Outcome()
+    def commit(self, seen: WorkingState, public: Snapshot, intent: Intent) -> Outcome:
+        """Commit `public`, which is all or part of the outside edits. No store is written.
+
+        Call it inside the `exclusive` block in which `seen` was read.
+        """
+        output = render_commit(self.workspace, seen, public, intent)
+        with Transaction(self.workspace) as transaction:
+            if output.is_empty or not transaction.commit(output):
+                return Outcome()
+        return Outcome(self.workspace.head(), output.summary, output.change)
 
     def check_out(self, branch: str, rev: str) -> Outcome:
         """Make the files those of `rev` and end on `branch`, moved forward to it if need be.
 
-        Uncommitted edits stay on top, uncommitted, unless they clash.
+        Uncommitted edits stay on top, uncommitted. Raise ConflictError if they clash.
         """
-        with self.exclusive() as repository:
-            target = self.workspace.load(rev)
-            change = diff(self.workspace.load(self.workspace.head()), target)
-            return self._attempt(
-                repository,
-                change,
-                lambda change, seen: plan_checkout(self.workspace, seen, change, branch, rev),
-            )
+        workspace = self.workspace
+        with self.exclusive():
+            difference = diff(workspace.load(workspace.head()), workspace.load(rev))
+            for _ in range(_ATTEMPTS):
+                with Transaction(workspace) as transaction:
+                    change, seen = self._lock_and_read(transaction, difference)
+                    notes = tuple(_ensure_key(change, seen.work))
+                    planned = plan_write(workspace, seen, change, Intent("switch", policy=CHECKOUT))
+                    if planned.conflicts:
+                        raise ConflictError(planned.conflicts)
+                    output = render_checkout(workspace, planned, branch, rev)
+                    if transaction.commit(output):
+                        return Outcome(workspace.head(), output.summary, output.change, notes)
+        raise LucidError(_OVERTAKEN)
 
-    def _attempt(
-        self, repository: Repository, plan: Plan, draft: Callable[[Change, WorkingState], Draft]
-    ) -> Outcome:
-        names: set[str] = set()
-        for _ in range(_ATTEMPTS):
-            planned_on = self.workspace.load()
-            change = plan(planned_on) if callable(plan) else plan
-            names |= stores_of(change)
-            notes = _ensure_key(change, planned_on)
-            with stores_locked(self.workspace, names - self.workspace.closed.keys()) as unlock:
-                if callable(plan) and _moved_on(planned_on, now := self.workspace.load()):
-                    change = plan(now)
-                    if not stores_of(change) <= names:
-                        continue
-                change = with_whole_skills(change, planned_on.files)
-                paths = {edit.path for edit in file_edits(change)}
-                if self.workspace.stores_declared_since(self.workspace.head()):
-                    paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
-                seen = working_state(self.workspace, paths if repository.head() else None)
-                if outcome := self._carry_out(repository, draft(change, seen), unlock):
-                    if outcome.rev:
-                        local, in_git = self.workspace.local, seen.public.by_id
-                        note_order(local, outcome.rev, outcome.change, seen.work, in_git)
-                    return outcome._replace(notes=(*notes, *outcome.notes))
-        raise LucidError("nothing was written: another program keeps writing the same files")
-
-    def _carry_out(
-        self, repository: Repository, draft: Draft, unlock: Callable[[], None]
-    ) -> Outcome | None:
-        if not (draft.writes or draft.moves or draft.landing.stream):
-            return Outcome()
-        if not carry_out(self.workspace, repository, draft, unlock):
-            return None
-        return Outcome(repository.head(), draft.summary, draft.change, draft.notes)
-
-    def _new_repository(self) -> Repository:
-        from lucid.services.init import start_repository
-
-        return start_repository(self.workspace)
+    def _lock_and_read(self, transaction: Transaction, plan: Plan) -> tuple[Change, WorkingState]:
+        """Lock the stores that the change touches, and return it with the brain as it then is."""
+        workspace = self.workspace
+        planned_on = None
+        if callable(plan):
+            planned_on = workspace.load()
+            change = plan(planned_on)
+        else:
+            change = plan
+        while True:  # This repeats only when a new plan needs another store's lock.
+            transaction.lock(stores_of(change))
+            work = workspace.load()
+            if callable(plan) and planned_on and _moved_on(planned_on, work):
+                change, planned_on = plan(work), work
+            if stores_of(change) <= transaction.locked_stores:
+                break
+        change = with_whole_skills(change, work.files)
+        head = workspace.head()
+        paths = {edit.path for edit in file_edits(change)}
+        if workspace.stores_declared_since(head):
+            paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
+        return change, working_state(workspace, paths if head else None, work)
 
 
 def _moved_on(earlier: Snapshot, now: Snapshot) -> bool:

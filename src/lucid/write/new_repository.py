@@ -1,4 +1,4 @@
-"""The history that a brain takes over from a repository that it may not use."""
+"""Creates a brain's repository, with the history that it inherits from an outer one."""
 
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -8,12 +8,13 @@ from pathlib import PurePath
 
 from lucid.changes.diff import diff, fact_edits
 from lucid.git import discovery
-from lucid.git.commits import Commit
+from lucid.git.commits import Commit, commit_stream
 from lucid.git.repository import Repository
-from lucid.model import MAX_SKILL_BYTES, Blob, Fact, FactEdit, FileEdit, Snapshot, Store
-from lucid.storage.folder import CATEGORY_FILE, SKILL_FILE, is_brain_file
+from lucid.model import MAX_SKILL_BYTES, Blob, Fact, FactEdit, FileEdit, LucidError, Snapshot, Store
+from lucid.storage.folder import CATEGORY_FILE, OWN_FOLDER, SKILL_FILE, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.reconcile import reconcile
+from lucid.storage.settings import is_guest
 from lucid.storage.store_reader import draft_of
 from lucid.text.credentials import secrets_in
 from lucid.workspace.loader import Workspace
@@ -24,7 +25,24 @@ from lucid.write.secret_filter import publishable_store
 Changed = Mapping[str, Blob | None]  # by path; None for a file that was deleted
 
 
-def inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tuple[Commit, Changed]]:
+def start_repository(workspace: Workspace) -> Repository:
+    """Create the repository of a brain that has none, and return it."""
+    root = workspace.root
+    outer = discovery.outer_repository(root)
+    commits = _inherited_commits(workspace, outer) if outer else ()
+    history = commit_stream("main", "lucid@localhost", commits)
+    if outer and is_guest(root, workspace.settings.stores.values()):
+        discovery.hide_own_folder(root)
+    # A `.git` in a project's `.lucid` would show in the project's repository, now or later.
+    beside_outer = outer is not None or root.name == OWN_FOLDER
+    discovery.create_repository(root, beside_outer, history)
+    workspace.reopen()
+    if workspace.repository is None:
+        raise LucidError(f"{root}/.git is not a repository that Lucid can use")
+    return workspace.repository
+
+
+def _inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tuple[Commit, Changed]]:
     """The outer repository's versions, less their credentials and their messages."""
     specs = workspace.settings.stores.values()
     held: dict[str, bytes] = {}  # the stores' files, credentials and all
