@@ -27,7 +27,7 @@ def test_a_merge_keeps_the_stricter_kind_the_pin_and_the_longer_life():
 
 def test_stores_that_different_harnesses_read_are_not_deduplicated():
     brain = scene(
-        NARROW, MEMORY=["Lives in Leeds"], USER=["Lives in Leeds", "Lives in Leeds, at 4 Mill Lane"]
+        NARROW, MEMORY=["Lives in Leeds"], USER=["Lives in Leeds", "Lives in Leeds. Owns a van."]
     )
     (merge,) = found(brain, "merge")
     assert {entry.store for entry in merge.entries} == {"USER"}
@@ -53,14 +53,15 @@ def test_a_shared_clause_is_dropped_from_the_lower_fact():
 
 PARAPHRASES = (
     "Pocket money is £3 a week for each twin, paid on Saturdays in cash from the kitchen jar.",
-    "Each Saturday the twins get three pounds apiece as pocket money.",
+    "Each twin is paid £3 a week as pocket money, on Saturdays.",
 )
 
 
 def test_a_paraphrase_is_shown_and_nothing_is_suggested():
     brain = scene(MEMORY=PARAPHRASES[:1], USER=PARAPHRASES[1:])
-    (overlap,) = found(brain, "overlap")
-    assert (overlap.suggested, overlap.sure) == (None, False)
+    (repeat,) = [*found(brain, "merge"), *found(brain, "overlap")]
+    assert (repeat.suggested, repeat.sure) == (None, False)
+    assert [item.text for item in accepted(brain, repeat).snapshot.facts] == [PARAPHRASES[0]]
 
 
 def test_a_contradiction_removes_only_the_losing_clause_and_names_the_newer():
@@ -114,12 +115,34 @@ def test_bullets_under_different_peoples_headings_are_left_alone(make_brain, tmp
     ]
 
 
-def test_a_clause_that_several_dense_facts_repeat_is_found_in_each():
+def test_a_clause_that_several_dense_facts_repeat_is_one_proposal():
     clause = "Staging credentials rotate through the vault agent sidecar."
     others = (
         "The kitchen printer jams on card stock. Toner is ordered by reception.",
         "Invoices go to Marta in accounts. She wants one PDF a month.",
         "The nightly export takes forty minutes. Its output lands in the finance bucket.",
     )
-    overlaps = found(scene(MEMORY=[f"{text} {clause}" for text in others]), "overlap")
-    assert len({entry.id for overlap in overlaps for entry in overlap.entries}) == 3
+    brain = scene(MEMORY=[f"{text} {clause}" for text in others])
+    (overlap,) = found(brain, "overlap")
+    assert len(overlap.entries) == 3
+    assert held(accepted(brain, overlap)) == [f"{others[0]} {clause}", *others[1:]]
+
+
+def test_a_chain_of_pairs_is_not_one_proposal():
+    first = "Staging credentials rotate through the vault agent sidecar."
+    second = "Invoices go to the accounts team as one PDF each month."
+    facts = [
+        f"{first} Toner is kept downstairs.",
+        f"{first} {second}",
+        f"The lift is slow. {second}",
+    ]
+    assert [len(p.entries) for p in found(scene(MEMORY=facts), "overlap")] == [2, 2]
+
+
+def test_no_cut_leaves_a_condition_without_its_sentence():
+    wish = "the user wants every commit signed with the hardware key"
+    facts = [f"When working in the billing repo, {wish}.", f"Signing: {wish}. Tags too."]
+    brain = scene(MEMORY=facts)
+    proposals = [*found(brain, "overlap"), *found(brain, "merge")]
+    left = [held(after(brain, c.change)) for proposal in proposals for c in proposal.choices]
+    assert left and not [text for texts in left for text in texts if text.endswith("repo.")]

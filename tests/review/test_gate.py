@@ -11,7 +11,7 @@ from lucid.model import Choice, FactEdit, Proposal
 from lucid.review.queue import enqueue
 from lucid.text.containment import contains
 from lucid.write.policy import Intent
-from tests.other_agents import CLAUDE, adopted
+from tests.other_agents import adopted, topic
 from tests.support import lucid, texts, write_store
 
 
@@ -37,6 +37,9 @@ def project(root, **files):
         ("The wiki runs on the attic box and syncs hourly", "The wiki runs on the attic box."),
         ("Prefers short replies. Uses a split keyboard.", "Uses a split keyboard"),
         ("Shop: ships daily; returns take a week", "Shop: returns take a week"),
+        ("The box runs Alpine. Never install as root.", "Never install as root"),
+        ("Shell: fish; Pager: less", "Pager: less"),
+        ("The user's bike is red", "The user’s bike is red"),
         ("用户住在成都。用户喜欢喝茶。", "用户喜欢喝茶"),
     ],
 )
@@ -58,6 +61,12 @@ def test_a_text_is_proven_to_be_inside_another(host, text):
         ("In Go files: use tabs", "Use tabs"),
         ("The spare router is in the shed. The port is 81.", "The port is 81."),
         ("Things to avoid:\n- Use the shared account", "Use the shared account"),
+        ("Never rebase (on shared branches)", "Never rebase"),
+        ("Ship by courier, on weekdays", "Ship by courier"),
+        ("Ship by courier — not to islands", "Ship by courier"),
+        ("Ship by courier. That rule was lifted in May.", "Ship by courier"),
+        ("Notes for the old van. Never tow a trailer with it.", "Never tow a trailer with it"),
+        ("a:\n    b: 1\n  c: 2", "a:\n    b: 1\n    c: 2"),
         ("Keep it between 5 and 9", "Keep it between 5"),
     ],
 )
@@ -75,7 +84,7 @@ def test_a_stored_proposal_cannot_call_itself_safe(make_brain):
     brain.writer.write(lambda work: (enqueue(claim, work),), Intent("add"))
     (seen,) = brain.review.waiting()
     assert (seen.sure, seen.suggested) == (False, None)
-    assert {"1180", "never"} <= set(seen.losses[0].terms)
+    assert "1180 °C" in seen.losses[0].terms
     for proposal in (seen, claim):
         with pytest.raises(LucidError, match="needs one of its choices"):
             brain.review.accept(proposal)
@@ -98,15 +107,42 @@ def test_two_agents_files_are_not_deduplicated_against_each_other(tmp_path):
     assert ({entry.store for entry in merge.entries}, merge.sure) == ({"CLAUDE"}, True)
 
 
-def test_two_topic_files_with_one_body_take_one_key(tmp_path):
-    brain = adopted(tmp_path, CLAUDE)
-    (merge,) = [proposal for proposal in suggested(brain) if proposal.kind == "merge"]
-    assert merge.sure and len(merge.entries) == 2
+@pytest.mark.parametrize(("hook", "is_suggested"), [("real database", True), ("ask Ops", False)])
+def test_a_topic_file_is_merged_away_only_if_its_index_line_adds_nothing(
+    tmp_path, hook, is_suggested
+):
+    note = topic("tests", "feedback", "Integration tests use a real database.")
+    index = f"- [Tests](tests.md) — real database\n- [Tests](tests-2.md) — {hook}\n"
+    brain = adopted(tmp_path, {"MEMORY.md": index, "tests.md": note, "tests-2.md": note})
+    for proposal in suggested(brain):
+        brain.review.accept(proposal)
+    assert hook in (tmp_path / "MEMORY.md").read_text()
+    assert len(brain.facts) == 1 or not is_suggested
 
 
-def test_the_same_words_under_opposite_lead_ins_are_no_repeat(tmp_path):
-    content = "On Fridays, do:\n- Rebase the branch\n\nOn Mondays, never:\n- Rebase the branch\n"
-    assert not [p for p in suggested(project(tmp_path / "p", AGENTS=content)) if p.kind == "merge"]
+@pytest.mark.parametrize(
+    "content",
+    [
+        "On Fridays, do:\n- {0}\n\nOn Mondays, never:\n- {0}\n",
+        "The east site is shared.\n\n- {0}\n\nThe west site is live.\n\n- {0}\n",
+        "- East:\n- {0}\n- West:\n- {0}\n",
+        "```sh\nmake a\n```\n\n{0}\n\n```sh\nmake b\n```\n\n{0}\n",
+        "## Steps\n\n- {0}\n- Tag it\n- {0}\n",
+        "## Core\n\n- {0}\n\n## Profile\n\n- {0}\n",
+        "- {0} <!-- for the audit -->\n- {0} <!-- until spring -->\n",
+        "Each report has these fields:\n\n- **Owner:**\n- Risk: [TODO]\n",
+    ],
+)
+def test_a_line_that_its_surroundings_need_is_not_suggested_to_go(tmp_path, content):
+    assert not suggested(project(tmp_path / "p", AGENTS=content.format("Rebase the branch")))
+
+
+def test_words_that_were_deleted_may_come_back_under_another_heading(tmp_path):
+    brain = project(tmp_path, SOUL="Be brief.", MEMORY="## Allowed\n\n- Tow the boat\n- Fish\n")
+    brain.edits.remove(brain.facts[0])
+    with (tmp_path / "MEMORY.md").open("a") as file:
+        file.write("\n## Forbidden\n\n- Tow the boat\n")
+    assert not suggested(brain)
 
 
 def test_a_step_that_occurs_twice_stays_twice(tmp_path):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from lucid.changes.display import lines_of
+from lucid.changes.display import at_issue, lines_of
 from lucid.model import Fact, FactEdit
 from lucid.tui.diffs import diff_blocks
 from lucid.tui.themes import text_styles
@@ -34,12 +34,13 @@ def test_a_narrow_pane_leaves_out_the_unchanged_ends_of_a_long_fact():
     assert drawn(lines, 100).count("First") == 2
 
 
-def test_a_narrow_pane_shows_a_long_fact_that_stays_around_its_evidence():
-    text = "Far from it. " * 9 + "The cap is 80,000 words." + " Far from it." * 9
-    lines = list(lines_of((), [Fact(id="1", store="MEMORY", text=text)]))
-    narrow = drawn(lines, 50, ["80,000"])
-    assert "80,000" in narrow and narrow.count("⋯") == 2 and narrow.count("Far") < 7
-    assert drawn(lines, 50).count("Far") == drawn(lines, 100, ["80,000"]).count("Far") == 18
+def test_review_shows_a_long_fact_around_the_words_at_issue():
+    text = "Far from it. " * 400 + "The cap is 80,000 words." + " Far from it." * 400
+    fact = Fact(id="1", store="MEMORY", text=text)
+    cut = FactEdit(fact, Fact(id="1", store="MEMORY", text=text.replace("80,000 ", "")))
+    for change in ((), (FactEdit(fact, None),), (cut,)):
+        shown = drawn(at_issue(lines_of(change, [fact]), ["The cap"]), 50)
+        assert "80,000" in shown and shown.count("\n") < 8
 
 
 @given(WORDS, WORDS, WORDS, WORDS)

@@ -21,6 +21,10 @@ from lucid.text.secrets import mask
 from lucid.text.visible import visible
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
+_LONG_LINE = 200  # characters of a fact from which Review shows only what is at issue
+_AROUND = 24
+_DOCUMENT = 800
+_GAP = " ⋯ "
 _LABELS = {"kind": "kind", "topic": "topic", "expires": "expiry", "confirmed": "confirmed"}
 
 
@@ -180,3 +184,52 @@ def characters_freed(change: Change, snapshot: Snapshot) -> int:
                 size = format_of(store.spec).size
                 freed += sign * (size([fact.text, "x"]) - size(["x"]))
     return freed
+
+
+def at_issue(lines: Iterable[Line], phrases: Sequence[str]) -> Iterator[Line]:
+    """Yield the lines with each long fact cut down to `phrases` and the words that change."""
+    phrases = [shown(phrase) for phrase in phrases if phrase]
+    for _, group in groupby(lines, key=lambda line: line.subject):
+        its_lines = list(group)
+        is_reworded = {"-", "+"} <= {line.sign for line in its_lines}
+        for line in its_lines:
+            # Of a fact that goes or comes whole, a person should see all but a document.
+            longest = _LONG_LINE if is_reworded or line.sign in " ~" else _DOCUMENT
+            if not line.place or len(line.text) <= longest:
+                yield line
+            elif is_reworded and line.sign == "+" and not any(s.marked for s in line.spans):
+                yield line._replace(spans=[Span("the rest of it, as it is")])
+            else:
+                yield _abridged(line, phrases, keeps_marked=is_reworded)
+
+
+def _abridged(line: Line, phrases: Sequence[str], keeps_marked: bool) -> Line:
+    text = line.text
+    places = [(at, at + len(phrase)) for phrase in phrases if (at := text.find(phrase)) >= 0]
+    if keeps_marked:
+        places += (place for place, span in _placed(line) if span.marked)
+    keep = [False] * len(text)
+    for start, end in places or [(0, _LONG_LINE // 2)]:
+        start, end = max(start - _AROUND, 0), end + _AROUND
+        # Cut between words, in a script that has spaces.
+        start += text[start : start + _AROUND // 2].find(" ") + 1 if start else 0
+        end += max(text[end : end + _AROUND // 2].find(" "), 0)
+        keep[start:end] = [True] * len(keep[start:end])
+    spans: list[Span] = []
+    for (start, end), span in _placed(line):
+        for is_kept, run in groupby(range(start, end), key=keep.__getitem__):
+            offsets = list(run)
+            if is_kept:
+                spans.append(Span(text[offsets[0] : offsets[-1] + 1], span.marked))
+            elif not spans or spans[-1].text != _GAP:
+                spans.append(Span(_GAP))
+    if line.sign in "+-" and not keeps_marked:
+        spans.append(Span(f"({len(text):,} characters in all)"))
+    return line._replace(spans=spans)
+
+
+def _placed(line: Line) -> Iterator[tuple[tuple[int, int], Span]]:
+    start = 0
+    for span in line.spans:
+        yield (start, start + len(span.text)), span
+        start += len(span.text)

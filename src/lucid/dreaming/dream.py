@@ -1,12 +1,15 @@
 """The list of detectors, and the dream that runs them in turn."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from lucid.changes.diff import fact_edits
 from lucid.dreaming import budget, constraint, merge, pairs, repair, secret, skill, stale, topic
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.skill_conflict import skill_conflicts
-from lucid.model import Fact, FactEdit, Proposal
+from lucid.model import Fact, Proposal
+from lucid.text.tokens import stems
 
 URGENT, ROT, TIDYING = range(3)  # the parts of Review, in their order
 
@@ -16,7 +19,7 @@ def _entries(proposal: Proposal) -> Iterable[Fact]:
 
 
 def _removed(proposal: Proposal) -> Iterable[Fact]:
-    edits = (op for op in proposal.choices[0].change if isinstance(op, FactEdit))
+    edits = fact_edits(proposal.choices[0].change)
     return (edit.fact for edit in edits if edit.after is None)
 
 
@@ -38,7 +41,7 @@ DETECTORS = (
     Detector("checking rules", constraint.breaches, URGENT),
     # Nothing else may quote or copy a fact with a secret in it.
     Detector("looking for secrets", secret.secrets, URGENT, _entries),
-    Detector("checking files", repair.repairs, URGENT),
+    Detector("checking files", repair.repairs, URGENT, _entries),
     Detector("looking for stale facts", stale.written_back, ROT, _entries),
     Detector("looking for stale facts", stale.expired, ROT, _entries),
     Detector("looking for stale facts", stale.passing_notes, ROT, _entries),
@@ -65,5 +68,22 @@ def dream(evidence: Evidence) -> list[Proposal]:
         parts[detector.part] += found
         if claimed := {fact.id for proposal in found for fact in detector.claims(proposal)}:
             facts = tuple(fact for fact in facts if fact.id not in claimed)
-    parts[ROT].sort(key=lambda proposal: -(proposal.probability or 1))
+    parts[ROT].sort(key=_promise, reverse=True)
     return [proposal for part in parts.values() for proposal in part]
+
+
+def _promise(proposal: Proposal) -> float:
+    """Return how likely a person is to take the proposal: it is real, and its cut costs little."""
+    if proposal.probability is None:
+        return 2
+    if proposal.kind not in ("merge", "overlap"):
+        return proposal.probability
+    edits = fact_edits(proposal.choices[0].change)
+    after = {fact.id: fact.words for fact in proposal.entries}
+    after |= {edit.fact.id: edit.after.words if edit.after else "" for edit in edits}
+    before = Counter(word for fact in proposal.entries for word in set(stems(fact.words)))
+    left = Counter(word for text in after.values() for word in set(stems(text)))
+    cut = before - left
+    if proposal.suggested is None or not cut:  # no part can go cleanly
+        return proposal.probability / 3
+    return proposal.probability * (0.3 + 0.7 * len(cut.keys() & left.keys()) / len(cut))

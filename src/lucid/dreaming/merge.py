@@ -9,6 +9,7 @@ from lucid.dreaming.repeats import repeats
 from lucid.dreaming.statements import Statement
 from lucid.model import KINDS, Change, Choice, Fact, FactEdit, Place, Proposal
 from lucid.storage.formats.registry import size_of
+from lucid.text.clauses import clause_spans
 from lucid.text.containment import is_same, same_subject
 from lucid.text.tokens import stems, values_in
 
@@ -43,7 +44,7 @@ def likely_merge(evidence: Evidence, statement: Statement) -> Proposal | None:
         keeper
         for keeper in sorted(members, key=lambda fact: -len(set(stems(fact.words))))
         if values <= values_in(keeper.words)
-        and not any(fact.role for fact in members if fact is not keeper)
+        and all(_can_go(fact, statement, keeper) for fact in members if fact is not keeper)
     ]
     if not keepers:
         return None
@@ -56,6 +57,14 @@ def likely_merge(evidence: Evidence, statement: Statement) -> Proposal | None:
         reason = "The same words, in different places."
     proposal = _proposal(evidence, keepers[0], members, reason, choices)
     return proposal._replace(probability=statement.probability)
+
+
+def _can_go(fact: Fact, statement: Statement, keeper: Fact) -> bool:
+    """Return whether each clause of the fact is the statement, or mostly in the keeper's words."""
+    kept = set(stems(keeper.words))
+    others = set(clause_spans(fact.words)).difference(statement.spans(fact))
+    wordings = (set(stems(span.of(fact.words))) for span in others)
+    return not fact.role and all(2 * len(words & kept) >= len(words) for words in wordings)
 
 
 def _proposal(

@@ -12,7 +12,10 @@ from lucid.dreaming.statements import Statement, shared_statements
 from lucid.judge.pairs import Verdict, related_pairs
 from lucid.model import Fact, Proposal
 from lucid.storage.audience import audience_of
+from lucid.text.containment import subject_of
+from lucid.text.tokens import stems
 
+_SELF_CONTAINED = 4  # words from which a fact names its own subject
 _MOST_DISPUTES = 3  # that are raised about one fact
 
 
@@ -56,10 +59,20 @@ def _may_cut(evidence: Evidence, verdict: Verdict) -> bool:
     a, b, marks = verdict.a, verdict.b, evidence.snapshot.marks
     if audience_of(a, evidence.settings) != audience_of(b, evidence.settings):
         return False
+    if _have_own_subjects(a, b):
+        return False
     if not marks:
         return True
     kept_apart = all(finding(evidence, "merge", fact) in marks for fact in (a, b))
     return not kept_apart and finding(evidence, "overlap", a, b) not in marks
+
+
+def _have_own_subjects(a: Fact, b: Fact) -> bool:
+    """Return whether two short lines take different subjects from sibling headings or lead-ins."""
+    is_short = max(len(stems(fact.words[:200])) for fact in (a, b)) < _SELF_CONTAINED
+    one, other = subject_of(a), subject_of(b)
+    are_siblings = a.store == b.store and a.context[:-1] == b.context[:-1]
+    return is_short and are_siblings and bool(one and other) and one != other
 
 
 def _about(evidence: Evidence, statement: Statement) -> Proposal:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from lucid.dreaming.evidence import Evidence
 from lucid.model import Fact
 from lucid.storage.audience import audience_of
+from lucid.storage.runs import runs_of
 from lucid.text.containment import normal_form, same_subject, says_all_of, statements, subject_of
 
 _MOST_HOSTS = 20  # that are tried for one fact, so that a common opening costs no more
@@ -15,11 +16,13 @@ _MOST_HOSTS = 20  # that are tried for one fact, so that a common opening costs 
 def repeats(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[list[Fact]]:
     """Yield groups in which the first fact says all that the others do, to the same audience."""
     circles: dict[Hashable, list[Fact]] = defaultdict(list)
+    runs = runs_of(evidence.snapshot)
     for fact in facts:
         if not fact.role:
             # The same words on another day are another episode.
             day = fact.created if fact.kind == "episode" else None
-            circles[audience_of(fact, evidence.settings), subject_of(fact), day].append(fact)
+            place = subject_of(fact), runs.get(fact.id)
+            circles[audience_of(fact, evidence.settings), place, day].append(fact)
     for circle in circles.values():
         yield from (group for group in _groups(circle) if len(group) > 1)
 
@@ -39,7 +42,8 @@ def _groups(facts: Sequence[Fact]) -> list[list[Fact]]:
             continue
         groups.append([fact])
         by_text[forms[fact.id]].append(groups[-1])
-        for opening in set(map(_opening, clauses)):
+        fields = (clause.partition(": ")[2] for clause in clauses)
+        for opening in set(map(_opening, (*clauses, *map(normal_form, fields)))):
             by_opening[opening].append(groups[-1])
     return groups
 
@@ -52,4 +56,4 @@ def _takes(group: Sequence[Fact], fact: Fact) -> bool:
 
 def _opening(clause: str) -> str:
     """Return the first phrase, which a clause has in common with any that only adds to it."""
-    return re.split(r",| and | [—–] | \(", clause, maxsplit=1)[0]
+    return re.split(r",| and ", clause, maxsplit=1)[0]

@@ -150,7 +150,10 @@ def _judged(evidence: Evidence) -> Iterator[Stale]:
     for store in evidence.snapshot.stores.values():
         if store.problem or store.spec.name in RECORDS:
             continue
-        found = find_stale(store.facts, evidence.today, holds_instructions(store.spec))
+        instructions = holds_instructions(store.spec)
+        found = find_stale(store.facts, evidence.today, instructions)
+        # In instructions, a blank shows the agent what to fill in.
+        found = [stale for stale in found if not (instructions and stale.reason == TEMPLATE)]
         ids = {stale.fact.id for stale in found}
         lasting = {f.context for f in store.facts if f.role == "step" and f.id not in ids}
         yield from (s for s in found if s.fact.role != "step" or s.fact.context not in lasting)

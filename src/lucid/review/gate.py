@@ -5,7 +5,8 @@ fact that it takes away: an expiry, an unfilled template, or the person's own ea
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from lucid.changes.diff import fact_edits, file_edits
@@ -15,7 +16,6 @@ from lucid.model import (
     FactEdit,
     FileEdit,
     Loss,
-    LucidError,
     Proposal,
     Reshape,
     Settings,
@@ -24,19 +24,20 @@ from lucid.model import (
     tombstone_mark,
     without_annotations,
 )
-from lucid.prompt.builder import build_prompt
-from lucid.prompt.parts import Prompt, Request
-from lucid.review.loss import dropped_clauses, keeps_every_word, lost_terms
-from lucid.storage.audience import audience_of
+from lucid.review.delivery import Delivery
+from lucid.review.loss import dropped_clauses, keeps_every_word
+from lucid.storage.audience import Audience, audience_of, holds_instructions
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import is_lossless
-from lucid.text.containment import holds_clauses, same_subject, says_all_of
+from lucid.storage.runs import runs_of
+from lucid.text.containment import holds_clauses, same_subject, says_all_of, subject_of
 from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
+from lucid.text.rewrites import Corpus, compare
 from lucid.text.templates import unfilled_templates
-from lucid.write.render import as_if
 
 # Any choice of these kinds does the same job, so the gate may pick another than the source did.
 _INTERCHANGEABLE = ("merge", "overlap")
+_MOST_TERMS = 60
 
 
 class Gate:
@@ -44,24 +45,79 @@ class Gate:
 
     def __init__(self, snapshot: Snapshot, settings: Settings, today: str) -> None:
         self._snapshot, self._settings, self._today = snapshot, settings, today
+        self._delivery = Delivery(snapshot, settings, today)
 
     def submit(self, proposal: Proposal) -> Proposal:
         """Return the proposal with its losses, and with only the claims that hold."""
-        suggested = next(filter(self._safe_in(proposal), _candidates(proposal)), None)
-        proven = suggested is not None or self._has_evidence(proposal)
-        losses = tuple(self._loss(proposal, choice.change) for choice in proposal.choices)
-        return proposal._replace(sure=proposal.sure and proven, suggested=suggested, losses=losses)
+        losses = tuple(
+            Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)
+            for change in (choice.change for choice in proposal.choices)
+        )
+        safe = (at for at in _candidates(proposal) if self._is_safe(proposal, at, losses[at]))
+        suggested = next(safe, None)
+        is_certain = suggested is not None or self._has_evidence(proposal)
+        sure = proposal.sure and is_certain
+        return proposal._replace(sure=sure, suggested=suggested, losses=losses)
 
-    def _safe_in(self, proposal: Proposal) -> Callable[[int], bool]:
-        return lambda index: self._is_safe(proposal, proposal.choices[index].change)
+    def loss(self, change: Change, entries: Sequence[Fact] = ()) -> Loss:
+        """Return what a change would lose, and for whom. `entries` are the facts at issue."""
+        edits, survivors = fact_edits(change), _survivors(entries, change)
+        losing = [edit for edit in edits if self._takes_away(edit, survivors)]
+        terms = self._lost_terms(losing, survivors)
+        readers: set[str] = set()
+        for edit in losing:
+            assert edit.before is not None
+            if edit.after and edit.after.text == edit.before.text:
+                readers |= self._delivery.readers(edit.before) - self._would_load(edit.after)
+            elif terms:
+                readers |= self._delivery.readers(edit.before)
+        readers = readers or self._delivery.pushed_out(change)
+        return Loss(terms, tuple(sorted(readers)), tuple(sorted(self._new_readers(edits))))
 
-    def _is_safe(self, proposal: Proposal, change: Change) -> bool:
-        edits = fact_edits(change)
-        if not all(map(_keeps_the_file, file_edits(change))) or self._new_readers(edits):
+    def _lost_terms(self, edits: Sequence[FactEdit], survivors: Sequence[Fact]) -> tuple[str, ...]:
+        """Return what the edits drop. Only what the same readers keep makes up for it."""
+        lost: list[str] = []
+        reworded = [
+            e.before for e in edits if e.before and e.before.text != (e.after and e.after.text)
+        ]
+        for audience in dict.fromkeys(audience_of(fact, self._settings) for fact in reworded):
+            old = [fact for fact in reworded if audience_of(fact, self._settings) == audience]
+            readers = set().union(*map(self._delivery.readers, old))
+            staying = [fact for fact in survivors if self._reaches(fact, audience, readers)]
+            kept = [fact for fact in staying if self._is_unchanged(fact)]
+            new = [fact for fact in staying if fact not in kept]
+            rest = self._corpora.get(audience)
+            old_texts, new_texts = list(map(_masked, old)), list(map(_masked, new))
+            lost += compare(old_texts, new_texts, list(map(_masked, kept)), rest).lost
+        return tuple(lost[:_MOST_TERMS])
+
+    def _is_unchanged(self, fact: Fact) -> bool:
+        current = self._snapshot.by_id.get(fact.id)
+        return current is not None and current.text == fact.text
+
+    def _reaches(self, fact: Fact, audience: Audience, readers: set[str]) -> bool:
+        """Return whether a fact is there for that audience: loaded, or put in the archive."""
+        if not self._settings.stores[fact.store].always:
+            return audience.harnesses <= audience_of(fact, self._settings).harnesses
+        is_cut = self._is_unchanged(fact) and not readers <= self._delivery.readers(fact)
+        return audience_of(fact, self._settings) == audience and not is_cut
+
+    def _would_load(self, fact: Fact) -> frozenset[str]:
+        is_loaded = self._settings.stores[fact.store].always
+        return audience_of(fact, self._settings).harnesses if is_loaded else frozenset()
+
+    def _is_safe(self, proposal: Proposal, index: int, loss: Loss) -> bool:
+        change = proposal.choices[index].change
+        reshapes = tuple(operation for operation in change if isinstance(operation, Reshape))
+        keeps_files = all(map(_keeps_the_file, file_edits(change))) and is_lossless(reshapes)
+        if loss.new_readers or not keeps_files:
             return False
-        if not is_lossless(_reshapes(change)) or next(self._taken_away(proposal, change), None):
-            return False
-        return not self._pushed_out(change)
+        edits, survivors = fact_edits(change), _survivors(proposal.entries, change)
+        if not _only_repairs(proposal, change):
+            losing = (edit.before for edit in edits if self._takes_away(edit, survivors))
+            if not all(fact and self._is_void(fact) for fact in losing):
+                return False
+        return not self._delivery.pushed_out(change)
 
     def _has_evidence(self, proposal: Proposal) -> bool:
         """Return whether the finding is certain, though what to do about it is not."""
@@ -75,39 +131,11 @@ class Gate:
             return any(secret.sure for secret in found)
         return False
 
-    def _loss(self, proposal: Proposal, change: Change) -> Loss:
-        losing = self._taken_away(proposal, change, despite_evidence=True)
-        survivors = _survivors(proposal, change)
-        terms: list[str] = []
-        readers: set[str] = set()
-        for edit in losing:
-            assert edit.before is not None
-            moved = edit.after is not None and edit.after.text == edit.before.text
-            if not moved:
-                audience = audience_of(edit.before, self._settings)
-                kept = [f.text for f in survivors if audience_of(f, self._settings) == audience]
-                terms += lost_terms(without_annotations(masked_text(edit.before)), kept)
-            readers |= self._readers_lost(edit, moved)
-        readers |= set() if readers else self._pushed_out(change)
-        new_readers = self._new_readers(fact_edits(change))
-        return Loss(tuple(dict.fromkeys(terms)), tuple(sorted(readers)), tuple(sorted(new_readers)))
-
-    def _taken_away(
-        self, proposal: Proposal, change: Change, despite_evidence: bool = False
-    ) -> Iterator[FactEdit]:
-        """Yield the edits after which some reader no longer gets all that a fact said."""
-        edits = fact_edits(change)
-        if proposal.kind == "repair" and keeps_every_word(edits):
-            return
-        survivors = _survivors(proposal, change)
-        for edit in edits:
-            old = edit.before
-            if old is None or self._only_relabels(edit):
-                continue
-            if not despite_evidence and self._is_void(old):
-                continue
-            if not self._is_still_said(edit, survivors):
-                yield edit
+    def _takes_away(self, edit: FactEdit, survivors: Sequence[Fact]) -> bool:
+        """Return false only if it is proven that every reader still gets all that the fact said."""
+        if edit.before is None or self._only_relabels(edit):
+            return False
+        return not self._is_still_said(edit, survivors)
 
     def _only_relabels(self, edit: FactEdit) -> bool:
         old, new = edit.before, edit.after
@@ -122,8 +150,11 @@ class Gate:
             return False
         if self._settings.stores[fact.store].lapsed(fact, self._today):
             return True
-        was_deleted = tombstone_mark(fact.text) in self._snapshot.marks
-        return not fact.protected and (was_deleted or fact.id in self._unfilled)
+        if fact.protected or holds_instructions(self._settings.stores[fact.store]):
+            return False
+        # A tombstone holds only the words, which may mean something else under a heading.
+        was_deleted = tombstone_mark(fact.text) in self._snapshot.marks and not subject_of(fact)
+        return was_deleted or fact.id in self._unfilled
 
     def _is_still_said(self, edit: FactEdit, survivors: Sequence[Fact]) -> bool:
         old, new = edit.before, edit.after
@@ -143,8 +174,10 @@ class Gate:
         """Return whether all who get `fact` get `host` too, under the same heading."""
         if host.role in ("generated", "step") or not same_subject(host, fact):
             return False
-        gets_it = (ids for ids in self._delivered.values() if fact.id in ids)
-        return self._keeps_readers(fact, host) and all(host.id in ids for ids in gets_it)
+        if self._runs.get(host.id) != self._runs.get(fact.id):
+            return False
+        arrives = self._delivery.readers(fact) <= self._delivery.readers(host)
+        return arrives and self._keeps_readers(fact, host)
 
     def _keeps_readers(self, old: Fact, new: Fact) -> bool:
         was, now = (self._settings.stores[fact.store] for fact in (old, new))
@@ -157,14 +190,6 @@ class Gate:
             and new.protected >= old.protected
             and (new.kind == "constraint" or old.kind != "constraint")
         )
-
-    def _readers_lost(self, edit: FactEdit, moved: bool) -> set[str]:
-        old, new = edit.before, edit.after
-        assert old is not None
-        readers = {name for name, ids in self._delivered.items() if old.id in ids}
-        if moved and new and self._settings.stores[new.store].always:
-            return readers - audience_of(new, self._settings).harnesses
-        return readers
 
     def _new_readers(self, edits: Sequence[FactEdit]) -> set[str]:
         """Return the harnesses, or a file's readers, who would get a text that is new to them."""
@@ -184,57 +209,21 @@ class Gate:
         return found
 
     @cached_property
+    def _runs(self) -> dict[str, str]:
+        return runs_of(self._snapshot)
+
+    @cached_property
     def _unfilled(self) -> set[str]:
         return {fact.id for fact in unfilled_templates(self._snapshot.facts)}
 
     @cached_property
-    def _prompts(self) -> list[Prompt]:
-        return self._prompts_of(self._snapshot)
-
-    @cached_property
-    def _delivered(self) -> dict[str, frozenset[str]]:
-        """For each harness, the ids of the facts that its prompt holds whole."""
-        return {prompt.harness.name: _ids_in(prompt) for prompt in self._prompts}
-
-    @cached_property
-    def _competing(self) -> frozenset[str]:
-        """The ids of the facts in the prompts that a cap cuts."""
-        capped = (p for p in self._prompts if any(omission.cut for omission in p.left_out))
-        return frozenset().union(*map(_ids_in, capped))
-
-    def _prompts_of(self, snapshot: Snapshot) -> list[Prompt]:
-        readable = {name for name, store in snapshot.stores.items() if not store.unreadable}
-        prompts = []
-        for harness in self._settings.harnesses.values():
-            reads = tuple(name for name in harness.reads if name in readable)
-            request = Request(snapshot, harness._replace(reads=reads), self._today)
-            prompts.append(build_prompt(request))
-        return prompts
-
-    def _pushed_out(self, change: Change) -> set[str]:
-        """Return the harnesses in whose prompt the change would push another fact past a cap.
-
-        Even freeing room can, as a long fact may then fit and leave none for a short one.
-        """
-        edits = fact_edits(change)
-        leaving = {edit.fact.id for edit in edits if _frees_room(edit)}
-        if not (edits or _reshapes(change)):
-            return set()
-        if leaving and self._competing.isdisjoint(edit.fact.id for edit in edits):
-            return set()
-        try:
-            after = self._prompts_of(as_if(self._snapshot, change))
-        except LucidError:  # the writer will refuse it, and say why
-            return set()
-        return {
-            prompt.harness.name
-            for prompt in after
-            if self._delivered[prompt.harness.name] - leaving - _ids_in(prompt)
-        }
-
-
-def _ids_in(prompt: Prompt) -> frozenset[str]:
-    return frozenset(fact_id for section in prompt.sections for fact_id in section.facts)
+    def _corpora(self) -> dict[Audience, Corpus]:
+        """For each audience, the text of the facts that are in its prompts."""
+        texts = defaultdict(list)
+        for fact in self._snapshot.facts:
+            if self._settings.stores[fact.store].always and fact.id not in self._delivery.cut:
+                texts[audience_of(fact, self._settings)].append(fact.words)
+        return {audience: Corpus(words) for audience, words in texts.items()}
 
 
 def _candidates(proposal: Proposal) -> list[int]:
@@ -245,21 +234,21 @@ def _candidates(proposal: Proposal) -> list[int]:
     return list(dict.fromkeys((proposal.suggested, *acting)))
 
 
-def _survivors(proposal: Proposal, change: Change) -> list[Fact]:
-    """Return the proposal's facts as the change leaves them, and those that it adds."""
+def _survivors(entries: Sequence[Fact], change: Change) -> list[Fact]:
+    """Return the entries as the change leaves them, and those that it adds."""
     edits = fact_edits(change)
     touched = {edit.fact.id for edit in edits}
-    untouched = [fact for fact in proposal.entries if fact.id not in touched]
+    untouched = [fact for fact in entries if fact.id not in touched]
     return [*(edit.after for edit in edits if edit.after), *untouched]
 
 
-def _reshapes(change: Change) -> Change:
-    return tuple(operation for operation in change if isinstance(operation, Reshape))
+def _only_repairs(proposal: Proposal, change: Change) -> bool:
+    """Return whether the change takes nothing but delimiters out of the facts."""
+    return proposal.kind == "repair" and keeps_every_word(fact_edits(change))
 
 
-def _frees_room(edit: FactEdit) -> bool:
-    old, new = edit.before, edit.after
-    return old is not None and (not new or old.store != new.store or len(new.text) < len(old.text))
+def _masked(fact: Fact) -> str:
+    return without_annotations(masked_text(fact))
 
 
 def _keeps_the_file(edit: FileEdit) -> bool:

@@ -1,4 +1,4 @@
-"""What a change of words loses: clauses, values, names and negations."""
+"""How a loss is worded, and the checks that a cut or a repair keeps what it should."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,50 +6,21 @@ from collections.abc import Iterable, Sequence
 from lucid.model import FactEdit, Loss
 from lucid.text.clauses import can_cut, clause_spans
 from lucid.text.containment import normal_form, statements
-from lucid.text.secrets import mask
 
-_MOST_TERMS = 40
 _TERMS_SHOWN = 6
-_TERM = re.compile(
-    r"`(?P<code>[^`\n]{1,200})`"
-    r"|(?P<negation>(?i:\b(?:no|not|never|none|nor|without|cannot|\w+n['’]t|nicht|nie|nunca|não"
-    r"|jamais|не|нет|никогда)\b)|禁止|不要|不|没|勿)"
-    r"|(?P<chunk>[$€£~+#/.@]?[A-Za-z0-9][A-Za-z0-9_~%+#@/\\:.,=-]{0,200}|[^\W\d_]+)"
-)
 
 
 def describe_loss(loss: Loss) -> str:
     """Return a choice's loss in a sentence or two, or nothing if it has none."""
     sentences = []
     if loss.terms:
-        more = ", …" if loss.terms[_TERMS_SHOWN:] else "."
-        sentences.append(f"Loses {', '.join(loss.terms[:_TERMS_SHOWN])}{more}")
+        listed = ", ".join(f"“{term}”" for term in loss.terms[:_TERMS_SHOWN])
+        sentences.append(f"Loses {listed}{', …' if loss.terms[_TERMS_SHOWN:] else '.'}")
     elif loss.readers:
-        sentences.append(f"Takes words out of the prompt of {', '.join(loss.readers)}.")
+        sentences.append(f"Takes a fact out of the prompt of {', '.join(loss.readers)}.")
     if loss.new_readers:
         sentences.append(f"Shows it to {', '.join(loss.new_readers)}.")
     return " ".join(sentences)
-
-
-def lost_terms(text: str, kept: Iterable[str]) -> list[str]:
-    """Return the values, names and negations of `text` that none of the `kept` texts has."""
-    remaining = {term.casefold() for other in kept for term, _ in _terms(other)}
-    lost = (term for term, telling in _terms(text) if telling and term.casefold() not in remaining)
-    return list(dict.fromkeys(lost))[:_MOST_TERMS]
-
-
-def _terms(text: str) -> Iterable[tuple[str, bool]]:
-    """Yield each term, and whether it is a value, a name or a negation."""
-    text = mask(text)
-    openings = {0, *(span.start for span in clause_spans(text))}
-    for found in _TERM.finditer(text):
-        if found.lastgroup != "chunk":
-            yield found[found.lastgroup or 0], True
-            continue
-        chunk = found[0].rstrip(".,:-")
-        is_value = re.search(r"\d|\w[/\\.@_=]\w|^[/~.]|.[A-Z]", chunk) is not None
-        is_name = chunk[0].isupper() and found.start() not in openings
-        yield chunk, is_value or is_name
 
 
 def dropped_clauses(old: str, new: str) -> list[str]:

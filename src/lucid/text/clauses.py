@@ -20,6 +20,8 @@ _ENCLOSED = (
 )
 _CLAUSE_END = r"(?<=[.!?])(?<!\.\.)[ \t]+|;\s+|(?<=[。！？])|；|\n| \| "
 _PHRASE_END = r",\s+(?:and |but )?|[，、]| [—–-] | and | but |: |："
+# What follows such an opening holds only in that case, to the end of the sentence.
+_CONDITION = r"(?i)(?:if|when(?:ever)?|while|unless|before|after|during|in|on|for)\b|如果|当|若"
 _LIST_COMMA = r",\s+(?:and )?|[，、]"
 _DEPENDENT = r"(?i)(?:but|not|or|so|then|which|unless|except|if|when|because)\b|但|而|否则|就|才|再"
 _ABBREVIATION = (
@@ -143,6 +145,8 @@ def _needs(clause: str, previous: str, previous_opens: bool) -> bool:
     clause = re.sub(rf"^{_BULLET}", "", clause)
     if is_anaphoric(clause):
         return True
+    if re.match(_CONDITION, previous) and not previous.endswith((".", "。", "!")):
+        return True
     if not previous_opens or names_no_subject(previous):
         return False
     return not (label_of(clause) or is_about_user(clause) or re.match(_OWN_SUBJECT, clause))
@@ -157,6 +161,7 @@ def split_fact(text: str) -> list[str]:
         if groups and (
             is_anaphoric(clause)
             or groups[-1].of(text).endswith((":", "："))
+            or (re.match(_CONDITION, groups[-1].of(text)) and text[groups[-1].end] in ";；")
             or re.match(r"\d{1,2}[.)]\s|```", clause)  # steps and code belong to what leads them
             or not re.search(r"\w", clause)
         ):

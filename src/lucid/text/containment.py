@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lucid.model import Fact
 from lucid.text.clauses import clause_spans, is_about_user, is_anaphoric, label_of, names_no_subject
+from lucid.text.tokens import stems
 from lucid.text.words import is_english, words
 
 # A clause of this many content words says what it is about, wherever it stands.
@@ -24,7 +25,16 @@ _QUALIFIER = re.compile(
     r"|actually|correction|update[d]?|now)\b|~~|除非|除了|但|仅|只|ただし|кроме|если|außer|salvo|exceto"
 )
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|none|nor|without|avoids?|cannot)\b|n['’]t\b")
-_ADDITION = re.compile(r",? and |, | [—–] | \(")
+_RETRACTION = re.compile(r"(?i)\b(?:rule|dropped|retired|revoked|cancell?ed|lifted|ended)\b")
+_PREPOSITION = r"(?:in|on|at|for|to|from|with|under|within|during|after|before|since|per|via)\b"
+_ADDITION = re.compile(rf"(?:,? and|,) (?!{_PREPOSITION})")
+# A clause such as "For the old server." or "Notes about staging." sets the scope of what follows.
+_SCOPE = re.compile(
+    rf"(?i){_PREPOSITION}|(?:if|when|while)\b|"
+    r"(?:\S+ ){1,2}(?:for|about|regarding) \D*$|\S+(?: \S+)?$"
+)
+# Under such a heading, bullets are steps, and one may well come twice.
+_SEQUENCE = re.compile(r"(?i)\b(?:steps?|order|sequence|procedure|checklist|runbook)\b|步骤|流程")
 # A heading made of these words sorts facts, and says nothing of what they are about.
 _GENERIC = re.compile(
     r"memory|memories|md|long|term|core|key|important|general|misc|miscellaneous|notes?|facts?"
@@ -42,7 +52,7 @@ class Statements(NamedTuple):
 
 def normal_form(text: str) -> str:
     """Return the text less what never matters: spacing, bold, a first capital and a final stop."""
-    text = " ".join(_EMPHASIS.sub(r"\1", text).replace("`", "").split())
+    text = " ".join(_EMPHASIS.sub(r"\1", text).replace("`", "").replace("’", "'").split())
     text = _BULLET.sub("", text)
     if text.endswith((".", "。", "!")) and not text.endswith((" .", "..")):
         text = text[:-1]
@@ -60,14 +70,14 @@ def statements(text: str) -> Statements:
 
 def subject_of(fact: Fact) -> tuple[str, ...]:
     """Return the headings and lead-ins above a fact that add to what it says."""
-    # A full sentence says what it is about, whatever its file is called.
-    if _has_only_a_title(fact) and len(words(fact.words[:200])) >= _SELF_CONTAINED:
+    if _is_titled_note(fact):
         return ()
     headings = (normal_form(heading).rstrip(":： ") for heading in fact.context)
     return tuple(heading for heading in headings if not _is_generic(heading))
 
 
-def _has_only_a_title(fact: Fact) -> bool:
+def _is_titled_note(fact: Fact) -> bool:
+    """Return whether the fact is a whole file, whose title is a name for it and no heading."""
     return len(fact.context) == 1 and not (fact.topic or fact.lead_in)
 
 
@@ -85,14 +95,19 @@ def same_subject(one: Fact, other: Fact) -> bool:
 
 def says_all_of(host: Fact, fact: Fact) -> bool:
     """Return whether `host`, read in its context, says all that `fact` says in its own."""
-    if not same_subject(host, fact):
+    if not same_subject(host, fact) or any(map(_SEQUENCE.search, fact.context)):
         return False
-    # A note's title may be all that an agent sees of it, and a longer note's need not mention it.
-    if _has_only_a_title(fact) and not _is_generic(fact.context[0]):
-        return is_same(host.words, fact.words) or (
-            host.context == fact.context and contains(host.words, fact.words)
-        )
-    return contains(host.words, fact.words)
+    if not contains(host.words, fact.words):
+        return False
+    is_bare = fact.text == fact.words and not (fact.comments or fact.form)
+    return is_bare or _words_around(fact) <= _words_around(host)
+
+
+def _words_around(fact: Fact) -> set[str]:
+    """Return the words of a fact and of its comments, or of a note's title and description."""
+    is_note = _is_titled_note(fact) or (fact.form and not fact.context and "---" in fact.form)
+    around = " ".join((fact.text, *fact.comments, fact.form if is_note else ""))
+    return {stem for stem in stems(around) if stem.isalpha() and not _is_generic(stem)}
 
 
 def is_same(one: str, other: str) -> bool:
@@ -102,7 +117,10 @@ def is_same(one: str, other: str) -> bool:
 
 def contains(host: str, text: str) -> bool:
     """Return whether `host` says all of `text`, in the same words and of the same subject."""
-    return is_same(host, text) or _holds_run(statements(host), statements(text))
+    if "```" in text or re.search(r"\n[ \t]", text):  # in code, indentation has a meaning
+        return host == text or (text in host and _holds_run(statements(host), statements(text)))
+    outer, inner = statements(host), statements(text)
+    return is_same(host, text) or _holds_run(outer, inner) or _holds_field(outer, inner)
 
 
 def holds_clauses(host: str, text: str, clauses: Sequence[str]) -> bool:
@@ -119,6 +137,14 @@ def holds_clauses(host: str, text: str, clauses: Sequence[str]) -> bool:
     return all(_holds_run(outer, Statements(inner.label, (clause,))) for clause in clauses)
 
 
+def _holds_field(outer: Statements, inner: Statements) -> bool:
+    """Return whether `inner` is one field, such as "Editor: Helix", of a list of fields."""
+    if not (outer.label and inner.label and len(inner.clauses) == 1):
+        return False
+    fields = [statements(clause) for clause in outer.clauses[1:]]
+    return inner in fields and all(field.label for field in fields)
+
+
 def _holds_run(outer: Statements, inner: Statements) -> bool:
     if not inner.clauses or inner.label not in (outer.label, ""):
         return False
@@ -130,7 +156,7 @@ def _holds_run(outer: Statements, inner: Statements) -> bool:
         following = outer.clauses[end + 1 : end + 2]
         if (
             _only_adds(outer.clauses[end], last)
-            and not any(_QUALIFIER.search(clause[:24]) for clause in following)
+            and not any(map(_takes_back, following))
             and _has_same_subject(outer, inner, start)
         ):
             return True
@@ -145,8 +171,15 @@ def _only_adds(clause: str, opening: str) -> bool:
     if not _ADDITION.match(rest) or _QUALIFIER.search(rest) or not is_english(clause):
         return False
     # "Never mix A" is more than "never mix A and B" says, and "5" is not in "between 5 and 9".
-    joins_a_list = not rest.startswith((" (", " —", " –"))
-    return not (joins_a_list and (_NEGATION.search(opening) or re.match(r"\D{1,6}\d", rest)))
+    return not (_NEGATION.search(clause) or re.match(r"\D{1,6}\d", rest))
+
+
+def _takes_back(clause: str) -> bool:
+    """Return whether a clause may narrow or withdraw the one before it."""
+    if _QUALIFIER.search(clause[:24]) or re.match(rf"(?i)not\b|{_PREPOSITION}", clause):
+        return True
+    cues = (_QUALIFIER, _NEGATION, _RETRACTION)
+    return is_anaphoric(clause) and any(cue.search(clause) for cue in cues)
 
 
 def _has_same_subject(outer: Statements, inner: Statements, start: int) -> bool:
@@ -162,6 +195,8 @@ def _has_same_subject(outer: Statements, inner: Statements, start: int) -> bool:
         return False
     if inner.label or is_about_user(first):
         return True
-    if names_no_subject(first) and all(map(names_no_subject, earlier)):
-        return True
-    return len(words(first)) >= _SELF_CONTAINED
+    if any(_SCOPE.match(clause) and not names_no_subject(clause) for clause in earlier):
+        return False
+    # "The port is 81" is about whatever was named before it.
+    refers_back = re.match(r"(?i)the\b", first) or not is_english(first)
+    return not refers_back or len(words(first)) >= _SELF_CONTAINED

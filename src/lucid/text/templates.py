@@ -45,6 +45,7 @@ def unfilled_templates(facts: Sequence[Fact]) -> list[Fact]:
         fact
         for index, fact in enumerate(facts)
         if is_placeholder(fact.text) or (_is_bare_label(fact.text) and _has_no_body(facts, index))
+        if not fact.lead_in  # under "Each report has these fields:", a blank is the point
     ]
 
 

@@ -18,8 +18,6 @@ _MARKED = {"+": "added.word", "-": "removed.word", "~": "warning"}
 _MOST_LINES = 400
 _CONTEXT_LINES = 2
 _CONTEXT_CHARACTERS = 16
-_EVIDENCE_CONTEXT = 30
-_LONG_FACT = 160
 _ROOM_FOR_STORE = 60
 
 
@@ -43,9 +41,7 @@ class _Subject(NamedTuple):
             lead = (f"{line.place:<8} " if beside and line.place else "", "muted")
             sign = (f"{line.sign} " * (line.sign != "@"), SIGN_STYLES[line.sign])
             words = self._words(line)
-            if narrow and line.sign == " " and line.place:
-                words = _around_evidence(words)
-            elif narrow and line.sign == " ":  # a file's unchanged line
+            if narrow and line.sign == " " and not line.place:  # a file's unchanged line
                 words = fitted(words, options.max_width - 2)
             yield Hanging(Text.assemble(lead, sign), words)
 
@@ -76,20 +72,6 @@ def _abridged(old: Line, new: Line) -> Iterator[Line]:
         if tail:
             spans[-1] = Span(spans[-1].text[:-tail] + "⋯")
         yield line._replace(spans=spans)
-
-
-def _around_evidence(words: Text) -> Text:
-    """Of a long fact that stays as it is, the part that the proposal is about."""
-    found = [span for span in words.spans if span.style == "evidence"]
-    if not found or len(words) < _LONG_FACT:
-        return words
-    start = max(min(span.start for span in found) - _EVIDENCE_CONTEXT, 0)
-    end = max(span.end for span in found) + _EVIDENCE_CONTEXT
-    start, end = (
-        words.plain.rfind(" ", 0, start) + 1,
-        f"{words.plain} ".find(" ", min(end, len(words))),
-    )
-    return Text.assemble("⋯ " * bool(start), words[start:end], " ⋯" * (end < len(words)))
 
 
 def _unmarked_lead(spans: Sequence[Span]) -> int:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lucid.brain import Brain
 from lucid.changes.diff import subject_of
-from lucid.changes.display import characters_freed, lines_of
+from lucid.changes.display import at_issue, characters_freed, lines_of
 from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
 from lucid.review.loss import describe_loss
 from lucid.review.service import chosen_change
@@ -128,7 +128,7 @@ def _lines(proposal: Proposal, change: Change, entries: Sequence[Fact]) -> Itera
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
     lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
     dates = {fact.id: _provenance(fact) for fact in entries if proposal.kind in _DATED_KINDS}
-    return diff_blocks(lines, proposal.evidence, dates)
+    return diff_blocks(at_issue(lines, proposal.evidence), proposal.evidence, dates)
 
 
 def _provenance(fact: Fact) -> str:

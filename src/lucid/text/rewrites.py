@@ -1,0 +1,225 @@
+"""Compares texts with their rewrite: what it drops, invents or swaps."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from itertools import combinations
+
+from lucid.text.clauses import clause_spans, label_of
+from lucid.text.literals import Literal, literals
+from lucid.text.tokens import stems
+from lucid.text.words import UNSPACED
+
+_KEPT_SHARE = 0.3  # of a clause's words, under which it counts as dropped
+_SHORTEST_CLAUSE = 2  # words
+_QUOTED_CHARS = 48
+_MOST_SWAPPED = 60  # values that are compared with each other
+_NAME = re.compile(r"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{2,}\b|(?<![A-Za-z])[A-Z]{2,4}(?![A-Za-z])")
+_PHRASE_END = re.compile(r"[,，、:：(（)）→]| [—–-] ")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What a rewrite changes, each item in the words of the text."""
+
+    lost: tuple[str, ...] = ()  # values, names, negations, conditions, clauses and swaps
+    invented: tuple[str, ...] = ()  # values that no source has
+
+
+@dataclass(frozen=True)
+class _Cue:
+    family: str
+    phrase: str  # the cue and what it governs, as written
+    target: tuple[str, ...]  # the first words that it governs
+    scope: frozenset[str]  # every word that it may govern
+
+
+class _Clause:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(stems(self.text))
+
+    @cached_property
+    def values(self) -> list[Literal]:
+        return literals(self.text)
+
+    @cached_property
+    def cues(self) -> list[_Cue]:
+        cues = []
+        for found in _cue_pattern().finditer(self.text):
+            before, after = self.text[: found.start()], self.text[found.end() :]
+            governed = _PHRASE_END.split(after.lstrip(" :：*"), maxsplit=1)[0]
+            target = _plain_words(governed)[: 3 if governed.isascii() else 8]
+            scope, phrase = after, found[0] + after
+            if found.lastgroup != "negation" or not target:  # as in "English only"
+                lead = _PHRASE_END.split(before)[-1]
+                target, scope = target or _plain_words(lead)[-3:], lead + " " + after
+                phrase = phrase if governed.strip(" .") else lead + found[0]
+            family = found.lastgroup or ""
+            cues.append(_Cue(family, _short(phrase), tuple(target), frozenset(stems(scope))))
+        return cues
+
+
+class Corpus:
+    """Texts in which something that a rewrite drops may still be said."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = list(texts)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[tuple[str, _Clause]]]:
+        index = defaultdict(list)
+        for text in self._texts:
+            for clause in _clauses(text):
+                for word in clause.words:
+                    index[word].append((text, clause))
+        return index
+
+    def like(self, clause: _Clause, leaving_out: Sequence[str]) -> list[_Clause]:
+        """Return the clauses of other texts that share the clause's rarest words."""
+        known = sorted(clause.words & self._by_word.keys())
+        known.sort(key=lambda word: len(self._by_word[word]))
+        holders = (pair for word in known[:8] for pair in self._by_word[word][:8])
+        return list({other: None for text, other in holders if text not in leaving_out})
+
+
+def compare(
+    old: Sequence[str], new: Sequence[str], kept: Sequence[str] = (), rest: Corpus | None = None
+) -> Difference:
+    """Return what is lost and invented where the texts `new` replace the texts `old`.
+
+    `kept` are texts on the same subject that stay as they are, and `rest` is all else that the
+    same readers get. Nothing counts as lost that one of those still says.
+    """
+    sources = [clause for text in (*old, *kept) for clause in _clauses(text)]
+    results = [clause for text in (*new, *kept) for clause in _clauses(text)]
+    was, now = ({clause.text for clause in side} for side in (sources, results))
+    changed = [clause for clause in sources if clause.text not in now]
+    written = [clause for clause in results if clause.text not in was]
+    lost: list[str] = []
+    for clause in changed:
+        lost += _lost_of(clause, results, rest.like(clause, old) if rest else [])
+    lost += _added_negations(written, sources)
+    lost += _swaps(changed, written)
+    invented = (
+        value.text
+        for clause in written
+        for value in clause.values
+        if not _is_held(value, sources)
+        and not (rest and value.is_distinctive and _is_held(value, rest.like(clause, ())))
+    )
+    return Difference(tuple(dict.fromkeys(lost)), tuple(dict.fromkeys(invented)))
+
+
+def _lost_of(clause: _Clause, results: Sequence[_Clause], others: Sequence[_Clause]) -> list[str]:
+    # A bare number or a "never" in another fact is about something else, unless that says the same.
+    restating = [other for other in others if _share(clause.words, other.words) >= 0.5]
+    near = [*results, *restating]
+    lost = [
+        value.text
+        for value in clause.values
+        if not _is_held(value, near) and not (value.is_distinctive and _is_held(value, others))
+    ]
+    remaining = frozenset().union(*(other.words for other in near))
+    everywhere = remaining.union(*(other.words for other in others))
+    names = (name for name in _NAME.findall(clause.text) if not _cue_pattern().fullmatch(name))
+    in_values = " ".join(value.text for value in clause.values)
+    lost += (n for n in names if n not in in_values and not everywhere.issuperset(stems(n)))
+    if len(clause.words) >= _SHORTEST_CLAUSE and _share(clause.words, remaining) < _KEPT_SHARE:
+        return [*lost, _short(clause.text)]
+    return lost + [cue.phrase for cue in clause.cues if not _still_governs(cue, near)]
+
+
+def _is_held(value: Literal, clauses: Sequence[_Clause]) -> bool:
+    if any(value.is_same(other) for clause in clauses for other in clause.values):
+        return True
+    return value.is_written_in(" ".join(clause.text for clause in clauses))
+
+
+def _still_governs(cue: _Cue, clauses: Sequence[_Clause]) -> bool:
+    for clause in clauses:
+        for other in clause.cues:
+            if other.family == cue.family and (not cue.target or other.scope & set(cue.target)):
+                return True
+        # "On a crash: restart" is as much a condition as "if it crashes, restart".
+        head, sign, _ = clause.text.replace("→", ":").replace("：", ":").rpartition(":")
+        if cue.family == "condition" and sign and set(stems(head)) & set(cue.target):
+            return True
+    return False
+
+
+def _added_negations(written: Sequence[_Clause], sources: Sequence[_Clause]) -> Iterator[str]:
+    for clause in written:
+        for cue in clause.cues:
+            if cue.family == "negation" and cue.target and not _still_governs(cue, sources):
+                about = [source for source in sources if cue.target[0] in source.words]
+                if about and not any(c.family == "negation" for s in about for c in s.cues):
+                    yield f"adds: {cue.phrase}"
+
+
+def _swaps(changed: Sequence[_Clause], written: Sequence[_Clause]) -> Iterator[str]:
+    """Yield the pairs of values of which each now stands among the other's words."""
+    was, now = _surroundings(changed), _surroundings(written)
+    for one, other in combinations(sorted(was.keys() & now.keys())[:_MOST_SWAPPED], 2):
+        crossed = len(was[one] & now[other]), len(was[other] & now[one])
+        straight = len(was[one] & now[one]), len(was[other] & now[other])
+        if crossed[0] > straight[0] and crossed[1] > straight[1]:
+            yield f"{one} ↔ {other}"
+
+
+def _surroundings(clauses: Sequence[_Clause]) -> dict[str, set[tuple[int, str]]]:
+    """Return, for each value, the words just before it and just after it."""
+    around: dict[str, set[tuple[int, str]]] = defaultdict(set)
+    for clause in clauses:
+        for value in clause.values:
+            before = stems(clause.text[max(0, value.start - 40) : value.start])
+            after = stems(clause.text[value.start + len(value.text) :][:30])
+            around[value.text] |= {(-1, word) for word in before[-2:]}
+            around[value.text] |= {(0, word) for word in before[-1:]}
+            around[value.text] |= {(1, word) for word in after[:1]}
+    return around
+
+
+@lru_cache(maxsize=1 << 12)
+def _clauses(text: str) -> tuple[_Clause, ...]:
+    """Return a text's clauses. Its label is read as part of the first."""
+    spans = clause_spans(text)
+    if not spans:
+        return (_Clause(text),)
+    first = text[: spans[0].end] if label_of(text) else spans[0].of(text)
+    return tuple(_Clause(t.rstrip(".。")) for t in (first, *(s.of(text) for s in spans[1:])))
+
+
+def _plain_words(text: str) -> list[str]:
+    return stems(_cue_pattern().sub(" ", text))
+
+
+def _share(words: frozenset[str], among: frozenset[str]) -> float:
+    return len(words & among) / max(len(words), 1)
+
+
+def _short(text: str) -> str:
+    """Return the start of a text, cut between words, so that it can be found there again."""
+    text = text.strip(" .,*-")
+    if len(text) <= _QUOTED_CHARS:
+        return text
+    return (text[:_QUOTED_CHARS].rpartition(" ")[0] or text[:_QUOTED_CHARS]) + "…"
+
+
+@cache
+def _cue_pattern() -> re.Pattern[str]:
+    table = tomllib.loads(files("lucid.text").joinpath("rewrite_cues.toml").read_text("utf-8"))
+    groups = []
+    for family, languages in table.items():
+        anywhere = [p for p in languages.values() if re.match(rf"[{UNSPACED}]|\W", p)]
+        spaced = "|".join(p for p in languages.values() if p not in anywhere)
+        patterns = [rf"(?<![^\W{UNSPACED}]|[-/.])(?:{spaced})(?![^\W{UNSPACED}]|/)", *anywhere]
+        groups.append(f"(?P<{family}>{'|'.join(patterns)})")
+    return re.compile("|".join(groups), re.IGNORECASE)
