@@ -4,10 +4,17 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.strip import Strip
 
 from lucid.tui.app import LucidApp
 
 _PATIENCE = 30
+
+
+def _back_to_front(parent):
+    for child in parent.displayed_children:
+        yield child
+        yield from _back_to_front(child)
 
 
 class Person:
@@ -19,8 +26,20 @@ class Person:
         return self.app.workbench.live
 
     @property
+    def strips(self):
+        """The screen's lines with their styles, put together from what each widget draws."""
+        screen = self.app.screen
+        rows = [Strip.blank(screen.size.width)] * screen.size.height
+        for widget in _back_to_front(screen):
+            if seen := widget.region.intersection(widget.parent.region).intersection(screen.region):
+                lines = widget.render_lines(seen.translate(-widget.region.offset))
+                for y, line in enumerate(lines, seen.y):
+                    rows[y] = Strip.join([rows[y].crop(0, seen.x), line, rows[y].crop(seen.right)])
+        return rows
+
+    @property
     def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return [strip.text for strip in self.strips]
 
     @property
     def screen(self):

@@ -119,7 +119,7 @@ async def test_with_no_color_nothing_is_coloured_and_the_cursor_shows(demo, monk
         assert person.app.screen.get_style_at(10, 4).reverse
         for key in "2451e":
             await person.press(key)
-            strips = person.app.screen._compositor.render_strips()
+            strips = person.strips
             styles = {segment.style for strip in strips for segment in strip if segment.style}
             assert all(c is None or c.is_default for s in styles for c in (s.color, s.bgcolor))
 

@@ -42,3 +42,20 @@ async def test_a_claude_code_folder_says_why_it_holds_no_skills_before_one_is_ty
     async with at_the_workbench(None) as person:
         await person.type("claude", "enter", "2", "n")
         assert "✗ Claude Code takes every Markdown file" in person.screen and not person.app.dialogs
+
+
+async def test_a_skill_quotes_a_private_fact_only_after_a_yes(make_brain):
+    brain, private = make_brain(), "The spare key lies under the third flower pot"
+    brain.add(private, "PRIVATE")
+    write_skill(brain.root, "lock-up")
+    async with at_the_workbench(brain) as person:
+        await person.type("2e", "pagedown", *private, "ctrl+s")
+        assert "This is private" in person.screen
+        await person.press("n")
+        assert private not in brain.shelf.read(brain.skills[0]).text()
+        await person.press("ctrl+s", "y")
+        assert private in brain.shelf.read(brain.skills[0]).text()
+        await person.type("nopen-up", "enter", *"Open the shop", "enter", *private, "ctrl+s")
+        assert "This is private" in person.screen and len(brain.skills) == 1
+        await person.press("y")
+        assert len(brain.skills) == 2 and not person.app.dialogs

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from rich.text import Text
-from textual import constants
 from textual.app import ComposeResult
 
 from lucid.brain import Brain
@@ -205,8 +204,6 @@ def _stop_until_continued() -> None:
 def run(brain: Brain | None, offered: Path | None = None) -> None:
     leave_collecting_to_pauses()
     sys.setswitchinterval(0.001)  # a worker hands the interpreter back to a key press at once
-    if "ESCDELAY" not in os.environ:  # Textual's 100 ms joins esc to a quick typist's next key
-        constants.ESCAPE_DELAY = 0.025  # type: ignore[misc]
     today()  # a bad LUCID_TODAY is refused here, and not in the middle of a paint
     app = LucidApp(brain, offered)
     app.run()

@@ -15,6 +15,7 @@ from lucid.tui.dreamer import Dreamer
 from lucid.tui.failures import explained
 from lucid.tui.jobs import Failed
 from lucid.tui.shell import Shell
+from lucid.workspace.watcher import FileWatcher, skill_paths, state_paths, store_paths
 
 if TYPE_CHECKING:
     from lucid.upkeep.status import Status
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 _QUIET_BEFORE_DREAM = 0.3
 _UNTIL_WRITTEN = 0.1
 _SLOW_WRITE = 0.5
+_SHORTEST_REST = 0.15
+_SHARE_OF_A_CORE = 0.01
 
 
 class Stores(NamedTuple):
@@ -93,15 +96,17 @@ class LiveBrain:
 
     def follow(self) -> None:
         """Begin all that the first frame did not wait for."""
-        from lucid.tui.watcher import changes
-
-        def watch() -> None:
-            for _ in changes(self.brain.workspace, self._closed):
-                self.shell.call_later(self.reload)
-
         self._look_around()
         self._following = True
-        threading.Thread(target=watch, name="watch", daemon=True).start()
+        # Skills have a watcher of their own, so that many of them do not delay news of a fact.
+        for sources in ([store_paths, state_paths], [skill_paths]):
+            watcher = FileWatcher(self.brain.workspace, sources, _SHARE_OF_A_CORE)
+            threading.Thread(target=self._watch, args=[watcher], daemon=True).start()
+
+    def _watch(self, watcher: FileWatcher) -> None:
+        while not self._closed.wait(max(watcher.rest, _SHORTEST_REST)):
+            if watcher.poll():
+                self.shell.call_later(self.reload)
 
     async def close(self) -> None:
         self._closed.set()

@@ -1,13 +1,13 @@
-"""The scheduled dream: when it is due, what it may apply by itself, and what it found."""
+"""Runs the scheduled dream, applies what the settings allow, and keeps a report for the app."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lucid.model import Author, Change, FactEdit, Proposal, Settings, Snapshot, today
 from lucid.storage.audience import can_archive
@@ -20,31 +20,38 @@ _REPORT = "last-dream.json"
 WATCH = Author("watch", agent=True)
 
 
-class Report(NamedTuple):
+@dataclass(frozen=True)
+class Report:
     when: str
     found: dict[str, int]  # proposals by kind
     seen: bool = False
 
 
+def _save(local: Local, report: Report) -> None:
+    local.write(_REPORT, json.dumps(astuple(report)).encode())
+
+
 def last_report(local: Local) -> Report | None:
+    """Return the report of the last scheduled dream, if there is a readable one."""
     with suppress(ValueError, TypeError):
         return Report(*json.loads(local.read(_REPORT) or b""))
     return None
 
 
 def take_unseen_report(local: Local) -> Report | None:
-    """What the last scheduled dream found, the first time that it is asked for."""
+    """Return what the last scheduled dream found, the first time that it is asked for."""
     report = last_report(local)
     if report is None or report.seen or not report.found:
         return None
-    local.write(_REPORT, json.dumps(report._replace(seen=True)).encode())
+    _save(local, replace(report, seen=True))
     return report
 
 
 def is_due(local: Local, hour: int, now: datetime) -> bool:
-    """Whether the set hour has passed since the last dream, however long ago that was."""
+    """Return whether the set hour has passed since the last dream, however long ago that was."""
     scheduled = now.replace(hour=hour, minute=0, second=0, microsecond=0)
-    scheduled -= timedelta(days=scheduled > now)
+    if scheduled > now:
+        scheduled -= timedelta(days=1)
     report = last_report(local)
     return report is None or report.when < scheduled.isoformat()
 
@@ -56,17 +63,18 @@ def dream_tonight(writer: "Writer", progress: Callable[[str, float], None]) -> "
 
     workspace, review = writer.workspace, Review(writer)
     settings = workspace.settings
-    swept = writer.write(lambda work: _sweeping(work, settings), Intent("tidy", WATCH))
+    swept = writer.write(lambda work: _sweep(work, settings), Intent("tidy", WATCH))
     if swept.rev:
         yield swept
     proposals = review.dream(progress)
-    if exact := [proposal for proposal in proposals if _may_merge(proposal, settings)]:
+    exact = [proposal for proposal in proposals if _may_merge(proposal, settings)]
+    if exact:
         expected = (FactEdit(fact, fact) for proposal in exact for fact in proposal.entries)
         merges = (op for p in exact for op in p.choices[p.suggested or 0].change)
         yield writer.write((*expected, *merges), Intent("accept merge", WATCH))
     found = Counter(proposal.kind for proposal in proposals if proposal not in exact)
     report = Report(datetime.now().isoformat(), dict(found))
-    workspace.local.write(_REPORT, json.dumps(report).encode())
+    _save(workspace.local, report)
 
 
 def _may_merge(proposal: Proposal, settings: Settings) -> bool:
@@ -78,8 +86,8 @@ def _may_merge(proposal: Proposal, settings: Settings) -> bool:
     return is_proven and len(copies) == 1 and not any(f.protected for f in proposal.entries)
 
 
-def _sweeping(work: Snapshot, settings: Settings) -> Change:
-    """Loaded facts go to ARCHIVE. Only a store's own `keep_days` removes any."""
+def _sweep(work: Snapshot, settings: Settings) -> Change:
+    """Return the change that archives what the settings name. Only `keep_days` removes a fact."""
     from lucid.text.credentials import holds_secret
 
     dreaming, day, edits = settings.dreaming, today(), []

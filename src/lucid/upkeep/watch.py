@@ -1,7 +1,7 @@
-"""`lucid watch`: the always-on process.
+"""Runs `lucid watch`, the always-on process that commits outside edits, dreams and syncs.
 
-It looks at file times instead of waiting for events, which a network share does not deliver. Each
-round of work runs in a child process, so that git, numpy and the model take no memory in between.
+Each chore runs in a child process that ends with it, so that git, numpy and the model take no
+memory in between. That is why it does not use the app's dream process, which stays warm.
 """
 
 import multiprocessing
@@ -12,25 +12,26 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from lucid.model import LucidError
-from lucid.storage.folder import SINGLE_FILES, signature
-from lucid.storage.formats.registry import format_of
 from lucid.storage.locks import locked
 from lucid.text.visible import counted
 from lucid.upkeep import nightly
 from lucid.workspace.loader import Workspace
+from lucid.workspace.watcher import FileWatcher, skill_paths, store_paths
 
 Say = Callable[[str], None]
 
 _RETRY_SECONDS = 300
 _SESSIONS_SECONDS = 600
 _SHARE_OF_A_CORE = 0.003
+_SHORTEST_REST, _USUAL_REST, _LONGEST_REST = 0.05, 2, 60  # seconds between polls
 
 
-class Pace(NamedTuple):
+@dataclass(frozen=True)
+class Pace:
     settle: float = 5  # seconds without a write before outside edits are committed
     idle: float = 600  # and before a dream starts
     sync_minutes: float | None = None  # instead of the setting
@@ -46,15 +47,16 @@ class Watch:
         self._stopping = threading.Event()
         self._child: int | None = None
         self._not_before = dict.fromkeys(("commit", "sessions", "dream", "sync"), 0.0)
-        self._committed: int | None = None
+        self._files = FileWatcher(workspace, [store_paths, skill_paths], _SHARE_OF_A_CORE)
+        self._may_have_edits = True
         self._trouble = ""
 
     def once(self) -> bool:
-        """Do all that is due, without waiting for the brain to be quiet. False if any failed."""
-        return self._work(self._due(state=0, quiet=float("inf")))
+        """Do all that is due, without waiting for quiet. Return whether it all succeeded."""
+        return self._work(self._due(quiet=float("inf")))
 
     def run(self) -> None:
-        """Until SIGTERM or SIGINT. A write that is under way is finished first."""
+        """Work until SIGTERM or SIGINT. A write that is under way is finished first."""
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
         with locked(self._workspace.local.ensure() / "watch.lock", patience=0):
@@ -70,43 +72,32 @@ class Watch:
                 os.kill(self._child, signal.SIGTERM)
 
     def _round(self) -> float:
-        """Look, and do what is due. Returns how long to rest."""
-        started = time.process_time()
+        """Poll the files, and do what is due. Return how many seconds to rest."""
+        if self._files.poll():
+            self._may_have_edits = True
         try:
-            state, last_write = self._look()
-            chores = self._due(state, time.time() - last_write)
+            # A network share's clock may be ahead of ours.
+            chores = self._due(quiet=abs(time.time() - self._files.last_write))
             self._trouble = ""
         except (LucidError, OSError) as error:  # such as a lucid.toml in the middle of an edit
             if str(error) != self._trouble:
                 self._say(str(error))
-            state, chores, self._trouble = 0, [], str(error)
-        rest = (time.process_time() - started) / _SHARE_OF_A_CORE
+            chores, self._trouble = [], str(error)
         for chore in chores:
             if not self._stopping.is_set():
-                self._rest_from(chore, state, self._in_child(chore))
-        return min(max(rest, min(self._pace.settle / 2, 2), 0.05), 60)
-
-    def _look(self) -> tuple[int, float]:
-        """A number that changes with any of the brain's files, and when one was last written."""
-        specs, folder = self._workspace.settings.stores.values(), self._workspace.folder
-        paths = [path for spec in specs for path in format_of(spec).paths(spec, folder)]
-        paths += [*SINGLE_FILES, *(path for path, _ in folder.skill_files())]
-        states, last_write = [], 0.0
-        for path in paths:
-            with suppress(OSError):
-                status = folder.locate(path).stat()
-                states.append(path + signature(status))
-                last_write = max(last_write, status.st_ctime)
-        return hash(tuple(states)), last_write
+                self._rest_from(chore, succeeded=self._in_child(chore))
+        usual = min(self._pace.settle / 2, _USUAL_REST)
+        return min(max(self._files.rest, usual, _SHORTEST_REST), _LONGEST_REST)
 
     def _sync_seconds(self) -> float:
         return 60 * (self._pace.sync_minutes or self._workspace.settings.sync_minutes or 0)
 
-    def _due(self, state: int, quiet: float) -> list[str]:
-        workspace, quiet = self._workspace, abs(quiet)  # a share's clock may be ahead of ours
+    def _due(self, quiet: float) -> list[str]:
+        """Return the chores that are due after `quiet` seconds without a write."""
+        workspace = self._workspace
         hour = workspace.settings.dreaming.hour
         wanted = {
-            "commit": state != self._committed and quiet >= self._pace.settle,
+            "commit": self._may_have_edits and quiet >= self._pace.settle,
             "sessions": True,
             "dream": quiet >= self._pace.idle
             and nightly.is_due(workspace.local, hour, datetime.now()),
@@ -115,9 +106,9 @@ class Watch:
         now = time.monotonic()
         return [chore for chore, due in wanted.items() if due and now >= self._not_before[chore]]
 
-    def _rest_from(self, chore: str, state: int, succeeded: bool) -> None:
+    def _rest_from(self, chore: str, succeeded: bool) -> None:
         if chore == "commit" and succeeded:
-            self._committed = state
+            self._may_have_edits = False
         else:
             rests = {"commit": self._pace.settle * 12, "sessions": _SESSIONS_SECONDS}
             with suppress(LucidError):
@@ -145,11 +136,13 @@ class Watch:
             except _StoppedError:
                 return False
             except (LucidError, OSError) as error:
-                self._say(f"Could not {'recover ' * (chore == 'sessions')}{chore}: {error}")
+                task = "recover sessions" if chore == "sessions" else chore
+                self._say(f"Could not {task}: {error}")
                 succeeded = False
         return succeeded
 
     def _do(self, chore: str) -> Iterator[str]:
+        """Do one chore, and yield the lines that report it."""
         from lucid.context.builder import Context
         from lucid.services.history import HistoryService
         from lucid.sessions.summary import recover_sessions
@@ -158,15 +151,19 @@ class Watch:
         from lucid.write.writer import Writer
 
         writer = Writer(self._workspace)
-        if chore == "commit" and (outcome := HistoryService(writer).commit()).rev:
-            yield outcome.summary
-        if chore == "sessions" and (count := recover_sessions(writer, Context(self._workspace))):
-            yield f"Recovered {counted(count, 'session')}"
-        if chore == "dream":
+        if chore == "commit":
+            outcome = HistoryService(writer).commit()
+            if outcome.rev:
+                yield outcome.summary
+        elif chore == "sessions":
+            count = recover_sessions(writer, Context(self._workspace))
+            if count:
+                yield f"Recovered {counted(count, 'session')}"
+        elif chore == "dream":
             yield from (done.summary for done in nightly.dream_tonight(writer, self._check_stop))
             report = nightly.last_report(self._workspace.local)
             yield f"Dreamt: {counted(sum(report.found.values()) if report else 0, 'proposal')}"
-        if chore == "sync":
+        else:
             try:
                 synced = Remote(writer, self._check_stop).sync()
             except ConsentError as error:

@@ -11,11 +11,13 @@ from lucid.model import LucidError
 from lucid.storage.disk import unix_newlines
 from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.dialogs.masking import Masking
+from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, notice
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import run_binding
 from lucid.tui.widgets.page import Page
+from lucid.write.validation import ConsentError
 from lucid.write.writer import Outcome
 
 _PAUSE_IN_TYPING = 0.15
@@ -25,6 +27,7 @@ class Editor(Dialog):
     """Subclasses say what the text is: how it measures, what to warn of, and how it is saved."""
 
     enter_saves = True
+    takes_consent = True  # whether `store` can write private text in the clear, once confirmed
 
     def __init__(self, live: LiveBrain, title: str, text: str) -> None:
         super().__init__(title)
@@ -36,6 +39,7 @@ class Editor(Dialog):
         self._refusal: Sequence[Block] = ()
         self._warnings: Sequence[Block] = ()
         self._saving = self._leaving = False
+        self._agreed_to: str | None = None  # a text that may quote a private fact
         saving = [("enter", "save"), ("ctrl+j", "new line")]
         self.keys = (*(saving if self.enter_saves else [("ctrl+s", "save")]), ("escape", "cancel"))
 
@@ -51,8 +55,8 @@ class Editor(Dialog):
         """Shown after a pause in typing. It runs in a worker."""
         return ()
 
-    def store(self, text: str) -> Outcome:
-        """It runs in a worker."""
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        """Write the text, in a worker. `confirmed` says that it may quote a private fact."""
         raise NotImplementedError
 
     def saved(self, outcome: Outcome) -> None:
@@ -111,19 +115,28 @@ class Editor(Dialog):
         self._area.replace(text, *self._area.selection, maintain_selection_offset=False)
 
     def save(self) -> None:
+        """Write the text, and close. If that is refused, stay open and say why."""
+        text = self.text
+
         def done(outcome: Outcome) -> None:
             self.shell.close(self)
             self.saved(outcome)
 
+        def insist() -> None:
+            self._agreed_to = text
+            self.save()
+
         def failed(error: LucidError) -> None:
             self._saving = False
-            if self in self.shell.dialogs:
-                self._tell(self.refused(error))
-            else:
+            if self not in self.shell.dialogs:
                 self.shell.show_error(error)
+                return
+            self._tell(self.refused(error))
+            if isinstance(error, ConsentError) and self.takes_consent:
+                self.shell.open(Confirm("This is private", [notice(f"{error}.")], "save", insist))
 
         self._saving = True
-        self.live.write(partial(self.store, self.text), done, failed)
+        self.live.write(partial(self.store, text, text == self._agreed_to), done, failed)
 
     def _tell(self, blocks: Sequence[Block]) -> None:
         self._refusal = blocks

@@ -15,12 +15,11 @@ from lucid.text.credentials import masked_text
 from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Option, Picker
-from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, notice, safe_line
 from lucid.tui.shell import Typed
-from lucid.write.validation import ConflictError, ConsentError, SecretError, clean_text
+from lucid.write.validation import ConflictError, SecretError, clean_text
 from lucid.write.writer import Outcome
 
 _RELATIONS = {"duplicate": "Repeats", "overlap": "Overlaps", "contradiction": "Contradicts"}
@@ -50,7 +49,6 @@ class FactEditor(Editor):
         self._fact, self._reveal = fact, reveal
         self._store = near.store if near else next(iter(live.settings.stores))
         self._not_a_secret = False
-        self._agreed_to: str | None = None  # a text that may quote a private fact
         super().__init__(live, self._title, fact.text if fact else "")
         if fact is None:
             self.keys = (*self.keys, ("tab", "other store"))
@@ -88,10 +86,8 @@ class FactEditor(Editor):
                 blocks.append(field("", masked_text(other), 2))
         return blocks
 
-    def store(self, text: str) -> Outcome:
+    def store(self, text: str, confirmed: bool) -> Outcome:
         edits, fact = self.live.brain.edits, self._fact
-        self._tried = text
-        confirmed = text == self._agreed_to
         if fact is None:
             added, outcome = edits.add(text, self._store, self._not_a_secret, confirmed)
             self._saved_id = added.id
@@ -108,8 +104,6 @@ class FactEditor(Editor):
     def refused(self, error: LucidError) -> Sequence[Block]:
         if isinstance(error, SecretError):
             self._ask_about_secret()
-        if isinstance(error, ConsentError):
-            self.shell.open(Confirm("This is private", [notice(f"{error}.")], "save", self._insist))
         if not (isinstance(error, ConflictError) and (was := self._fact)):
             return super().refused(error)
         now = self._fact = self.live.snapshot.by_id.get(was.id)
@@ -120,10 +114,6 @@ class FactEditor(Editor):
             "Someone changed this fact meanwhile. Save again to replace theirs.", "bad"
         )
         return [warning, *change_blocks((FactEdit(was, now),))]
-
-    def _insist(self) -> None:
-        self._agreed_to = self._tried
-        self.save()
 
     def _ask_about_secret(self) -> None:
         def save_in(store: str) -> None:
@@ -145,7 +135,7 @@ class FactEditor(Editor):
 
 
 class SplitEditor(Editor):
-    enter_saves = False
+    enter_saves = takes_consent = False
 
     def __init__(self, live: LiveBrain, fact: Fact) -> None:
         super().__init__(
@@ -162,7 +152,7 @@ class SplitEditor(Editor):
             field("was", self._fact.text, 4),
         ]
 
-    def store(self, text: str) -> Outcome:
+    def store(self, text: str, confirmed: bool) -> Outcome:
         return self.live.brain.edits.split(self._fact, _parts(text))
 
 

@@ -26,8 +26,8 @@ class ProposalEditor(Editor):
         lines = lines_of(change, self._proposal.entries)
         return [freed(change, self.live.snapshot), *diff_blocks(lines)]
 
-    def store(self, text: str) -> Outcome:
-        return self.live.brain.review.accept(self._proposal, self._choice, text)
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return self.live.brain.review.accept(self._proposal, self._choice, text, None, confirmed)
 
     def saved(self, outcome: Outcome) -> None:
         self.live.settle(self._proposal)

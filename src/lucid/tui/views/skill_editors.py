@@ -28,8 +28,8 @@ class SkillEditor(Editor):
     def examine(self, text: str) -> Sequence[Block]:
         return list(map(notice, parse_skill(self._skill.path, encode(text)).problems))
 
-    def store(self, text: str) -> Outcome:
-        return self.live.brain.shelf.save(self._skill, self._seen, text)
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return self.live.brain.shelf.save(self._skill, self._seen, text, confirmed)
 
     def refused(self, error: LucidError) -> Sequence[Block]:
         now = error.conflicts[0].current if isinstance(error, ConflictError) else None
@@ -51,6 +51,7 @@ class NewSkillEditor(Editor):
         how = "The first line is its description: when should an agent load it? Then the steps."
         return [Text(how, "muted")]
 
-    def store(self, text: str) -> Outcome:
+    def store(self, text: str, confirmed: bool) -> Outcome:
         description, _, body = text.strip().partition("\n")
-        return self.live.brain.shelf.create(self._skill, description, body.strip(), self._category)
+        shelf = self.live.brain.shelf
+        return shelf.create(self._skill, description, body.strip(), self._category, confirmed)

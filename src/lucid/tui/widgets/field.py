@@ -1,18 +1,23 @@
 """A one-line text field that is handed its keys directly, so that fast typing stays in order."""
 
 from textual import events
-from textual.widget import Widget
-from textual.widgets import Input
+from textual.binding import Binding
+from textual.widgets import Input, TextArea
 from textual.widgets.input import Selection
 
 from lucid.text.visible import visible
 
 
-async def run_binding(widget: Widget, key: str) -> bool:
-    """Run the widget's own editing key, such as backspace, if `key` is one."""
-    for binding in widget._bindings.key_to_bindings.get(key, ()):
-        await widget.run_action(binding.action)
-        return True
+async def run_binding(widget: Input | TextArea, key: str) -> bool:
+    """Run the widget's own action for an editing key, such as backspace. Return whether it has one.
+
+    Textual runs a binding only after its key has bubbled up to the app, by which time the letters
+    typed behind it are in: `a b backspace c` in one burst leaves "ab".
+    """
+    for binding in Binding.make_bindings(widget.BINDINGS):
+        if binding.key == key:
+            await widget.run_action(binding.action)
+            return True
     return False
 
 
@@ -23,7 +28,11 @@ class Field(Input):
         self.cursor_blink = False
 
     async def take(self, event: events.Key | events.Paste) -> None:
+        """Apply a key or a paste to the text."""
         if isinstance(event, events.Paste):
-            self.replace(visible(" ".join(event.text.splitlines())), *self.selection)
-        elif not await run_binding(self, event.key) and event.is_printable:
-            self.replace(event.character or "", *self.selection)
+            text = visible(" ".join(event.text.splitlines()))
+        elif await run_binding(self, event.key) or not event.is_printable:
+            return
+        else:
+            text = event.character or ""
+        self.replace(text, self.selection.start, self.selection.end)
