@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from itertools import chain
 
 from textual import events
 from textual.strip import Strip
@@ -28,10 +29,10 @@ class Person:
     @property
     def strips(self):
         """The screen's lines with their styles, put together from what each widget draws."""
-        screen = self.app.screen
-        rows = [Strip.blank(screen.size.width)] * screen.size.height
-        for widget in _back_to_front(screen):
-            if seen := widget.region.intersection(widget.parent.region).intersection(screen.region):
+        whole = self.app.size.region
+        rows = [Strip.blank(whole.width)] * whole.height
+        for widget in chain.from_iterable(map(_back_to_front, self.app.screen_stack)):
+            if seen := widget.region.intersection(widget.parent.region).intersection(whole):
                 lines = widget.render_lines(seen.translate(-widget.region.offset))
                 for y, line in enumerate(lines, seen.y):
                     rows[y] = Strip.join([rows[y].crop(0, seen.x), line, rows[y].crop(seen.right)])

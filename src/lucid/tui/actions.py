@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 VIEWS = ("Facts", "Skills", "Review", "History", "Prompt")
 MOVING, EVERYWHERE = "Moving", "Everywhere"
+LEAVING = ("escape", "ctrl+c")  # the keys that close a dialog or a filter
+MOVING_WHILE_TYPING = ("up", "down", "pageup", "pagedown")
 
 
 class Action(NamedTuple):

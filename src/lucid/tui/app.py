@@ -87,7 +87,7 @@ class LucidApp(Shell):
         old.display = False
         old.remove()
         self.workbench = Workbench(self, brain)
-        self.add(self.screen, self.workbench, before=self.messages)
+        self.add(self.screen_stack[0], self.workbench, before=self.messages)
         remember_brain(brain.root)
         return self.workbench.live
 

@@ -54,8 +54,9 @@ class Shell(App[None], inherit_bindings=False):
         self.console.push_theme(text_styles(worn))
         self.register_theme(theme := widget_theme(worn))
         self.theme = theme.name
-        for widget in self.screen.query(Drawn) if self.screen_stack else ():
-            widget.redraw()
+        for screen in self.screen_stack:
+            for widget in screen.query(Drawn):
+                widget.redraw()
 
     def say(self, message: str, *notes: str, style: str = "good") -> None:
         self.messages.say(Text(" · ").join((safe(message, style), *map(safe, notes))))
@@ -84,16 +85,18 @@ class Shell(App[None], inherit_bindings=False):
         self._mounting.append(parent.mount(child, before=before))
 
     def open(self, dialog: "Dialog") -> None:
+        """Show a dialog. The next key waits until it is there, and goes to it."""
         self.dialogs.append(dialog)
-        self.add(self.screen, dialog)
+        self._mounting.append(self.push_screen(dialog))
         self.keys_changed()
 
     def close(self, dialog: "Dialog") -> None:
+        """Close a dialog. One that lies under another is hidden, until its screen can be popped."""
         if dialog in self.dialogs:
             self.dialogs.remove(dialog)
-            dialog.display = False
-            dialog.remove()
-            self.screen.set_focus(self.dialogs[-1].entry if self.dialogs else None)
+            dialog.box.display = False
+            while self.screen.is_modal and self.screen not in self.dialogs:
+                self.pop_screen()
             self.keys_changed()
 
     def keys_changed(self) -> None:
@@ -131,20 +134,22 @@ class Shell(App[None], inherit_bindings=False):
             self.show_error(explained(error))
 
     async def _point(self, event: events.MouseEvent) -> None:
+        """Turn a click on a button into its key, and keep other clicks inside an open dialog."""
+        dialog = self.dialogs[-1] if self.dialogs else None
         released = isinstance(event, events.MouseUp) and not self.mouse_captured
-        if released and (key := self.screen.get_style_at(event.x, event.y).meta.get("key")):
-            if not self.dialogs or key in dict(self.dialogs[-1].keys):
-                if len(key) == 1:  # it is meant as an action, and not as text
+        outside = dialog is not None and not dialog.box.region.contains(event.x, event.y)
+        screen = self.screen_stack[0] if outside else self.screen  # the footer is on the first
+        key = screen.get_style_at(event.x, event.y).meta.get("key") if released else None
+        if key:
+            if dialog is None or key in dict(dialog.keys):
+                character = key if len(key) == 1 else None
+                if character:  # it is meant as an action, and not as text
                     self.stop_typing()
-                await self._deliver(events.Key(key, key if len(key) == 1 else None))
-        elif (
-            not self.dialogs
-            or self.mouse_captured
-            or self.dialogs[-1].region.contains(event.x, event.y)
-        ):
+                await self._deliver(events.Key(key, character))
+        elif self.mouse_captured or not outside:
             await super().on_event(event)
-        elif released:
-            self.dialogs[-1].clicked_outside()
+        elif dialog and released:
+            dialog.clicked_outside()
 
     def on_unmount(self) -> None:
         self.jobs.close()

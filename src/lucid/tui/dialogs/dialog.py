@@ -1,41 +1,28 @@
-"""A box over the view, which takes every key until it closes. The view stays live behind it."""
+"""The base of every dialog: a modal screen that shows one box. The view stays live behind it."""
 
-import sys
 from collections.abc import Sequence
 from typing import cast
 
+from textual.app import ComposeResult
+from textual.containers import Container
 from textual.content import Content
+from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from lucid.tui.actions import MOVING, action_for
+from lucid.tui.actions import LEAVING
 from lucid.tui.paint import safe_line
 from lucid.tui.shell import Shell, Typed, key_of
-from lucid.tui.widgets.panel import Panel
-
-LEAVING = ("escape", "ctrl+c")
-MOVING_WHILE_TYPING = ("up", "down", "pageup", "pagedown")
 
 
-def move_in(panel: Panel, action: str) -> bool:
-    """Carry out one of the actions that move a cursor or scroll, if `action` is one."""
-    page = max(panel.rows_in_sight - 1, 1)
-    steps = {"down": 1, "up": -1, "page_down": page, "page_up": -page}
-    steps |= {"first": -sys.maxsize // 2, "last": sys.maxsize // 2}
-    if action in steps:
-        panel.step(steps[action])
-    return action in steps
+class Dialog(ModalScreen[None], inherit_bindings=False):
+    """Open one with `Shell.open`. It is handed every key, through `take`, until it closes."""
 
-
-def move_by_key(panel: Panel, key: str) -> bool:
-    return (action := action_for(MOVING, key)) is not None and move_in(panel, action.name)
-
-
-class Dialog(Widget):
     entry: Widget | None = None  # where the person types
-    keys: Sequence[tuple[str, str]] = ()  # for the footer
+    keys: Sequence[tuple[str, str]] = ()  # each key and its label, for the footer
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *parts: Widget) -> None:
         super().__init__()
+        self.box = Container(*parts, classes="box")
         self.retitle(title)
 
     @property
@@ -43,10 +30,14 @@ class Dialog(Widget):
         return cast(Shell, self.app)
 
     def retitle(self, title: str) -> None:
-        self.border_title = Content(safe_line(title).plain)
+        self.box.border_title = Content(safe_line(title).plain)
+
+    def compose(self) -> ComposeResult:
+        self.box.border_subtitle = self.border_subtitle
+        yield self.box
 
     def on_mount(self) -> None:
-        self.screen.set_focus(self.entry, scroll_visible=False)
+        self.set_focus(self.entry, scroll_visible=False)
 
     async def take(self, event: Typed) -> None:
         if key_of(event) in LEAVING:
@@ -55,10 +46,11 @@ class Dialog(Widget):
             await self.respond(key_of(event), event)
 
     async def respond(self, key: str, event: Typed) -> None:
+        """Handle a paste, or any key but those that leave."""
         raise NotImplementedError
 
     def catch_up(self) -> None:
-        """The stores have changed behind it."""
+        """Show that the stores have changed behind the dialog."""
 
     def cancel(self) -> None:
         self.shell.close(self)

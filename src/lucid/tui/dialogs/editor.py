@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from textual import events
-from textual.app import ComposeResult
 from textual.widgets import TextArea
 
 from lucid.model import LucidError
@@ -30,12 +29,12 @@ class Editor(Dialog):
     takes_consent = True  # whether `store` can write private text in the clear, once confirmed
 
     def __init__(self, live: LiveBrain, title: str, text: str) -> None:
-        super().__init__(title)
         self.live, self._veil = live, Masking()
         self._original = text
         self.entry = self._area = TextArea(self._veil.over(text), highlight_cursor_line=False)
         self._area.cursor_blink = False
         self._page = Page(self._feedback, framed=False)
+        super().__init__(title, self._area, self._page)
         self._refusal: Sequence[Block] = ()
         self._warnings: Sequence[Block] = ()
         self._saving = self._leaving = False
@@ -64,10 +63,6 @@ class Editor(Dialog):
 
     def refused(self, error: LucidError) -> Sequence[Block]:
         return [notice(str(error), "bad")]
-
-    def compose(self) -> ComposeResult:
-        yield self._area
-        yield self._page
 
     def on_mount(self) -> None:
         if self.enter_saves:

@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from lucid.model import LucidError
-from lucid.tui.dialogs.dialog import MOVING_WHILE_TYPING, Dialog, move_by_key
+from lucid.tui.actions import MOVING_WHILE_TYPING
+from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.paint import Block, fitted, matching, notice, safe, safe_line, spread
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import Field
 from lucid.tui.widgets.page import Page
 from lucid.tui.widgets.rows import Heading, RowList
+
+_MOST_ROWS = 14
+_LINES_AROUND_ROWS = 4
 
 
 class Option(NamedTuple):
@@ -41,16 +44,14 @@ class Picker(Dialog):
         other: Callable[[str], Option] | None = None,
         cancelled: Callable[[], object] | None = None,
     ) -> None:
-        super().__init__(title)
         self._options, self._current = options, current
         self._other, self._cancelled = other, cancelled
-        self.entry = self._field = Field("Type to narrow" + ", or a new name" * bool(other))
+        self._field = Field("Type to narrow, or a new name" if other else "Type to narrow")
         self.list = RowList(_draw, lambda option: option.label, self._moved, framed=False)
-        self.styles.height = min(len(options) + bool(other), 14) + 4
-
-    def compose(self) -> ComposeResult:
-        yield self._field
-        yield self.list
+        super().__init__(title, self._field, self.list)
+        self.entry = self._field
+        rows = len(options) + 1 if other else len(options)
+        self.box.styles.height = min(rows, _MOST_ROWS) + _LINES_AROUND_ROWS
 
     def on_mount(self) -> None:
         self.list.rows = self._options
@@ -66,7 +67,7 @@ class Picker(Dialog):
                 self.shell.close(self)
                 option.pick()
         elif key in MOVING_WHILE_TYPING:
-            move_by_key(self.list, key)
+            self.list.move_by_key(key)
         else:
             await self._field.take(event)
             found = self._narrowed(self._field.value.strip())
@@ -100,15 +101,11 @@ class Ask(Dialog):
         value: str = "",
         select: bool = True,
     ) -> None:
-        super().__init__(title)
         self.entry = self._field = Field(value=value, select=select)
         self._below: Block = safe(advice, "muted")
         self._page = Page(lambda: [self._below], framed=False)
         self._then = then
-
-    def compose(self) -> ComposeResult:
-        yield self._field
-        yield self._page
+        super().__init__(title, self._field, self._page)
 
     async def respond(self, key: str, event: Typed) -> None:
         if key != "enter":

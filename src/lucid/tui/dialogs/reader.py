@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from textual.app import ComposeResult
-
-from lucid.tui.dialogs.dialog import Dialog, move_by_key
+from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.paint import Block
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.page import Page
@@ -14,18 +12,15 @@ class Reader(Dialog):
     keys: Sequence[tuple[str, str]] = (("down", "scroll"), ("escape", "close"))
 
     def __init__(self, title: str, blocks: Iterable[Block]) -> None:
-        super().__init__(title)
         listed = list(blocks)
         self.page = Page(lambda: listed, framed=False)
-
-    def compose(self) -> ComposeResult:
-        yield self.page
+        super().__init__(title, self.page)
 
     async def respond(self, key: str, event: Typed) -> None:
         if key in ("q", "enter", "?", "="):
             self.cancel()
         else:
-            move_by_key(self.page, "pagedown" if key == "space" else key)
+            self.page.move_by_key("pagedown" if key == "space" else key)
 
 
 class Confirm(Reader):
@@ -38,7 +33,9 @@ class Confirm(Reader):
         self._then = then
 
     def on_resize(self) -> None:
-        self.styles.height = self.page.line_count(self.app.size.height) + self.styles.gutter.height
+        """Make the box as high as its text."""
+        lines = self.page.line_count(self.app.size.height)
+        self.box.styles.height = lines + self.box.styles.gutter.height
 
     async def respond(self, key: str, event: Typed) -> None:
         if key in ("y", "n", "q"):
@@ -46,4 +43,4 @@ class Confirm(Reader):
         if key == "y":
             self._then()
         else:
-            move_by_key(self.page, key)
+            self.page.move_by_key(key)

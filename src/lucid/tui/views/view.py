@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from lucid.model import Fact, LucidError
-from lucid.tui.dialogs.dialog import LEAVING, MOVING_WHILE_TYPING, move_by_key, move_in
+from lucid.tui.actions import LEAVING, MOVING_WHILE_TYPING
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, Blocks, advice, notice
 from lucid.tui.shell import Typed, key_of
@@ -106,7 +106,8 @@ class View(Widget, Generic[Row]):
         self.live.changed("cursor")
 
     def move(self, action: str) -> bool:
-        return move_in(self.list if self.list.active else self.pane, action)
+        panel = self.list if self.list.active else self.pane
+        return panel.move(action)
 
     async def type(self, event: Typed) -> None:
         key, before = key_of(event), self.wanted
@@ -115,7 +116,7 @@ class View(Widget, Generic[Row]):
             if key in LEAVING:
                 self.clear_field()
         elif key in MOVING_WHILE_TYPING:
-            move_by_key(self.list, key)
+            self.list.move_by_key(key)
         else:
             await self.field.take(event)
             if self.wanted != before:

@@ -1,5 +1,7 @@
 """A framed, scrolling panel that draws only the lines in sight."""
 
+import sys
+
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
@@ -8,6 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from lucid.tui.actions import MOVING, action_for
 from lucid.tui.paint import fitted
 
 _WHEEL_LINES = 3
@@ -73,6 +76,19 @@ class Panel(Drawn):
     def line_at(self, index: int) -> Strip:
         """The line, and a cell of margin on each side."""
         raise NotImplementedError
+
+    def move(self, action: str) -> bool:
+        """Carry out an action that moves the cursor or scrolls. Return False for any other."""
+        page, far = max(self.rows_in_sight - 1, 1), sys.maxsize // 2
+        steps = {"down": 1, "page_down": page, "last": far}
+        steps |= {"up": -1, "page_up": -page, "first": -far}
+        if action in steps:
+            self.step(steps[action])
+        return action in steps
+
+    def move_by_key(self, key: str) -> None:
+        if action := action_for(MOVING, key):
+            self.move(action.name)
 
     def step(self, lines: int) -> None:
         """What the arrow keys do."""
