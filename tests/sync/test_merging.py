@@ -27,6 +27,7 @@ def test_two_edits_of_one_fact_keep_both_and_ask(pair):
     nas.edits.edit(fact, "The shop closes on Sundays")
     sync_all(laptop, nas)
     assert texts(laptop)[2:4] == ["The shop closes on Sundays", "The shop closes on Tuesdays"]
+    assert [proposal.source for proposal in nas.review.waiting()] == ["sync"]
     for choice, brain in enumerate((laptop, nas)):  # each chooses the other wording
         (question,) = brain.review.waiting()
         brain.review.accept(question, choice)

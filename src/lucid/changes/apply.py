@@ -1,9 +1,9 @@
-"""`apply`: put a change on a snapshot, which may have moved on since the change was made."""
+"""Applies a change to a snapshot, which may have moved on since the change was made."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lucid.model import (
     Blob,
@@ -26,15 +26,39 @@ _FIELDS = tuple(field.name for field in fields(Fact) if field.name != "id")
 
 
 class Conflict(NamedTuple):
+    """An operation that does not fit the snapshot any more."""
+
     operation: FactEdit | FileEdit
     current: Fact | Blob | None  # what is there now
     reason: str
 
 
+def merge_fields(
+    base: Fact, ours: Fact, theirs: Fact, names: Iterable[str] = _FIELDS
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Compare two versions of a fact with their common base, field by field.
+
+    Return their values that can be taken, because ours are unchanged, and their values that clash
+    with a different change of ours.
+    """
+    taken: dict[str, Any] = {}
+    clashes: dict[str, Any] = {}
+    for name in names:
+        old, other = getattr(base, name), getattr(theirs, name)
+        if other == old:
+            continue
+        mine = getattr(ours, name)
+        if mine == old:
+            taken[name] = other
+        elif mine != other:
+            clashes[name] = other
+    return taken, clashes
+
+
 def apply(
     snapshot: Snapshot, change: Change, force: bool = False
 ) -> tuple[Snapshot, list[Conflict]]:
-    """The result, and the operations that no longer fit. Those are left out, unless forced.
+    """Return the changed snapshot and the conflicts, which are left out unless `force` is set.
 
     What is already done is no conflict, and an edit sets only the fields that it changed.
     """
@@ -50,7 +74,7 @@ def apply(
                     conflicts.append(Conflict(operation, current, reason))
                 if force or not reason:
                     facts.edit(operation, current)
-            case FileEdit(path, before, after):
+            case FileEdit(path=path, before=before, after=after):
                 blob = files[path] if path in files else snapshot.files.get(path)
                 fits = (blob and blob.id) in (before and before.id, after and after.id)
                 if not fits:
@@ -58,23 +82,23 @@ def apply(
                     conflicts.append(Conflict(operation, blob, f"{path} {reason}"))
                 if force or fits:
                     files[path] = after
-            case MarkEdit(key, None):
+            case MarkEdit(key=key, value=None):
                 marks.pop(key, None)
-            case MarkEdit(key, str(value)):
+            case MarkEdit(key=key, value=str(value)):
                 marks[key] = value
-            case Reshape(name, old, new):
-                if store := facts.stores.get(name):
-                    shape = format_of(store.spec).reshaped(store.spec, store.files, old, new)
-                    if shape is not store.files:
-                        facts.stores[name] = store._replace(files=shape)
+            case Reshape(store=name, before=old, after=new) if name in facts.stores:
+                store = facts.stores[name]
+                shape = format_of(store.spec).reshaped(store.spec, store.files, old, new)
+                if shape is not store.files:
+                    facts.stores[name] = store._replace(files=shape)
     overlay = _Overlay(snapshot.files, files) if files else snapshot.files
     return Snapshot(facts.result(), overlay, marks), conflicts
 
 
 def by_text(change: Change, snapshot: Snapshot) -> Change:
-    """Rename a change's facts to the ids that their texts have in `snapshot`.
+    """Return the change with its facts under the ids that their texts have in `snapshot`.
 
-    For a change whose own ids mean nothing there, such as one that a crash interrupted.
+    This serves a change whose own ids mean nothing there, such as one that a crash interrupted.
     """
     ids = {(fact.store, fact.text): fact.id for fact in snapshot.facts}
     renamed = {}
@@ -94,16 +118,16 @@ def by_text(change: Change, snapshot: Snapshot) -> Change:
 
 
 def _clash(edit: FactEdit, current: Fact | None) -> str | None:
+    """Return why the edit does not fit the fact as it is now, or None if it does."""
     before, after = edit.before, edit.after
     if current is None:
         return f"fact {before.id} has been removed since" if before and after else None
     if current.text not in (before and before.text, after and after.text):
         return f"fact {current.id} has been edited since"
     if before and after:
-        for name in MEANING:
-            old, new = getattr(before, name), getattr(after, name)
-            if old != new and getattr(current, name) not in (old, new):
-                return f"the {name} of fact {current.id} has been changed since"
+        _, clashes = merge_fields(before, current, after, MEANING)
+        if clashes:
+            return f"the {next(iter(clashes))} of fact {current.id} has been changed since"
     if before and not after:
         if current.store != before.store:
             return f"fact {current.id} has been moved to {current.store} since"
@@ -175,7 +199,7 @@ class _Facts:
         return self._orders[name]
 
     def edit(self, edit: FactEdit, current: Fact | None) -> None:
-        before, after, place = edit
+        before, after, place = edit.before, edit.after, edit.place
         if after is None:
             if current:
                 self._order(current.store).remove(current.id)
@@ -186,8 +210,8 @@ class _Facts:
         elif before is None:
             fact, place = replace(current, text=after.text), None
         else:
-            changed = (n for n in _FIELDS if getattr(before, n) != getattr(after, n))
-            fact = replace(current, **{name: getattr(after, name) for name in changed})
+            taken, clashes = merge_fields(before, current, after)
+            fact = replace(current, **taken, **clashes)
         if current and place is None and fact == current and fact.form == current.form:
             return
         order = self._order(fact.store)
@@ -202,10 +226,9 @@ class _Facts:
         store = self.stores.get(fact.store)
         if store and store.spec.private:
             return os.urandom(6).hex()
-        made = self._last_ids[fact.text] = fresh_id(
-            self._last_ids.get(fact.text, fact.text), self._ever
-        )
-        return made
+        seed = self._last_ids.get(fact.text, fact.text)
+        self._last_ids[fact.text] = fresh_id(seed, self._ever)
+        return self._last_ids[fact.text]
 
     def result(self) -> dict[str, Store]:
         for name, order in self._orders.items():
@@ -221,7 +244,8 @@ class _Overlay(Mapping[str, Blob]):
         self._base, self._edits = base, edits
 
     def __getitem__(self, path: str) -> Blob:
-        if (blob := self._edits[path] if path in self._edits else self._base[path]) is None:
+        blob = self._edits[path] if path in self._edits else self._base[path]
+        if blob is None:
             raise KeyError(path)
         return blob
 

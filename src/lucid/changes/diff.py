@@ -1,4 +1,4 @@
-"""`diff`: the change that turns one snapshot into another."""
+"""Computes the change that turns one snapshot into another."""
 
 from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -19,7 +19,10 @@ from lucid.model import (
 
 
 def diff(before: Snapshot, after: Snapshot, paths: Iterable[str] | None = None) -> Change:
-    """`paths` limits the files that are compared. A store that cannot be read is left out."""
+    """Return the change from `before` to `after`, less the stores that cannot be read.
+
+    If `paths` is given, only those files are compared.
+    """
     if paths is None:
         paths = {*before.files, *after.files}
     return (
@@ -41,22 +44,31 @@ def file_edits(change: Change) -> list[FileEdit]:
 
 
 def subject_of(operation: Operation) -> str:
-    """What an operation is about: a fact's id, a file's path, a mark's key or a store's name."""
-    return operation.fact.id if isinstance(operation, FactEdit) else operation[0]
+    """Return the fact's id, file's path, mark's key or store's name that an operation is about."""
+    match operation:
+        case FactEdit():
+            return operation.fact.id
+        case FileEdit():
+            return operation.path
+        case MarkEdit():
+            return operation.key
+        case Reshape():
+            return operation.store
 
 
 def stores_of(change: Change) -> set[str]:
+    """Return the names of the stores that the change touches."""
     facts = (fact for edit in fact_edits(change) for fact in (edit.before, edit.after) if fact)
     return {fact.store for fact in facts} | {op.store for op in change if isinstance(op, Reshape)}
 
 
 def halves_in(change: Change, stores: Container[str]) -> Change:
-    """The halves of each fact edit that lie in `stores`."""
+    """Return the fact edits as `stores` alone see them: a move out of them is a removal."""
 
     def half(fact: Fact | None) -> Fact | None:
         return fact if fact and fact.store in stores else None
 
-    halves = (FactEdit(half(old), half(new), place) for old, new, place in fact_edits(change))
+    halves = (FactEdit(half(e.before), half(e.after), e.place) for e in fact_edits(change))
     return tuple(edit for edit in halves if edit.before or edit.after)
 
 
@@ -84,7 +96,7 @@ def _store_edits(before: Snapshot, after: Snapshot) -> Iterator[Operation]:
 
 
 def steady_ids(old: Sequence[Fact], new: Sequence[Fact]) -> set[str]:
-    """The most facts that can be said not to have moved: a longest increasing subsequence."""
+    """Return the most facts that have kept their order: a longest increasing subsequence."""
     position = {fact.id: at for at, fact in enumerate(old)}
     order = [position[fact.id] for fact in new if fact.id in position]
     if order == sorted(order):

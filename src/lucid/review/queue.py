@@ -1,4 +1,4 @@
-"""Proposals that are stored until a person decides: an agent's write, or a merge's conflict."""
+"""Stores proposals, such as an agent's write or a merge conflict, until a person decides."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +16,10 @@ ABOUT_PAIRS = ("contradiction", "merge", "overlap")
 
 
 def enqueue(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
-    """The edit that puts a proposal in Review. It is plain text in git, so nothing private."""
+    """Return the edit that stores a proposal for review.
+
+    Raise LucidError if it holds a private fact, since the file is plain text in git.
+    """
     import tomli_w
 
     edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
@@ -29,19 +32,20 @@ def enqueue(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
 
 
 def waiting_paths(workspace: Workspace) -> list[str]:
+    """Return the path of each stored proposal."""
     paths = (f"{WAITING_FOLDER}/{name}" for name in workspace.folder.names(WAITING_FOLDER))
     return list(filter(is_brain_file, paths))
 
 
 def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
-    """Deciding one, either way, also deletes its file."""
+    """Yield the stored proposals. Each choice, and the rejection, also deletes the file."""
     for path in waiting_paths(workspace):
         if (blob := workspace.folder.blob(path)) is None:
             continue
         done = (FileEdit(path, blob, None),)
         try:
             stored = proposal_from(read_toml(blob.read(), path))
-        except (LucidError, KeyError, TypeError, ValueError, AttributeError):
+        except (LucidError, ValueError):
             reason = f"{path} is not a proposal that Lucid can read."
             delete = (Choice("Delete it", done),)
             yield Proposal(
@@ -53,7 +57,7 @@ def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
                 stored = Proposal(
                     stored.id, "repair", True, stored.title, reason, (), (Choice("Dismiss it", ()),)
                 )
-            choices = tuple(Choice(label, change + done) for label, change in stored.choices)
+            choices = tuple(Choice(choice.label, choice.change + done) for choice in stored.choices)
             yield stored._replace(choices=choices, rejection=stored.rejection + done)
 
 
@@ -62,21 +66,24 @@ def _still_there(proposal: Proposal, snapshot: Snapshot) -> bool:
     return all(new and new.text == old.text for old, new in zip(proposal.entries, now, strict=True))
 
 
-def fit_to_store(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
+def enqueue_checked(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
+    """Return what `enqueue` does. Raise LucidError if it holds a credential or is too large."""
     stored = enqueue(proposal, snapshot)
     validation.check_content((stored,), snapshot, snapshot)
     return stored
 
 
-def asking(proposal: Proposal, snapshot: Snapshot, otherwise: str) -> FileEdit:
-    """Stores the proposal. One that is private, holds a credential or is too large keeps only its
-    reason, followed by `otherwise`: how to settle it by hand."""
+def enqueue_or_notice(proposal: Proposal, snapshot: Snapshot, otherwise: str) -> FileEdit:
+    """Return the edit that stores the proposal, or only its reason if the rest may not be stored.
+
+    In that case `otherwise` follows the reason, and says how to settle the matter by hand.
+    """
     with suppress(LucidError):
-        return fit_to_store(proposal, snapshot)
+        return enqueue_checked(proposal, snapshot)
     bare = notice(proposal.id, proposal.title, f"{proposal.reason} {otherwise}", proposal.kind)
-    return enqueue(bare._replace(skills=proposal.skills), snapshot)
+    return enqueue(bare._replace(skills=proposal.skills, source=proposal.source), snapshot)
 
 
 def notice(name: str, title: str, reason: str, kind: str = "write") -> Proposal:
-    """A question that holds no fact's text, and so is settled by hand."""
+    """Return a proposal that holds no fact's text, and so has to be settled by hand."""
     return Proposal(name, kind, False, title, reason, (), (Choice("Leave it as it is", ()),))

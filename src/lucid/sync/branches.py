@@ -1,4 +1,4 @@
-"""Trying knowledge on a branch, then merging or dropping it."""
+"""Creates, switches, compares, merges and drops the branches of a brain."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,15 +17,17 @@ from lucid.model import (
     Snapshot,
     digest,
 )
-from lucid.review.queue import asking
+from lucid.review.queue import enqueue_or_notice
 from lucid.services.history import HistoryService
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.toml import unknown
-from lucid.sync.file_merge import units
-from lucid.sync.merge import Side, merge, with_questions_noted
+from lucid.sync.file_merge import group_by_skill
+from lucid.sync.merge import OtherBranch, merge, with_review_note
 from lucid.workspace.other_side import check_withheld, load_side, repository_of, writer_for
 from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Outcome, Writer
+
+_SOURCE = "branch"  # of the proposals that merging or dropping one leaves
 
 
 class Branch(NamedTuple):
@@ -38,10 +40,13 @@ class Branch(NamedTuple):
 
 
 class Branches:
+    """The branches of one brain, on which knowledge can be tried before it is kept."""
+
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
     def list(self) -> list[Branch]:
+        """Return every branch, with how far it is from the current one."""
         repository = repository_of(self._workspace)
         current, head = repository.branch(), self._workspace.head()
         return [
@@ -56,56 +61,56 @@ class Branches:
         ]
 
     def create(self, name: str, start: str | None = None, switch: bool = True) -> Outcome:
-        """From here, or from the commit or branch `start`."""
+        """Create a branch at the current commit, or at the commit or branch `start`."""
         with self._writer.exclusive() as repository:
             if name in self._tips():
                 raise LucidError(f"there is a branch {name} already")
             HistoryService(self._writer).commit()  # what was learned so far belongs to both
-            refs.create_branch(repository.git, name, rev := repository.resolve(start or "HEAD"))
+            rev = repository.resolve(start or "HEAD")
+            refs.create_branch(repository.git, name, rev)
             repository.give_to_owner()
         return self.switch(name) if switch else Outcome(rev, f"Made the branch {name}")
 
     def switch(self, name: str) -> Outcome:
-        """Outside edits are committed first, on the branch where they were made."""
+        """Switch to a branch. Outside edits are first committed to the branch that is left."""
         wider = writer_for(self._writer, self._tip(name), name, self._workspace.head())
         with self._writer.with_stores(wider.workspace.incoming) as writer:
             if repository_of(self._workspace).branch() == name:
                 return Outcome(summary=f"On {name} already")
-            HistoryService(
-                self._writer
-            ).commit()  # a store that only `name` declares is not this branch's
+            # The narrower writer commits, as a store that only `name` declares is not ours.
+            HistoryService(self._writer).commit()
             check_withheld(writer.workspace, writer.workspace.head(), self._tip(name), name)
             return writer.check_out(name, self._tip(name))
 
     def snapshot(self, name: str) -> Snapshot:
-        """What harnesses would read on that branch."""
+        """Return what harnesses would read on that branch."""
         if name == repository_of(self._workspace).branch():
             return self._workspace.load()
         return load_side(self._workspace, self._tip(name))
 
     def compare(self, name: str, other: str | None = None) -> Change:
-        """From `other`, or from the brain as it is, to `name`."""
+        """Return the change from the branch `other`, or from the brain as it is, to `name`."""
         before = self._workspace.load() if other is None else self.snapshot(other)
         return diff(before, self.snapshot(name))
 
     def merge(self, name: str) -> Outcome:
-        """Always one commit, so that one undo takes it back."""
+        """Merge a branch into the current one, as one commit that one undo takes back."""
         rev, git = self._tip(name), repository_of(self._workspace).git
         shared = refs.merge_base(git, self._workspace.head(), rev)
         if shared == rev:
             summary = f"Nothing to merge: every commit of {name} is here already"
-            return Outcome(summary=summary, notes=self._if_undone(rev))
+            return Outcome(summary=summary, notes=self._undone_merge_note(rev))
         writer = writer_for(self._writer, rev, name, shared)
         with writer.exclusive() as repository:
             HistoryService(writer).commit()
-            side = Side(rev, name, repository.writable_branch())
+            side = OtherBranch(rev, name, repository.writable_branch(), _SOURCE)
             return merge(writer, side, Intent("merge", summary=f"Merge the branch {name}"))
 
     def drop(self, name: str) -> Outcome:
         """Delete a branch. What agents learned only there is offered back in Review."""
         self._tip(name)
         if name == repository_of(self._workspace).branch():
-            self.switch(self._home(name))
+            self.switch(self._branch_to_return_to(name))
         with self._writer.exclusive() as repository:
             rev = self._tip(name)
             shared = refs.merge_base(repository.git, self._workspace.head(), rev)
@@ -120,11 +125,11 @@ class Branches:
             learned = tuple(
                 operation
                 for operation in diff(base, theirs)
-                if _learned(operation, person, by_agents)
+                if _is_by_agent(operation, person, by_agents)
             )
             intent = Intent("drop", policy=CARRY_OVER)
             outcome = self._writer.write(
-                lambda work: tuple(_offers(learned, work, theirs, name, rev)),
+                lambda work: tuple(_offer_in_review(learned, work, theirs, name, rev)),
                 replace(intent, summary=f"Keep what agents learned on the branch {name}"),
             )
             refs.delete_branch(repository.git, name)
@@ -134,15 +139,17 @@ class Branches:
             notes.append(
                 "Private facts cannot wait in Review, so those that agents added are kept."
             )
-        return with_questions_noted(outcome._replace(summary=f"Dropped {name}", notes=tuple(notes)))
+        return with_review_note(outcome._replace(summary=f"Dropped {name}", notes=tuple(notes)))
 
-    def _if_undone(self, rev: str) -> tuple[str, ...]:
-        """How to bring back a merge of `rev` that has been taken back."""
+    def _undone_merge_note(self, rev: str) -> tuple[str, ...]:
+        """Return how to bring back the merge of `rev`, if it has been undone."""
         last, undone = "", False
         for commit in reversed(repository_of(self._workspace).log(f"^{rev}")):
             if rev in commit.parents[1:] or (last and commit.reverts == last):
                 last, undone = commit.rev, bool(last) and not undone
-        return (f"Its merge was undone: `lucid revert {last[:8]}` brings it in again.",) * undone
+        if not undone:
+            return ()
+        return (f"Its merge was undone: `lucid revert {last[:8]}` brings it in again.",)
 
     def _tips(self) -> dict[str, str]:
         return refs.branch_tips(repository_of(self._workspace).git)
@@ -152,7 +159,7 @@ class Branches:
             raise unknown("branch", name[:80], tips)
         return tips[name]
 
-    def _home(self, leaving: str) -> str:
+    def _branch_to_return_to(self, leaving: str) -> str:
         others = [name for name in self._tips() if name != leaving]
         homes = [name for name in others if name in refs.MAIN_BRANCHES or len(others) == 1]
         if leaving in refs.MAIN_BRANCHES or not homes:
@@ -160,9 +167,9 @@ class Branches:
         return homes[0]
 
 
-def _learned(operation: Operation, person: str, by_agents: set[str]) -> bool:
+def _is_by_agent(operation: Operation, person: str, by_agents: set[str]) -> bool:
     if isinstance(operation, FactEdit):
-        old, new, _ = operation
+        old, new = operation.before, operation.after
         return bool(new and new.source != person and (old is None or old.text != new.text))
     return any(
         edit.after and (edit.path in by_agents or edit.path.startswith(WAITING_FOLDER))
@@ -170,9 +177,11 @@ def _learned(operation: Operation, person: str, by_agents: set[str]) -> bool:
     )
 
 
-def _offers(
+def _offer_in_review(
     learned: Change, work: Snapshot, theirs: Snapshot, name: str, rev: str
 ) -> Iterator[Operation]:
+    """Yield the edits that store a proposal for each thing that agents learned on a branch."""
+
     def offer(subject: str, change: Change, skills: tuple[str, ...] = ()) -> Operation:
         proposal = Proposal(
             digest(f"learned {rev} {subject}"),
@@ -183,11 +192,13 @@ def _offers(
             tuple(edit.before for edit in fact_edits(change) if edit.before),
             (Choice("Keep it", change),),
             skills=skills,
+            source=_SOURCE,
         )
-        return asking(proposal, work, f"It is {subject}, in commit {rev[:12]}.")
+        return enqueue_or_notice(proposal, work, f"It is {subject}, in commit {rev[:12]}.")
 
     texts = {fact.text for fact in work.by_id.values()}
-    for old, new, _ in fact_edits(learned):
+    for edit in fact_edits(learned):
+        old, new = edit.before, edit.after
         if new is None or new.text in texts:
             continue
         current = work.by_id.get(new.id)
@@ -202,7 +213,7 @@ def _offers(
         else:
             yield offer(f"fact {new.id}", (FactEdit(None, replace(new, id="")),))
     written = {edit.path for edit in file_edits(learned)}
-    for unit, paths in units(set(theirs.files)).items():
+    for unit, paths in group_by_skill(set(theirs.files)).items():
         changed = [p for p in paths if work.files.get(p) != theirs.files[p]]
         if written.intersection(changed):
             change = tuple(FileEdit(p, work.files.get(p), theirs.files[p]) for p in changed)

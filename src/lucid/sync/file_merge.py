@@ -1,4 +1,4 @@
-"""The three-way merge of skills, settings and waiting proposals. A skill is merged whole or not."""
+"""Merges the skills, settings and stored proposals of two lines of history."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
@@ -16,7 +16,11 @@ MergeLines = Callable[[bytes, bytes, bytes], bytes]  # base, ours, theirs
 def merge_files(
     base: Files, ours: Files, theirs: Files, names: tuple[str, str], merge_lines: MergeLines
 ) -> Iterator[FileEdit | Proposal]:
-    for unit, paths in units({*base, *ours, *theirs}).items():
+    """Yield the edits that put their files on ours, and a proposal for each conflict.
+
+    A skill is merged whole or not at all.
+    """
+    for unit, paths in group_by_skill({*base, *ours, *theirs}).items():
         changed = [path for path in paths if base.get(path) != theirs.get(path) != ours.get(path)]
         if not changed or (unit in (SETTINGS_FILE, VERSION_FILE) and unit not in theirs):
             continue
@@ -29,28 +33,31 @@ def merge_files(
         elif unit.startswith(WAITING_FOLDER) or unit == VERSION_FILE:
             yield from (edit for edit in edits if edit.after is None)  # a decision stands
         elif unit in base and unit not in ours:  # an edit beats a delete
-            yield from whole if unit in theirs else ()
+            if unit in theirs:
+                yield from whole
         elif unit in base and unit not in theirs:
             continue
         elif all(ours.get(path) == base.get(path) for path in changed):
             yield from edits
-        elif unit == SETTINGS_FILE and (both := _settings(base, ours, theirs, merge_lines)):
+        elif unit == SETTINGS_FILE and (both := _merge_settings(base, ours, theirs, merge_lines)):
             yield FileEdit(unit, ours[unit], both)
         else:
-            yield _edited_twice(unit, edits, names)
+            yield _file_conflict(unit, edits, names)
 
 
-def units(paths: Collection[str]) -> dict[str, list[str]]:
-    """Each skill's files under its header's path; any other file under its own."""
-    units: dict[str, list[str]] = {}
+def group_by_skill(paths: Collection[str]) -> dict[str, list[str]]:
+    """Return each skill's files under the path of its SKILL.md, and other files under their own."""
+    groups: dict[str, list[str]] = {}
     for path in sorted(paths):
         headers = (f"{folder}/{SKILL_FILE}" for folder in PurePosixPath(path).parents)
-        units.setdefault(next((h for h in headers if h in paths), path), []).append(path)
-    return units
+        groups.setdefault(next((h for h in headers if h in paths), path), []).append(path)
+    return groups
 
 
-def _settings(base: Files, ours: Files, theirs: Files, merge_lines: MergeLines) -> Blob | None:
-    """A text that holds exactly both sides' settings, if their lines can be made to give one."""
+def _merge_settings(
+    base: Files, ours: Files, theirs: Files, merge_lines: MergeLines
+) -> Blob | None:
+    """Return a text that holds exactly both sides' settings, or None if their lines give none."""
     old, mine, other = (
         side[SETTINGS_FILE].read() if SETTINGS_FILE in side else b""
         for side in (base, ours, theirs)
@@ -60,25 +67,29 @@ def _settings(base: Files, ours: Files, theirs: Files, merge_lines: MergeLines) 
     for text in texts:
         with suppress(LucidError):
             sides = (read_toml(side, SETTINGS_FILE) for side in (old, mine, other))
-            if read_toml(text, SETTINGS_FILE) == _values(*sides):
+            if read_toml(text, SETTINGS_FILE) == _merge_values(*sides):
                 return Blob.of(text)
     return None
 
 
-def _values(base: Any, ours: Any, theirs: Any) -> Any:
-    if base == ours or theirs in (base, ours):
-        return theirs if base == ours else ours
+def _merge_values(base: Any, ours: Any, theirs: Any) -> Any:
+    if base == ours:
+        return theirs
+    if theirs in (base, ours):
+        return ours
     if not (isinstance(ours, dict) and isinstance(theirs, dict)):
         raise LucidError("one setting has two values")
     old = base if isinstance(base, dict) else {}
-    merged = {key: _values(old.get(key), ours.get(key), theirs.get(key)) for key in ours | theirs}
+    merged = {
+        key: _merge_values(old.get(key), ours.get(key), theirs.get(key)) for key in ours | theirs
+    }
     return {key: value for key, value in merged.items() if value is not None}
 
 
-def _edited_twice(unit: str, edits: list[FileEdit], names: tuple[str, str]) -> Proposal:
+def _file_conflict(unit: str, edits: list[FileEdit], names: tuple[str, str]) -> Proposal:
     skill = unit.split("/")[-2] if unit.endswith("/" + SKILL_FILE) else ""
     what = f"The skill {skill}" if skill else unit
-    versions = (side.id if side else "" for edit in edits for side in edit[1:])
+    versions = (side.id if side else "" for edit in edits for side in (edit.before, edit.after))
     return Proposal(
         digest(" ".join(("edited twice", unit, *versions))),
         "skill" if skill else "write",

@@ -1,9 +1,8 @@
-"""Taking in another line of history: one merge for branches and for sync."""
+"""Merges another line of history into this one, for branches and for sync alike."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import file_edits
@@ -23,14 +22,13 @@ from lucid.model import (
     Store,
     tombstone_mark,
 )
-from lucid.review.queue import asking
+from lucid.review.queue import enqueue_or_notice
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.formats.registry import format_of
 from lucid.storage.keys import key_path
 from lucid.storage.metadata import metadata_path
-from lucid.sync.fact_merge import FactMerge
+from lucid.sync.fact_merge import FactMerge, PrivateMove, keep_private, moves_to_private
 from lucid.sync.file_merge import MergeLines, merge_files
-from lucid.sync.private_merge import Move, kept_private, moves_to_private
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import check_withheld, load_side
@@ -39,15 +37,19 @@ from lucid.write.validation import SecretError
 from lucid.write.writer import Outcome, Writer
 
 
-class Side(NamedTuple):
-    """The history that is taken in."""
+@dataclass(frozen=True)
+class OtherBranch:
+    """The local or remote branch that is merged in."""
 
     rev: str
     name: str
     our_name: str
+    source: str  # what the proposals for its conflicts give as their source
 
 
-def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = ()) -> Outcome:
+def merge(
+    writer: Writer, side: OtherBranch, intent: Intent, spared: Collection[str] = ()
+) -> Outcome:
     """Write one commit with both parents. `spared` facts stay although that side removed them."""
     workspace = writer.workspace
     with writer.exclusive() as repository:
@@ -55,9 +57,9 @@ def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = 
         check_withheld(workspace, shared, side.rev, side.name)
         base, theirs = load_side(workspace, shared), load_side(workspace, side.rev)
         lines = partial(refs.merge_lines, repository.git)
-        passing = _only_passing_through(workspace, base)
-        _carry_other_files(repository, shared, side.rev, theirs, passing)
-        base, theirs = _without(base, passing), _without(theirs, passing)
+        untouched = _untouched_closed_stores(workspace, base)
+        _carry_other_files(repository, shared, side.rev, theirs, untouched)
+        base, theirs = _without(base, untouched), _without(theirs, untouched)
         intent = replace(intent, policy=MERGE, merges=side.rev)
 
         def plan(ours: Snapshot) -> Change:
@@ -71,10 +73,10 @@ def merge(writer: Writer, side: Side, intent: Intent, spared: Collection[str] = 
             outcome = writer.write(plan, intent)
         except SecretError as error:
             raise SecretError(f"cannot take in {side.name}: {error}") from None
-    return with_questions_noted(outcome)
+    return with_review_note(outcome)
 
 
-def _only_passing_through(workspace: Workspace, base: Snapshot) -> list[str]:
+def _untouched_closed_stores(workspace: Workspace, base: Snapshot) -> list[str]:
     """Return the closed stores whose other version can be taken into git as it is."""
     ours = workspace.load(workspace.head())
     return [name for name in workspace.closed if ours.stores[name].files == base.stores[name].files]
@@ -84,7 +86,8 @@ def _without(snapshot: Snapshot, names: Collection[str]) -> Snapshot:
     return replace(snapshot, stores={n: s for n, s in snapshot.stores.items() if n not in names})
 
 
-def with_questions_noted(outcome: Outcome) -> Outcome:
+def with_review_note(outcome: Outcome) -> Outcome:
+    """Return the outcome with a note of how many proposals it has left to review."""
     edits = file_edits(outcome.change)
     if count := sum(edit.path.startswith(WAITING_FOLDER) and not edit.before for edit in edits):
         note = f"{counted(count, 'proposal')} to review: see `lucid dream`"
@@ -96,22 +99,22 @@ def _merged(
     base: Snapshot,
     ours: Snapshot,
     theirs: Snapshot,
-    side: Side,
+    side: OtherBranch,
     merge_lines: MergeLines,
     spared: Collection[str],
-    moves: Iterable[Move],
+    moves: Iterable[PrivateMove],
 ) -> Change:
-    """The change that puts their side on ours, and stores a proposal for each conflict."""
+    """Return the change that puts their side on ours, and stores a proposal for each conflict."""
     base, theirs = comparable(base, ours, theirs, side.name)
     names = (side.our_name, side.name)
     facts = FactMerge(base, ours, theirs, names, spared)
     found = [
         *facts.edits,
-        *facts.questions,
-        *kept_private(moves, apply(ours, tuple(facts.edits))[0]),
+        *facts.conflicts,
+        *keep_private(moves, apply(ours, tuple(facts.edits))[0]),
         *merge_files(base.files, ours.files, theirs.files, names, merge_lines),
     ]
-    questions = [each for each in found if isinstance(each, Proposal)]
+    conflicts = [each for each in found if isinstance(each, Proposal)]
     by_hand = f"Settle it by hand: commit {side.rev[:8]} has the other side."
     change: Change = (
         *_reshapes(base, ours, theirs, merge_lines),
@@ -121,22 +124,25 @@ def _merged(
     result = apply(ours, change)[0]
     # A text that outlived a delete is wanted after all.
     survivors = (f for f in result.facts if f.id not in ours.by_id or f.id not in theirs.by_id)
-    buried = {tombstone_mark(fact.text) for fact in survivors} & result.marks.keys()
+    tombstones = {tombstone_mark(fact.text) for fact in survivors} & result.marks.keys()
     return (
         *change,
         *(
             MarkEdit(key, None)
-            for key in buried
+            for key in tombstones
             if key not in ours.marks or key not in theirs.marks
         ),
-        *(asking(question, result, by_hand) for question in questions),
+        *(enqueue_or_notice(c._replace(source=side.source), result, by_hand) for c in conflicts),
     )
 
 
 def comparable(
     base: Snapshot, ours: Snapshot, theirs: Snapshot, name: str
 ) -> tuple[Snapshot, Snapshot]:
-    """The other two with our stores, and sealed where ours is. Refuses what cannot be compared."""
+    """Return `base` and `theirs` with our set of stores, as ciphertext where a key is missing.
+
+    Raise LucidError if a store that they changed cannot be compared with ours.
+    """
     bases, others = {}, {}
     for store_name, mine in ours.stores.items():
         old, new = (side.stores.get(store_name) or Store(mine.spec) for side in (base, theirs))
@@ -152,13 +158,13 @@ def comparable(
                 f"here: add the other machine's key to {key_path()}"
             )
         if mine.sealed or new.sealed:
-            old, new = _sealed(old), _sealed(new)
+            old, new = _as_ciphertext(old), _as_ciphertext(new)
         bases[store_name] = Store(mine.spec) if old.problem and not old.sealed else old
         others[store_name] = new
     return replace(base, stores=bases), replace(theirs, stores=others)
 
 
-def _sealed(store: Store) -> Store:
+def _as_ciphertext(store: Store) -> Store:
     lines = (Fact(fact.id, fact.store, fact.form, form=fact.form) for fact in store.facts)
     return store._replace(facts=tuple(lines))
 
@@ -166,7 +172,7 @@ def _sealed(store: Store) -> Store:
 def _reshapes(
     base: Snapshot, ours: Snapshot, theirs: Snapshot, merge_lines: MergeLines
 ) -> Iterator[Reshape]:
-    """Their changes to what lies between the facts. The facts are then rendered over these."""
+    """Yield their changes to the text between the facts. The facts are then rendered over it."""
     for name, mine in ours.stores.items():
         old, new, store_format = base.stores[name], theirs.stores[name], format_of(mine.spec)
         if old.files == new.files or new.spec.path != mine.spec.path or mine.spec.private:

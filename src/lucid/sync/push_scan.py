@@ -1,4 +1,4 @@
-"""Looking for credentials in commits before they leave this machine. Plain git makes such ones."""
+"""Looks for credentials in commits before they are pushed. Plain git can make such commits."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ from lucid.write.validation import SecretError
 
 
 def check_outgoing(workspace: Workspace, rev: str, known: list[str]) -> None:
-    """Refuse if `rev` would bring the remote, which has `known`, a credential that it lacks."""
+    """Raise SecretError if `rev` holds a credential that the remote's `known` tips lack."""
     for problem in _credentials(workspace, rev, known):
         raise SecretError(f"nothing was pushed: {problem}")
 

@@ -1,9 +1,9 @@
-"""`lucid sync`: fetch, merge by fact, push. Lucid's lock is never held while the network is."""
+"""Runs `lucid sync`: fetch, merge, push. The write lock is never held during network calls."""
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from lucid.changes.diff import fact_edits, file_edits, stores_of
 from lucid.erase.forget import Eraser, history_lock
@@ -12,8 +12,8 @@ from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
 from lucid.services.history import HistoryService
 from lucid.storage.toml import unknown
-from lucid.sync.mass_deletion import stop_if_vanished
-from lucid.sync.merge import Side, merge, with_questions_noted
+from lucid.sync.mass_deletion import check_mass_deletion
+from lucid.sync.merge import OtherBranch, merge, with_review_note
 from lucid.sync.push_scan import check_outgoing
 from lucid.text.visible import counted
 from lucid.workspace.other_side import check_usable, check_withheld, repository_of, writer_for
@@ -25,21 +25,25 @@ _ATTEMPTS = 5
 _FIRST_REMOTE = "origin"
 
 
-class _Route(NamedTuple):
+@dataclass(frozen=True)
+class _Upstream:
     branch: str
     remote: str
-    there: str  # the branch's name on the remote
+    remote_branch: str  # the branch's name on the remote
 
     @property
     def name(self) -> str:
-        return f"{self.remote}/{self.there}"
+        return f"{self.remote}/{self.remote_branch}"
 
 
 class Remote:
+    """Syncs a brain with a git remote."""
+
     def __init__(self, writer: Writer, waiting: network.Waiting = lambda: None) -> None:
         self._writer, self._workspace, self._waiting = writer, writer.workspace, waiting
 
     def upstream(self) -> str | None:
+        """Return the remote branch that this branch syncs with, such as `origin/main`, or None."""
         repository = self._workspace.repository
         found = repository and refs.upstream_of(repository.git, repository.branch() or "")
         return "/".join(found) if found else None
@@ -58,13 +62,13 @@ class Remote:
                 branch = repository.writable_branch()
             try:
                 with self._remote(repository.git, branch, remote) as name:
-                    return self._rounds(branch, name, confirmed, set_upstream)
+                    return self._sync_with_retries(branch, name, confirmed, set_upstream)
             finally:
                 repository.give_to_owner()
 
     @contextmanager
     def _remote(self, git: Git, branch: str, given: str | None) -> Iterator[str]:
-        """The remote's name. A new address is kept only if it can be synced with."""
+        """Yield the remote's name. A new address is kept only if it can be synced with."""
         known, upstream = refs.remotes(git), refs.upstream_of(git, branch)
         if given is None:
             usual = [name for name in known if name == _FIRST_REMOTE or len(known) == 1]
@@ -81,7 +85,8 @@ class Remote:
         if not given.isprintable() or not {"/", ":"} & set(address):
             raise unknown("remote", given[:80], known)
         numbered = (f"{_FIRST_REMOTE}{n}" for n in ("", *range(2, len(known) + 2)))
-        refs.add_remote(git, name := next(n for n in numbered if n not in known), address)
+        name = next(n for n in numbered if n not in known)
+        refs.add_remote(git, name, address)
         try:
             yield name
         except BaseException as error:
@@ -89,56 +94,69 @@ class Remote:
                 refs.remove_remote(git, name)
             raise
 
-    def _rounds(self, branch: str, remote: str, confirmed: bool, set_upstream: bool) -> Outcome:
-        taken: list[Outcome] = []
+    def _sync_with_retries(
+        self, branch: str, remote: str, confirmed: bool, set_upstream: bool
+    ) -> Outcome:
+        outcomes: list[Outcome] = []
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                route, sent = self._round(branch, remote, confirmed, taken)
+                target, sent = self._sync_once(branch, remote, confirmed, outcomes)
                 break
             except (network.RemoteMovedError, validation.ConflictError):
                 if attempt == _ATTEMPTS:
                     raise
         if set_upstream:
-            refs.set_upstream(repository_of(self._workspace).git, *route)
-        elif (usual := self.upstream()) not in (None, route.name):
+            refs.set_upstream(
+                repository_of(self._workspace).git,
+                target.branch,
+                target.remote,
+                target.remote_branch,
+            )
+        elif (usual := self.upstream()) not in (None, target.name):
             note = (
                 f"`lucid sync` alone still goes to {usual}: "
                 f"`lucid sync {remote} --set-upstream` changes that."
             )
-            taken.append(Outcome(notes=(note,)))
-        return self._summed_up(route, sent, taken)
+            outcomes.append(Outcome(notes=(note,)))
+        return self._summary(target, sent, outcomes)
 
-    def _summed_up(self, route: _Route, sent: int, taken: list[Outcome]) -> Outcome:
-        change = tuple(operation for outcome in taken for operation in outcome.change)
+    def _summary(self, target: _Upstream, sent: int, outcomes: list[Outcome]) -> Outcome:
+        change = tuple(operation for outcome in outcomes for operation in outcome.change)
         facts, files = len(fact_edits(change)), len(file_edits(change))
         counts = [counted(n, noun) for n, noun in ((facts, "fact"), (files, "file")) if n]
-        parts = [f"{' and '.join(counts)} changed here"] * bool(counts)
-        parts += [f"{counted(sent, 'commit')} sent"] * bool(sent)
-        summary = f"Synced with {route.name}: {', '.join(parts) or 'nothing new'}"
+        parts = []
+        if counts:
+            parts.append(f"{' and '.join(counts)} changed here")
+        if sent:
+            parts.append(f"{counted(sent, 'commit')} sent")
+        summary = f"Synced with {target.name}: {', '.join(parts) or 'nothing new'}"
         stores = self._workspace.load().stores
         overfull = (
             validation.overage(stores[name]) for name in sorted(stores_of(change) & stores.keys())
         )
-        notes = dict.fromkeys([*(note for o in taken for note in o.notes), *filter(None, overfull)])
-        moved = sent or any(outcome.rev for outcome in taken)
+        notes = dict.fromkeys(
+            [*(note for o in outcomes for note in o.notes), *filter(None, overfull)]
+        )
+        moved = sent or any(outcome.rev for outcome in outcomes)
         return Outcome(self._workspace.head() if moved else None, summary, change, tuple(notes))
 
-    def _round(
-        self, branch: str, remote: str, confirmed: bool, taken: list[Outcome]
-    ) -> tuple[_Route, int]:
+    def _sync_once(
+        self, branch: str, remote: str, confirmed: bool, outcomes: list[Outcome]
+    ) -> tuple[_Upstream, int]:
+        """Fetch, merge and push, and add to `outcomes`. Return where, and the commits sent."""
         git = repository_of(self._workspace).git
         network.fetch(git, remote, self._waiting)
         found = network.fetched(git, remote)
         upstream = refs.upstream_of(git, branch)
-        route = _route(git, branch, upstream, remote, found)
-        ref = refs.BRANCHES + route.there
+        target = _choose_upstream(git, branch, upstream, remote, found)
+        ref = refs.BRANCHES + target.remote_branch
         self._check_is_brain(remote, {ref: found[ref]} if ref in found else found)
-        if upstream is None or (upstream[0] == remote and upstream[1] != route.there):
-            refs.set_upstream(git, *route)
-        taken.append(Eraser(self._writer).catch_up())
+        if upstream is None or (upstream[0] == remote and upstream[1] != target.remote_branch):
+            refs.set_upstream(git, target.branch, target.remote, target.remote_branch)
+        outcomes.append(Eraser(self._writer).catch_up())
         cleaned = network.fetched(git, remote)
         if ref in cleaned:
-            taken.append(self._take_in(route, cleaned[ref]))
+            outcomes.append(self._merge_fetched(target, cleaned[ref]))
         head = refs.branch_tips(git)[branch]
         replacing = {name: rev for name, rev in found.items() if cleaned[name] != rev}
         if replacing and not confirmed:
@@ -146,22 +164,26 @@ class Remote:
                 f"{remote} still holds an erased fact, and erasing it there rewrites its history"
             )
         if head == found.get(ref) and not replacing:
-            return route, 0
+            return target, 0
         known = list(cleaned.values())
         check_outgoing(self._workspace, head, known)
         sent = len(refs.messages(git, head, known))
         revs = {name: cleaned[name] for name in replacing} | {ref: head}
         network.push(git, remote, revs, replacing, self._waiting)
-        if not found and not network.name_first_branch(refs.remotes(git)[remote], route.there):
-            note = f"On another machine, name the branch: `git clone -b {route.there} URL`."
-            taken.append(Outcome(notes=(note,)))
+        if not found and not network.name_first_branch(
+            refs.remotes(git)[remote], target.remote_branch
+        ):
+            note = (
+                f"On another machine, name the branch: `git clone -b {target.remote_branch} URL`."
+            )
+            outcomes.append(Outcome(notes=(note,)))
         if replacing:
             note = (
                 f"Rewrote the history of {remote}. Its host keeps the old objects until it prunes "
                 "them: in a bare repository, run `git gc --prune=now`."
             )
-            taken.append(Outcome(head, notes=(note,)))
-        return route, sent
+            outcomes.append(Outcome(head, notes=(note,)))
+        return target, sent
 
     def _check_is_brain(self, remote: str, tips: Mapping[str, str]) -> None:
         """Refuse if no tip is usable: a brain must not be pushed into another project."""
@@ -175,38 +197,38 @@ class Remote:
         if refusals:
             raise refusals[0]
 
-    def _take_in(self, route: _Route, rev: str) -> Outcome:
+    def _merge_fetched(self, target: _Upstream, rev: str) -> Outcome:
         git = repository_of(self._workspace).git
         shared = refs.merge_base(git, self._workspace.head(), rev)
-        writer = writer_for(self._writer, rev, route.name, shared)
+        writer = writer_for(self._writer, rev, target.name, shared)
         with writer.exclusive() as repository:
-            if repository.branch() != route.branch:
+            if repository.branch() != target.branch:
                 raise LucidError("the branch was switched during the sync: run it again")
             HistoryService(writer).commit()
             shared = refs.merge_base(git, writer.workspace.head(), rev)
             if shared == rev == writer.workspace.head():
                 return Outcome()
-            spared = stop_if_vanished(writer, repository, shared, rev, route.name)
+            spared = check_mass_deletion(writer, repository, shared, rev, target.name)
             if shared == rev:
                 return Outcome()
             if shared == writer.workspace.head():
-                check_withheld(writer.workspace, shared, rev, route.name)
-                return with_questions_noted(writer.check_out(route.branch, rev))
+                check_withheld(writer.workspace, shared, rev, target.name)
+                return with_review_note(writer.check_out(target.branch, rev))
             # These names are read on every machine, where "here" would mean another.
-            side = Side(rev, route.name, os.uname().nodename or route.branch)
-            return merge(writer, side, Intent("sync", summary=f"Sync with {route.name}"), spared)
+            side = OtherBranch(rev, target.name, os.uname().nodename or target.branch, "sync")
+            return merge(writer, side, Intent("sync", summary=f"Sync with {target.name}"), spared)
 
 
-def _route(
+def _choose_upstream(
     git: Git, branch: str, upstream: tuple[str, str] | None, remote: str, found: Mapping[str, str]
-) -> _Route:
-    there = upstream[1] if upstream and upstream[0] == remote else branch
+) -> _Upstream:
+    remote_branch = upstream[1] if upstream and upstream[0] == remote else branch
     theirs = [ref.removeprefix(refs.BRANCHES) for ref in found if ref.startswith(refs.BRANCHES)]
     # Two brains may each have their own name for the main branch, and would then never meet.
-    if there not in theirs and (
+    if remote_branch not in theirs and (
         len(ours := refs.branch_tips(git)) == 1 or branch in refs.MAIN_BRANCHES
     ):
         alone = len(theirs) == len(ours) == 1 and not upstream
         mains = (name for name in theirs if alone or name in refs.MAIN_BRANCHES)
-        there = next((name for name in mains if name not in ours), there)
-    return _Route(branch, remote, there)
+        remote_branch = next((name for name in mains if name not in ours), remote_branch)
+    return _Upstream(branch, remote, remote_branch)
