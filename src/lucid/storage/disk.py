@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -102,7 +103,9 @@ def encoded_like(old: bytes, text: str) -> bytes:
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    """Return the line end that the text uses, as its first line shows."""
+    found = re.search(r"\r\n?|\n", text)
+    return found[0] if found else "\n"
 
 
 def unix_newlines(text: str) -> str:

@@ -6,7 +6,6 @@ from operator import is_
 from typing import Any, NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
-from lucid.storage.collector import collector_paused
 from lucid.storage.folder import Source
 from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, overriding
 from lucid.storage.formats.registry import format_of
@@ -28,7 +27,6 @@ class Draft(NamedTuple):
         return len(self.store.facts) == len(self.slots)
 
 
-@collector_paused()
 def draft_of(spec: StoreSpec, files: Files, metadata: bytes) -> Draft:
     store_format = format_of(spec)
     problem, sealed = "", False

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lucid.model import HIDDEN, Role, without_annotations
-from lucid.storage.formats.outline import Block, Outline, lines_of, marker_of
+from lucid.storage.formats.outline import Block, Outline, is_tag_line, lines_of, marker_of
 
 _LONGEST_LABEL = 200
 _LONGEST_TITLE = 80
@@ -19,21 +19,37 @@ _BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*|__)(?:(?!\1).)++\1\s*+(?:\([^()]*+\))
 _ENDS_IN_COLON = re.compile(r"[:：][*_`\s]*+\Z")
 _ENDS_A_SENTENCE = re.compile(r"[.!。！;；][*_`\"')\]\s]*+\Z")
 _POINTS_AHEAD = re.compile(
-    r"\b(?:following|as follows|below|(?:any|all|none|each|one) of these|these\W*+\Z)"
-    r"|以下|如下|下列|次の|다음",
+    r"\b(?:following|as follows|below|(?:any|all|none|each|one) of (?:these|this\W*+\Z)"
+    r"|these\W*+\Z)|\A\W*+here are\b|以下|如下|下列|次の|다음",
     re.IGNORECASE,
 )
-# Words by which a heading or lead-in forbids, retires or restricts what stands under it.
-_QUALIFIER = re.compile(
-    r"\b(?:no|not|never|cannot|dont|don'?ts|avoid\w*|forbid\w*|prohibit\w*|banned|disallow\w*|without"
-    r"|off.limits|red.lines?|out.of.scope|non.goals?|anti.?patterns?|pitfalls?|mistakes?|wrong|bad"
-    r"|dislikes?|hates?|allerg\w+|deprecated|obsolete|outdated|superseded|retired|revoked|inactive"
-    r"|stale|rejected|unless|except|only|if|when|ask|approval|permission"
+# These point ahead less surely, so they count only in a sentence that forbids or restricts.
+_MAY_POINT_AHEAD = re.compile(
+    r"\b(?:these|this list|what follows|listed here|do this\W*+\Z)|\A\W*+things\b", re.IGNORECASE
+)
+_FORBIDDING = (
+    r"\b(?:no|not|never|cannot|dont|don'?ts|avoid\w*|forbid\w*|prohibit\w*|banned|disallow\w*"
+    r"|off.limits|red.lines?|out.of.scope|non.goals?|anti.?patterns?"
     r"|nicht|nie|niemals|keine?|verboten|vermeiden|jamais|pas|interdit\w*|éviter|nunca|não|evitar"
     r"|prohibido|proibido|non|mai|vietato|niet|nooit|не|нельзя|никогда|запрещ\w+|không|jangan)\b"
-    r"|n['’]t\b|[不勿禁别別❌🚫⛔✗✘]|避免|ない|금지|말 것|않",
+    r"|n['’]t\b|[不勿禁别別❌🚫⛔✗✘]|避免|ない|금지|말 것|않"
+)
+_RESTRICTING = (
+    r"\b(?:without|pitfalls?|mistakes?|wrong|bad|dislikes?|hates?|allerg\w+"
+    r"|deprecated|obsolete|outdated|superseded|retired|revoked|inactive|stale|rejected"
+    r"|unless|except|only|if|when|ask|approval|permission)\b"
+)
+_PROHIBITION = re.compile(_FORBIDDING, re.IGNORECASE)
+# Words by which a heading or lead-in forbids, retires or restricts what stands under it.
+_QUALIFIER = re.compile(f"{_FORBIDDING}|{_RESTRICTING}", re.IGNORECASE)
+# Words that a prohibition can have without naming what it prohibits, as in "Strictly not allowed".
+_EMPTY_WORDS = re.compile(
+    r"\b(?:do|ever|allowed|permitted|strictly|absolutely|must|you|we|actions)\b|[\W_]",
     re.IGNORECASE,
 )
+_FIELD = re.compile(r"[^:：\n]{1,40}[:：][*_]*+(?:\s|\Z)")
+_SUMMARY = re.compile(r"<summary\b[^<>]*+>(.*?)</summary>", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*+)[^<>]*+>")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _RULE = re.compile(r"\s*+([-*_])(?:\s*+\1){2,}\s*+")
 _EMPHASIS = re.compile(r"\*\*++|(?<!\w)__|__(?!\w)|`")
@@ -41,7 +57,9 @@ _EMPHASIS = re.compile(r"\*\*++|(?<!\w)__|__(?!\w)|`")
 _OPENING_WORD = re.compile(r"(?<![a-z])(?:begin|start)(?![a-z])|>>>")
 _CLOSING_WORD = re.compile(r"(?<![a-z])(?:end|stop)(?![a-z])|<<<|\A\s*+/")
 _SAYS_GENERATED = re.compile(
-    r"auto(?:matically)?[- ]?generated|generated automatically|@generated|generated.*do not edit"
+    r"auto(?:matically)?[- ]?generated|generated automatically|@generated|will be overwritten"
+    r"|(?:generated|managed|synced).*(?:do not|don't) (?:edit|modify)"
+    r"|(?:do not|don't) (?:edit|modify)(?:\W*+\Z|.*(?:generated|managed|synced|by hand|manually))"
 )
 
 _NOTE = r"[\w./~-]++(?<=\.md)"
@@ -70,6 +88,7 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
     file_title = Outline(tuple(blocks), "").title
     contexts = []
     headings: dict[int, str] = {}
+    elements: list[int] = []  # the tags that are open, such as <details> or <production>
     outer: list[int] = []  # a lead-in that introduces bold titles
     title: list[int] = []  # the bold title in force, if there is one
     lead_ins: list[int] = []
@@ -81,11 +100,23 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
             headings = {level: name for level, name in headings.items() if level < block.level}
             is_file_title = file_title and block.level == 1 and not qualifies(block.words)
             headings[block.level] = "" if is_file_title else label_of(block.words)
-        opener = _opener(block, _next_block(blocks, at)) if block.text else ""
+        opener = _opener(block, _next_block(blocks, at))
         own_line = block.text if block.kind == "paragraph" else opener
-        is_title = _is_title(without_annotations(own_line))
+        is_tag = block.kind == "prose" and is_tag_line(block.source)
+        is_flat_label = _is_flat_label(block)
+        is_title = _is_title(without_annotations(own_line)) and not is_flat_label
+        if is_flat_label and lead_ins and _is_flat_label(blocks[lead_ins[-1]]):
+            lead_ins = lead_ins[:-1]  # "- Do:" ends the list that "- Don't:" began
         is_right_under = lead_ins[-1:] == [previous]
-        if block.kind == "heading" or _RULE.fullmatch(block.source):
+        if block.kind == "heading":
+            elements = []
+        elif is_tag and block.source.startswith("</"):
+            elements = elements[:-1]
+        if (
+            block.kind == "heading"
+            or _RULE.fullmatch(block.source)
+            or (is_tag and not is_right_under)
+        ):
             outer, title, lead_ins = [], [], []
         elif is_title:
             outer, title, lead_ins = lead_ins[-1:] if is_right_under else outer, [], []
@@ -94,7 +125,7 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
                 outer, title = [], []
             lead_ins = []
 
-        governors = (*outer, *title, *lead_ins)
+        governors = tuple(sorted((*elements, *outer, *title, *lead_ins)))
         above = (*headings.values(), *(labels[position] for position in governors))
         lead_in = openers[governors[-1]] if governors else ""
         role = "generated" if at in generated else _role(block, opener)
@@ -102,7 +133,9 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
 
         if opener:
             openers[at], labels[at] = opener, label_of(opener)
-        if opener and is_title:
+        if opener and is_tag:
+            elements = [*elements, at]
+        elif opener and is_title:
             title = [at]
         elif opener:
             # Only a lead-in that stands right under another is a part of it.
@@ -139,6 +172,17 @@ def qualifies(label: str) -> bool:
     return _QUALIFIER.search(label) is not None
 
 
+def forbids(label: str) -> bool:
+    """Return whether a heading or lead-in has a word that prohibits, such as "never"."""
+    return _PROHIBITION.search(label) is not None
+
+
+def _only_forbids(words: str) -> bool:
+    """Return whether the words prohibit without saying what, as "Do not" and "Forbidden" do."""
+    rest = _PROHIBITION.sub(" ", words)
+    return rest != words and not _EMPTY_WORDS.sub("", rest)
+
+
 def is_pointer(text: str) -> bool:
     """Return whether the text only sends its reader to another note."""
     if "\n" in text or (".md" not in text and "[[" not in text):
@@ -163,7 +207,7 @@ def lead_in_after(blocks: Sequence[Block], contexts: Sequence[Context], at: int)
     block = blocks[at]
     if block.kind == "heading":
         return ""
-    opener = _opener(block, Block("bullet", "- x", text="x")) if block.text else ""
+    opener = _opener(block, Block("bullet", "- x", text="x"))
     return opener or contexts[at].opener or contexts[at].lead_in
 
 
@@ -218,8 +262,14 @@ def _next_block(blocks: Sequence[Block], at: int) -> Block | None:
 
 
 def _opener(block: Block, following: Block | None) -> str:
-    """Return the words with which a fact introduces what follows it, or "" if it does not."""
+    """Return the words with which a block introduces what follows it, or "" if it does not."""
     if following is None:
+        return ""
+    if block.kind == "prose":
+        return _element_name(block.source)
+    if block.kind == "quotation":
+        return _quoted_opener(block, following)
+    if not block.text:
         return ""
     if block.kind == "bullet":
         return _bullet_opener(block, following)
@@ -234,8 +284,44 @@ def _opener(block: Block, following: Block | None) -> str:
     is_label = len(words) <= _LONGEST_TITLE and not _ENDS_A_SENTENCE.search(words)
     starts_with_title = _BOLD_LINE.fullmatch(words.partition("\n")[0].strip())
     is_label = is_label and not re.search(r"[:：][*_]*+\s*+\S", words)  # "Name: Sam" is whole
-    introduces = is_label or starts_with_title or _POINTS_AHEAD.search(last_sentence)
+    introduces = is_label or starts_with_title or _points_ahead(last_sentence)
     return block.text if introduces and following.kind != "prose" else ""
+
+
+def _points_ahead(sentence: str) -> bool:
+    """Return whether a whole sentence is about what comes after it."""
+    if _POINTS_AHEAD.search(sentence) or _only_forbids(sentence):
+        return True
+    return qualifies(sentence) and _MAY_POINT_AHEAD.search(sentence) is not None
+
+
+def _element_name(source: str) -> str:
+    """Return the name that a line of tags gives to what follows: its summary, or its own name."""
+    if not is_tag_line(source):
+        return ""
+    if summary := _SUMMARY.search(source):
+        return _TAG.sub("", summary[1]).strip()
+    tag = _TAG.match(source)
+    if tag is None or tag[1] or tag[2].lower() == "details":
+        return ""
+    return tag[2].replace("_", " ")
+
+
+def _quoted_opener(block: Block, following: Block) -> str:
+    """Return the last line of a quotation, if that introduces the list after it."""
+    line = lines_of(block.source)[-1].lstrip("> \t").strip()
+    introduces = _ENDS_IN_COLON.search(line) or _points_ahead(line)
+    return line if introduces and following.kind == "bullet" else ""
+
+
+def _is_flat_label(block: Block) -> bool:
+    """Return whether the block is a bullet that only holds a label, such as "- Don't:"."""
+    if block.kind != "bullet" or "\n" in block.text or len(block.text) > _LONGEST_TITLE:
+        return False
+    if _ENDS_IN_COLON.search(block.text):
+        return True
+    is_one_word = len(block.text.split()) == 1
+    return _is_title(block.text) and (is_one_word or _only_forbids(block.text))
 
 
 def _is_sibling(lead_in: str, following: Block) -> bool:
@@ -252,6 +338,11 @@ def _bullet_opener(block: Block, following: Block) -> str:
         last_line = more_lines[-1].strip()
         if _ENDS_IN_COLON.search(last_line) or _is_title(last_line):
             return last_line
+    if _is_flat_label(block) and following.kind == "bullet":
+        # "- Allergies:" above "- City: Oslo" is a field that was left empty.
+        is_form = _FIELD.match(following.text) is not None
+        if _only_forbids(block.text) or (qualifies(block.text) and not is_form):
+            return block.text
     if not _ENDS_IN_COLON.search(without_annotations(block.text)):
         return ""
     if following.kind != "bullet":
@@ -273,7 +364,7 @@ def _is_title(words: str) -> bool:
 
 
 def _role(block: Block, opener: str) -> Role:
-    if opener:
+    if opener and block.text:
         return "lead-in"
     if is_step(block):
         return "step"

@@ -74,7 +74,7 @@ class Markdown(Format):
         return (
             *rearrangements(before.facts, after.facts, was, now),
             *arrivals(before, after, now),
-            *returns(before, after),
+            *returns(before, after, now),
         )
 
     def size(self, texts: Sequence[str]) -> int:
@@ -90,7 +90,7 @@ def _standings(pieces: Sequence[Piece]) -> dict[str, Standing]:
     return {
         fact.id: Standing(
             tuple(governor for at in context.governors if (governor := facts[at])),
-            tuple(label_of(contexts[at].opener) for at in context.governors),
+            tuple(label_of(contexts[at].opener) for at in context.governors if facts[at]),
             context.labels,
             context.role == "generated",
             position in over_blocks,

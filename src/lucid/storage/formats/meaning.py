@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lucid.model import Change, Fact, FactEdit, LucidError, Place, Store, digest, labelled
 from lucid.storage.formats.comments import is_machine_comment
-from lucid.storage.formats.context import label_of, qualifies
+from lucid.storage.formats.context import forbids, label_of, qualifies
 from lucid.text.visible import counted
 
 _LONGEST_QUOTE = 40
@@ -26,6 +26,11 @@ class Standing(NamedTuple):
     is_generated: bool
     governs_block: bool  # it introduces a code block, a table or a quotation
     has_moved: bool
+
+    @property
+    def qualifiers(self) -> list[str]:
+        """Return the labels above it that forbid or restrict and are no facts, as headings are."""
+        return [label for label in self.context if qualifies(label) and label not in self.labels]
 
 
 def arrivals(before: Store, after: Store, now: Mapping[str, Standing] | None = None) -> Change:
@@ -46,7 +51,7 @@ def arrivals(before: Store, after: Store, now: Mapping[str, Standing] | None = N
         is_at_home = now[fact.id].context == fact.context if now else fact.context in contexts_here
         if fact.id in known or is_at_home:
             continue
-        text = _with_labels(_labels_left(fact, has_headings, shows_topics), fact.text)
+        text = _with_labels(labels_left(fact, has_headings, shows_topics), fact.text)
         if not has_headings:
             notes = (comment for comment in fact.comments if not is_machine_comment(comment))
             text = " ".join((text, *notes))
@@ -56,7 +61,7 @@ def arrivals(before: Store, after: Store, now: Mapping[str, Standing] | None = N
     return tuple(edits)
 
 
-def _labels_left(fact: Fact, has_headings: bool, shows_topics: bool) -> Sequence[str]:
+def labels_left(fact: Fact, has_headings: bool, shows_topics: bool) -> Sequence[str]:
     """Return the part of a fact's context that its new store would not show."""
     labels: Sequence[str] = fact.context
     if has_headings:  # its comments come along as they are
@@ -76,8 +81,8 @@ def _with_labels(labels: Sequence[str], text: str) -> str:
     return labelled([mask(label) for label in labels], text)
 
 
-def returns(before: Store, after: Store) -> Change:
-    """Return the edits that put a fact back under the lead-in whose words it took along."""
+def returns(before: Store, after: Store, now: Mapping[str, Standing]) -> Change:
+    """Return the edits that put a fact back under the heading or lead-in that it took along."""
     known = {fact.id for fact in before.facts}
     arrived = [
         fact
@@ -91,7 +96,7 @@ def returns(before: Store, after: Store) -> Change:
     for fact in after.facts:
         if fact.id in known and fact.lead_in and not fact.role:
             opening = _with_labels(fact.context, "")
-            short = _with_labels(_labels_left(fact, True, True), "")
+            short = _with_labels(labels_left(fact, True, True), "")
             last_under[fact.topic, opening] = last_under[fact.topic, short] = fact
     edits = []
     for fact in arrived:
@@ -101,6 +106,10 @@ def returns(before: Store, after: Store) -> Change:
                 back = replace(fact, text=rest, context=sibling.context, lead_in=sibling.lead_in)
                 edits.append(FactEdit(fact, back, Place(sibling.id)))
                 break
+        else:
+            text = _without_labels(now[fact.id].qualifiers, fact.text)
+            if text != fact.text:
+                edits.append(FactEdit(fact, replace(fact, text=text)))
     return tuple(edits)
 
 
@@ -141,9 +150,30 @@ def rearrangements(
             now[moved.id].has_moved for moved in (fact, *old.governors) if moved.id in now
         ):
             raise LucidError(f"that would come between {_quoted(left[-1])} and what it introduces")
-        if left:
+        text = fact.text
+        if new.has_moved and fact.id not in reworded:
+            left = [*_qualifiers_left(fact, old, new), *left]
+            text = _without_labels(new.qualifiers, text)
+        if left or text != fact.text:
             lead_in = new.governors[-1].text if new.governors else ""
-            yield FactEdit(fact, replace(fact, text=_with_labels(left, fact.text), lead_in=lead_in))
+            yield FactEdit(fact, replace(fact, text=_with_labels(left, text), lead_in=lead_in))
+
+
+def _qualifiers_left(fact: Fact, old: Standing, new: Standing) -> list[str]:
+    """Return the headings such as "Never" that a moved fact needs, and no longer stands under."""
+    opening = " ".join(fact.text.split()[:2])
+    is_still_forbidden = forbids(opening) or any(map(forbids, new.context))
+    return [
+        label
+        for label in old.qualifiers
+        if label not in new.context and not (forbids(label) and is_still_forbidden)
+    ]
+
+
+def _without_labels(labels: Sequence[str], text: str) -> str:
+    """Return the text less the opening that it was given when it left those labels."""
+    rest = text.removeprefix(_with_labels(labels, ""))
+    return rest if rest.strip() else text
 
 
 def _check_lead_ins_stay(

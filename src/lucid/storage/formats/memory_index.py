@@ -6,10 +6,18 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from lucid.storage.disk import newline_of
 from lucid.storage.formats.base import unmoved
 from lucid.storage.formats.context import contexts_of, qualifies
-from lucid.storage.formats.outline import lines_of, newline_of, outline_of
-from lucid.storage.formats.topic_file import TopicFile, summary_of, title_of
+from lucid.storage.formats.outline import lines_of, outline_of
+from lucid.storage.formats.topic_file import (
+    TopicFile,
+    is_outdated,
+    is_restated,
+    names_dropped_word,
+    summary_of,
+    title_of,
+)
 
 INDEX_FILE = "MEMORY.md"
 _LINK = re.compile(
@@ -88,8 +96,6 @@ def row_after_edit(row: str, name: str, old: str, new: str) -> str:
 
 
 def _entry_after_edit(entry: str, old: str, new: str) -> str:
-    from lucid.storage.formats.topic_file import is_outdated, names_dropped_word
-
     link = _LINK.search(entry)
     assert link is not None
     rest = entry[link.end() :]
@@ -97,7 +103,8 @@ def _entry_after_edit(entry: str, old: str, new: str) -> str:
     if hook and (hook == summary_of(old) or is_outdated(hook, old, new)):
         rest = rest.replace(hook, summary_of(new), 1)
     title = link["title"]
-    if title == title_of(old) or names_dropped_word(title, old, new):
+    is_stale = names_dropped_word(title, old, new) or is_restated(title, old, new)
+    if title == title_of(old) or is_stale:
         title = title_of(new)
     return entry[: link.start("title")] + title + entry[link.end("title") : link.end()] + rest
 

@@ -29,6 +29,12 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _MARKER = re.compile(r" *(?:[-*+]|\d+[.)])(?: {1,4}(?! )|[ \t\xa0]?)")
 # Text pasted from the web has these, and its author still means a bullet or a heading.
 _HARD_SPACE = re.compile(r"(?<![^\r\n])( *+(?:[-*+]|\d++[.)]|#++))\xa0")
+# A line that only opens or closes a part of the file, such as <rules> or <details>.
+_TAG_LINE = re.compile(
+    r"(?<![^\r\n])(?:</?(?P<name>[A-Za-z][\w-]*+)(?: [^<>\r\n]*+)?>"
+    r"|(?:<details[^<>\r\n]*+>)?[ \t]*+<summary\b[^\r\n]*</summary>)[ \t]*+(?![^\r\n])"
+)
+_INLINE_OR_RAW_TAGS = ("a", "code", "picture", "pre", "script", "style", "svg", "textarea", "video")
 
 
 class Block(NamedTuple):
@@ -81,11 +87,6 @@ def lines_of(content: str) -> list[str]:
     return _LINE.findall(content)
 
 
-def newline_of(content: str) -> str:
-    found = re.search(r"\r\n?|\n", content)
-    return found[0] if found else "\n"
-
-
 def marker_of(source: str) -> str:
     """A bullet's indent, sign and the space after it."""
     found = _MARKER.match(source)
@@ -114,8 +115,40 @@ def _parser() -> "MarkdownIt":
     return parser.enable("table").disable(["inline", "text_join"])
 
 
+def is_tag_line(source: str) -> bool:
+    """Return whether a block is one line that opens or closes a named part of the file."""
+    found = _TAG_LINE.fullmatch(source.rstrip())
+    return found is not None and not _is_layout_tag(found["name"])
+
+
+def _is_layout_tag(name: str | None) -> bool:
+    """Return whether the tag is one of HTML's own, other than <details>."""
+    from markdown_it.common.html_blocks import block_names
+
+    name = (name or "details").lower()
+    return name != "details" and (name in block_names or name in _INLINE_OR_RAW_TAGS)
+
+
+def _with_tags_closed(body: str) -> str:
+    """Return the text with each line of tags replaced by HTML that ends on that line.
+
+    CommonMark takes all up to the next blank line for HTML. An agent reads the bullets in it.
+    """
+
+    @cache
+    def is_paired(name: str) -> bool:
+        return f"</{name}>" in body and f"<{name}" in body
+
+    def closed(line: re.Match[str]) -> str:
+        name = line["name"]
+        return "<??>" if not _is_layout_tag(name) and is_paired(name or "summary") else line[0]
+
+    return _TAG_LINE.sub(closed, body) if "</" in body else body
+
+
 def _tops(body: str) -> Iterator[tuple[int, int, Kind, int, str]]:
     """The lines and kind of each top-level block, with a heading's level and words."""
+    body = _with_tags_closed(body)
     tokens = _parser().parse(_HARD_SPACE.sub(r"\1 ", body) if "\xa0" in body else body)
     for at, token in enumerate(tokens):
         is_item = token.type == "list_item_open" and token.level == 1

@@ -7,6 +7,7 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from lucid.model import Fact, today
+from lucid.storage.disk import newline_of
 from lucid.storage.formats.base import unmoved
 from lucid.storage.formats.bullets import (
     Written,
@@ -17,8 +18,8 @@ from lucid.storage.formats.bullets import (
     with_marker,
 )
 from lucid.storage.formats.comments import comment_like, entries_outline
-from lucid.storage.formats.context import contexts_of, is_step, lead_in_after, qualifies
-from lucid.storage.formats.outline import Block, Outline, marker_of, newline_of
+from lucid.storage.formats.context import contexts_of, forbids, is_step, lead_in_after, qualifies
+from lucid.storage.formats.outline import Block, Outline, marker_of
 
 # A fact with no topic must not take on the subject of whichever section comes last.
 _CATCH_ALL = "Notes"
@@ -158,11 +159,17 @@ class _Arrangement:
             anchor = self._anchor(fact, previous, following)
             if anchor is not None:
                 anchor = self._neutral_anchor(fact, anchor, following)
-            if anchor is None:
+            if anchor is None or self._is_forbidden_by_chance(fact, anchor):
                 self._add_to_new_section(fact)
             else:
                 self._insert(fact, anchor)
                 previous = anchor if previous < anchor < following else previous
+
+    def _is_forbidden_by_chance(self, fact: Fact, anchor: int) -> bool:
+        """Return whether a new fact would be under a heading like "Never" that it did not name."""
+        if anchor == _TOP or fact.form or fact.topic:
+            return False
+        return any(map(qualifies, self._blocks[anchor].headings))
 
     def _may_take(self, fact: Fact, at: int) -> bool:
         """Return whether a fact may have the place of one that goes."""
@@ -291,6 +298,8 @@ class _Arrangement:
         topic = fact.topic or _CATCH_ALL
         if topic.casefold() not in self._new_sections:
             levels = [block.level for block in self._blocks if block.level][bool(self._title) :]
+            if forbids(self._title) or (qualifies(self._title) and not fact.topic):
+                levels = [1]  # a lower heading would still be under the title
             # A # that ends the topic would be read as the heading's own closing sign.
             closing = " #" if topic.rpartition(" ")[2].strip("#") == "" else ""
             heading = f"{'#' * min(levels, default=2)} {topic}{closing}{self._newline}"

@@ -10,11 +10,10 @@ from datetime import date
 from typing import NamedTuple
 
 from lucid.model import Change, Fact, FactEdit
-from lucid.storage.disk import unix_newlines
+from lucid.storage.disk import newline_of, unix_newlines
 from lucid.storage.formats.base import overriding
 from lucid.storage.formats.context import qualifiers_in
 from lucid.storage.formats.front_matter import field, split_front_matter, text_field, with_field
-from lucid.storage.formats.outline import newline_of
 from lucid.text.words import words
 
 _KINDS = {"user": "identity", "feedback": "preference", "project": "project", "reference": "fact"}
@@ -173,6 +172,11 @@ def relinking(facts: Iterable[Fact], heirs: Mapping[str, tuple[str, str] | None]
 
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n")
+_SUPERSEDES = re.compile(
+    r"\b(?:instead|no longer|any ?more|used to|formerly|previously|until|now|was|were"
+    r"|(?:moved|changed|switched) (?:to|from)|replaced)\b",
+    re.IGNORECASE,
+)
 
 
 def names_dropped_word(summary: str, old: str, new: str) -> bool:
@@ -184,11 +188,30 @@ def names_dropped_word(summary: str, old: str, new: str) -> bool:
     return bool((went - came) & set(words(summary)))
 
 
+def is_restated(summary: str, old: str, new: str) -> bool:
+    """Return whether the edit keeps the summary's words but may make them say something else.
+
+    It does if it reorders them, puts others between them, or says that they held in the past.
+    """
+    said = set(words(summary))
+    went, came = _changed_sentences(old, new)
+    sentences_now = [f" {' '.join(words(sentence))} " for sentence in _SENTENCE_BREAK.split(new)]
+    for sentence in went:
+        found = words(sentence)
+        places = [at for at, word in enumerate(found) if word in said]
+        if len(places) > 1 and 2 * len(places) >= len(said):
+            stretch = " ".join(found[places[0] : places[-1] + 1])
+            if not any(f" {stretch} " in now for now in sentences_now):
+                return True
+    related = " ".join(sentence for sentence in came if said.intersection(words(sentence)))
+    return len(_SUPERSEDES.findall(related)) > len(_SUPERSEDES.findall(" ".join(went)))
+
+
 def is_outdated(summary: str, old: str, new: str) -> bool:
     """Return whether a summary of the `old` text may say something that the `new` one does not."""
     had = set(words(old))
     is_rewritten = 2 * len(had - set(words(new))) > len(had)
-    if is_rewritten or names_dropped_word(summary, old, new):
+    if is_rewritten or names_dropped_word(summary, old, new) or is_restated(summary, old, new):
         return True
     # "Deploy on Friday" loses no word by becoming "Never deploy on Friday".
     went, came = (_qualifiers_about(summary, side) for side in _changed_sentences(old, new))
