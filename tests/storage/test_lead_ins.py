@@ -4,15 +4,12 @@ import pytest
 
 from lucid.brain import Brain
 from lucid.storage.formats.topic_file import is_outdated
+from tests.other_agents import fact_with
 
 
 def project(folder, content):
     (folder / "AGENTS.md").write_text(content)
     return Brain.init(folder)
-
-
-def fact(brain, words):
-    return next(fact for fact in brain.facts() if words in fact.text)
 
 
 def written(folder):
@@ -38,11 +35,11 @@ def test_a_prohibition_governs_its_bullets_and_no_new_fact(tmp_path, opening):
     closing = "</details>\n" if "<details" in opening else "</never_do>\n" if "<" in opening else ""
     brain = project(tmp_path, f"## Ovens\n\n{opening}- Stack hot trays\n{closing}")
     label = FORBIDDING[opening]
-    assert fact(brain, "Stack").context == ("Ovens", label)
+    assert fact_with(brain, "Stack").context == ("Ovens", label)
     brain.add("Preheat first", topic="Ovens")
-    assert fact(brain, "Preheat").context == ("Ovens",)
-    brain.move(fact(brain, "Stack").id, store="ARCHIVE")
-    assert label.rstrip(":") in fact(brain, "Stack").text
+    assert fact_with(brain, "Preheat").context == ("Ovens",)
+    brain.edits.move(fact_with(brain, "Stack").id, store="ARCHIVE")
+    assert label.rstrip(":") in fact_with(brain, "Stack").text
 
 
 @pytest.mark.parametrize(
@@ -57,18 +54,18 @@ def test_a_prohibition_governs_its_bullets_and_no_new_fact(tmp_path, opening):
 )
 def test_a_whole_rule_or_a_closed_list_governs_nothing(tmp_path, above):
     brain = project(tmp_path, f"## Ovens\n\n{above}- Preheat first\n")
-    assert fact(brain, "Preheat").context == ("Ovens",)
+    assert fact_with(brain, "Preheat").context == ("Ovens",)
 
 
 def test_an_empty_field_governs_nothing(tmp_path):
     brain = project(tmp_path, "- Allergies:\n- City: Oslo\n")
-    assert fact(brain, "Oslo").context == ()
+    assert fact_with(brain, "Oslo").context == ()
 
 
 def test_bullets_between_tags_are_facts_and_the_tags_stay(tmp_path):
     brain = project(tmp_path, "<rules>\n- Sift the flour\n- Weigh the salt\n</rules>\n")
-    assert [fact.text for fact in brain.facts()] == ["Sift the flour", "Weigh the salt"]
-    brain.edit(fact(brain, "salt").id, text="Weigh the yeast")
+    assert [fact.text for fact in brain.facts] == ["Sift the flour", "Weigh the salt"]
+    brain.edits.edit(fact_with(brain, "salt").id, text="Weigh the yeast")
     assert written(tmp_path) == "<rules>\n- Sift the flour\n- Weigh the yeast\n</rules>\n"
 
 
@@ -78,7 +75,7 @@ def test_a_new_fact_stays_out_of_a_forbidding_title(tmp_path, rest, topic):
     brain = project(tmp_path, f"# What we never do\n\n- Stack hot trays\n{rest}")
     for text in ("Preheat first", "Sweep last"):
         brain.add(text, topic=topic)
-        assert fact(brain, text).context == (topic or "Notes",)
+        assert fact_with(brain, text).context == (topic or "Notes",)
 
 
 @pytest.mark.parametrize("notice", ["DO NOT EDIT: managed by a script", "Don't modify by hand"])
@@ -86,7 +83,7 @@ def test_a_new_fact_stays_out_of_a_managed_list(tmp_path, notice):
     managed = f"<!-- {notice} -->\n- Oven one\n"
     brain = project(tmp_path, f"## Ovens\n\n{managed}")
     brain.add("Preheat first", topic="Ovens")
-    assert written(tmp_path).endswith(managed) and fact(brain, "Preheat").role == ""
+    assert written(tmp_path).endswith(managed) and fact_with(brain, "Preheat").role == ""
 
 
 RULES = "## Always\n\n- Preheat first\n\n## Never\n\n- Stack hot trays\n- Run\n"
@@ -94,25 +91,25 @@ RULES = "## Always\n\n- Preheat first\n\n## Never\n\n- Stack hot trays\n- Run\n"
 
 def test_a_fact_takes_a_forbidding_heading_along_and_gives_it_back(tmp_path):
     brain = project(tmp_path, RULES)
-    brain.edit(fact(brain, "Stack").id, topic="Ovens")
-    assert fact(brain, "Stack").text == "Never: Stack hot trays"
-    brain.edit(fact(brain, "Stack").id, topic="Never")
-    assert fact(brain, "Stack").text == "Stack hot trays"
+    brain.edits.edit(fact_with(brain, "Stack").id, topic="Ovens")
+    assert fact_with(brain, "Stack").text == "Never: Stack hot trays"
+    brain.edits.edit(fact_with(brain, "Stack").id, topic="Never")
+    assert fact_with(brain, "Stack").text == "Stack hot trays"
 
 
 def test_undo_of_a_move_between_headings_restores_the_file(tmp_path):
     brain = project(tmp_path, RULES)
     for words, topic in (("Stack", "Always"), ("Preheat", "Never")):
-        brain.edit(fact(brain, words).id, topic=topic)
-        brain.undo()
+        brain.edits.edit(fact_with(brain, words).id, topic=topic)
+        brain.history.undo()
         assert written(tmp_path) == RULES
 
 
 def test_a_fact_returns_from_the_archive_without_its_heading(tmp_path):
     brain = project(tmp_path, RULES)
-    home = fact(brain, "Run").store
-    brain.move(fact(brain, "Run").id, store="ARCHIVE")
-    brain.move(fact(brain, "Run").id, store=home)
+    home = fact_with(brain, "Run").store
+    brain.edits.move(fact_with(brain, "Run").id, store="ARCHIVE")
+    brain.edits.move(fact_with(brain, "Run").id, store=home)
     assert written(tmp_path) == RULES
 
 
