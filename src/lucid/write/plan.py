@@ -9,6 +9,7 @@ from lucid.model import Change, Operation, Snapshot
 from lucid.storage.formats.registry import format_of
 from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState
+from lucid.write.lead_ins import lead_in_edits
 from lucid.write.metadata import OUTSIDE, decided_by_person, stamped
 from lucid.write.policy import OUTSIDE_ACTION as OUTSIDE_ACTION
 from lucid.write.policy import Intent
@@ -47,6 +48,8 @@ def plan_write(
         return PlannedWrite(seen, change, result, conflicts)
     if policy.stamps:
         result = applied(result, tuple(_follow_ups(work, result)))
+    if policy.replays:
+        result = applied(result, lead_in_edits(workspace, seen, change, result, intent))
     happened = diff(work, result, [edit.path for edit in file_edits(change)])
     if policy.tombstones and not author.agent:
         marks = decided_by_person(happened, result)

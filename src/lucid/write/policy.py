@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from lucid.model import Author
 
+FORGET_ACTION = "forget"  # an erasure
 INIT_ACTION = "init"  # the commit that starts a brain
 OUTSIDE_ACTION = "outside"  # a commit of what other programs wrote
 
