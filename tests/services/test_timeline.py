@@ -85,7 +85,7 @@ def test_outside_edits_are_committed_or_discarded_fact_by_fact(brain):
     assert texts(brain) == ["alpha fact", "gamma fact", "one new"]
     brain.history.undo()
     assert texts(brain)[-1] == "another new"
-    brain.history.discard()
+    brain.history.discard(["skills/deploy"])
     assert brain.skills == ()
     brain.history.undo()
     assert [skill.name for skill in brain.skills] == ["deploy"]

@@ -6,7 +6,7 @@ from lucid import Brain
 from lucid.storage import scan_cache
 from lucid.text import credentials
 from lucid.write.validation import SecretError
-from tests.support import all_git_objects, git, lucid, texts, write_skill, write_store
+from tests.support import SECRET_FACT, all_git_objects, git, lucid, texts, write_skill, write_store
 
 VALUE = "Heron2210"
 TOKEN = "ghp_" + "Zk4W8n2RQ7tX5mVbL3pYc9HdJw6Ts1Gx8Nf2"
@@ -124,3 +124,15 @@ def test_only_changed_files_are_scanned_again(make_brain, monkeypatch):
     monkeypatch.setattr(credentials, "secrets_in", lambda b, m: scanned.append(b) or real(b, m))
     assert list(scan_cache.suspect_files(brain.snapshot().files, local)) == ["skills/nas/SKILL.md"]
     assert len(scanned) == 1
+
+
+def test_a_credential_among_hundreds_of_new_files_stays_out_of_git(make_brain):
+    brain = make_brain()
+    skill = write_skill(brain.root, "manual")
+    for number in range(320):
+        skill.with_name(f"page{number}.md").write_text(f"Page {number} of the manual")
+    skill.with_name("page77.md").write_text(SECRET_FACT)
+    brain.history.commit()
+    assert brain.history.uncommitted().withheld_files == ["skills/manual/page77.md"]
+    assert "Page 319 of" in all_git_objects(brain.root)
+    assert SECRET_FACT not in all_git_objects(brain.root)

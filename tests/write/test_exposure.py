@@ -124,3 +124,15 @@ def test_an_identity_of_another_kind_does_not_lock_the_store(brain):
     assert PRIVATE in lucid(brain.root, "list").stdout
     key_path().write_text("AGE-SECRET-KEY-PQ-1QQQQ\n")
     assert "that Lucid can use" in lucid(brain.root, "list").stderr
+
+
+def test_a_private_text_given_as_a_topic_needs_consent(make_brain):
+    brain, text = make_brain(MEMORY=["Likes tea"]), "Sees a cardiologist in Leeds"
+    brain.add(text, "PRIVATE")
+    tea = brain.facts[0]
+    with pytest.raises(ConsentError):
+        brain.edits.edit(tea, topic=text)
+    with pytest.raises(ConsentError):
+        brain.add("Owns a kayak", topic=text.lower())
+    assert "cardiologist" not in all_git_objects(brain.root)
+    assert brain.edits.edit(tea, topic=text, confirmed=True).rev

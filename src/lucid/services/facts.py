@@ -86,7 +86,8 @@ class FactService:
 
     def label(self, facts: Several, **labels: Any) -> Outcome:
         """Set any of `kind`, `topic`, `pinned` and `expires`; an empty text clears the last two."""
-        return self._each(facts, "update", lambda old: replace(old, **_labels(labels)))
+        changes = _labels(labels)
+        return self._each(facts, "update", lambda old: replace(old, **changes))
 
     def move(self, facts: Several, store: str, confirmed: bool = False) -> Outcome:
         name = self._store(store)

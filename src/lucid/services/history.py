@@ -11,6 +11,7 @@ from lucid.model import (
     Change,
     Fact,
     FactEdit,
+    FileEdit,
     LucidError,
     Operation,
     Snapshot,
@@ -19,10 +20,11 @@ from lucid.model import (
 )
 from lucid.services.fact_history import FactHistory, renamed, todays_ids
 from lucid.services.revert_order import OldOrder, with_old_layout
-from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
+from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
 from lucid.storage.lookup import by_prefix
+from lucid.text.visible import counted
 from lucid.write.external_edits import WorkingState, real_edits, working_state
-from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
+from lucid.write.policy import FORGET_ACTION, INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
 from lucid.write.render import rendered
 from lucid.write.secret_filter import past_withheld
 from lucid.write.store_files import stores_moved_since
@@ -30,6 +32,7 @@ from lucid.write.writer import Outcome, Writer
 
 Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
 _PAGE = 64
+_MOST_NAMED = 3
 _SYNC_ACTION = "sync"
 _ESSENTIAL = (SETTINGS_FILE, VERSION_FILE)
 
@@ -72,14 +75,29 @@ class HistoryService:
         return outcome if outcome.rev else Outcome(summary="Nothing to commit")
 
     def discard(self, only: Subjects = None) -> Outcome:
-        """Take outside edits back. They are committed first, so `undo` brings them back."""
+        """Take outside edits back. They are committed first, so `undo` brings them back.
+
+        A new skill or other file is deleted only if `only` names it, or its folder.
+        """
+        kept: list[str] = []
 
         def plan(_: Snapshot) -> Change:
             seen = self.uncommitted()
             then = replace(seen.committed, marks=seen.public.marks)
-            return _chosen(_restoring(seen.public, then, seen.paths), only)
+            change = _chosen(_restoring(seen.public, then, seen.paths), only)
+            deletions = _deletions(change) if only is None else set()
+            kept[:] = sorted(edit.path for edit in deletions)
+            return tuple(op for op in change if not (isinstance(op, FileEdit) and op in deletions))
 
-        return self._writer.write(plan, Intent("discard", policy=RESTORE))
+        outcome = self._writer.write(plan, Intent("discard", policy=RESTORE))
+        if not kept:
+            return outcome
+        names = ", ".join(kept[:_MOST_NAMED]) + (" and more" if kept[_MOST_NAMED:] else "")
+        note = (
+            f"Kept {counted(len(kept), 'new file')} that Lucid did not make: {names}. "
+            "`lucid discard PATH` deletes a file or a skill's folder."
+        )
+        return outcome._replace(notes=(*outcome.notes, note))
 
     def revert(self, rev: str, only: Subjects = None, force: bool = False) -> Outcome:
         """Apply a commit's inverse to today's brain. Raises ConflictError, unless forced, where
@@ -87,21 +105,24 @@ class HistoryService:
         return self._take_back(self.find(rev), "revert", force, only)
 
     def undo(self, force: bool = False) -> Outcome:
-        """Revert the newest change made through Lucid in this clone that is not undone yet."""
+        """Revert the newest change made through Lucid in this clone that is not undone yet.
+
+        Raise LucidError if the last change cannot be undone. With `force`, go on past it.
+        """
         with self._writer.exclusive():
             undone = set()
             for commit in self._own_changes():
                 if commit.action == "undo":
                     undone.add(commit.reverts)
                 # The last change is refused if it is final. A walk back goes past older ones.
-                elif commit.rev not in undone and not (commit.final and undone):
+                elif commit.rev not in undone and not (_is_final(commit) and (undone or force)):
                     return self._take_back(commit, "undo", force)
         raise LucidError("there is nothing to undo")
 
     def redo(self, force: bool = False) -> Outcome:
         with self._writer.exclusive():
             redone = set()
-            for commit in (commit for commit in self._own_changes() if not commit.final):
+            for commit in (commit for commit in self._own_changes() if not _is_final(commit)):
                 if commit.action == "redo":
                     redone.add(commit.reverts)
                 elif commit.action != "undo":
@@ -149,10 +170,11 @@ class HistoryService:
             raise LucidError(
                 "the commit that started the brain can be reverted only fact by fact, with --fact"
             )
-        if commit.final:
+        if _is_final(commit):
+            advice = "; `lucid undo --force` goes on to the change before it"
             raise LucidError(
                 f"“{commit.summary}” cannot be taken back: it touched a credential or an "
-                "erased fact, which git does not hold"
+                f"erased fact, which git does not hold{advice if action == 'undo' else ''}"
             )
         with self._writer.with_stores(self._stores_before(commit, only)) as writer:
             before, after = writer.workspace.around(commit)
@@ -198,6 +220,10 @@ class HistoryService:
         return dropped | {name: spec for name, spec in was.items() if name not in became}
 
 
+def _is_final(commit: Commit) -> bool:
+    return commit.final or commit.action == FORGET_ACTION
+
+
 def _to_commit(seen: WorkingState, only: Subjects) -> Snapshot:
     """Return the last commit's brain with the outside edits that `only` names."""
     edits = seen.edits
@@ -235,8 +261,19 @@ def _restoring(now: Snapshot, then: Snapshot, paths: list[str] | None = None) ->
     return tuple(operation for operation in change if operation not in fatal)
 
 
+def _deletions(change: Change) -> set[FileEdit]:
+    """Return the edits that delete a person's or an agent's file, and do not just move it."""
+    moved = {edit.after for edit in file_edits(change) if edit.before is None}
+    return {
+        edit
+        for edit in file_edits(change)
+        if edit.after is None and edit.before not in moved
+        if not edit.path.startswith(WAITING_FOLDER)
+    }
+
+
 def _chosen(change: Change, only: Subjects, aliases: Mapping[str, str] = {}) -> Change:
-    """Return the part of a change that a person named, by whole ids or by their starts.
+    """Return the part of a change that a person named, by ids, their starts, or paths.
 
     `aliases` are other ids that its facts go by.
     """
@@ -245,7 +282,11 @@ def _chosen(change: Change, only: Subjects, aliases: Mapping[str, str] = {}) -> 
     whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))
     subjects = {subject: subject for subject in map(subject_of, change)}
     subjects = {alias: own for alias, own in aliases.items() if own in subjects} | subjects
-    picked = {by_prefix(wanted, subjects, "changed fact") for wanted in only}
+    paths = [edit.path for edit in file_edits(change)]
+    picked: set[str] = set()
+    for wanted in only:
+        below = [path for path in paths if path.startswith(wanted.rstrip("/") + "/")]
+        picked.update(below or [by_prefix(wanted, subjects, "changed fact")])
     if all(subject_of(edit) in picked for edit in fact_edits(change)):
         picked |= stores_of(change) - whole_stores  # so that the bytes come back too
     return _picked(change, picked)

@@ -53,7 +53,8 @@ def new_readers(fact: Fact, store: str, settings: Settings) -> list[str]:
     readers = sorted(then.harnesses - now.harnesses)
     target = settings.stores[store]
     if then.file not in ("", now.file) and not target.private:
-        readers.append(f"whoever reads {target.location or target.path}")
+        place = target.location or target.path
+        readers.append("whoever reads " + ("the brain's folder" if place == "." else place))
     return readers
 
 
@@ -100,6 +101,8 @@ def _exposed(private: list[Fact], change: Change, before: Snapshot) -> Iterator[
             if old and old.id in by_id:
                 yield old, new.store
             written.append((new.store, _flat(old.text if old else ""), _flat(new.text)))
+            # A topic goes into the metadata and the commit message.
+            written.append((new.store, _flat(old.topic if old else ""), _flat(new.topic)))
         elif old and old.id in by_id and (new is None or new.text != old.text):
             cut.append(old)
     moved = {edit.before for edit in file_edits(change)}
