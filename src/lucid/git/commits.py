@@ -28,11 +28,12 @@ class Commit(NamedTuple):
 
     @property
     def parent(self) -> str:
-        """The first; "" for a root."""
+        """Return the first parent, or "" for a root."""
         return self.parents[0] if self.parents else ""
 
 
 def read_log(git: Git, *arguments: str) -> list[Commit]:
+    """Return the commits that `git log` lists for these arguments."""
     output = git.run("log", "-z", _FORMAT, *arguments).decode(errors="replace")
     return [_parsed(*record.split("\x1f", 4)) for record in output.split("\0") if record]
 
@@ -87,7 +88,7 @@ def file_mode(blob: Blob) -> bytes:
 def commit_stream(
     branch: str, email: str, commits: Iterable[tuple[Commit, Mapping[str, Blob | None]]]
 ) -> bytes:
-    """Input for `git fast-import`. A commit that names no parent follows the one before it."""
+    """Return input for `git fast-import`. A commit with no parent follows the one before it."""
     parts = []
     for commit, files in commits:
         now = datetime.combine(date.fromisoformat(today()), datetime.now().time()).astimezone()

@@ -30,15 +30,18 @@ _HARMLESS = (".gitignore", ".gitattributes", ".gitkeep", ".DS_Store")
 
 
 def store_patterns(specs: Iterable[StoreSpec]) -> list[str]:
+    """Return the globs that match the stores' files."""
     return [pattern for spec in specs for pattern in format_of(spec).patterns(spec)]
 
 
 def is_store_file(path: str, patterns: Iterable[str]) -> bool:
+    """Return whether one of the globs matches the path. A `*` does not cross a slash."""
     depth = path.count("/")
     return any(p == path or (p.count("/") == depth and fnmatchcase(path, p)) for p in patterns)
 
 
 def find_repository(root: Path, specs: Iterable[StoreSpec]) -> Repository | None:
+    """Return the brain's own repository, or None if it has none that Lucid may write to."""
     if (root / OWN_GIT_DIR / "HEAD").exists():
         return Repository(root, root / OWN_GIT_DIR)
     if not (root / ".git" / "HEAD").is_file():
@@ -103,7 +106,7 @@ def _stop_converting(repository: Repository) -> None:
 
 
 def _foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[str]:
-    """What the repository holds, or ever held, that is no part of a brain."""
+    """Return what the repository holds, or ever held, that is no part of a brain."""
     git, patterns = repository.git, store_patterns(specs)
     if not _is_readable(git):
         return ["objects that are not named by SHA-1"]
@@ -119,12 +122,12 @@ def _foreign_paths(repository: Repository, specs: Iterable[StoreSpec]) -> list[s
 
 
 def _is_readable(git: Git) -> bool:
-    """GitPython reads only objects that are named by SHA-1."""
+    """Return whether its objects are named by SHA-1, as GitPython reads no others."""
     return git.text("rev-parse", "--show-object-format") == "sha1"
 
 
 def outer_repository(root: Path) -> Repository | None:
-    """The repository at or above `root`, for a brain that has none of its own."""
+    """Return the repository at or above `root`, for a brain that has none of its own."""
     for folder in (root, *root.parents):
         if (folder / ".git").is_file() or (folder / ".git" / "HEAD").is_file():
             outer = Repository(folder, folder / ".git")
@@ -200,7 +203,7 @@ def ignore_all_else(repository: Repository, specs: Iterable[StoreSpec]) -> None:
 def earlier_versions(
     outer: Repository, root: Path, specs: Iterable[StoreSpec]
 ) -> Iterator[tuple[Commit, dict[str, Blob | None]]]:
-    """The brain's files in each commit of an outer repository that changed them, oldest first."""
+    """Yield each outer commit that changed the brain's files, oldest first, with those files."""
     specs, work_tree = list(specs), outer.git.work_tree
     patterns = store_patterns(specs)
     prefix = "".join(part + "/" for part in root.relative_to(work_tree).parts)

@@ -30,12 +30,12 @@ class RemoteMovedError(GitError):
 
 
 def _copies(remote: str) -> dict[str, str]:
-    """Where the remote's refs are kept here."""
+    """Return the prefixes under which the remote's refs are kept here."""
     return {refs.BRANCHES: f"refs/remotes/{remote}/", "refs/tags/": f"{refs.REMOTE_TAGS}{remote}/"}
 
 
 def fetched(git: Git, remote: str) -> dict[str, str]:
-    """The remote's branches and tags as last seen, by their full names there."""
+    """Return the remote's branches and tags as last seen, by their full names there."""
     copies = _copies(remote)
     return {
         there + ref.removeprefix(here): rev
@@ -46,6 +46,7 @@ def fetched(git: Git, remote: str) -> dict[str, str]:
 
 
 def fetch(git: Git, remote: str, waiting: Waiting) -> None:
+    """Update the local copies of the remote's branches and tags."""
     wanted = (f"+{there}*:{here}*" for there, here in _copies(remote).items())
     options = ("--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
     _call(git, remote, waiting, "fetch", *options, "--", remote, *wanted)
@@ -56,15 +57,17 @@ def push(
 ) -> None:
     """Move the remote's refs forward. Those in `replacing` are forced, if still as it says."""
     leases = [f"{_LEASE}{ref}:{rev}" for ref, rev in replacing.items()]
-    options = ("--porcelain", "--no-verify", "--no-follow-tags", *["--atomic"] * (len(revs) > 1))
+    options = ["--porcelain", "--no-verify", "--no-follow-tags"]
+    if len(revs) > 1:
+        options.append("--atomic")
     moves = (f"{rev}:{ref}" for ref, rev in revs.items())
     _call(git, remote, waiting, "push", *options, *leases, "--", remote, *moves)
 
 
 def name_first_branch(address: str, branch: str) -> bool:
-    """A new bare repository expects git's default branch, and without it clones as empty.
+    """Point a new bare repository's HEAD at `branch`, or its clones would be empty.
 
-    False if it is out of reach: git's protocol has no way to say so.
+    Return False if the repository is not on this machine, as git's protocol cannot do that.
     """
     folder = Path(address.removeprefix("file://"))
     if folder.is_absolute() and (folder / "HEAD").is_file():
@@ -92,8 +95,9 @@ def _call(git: Git, remote: str, waiting: Waiting, command: str, *arguments: str
         try:
             while not _ends(process, _POLL_SECONDS):
                 waiting()
-                if heard != (heard := os.fstat(output.fileno()).st_size):
-                    deadline = time.monotonic() + SILENCE_SECONDS
+                written = os.fstat(output.fileno()).st_size
+                if written != heard:
+                    heard, deadline = written, time.monotonic() + SILENCE_SECONDS
                 elif time.monotonic() > deadline:
                     raise GitError(
                         f"{_address(git, remote)} gave no answer in {SILENCE_SECONDS:g} s"
@@ -134,4 +138,5 @@ def _cause(said: str) -> str:
 
 
 def without_password(address: str) -> str:
+    """Return the address without its user name and password."""
     return re.sub(r"(?<=://)[^/@\s]*@", "", address)

@@ -44,12 +44,12 @@ class RawCommit(NamedTuple):
 
     @property
     def parent(self) -> str:
-        """The first; "" for a root."""
+        """Return the first parent, or "" for a root."""
         return "".join(self.parents[:1])
 
     @property
     def erasures(self) -> frozenset[str]:
-        """The random names of the erasures that changed this commit."""
+        """Return the random names of the erasures that changed this commit."""
         return frozenset(" ".join(trailers(self.message, "Erased")).split())
 
 
@@ -57,6 +57,7 @@ Commits = Mapping[str, RawCommit]  # parents first
 
 
 def trailers(message: str, name: str) -> list[str]:
+    """Return the values of the message's `Lucid-NAME` trailers."""
     return re.findall(f"(?m)^Lucid-{name}: (.*)$", message)
 
 
@@ -65,6 +66,7 @@ def _text(data: bytes) -> str:
 
 
 def stamped(message: str, erasures: Iterable[str]) -> str:
+    """Return the message with these erasures added to its `Lucid-Erased` trailer."""
     names = sorted({*erasures, *" ".join(trailers(message, "Erased")).split()})
     rest = re.sub(f"(?m)^{_ERASED_TRAILER}.*\n?", "", message).rstrip()
     gap = "\n" if rest.rpartition("\n")[2].startswith("Lucid-") else "\n\n"
@@ -72,17 +74,18 @@ def stamped(message: str, erasures: Iterable[str]) -> str:
 
 
 def has_erasures(git: Git) -> bool:
+    """Return whether an erasure has rewritten any commit."""
     return bool(git.text("rev-list", "--all", "-1", f"--grep=^{_ERASED_TRAILER}"))
 
 
 def dropped_commits(git: Git) -> list[str]:
-    """The last commits of the lines of history that no ref reaches any more."""
+    """Return the last commits of the lines of history that no ref reaches any more."""
     listing = git.text("fsck", "--connectivity-only", "--no-reflogs", "--dangling", "--no-progress")
     return re.findall(r"(?m) commit ([0-9a-f]{40})$", listing)
 
 
 def all_commits(git: Git, also: Iterable[str] = ()) -> dict[str, RawCommit]:
-    """Every commit that a ref reaches, or one of `also`, parents first."""
+    """Return every commit that a ref, or one of `also`, reaches. Parents come first."""
     objects = Objects(git)
     commits: dict[str, RawCommit] = {}
     for rev in git.text("rev-list", "--all", "--topo-order", "--reverse", *also).split():
@@ -112,7 +115,7 @@ class ObjectWriter:
     def changed_files(
         self, tree: str, earlier: str | None, folder: str = ""
     ) -> dict[str, Blob | None]:
-        """The files of `tree` that differ from those of `earlier`; None for one that is gone."""
+        """Return the files of `tree` that differ from `earlier`, with None for one that is gone."""
         old = self._objects.tree(earlier) if earlier else {}
         new = self._objects.tree(tree) if tree else {}
         files: dict[str, Blob | None] = {}
@@ -128,7 +131,7 @@ class ObjectWriter:
         return files
 
     def tree(self, tree: str | None, files: Mapping[str, str | None]) -> str:
-        """`tree`, with those blobs at those paths; None removes one."""
+        """Write `tree` with those blobs at those paths, and return its id. None removes a path."""
         return self._tree(tree, files) or self._store(b"tree", b"")
 
     def _tree(self, tree: str | None, files: Mapping[str, str | None]) -> str | None:
@@ -147,11 +150,12 @@ class ObjectWriter:
         for name, inside in folders.items():
             if made := self._tree(entries.pop(name, (None, None))[1], inside):
                 entries[name] = (FOLDER_MODE, made)
-        rows = sorted(
-            (os.fsencode(name + "/" * (mode == FOLDER_MODE)), os.fsencode(f"{mode} {name}\0"), id_)
-            for name, (mode, id_) in entries.items()
-        )
-        content = b"".join(lead + bytes.fromhex(id_) for _, lead, id_ in rows)
+        rows = {}
+        for name, (mode, object_id) in entries.items():
+            # Git sorts a folder as if its name ended in a slash.
+            order = os.fsencode(f"{name}/" if mode == FOLDER_MODE else name)
+            rows[order] = os.fsencode(f"{mode} {name}\0") + bytes.fromhex(object_id)
+        content = b"".join(rows[order] for order in sorted(rows))
         return self._store(b"tree", content) if content else None
 
     def commit(self, commit: RawCommit) -> str:
@@ -160,7 +164,7 @@ class ObjectWriter:
         return self._store(b"commit", content.encode(errors="surrogateescape"))
 
     def tag(self, name: str, renamed: Mapping[str, str], clean: Callable[[str], str]) -> str:
-        """What a ref to the object `name` becomes."""
+        """Return what a ref to the object `name` should point at after the rewrite."""
         if name in renamed or not (old := _text(self._objects.content(name))).startswith("object "):
             return renamed.get(name, name)
         head, _, message = old.partition("\n\n")
@@ -188,11 +192,12 @@ def swap(
 
 
 def awaits_purge(git: Git) -> bool:
+    """Return whether an erasure has swapped the refs and not yet destroyed the old objects."""
     return (git.git_dir / _UNFINISHED).exists()
 
 
 def purge(repository: Repository) -> bool:
-    """Destroy all that the refs no longer reach. False if no swap was waiting for it."""
+    """Destroy all that the refs no longer reach. Return False if no swap was waiting for that."""
     git = repository.git
     if (paths := read_if_there(git.git_dir / _UNFINISHED)) is None:
         return False
@@ -223,7 +228,7 @@ def _purge_tables(git: Git) -> None:
 
 
 def staged(git: Git) -> dict[str, Blob]:
-    """The files of the index."""
+    """Return the files of the index."""
     objects = Objects(git)
     rows = (row.partition("\t") for row in os.fsdecode(git.run("ls-files", "-sz")).split("\0")[:-1])
     blobs = ((path, objects.blob(*details.split()[:2])) for details, _, path in rows)

@@ -15,17 +15,19 @@ REMOTE_TAGS = "refs/remote-tags/"  # a remote's tags stay apart from this machin
 
 
 def tips(git: Git, *prefixes: str) -> dict[str, str]:
-    """The object that each ref names. One that only names another ref is left out."""
+    """Return the object that each ref names. A ref that only names another is left out."""
     listing = git.text("for-each-ref", "--format=%(objectname) %(refname) %(symref)", *prefixes)
     rows = (line.rstrip(" ").split(" ") for line in listing.split("\n"))
     return {row[1]: row[0] for row in rows if len(row) == 2}
 
 
 def branch_tips(git: Git) -> dict[str, str]:
+    """Return each branch's last commit."""
     return {ref.removeprefix(BRANCHES): rev for ref, rev in tips(git, BRANCHES).items()}
 
 
 def create_branch(git: Git, name: str, rev: str) -> None:
+    """Create a branch at `rev`. Raise LucidError if git would not take the name."""
     refusal = LucidError(f"{name[:80]!r} cannot be a branch's name: try letters, digits, - and /")
     if name in ("HEAD", "@") or name.startswith("-") or not name.isprintable():
         raise refusal
@@ -41,32 +43,33 @@ def delete_branch(git: Git, name: str) -> None:
 
 
 def merge_base(git: Git, one: str, other: str) -> str:
-    """The last commit that two histories share; "" if they share none."""
+    """Return the last commit that two histories share, or "" if they share none."""
     with suppress(GitError):
         return git.text("merge-base", one, other)
     return ""
 
 
 def ahead_and_behind(git: Git, one: str, other: str) -> tuple[int, int]:
+    """Return how many commits only `one` has, and how many only `other` has."""
     ahead, behind = git.text("rev-list", "--count", "--left-right", f"{one}...{other}").split()
     return int(ahead), int(behind)
 
 
 def changed_paths(git: Git, old: str, new: str) -> list[str]:
-    """With no `old`, every path of `new`."""
+    """Return the paths that differ between two commits; with no `old`, all those of `new`."""
     command, revs = ("diff-tree", (old, new)) if old else ("ls-tree", (new,))
     return os.fsdecode(git.run(command, "-r", "-z", "--name-only", *revs)).split("\0")[:-1]
 
 
 def new_blobs(git: Git, rev: str, known: list[str]) -> list[tuple[str, str]]:
-    """The id and a path of each file's version that `rev` reaches and `known` do not."""
+    """Return the id and a path of each blob that `rev` reaches and `known` do not."""
     options = ("--objects", "--filter=object:type=blob", "--filter-provided-objects")
     listing = git.text("rev-list", *options, rev, "--not", *known)
     return [(line[:40], line[41:]) for line in listing.split("\n") if line[41:]]
 
 
 def messages(git: Git, rev: str, known: list[str]) -> list[tuple[str, str]]:
-    """Each commit that `rev` reaches and `known` do not, with its message less Lucid's trailers."""
+    """Return each commit that `rev` reaches and `known` do not, and its text less trailers."""
     log = git.text("log", "-z", "--format=%H%B", rev, "--not", *known, "--")
     return [(row[:40], re.sub("(?m)^Lucid-.*", "", row[40:])) for row in log.split("\0") if row]
 
@@ -77,7 +80,7 @@ def _settings(git: Git) -> dict[str, str]:
 
 
 def remotes(git: Git) -> dict[str, str]:
-    """Each remote's address."""
+    """Return each remote's address."""
     urls = ((re.fullmatch(r"remote\.(.+)\.url", key), url) for key, url in _settings(git).items())
     return {found[1]: url for found, url in urls if found}
 
@@ -87,14 +90,14 @@ def add_remote(git: Git, name: str, address: str) -> None:
 
 
 def remove_remote(git: Git, name: str) -> None:
-    """A branch that synced with it is left with no upstream."""
+    """Remove a remote. A branch that synced with it is left with no upstream."""
     git.run("remote", "remove", name)
     for ref in tips(git, f"{REMOTE_TAGS}{name}/"):
         git.run("update-ref", "-d", ref)
 
 
 def upstream_of(git: Git, branch: str) -> tuple[str, str] | None:
-    """The remote that a branch syncs with, and its name there."""
+    """Return the remote that a branch syncs with, and the branch's name there."""
     settings = _settings(git)
     remote, ref = (settings.get(f"branch.{branch}.{key}", "") for key in ("remote", "merge"))
     return (remote, ref.removeprefix(BRANCHES)) if ref and remote not in ("", ".") else None
@@ -106,7 +109,7 @@ def set_upstream(git: Git, branch: str, remote: str, name: str) -> None:
 
 
 def merge_lines(git: Git, base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """Both sides' changes to a text. Where they meet, the lines of both, and never a marker."""
+    """Return both sides' changes to a text. A conflict gives the lines of both, and no marker."""
     with TemporaryDirectory(dir=git.git_dir) as folder:
         files = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for file, content in zip(files, (ours, base, theirs), strict=True):

@@ -54,7 +54,7 @@ class Repository:
         self._objects = Objects(self.git)
 
     def head(self) -> str | None:
-        """None before the first commit."""
+        """Return the last commit's id, or None before the first commit."""
         if found := self.git.object("HEAD"):
             return found[0]
         if self.git.text("rev-parse", "--revs-only", "HEAD"):
@@ -67,22 +67,25 @@ class Repository:
         return (self.git.git_dir / "reftable").is_dir()
 
     def branch(self) -> str | None:
-        """None on a detached HEAD."""
+        """Return the current branch, or None on a detached HEAD."""
         if self.has_reftable:
             return self.git.text("branch", "--show-current") or None
         head = os.fsdecode((self.git.git_dir / "HEAD").read_bytes()).strip()
         return head.removeprefix(_BRANCH_PREFIX) if head.startswith(_BRANCH_PREFIX) else None
 
     def resolve(self, name: str) -> str:
+        """Return the id of the commit that `name` stands for. Raise LucidError if there is none."""
         found = self.git.object(f"{name}^{{commit}}") if name and name.isprintable() else None
         if found is None:
             raise LucidError(f"no commit is named {name!r}")
         return found[0]
 
     def at(self, rev: str | None) -> Revision:
+        """Return a commit's files."""
         return Revision(self._objects, rev)
 
     def log(self, *options: str, start: str = "HEAD", paths: Iterable[str] = ()) -> list[Commit]:
+        """Return the commits from `start` back, as `git log` selects them with these options."""
         if (self.head() if start == "HEAD" else self.git.object(start)) is None:
             return []
         return read_log(self.git, *options, "--end-of-options", start, "--", *paths)
@@ -91,21 +94,21 @@ class Repository:
         return self.log("-1", start=self.resolve(name))[0]
 
     def mainline(self) -> list[str]:
-        """Each commit's first parent, from HEAD back."""
+        """Return the ids of HEAD and its first parents, newest first."""
         return self.git.text("rev-list", "--first-parent", "HEAD").split()
 
     def last_own(self, start: str) -> str | None:
-        """The newest commit that Lucid made, at or before `start`."""
+        """Return the newest commit that Lucid made, at or before `start`."""
         found = self.log("-1", "--first-parent", f"--grep=^{ACTION_TRAILER}", start=start)
         return found[0].rev if found else None
 
     def has_others_commits(self) -> bool:
-        """Whether any commit was not made by Lucid."""
+        """Return whether any commit was not made by Lucid."""
         return bool(self.log("-1", "--invert-grep", f"--grep=^{ACTION_TRAILER}"))
 
     @cached_property
     def identity(self) -> tuple[str, str]:
-        """The person's name and email: git's if it has them."""
+        """Return the person's name and email, from git's settings if it has them."""
         settings = {}
         with suppress(GitError):
             lines = self.git.text("config", "--get-regexp", r"^user\.(name|email)$").splitlines()
@@ -127,7 +130,7 @@ class Repository:
         return self.clone_id
 
     def writable_branch(self, after_crash: bool = False, begun: float = math.inf) -> str:
-        """The branch that a commit would go on. Refuses if one could not be made now.
+        """Return the branch that a commit would go on. Raise LucidError if none could be made now.
 
         After a crash git's locks are deleted, unless made long after that write had `begun`.
         """
@@ -180,7 +183,7 @@ class Repository:
         self.give_to_owner()
 
     def give_to_owner(self) -> None:
-        """What git made while running as root goes to the brain's owner."""
+        """Give the files that git made while running as root to the brain's owner."""
         owner = self.git.work_tree.stat()
         if os.geteuid() == 0 and owner.st_uid != 0:
             for folder, _, names in os.walk(self.git.git_dir):

@@ -55,6 +55,7 @@ class Git:
         self._git.update_environment(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="")
 
     def run(self, *arguments: str, feed: bytes = b"", timeout: float | None = None) -> bytes:
+        """Run a git command with `feed` as its input, and return its output. Raise GitError."""
         started: Any = self._git.execute(
             ["git", *_OPTIONS, *arguments], istream=subprocess.PIPE, as_process=True
         )
@@ -71,10 +72,11 @@ class Git:
         return bytes(output)
 
     def text(self, *arguments: str) -> str:
+        """Run a git command, and return its output as stripped text."""
         return self.run(*arguments).decode(errors="surrogateescape").strip()
 
     def object(self, name: str) -> tuple[str, bytes] | None:
-        """An object's id and content, from one long-lived `git cat-file`."""
+        """Return an object's id and content, from one long-lived `git cat-file`."""
         with self._reading:
             try:
                 found: Any = self._git.get_object_data(name)

@@ -21,7 +21,7 @@ _OWNER = Author("user")
 
 
 def demo_brain(reset: bool = False) -> Path:
-    """The copy is made once, so what the person did to it is still there next time."""
+    """Return the demo's folder. It is made once, so it keeps what the person did to it."""
     root = state_folder().resolve() / "demo"
     if reset or not is_brain(root):
         sample, building = root.with_name("demo.sample"), root.with_name("demo.new")
@@ -35,7 +35,7 @@ def demo_brain(reset: bool = False) -> Path:
 
 
 def _copy_sample(copy: Path) -> None:
-    """Even reading a brain leaves caches in it, and the original may be in a checkout."""
+    """Copy the sample brain, as even reading one leaves caches in it."""
     original = bundled("sample_brain")
     for file in filter(Path.is_file, original.rglob("*")):
         if "local" not in (path := file.relative_to(original)).parts:

@@ -19,7 +19,7 @@ class FactHistory:
         self._workspace, self._repository = workspace, repository
 
     def commits(self, fact_id: str) -> list[Commit]:
-        """Those that touched the fact, newest first. It may have been deleted since."""
+        """Return the commits that touched a fact, newest first. It may have been deleted since."""
         try:
             fact = find_fact(self._workspace.load(), fact_id)
         except LucidError:
@@ -34,13 +34,13 @@ class FactHistory:
         return [commit for commit in self._repository.log() if commit.rev in revs]
 
     def edit_in(self, commit: Commit, fact: Fact) -> Change:
-        """What one of the fact's commits did to it."""
+        """Return what one of the fact's commits did to it."""
         if commit.action:
             return tuple(edit for edit in self._edits(commit) if edit.fact.id == fact.id)
         return tuple(edit for traced, edit in self._traced(fact) if traced.rev == commit.rev)
 
     def earlier_versions(self, fact_id: str) -> Iterator[Fact]:
-        """The fact as it was before each of Lucid's commits that touched it, newest first."""
+        """Yield the fact as it was before each of Lucid's commits that touched it, newest first."""
         for commit in self._naming(fact_id):
             if was := self._workspace.load(commit.parent).by_id.get(fact_id):
                 yield was
@@ -53,7 +53,7 @@ class FactHistory:
         return [c for c in found if any(known.startswith(prefix) for known in c.facts)]
 
     def _deleted(self, prefix: str) -> Fact | None:
-        """The last version of the one fact whose id starts so."""
+        """Return the last version of the one fact whose id starts with `prefix`."""
         named = self._naming(prefix) if prefix.isalnum() else []
         ids = {known for commit in named for known in commit.facts if known.startswith(prefix)}
         if len(ids) != 1:
@@ -63,14 +63,14 @@ class FactHistory:
         return next(self.earlier_versions(fact_id), Fact(fact_id, store="", text=""))
 
     def _only_adopts(self, commit: Commit, fact: Fact) -> bool:
-        """Whether it is the first commit, and only gave the fact its dates."""
+        """Return whether the commit started the brain, and only gave the fact its dates."""
         return commit.action == INIT_ACTION and all(
-            old and new and old.text == new.text
-            for old, new, _ in fact_edits(self.edit_in(commit, fact))
+            edit.before and edit.after and edit.before.text == edit.after.text
+            for edit in fact_edits(self.edit_in(commit, fact))
         )
 
     def _last_held(self, fact: Fact) -> tuple[list[str], str]:
-        """The commits from the last that holds the fact back, and its text in that one."""
+        """Return the commits from the last that holds the fact back, and its text in that one."""
         revs = self._repository.mainline()
         if held := self._workspace.load(revs[0]).by_id.get(fact.id):
             return revs, held.text

@@ -69,6 +69,7 @@ class FactService:
         confirmed: bool = False,
         **labels: Any,
     ) -> Outcome:
+        """Change a fact's text, or any of the labels that `label` sets."""
         changes = _labels(labels)
         if text is not None:
             changes["text"] = clean_text(text)
@@ -90,10 +91,12 @@ class FactService:
         return self._each(facts, "update", lambda old: replace(old, **changes))
 
     def move(self, facts: Several, store: str, confirmed: bool = False) -> Outcome:
+        """Move the facts to the end of another store."""
         name = self._store(store)
         return self._each(facts, "move", lambda old: replace(old, store=name), confirmed=confirmed)
 
     def remove(self, facts: Several, confirmed: bool = False) -> Outcome:
+        """Delete the facts. Removing one that holds a credential needs `confirmed`."""
         return self._each(facts, "remove", lambda old: None, confirmed=confirmed)
 
     def place(self, facts: Several, before: Named | None, confirmed: bool = False) -> Outcome:
@@ -161,7 +164,7 @@ def _found(snapshot: Snapshot, facts: Iterable[Named]) -> list[Fact]:
 
 
 def _beside(fact: Fact, anchor: Fact | None, snapshot: Snapshot) -> Fact:
-    """Where a topic is a heading, a fact takes that of the place that it moves to."""
+    """Return the fact as it is next to `anchor`: in its store, and under its heading."""
     store = snapshot.stores[(anchor or fact).store]
     neighbour = anchor or (store.facts or (fact,))[-1]
     topic = neighbour.topic if format_of(store.spec).has_headings else fact.topic

@@ -46,25 +46,28 @@ class HistoryService:
         return self._workspace.require_repository()
 
     def log(self, limit: int | None = None, skip: int = 0) -> list[Commit]:
-        """Newest first."""
+        """Return the commits, newest first."""
         options = [f"--skip={skip}", *([f"-n{limit}"] if limit is not None else [])]
         return self._repository.log(*options) if self._workspace.repository else []
 
     def find(self, rev: str) -> Commit:
+        """Return the commit that `rev` names. Raise LucidError if there is none."""
         return self._repository.commit(rev)
 
     def change_of(self, commit: Commit) -> Change:
+        """Return what a commit changed."""
         return diff(*self._workspace.around(commit))
 
     def of_fact(self, fact_id: str) -> list[Commit]:
-        """The commits that touched a fact, newest first. It may have been deleted since."""
+        """Return the commits that touched a fact, newest first. It may have been deleted since."""
         return FactHistory(self._workspace, self._repository).commits(fact_id)
 
     def edit_of(self, commit: Commit, fact: Fact) -> Change:
-        """What one of the commits from `of_fact` did to that fact."""
+        """Return what one of the commits from `of_fact` did to that fact."""
         return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
 
     def uncommitted(self) -> WorkingState:
+        """Return what other programs have written since the last commit."""
         return real_edits(self._workspace)
 
     def commit(self, only: Subjects = None) -> Outcome:
@@ -100,8 +103,10 @@ class HistoryService:
         return outcome._replace(notes=(*outcome.notes, note))
 
     def revert(self, rev: str, only: Subjects = None, force: bool = False) -> Outcome:
-        """Apply a commit's inverse to today's brain. Raises ConflictError, unless forced, where
-        one of its facts has been changed since."""
+        """Apply a commit's inverse to today's brain.
+
+        Raise ConflictError, unless forced, if one of its facts has been changed since.
+        """
         return self._take_back(self.find(rev), "revert", force, only)
 
     def undo(self, force: bool = False) -> Outcome:
@@ -120,6 +125,7 @@ class HistoryService:
         raise LucidError("there is nothing to undo")
 
     def redo(self, force: bool = False) -> Outcome:
+        """Take back the newest undo. Raise LucidError if another change has come after it."""
         with self._writer.exclusive():
             redone = set()
             for commit in (commit for commit in self._own_changes() if not _is_final(commit)):
@@ -236,7 +242,10 @@ def _to_commit(seen: WorkingState, only: Subjects) -> Snapshot:
 
 
 def _summary(commit: Commit, action: str, whole: bool) -> str:
-    """Someone else's message may hold a fact's text, so their commit goes by its id."""
+    """Return the commit message. A commit that Lucid did not make goes by its id.
+
+    Its own message may hold a fact's text.
+    """
     what = commit.summary if commit.action else f"commit {commit.rev[:8]}"
     if action != "revert":
         what = what.removeprefix("Undo: ").removeprefix("Redo: ")

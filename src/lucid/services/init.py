@@ -79,7 +79,8 @@ def _with_dates(workspace: Workspace, repository: Repository, seen: WorkingState
     previous = workspace.load("")
     for commit in repository.log("--first-parent", "--reverse", paths=sorted(folders)):
         current, day = workspace.load(commit.rev, previous), commit.date[:10]
-        for old, new, _ in fact_edits(diff(previous, current, ())):
+        for edit in fact_edits(diff(previous, current, ())):
+            old, new = edit.before, edit.after
             if new and (old is None or old.text != new.text):
                 created = dated[old.id].created if old and old.id in dated else day
                 dated[new.id] = replace(new, created=created, updated=day, source=commit.author)

@@ -14,10 +14,11 @@ class SkillService:
         self._writer, self._workspace = writer, writer.workspace
 
     def find(self, name: str) -> Skill:
+        """Return the skill with this name. Raise LucidError if there is none."""
         return find_skill(self._workspace.skills(), name)
 
     def read(self, skill: Skill) -> Blob:
-        """Its SKILL.md. Pass this to `save`, which then refuses to overwrite a later edit."""
+        """Return its SKILL.md. Pass that to `save`, so that it spares a later edit."""
         if (blob := self._workspace.folder.blob(skill.path)) is None:
             raise LucidError(f"{skill.path}: {''.join(skill.problems[:1]) or 'it is gone'}")
         return blob
@@ -30,6 +31,7 @@ class SkillService:
         category: str = "",
         confirmed: bool = False,
     ) -> Outcome:
+        """Add a skill. Raise LucidError if one that is not archived has the name."""
         if any(skill.name == name and not skill.archived for skill in self._workspace.skills()):
             raise LucidError(f"there is a skill named {name} already")
         return self._writer.write(
@@ -37,12 +39,15 @@ class SkillService:
         )
 
     def save(self, skill: Skill, seen: Blob, text: str, confirmed: bool = False) -> Outcome:
+        """Replace a skill's text. Raise ConflictError if its file is no longer `seen`."""
         return self._writer.write(rewriting(skill, seen, text), Intent("edit", confirmed=confirmed))
 
     def archive(self, skill: Skill) -> Outcome:
+        """Move a skill's folder to the archive."""
         return self._move(skill, "archive")
 
     def restore(self, skill: Skill) -> Outcome:
+        """Bring a skill back from the archive."""
         return self._move(skill, "restore")
 
     def _move(self, skill: Skill, action: str) -> Outcome:
@@ -58,6 +63,7 @@ class SkillService:
 
 
 def creating(name: str, description: str, body: str, category: str = "") -> Change:
+    """Return the change that adds a skill."""
     path = skills.skill_path(name, category.strip("/"))
     if not description.strip():
         raise LucidError("a skill needs a description: it is how an agent knows when to load it")
@@ -66,7 +72,7 @@ def creating(name: str, description: str, body: str, category: str = "") -> Chan
 
 
 def rewriting(skill: Skill, seen: Blob, text: str) -> Change:
-    """The file keeps its byte order mark and line ends, so untouched lines keep their bytes."""
+    """Return the change that gives a skill new text. Its BOM and line ends are kept."""
     if not text.strip():
         raise LucidError("a skill cannot be empty: archive it instead")
     old, text = seen.read(), unix_newlines(text).removeprefix("\ufeff")

@@ -13,7 +13,7 @@ _MOST_NAMES = 3
 
 
 def _verb(edit: FactEdit) -> str:
-    old, new, _ = edit
+    old, new = edit.before, edit.after
     if old is None or new is None:
         return "remove" if old else "add"
     if old.text != new.text:
@@ -41,7 +41,7 @@ def _of_facts(edits: list[FactEdit], result: Snapshot, verb_is_said: bool) -> st
     stores = [edit.fact.store for edit in edits]
     all_plain = result.plain_stores.issuperset(stores)
     topics = _listed([e.fact.topic for e in edits if e.fact.topic and all_plain], "topic")
-    moved_over = all(old and new and old.store != new.store for old, new, _ in edits)
+    moved_over = all(e.before and e.after and e.before.store != e.after.store for e in edits)
     where = f"{'to' if moved_over else 'in'} {_listed(stores, 'store')}"
     return f"{what} {where} ({topics})" if topics else f"{what} {where}"
 
@@ -54,7 +54,7 @@ def _of_files(paths: list[str]) -> str:
 
 
 def summary_of(change: Change, result: Snapshot, action: str = "") -> str:
-    """With no `action`, the change's own verb leads."""
+    """Return a commit's first line. With no `action`, it opens with the change's own verb."""
     edits, paths = fact_edits(change), [edit.path for edit in file_edits(change)]
     verbs = set(map(_verb, edits))
     action = action or (min(verbs) if len(verbs) == 1 else "update")
@@ -65,5 +65,6 @@ def summary_of(change: Change, result: Snapshot, action: str = "") -> str:
 
 
 def commit_for(change: Change, result: Snapshot, action: str, author: Author) -> Commit:
+    """Return the commit that records a change, before it has a parent."""
     ids = tuple(dict.fromkeys(edit.fact.id for edit in fact_edits(change)))
     return Commit(summary_of(change, result, action), author.name, action, ids, author.session)

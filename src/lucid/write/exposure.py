@@ -63,8 +63,9 @@ def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> It
     gained: dict[tuple[str, str], set[str]] = {}
     edits = fact_edits(happened)
     # A fact that enters or leaves a private store takes a new id, so it is known by its text.
-    removed = {old.text: old for old, new, _ in edits if old and not new}
-    for earlier, new, _ in edits:
+    removed = {edit.fact.text: edit.fact for edit in edits if edit.after is None}
+    for edit in edits:
+        earlier, new = edit.before, edit.after
         old = earlier or (new and removed.get(new.text))
         if old and new and old.store != new.store:
             readers = new_readers(old, new.store, settings)
@@ -80,8 +81,9 @@ def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> It
 def erasure_notes(happened: Change, committed: Snapshot) -> Iterator[str]:
     """Yield a note for each credential that the change takes away and that git still holds."""
     edits = fact_edits(happened)
-    private = {new.text: new for _, new, _ in edits if new and committed.is_private(new)}
-    for old, new, _ in edits:
+    private = {e.after.text: e.after for e in edits if e.after and committed.is_private(e.after)}
+    for edit in edits:
+        old, new = edit.before, edit.after
         in_git = old and committed.by_id.get(old.id)
         if not in_git or committed.is_private(in_git) or (new and new.text == in_git.text):
             continue
@@ -96,7 +98,8 @@ def _exposed(private: list[Fact], change: Change, before: Snapshot) -> Iterator[
     by_id = {fact.id: fact for fact in private}
     written = []
     cut = []
-    for old, new, _ in fact_edits(change):
+    for edit in fact_edits(change):
+        old, new = edit.before, edit.after
         if new and not before.is_private(new):
             if old and old.id in by_id:
                 yield old, new.store
@@ -106,9 +109,10 @@ def _exposed(private: list[Fact], change: Change, before: Snapshot) -> Iterator[
         elif old and old.id in by_id and (new is None or new.text != old.text):
             cut.append(old)
     moved = {edit.before for edit in file_edits(change)}
-    for path, was, now in file_edits(change):
+    for file_edit in file_edits(change):
+        was, now = file_edit.before, file_edit.after
         if now and now not in moved:
-            written.append((path, _flat(was.text() if was else ""), _flat(now.text())))
+            written.append((file_edit.path, _flat(was.text() if was else ""), _flat(now.text())))
 
     quotes = [(fact, _flat(fact.text)) for fact in private]
     for place, old_text, new_text in written:

@@ -36,7 +36,7 @@ class WorkingState:
 
     @property
     def edits(self) -> Change:
-        """The uncommitted edits that a person would call edits."""
+        """Return the uncommitted edits, less those that only change bookkeeping."""
         change = diff(self.committed, self.public, self.paths)
         edits = [op for op in change if isinstance(op, FileEdit) or _matters(op)]
         explained = {op.fact.store for op in edits if isinstance(op, FactEdit)}
@@ -47,6 +47,7 @@ class WorkingState:
 
     @property
     def withheld_facts(self) -> list[Fact]:
+        """Return the facts that are kept out of git for a credential."""
         return [
             fact
             for name, store in self.work.stores.items()
@@ -57,13 +58,14 @@ class WorkingState:
 
     @property
     def withheld_files(self) -> list[str]:
+        """Return the files that are kept out of git for a credential."""
         return [p for p in self.paths if self.work.files.get(p) != self.public.files.get(p)]
 
 
 def _matters(operation: object) -> bool:
     if not isinstance(operation, FactEdit):
         return False
-    old, new, place = operation
+    old, new, place = operation.before, operation.after, operation.place
     if old is None or new is None or place is not None:
         return True
     return any(getattr(old, name) != getattr(new, name) for name in MEANING)

@@ -34,7 +34,7 @@ class Write:
 
     @property
     def removes_link(self) -> bool:
-        """A link to a folder has no content, so its removal has neither side."""
+        """Return whether this removes a link to a folder, which has no content on either side."""
         return self.before is None and self.after is None
 
 
@@ -81,6 +81,7 @@ def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:
 
 
 def abandon(root: Path, steps: Iterable[Step]) -> None:
+    """Delete the staged files of steps that will not be taken."""
     for step in steps:
         if step.source and not step.whole_folder:
             (root / step.source).unlink(missing_ok=True)
@@ -99,7 +100,7 @@ def is_done(root: Path, step: Step) -> bool:
 
 
 def is_overtaken(root: Path, step: Step) -> bool:
-    """Whether another program has written the target since it was read."""
+    """Return whether another program has written the target since it was read."""
     target = root / step.target
     if not step.whole_folder:
         data = read_if_there(target)
@@ -115,6 +116,7 @@ def any_overtaken(root: Path, steps: Iterable[Step]) -> bool:
 
 
 def take(root: Path, step: Step) -> None:
+    """Carry out one step: a rename or a deletion."""
     target = root / step.target
     if step.source is None:
         target.unlink(missing_ok=True)

@@ -50,7 +50,7 @@ def stamped(change: Change, snapshot: Snapshot, author: Author) -> Change:
 
 
 def decided_by_person(change: Change, result: Snapshot) -> Iterator[MarkEdit]:
-    """A text that the person drops gets a tombstone, and a fact that they touch is theirs again."""
+    """Yield a tombstone for each text that the person drops, and clear the marks they settle."""
     edits = [edit for edit in fact_edits(change) if not result.is_private(edit.fact)]
     texts = {fact.text for fact in result.facts} if any(edit.before for edit in edits) else set()
     for edit in edits:
@@ -65,6 +65,7 @@ def decided_by_person(change: Change, result: Snapshot) -> Iterator[MarkEdit]:
 
 
 def version_of(fact: Fact) -> str:
+    """Return a digest of what may not change unnoticed in a protected fact."""
     return digest(f"{fact.store}\0{fact.text}\0{fact.protected}")
 
 
@@ -79,8 +80,11 @@ def noticed(outside: Change, work: Snapshot, folder: Folder) -> Iterator[Operati
         if old and changed and old.protected and breach_mark(old.id) not in work.marks:
             yield MarkEdit(breach_mark(old.id), version_of(old))
         # Metadata that differs from the commit's came with the text, as in a restored backup.
-        if new and (old.text != new.text and old.updated == new.updated if old else not new.source):
-            day = days.get(new.store) or days.setdefault(new.store, _written(work, new, folder))
+        is_reworded = old and new and old.text != new.text and old.updated == new.updated
+        if new and (is_reworded or not (old or new.source)):
+            if new.store not in days:
+                days[new.store] = _written(work, new, folder)
+            day = days[new.store]
             created = old.created if old else new.created or day
             yield FactEdit(
                 new, replace(new, created=created, updated=day, source=OUTSIDE.name, session="")

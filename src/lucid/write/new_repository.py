@@ -43,7 +43,7 @@ def start_repository(workspace: Workspace) -> Repository:
 
 
 def _inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tuple[Commit, Changed]]:
-    """The outer repository's versions, less their credentials and their messages."""
+    """Yield the outer repository's versions, less their credentials and their messages."""
     specs = workspace.settings.stores.values()
     held: dict[str, bytes] = {}  # the stores' files, credentials and all
     skills: set[str] = set()
@@ -60,9 +60,10 @@ def _inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tupl
 
 
 def _next_version(before: Snapshot, held: dict[str, bytes], changed: Changed) -> Snapshot:
-    """The stores as git may hold them after those files changed. Brings `held` up to date."""
+    """Return the stores as git may hold them after those files changed, and update `held`."""
     stores = dict(before.stores)
-    for name, (spec, *_) in before.stores.items():
+    for name in before.stores:
+        spec = before.stores[name].spec
         is_own = partial(discovery.is_store_file, patterns=format_of(spec).patterns(spec))
         if own := list(filter(is_own, changed)):
             for path in own:
@@ -75,17 +76,18 @@ def _next_version(before: Snapshot, held: dict[str, bytes], changed: Changed) ->
 
 
 def _summary(before: Snapshot, after: Snapshot, files: Changed) -> str:
-    """With no topic: these commits name no ids, so an erasure could not tell whose it is."""
+    """Return a message with no topic: with no ids, an erasure could not tell whose it is."""
 
     def plain(fact: Fact | None) -> Fact | None:
         return fact and replace(fact, topic="")
 
-    facts = (FactEdit(plain(a), plain(b), place) for a, b, place in fact_edits(diff(before, after)))
+    edits = fact_edits(diff(before, after))
+    facts = (FactEdit(plain(edit.before), plain(edit.after), edit.place) for edit in edits)
     return summary_of((*facts, *(FileEdit(path, None, b) for path, b in files.items())), after)
 
 
 def _is_kept(path: str, blob: Blob | None, skills: set[str]) -> bool:
-    """Whether Lucid would have committed this version of a file that is no store's."""
+    """Return whether Lucid would have committed this version of a file that is no store's."""
     stray = path.startswith("skills/") and skills.isdisjoint(map(str, PurePath(path).parents))
     if not is_brain_file(path) or (stray and posixpath.basename(path) != CATEGORY_FILE):
         return False

@@ -27,7 +27,7 @@ def rendered(result: Snapshot, before: Snapshot) -> Snapshot:
 
 
 def as_if(snapshot: Snapshot, change: Change) -> Snapshot:
-    """The brain as it would be after the change. No key is needed: nothing is encrypted."""
+    """Return the brain as it would be after the change. Nothing is encrypted, so no key is used."""
     result = apply(snapshot, change, force=True)[0]
     private = {name: store for name, store in result.stores.items() if store.spec.private}
     return rendered(result, Snapshot({**snapshot.stores, **private}))
@@ -74,6 +74,7 @@ def _in_order_of(entries: Sequence[Entry], store: Store) -> Sequence[Fact]:
 def differing(
     files: Mapping[str, bytes | None], read: Callable[[str], bytes | None], store: str = ""
 ) -> Iterator[Write]:
+    """Yield a write for each file whose content differs from what `read` gives."""
     for path, data in files.items():
         if data != (old := read(path)):
             before, after = (None if side is None else Blob.of(side) for side in (old, data))
@@ -81,7 +82,7 @@ def differing(
 
 
 def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[Write]:
-    """Stores, and the files at `paths`. A store that gains facts comes before one that loses."""
+    """Return the writes for the stores and for `paths`. A store that gains facts comes first."""
     writes: list[Write] = []
     changed = [(before.stores[n], s) for n, s in after.stores.items() if s is not before.stores[n]]
     for old, new in sorted(changed, key=lambda pair: len(pair[0].facts) - len(pair[1].facts)):
@@ -94,7 +95,7 @@ def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> l
 
 
 def record_files(snapshot: Snapshot) -> dict[str, bytes | None]:
-    """The files of `.lucid/` that describe the stores, and the marks."""
+    """Return the files of `.lucid/` that describe the stores, and the marks."""
     readable = (store for store in snapshot.stores.values() if not store.problem)
     files = {metadata_path(store.spec.name): _records_of(store) or None for store in readable}
     return files | {MARKS_FILE: render_marks(snapshot.marks) or None}

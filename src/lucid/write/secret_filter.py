@@ -128,7 +128,7 @@ def _values_brought(change: Change) -> set[str]:
     facts = [edit.after for edit in fact_edits(change) if edit.after]
     brought: list[str | Blob] = [text for f in facts for text in (f.form, f.topic)]
     moved = {edit.before for edit in file_edits(change)}  # these may be the working folder's own
-    brought += [blob for _, _, blob in file_edits(change) if blob and blob not in moved]
+    brought += [edit.after for edit in file_edits(change) if edit.after and edit.after not in moved]
     values = {secret.value for content in brought for secret in secrets_in(content, {})}
     return values | {secret.value for fact in facts for secret in secrets_in_fact(fact, {})}
 
@@ -154,14 +154,16 @@ def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list
     brought = {edit.after.text for edit in fact_edits(change) if edit.after}
     brought_files = {edit.after for edit in file_edits(change)}
     lost = []
-    for old, new, _ in fact_edits(change):
+    for edit in fact_edits(change):
+        old, new = edit.before, edit.after
         if old and not before.stores[old.store].spec.private and holds_secret(old, before.marks):
             in_git = old.id in committed.by_id and committed.by_id[old.id].text == old.text
             if not in_git and not (new and new.text == old.text):
                 lost.append(
                     Unrecoverable(f"fact {old.id}", new is None and old.text not in brought)
                 )
-    for path, _, blob in file_edits(change):
+    for file_edit in file_edits(change):
+        path, blob = file_edit.path, file_edit.after
         was = before.files.get(path)
         if was and was != committed.files.get(path) and secrets_in(was, before.marks):
             if was not in brought_files:

@@ -12,7 +12,7 @@ from lucid.storage.skill_archive import live_name
 
 
 def is_within(path: str, folders: Container[str]) -> bool:
-    """Each folder is named with its last slash, here and below."""
+    """Return whether the path is below one of the folders, each of which ends in a slash."""
     return any(path[: at + 1] in folders for at, sign in enumerate(path) if sign == "/")
 
 
@@ -22,16 +22,18 @@ def _below(ordered: Sequence[str], folder: str) -> Sequence[str]:
 
 
 def _moving(change: Change) -> dict[str, str]:
-    """Old and new folder of each skill whose SKILL.md the change moves as it is."""
+    """Return the old and new folder of each skill whose SKILL.md the change moves unchanged."""
     headers = [edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE)]
     arriving: dict[tuple[str, Blob | None], list[str]] = {}
-    for path, before, after in headers:
-        if before is None:
-            arriving.setdefault((live_name(os.path.dirname(path)), after), []).append(path)
+    for edit in headers:
+        if edit.before is None:
+            name = live_name(os.path.dirname(edit.path))
+            arriving.setdefault((name, edit.after), []).append(edit.path)
     moves: dict[str, str] = {}
-    for path, before, after in sorted(headers, key=lambda edit: len(edit.path)):
-        places = arriving.get((live_name(os.path.dirname(path)), before))
-        if places and after is None and not is_within(path, moves):
+    for edit in sorted(headers, key=lambda edit: len(edit.path)):
+        path = edit.path
+        places = arriving.get((live_name(os.path.dirname(path)), edit.before))
+        if places and edit.after is None and not is_within(path, moves):
             new = _ending_most_like(path, places)  # copies of a skill differ by their category
             places.remove(new)
             moves[path.removesuffix(SKILL_FILE)] = new.removesuffix(SKILL_FILE)
@@ -74,7 +76,7 @@ def with_whole_skills(change: Change, files: Mapping[str, Blob]) -> Change:
 def folder_moves(
     change: Change, before: Mapping[str, Blob], after: Mapping[str, Blob]
 ) -> dict[str, str]:
-    """The moves that one rename can make."""
+    """Return the moves that one rename can make."""
     if not (moves := _moving(change)):
         return {}
     was, now = sorted(before), sorted(after)
@@ -88,7 +90,7 @@ def folder_moves(
 
 
 def emptied_links(root: Path, change: Change, after: Mapping[str, Blob]) -> set[str]:
-    """Linked folders that lose all their files. The link goes, and what it leads to stays."""
+    """Return the linked folders that lose all their files. Only the link will be deleted."""
     removed = (edit.path for edit in file_edits(change) if edit.after is None)
     folders = {parent.as_posix() for path in removed for parent in Path(path).parents[:-2]}
     links = [folder + "/" for folder in folders if (root / folder).is_symlink()]

@@ -36,7 +36,7 @@ def sparing_files(workspace: Workspace, change: Change, work: Snapshot) -> Chang
         if spared.isdisjoint(stores_of((operation,))):
             yield operation
         elif isinstance(operation, FactEdit):
-            old, new, place = operation
+            old, new, place = operation.before, operation.after, operation.place
             if old and old.store not in spared:
                 yield FactEdit(old, None)
             elif new and new.store not in spared:

@@ -95,6 +95,7 @@ def _check_stays_inside(root: Path, paths: Sequence[str]) -> None:
 
 
 def overage(store: Store, verb: str = "is") -> str | None:
+    """Return a sentence that says how far the store is over its limit, or None if it fits."""
     size, limit = size_of(store), store.spec.limit
     if limit is None or size <= limit:
         return None
@@ -104,6 +105,7 @@ def overage(store: Store, verb: str = "is") -> str | None:
 
 
 def clean_text(text: str) -> str:
+    """Return typed text with Unix line ends, and with no BOM or white space around it."""
     return unix_newlines(text).strip().removeprefix("\ufeff").strip()
 
 
@@ -114,12 +116,14 @@ def check_content(
 
     A fact that `committed` holds with a credential in it may still be moved and labelled.
     """
-    for old, new, _ in fact_edits(change):
+    for edit in fact_edits(change):
+        old, new = edit.before, edit.after
         if new and new != old:
             _check_fact(new, old, after)
             _check_no_secret(new, old, after, committed)
     moved = {edit.before for edit in file_edits(change)}
-    for path, _, blob in file_edits(change):
+    for file_edit in file_edits(change):
+        path, blob = file_edit.path, file_edit.after
         if not is_brain_file(path):
             raise LucidError(f"{path!r} is not a file that a brain holds")
         for store in after.stores.values():
@@ -136,6 +140,7 @@ def check_content(
 
 
 def check_text(text: str) -> None:
+    """Raise LucidError if the text is empty, too long, or not valid Unicode."""
     if not text.strip():
         raise LucidError("a fact cannot be empty")
     if len(text) > MAX_FACT_CHARS:
@@ -183,7 +188,7 @@ def _is_topic(topic: str) -> bool:
 
 
 def check_room(change: Change, before: Snapshot, after: Snapshot, settings: Settings) -> None:
-    """No store grows past its limit, and no harness's constraints past its budget."""
+    """Raise LucidError if a store grows past its limit, or constraints past a budget."""
     for name, store in after.stores.items():
         was = before.stores[name]
         if store is not was and overage(store) and size_of(store) > size_of(was):

@@ -61,9 +61,8 @@ class Writer:
             try:
                 specs = self.workspace.settings.stores.values()
                 with locked(self.workspace.local.ensure() / LOCK):
-                    self._held = repository = self.workspace.repository or start_repository(
-                        self.workspace
-                    )
+                    repository = self.workspace.repository or start_repository(self.workspace)
+                    self._held = repository
                     self.workspace.was_written = True
                     root = self.workspace.root
                     refuse_links(root, arrived_skill_links(root, repository))
@@ -79,7 +78,7 @@ class Writer:
 
     @contextmanager
     def with_stores(self, undeclared: Mapping[str, StoreSpec]) -> Iterator["Writer"]:
-        """`exclusive`, and a writer that also knows stores which a change is about to declare."""
+        """Act as `exclusive`, and give a writer that also knows the undeclared stores."""
         with self.exclusive() as repository:
             wider = Writer(Workspace(self.workspace.root, undeclared)) if undeclared else self
             wider._held = repository
@@ -169,12 +168,16 @@ class Writer:
 
 
 def _moved_on(earlier: Snapshot, now: Snapshot) -> bool:
-    was, is_now = ([store.files for store in side.stores.values()] for side in (earlier, now))
-    return was != is_now
+    """Return whether any store's files have changed between two snapshots."""
+    old_files = [store.files for store in earlier.stores.values()]
+    return old_files != [store.files for store in now.stores.values()]
 
 
 def _ensure_key(change: Change, snapshot: Snapshot) -> list[str]:
-    """The first private fact makes the key. A store that is already sealed needs its own."""
+    """Make the key for the first private fact, and return a note that says so.
+
+    Raise LucidError if a store is sealed: a new key would not open it.
+    """
     private = {name: store for name, store in snapshot.stores.items() if store.spec.private}
     arriving = [e.after for e in fact_edits(change) if e.after and e.after.store in private]
     if all(fact.text == fact.form for fact in arriving):  # sealed lines are only carried
