@@ -15,6 +15,7 @@ from lucid.storage.metadata import DEFAULTS
 from lucid.text.visible import one_line
 
 if TYPE_CHECKING:
+    from lucid.changes.display import Line
     from lucid.write.writer import Outcome
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
@@ -54,10 +55,16 @@ def print_facts(facts: Iterable[Fact], as_json: bool) -> None:
 def print_change(
     change: Change, context: Iterable[Fact] = (), indent: str = "", err: bool = False
 ) -> None:
-    from lucid.changes.display import Span, lines_of, plain
+    from lucid.changes.display import lines_of
+
+    print_lines(lines_of(change, context), indent, err)
+
+
+def print_lines(lines: "Iterable[Line]", indent: str = "", err: bool = False) -> None:
+    from lucid.changes.display import Span, plain
 
     coloured = None if "NO_COLOR" not in os.environ else False
-    for line in lines_of(change, context):
+    for line in lines:
         colour = _COLOURS.get(line.sign)
         spans = [Span(click.style(s.text, fg=colour, reverse=s.marked)) for s in line.spans]
         text = indent + plain(line._replace(spans=spans)).replace("\n", "\n" + indent)
