@@ -1,6 +1,7 @@
 """Commands that read and change facts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -44,6 +45,17 @@ def _label_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_LABEL_OPTIONS):
         command = option(command)
     return command
+
+
+@contextmanager
+def _offering_not_a_secret() -> Iterator[None]:
+    """Add to the refusal of a credential the option that overrules it."""
+    from lucid.write.validation import SecretError
+
+    try:
+        yield
+    except SecretError as error:
+        raise SecretError(f"{error}; if it is no credential, pass --not-a-secret") from None
 
 
 @click.command("list")
@@ -113,7 +125,8 @@ def add(text: str, store: str, yes: bool, as_json: bool, **labels: Any) -> None:
         report(outcome, as_json, **fact_json(fact))
         return outcome
 
-    with_consent(add_and_report, yes)
+    with _offering_not_a_secret():
+        with_consent(add_and_report, yes)
 
 
 @click.command()
@@ -129,7 +142,8 @@ def edit(fact_id: str, text: str | None, yes: bool, as_json: bool, **labels: Any
 
     def save(new_text: str | None) -> None:
         editing = partial(brain.edits.edit, fact, new_text, **labels)
-        report(with_consent(lambda confirmed: editing(confirmed=confirmed), yes), as_json)
+        with _offering_not_a_secret():
+            report(with_consent(lambda confirmed: editing(confirmed=confirmed), yes), as_json)
 
     if text is not None or any(v is not None for k, v in labels.items() if k != "not_a_secret"):
         save(text and text_argument(text))
