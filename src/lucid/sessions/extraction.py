@@ -5,6 +5,7 @@ than English, only a plain request to remember counts.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -95,6 +96,16 @@ _NOT_FOR_KEEPING = _pattern(
 )
 _OPENING_TAG = re.compile(r"<(?P<name>[A-Za-z][\w:-]{0,60})(?P<attributes>\s[^<>]{0,500})?>")
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w:-]{0,60})")
+# A line with which someone else's words begin: a mail, a letter or the log of a chat.
+_OTHERS_TEXT = _pattern(
+    r"[-=_—*]{2,}+ ?[^\W_].{0,60}[-=_—*]{2}$|_{8,}$"  # as in "--- Original message ---"
+    r"|\W{0,2}(?:from|sent|subject|cc|reply-to|fwd?|von|betreff|de|objet|asunto|assunto|van"
+    r"|от|тема|发件人|寄件者|差出人|보낸 ?사람)[* ]{0,2}[:：]"
+    r"|(?:begin )?forwarded\b|dear [^,.!?]{1,40},$"
+    r"|\[[\d/., -]{0,14}\d:\d\d[^\]]{0,8}\]|[\d/.]{6,10},? \d?\d:\d\d.{0,6} - "
+    r"|(?-i:(?:[A-Z][\w.]*+ ++){1,3})[\[(]?\d?\d:\d\d(?: ?[ap]m)?[\])]?$"
+)
+_SPEAKER = re.compile(r"^([A-Z]\w*+(?: [A-Z]\w*+)?: )", re.MULTILINE)
 _MATERIAL = "\ufffc"  # stands where something was pasted or attached
 _NO_LABEL = "x: "  # ahead of a line, so that none of the line itself is taken for a label
 _TIME_ENDS_SENTENCE = re.compile(r"(?<=[ap]\.m\.) (?=[A-Z][a-z ])(?!\w+days?\b)")
@@ -156,11 +167,21 @@ def _without_material(turn: str) -> str:
 
 
 def _own_lines(turn: str) -> Iterator[str]:
-    """Code, quotations and what follows "Translate this:" are material, not statements."""
+    """Yield the lines that the user wrote, less code and quotations.
+
+    They end where a mail or a chat log begins, or after a line such as "Translate this:".
+    """
+    labels = Counter(_SPEAKER.findall(turn))
+    repeated = (label for label, count in labels.items() if count > 1)
+    speakers = tuple(
+        label for label in repeated if _bare(label) and not _ASKED_TO_KEEP.match(label)
+    )
     for prose in re.split(r'```|"""', turn)[::2]:
         for line in prose.splitlines():
             if not line.strip() or line.startswith(("    ", "\t", ">", "<")):
                 continue
+            if _OTHERS_TEXT.match(line.strip()) or line.startswith(speakers):
+                return
             yield line.strip()
             if line.rstrip().endswith(":") and not _ASKED_TO_KEEP.match(_bare(line.strip())):
                 return
@@ -181,7 +202,8 @@ def _bare(sentence: str) -> str:
 
 def _durable(sentence: str, asked: bool) -> Extracted | None:
     text = _bare(sentence)
-    if request := _ASKED_TO_KEEP.match(text):
+    request = _ASKED_TO_KEEP.match(text)
+    if request:
         if text.lower().startswith(("can", "could", "would", "will")):
             text = text.removesuffix("?")
         text, asked = text[request.end() :], True
