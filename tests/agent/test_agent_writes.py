@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from lucid.model import LucidError
@@ -68,7 +70,8 @@ def test_a_near_fact_is_saved_beside_the_old_one_and_named(make_brain, old, new)
     assert brain.facts[0] == known and not brain.fact(receipt.id).supersedes
     assert receipt.other == known.id and known.id in receipt.message and old in receipt.message
     (stored,) = waiting_proposals(brain.workspace)
-    assert [fact.text for fact in stored.entries] == [new, old]
+    assert [fact.text for fact in stored.entries] == [old, new]
+    assert stored.choices[-1].label == "Keep both"
     assert (stored.sure, stored.suggested) == (False, None)
     brain.history.revert(receipt.rev)
     assert texts(brain) == [old] and not brain.review.waiting()
@@ -80,15 +83,27 @@ def test_a_near_fact_is_saved_beside_the_old_one_and_named(make_brain, old, new)
         ("The shop opens on 2031-05-01", "The shop opens on 2031-05-02"),
         ("Mira painted for the college", "Mira paints for the college"),
         ("Backups go to the NAS every night.", "Backups go to the NAS."),
+        ("Mira taught pottery", "Mira will teach pottery"),
+        ("Mira was a nurse", "Mira is a nurse"),
+        ("The audit is on 3 May", "The audit is on Friday, 9 June"),
+        ("Has two cats", "Has 3 cats"),
+        ("Runs Python v3.11", "Runs Python v3.12"),
+        ("Let's eat, Mira!", "Let's eat Mira"),
+        ("会议在3点开始", "会议在4点开始。"),
     ],
 )
 def test_no_likeness_drops_a_write_or_an_older_fact(make_brain, old, new):
     brain = make_brain(MEMORY=[old])
-    brain.agent().remember(new)
+    receipt = brain.agent().remember(new)
     assert texts(brain) == [old, new]
+    assert receipt.other == brain.facts[0].id and old in receipt.message
 
 
-@pytest.mark.parametrize(("choice", "left"), [(0, [1]), (1, [0]), (2, [0, 1])])
+def test_a_fact_on_another_subject_is_not_named(brain):
+    assert not brain.agent().remember("The kiln fires at 1,200 degrees.").other
+
+
+@pytest.mark.parametrize(("choice", "left"), [(0, [0]), (1, [1]), (2, [0, 1])])
 def test_each_choice_on_a_likely_repeat_settles_it(make_brain, choice, left):
     wordings = [PORT, PORT.lower()]
     brain = make_brain(MEMORY=[PORT])
@@ -124,7 +139,7 @@ def test_a_conflict_in_a_compound_fact_keeps_both_and_goes_to_review(make_brain)
     assert receipt.status == "conflict" and old in receipt.message
     assert texts(brain) == [old, NEW_PORT]
     (proposal,) = brain.review.waiting()
-    brain.review.accept(proposal, 0)
+    brain.review.accept(proposal, 1)
     assert texts(brain) == [f"{NEW_PORT} Its logs are rotated weekly by the night job."]
 
 
@@ -248,7 +263,7 @@ def test_answers_are_the_same_whether_or_not_hidden_facts_exist(make_brain):
         agent = brain.agent("shop")
         with pytest.raises(LucidError) as error:
             agent.remove(ids[0])
-        said = [agent.remember(t)._replace(rev=None) for t in ("Lives in Porto.", PORT, NEW_PORT)]
+        said = [replace(agent.remember(t), rev=None) for t in ("Lives in Porto.", PORT, NEW_PORT)]
         return said, str(error.value)
 
     assert answers("with", True) == answers("without", False)

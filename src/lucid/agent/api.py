@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -140,7 +141,7 @@ class Agent:
         )
         if fact.expired(today()):
             raise LucidError(f"the expiry {fact.expires} is in the past: today is {today()}")
-        return self._write("remember", lambda standing: plan_remember(standing, fact, review))
+        return self._write("remember", lambda request: plan_remember(request, fact, review))
 
     def correct(self, fact_id: str, text: str) -> Receipt:
         """Replace the whole text of the fact that has this id, or a prefix of it."""
@@ -152,10 +153,10 @@ class Agent:
         return self._write("correct", lambda now: plan_correct(now, fact_id, text, private))
 
     def remove(self, fact_id: str) -> Receipt:
-        from lucid.agent.facts import removing
+        from lucid.agent.facts import plan_remove
 
         check_size(fact_id)
-        return self._write("remove", lambda standing: removing(standing, fact_id))
+        return self._write("remove", lambda request: plan_remove(request, fact_id))
 
     def list_skills(self, task: str = "", limit: int = 5) -> list[Skill]:
         """Its whole index, or the skills that fit a task, best first."""
@@ -182,9 +183,9 @@ class Agent:
         if not body.strip():
             raise LucidError("a skill needs a body: the steps to follow")
 
-        def change(standing: AgentRequest) -> Change:
+        def change(request: AgentRequest) -> Change:
             if not any(name in (s.name, s.folder.removeprefix("skills/")) for s in self._skills()):
-                return new_skill(standing, name, description, body, category)
+                return new_skill(request, name, description, body, category)
             return rewritten_skill(*self._opened(name), description, body)
 
         return self._write_skill("save", name, change)
@@ -257,17 +258,17 @@ class Agent:
         from lucid.changes.diff import file_edits
         from lucid.context.skill_files import check_inside
 
-        def decide(standing: AgentRequest) -> Decision:
+        def decide(request: AgentRequest) -> Decision:
             if self._private_source():
                 raise Refusal(
                     "a skill is not encrypted, so no harness that gets private facts writes one"
                 )
-            edits = file_edits(made := change(standing))
+            edits = file_edits(made := change(request))
             for edit in edits:
                 check_inside(self._workspace, edit.path)
             known = any(edit.before for edit in edits)
             used = known and self._usage.skills().get(self._skill(name).name)
-            return saving_skill(standing, made, pinned=bool(used and used.pinned))
+            return saving_skill(request, made, pinned=bool(used and used.pinned))
 
         return self._write(action, decide)
 
@@ -283,7 +284,7 @@ class Agent:
 
         def plan(snapshot: Snapshot) -> Change:
             settings = self._workspace.settings
-            receipt, change = decide(
+            decision = decide(
                 AgentRequest(
                     snapshot,
                     settings,
@@ -294,10 +295,10 @@ class Agent:
                     partial(tracked_file, self._workspace),
                 )
             )
-            receipts.append(receipt)
-            return change
+            receipts.append(decision.receipt)
+            return decision.change
 
         outcome = self.writer.write(plan, Intent(action, Author(self.name, self.session, True)))
         receipt = receipts[-1]
         notes = (as_told_to(self.name, note) for note in outcome.notes)
-        return receipt._replace(rev=outcome.rev, message=" ".join((receipt.message, *notes)))
+        return replace(receipt, rev=outcome.rev, message=" ".join((receipt.message, *notes)))

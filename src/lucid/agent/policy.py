@@ -1,10 +1,11 @@
 """What becomes of an agent's change: it is written, or it waits in Review with its choices."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, file_edits, stores_of
@@ -14,6 +15,7 @@ from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
 from lucid.model import (
     Change,
     Choice,
+    Fact,
     FactEdit,
     FileEdit,
     Harness,
@@ -30,37 +32,45 @@ from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.settings import file_name, is_guest
 from lucid.text.credentials import holds_secret
+from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
 from lucid.write import validation
 
 if TYPE_CHECKING:
     from lucid.dreaming.evidence import Evidence
 
-_LEAST_LOSS = 80  # characters: about a sentence
+_LONGEST_QUOTE = 300
+_LONG_SENTENCE = 80  # characters
+_SHORT_SENTENCE = 40
+# What parts the lines, sentences, clauses and list items of a text.
+_SEPARATOR = re.compile(r"(?:\n|[.,;!?]\s|[。，、；！？])\s*+(?=\S)")
 
-Status = Literal["saved", "known", "replaced", "conflict", "removed", "waiting", "refused"]
+WriteStatus = Literal["saved", "known", "replaced", "conflict", "removed", "waiting", "refused"]
 
 
 class Refusal(LucidError):
     """The write is not allowed, and trying it again will not help."""
 
 
-class Receipt(NamedTuple):
+@dataclass(frozen=True)
+class Receipt:
     """What an agent is told of its write. It names nothing that the agent may not read."""
 
-    status: Status
+    status: WriteStatus
     message: str
     id: str = ""  # the fact's, where there is one
     other: str = ""  # the nearest fact that it may repeat or conflict with
     rev: str | None = None
 
 
-class Decision(NamedTuple):
+@dataclass(frozen=True)
+class Decision:
     receipt: Receipt
     change: Change = ()
 
 
-class AgentRequest(NamedTuple):
+@dataclass(frozen=True)
+class AgentRequest:
     """Who is writing, and the brain as it is under the lock."""
 
     snapshot: Snapshot
@@ -78,19 +88,28 @@ class AgentRequest(NamedTuple):
         return Evidence(self.snapshot, self.settings, self.today, referenced=self.referenced())
 
 
-def settle(standing: AgentRequest, done: Decision, title: str, why_wait: str = "") -> Decision:
+def quoted(fact: Fact) -> str:
+    """Return the start of the fact in quotes, with the heading or lead-in that it stands under."""
+    ellipsis = "…" if len(fact.text) > _LONGEST_QUOTE else ""
+    place = f" (under “{mask(fact.context[-1])[:_LONGEST_QUOTE]}”)" if fact.context else ""
+    return f"“{fact.text[:_LONGEST_QUOTE]}{ellipsis}”{place}"
+
+
+def settle(request: AgentRequest, done: Decision, title: str, why_wait: str = "") -> Decision:
     """`done`, if the change needs no person. Otherwise it waits, once however often it is asked."""
-    snapshot, harness, change = standing.snapshot, standing.harness, done.change
-    full = _overfills(standing, change)
+    snapshot, harness, change = request.snapshot, request.harness, done.change
+    full = _overfills(request, change)
     why_wait = why_wait or ("its writes wait for review" if harness.writes == "review" else "")
-    if not why_wait and (shared := standing.project_file(change)):
-        why_wait = f"the project's git tracks {shared}"
+    if not why_wait:
+        shared = request.project_file(change)
+        why_wait = f"the project's git tracks {shared}" if shared else ""
     shrinks = _shrinks(change)
     why_wait = "; ".join(filter(None, (why_wait, shrinks, full and f"{full} is full")))
     if not why_wait:
-        return done._replace(change=(*change, *_settled(standing, change)))
+        return replace(done, change=(*change, *_settled(request, change)))
     edits = fact_edits(change)
-    if any(snapshot.stores[f.store].spec.private for e in edits for f in e[:2] if f):
+    touched = [fact for edit in edits for fact in (edit.before, edit.after) if fact]
+    if any(map(snapshot.is_private, touched)):
         raise Refusal(f"nothing was written: {why_wait}, and a private fact cannot wait for review")
     rejected = rejection_mark("write", harness.name, *_gist(change))
     if rejected in snapshot.marks:
@@ -102,10 +121,10 @@ def settle(standing: AgentRequest, done: Decision, title: str, why_wait: str = "
         f"{harness.name} {title}",
         f"The harness {harness.name} {title}, and {why_wait}.",
         tuple(edit.before for edit in edits if edit.before),
-        tuple(_choices(standing, change, full)),
+        tuple(_choices(request, change, full)),
         suggested=None if shrinks else 0,
         skills=tuple(edit.path.split("/")[-2] for edit in file_edits(change)),
-        rejection=(MarkEdit(rejected, standing.today),),
+        rejection=(MarkEdit(rejected, request.today),),
         source=harness.name,
     )
     if not proposal.choices:
@@ -115,20 +134,20 @@ def settle(standing: AgentRequest, done: Decision, title: str, why_wait: str = "
     return Decision(receipt, () if stored.before else (stored,))
 
 
-def check(standing: AgentRequest, change: Change) -> Snapshot:
+def check(request: AgentRequest, change: Change) -> Snapshot:
     """The brain after the change, which must hold only what is fit to store."""
-    after = apply(standing.snapshot, change)[0]
+    after = apply(request.snapshot, change)[0]
     try:
-        validation.check_content(change, standing.snapshot, after)
+        validation.check_content(change, request.snapshot, after)
     except LucidError as error:
         raise Refusal(str(error)) from error
     return after
 
 
-def _settled(standing: AgentRequest, change: Change) -> Iterator[FileEdit | MarkEdit]:
+def _settled(request: AgentRequest, change: Change) -> Iterator[FileEdit | MarkEdit]:
     """Take a pair of facts out of Review, and out of its order, when the write changes one."""
     changed = {edit.before.id for edit in fact_edits(change) if edit.before}
-    for proposal in standing.waiting() if changed else ():
+    for proposal in request.waiting() if changed else ():
         if proposal.kind in ABOUT_PAIRS and any(fact.id in changed for fact in proposal.entries):
             yield from file_edits(proposal.rejection)
             marks = (edit for edit in proposal.rejection if isinstance(edit, MarkEdit))
@@ -137,29 +156,44 @@ def _settled(standing: AgentRequest, change: Change) -> Iterator[FileEdit | Mark
 
 def _shrinks(change: Change) -> str:
     """Return why the change must wait if it would drop much of a fact or a skill, or else ""."""
-    texts = [(old.text, new.text) for old, new, _ in fact_edits(change) if old and new]
-    texts += [(old.text(), new.text()) for _, old, new in file_edits(change) if old and new]
-    for old_text, new_text in texts:
-        dropped = len(old_text) - len(new_text)
-        halved = dropped >= max(len(new_text), _LEAST_LOSS)
-        # One paragraph in place of several is most often meant for only one of them.
-        flattened = dropped > 0 and "\n\n" in old_text and "\n\n" not in new_text
-        if halved or flattened:
-            return (
-                f"it would replace the whole text, {len(old_text):,} characters, with "
-                f"{len(new_text):,} (to keep the rest, send that too)"
-            )
-    return ""
+    pairs = [(e.before.text, e.after.text) for e in fact_edits(change) if e.before and e.after]
+    losing = [(old, new) for old, new in pairs if _drops_most(old, new) or _drops_parts(old, new)]
+    pairs = [(e.before.text(), e.after.text()) for e in file_edits(change) if e.before and e.after]
+    losing += [(old, new) for old, new in pairs if _drops_most(old, new)]
+    if not losing:
+        return ""
+    old, new = losing[0]
+    return (
+        f"it would replace the whole text, {len(old):,} characters, with {len(new):,} "
+        "(to keep the rest, send that too)"
+    )
 
 
-def _overfills(standing: AgentRequest, change: Change) -> str:
+def _drops_most(old: str, new: str) -> bool:
+    """Return whether most of a text would go, or its paragraphs would give way to one."""
+    dropped = len(old) - len(new)
+    loses_half = dropped >= max(len(new), _LONG_SENTENCE)
+    loses_two_thirds = dropped >= max(2 * len(new), _SHORT_SENTENCE)
+    # One paragraph in place of several is most often meant for only one of them.
+    is_flattened = dropped > 0 and "\n\n" in old and "\n\n" not in new
+    return loses_half or loses_two_thirds or is_flattened
+
+
+def _drops_parts(old: str, new: str) -> bool:
+    """Return whether a fact of several lines, clauses or items, however short, would lose most."""
+    old_parts, new_parts = len(_SEPARATOR.split(old)), len(_SEPARATOR.split(new))
+    is_halved = len(old) >= 2 * len(new)
+    return old_parts > 2 * new_parts or (old_parts > new_parts and is_halved)
+
+
+def _overfills(request: AgentRequest, change: Change) -> str:
     """The store that has no room for the change, if any."""
-    after = check(standing, change)
+    after = check(request, change)
     try:
         # Constraints first: a full store must not hide a rule that no budget could hold.
         roomy = {n: s._replace(spec=s.spec._replace(limit=None)) for n, s in after.stores.items()}
         for result in (replace(after, stores=roomy), after):
-            validation.check_room(change, standing.snapshot, result, standing.settings)
+            validation.check_room(change, request.snapshot, result, request.settings)
     except validation.StoreFullError as error:
         return error.store
     except LucidError as error:
@@ -169,43 +203,48 @@ def _overfills(standing: AgentRequest, change: Change) -> str:
 
 def _gist(change: Change) -> Iterator[str]:
     """What a change asks for, less who asked and when."""
-    for old, new, _ in fact_edits(change):
-        for fact in (old, new):  # a text is a part of its own, where erasure can find it
+    for edit in fact_edits(change):
+        for fact in (edit.before, edit.after):
+            # A text is a part of its own, where erasure can find it.
             yield from (f"{fact.store} {fact.kind}", fact.text) if fact else ("",)
-    for path, _, blob in file_edits(change):
-        yield from (path, blob.id if blob else "")
+    for file in file_edits(change):
+        yield from (file.path, file.after.id if file.after else "")
 
 
-def _choices(standing: AgentRequest, change: Change, full: str) -> Iterator[Choice]:
-    edits, stores = fact_edits(change), standing.snapshot.stores
+def _choices(request: AgentRequest, change: Change, full: str) -> Iterator[Choice]:
+    edits, stores = fact_edits(change), request.snapshot.stores
     adds = len(edits) == 1 and edits[0].before is None
     verb = "add it" if adds else "apply it"
     if not full:
         yield Choice(verb.capitalize(), change)
     if stores[ARCHIVE].problem:
         return
-    if room := full and _room(standing, change, full):
+    room = _room(request, change, full) if full else ()
+    if room:
         yield Choice(f"Move {len(room)} to {ARCHIVE} to make room, and {verb}", (*room, *change))
     # Offered wherever there is a limit, as the store may fill up while this waits.
     arriving = [edit.after for edit in edits if edit.after and edit.after.store != ARCHIVE]
     if any(stores[fact.store].spec.limit is not None and not fact.protected for fact in arriving):
-        shelved = tuple(FactEdit(old, new and replace(new, store=ARCHIVE)) for old, new, _ in edits)
-        hidden = all(can_archive(fact, standing.settings) for fact in arriving)
+        shelved = tuple(
+            FactEdit(edit.before, edit.after and replace(edit.after, store=ARCHIVE))
+            for edit in edits
+        )
+        hidden = all(can_archive(fact, request.settings) for fact in arriving)
         effect = "to be recalled by search" if hidden else "which more harnesses can read"
-        if not _overfills(standing, shelved):
+        if not _overfills(request, shelved):
             yield Choice(f"Put it in {ARCHIVE}, {effect}", shelved)
 
 
-def _room(standing: AgentRequest, change: Change, name: str) -> Change:
+def _room(request: AgentRequest, change: Change, name: str) -> Change:
     """Moves of the facts that a dream would archive first. Each waiting write frees its own size,
     with its own facts while there are enough, so that several can be accepted in any order."""
     from lucid.dreaming import budget
 
-    snapshot = standing.snapshot
+    snapshot = request.snapshot
     store, grown = snapshot.stores[name], apply(snapshot, change)[0]
-    evidence = replace(standing.evidence(), snapshot=grown)
+    evidence = replace(request.evidence(), snapshot=grown)
     named = {edit.fact.id for edit in fact_edits(change)}
-    choices = (choice for proposal in standing.waiting() for choice in proposal.choices)
+    choices = (choice for proposal in request.waiting() for choice in proposal.choices)
     promised = {edit.fact.id for choice in choices for edit in fact_edits(choice.change)}
     free = [f for f in store.facts if not (f.id in named or holds_secret(f, snapshot.marks))]
     for movable in ([fact for fact in free if fact.id not in promised], free):
@@ -218,7 +257,7 @@ def _room(standing: AgentRequest, change: Change, name: str) -> Change:
             if excess > 0 and edit.after and edit.after.store == ARCHIVE != name:
                 excess -= format_of(store.spec).size([edit.after.text, ""])
                 moves += (edit,)
-        if moves and not _overfills(standing, (*moves, *change)):
+        if moves and not _overfills(request, (*moves, *change)):
             return moves
     return ()
 

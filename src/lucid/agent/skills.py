@@ -22,9 +22,9 @@ def _given(body: str) -> str:
 
 
 def new_skill(
-    standing: AgentRequest, name: str, description: str, body: str, category: str
+    request: AgentRequest, name: str, description: str, body: str, category: str
 ) -> Change:
-    harness = standing.harness
+    harness = request.harness
     category = category.strip("/") or next(iter(harness.skills or ()), "")
     if not takes_category(harness, category):
         allowed = ", ".join(harness.skills or ()) or "none"
@@ -61,8 +61,8 @@ def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
     return rewriting(skill, seen, text)
 
 
-def saving_skill(standing: AgentRequest, change: Change, pinned: bool) -> Decision:
+def saving_skill(request: AgentRequest, change: Change, pinned: bool) -> Decision:
     if not change:
         return Decision(Receipt("known", "The skill says that already."))
     done = Decision(Receipt("saved", "Saved the skill."), change)
-    return settle(standing, done, "saves a skill", "the skill is pinned" if pinned else "")
+    return settle(request, done, "saves a skill", "the skill is pinned" if pinned else "")
