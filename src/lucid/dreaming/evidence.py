@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from lucid.model import Blob, Fact, Settings, Skill, Snapshot
+from lucid.model import Blob, Fact, Settings, Skill, Snapshot, digest
 from lucid.search.usage import SkillUsage
 from lucid.text.credentials import secrets_in
 
@@ -27,6 +28,8 @@ class Evidence:
     # The files that may hold a credential. None if all have yet to be scanned.
     suspect_files: Mapping[str, Blob] | None = None
     target: int | None = None  # the percentage of its limit to make room down to, if asked for
+    # Gives what a function computes, or what it did for the same name and key before.
+    memo: Callable[[str, str, Callable[[], Any]], Any] = lambda name, key, compute: compute()
     progress: Progress = lambda stage, done: None
 
     @cached_property
@@ -47,3 +50,13 @@ class Evidence:
             and not (skill.archived or skill.outside)
             and not (skill.path in suspects and secrets_in(files[skill.path], marks))
         }
+
+    def about_skills(self, name: str, compute: Callable[[], Any]) -> Any:
+        """Return plain data that depends only on the skills, computed once while they stay."""
+        files = self.snapshot.files
+        held = [
+            (s.path, files[s.path].id, s in self.skill_texts)
+            for s in self.skills
+            if s.path in files
+        ]
+        return self.memo(name, digest(repr(held)), compute) if held else compute()

@@ -128,7 +128,11 @@ def _are_siblings(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _duplicates(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
-    for a, b in _alike(texts):
+    by_path = {skill.path: skill for skill in texts}
+    paths = evidence.about_skills(
+        "alike-skills", lambda: [[a.path, b.path] for a, b in _alike(texts)]
+    )
+    for a, b in ((by_path[one], by_path[other]) for one, other in paths):
         if (mark := _mark("same skill", texts, a, b)) in evidence.snapshot.marks:
             continue
         spare = sorted((a, b), key=lambda s: (_usage(evidence, s).uses, s.size))
@@ -169,11 +173,20 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
     ]
     if not idle:
         return
-    files = evidence.snapshot.files
-    naming = {s.path: files[s.path].text() for s in evidence.skills if s.path in files}
-    naming[""] = "\n".join([evidence.scheduled, *(fact.text for fact in evidence.snapshot.facts)])
-    named = _named_skills([skill for _, skill in idle], naming)
-    unused = [skill for _, skill in sorted(idle) if skill not in named]
+
+    def named_by_skills() -> list[str]:
+        files = evidence.snapshot.files
+        naming = {s.path: files[s.path].text() for s in evidence.skills if s.path in files}
+        return sorted(_named_skills(list(texts), naming))
+
+    elsewhere = "\n".join([evidence.scheduled, *(fact.text for fact in evidence.snapshot.facts)])
+    named = _named_skills([skill for _, skill in idle], {"": elsewhere})
+    named.update(evidence.about_skills("named-skills", named_by_skills))
+    unused = [
+        skill
+        for _, skill in sorted(idle, key=lambda pair: (pair[0], pair[1].name))
+        if skill.path not in named
+    ]
     if unused:
         archive = _archive(evidence)
         yield propose(
@@ -190,8 +203,8 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
         )
 
 
-def _named_skills(skills: Sequence[Skill], texts: Mapping[str, str]) -> set[Skill]:
-    """Return the skills whose name or folder stands in one of the texts other than their own."""
+def _named_skills(skills: Sequence[Skill], texts: Mapping[str, str]) -> set[str]:
+    """Return the paths of the skills whose name or folder stands in a text other than their own."""
     paths_with: dict[str, set[str]] = defaultdict(set)
     for path, text in texts.items():
         for word in set(_NAME.findall(text)):
@@ -203,7 +216,7 @@ def _named_skills(skills: Sequence[Skill], texts: Mapping[str, str]) -> set[Skil
         return any(path != own_path and name in texts[path] for path in rarest)
 
     return {
-        skill
+        skill.path
         for skill in skills
         if is_named(skill.name, skill.path) or is_named(skill.folder.rpartition("/")[2], skill.path)
     }

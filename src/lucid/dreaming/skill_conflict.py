@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import is_private, is_record, propose, rejecting
@@ -76,8 +77,15 @@ def _conflicts(
         for statement in _statements(fact.words):
             in_facts[statement.wording].append((fact, statement))
     in_skills = defaultdict(list)
-    for done, (skill, text) in enumerate(texts.items() if in_facts else ()):
-        evidence.progress("reading skills", done / len(texts))
+
+    def wordings_by_skill() -> list[list[int]]:
+        return [[_checksum(s.wording) for s in _statements(skill_body(t))] for t in texts.values()]
+
+    wanted = set(map(_checksum, in_facts))
+    held = evidence.about_skills("skill-wordings", wordings_by_skill) if wanted else []
+    for (skill, text), checksums in zip(texts.items(), held, strict=False):
+        if wanted.isdisjoint(checksums):
+            continue
         for statement in _statements(skill_body(text)):
             if statement.wording in in_facts:
                 in_skills[statement.wording].append((skill, statement))
@@ -94,6 +102,10 @@ def _conflicts(
                 conflict = _Conflict(skill, fact, in_skill, in_fact, *differing[0])
                 if _has_one_subject(conflict):
                     yield conflict
+
+
+def _checksum(wording: Sequence[str]) -> int:
+    return crc32(" ".join(wording).encode(errors="replace"))
 
 
 def _statements(text: str) -> Iterator[_Statement]:

@@ -1,7 +1,8 @@
 """Review: gathering the evidence for a dream, and carrying out what the person decides."""
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
@@ -17,9 +18,10 @@ from lucid.model import (
     breached_ids,
     today,
 )
-from lucid.review.gate import Gate
+from lucid.review.dream_cache import DreamCache, code_version
 from lucid.review.pending_writes import decide, hermes_proposals, is_from_hermes
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
+from lucid.search.usage import SkillUsage, Usage
 from lucid.services.fact_history import FactHistory
 from lucid.storage.lookup import by_prefix
 from lucid.storage.scan_cache import suspect_files
@@ -29,8 +31,25 @@ from lucid.write.policy import EDIT, REPAIR, Intent
 from lucid.write.validation import ConflictError, check_text, clean_text
 from lucid.write.writer import Outcome, Writer
 
+if TYPE_CHECKING:
+    from lucid.review.gate import Gate
+
+
+@dataclass(frozen=True)
+class _Given:
+    """What a dream goes by besides the brain itself, under its names in `Evidence`."""
+
+    today: str
+    skill_usage: Mapping[str, SkillUsage]
+    scheduled: str
+    referenced: Mapping[str, str]
+    tracked_since: str | None
+    target: int | None
+
 
 class Review:
+    """Finds the open proposals, and carries out what the person decides."""
+
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
@@ -42,42 +61,58 @@ class Review:
         `progress` is told each stage and share, and may raise to cancel. With `target`, a
         percentage, room is made in every store that is fuller than that.
         """
+        workspace, usage = self._workspace, Usage(self._workspace.root)
+        given = _Given(
+            today(),
+            usage.skills(),
+            scheduled_jobs(workspace.root),
+            usage.referenced(),
+            usage.tracked_since(),
+            target,
+        )
+        cache = DreamCache(workspace, given)
+        dreamt = cache.get()
+        if dreamt is None:
+            dreamt = self._dreamt(given, progress)
+            cache.put(dreamt)
+        waiting = self.waiting()
+        stored = set(map(_subject, waiting))
+        dreamt = [p for p in dreamt if not p.entries or _subject(p) not in stored]
+        # Someone else's change to a protected fact comes before all else.
+        urgent = sum(proposal.kind == "constraint" and proposal.sure for proposal in dreamt)
+        return [*dreamt[:urgent], *waiting, *dreamt[urgent:]]
+
+    def _dreamt(self, given: _Given, progress: Callable[[str, float], None]) -> list[Proposal]:
         from lucid.dreaming.dream import dream
         from lucid.dreaming.evidence import Evidence
-        from lucid.search.usage import Usage
 
         workspace = self._workspace
-        seen, usage = working_state(workspace, ()), Usage(workspace.root)
+        seen = working_state(workspace, ())
         evidence = Evidence(
             seen.work,
             workspace.settings,
-            today(),
             skills=workspace.skills(),
-            skill_usage=usage.skills(),
-            scheduled=scheduled_jobs(workspace.root),
-            referenced=usage.referenced(),
-            tracked_since=usage.tracked_since(),
             breaches=self.breaches(seen),
             suspect_files=suspect_files(seen.work.files, workspace.local),
-            target=target,
+            memo=lambda name, key, compute: workspace.local.memo(
+                name, code_version() + key, compute
+            ),
             progress=progress,
+            **vars(given),
         )
-        waiting = self._stored()
-        stored = set(map(_subject, waiting))
-        dreamt = [p for p in dream(evidence) if not p.entries or _subject(p) not in stored]
-        breached = {fact.id for fact in evidence.breaches}
-        urgent = [p for p in dreamt if p.kind == "constraint" and _is_about(p, breached)]
-        ordered = [*urgent, *waiting, *(p for p in dreamt if p not in urgent)]
-        return list(map(self._gate(seen.work).submit, ordered))
+        return list(map(self._gate(seen.work).submit, dream(evidence)))
 
     def waiting(self) -> list[Proposal]:
         """The proposals that are stored, and so need no dream."""
-        return list(map(self._gate(self._workspace.load()).submit, self._stored()))
+        stored = self._stored()
+        return list(map(self._gate(self._workspace.load()).submit, stored)) if stored else []
 
     def _stored(self) -> list[Proposal]:
         return [*waiting_proposals(self._workspace), *hermes_proposals(self._workspace)]
 
-    def _gate(self, snapshot: Snapshot) -> Gate:
+    def _gate(self, snapshot: Snapshot) -> "Gate":
+        from lucid.review.gate import Gate
+
         return Gate(snapshot, self._workspace.settings, today())
 
     def breaches(self, seen: WorkingState | None = None) -> list[Fact]:
@@ -153,11 +188,6 @@ def _subject(proposal: Proposal) -> tuple[str, frozenset[str]]:
     """Return what a proposal is about. One pair of facts is one question, whatever its kind."""
     kind = "pair" if proposal.kind in ABOUT_PAIRS else proposal.kind
     return kind, frozenset(fact.id for fact in proposal.entries)
-
-
-def _is_about(proposal: Proposal, ids: Collection[str]) -> bool:
-    edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
-    return any(edit.fact.id in ids for edit in edits)
 
 
 def _may_overfill(proposal: Proposal) -> bool:
