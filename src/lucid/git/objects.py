@@ -86,10 +86,12 @@ def dropped_commits(git: Git) -> list[str]:
 
 def all_commits(git: Git, also: Iterable[str] = ()) -> dict[str, RawCommit]:
     """Return every commit that a ref, or one of `also`, reaches. Parents come first."""
-    objects = Objects(git)
+    revs = git.run("rev-list", "--all", "--topo-order", "--reverse", *also)
+    stream = BytesIO(git.run("cat-file", "--batch", feed=revs))  # one call, not one a commit
     commits: dict[str, RawCommit] = {}
-    for rev in git.text("rev-list", "--all", "--topo-order", "--reverse", *also).split():
-        head, _, message = _text(objects.content(rev)).partition("\n\n")
+    for header in stream:
+        rev, _, size = header.decode().split()
+        head, _, message = _text(stream.read(int(size) + 1)[:-1]).partition("\n\n")
         lines = head.split("\n")
         parents = tuple(line[7:] for line in lines if line.startswith("parent "))
         headers = tuple(line for line in lines if line.startswith(_KEPT_HEADERS))

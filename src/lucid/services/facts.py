@@ -5,9 +5,10 @@ refused if someone has changed it since. A call that would put private text in t
 ConsentError, unless it is `confirmed`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from datetime import date
+from typing import Any, TypedDict, Unpack
 
 from lucid.changes.diff import fact_edits
 from lucid.model import (
@@ -35,7 +36,23 @@ Named = Fact | str
 Several = Named | Iterable[Named]  # one fact, or any number
 
 
+class Labels(TypedDict, total=False):
+    """The metadata that a person can set on a fact. None leaves a label as it is."""
+
+    kind: str | None
+    topic: str | None
+    pinned: bool | None
+    expires: str | date | None
+
+
 class FactService:
+    """Adds, changes and removes facts. Each method returns the `Outcome` of its commit.
+
+    A refusal raises LucidError and writes nothing: ConflictError if the fact has changed,
+    SecretError for a credential, StoreFullError past a limit, and ConsentError for a change
+    that needs `confirmed`.
+    """
+
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
 
@@ -45,9 +62,9 @@ class FactService:
         store: str = "MEMORY",
         not_a_secret: bool = False,
         confirmed: bool = False,
-        **labels: Any,
+        **labels: Unpack[Labels],
     ) -> tuple[Fact, Outcome]:
-        """Append a fact, with any of the labels that `label` sets. A repeat is a no-op."""
+        """Append a fact, and return it with the outcome. A repeat only gets the labels."""
         check_text(text := clean_text(text))
         fact = Fact("", self._store(store), text, **_labels(labels))
 
@@ -67,7 +84,7 @@ class FactService:
         text: str | None = None,
         not_a_secret: bool = False,
         confirmed: bool = False,
-        **labels: Any,
+        **labels: Unpack[Labels],
     ) -> Outcome:
         """Change a fact's text, or any of the labels that `label` sets."""
         changes = _labels(labels)
@@ -182,8 +199,8 @@ def _vouched_for(fact: Fact, not_a_secret: bool) -> Change:
     return tuple(MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets)
 
 
-def _labels(labels: dict[str, Any]) -> dict[str, Any]:
-    if strange := labels.keys() - {"kind", "topic", "pinned", "expires"}:
+def _labels(labels: Mapping[str, Any]) -> dict[str, Any]:
+    if strange := labels.keys() - Labels.__optional_keys__:
         raise TypeError(f"a fact has no label {strange.pop()!r}")
     given = {name: value for name, value in labels.items() if value is not None}
     if "topic" in given:

@@ -38,6 +38,8 @@ _ESSENTIAL = (SETTINGS_FILE, VERSION_FILE)
 
 
 class HistoryService:
+    """Reads the log, and commits or takes back changes. A write returns its `Outcome`."""
+
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 

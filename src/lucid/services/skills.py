@@ -10,6 +10,8 @@ from lucid.write.writer import Outcome, Writer
 
 
 class SkillService:
+    """Finds, edits and archives skills. A write returns its `Outcome`, or raises LucidError."""
+
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
