@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from lucid.changes.display import as_text, characters_freed, shown
+from lucid.changes.display import as_text, at_issue, characters_freed, lines_of, shown
 from lucid.cli.common import json_option, open_brain, yes_option
 from lucid.cli.output import (
     fact_json,
     name_unread_stores,
-    print_change,
     print_json,
+    print_lines,
     report,
     say,
     with_consent,
@@ -65,7 +65,7 @@ def _print_proposal(proposal: Proposal, snapshot: Snapshot) -> None:
         if loss := describe_loss(proposal.losses[index]):
             click.echo(f"     {shown(loss)}")
         if index == (proposal.suggested or 0):
-            print_change(change, proposal.entries, indent="     ")
+            print_lines(at_issue(lines_of(change, proposal.entries), proposal.evidence), "     ")
     click.echo()
 
 
