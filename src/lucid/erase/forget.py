@@ -1,26 +1,31 @@
-"""`lucid forget`: removing every version of a fact for good, here and then on every clone."""
+"""Runs `lucid forget`, which removes something for good, here and then on every clone."""
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lucid.erase import messages
-from lucid.erase.remote_erasures import descendants, erased_between, find_twins
+from lucid.erase.file_history import FileHistory
+from lucid.erase.remote_erasures import descendants, erased_between, find_missed_erasure
 from lucid.erase.rewrite import clean_history
 from lucid.erase.stray_copies import clean_leftovers
 from lucid.erase.target import Target
-from lucid.erase.versions import FileHistory, HistoryReader, Versions, versions_in
+from lucid.erase.versions import HistoryReader, Versions
 from lucid.git import objects
 from lucid.git.objects import Commits
 from lucid.git.repository import Repository
-from lucid.model import LucidError, Snapshot, digest
+from lucid.model import Blob, LucidError, Snapshot, digest
 from lucid.storage.disk import describe_failure
 from lucid.storage.locks import locked
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
+from lucid.text.words import LETTER
 from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import repository_of
 from lucid.write.policy import CARRY_OVER, Intent
@@ -31,15 +36,19 @@ _FORGETTING = Intent("forget", policy=CARRY_OVER, confirmed=True)
 
 
 class Plan(NamedTuple):
+    """What an erasure would do."""
+
     commits: int  # that will be rewritten
     lines: tuple[str, ...]  # what will be erased, to show before asking
     unreachable: tuple[str, ...]
 
 
-class _Found(NamedTuple):
+@dataclass(frozen=True)
+class _Erasure:
     target: Target
     holders: Collection[str]  # The commits that brought it.
     what: str  # Names it in the summary.
+    notes: tuple[str, ...] = ()  # What is close to it, and stays.
 
 
 def _is_another_fact(
@@ -52,9 +61,52 @@ def _is_another_fact(
     return fact is not None and fact.text not in wordings
 
 
+def _dangling_links(target: Target, work: Snapshot) -> Iterator[str]:
+    """Yield a note for each erased fact whose own file is still named by another fact."""
+    for store in work.stores.values():
+        if store.problem or store.spec.private:
+            continue
+        for path in sorted(store.files.keys() - target.store_files(store).keys()):
+            name = PurePosixPath(path).stem
+            for fact in store.facts:
+                left = target.left_of(fact, store)
+                if left and re.search(
+                    rf"\[\[{re.escape(name)}\b|\b{re.escape(name)}\.md", left.text
+                ):
+                    yield (
+                        f"Fact {fact.id} links to its file by name, and stays: "
+                        f"`lucid forget --text {shlex.quote(name)}` cuts the name out."
+                    )
+
+
+def _near_misses(
+    text: str, target: Target, work: Snapshot, versions: Versions, files: FileHistory
+) -> Iterator[str]:
+    """Yield a note for each other spelling of the text, and each file name with it, that stays."""
+    words = r"\s+".join(map(re.escape, text.split()))
+    any_case = re.compile(f"(?<!{LETTER}){words}(?!{LETTER})", re.IGNORECASE)
+    in_stores = (Blob.of(data) for store in work.stores.values() for data in store.files.values())
+    contents = {blob.text() for blob in (*in_stores, *work.files.values())} | versions.plain_texts
+    spellings = {found for own in contents for found in any_case.findall(target.scrubbed(own))}
+    for spelling in sorted({" ".join(spelling.split()) for spelling in spellings} - {text}):
+        yield (
+            f"“{spelling}” has other capitals, and stays: "
+            f"`lucid forget --text {shlex.quote(spelling)}` erases it."
+        )
+    renamed = {
+        path
+        for store in work.stores.values()
+        if not store.problem
+        for path in store.files.keys() - target.store_files(store).keys()
+    }
+    for path in sorted(files.paths - renamed):
+        if any_case.search(path):
+            yield f"The name of {path} holds the text, and stays."
+
+
 @contextmanager
 def history_lock(workspace: Workspace) -> Iterator[None]:
-    """Held by a sync or an erasure, outside Lucid's own lock, so that neither meets another."""
+    """Hold the lock that keeps syncs and erasures apart. Take it before the write lock."""
     try:
         with locked(workspace.local.ensure() / "sync" / "lock"):
             yield
@@ -63,29 +115,31 @@ def history_lock(workspace: Workspace) -> Iterator[None]:
 
 
 class Eraser:
+    """Erases facts, skills and texts from a brain and from its history."""
+
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
         self._traced: tuple[object, Versions] | None = None  # what `plan` read, for `forget`
 
     def plan(self, fact_id: str, plain_only: bool = False) -> Plan:
-        """What `forget` would do, or why it would refuse. Nothing is changed."""
-        return self._plan(partial(self._named, fact_id, plain_only))
+        """Return what `forget` would do, or raise why it would refuse. Nothing is changed."""
+        return self._plan(partial(self._find_by_name, fact_id, plain_only))
 
     def plan_text(self, text: str) -> Plan:
         """Return what `forget_text` would do, or raise why it would refuse. Nothing is changed."""
-        return self._plan(partial(self._quoted, text))
+        return self._plan(partial(self._find_by_text, text))
 
-    def _plan(self, find: Callable[[], _Found]) -> Plan:
+    def _plan(self, find: Callable[[], _Erasure]) -> Plan:
         try:
-            (target, holders, _), commits = self._trace(find)
+            erasure, commits = self._trace(find)
         except LucidError:
             if objects.awaits_purge(repository_of(self._workspace).git):
                 return Plan(0, ("Finishes an erasure that was interrupted.",), ())
             raise
-        rewritten = descendants(commits, holders)
+        target, rewritten = erasure.target, descendants(commits, erasure.holders)
         return Plan(
             len(rewritten),
-            tuple(messages.what_goes(self._workspace, target, rewritten)),
+            (*messages.what_goes(self._workspace, target, rewritten), *erasure.notes),
             tuple(messages.out_of_reach(self._workspace, target)),
         )
 
@@ -95,76 +149,90 @@ class Eraser:
         With `plain_only` a private fact stays, and what it was before it moved there goes.
         `fact_id` may also be the id of a write that waits or was rejected, or a path in `skills/`.
         """
-        return self._erase(partial(self._named, fact_id, plain_only))
+        return self._erase(partial(self._find_by_name, fact_id, plain_only))
 
     def forget_text(self, text: str) -> Outcome:
         """Erase the fact that has, or had, exactly this text. Else cut it out everywhere."""
-        return self._erase(partial(self._quoted, text))
+        return self._erase(partial(self._find_by_text, text))
 
-    def _erase(self, find: Callable[[], _Found]) -> Outcome:
+    def _erase(self, find: Callable[[], _Erasure]) -> Outcome:
         with history_lock(self._workspace), self._after_any_crash() as repository:
             finished = self._purge(repository)
             try:
-                (target, _, what), earlier = self._trace(find)
+                erasure, earlier = self._trace(find)
             except LucidError:
                 if finished:
                     return Outcome(repository.head(), _FINISHED)
                 raise
+            target = erasure.target
             self._traced = None
             self._remove_live(target)
             name = os.urandom(4).hex()
             commits = objects.all_commits(repository.git)
             rewritten = clean_history(self._workspace, commits, target, [name], None)
             self._purge(repository)
-        notes = tuple(messages.out_of_reach(self._workspace, target))
+        notes = (*erasure.notes, *messages.out_of_reach(self._workspace, target))
         count = sum(rev in earlier for rev in rewritten)
-        summary = f"Erased {what}, and rewrote {counted(count, 'commit')}"
+        summary = f"Erased {erasure.what}, and rewrote {counted(count, 'commit')}"
         return Outcome(self._workspace.head(), summary, notes=notes)
 
     def catch_up(self) -> Outcome:
-        """After a fetch, and under `history_lock`: carry each side's erasures over to the other."""
+        """Carry each side's erasures to the other. Call it after a fetch, in `history_lock`."""
         git, notes = repository_of(self._workspace).git, []
         if not objects.has_erasures(git):
             return Outcome()
         with self._writer.exclusive() as repository:
             self._purge(repository)
             done = set()
-            while twins := find_twins(commits := objects.all_commits(git)):
+            while True:
+                commits = objects.all_commits(git)
+                missed = find_missed_erasure(commits)
+                if missed is None:
+                    break
                 objects.check_rewritable(git)
-                if (state := frozenset(twins.after.items())) in done:
+                if (state := frozenset(missed.after.items())) in done:
                     raise LucidError("cannot bring an erasure over from the remote: clone it anew")
                 done.add(state)
-                live = self._workspace.head() in twins.behind
-                target = erased_between(self._workspace, commits, twins, live)
+                live = self._workspace.head() in missed.behind
+                target = erased_between(self._workspace, commits, missed, live)
                 if live:
                     self._remove_live(target)
                     commits = objects.all_commits(git)
-                    twins = twins._replace(behind=descendants(commits, twins.behind))
+                    missed = replace(missed, behind=descendants(commits, missed.behind))
                     notes.append("A fact was erased on another machine, and now is here too.")
                 names = {
                     n
-                    for old, new in twins.after.items()
+                    for old, new in missed.after.items()
                     for n in commits[new].erasures - commits[old].erasures
                 }
-                clean_history(self._workspace, commits, target, names, twins)
+                clean_history(self._workspace, commits, target, names, missed)
                 self._purge(repository)
         return Outcome(self._workspace.head() if notes else None, notes=tuple(notes))
 
-    def _trace(self, find: Callable[[], _Found]) -> tuple[_Found, Commits]:
+    def _trace(self, find: Callable[[], _Erasure]) -> tuple[_Erasure, Commits]:
         git = repository_of(self._workspace).git
         objects.check_rewritable(git)
         return find(), objects.all_commits(git)
 
-    def _named(self, name: str, plain_only: bool) -> _Found:
+    def _find_by_name(self, name: str, plain_only: bool) -> _Erasure:
         work = self._workspace.load()
+        if name.startswith("skills/") and not plain_only:
+            files = self._files(work)
+            target, staying = files.skill_target(name)
+            notes = tuple(
+                f"It has also been at {place}, which stays, as another skill has been there too: "
+                f"`lucid forget {place}` erases both."
+                for place in staying
+            )
+            return _Erasure(target, files.commits_with(target), name, notes)
+
         versions = self._versions(work)
         is_live = any(known.startswith(name.lower()) for known in work.by_id)
         ids = {known: known for known in (work.by_id if is_live else versions.texts)}
         if not plain_only and not any(known.startswith(name.lower()) for known in ids):
             files = self._files(work)
-            target = files.named(name, versions.plain_texts)
-            what = name if name.startswith("skills/") else "the write"
-            return _Found(target, files.commits_with(target), what)
+            target = files.write_target(name, versions.plain_texts)
+            return _Erasure(target, files.commits_with(target), "the write")
 
         named = by_prefix(name, ids, "fact")
         spares = partial(_is_another_fact, work, versions, plain_only)
@@ -179,9 +247,10 @@ class Eraser:
         holders = versions.commits_with(target)
         if not holders:
             raise LucidError(f"fact {named} has no plain history to erase")
-        return _Found(target, holders, "the fact's plain history" if plain_only else "the fact")
+        what = "the fact's plain history" if plain_only else "the fact"
+        return _Erasure(target, holders, what, tuple(_dangling_links(target, work)))
 
-    def _quoted(self, text: str) -> _Found:
+    def _find_by_text(self, text: str) -> _Erasure:
         if not any(map(str.isalnum, text)):
             raise LucidError("the text to erase must have a letter or a digit in it")
         work = self._workspace.load()
@@ -196,7 +265,10 @@ class Eraser:
         holders = versions.commits_with(target) | files.commits_with(target)
         if not holders:
             raise LucidError("git holds no such text that can be erased: it must match exactly")
-        return _Found(target, holders, "the fact" if wordings else "the text")
+        if wordings:
+            return _Erasure(target, holders, "the fact", tuple(_dangling_links(target, work)))
+        notes = _near_misses(text.strip(), target, work, versions, files)
+        return _Erasure(target, holders, "the text", tuple(notes))
 
     def _every_commit(self) -> Commits:
         """Return dropped branches' commits too: they are purged, and may alone hold the text."""
@@ -204,22 +276,24 @@ class Eraser:
         return objects.all_commits(git, objects.dropped_commits(git))
 
     def _files(self, work: Snapshot) -> FileHistory:
-        return FileHistory(repository_of(self._workspace).git, self._every_commit(), work)
+        repository = repository_of(self._workspace)
+        head = repository.at(self._workspace.head())
+        return FileHistory(repository.git, self._every_commit(), work, head)
 
     def _versions(self, work: Snapshot) -> Versions:
         commits = self._every_commit()
         state = (set(commits), work.stores)
         if self._traced is None or self._traced[0] != state:
-            self._traced = (state, versions_in(HistoryReader(self._workspace), commits, work))
+            self._traced = (state, Versions(HistoryReader(self._workspace), commits, work))
         return self._traced[1]
 
     def _remove_live(self, target: Target) -> None:
-        """First, so that an interruption leaves the fact deleted, and still known by its id."""
+        """Delete the target first, so that after an interruption it is still known by its id."""
         self._writer.write(target.change, _FORGETTING)
         clean_leftovers(self._workspace, target)
 
     def _after_any_crash(self) -> AbstractContextManager[Repository]:
-        """Lucid's lock. A git that was killed with an erasure leaves locks of its own."""
+        """Return the write lock, having cleared those of a git that was killed in an erasure."""
         repository = repository_of(self._workspace)
         if objects.awaits_purge(repository.git):
             repository.writable_branch(after_crash=True)

@@ -1,4 +1,4 @@
-"""Learning of an erasure from the history that it left.
+"""Detects an erasure that another machine made, from the history that it left.
 
 An erasure publishes nothing about the text: only a random name, on each commit that it changed.
 A clone that still has those commits as they were sets them side by side, and sees what is gone.
@@ -6,11 +6,10 @@ A clone that still has those commits as they were sets them side by side, and se
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from lucid.erase.target import MARKER, NAME, Target, erased_pieces, is_record
-from lucid.erase.versions import HistoryReader, versions_in
+from lucid.erase.versions import HistoryReader, Versions
 from lucid.git.objects import Commits, ObjectWriter, RawCommit, trailers
 from lucid.model import Store
 from lucid.storage.folder import is_brain_file
@@ -20,15 +19,17 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import repository_of
 
 
-class RewrittenCommits(NamedTuple):
+@dataclass(frozen=True)
+class RewrittenCommits:
     """The commits that one erasure has not reached."""
 
     after: Mapping[str, str]  # each, with what that erasure made of it elsewhere
     behind: Collection[str]  # those and their descendants
-    grafts: Mapping[str, str]  # the ones whose twin has had all of their own erasures too
+    grafts: Mapping[str, str]  # those whose rewritten copy can replace them: it lacks no erasure
 
 
 def descendants(commits: Commits, revs: Iterable[str]) -> set[str]:
+    """Return those commits, and all that come after them."""
     found = set(revs) & commits.keys()
     for rev, commit in commits.items():
         if not found.isdisjoint(commit.parents):
@@ -36,7 +37,8 @@ def descendants(commits: Commits, revs: Iterable[str]) -> set[str]:
     return found
 
 
-def find_twins(commits: Commits) -> RewrittenCommits | None:
+def find_missed_erasure(commits: Commits) -> RewrittenCommits | None:
+    """Return the commits that some erasure has yet to reach, or None if there are none."""
     had: dict[str, frozenset[str]] = {}
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for rev, commit in commits.items():
@@ -47,7 +49,7 @@ def find_twins(commits: Commits) -> RewrittenCommits | None:
         for group in groups.values()
         for old in group
         for new in group
-        if had[new] - had[old] and _is_twin(commits[old], commits[new], len(group))
+        if had[new] - had[old] and _is_rewrite(commits[old], commits[new], len(group))
     ]
     if not (missed := {name for old, new in pairs for name in commits[new].erasures - had[old]}):
         return None
@@ -57,8 +59,11 @@ def find_twins(commits: Commits) -> RewrittenCommits | None:
     return RewrittenCommits(after, behind, grafts)
 
 
-def _is_twin(old: RawCommit, new: RawCommit, alike: int) -> bool:
-    """Plain git gives a commit no nonce, so two made in one second may only look like twins."""
+def _is_rewrite(old: RawCommit, new: RawCommit, alike: int) -> bool:
+    """Return whether `new` is an erasure's copy of `old`, one of `alike` commits that look alike.
+
+    Plain git gives a commit no nonce, so two that were made in one second may only seem the same.
+    """
     if trailers(old.message, "Nonce"):
         return True
     was, now = (commit.message.partition("Lucid-Erased: ")[0].strip() for commit in (old, new))
@@ -66,17 +71,17 @@ def _is_twin(old: RawCommit, new: RawCommit, alike: int) -> bool:
 
 
 def erased_between(
-    workspace: Workspace, commits: Commits, twins: RewrittenCommits, live: bool
+    workspace: Workspace, commits: Commits, rewritten: RewrittenCommits, live: bool
 ) -> Target:
-    """What the erasure took, with the later versions of it that only the commits behind have."""
+    """Return what the erasure took, with the later versions that only the commits behind have."""
     git = repository_of(workspace).git
-    forge, before, after = ObjectWriter(git), HistoryReader(workspace), HistoryReader(workspace)
+    objects, before, after = ObjectWriter(git), HistoryReader(workspace), HistoryReader(workspace)
     gone: set[tuple[str, str]] = set()
     pieces: set[str] = set()
     paths: set[str] = set()
     marks: set[str] = set()
     survivors: set[str] = set()
-    for old, new in twins.after.items():
+    for old, new in rewritten.after.items():
         left = after.stores(new)
         survivors.update(fact.text for store in left.values() for fact in store.facts)
         if not commits[new].erasures - commits[old].erasures:
@@ -86,7 +91,7 @@ def erased_between(
                 _compare(store, now, gone, pieces)
         stores = (store for store in left.values() if not format_of(store.spec).holds_prose)
         only_facts = {path for store in stores for path in store.files}
-        for path, blob in forge.changed_files(commits[new].tree, commits[old].tree).items():
+        for path, blob in objects.changed_files(commits[new].tree, commits[old].tree).items():
             was = repository_of(workspace).at(old).blob(path)
             if blob is None and is_brain_file(path):
                 paths.add(path)
@@ -95,8 +100,8 @@ def erased_between(
             elif was and blob and not is_record(path) and path not in only_facts:
                 survivors.add(blob.text())
                 pieces.update(erased_pieces(was.text(), blob.text()) or ())
-    behind = {rev: commit for rev, commit in commits.items() if rev in twins.behind}
-    versions = versions_in(before, behind, workspace.load() if live else None)
+    behind = {rev: commit for rev, commit in commits.items() if rev in rewritten.behind}
+    versions = Versions(before, behind, workspace.load() if live else None)
     texts = {text for fact_id, text in gone if fact_id not in versions.private}
     ids = {fact_id for fact_id, _ in gone if fact_id in versions.private}
 
@@ -112,6 +117,7 @@ def erased_between(
 
 
 def _compare(old: Store, new: Store, gone: set[tuple[str, str]], pieces: set[str]) -> None:
+    """Add the facts that went from `old` to `gone`, and the texts that were cut to `pieces`."""
     if any(store.problem and not store.sealed for store in (old, new)):
         return
     if old.spec.private:

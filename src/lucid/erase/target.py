@@ -1,4 +1,4 @@
-"""What an erasure removes, and what is left of each kind of content without it."""
+"""Describes what an erasure removes, and gives each kind of content without it."""
 
 import json
 import re
@@ -33,7 +33,7 @@ MARKER = "[erased]"
 _SHORTEST_CLAUSE = 4
 _SHORTEST_ANYWHERE = 6
 _LONG_IN_CHARS = 20
-_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|{LETTER}+")
+WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|{LETTER}+")
 _CLAUSE_END = r"(?=[ \t]*(?:[\r\n]|\Z|[^\w\s]))"
 
 
@@ -60,13 +60,13 @@ def quotation_cutter(texts: Collection[str], phrases: Iterable[str], short: bool
 
     With `short`, a text of any length counts as a quotation where a clause ends with it.
     """
-    long = (text for text in texts if len(_WORD.findall(text)) >= _SHORTEST_ANYWHERE)
+    long = (text for text in texts if len(WORD.findall(text)) >= _SHORTEST_ANYWHERE)
     return Cutter((*long, *phrases), texts if short else filter(_is_distinctive, texts))
 
 
 def _is_distinctive(text: str) -> bool:
     """Return whether a clause that ends with the text is unlikely to do so by chance."""
-    length = len(_WORD.findall(text))
+    length = len(WORD.findall(text))
     is_specific = len(text) >= _LONG_IN_CHARS or re.search(r"\d{4}", text) is not None
     return length >= _SHORTEST_CLAUSE or (length > 1 and is_specific)
 
@@ -88,6 +88,8 @@ NAME = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")  # an id, or a text'
 
 @dataclass(frozen=True)
 class Target:
+    """All that one erasure removes: wordings, ids, marks and whole files."""
+
     texts: frozenset[str]  # every wording
     ids: frozenset[str]
     # Ids and digests that were made from a text that held a wording, each with its successor.
@@ -98,7 +100,7 @@ class Target:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """All that names the fact without its text."""
+        """Return the ids and digests that name the fact without its text."""
         return self.ids | set(map(digest, self.texts))
 
     @cached_property
@@ -124,24 +126,29 @@ class Target:
         return self._anywhere(text) != text
 
     def is_in_record(self, value: Any) -> bool:
-        """In any string of a parsed JSON or TOML value."""
+        """Return whether any string of a parsed JSON or TOML value is a wording, or quotes one."""
         return any(map(self.is_in, _strings(value)))
 
     def scrubbed_bytes(self, data: bytes) -> bytes:
-        return _through(self.scrubbed, data)
+        return _cut_bytes(self.scrubbed, data)
 
     def unreadable_store(self, data: bytes) -> bytes:
         """Return what is left of a store whose facts cannot be told apart."""
-        return _through(self.message, data)
+        return _cut_bytes(self.message, data)
 
     def without_names(self, text: str, instead: str) -> str:
+        """Return the text with `instead` for each erased id or digest, and renamed ones renamed."""
+
         def successor(found: re.Match[str]) -> str:
             return self.renamed.get(found[0], instead if found[0] in self.names else found[0])
 
         return NAME.sub(successor, text)
 
     def left_of(self, fact: Fact, store: Store) -> Fact | None:
-        """A private fact goes whole or stays whole: a machine with no key can follow only that."""
+        """Return what is left of a fact, or None if it goes.
+
+        A private fact goes whole or stays whole, since a machine with no key can follow only that.
+        """
         if fact.id in self.ids or (fact.text in self.texts and not store.spec.private):
             return None
         if store.spec.private or (text := self.scrubbed(fact.text)) == fact.text:
@@ -157,7 +164,7 @@ class Target:
         return replace(left, topic=self.scrubbed(left.topic))
 
     def store_files(self, store: Store) -> Mapping[str, bytes]:
-        """The files of a store that can be read, without the fact."""
+        """Return the files of a readable store without the target."""
         spec, files, store_format = store.spec, store.files, format_of(store.spec)
         left = [self.left_of(fact, store) for fact in store.facts]
         if any(now is not was for now, was in zip(left, store.facts, strict=True)):
@@ -167,7 +174,7 @@ class Target:
         return files
 
     def file(self, path: str, data: bytes) -> bytes | None:
-        """What is left of any other file; None if nothing is."""
+        """Return what is left of a file that is no readable store, or None if it goes."""
         if path in self.paths:
             return None
         if is_record(path):
@@ -190,7 +197,7 @@ class Target:
         return data
 
     def change(self, work: Snapshot) -> Change:
-        """What takes the fact out of the working folder."""
+        """Return the change that takes the target out of the working folder."""
         change: list[Operation] = []
         for name, store in work.stores.items():
             if store.sealed or not store.problem:
@@ -210,10 +217,10 @@ class Target:
 
     def _records(self, data: bytes) -> bytes:
         text = data.decode(errors="surrogateescape")
-        signs = self.names | self.renamed.keys() | self.marks
-        if not any(sign in text for sign in signs) and not self.is_in(text):
+        names = self.names | self.renamed.keys() | self.marks
+        if not any(name in text for name in names) and not self.is_in(text):
             return data
-        named = re.compile("|".join(map(re.escape, signs)) or "(?!)")
+        named = re.compile("|".join(map(re.escape, names)) or "(?!)")
         lines = (
             self._record(line) if named.search(line) or self.is_in(line) else line
             for line in text.split("\n")
@@ -241,7 +248,7 @@ class Target:
         return None
 
     def _proposal(self, path: str, data: bytes) -> bytes | None:
-        """A write that is about something else loses only the choices that quote the fact."""
+        """Return what is left of a stored proposal: its choices that do not quote the target."""
         try:
             record = read_toml(data, path)
         except LucidError:
@@ -258,12 +265,12 @@ class Target:
         return self.without_names(text, "erased").encode()
 
 
-def _through(cut: Callable[[str], str], data: bytes) -> bytes:
+def _cut_bytes(cut: Callable[[str], str], data: bytes) -> bytes:
     return cut(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
 def is_record(path: str) -> bool:
-    """Whether a file holds metadata or marks: ids and digests, and no text."""
+    """Return whether a file holds metadata or marks: ids and digests, and no text."""
     return path == MARKS_FILE or path.startswith(METADATA_FOLDER + "/")
 
 
@@ -280,7 +287,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 def erased_pieces(text: str, scrubbed: str) -> list[str] | None:
-    """What was cut out of `text` to give `scrubbed`; None if that is not where it came from."""
+    """Return what was cut out of `text` to give `scrubbed`, or None if it is another text."""
     first, *rest = scrubbed.split(MARKER)
     if not rest or not (text.startswith(first) and text.endswith(rest[-1])):
         return None

@@ -1,23 +1,16 @@
-"""Following a fact through history: its rewordings, its moves, and what it superseded."""
+"""Follows a fact through all of history: its rewordings, moves, and what it superseded."""
 
-import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from lucid.changes.codec import proposal_from
-from lucid.changes.diff import fact_edits
-from lucid.erase.target import Target
-from lucid.git.objects import Commits, ObjectWriter
-from lucid.git.runner import Git
-from lucid.model import Blob, Fact, LucidError, Snapshot, Store, digest, not_secret_mark
-from lucid.storage.folder import SETTINGS_FILE, WAITING_FOLDER
-from lucid.storage.lookup import by_prefix
+from lucid.erase.target import WORD, Target
+from lucid.git.objects import Commits, trailers
+from lucid.model import Fact, Snapshot, Store, digest, not_secret_mark
+from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import StoreReader
-from lucid.storage.toml import read_toml
 from lucid.text.secrets import find_secrets
 from lucid.workspace.loader import Workspace
 from lucid.workspace.other_side import declared, repository_of
@@ -28,11 +21,12 @@ class HistoryReader:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._repository = workspace, repository_of(workspace)
+        self.head = workspace.head()
         self._readers: dict[str, StoreReader] = {}
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
 
     def stores(self, rev: str, parent: str = "") -> Mapping[str, Store]:
-        """Facts that have no metadata are recognised from `parent`."""
+        """Return a commit's stores. Facts that have no metadata are recognised from `parent`."""
         if parent and parent != self._last[0]:
             self.stores(parent)
         earlier = self._last[1] if parent else {}
@@ -49,21 +43,26 @@ class HistoryReader:
 
 
 class Versions:
-    """Every wording that each id has had."""
+    """Every wording that each id has had in `commits`, and in the working folder `work`."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: HistoryReader, commits: Commits, work: Snapshot | None) -> None:
+        self._reader, self._commits, self._work = reader, commits, work
         self.texts: defaultdict[str, set[str]] = defaultdict(set)
         self.private: set[str] = set()
         self.first_in: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         self._superseded: defaultdict[str, set[str]] = defaultdict(set)
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
+        for rev, commit in commits.items():
+            self._add_stores(reader.stores(rev, commit.parent), rev, commit.parent)
+        if work:
+            self._add_stores(work.stores)
 
     @property
     def plain_texts(self) -> set[str]:
         """Return every wording that has been in a store that is not private."""
         return {text for own in self.texts.keys() - self.private for text in self.texts[own]}
 
-    def add(self, stores: Mapping[str, Store], rev: str = "", parent: str = "") -> None:
+    def _add_stores(self, stores: Mapping[str, Store], rev: str = "", parent: str = "") -> None:
         earlier = self._last[1] if parent and parent == self._last[0] else {}
         for name, store in stores.items():
             if (was := earlier.get(name)) is not store:
@@ -88,7 +87,7 @@ class Versions:
         spares: Callable[[str, set[str]], bool],
         phrases: Iterable[str] = (),
     ) -> Target:
-        """Those facts and wordings, and all that is linked to them by an id or a wording.
+        """Return the target for those facts and wordings, with all that an id or a wording links.
 
         `spares` says, given the wordings found so far, that a linked id is a fact of its own.
         """
@@ -97,12 +96,46 @@ class Versions:
             wordings.update(text for fact_id in found for text in self.texts[fact_id])
             linked = {i for i, own in self.texts.items() if not own.isdisjoint(wordings)}
             linked.update(old for fact_id in found for old in self._superseded[fact_id])
-            if not (more := {i for i in linked - found if not spares(i, wordings)}):
-                target = Target(frozenset(wordings), frozenset(found), phrases=frozenset(phrases))
-                return self._with_names(target)
+            more = {other for other in linked - found if not spares(other, wordings)}
+            if not more:
+                break
             found |= more
+        wordings |= self._split_from(found, wordings)
+        target = Target(frozenset(wordings), frozenset(found), phrases=frozenset(phrases))
+        return self._with_names(target)
+
+    def _split_from(self, ids: set[str], wordings: set[str]) -> set[str]:
+        """Return the longer texts that these facts were split from, unless a fact still has one.
+
+        Only one part of a split keeps the id, so nothing else leads back from the other parts.
+        """
+        origins: set[str] = set()
+        for (fact_id, text), revs in self.first_in.items():
+            if fact_id in ids and fact_id not in self.private:
+                for rev in revs:
+                    replaced = self._replaced_by(text, rev) - wordings
+                    origins |= replaced
+                    for own in self.texts.values() if replaced else ():
+                        if not own.isdisjoint(replaced):
+                            origins.update(old for old in own if _holds_words(old, text))
+        return origins - _texts_in(self._work.stores) if self._work else origins
+
+    def _replaced_by(self, text: str, rev: str) -> set[str]:
+        """Return the texts that held `text`, and that went in the commit that brought it."""
+        if rev:
+            commit = self._commits[rev]
+            parent, after = commit.parent, _texts_in(self._reader.stores(rev))
+            is_split = "split" in trailers(commit.message, "Action")
+        else:
+            parent, after = self._reader.head, _texts_in(self._work.stores if self._work else {})
+            is_split = False
+        before = _texts_in(self._reader.stores(parent)) if parent else set()
+        if text in before:
+            return set()
+        return {old for old in before - after if is_split or _holds_words(old, text)}
 
     def _with_names(self, target: Target) -> Target:
+        """Return the target with the ids, digests and marks that would give its text away."""
         renamed, left = {}, set()
         for fact_id, texts in self.texts.items():
             if fact_id not in target.ids and fact_id not in self.private:
@@ -118,7 +151,7 @@ class Versions:
         return replace(target, renamed=renamed, marks=frozenset(marks))
 
     def commits_with(self, target: Target) -> set[str]:
-        """The commits that brought a version, or a quotation."""
+        """Return the commits that brought a version of the target, or a quotation of one."""
         return {
             rev
             for (fact_id, text), revs in self.first_in.items()
@@ -127,67 +160,11 @@ class Versions:
         }
 
 
-def versions_in(historian: HistoryReader, commits: Commits, work: Snapshot | None) -> Versions:
-    """Of those commits, and of the working folder."""
-    versions = Versions()
-    for rev, commit in commits.items():
-        versions.add(historian.stores(rev, commit.parent), rev, commit.parent)
-    if work:
-        versions.add(work.stores)
-    return versions
+def _texts_in(stores: Mapping[str, Store]) -> set[str]:
+    return {f.text for store in stores.values() if not store.spec.private for f in store.facts}
 
 
-class FileHistory:
-    def __init__(self, git: Git, commits: Commits, work: Snapshot) -> None:
-        self._git, self._commits = git, commits
-        forge = ObjectWriter(git)
-        # Each version has the commit that brought it, or "" if it is the working folder's.
-        self._versions = [("", path, blob) for path, blob in work.files.items()]
-        for rev, commit in commits.items():
-            earlier = commits[commit.parent].tree if commit.parent in commits else None
-            changed = forge.changed_files(commit.tree, earlier)
-            self._versions += [(rev, path, blob) for path, blob in changed.items() if blob]
-
-    def named(self, name: str, fact_texts: Collection[str]) -> Target:
-        """Return the target for a path below `skills/`, or for a waiting write's id.
-
-        A text that the write shares with one of `fact_texts` is that fact's, and stays.
-        Raise LucidError if git holds no such thing.
-        """
-        paths = {path for _, path, _ in self._versions}
-        if name.startswith("skills/"):
-            folder = name.rstrip("/") + "/"
-            if not (below := {path for path in paths if f"{path}/".startswith(folder)}):
-                raise LucidError(f"git holds no file at {name[:80]}")
-            return Target(frozenset(), frozenset(), paths=frozenset(below))
-        waiting = {
-            posixpath.basename(path).removesuffix(".toml"): path
-            for path in paths
-            if posixpath.dirname(path) == WAITING_FOLDER
-        }
-        found = by_prefix(name, {own: own for own in waiting}, "fact or waiting write")
-        texts = self.waiting_texts(waiting[found]).difference(fact_texts)
-        return Target(frozenset(texts), frozenset(), paths=frozenset({waiting[found]}))
-
-    def waiting_texts(self, below: str = WAITING_FOLDER) -> set[str]:
-        """Return the texts of the writes that have ever waited, or of the one at a path."""
-        blobs = (blob for _, path, blob in self._versions if path.startswith(below))
-        return {text for blob in blobs for text in _new_texts(blob)}
-
-    def commits_with(self, target: Target) -> set[str]:
-        """Return the commits that hold the target in a file or a message. A tag counts as ""."""
-        revs = {
-            rev
-            for rev, path, blob in self._versions
-            if target.file(path, blob.read()) != blob.read()
-        }
-        messages = {rev: commit.message for rev, commit in self._commits.items()}
-        messages[""] = self._git.text("for-each-ref", "--format=%(contents)", "refs/tags")
-        return revs | {rev for rev, text in messages.items() if target.message(text) != text}
-
-
-def _new_texts(waiting: Blob) -> Iterator[str]:
-    """Yield the texts that a waiting write would give to facts; none if it cannot be read."""
-    with suppress(LucidError, KeyError, TypeError, ValueError, AttributeError):
-        for choice in proposal_from(read_toml(waiting.read(), WAITING_FOLDER)).choices:
-            yield from (edit.after.text for edit in fact_edits(choice.change) if edit.after)
+def _holds_words(text: str, part: str) -> bool:
+    """Return whether the words of `part` stand together in `text`, whatever their capitals."""
+    whole, words = (" ".join(WORD.findall(each.casefold())) for each in (text, part))
+    return bool(words) and f" {words} " in f" {whole} "
