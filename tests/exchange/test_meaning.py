@@ -6,6 +6,7 @@ import pytest
 from skills_ref import validate
 
 from lucid.brain import Brain
+from lucid.exchange.parcel import standalone_text
 from lucid.model import MAX_SKILL_BYTES, LucidError
 from tests.other_agents import adopted, write_files
 from tests.support import CREDENTIAL, SECRET_FACT, lucid, texts, write_skill
@@ -48,7 +49,7 @@ STANDALONE = [
     "Do not: amend shared commits",
     "To release:\n\n```sh\nmake release\n```",
     "Never: Mail customers",
-    "Never: superseded: Phone suppliers",
+    "Never / superseded: Phone suppliers",
     "Backup: Runs daily",
     "Report: Runs daily",
 ]
@@ -114,7 +115,10 @@ def test_a_bullet_arrives_with_what_governs_it(make_brain, tmp_path, markdown):
     brain = adopted(tmp_path / "w", {"MEMORY.md": ""}) if markdown else make_brain()
     for _ in range(2):
         brain.exchange.import_from(write_files(tmp_path, {"r.md": RULES}) / "r.md")
-        assert texts(brain) == STANDALONE
+        assert [standalone_text(fact) for fact in brain.facts] == [
+        text.replace(" / ", ": ") if fact.context else text
+        for text, fact in zip(STANDALONE, brain.facts, strict=True)
+    ]
 
 
 def test_an_export_carries_lead_ins_and_no_credential_in_one(brain, tmp_path):
@@ -207,3 +211,20 @@ def test_a_skills_files_that_stay_behind_are_named(brain, tmp_path):
     left_out = dict(brain.exchange.export_skills(tmp_path / "out").left_out)
     assert list(left_out) == ["skills/deploy/.env", "skills/deploy/model.bin"]
     assert [file.name for file in (tmp_path / "out/deploy").iterdir()] == ["SKILL.md"]
+
+
+def test_steps_keep_their_numbers_and_are_imported_once(brain, tmp_path):
+    source = write_files(
+        tmp_path / "s", {"a.md": "## Release\n\nIn order:\n1. Tag it\n2. Push it\n"}
+    )
+    for _ in range(2):
+        brain.exchange.import_from(source / "a.md")
+        assert texts(brain) == ["In order / Step 1: Tag it", "In order / Step 2: Push it"]
+
+
+def test_a_heading_is_not_repeated_in_a_store_that_has_headings(tmp_path):
+    project = adopted(tmp_path / "p", {"AGENTS.md": "## Git\n\n- Sign commits\n"})
+    source = write_files(tmp_path / "s", {"a.md": "## Deprecated\n- Use yarn\n"})
+    for _ in range(2):
+        project.exchange.import_from(source / "a.md")
+        assert (tmp_path / "p/AGENTS.md").read_text().endswith("## Deprecated\n\n- Use yarn\n")

@@ -1,4 +1,4 @@
-"""What leaves the brain: facts as JSON lines, and skills as one flat folder."""
+"""Exports facts as JSON lines, and skills as one flat folder."""
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -14,20 +14,23 @@ from lucid.text.credentials import secrets_in
 
 
 class Export(NamedTuple):
+    """What was exported, and what was left out."""
+
     items: Sequence[str]  # a JSON line for each fact, or each skill's name
     left_out: Sequence[LeftOut] = ()
     private: bool = False
 
 
 def export_facts(snapshot: Snapshot, names: Collection[str]) -> Export:
-    """The named stores; with no name, all that are not private."""
+    """Return the facts of the named stores or, with no name, of all that are not private."""
     lines, left_out, private = [], [], False
     for name, store in snapshot.stores.items():
         if names and name not in names:
             continue
         if store.spec.private and not names:
             why = f"it is private: name it with `--store {name}`"
-            left_out += [LeftOut(name, why)] if store.facts else []
+            if store.facts:
+                left_out.append(LeftOut(name, why))
             continue
         if store.problem:
             raise LucidError(store.problem)
@@ -45,6 +48,7 @@ def export_facts(snapshot: Snapshot, names: Collection[str]) -> Export:
 def export_skills(
     snapshot: Snapshot, skills: Iterable[Skill], folder: Path, overwrite: bool
 ) -> Export:
+    """Write each skill that is in use into `folder`, less any file that holds a credential."""
     owned = by_skill(path for path in snapshot.files if path.startswith("skills/"))
     written, left_out = [], []
     for name, skill in sorted(flat_names(skill for skill in skills if not skill.archived).items()):
@@ -71,6 +75,7 @@ def export_skills(
 
 
 def write_export(file: Path, export: Export) -> None:
+    """Write exported facts to a file. Raise LucidError if something else is there."""
     is_json = file.suffix in (".jsonl", ".json")
     if file.exists() and not (is_json and file.is_file() and is_export(file.read_bytes())):
         raise LucidError(f"{file} is there already, and is no export to write over")

@@ -1,4 +1,4 @@
-"""Deciding what an import adds, and where. Whatever it does not add, it gives a reason for."""
+"""Decides what an import adds, and where. It gives a reason for whatever it does not add."""
 
 import re
 import unicodedata
@@ -6,12 +6,19 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from lucid.changes.apply import apply
-from lucid.exchange.lead_ins import standalone_text, without_lead_ins
-from lucid.exchange.parcel import Imported, Incoming, LeftOut, is_personal
+from lucid.exchange.parcel import (
+    Imported,
+    Incoming,
+    LeftOut,
+    introduction,
+    is_personal,
+    standalone_text,
+)
 from lucid.exchange.records import secrets_in_record
 from lucid.exchange.skill_folders import by_skill, conforming, flat_names
 from lucid.model import (
@@ -41,6 +48,7 @@ from lucid.write.validation import check_text, clean_text
 
 ALREADY_THERE = "the brain has it already"
 _OVERFLOW = "ARCHIVE"
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Import(NamedTuple):
@@ -59,23 +67,40 @@ class Import(NamedTuple):
 def plan_import(
     parcel: Imported, snapshot: Snapshot, settings: Settings, store: str = ""
 ) -> Import:
-    """`store`, if it is given, takes every fact but the private ones."""
+    """Return what importing would do. `store`, if given, takes all facts but private ones."""
     left_out = list(parcel.left_out)
-    vouching: list[Operation] = []
+    not_secret_marks: list[Operation] = []
     arriving = []
-    for item in _new(list(without_lead_ins(parcel.facts, left_out)), snapshot, store, left_out):
+    for item in _new_facts(
+        list(_without_lead_ins(parcel.facts, left_out)), snapshot, store, left_out
+    ):
         private = snapshot.stores[item.fact.store].spec.private
         secrets = [] if private else secrets_in_record(item.fact, snapshot.marks)
         if secrets and not item.not_secret:
             why = f"it holds what looks like {secrets[0].what}: `--store PRIVATE` takes it"
             left_out.append(LeftOut(item.where, why))
         else:
-            vouching += (MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets)
+            not_secret_marks += (
+                MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets
+            )
             arriving.append(item)
-    placed = _placed(arriving, snapshot, settings, left_out)
+    placed = _place_facts(arriving, snapshot, settings, left_out)
     files, skills = _new_skills(parcel, snapshot, left_out)
-    change = (*_adding([fact for fact, _ in placed], snapshot), *vouching, *files)
+    change = (*_additions([fact for fact, _ in placed], snapshot), *not_secret_marks, *files)
     return Import(change, left_out, sum(overflowed for _, overflowed in placed), skills)
+
+
+def _without_lead_ins(items: Sequence[Incoming], left_out: list[LeftOut]) -> Iterator[Incoming]:
+    """Yield all but the lead-ins whose every word will start the next fact."""
+    for item, following in zip_longest(items, items[1:]):
+        is_introduced = following and following.fact.lead_in
+        opening = introduction(replace(following.fact, role="")) if is_introduced else ""
+        words = _WORD.findall(item.fact.words)
+        if opening and _WORD.findall(opening)[-len(words) :] == words:
+            why = "it is a lead-in, which now starts each fact under it"
+            left_out.append(LeftOut(item.where, why))
+        else:
+            yield item
 
 
 def _comparable(text: str) -> str:
@@ -96,24 +121,30 @@ def _take_match(topics: Counter[str], topic: str, others: set[str]) -> bool:
     return False
 
 
-def _new(
+def _new_facts(
     items: Sequence[Incoming], snapshot: Snapshot, chosen: str, left_out: list[LeftOut]
 ) -> Iterator[Incoming]:
-    """Those that the brain lacks and can hold, each with the store that it is meant for."""
+    """Yield the facts that the brain lacks and can hold, each with the store that it is for."""
     held: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for fact in snapshot.facts:
         held[_comparable(standalone_text(fact))][fact.topic.casefold()] += 1
+    under_headings = {(_comparable(fact.text), fact.topic) for fact in snapshot.facts if fact.topic}
     source_topics = {item.fact.topic.casefold() for item in items}
     seen: set[tuple[str, ...]] = set()
     for item in items:
-        text, store = clean_text(standalone_text(item.fact)), _store_for(item, snapshot, chosen)
+        store = _store_for(item, snapshot, chosen)
+        has_headings = format_of(snapshot.stores[store].spec).has_headings
+        text = clean_text(standalone_text(item.fact, has_headings))
         fact = replace(item.fact, text=text, store=store, context=(), lead_in="", role="")
-        same = _comparable(text)
+        in_full = clean_text(standalone_text(item.fact))
+        same = _comparable(in_full)
         # The same words may be said of two subjects, or stand in two stores.
         key = (same, fact.topic, item.fact.store, *item.fact.context)
         if key in seen:
             why = "it repeats an earlier fact"
         elif _take_match(held[same], fact.topic.casefold(), source_topics):
+            why = ALREADY_THERE
+        elif text != in_full and (_comparable(text), fact.topic) in under_headings:
             why = ALREADY_THERE
         else:
             why = _refusal(fact, snapshot)
@@ -121,7 +152,7 @@ def _new(
         if why:
             left_out.append(LeftOut(item.where, why))
         else:
-            yield item._replace(fact=fact)
+            yield item._replace(fact=fact, in_full=in_full)
 
 
 def _store_for(item: Incoming, snapshot: Snapshot, chosen: str) -> str:
@@ -148,10 +179,10 @@ def _refusal(fact: Fact, snapshot: Snapshot) -> str:
     return store.problem or format_of(store.spec).refusal(fact.text) or ""
 
 
-def _placed(
+def _place_facts(
     items: list[Incoming], snapshot: Snapshot, settings: Settings, left_out: list[LeftOut]
 ) -> list[tuple[Fact, bool]]:
-    """Each fact in its store, and whether that is ARCHIVE for want of room."""
+    """Return each fact in its store, and whether that is ARCHIVE for want of room."""
     facts = {at: item.fact for at, item in enumerate(items)}
     overflowed = set()
     wanting: defaultdict[str, list[int]] = defaultdict(list)
@@ -162,7 +193,7 @@ def _placed(
         fitting = fitting[: _within_caps([facts[at] for at in fitting], name, snapshot, settings)]
         for at in sorted(set(wanting[name]) - set(fitting)):
             stuck = not can_archive(facts[at], settings)
-            fact = replace(facts.pop(at), store=_OVERFLOW)
+            fact = replace(facts.pop(at), store=_OVERFLOW, text=items[at].in_full)
             if why := f"{name} has no room for it" if stuck else _refusal(fact, snapshot):
                 left_out.append(LeftOut(items[at].where, why))
             else:
@@ -173,6 +204,7 @@ def _placed(
 
 
 def _within_limit(facts: dict[int, Fact], name: str, snapshot: Snapshot) -> list[int]:
+    """Return the keys of the facts that fit within the store's limit."""
     store = snapshot.stores[name]
     if store.spec.limit is None or not facts:
         return list(facts)
@@ -188,13 +220,13 @@ def _within_limit(facts: dict[int, Fact], name: str, snapshot: Snapshot) -> list
 
 
 def _within_caps(facts: list[Fact], name: str, snapshot: Snapshot, settings: Settings) -> int:
-    """How many of the facts the store can take before an agent that loads it would cut some."""
+    """Return how many of the facts the store takes before an agent that loads it cuts some."""
     readers = [h for h in settings.harnesses.values() if h.layout not in ("lucid", "hermes")]
     if not (readers and facts and format_of(snapshot.stores[name].spec).holds_prose):
         return len(facts)
 
     def overflows(count: int) -> bool:
-        result = rendered(apply(snapshot, _adding(facts[:count], snapshot))[0], snapshot)
+        result = rendered(apply(snapshot, _additions(facts[:count], snapshot))[0], snapshot)
         prompts = (build_prompt(Request(result, harness, today())) for harness in readers)
         cut = (omission.subject for p in prompts for omission in p.left_out if omission.cut)
         return any(isinstance(fact, Fact) and fact.store == name for fact in cut)
@@ -206,8 +238,8 @@ def _within_caps(facts: list[Fact], name: str, snapshot: Snapshot, settings: Set
     return bisect_left(range(1, enough), True, key=overflows)
 
 
-def _adding(facts: Sequence[Fact], snapshot: Snapshot) -> Change:
-    """A fact keeps its id where that is free, unless it would give a private text away."""
+def _additions(facts: Sequence[Fact], snapshot: Snapshot) -> Change:
+    """Return the edits that add the facts. Each keeps a free id that gives no private text away."""
     taken, edits = set(snapshot.by_id), []
     for fact in facts:
         spec = snapshot.stores[fact.store].spec
@@ -226,6 +258,7 @@ def _adding(facts: Sequence[Fact], snapshot: Snapshot) -> Change:
 def _new_skills(
     parcel: Imported, snapshot: Snapshot, left_out: list[LeftOut]
 ) -> tuple[list[FileEdit], list[str]]:
+    """Return the edits that add the skills that the brain lacks, and those skills' names."""
     if not parcel.files:
         return [], []
     present = skills_among(snapshot.files)

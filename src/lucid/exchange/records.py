@@ -1,4 +1,4 @@
-"""Facts as JSON: Lucid's own lines, and mem0's results."""
+"""Reads and writes facts as JSON: Lucid's own lines, and mem0's results."""
 
 import json
 import re
@@ -8,8 +8,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from lucid.exchange.lead_ins import introduction
-from lucid.exchange.parcel import Imported, Incoming, LeftOut, Page, is_personal
+from lucid.exchange.parcel import Imported, Incoming, LeftOut, Page, introduction, is_personal
 from lucid.model import KINDS, Fact, LucidError, StoreSpec
 from lucid.storage.formats.context import label_of
 from lucid.storage.formats.outline import as_topic
@@ -24,6 +23,7 @@ _DECODER = json.JSONDecoder()
 
 
 def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
+    """Return the fact as one line of JSON."""
     record = {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS)}
     record |= {"personal": True} if is_personal(spec) else {}
     if opening := introduction(fact):
@@ -35,7 +35,7 @@ def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
 
 
 def is_export(data: bytes) -> bool:
-    """Whether a file starts as `as_line` would have it, or holds nothing."""
+    """Return whether a file starts as an export does, or holds nothing."""
     return not data.strip() or re.match(rb'\{"id": "\w+", "store": ', data) is not None
 
 
@@ -166,7 +166,7 @@ def _value(record: dict[str, Any], key: str, kind: type, default: Any) -> Any:
 
 
 def _day(record: dict[str, Any], key: str) -> str | None:
-    """The day of a date, a timestamp or seconds since 1970."""
+    """Return the day of a date, a timestamp or a number of seconds since 1970."""
     if (value := record.get(key)) in (None, ""):
         return None
     try:
@@ -206,7 +206,7 @@ def _printable(text: str) -> str:
 
 
 def _from_mem0(record: dict[str, Any]) -> Fact:
-    """mem0's metadata is free-form, so only what plainly is a kind or a topic is taken."""
+    """Return mem0's record as a fact, with a kind or topic if its metadata plainly has one."""
     metadata = _metadata(record)
     kinds = (str(metadata.get(key)).strip().lower() for key in ("kind", "type", "category"))
     categories = record["categories"] if type(record.get("categories")) is list else []

@@ -1,4 +1,4 @@
-"""Import and export."""
+"""Runs `lucid import` and `lucid export`."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -20,6 +20,8 @@ Location = str | os.PathLike[str]
 
 
 class Exchange:
+    """Imports into one brain, and exports from it."""
+
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
@@ -56,7 +58,7 @@ class Exchange:
         return plan, outcome._replace(notes=(*outcome.notes, *parcel.notes))
 
     def export_facts(self, stores: Iterable[str] = (), file: Location | None = None) -> Export:
-        """JSON lines of the named stores, or else of all but the private ones."""
+        """Export the named stores, or else all but the private ones, as JSON lines."""
         names = {find_store(name, self._workspace.settings.stores) for name in stores}
         export = exporter.export_facts(self._workspace.load(), names)
         if file is not None:
@@ -64,7 +66,7 @@ class Exchange:
         return export
 
     def export_skills(self, folder: Location, overwrite: bool = False) -> Export:
-        """Each skill that is in use as `folder/NAME/SKILL.md`, with its support files."""
+        """Write each skill that is in use as `folder/NAME/SKILL.md`, with its support files."""
         target = Path(folder).expanduser().resolve()
         if target.is_relative_to((self._workspace.root / "skills").resolve()):
             raise LucidError(f"{folder} is where the brain keeps its skills: name another folder")

@@ -1,4 +1,4 @@
-"""Folders of skills: reading one as a brain would, and laying skills out flat for other agents."""
+"""Reads a folder of skills as a brain would, and lays skills out flat for other agents."""
 
 import json
 import os
@@ -27,7 +27,7 @@ _LONGEST_NAME = 58  # leaves room for a number
 
 
 def read_skills(source: Path) -> Imported:
-    """`source` is one skill, or a folder of them at any depth."""
+    """Read one skill, or a folder that holds skills at any depth."""
     parcel = Imported()
     place = f"skills/{source.resolve().name}" if (source / SKILL_FILE).is_file() else "skills"
     with TemporaryDirectory() as scratch:
@@ -60,7 +60,7 @@ def _beside(root: Path, header: str) -> Iterator[str]:
 
 
 def by_skill(paths: Iterable[str]) -> dict[str, list[str]]:
-    """Each skill's folder with its files. A file belongs to the nearest skill above it."""
+    """Return each skill's folder with its files. A file belongs to the nearest skill above it."""
     listed = sorted(paths)
     ending = "/" + SKILL_FILE
     owned: dict[str, list[str]] = {p.removesuffix(ending): [] for p in listed if p.endswith(ending)}
@@ -71,7 +71,7 @@ def by_skill(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def flat_names(skills: Iterable[Skill]) -> dict[str, Skill]:
-    """A valid name for each. Of two with one name, the second takes its category too."""
+    """Return each skill under a valid name. Of two with one name, the second adds its category."""
     named: dict[str, Skill] = {}
     numbers: Counter[str] = Counter()
     for skill in sorted(skills, key=lambda skill: not is_valid_name(skill.name)):
@@ -131,11 +131,8 @@ def _lines(fields: Mapping[str, str], indent: str) -> Iterator[str]:
 
 
 def _scalar(text: str) -> str:
-    if re.fullmatch(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*", text) and text not in (
-        "true",
-        "false",
-        "null",
-    ):
+    is_word = re.fullmatch(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*", text)
+    if is_word and text not in ("true", "false", "null"):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
     escaped = "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
