@@ -19,6 +19,8 @@ from lucid.model import (
     Store,
     fresh_id,
 )
+from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.formats.line_merge import merge_lines
 from lucid.storage.formats.registry import format_of
 
 MEANING = ("text", "store", "kind", "topic", "expires", "pinned")  # all else is bookkeeping
@@ -76,12 +78,15 @@ def apply(
                     facts.edit(operation, current)
             case FileEdit(path=path, before=before, after=after):
                 blob = files[path] if path in files else snapshot.files.get(path)
-                fits = (blob and blob.id) in (before and before.id, after and after.id)
-                if not fits:
+                if (blob and blob.id) in (before and before.id, after and after.id):
+                    files[path] = after
+                elif merged := _merged_file(operation, blob):
+                    files[path] = merged
+                else:
                     reason = "has changed since" if before else "is already there"
                     conflicts.append(Conflict(operation, blob, f"{path} {reason}"))
-                if force or fits:
-                    files[path] = after
+                    if force:
+                        files[path] = after
             case MarkEdit(key=key, value=None):
                 marks.pop(key, None)
             case MarkEdit(key=key, value=str(value)):
@@ -115,6 +120,22 @@ def by_text(change: Change, snapshot: Snapshot) -> Change:
         FactEdit(rename(op.before), rename(op.after), op.place) if isinstance(op, FactEdit) else op
         for op in change
     )
+
+
+def _merged_file(edit: FileEdit, current: Blob | None) -> Blob | None:
+    """Return the file with both the edit and what changed since, if those are on other lines.
+
+    A stored proposal or a binary file is one whole, and is never merged.
+    """
+    if not (edit.before and edit.after and current) or edit.path.startswith(WAITING_FOLDER):
+        return None
+    versions = (edit.before.read(), current.read(), edit.after.read())
+    if any(b"\0" in version for version in versions):
+        return None
+    data = merge_lines(*versions)
+    keeps_mode = edit.before.executable == edit.after.executable
+    executable = current.executable if keeps_mode else edit.after.executable
+    return None if data is None else Blob.of(data, executable)
 
 
 def _clash(edit: FactEdit, current: Fact | None) -> str | None:
