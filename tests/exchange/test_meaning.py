@@ -115,10 +115,7 @@ def test_a_bullet_arrives_with_what_governs_it(make_brain, tmp_path, markdown):
     brain = adopted(tmp_path / "w", {"MEMORY.md": ""}) if markdown else make_brain()
     for _ in range(2):
         brain.exchange.import_from(write_files(tmp_path, {"r.md": RULES}) / "r.md")
-        assert [standalone_text(fact) for fact in brain.facts] == [
-        text.replace(" / ", ": ") if fact.context else text
-        for text, fact in zip(STANDALONE, brain.facts, strict=True)
-    ]
+        assert [standalone_text(fact) for fact in brain.facts] == STANDALONE
 
 
 def test_an_export_carries_lead_ins_and_no_credential_in_one(brain, tmp_path):

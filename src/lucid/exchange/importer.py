@@ -142,9 +142,9 @@ def _new_facts(
         key = (same, fact.topic, item.fact.store, *item.fact.context)
         if key in seen:
             why = "it repeats an earlier fact"
-        elif _take_match(held[same], fact.topic.casefold(), source_topics):
-            why = ALREADY_THERE
-        elif text != in_full and (_comparable(text), fact.topic) in under_headings:
+        elif _take_match(held[same], fact.topic.casefold(), source_topics) or (
+            text != in_full and (_comparable(text), fact.topic) in under_headings
+        ):
             why = ALREADY_THERE
         else:
             why = _refusal(fact, snapshot)

@@ -1,20 +1,20 @@
 """Merges the skills, settings and stored proposals of two lines of history."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
 from lucid.model import Blob, Choice, FileEdit, LucidError, Proposal, digest
 from lucid.storage.folder import SETTINGS_FILE, SKILL_FILE, VERSION_FILE, WAITING_FOLDER
+from lucid.storage.formats.line_merge import union_lines
 from lucid.storage.toml import read_toml
 
 Files = Mapping[str, Blob]
-MergeLines = Callable[[bytes, bytes, bytes], bytes]  # base, ours, theirs
 
 
 def merge_files(
-    base: Files, ours: Files, theirs: Files, names: tuple[str, str], merge_lines: MergeLines
+    base: Files, ours: Files, theirs: Files, names: tuple[str, str]
 ) -> Iterator[FileEdit | Proposal]:
     """Yield the edits that put their files on ours, and a proposal for each conflict.
 
@@ -39,7 +39,7 @@ def merge_files(
             continue
         elif all(ours.get(path) == base.get(path) for path in changed):
             yield from edits
-        elif unit == SETTINGS_FILE and (both := _merge_settings(base, ours, theirs, merge_lines)):
+        elif unit == SETTINGS_FILE and (both := _merge_settings(base, ours, theirs)):
             yield FileEdit(unit, ours[unit], both)
         else:
             yield _file_conflict(unit, edits, names)
@@ -54,15 +54,13 @@ def group_by_skill(paths: Collection[str]) -> dict[str, list[str]]:
     return groups
 
 
-def _merge_settings(
-    base: Files, ours: Files, theirs: Files, merge_lines: MergeLines
-) -> Blob | None:
+def _merge_settings(base: Files, ours: Files, theirs: Files) -> Blob | None:
     """Return a text that holds exactly both sides' settings, or None if their lines give none."""
     old, mine, other = (
         side[SETTINGS_FILE].read() if SETTINGS_FILE in side else b""
         for side in (base, ours, theirs)
     )
-    texts = [merge_lines(old, mine, other), merge_lines(old, other, mine)]
+    texts = [union_lines(old, mine, other), union_lines(old, other, mine)]
     texts = [*texts, other, mine] if old else [other, mine, *texts]
     for text in texts:
         with suppress(LucidError):

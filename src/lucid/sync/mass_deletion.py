@@ -23,8 +23,7 @@ from lucid.review.queue import enqueue, enqueue_checked
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.sync.merge import comparable
 from lucid.workspace.other_side import load_side
-from lucid.write.plan import OUTSIDE_ACTION
-from lucid.write.policy import CARRY_OVER, Intent
+from lucid.write.policy import CARRY_OVER, OUTSIDE_ACTION, Intent
 from lucid.write.writer import Writer
 
 _LET_GO, _KEPT = "let go", "kept"

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import file_edits
@@ -23,15 +22,17 @@ from lucid.model import (
     tombstone_mark,
 )
 from lucid.review.queue import enqueue_or_notice
-from lucid.storage.folder import WAITING_FOLDER, is_brain_file
+from lucid.storage.folder import SETTINGS_FILE, WAITING_FOLDER, is_brain_file
+from lucid.storage.formats.line_merge import union_lines
 from lucid.storage.formats.registry import format_of
 from lucid.storage.keys import key_path
 from lucid.storage.metadata import metadata_path
 from lucid.sync.fact_merge import FactMerge, PrivateMove, keep_private, moves_to_private
-from lucid.sync.file_merge import MergeLines, merge_files
+from lucid.sync.file_merge import merge_files
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import check_withheld, load_side
+from lucid.workspace.other_side import check_usable, declared, layout_of, load_side
+from lucid.write.external_edits import working_state
 from lucid.write.policy import MERGE, Intent
 from lucid.write.validation import SecretError
 from lucid.write.writer import Outcome, Writer
@@ -56,7 +57,6 @@ def merge(
         shared = refs.merge_base(repository.git, workspace.head(), side.rev)
         check_withheld(workspace, shared, side.rev, side.name)
         base, theirs = load_side(workspace, shared), load_side(workspace, side.rev)
-        lines = partial(refs.merge_lines, repository.git)
         untouched = _untouched_closed_stores(workspace, base)
         _carry_other_files(repository, shared, side.rev, theirs, untouched)
         base, theirs = _without(base, untouched), _without(theirs, untouched)
@@ -67,7 +67,7 @@ def merge(
                 *moves_to_private(workspace, shared, workspace.head(), base, ours, theirs),
                 *moves_to_private(workspace, shared, side.rev, base, theirs, ours),
             ]
-            return _merged(base, ours, theirs, side, lines, spared, moves)
+            return _merged(base, ours, theirs, side, spared, moves)
 
         try:
             outcome = writer.write(plan, intent)
@@ -100,7 +100,6 @@ def _merged(
     ours: Snapshot,
     theirs: Snapshot,
     side: OtherBranch,
-    merge_lines: MergeLines,
     spared: Collection[str],
     moves: Iterable[PrivateMove],
 ) -> Change:
@@ -112,12 +111,12 @@ def _merged(
         *facts.edits,
         *facts.conflicts,
         *keep_private(moves, apply(ours, tuple(facts.edits))[0]),
-        *merge_files(base.files, ours.files, theirs.files, names, merge_lines),
+        *merge_files(base.files, ours.files, theirs.files, names),
     ]
     conflicts = [each for each in found if isinstance(each, Proposal)]
     by_hand = f"Settle it by hand: commit {side.rev[:8]} has the other side."
     change: Change = (
-        *_reshapes(base, ours, theirs, merge_lines),
+        *_reshapes(base, ours, theirs),
         *(each for each in found if not isinstance(each, Proposal)),
         *_marks(base, ours, theirs),
     )
@@ -169,9 +168,7 @@ def _as_ciphertext(store: Store) -> Store:
     return store._replace(facts=tuple(lines))
 
 
-def _reshapes(
-    base: Snapshot, ours: Snapshot, theirs: Snapshot, merge_lines: MergeLines
-) -> Iterator[Reshape]:
+def _reshapes(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Iterator[Reshape]:
     """Yield their changes to the text between the facts. The facts are then rendered over it."""
     for name, mine in ours.stores.items():
         old, new, store_format = base.stores[name], theirs.stores[name], format_of(mine.spec)
@@ -183,7 +180,7 @@ def _reshapes(
             prose = [store_format.render(mine.spec, store.files, []) for store in (old, new)]
             if prose[0] != prose[1]:
                 sides = (old.files, mine.files, new.files)
-                both = {p: merge_lines(*(s.get(p, b"") for s in sides)) for p in prose[1]}
+                both = {p: union_lines(*(s.get(p, b"") for s in sides)) for p in prose[1]}
                 yield Reshape(name, mine.files, {**mine.files, **both})
 
 
@@ -216,3 +213,50 @@ def _carry_other_files(
             CommitBatch(head, branch, commit_stream(branch, email, [(commit, files)]), ())
         )
         repository.settle(files)
+
+
+def check_withheld(workspace: Workspace, base: str, rev: str, name: str) -> None:
+    """Refuse if `rev` has changed, since `base`, something whose version here git may not hold.
+
+    A merge could commit neither version, so every other machine would lose the one from `rev`.
+    """
+    seen = working_state(workspace)
+    facts, paths = seen.withheld_facts, seen.withheld_files
+    if not (facts or paths):
+        return
+    old, new = load_side(workspace, base), load_side(workspace, rev)
+    clashes = [p for p in paths if new.files.get(p) not in (old.files.get(p), seen.work.files[p])]
+    for fact in facts:
+        theirs = new.by_id.get(fact.id)
+        if theirs != old.by_id.get(fact.id) and not (theirs and theirs.text == fact.text):
+            clashes.append(f"fact {fact.id}")
+    if clashes:
+        raise LucidError(
+            f"{clashes[0]} holds a credential, which keeps it out of git, and {name} has another "
+            "version: settle the credential in Review (`lucid dream`), then try again"
+        )
+
+
+def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
+    """Return a writer that also knows the stores that only `rev` declares.
+
+    It takes Lucid's lock for itself, so ask for it before holding that.
+    """
+    workspace = writer.workspace
+    check_usable(workspace, rev, name)
+    ours, theirs, shared = (
+        workspace.settings.stores,
+        declared(workspace, rev),
+        declared(workspace, base),
+    )
+    for store, spec in theirs.items():
+        known = [layout_of(specs[store]) for specs in (ours, shared) if store in specs]
+        rivals = [s for s in ours.values() if s.path == spec.path and store not in ours]
+        if rivals or (store in ours and layout_of(spec) not in known):
+            raise LucidError(
+                f"{name} keeps the store {store} at {spec.path}, as {spec.format}: "
+                f"make the same change to {SETTINGS_FILE} and to the files here first"
+            )
+    if extra := {store: spec for store, spec in theirs.items() if store not in ours}:
+        return Writer(Workspace(workspace.root, extra))
+    return writer

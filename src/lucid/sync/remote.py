@@ -13,10 +13,10 @@ from lucid.model import LucidError
 from lucid.services.history import HistoryService
 from lucid.storage.toml import unknown
 from lucid.sync.mass_deletion import check_mass_deletion
-from lucid.sync.merge import OtherBranch, merge, with_review_note
+from lucid.sync.merge import OtherBranch, check_withheld, merge, with_review_note, writer_for
 from lucid.sync.push_scan import check_outgoing
 from lucid.text.visible import counted
-from lucid.workspace.other_side import check_usable, check_withheld, repository_of, writer_for
+from lucid.workspace.other_side import check_usable, repository_of
 from lucid.write import validation
 from lucid.write.policy import Intent
 from lucid.write.writer import Outcome, Writer
