@@ -1,11 +1,12 @@
-"""The public API. It only delegates, and imports each part when it is first used."""
+"""`Brain`, where the library starts. It only delegates, and imports each part on first use."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
 from lucid.context.builder import Context
 from lucid.model import Fact, Proposal, Settings, Skill, Snapshot
@@ -14,6 +15,8 @@ from lucid.workspace.discovery import find_brain, is_brain, named_folder
 from lucid.workspace.loader import Workspace
 
 if TYPE_CHECKING:
+    from datetime import date
+
     from lucid.agent.api import Agent
     from lucid.erase.forget import Eraser
     from lucid.exchange.service import Exchange
@@ -23,7 +26,8 @@ if TYPE_CHECKING:
     from lucid.services.facts import FactService
     from lucid.services.history import HistoryService
     from lucid.services.skills import SkillService
-    from lucid.sessions.session import Session
+    from lucid.sessions.session import Session, Summariser
+    from lucid.sessions.summary import Extractor
     from lucid.sync.branches import Branches
     from lucid.sync.remote import Remote
     from lucid.upkeep.health import Finding
@@ -34,7 +38,14 @@ Folder = str | os.PathLike[str] | None
 
 
 class Brain:
-    """A brain on disk. Each call sees it as it is by then. Refusals raise `LucidError`."""
+    """A brain on disk. Each call sees its files as they are by then, and acts as the person.
+
+    Get one from `open`, `init` or `demo`. Give each thread its own; any number of processes may
+    share the files. Every refusal is a `LucidError`, whose message names the cause.
+
+    Attributes:
+        root: The brain's folder.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -43,9 +54,16 @@ class Brain:
 
     @classmethod
     def open(cls, path: Folder = None) -> Brain:
-        """Open the brain at `path`; else LUCID_BRAIN's, the nearest, or the one last opened.
+        """Open a brain, and change nothing in it.
 
-        Inside one project it never falls back on another project's brain.
+        Args:
+            path: Its folder. Without one, take LUCID_BRAIN, else the nearest folder upward that is
+                a brain, else the one last opened.
+
+        Raises:
+            NoBrainError: No brain is there.
+            OtherProjectError: The only brain to fall back on is another project's.
+            LucidError: Its settings are broken, or its format is newer than this Lucid.
         """
         brain = cls(find_brain(path))
         _ = brain.settings  # a newer format or a broken lucid.toml is refused here
@@ -53,29 +71,43 @@ class Brain:
 
     @classmethod
     def init(cls, path: Folder = None) -> Brain:
-        """Adopt an agent's memory in place, or make a new brain, and open it."""
-        return cls.adopt(path)[0]
+        """Adopt an agent's memory where it is, or make a new brain, and return it.
+
+        Args:
+            path: The folder. Without one, take LUCID_BRAIN, else the working directory.
+
+        Raises:
+            LucidError: The folder cannot be made a brain.
+        """
+        brain, _ = cls.adopt(path)
+        return brain
 
     @classmethod
-    def adopt(cls, path: Folder = None) -> tuple[Brain, Outcome]:
-        """`init`, with what it did and what it found."""
+    def adopt(
+        cls, path: Folder = None, progress: Callable[[str], object] = lambda step: None
+    ) -> tuple[Brain, Outcome]:
+        """Do as `init`, and return the brain with an account of what was done and found.
+
+        `progress` is called with the name of each step as it begins.
+        """
         from lucid.services.init import adopt
 
         root = named_folder(path) or Path.cwd()
         if not is_brain(root) and is_brain(in_main_checkout(root)):
             root = in_main_checkout(root)  # a worktree shares its project's brain
-        outcome = adopt(root)
+        outcome = adopt(root, progress=progress)
         return cls.open(root), outcome
 
     @classmethod
     def demo(cls, reset: bool = False) -> Brain:
-        """A private copy of the sample brain."""
+        """Return a private copy of the sample brain. With `reset`, make the copy anew."""
         from lucid.services.demo import demo_brain
 
         return cls.open(demo_brain(reset))
 
     @property
     def settings(self) -> Settings:
+        """Return the stores, harnesses and other settings. Raise LucidError if they are broken."""
         return self.workspace.settings
 
     def allow(self, *stores: str) -> list[str]:
@@ -88,127 +120,256 @@ class Brain:
         return allow(self.root, stores)
 
     def snapshot(self, rev: str | None = None) -> Snapshot:
-        """The working folder, or a commit or branch."""
+        """Return the whole brain at one moment.
+
+        Args:
+            rev: A commit or a branch. Without one, read the working folder.
+
+        Raises:
+            LucidError: There is no such commit or branch.
+        """
         return self.workspace.load(self.history.find(rev).rev if rev else None)
 
     @property
     def facts(self) -> list[Fact]:
-        """Every fact that can be read, in file order."""
+        """Return every fact that can be read, in file order."""
         return list(self.snapshot().facts)
 
     @property
     def skills(self) -> tuple[Skill, ...]:
-        """Every skill, archived ones too."""
+        """Return every skill, the archived ones too."""
         return self.workspace.skills()
 
     def fact(self, fact_id: str) -> Fact:
+        """Return the fact whose id is `fact_id`, or starts with it.
+
+        Raises:
+            LucidError: No fact has such an id, several have, or its store cannot be read.
+        """
         from lucid.storage.lookup import find_fact
 
         return find_fact(self.snapshot(), fact_id)
 
-    def add(self, text: str, store: str = "MEMORY", **labels: Any) -> Fact:
-        """Append a fact, with any of `kind`, `topic`, `pinned` and `expires`."""
-        return self.edits.add(text, store, **labels)[0]
+    def add(
+        self,
+        text: str,
+        store: str = "MEMORY",
+        *,
+        kind: str | None = None,
+        topic: str | None = None,
+        pinned: bool | None = None,
+        expires: str | date | None = None,
+        not_a_secret: bool = False,
+        confirmed: bool = False,
+    ) -> Fact:
+        """Append a fact to a store, and commit it as the person's.
+
+        Args:
+            text: The fact, which is kept word for word.
+            store: The name of the store.
+            kind: "constraint", "identity", "preference", "lesson", "project", "episode" or, by
+                default, "fact".
+            topic: What it is about.
+            pinned: Whether to guard it from agents and from ageing.
+            expires: The last day on which it holds, such as "2027-01-31".
+            not_a_secret: Whether what looks like a credential in it is none.
+            confirmed: Whether to go ahead where ConsentError would be raised.
+
+        Returns:
+            The new fact or, if the store has that text already, the old one with these labels.
+
+        Raises:
+            SecretError: The text holds a credential, and the store is not private.
+            StoreFullError: The store has no room for it.
+            ConsentError: The text would let a private fact out.
+            LucidError: The text, a label or the store's name is not valid.
+        """
+        fact, _ = self.edits.add(
+            text,
+            store,
+            kind=kind,
+            topic=topic,
+            pinned=pinned,
+            expires=expires,
+            not_a_secret=not_a_secret,
+            confirmed=confirmed,
+        )
+        return fact
 
     def search(self, text: str, limit: int = 10, harness: str | None = None) -> list[Fact]:
+        """Return the facts that fit a query, best first. They do not count as used.
+
+        Args:
+            text: Plain words, with any of topic:, kind:, source:, store:, since: and until:.
+            limit: The most facts to return.
+            harness: Search only what this harness may read.
+
+        Raises:
+            LucidError: There is no such harness, or a filter is not valid.
+        """
         return self.context.search(text, limit, harness)
 
     def match_skills(self, text: str, limit: int = 3, harness: str | None = None) -> list[SkillHit]:
+        """Return the skills that fit a task, best first, each with its score.
+
+        Args:
+            text: The task, in plain words.
+            limit: The most skills to return.
+            harness: Match only what this harness may load.
+
+        Raises:
+            LucidError: There is no such harness.
+        """
         return self.context.match_skills(text, limit, harness)
 
     def prompt(self, harness: str | None = None, task: str | None = None) -> str:
+        """Return the text that a harness gets from the brain.
+
+        Args:
+            harness: The name of a harness in the settings; "default" if it is not given.
+            task: Add the skills and the recalled facts that fit this.
+
+        Raises:
+            LucidError: There is no such harness.
+        """
         return self.context.prompt(harness, task or "").text
 
     def preview(
         self, harness: str | None = None, task: str | None = None, snapshot: Snapshot | None = None
     ) -> Prompt:
-        """The prompt by section, with all that was left out and why."""
+        """Return a harness's prompt by section, with all that was left out and why.
+
+        Args:
+            harness: The name of a harness in the settings; "default" if it is not given.
+            task: Add the skills and the recalled facts that fit this.
+            snapshot: Build it from this, and not from the working folder.
+
+        Raises:
+            LucidError: There is no such harness.
+        """
         return self.context.prompt(harness, task or "", snapshot, asides=True)
 
     def dream(self) -> list[Proposal]:
+        """Return every open proposal, and change nothing. `review` accepts or rejects them."""
         return self.review.dream()
 
     def status(self) -> Status:
+        """Return the branch, the edits made outside Lucid, and how many proposals wait."""
         from lucid.upkeep.status import status_of
 
         return status_of(self.workspace)
 
     def check(self) -> list[Finding]:
-        """All that is wrong with the brain."""
+        """Return all that is wrong with the brain, and change nothing."""
         from lucid.upkeep.health import check
 
         return check(self.writer, self.context)
 
     def agent(self, harness: str | None = None, session: str = "") -> Agent:
-        """The brain as one harness may read and write it."""
+        """Return the brain as one harness may read and write it.
+
+        Args:
+            harness: The name of a harness in the settings; "default" if it is not given.
+            session: The name of a conversation, which its commits and facts will carry.
+
+        Raises:
+            LucidError: There is no such harness.
+        """
         from lucid.agent.api import Agent
 
         return Agent(self.writer, self.context, harness or "default", session)
 
-    def session(self, harness: str | None = None, **options: Any) -> Session:
-        """One conversation's working memory, for a `with` block."""
-        from lucid.sessions.session import Session
+    def session(
+        self,
+        harness: str | None = None,
+        *,
+        task: str = "",
+        system: str = "",
+        window: int = 24_000,
+        tool_limit: int = 2_000,
+        summarise: Summariser | None = None,
+        extract: Extractor | Literal["rules"] | None = "rules",
+    ) -> Session:
+        """Start one conversation's working memory, and return it for a `with` block.
 
-        return Session(self.agent(harness), **options)
+        Args:
+            harness: The name of a harness in the settings; "default" if it is not given.
+            task: What fits this is in the system message throughout.
+            system: Your instructions, which are placed after the constraints.
+            window: The characters for all that follows the system message.
+            tool_limit: The characters for one tool result.
+            summarise: A function that is tried first on a result over that limit.
+            extract: A function from messages to the facts worth keeping. "rules" uses Lucid's own,
+                and None keeps none.
+
+        Raises:
+            LucidError: There is no such harness, or a size is below 1.
+        """
+        from lucid.sessions.session import Session
+        from lucid.sessions.summary import by_rules
+
+        extractor = by_rules if extract == "rules" else extract
+        return Session(self.agent(harness), task, system, window, tool_limit, summarise, extractor)
 
     @cached_property
     def writer(self) -> Writer:
+        """Return the one place where changes are written. It is for Lucid's own use."""
         from lucid.write.writer import Writer
 
         return Writer(self.workspace)
 
     @cached_property
     def edits(self) -> FactService:
-        """Edit, label, move, split and remove facts."""
+        """Return the service that edits, labels, moves, splits and removes facts."""
         from lucid.services.facts import FactService
 
         return FactService(self.writer)
 
     @cached_property
     def shelf(self) -> SkillService:
-        """Read, create, save, archive and restore skills."""
+        """Return the service that reads, creates, saves, archives and restores skills."""
         from lucid.services.skills import SkillService
 
         return SkillService(self.writer)
 
     @cached_property
     def review(self) -> Review:
-        """Accept and reject proposals."""
+        """Return the service that lists, accepts and rejects proposals."""
         from lucid.review.service import Review
 
         return Review(self.writer)
 
     @cached_property
     def history(self) -> HistoryService:
-        """The log, outside edits, revert, undo and redo."""
+        """Return the service for the log, outside edits, revert, undo and redo."""
         from lucid.services.history import HistoryService
 
         return HistoryService(self.writer)
 
     @cached_property
     def branches(self) -> Branches:
-        """Try knowledge on a branch, then merge or drop it."""
+        """Return the service that creates, compares, merges and drops branches."""
         from lucid.sync.branches import Branches
 
         return Branches(self.writer)
 
     @cached_property
     def remote(self) -> Remote:
-        """Sync with other machines."""
+        """Return the service that syncs with other machines."""
         from lucid.sync.remote import Remote
 
         return Remote(self.writer)
 
     @cached_property
     def eraser(self) -> Eraser:
-        """Remove every version of a fact for good."""
+        """Return the service that removes every version of a fact for good."""
         from lucid.erase.forget import Eraser
 
         return Eraser(self.writer)
 
     @cached_property
     def exchange(self) -> Exchange:
-        """Import and export."""
+        """Return the service that imports and exports."""
         from lucid.exchange.service import Exchange
 
         return Exchange(self.writer)

@@ -1,4 +1,4 @@
-"""The brain as one harness may read and write it. Sessions, hooks and MCP all go through here."""
+"""`Agent`, the brain as one harness may use it. Sessions, hooks and MCP all go through it."""
 
 from __future__ import annotations
 
@@ -38,14 +38,24 @@ TOO_LARGE = f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB"
 
 
 def check_size(*texts: str) -> None:
-    if odd := [type(text).__name__ for text in texts if not isinstance(text, str)]:
-        raise LucidError(f"text is needed here, not a {odd[0]}")
+    """Raise LucidError unless these are all text, and together within the limit of a request."""
+    for text in texts:
+        if not isinstance(text, str):
+            raise LucidError(f"text is needed here, not a {type(text).__name__}")
     if sum(len(text.encode("utf-8", "replace")) for text in texts) > MAX_REQUEST_BYTES:
         raise LucidError(TOO_LARGE)
 
 
 class Agent:
-    """Writes return a `Receipt`, and are committed under the harness's name and the session."""
+    """The brain as one harness may read and write it. Get one from `Brain.agent`.
+
+    To it, a fact or skill outside the harness's access does not exist. A write is committed under
+    the harness's name and the session, or waits in Review; its `Receipt` says which.
+
+    Attributes:
+        name: The harness's name.
+        session: The name of the conversation, or "".
+    """
 
     def __init__(self, writer: Writer, context: Context, harness: str, session: str = "") -> None:
         self.writer, self.source = writer, context
@@ -55,6 +65,7 @@ class Agent:
 
     @property
     def harness(self) -> Harness:
+        """Return the harness's settings as they are now."""
         return self.source.harness(self.name)
 
     @property
@@ -81,13 +92,17 @@ class Agent:
         return min(sorted(seen), key=readers.__getitem__, default="")
 
     def in_session(self, session: str) -> Agent:
-        """The same agent under another session's name. What either reads, both have read."""
-        twin = copy(self)
-        twin.session = session
-        return twin
+        """Return this agent under another session's name. What either reads, both have read."""
+        renamed = copy(self)
+        renamed.session = session
+        return renamed
 
     def context(self, task: str = "") -> Prompt:
-        """Its prompt. A harness that loads the files itself gets only what it lacks."""
+        """Return the harness's prompt. One that loads the files itself gets only what it lacks.
+
+        Args:
+            task: Add the skills and the recalled facts that fit this. They count as used.
+        """
         check_size(task)
         harness = self.harness
         if harness.layout == "lucid":
@@ -102,13 +117,21 @@ class Agent:
         return self.served(build_prompt(request))
 
     def request(self, skills: Sequence[Skill] | None = None) -> Request:
-        """What its prompt is built from, in Lucid's layout whatever its own is."""
+        """Return what its prompt is built from, in Lucid's layout whatever its own is."""
         harness = self.harness._replace(layout="lucid")
         listed = self._skills() if skills is None else skills
         return Request(self.source.served(), harness, today(), listed)
 
     def recall(self, query: str, limit: int = 8) -> list[Fact]:
-        """The facts that fit, verbatim and best first. Each counts as referenced."""
+        """Return the facts that fit a query, word for word and best first. Each counts as used.
+
+        Args:
+            query: Plain words, with any of the filters of `Brain.search`.
+            limit: The most facts to return.
+
+        Raises:
+            LucidError: A filter is not valid.
+        """
         check_size(query)
         hits = self.source.search(query, limit, self.name)
         self._record([fact.id for fact in hits], hits)
@@ -123,7 +146,23 @@ class Agent:
         review: bool = False,
         day: str | None = None,
     ) -> Receipt:
-        """Add a fact. `review` makes it wait whatever the harness may do; `day` backdates it."""
+        """Add a fact. It never replaces another.
+
+        Args:
+            text: The fact, in a sentence that stands alone.
+            kind: As for `Brain.add`. A constraint waits for the person.
+            topic: What it is about.
+            expires: The last day on which it holds, such as "2027-01-31".
+            review: Whether it should wait for the person, whatever the harness may do.
+            day: The date on which it was learned, if that is not today.
+
+        Returns:
+            A receipt, which names any fact that this one may repeat or contradict.
+
+        Raises:
+            Refusal: The harness may not make this write.
+            LucidError: The expiry is no date or has passed, or the request is over 4 MB.
+        """
         from lucid.agent.facts import plan_remember
         from lucid.write.validation import clean_text
 
@@ -144,7 +183,16 @@ class Agent:
         return self._write("remember", lambda request: plan_remember(request, fact, review))
 
     def correct(self, fact_id: str, text: str) -> Receipt:
-        """Replace the whole text of the fact that has this id, or a prefix of it."""
+        """Replace the whole text of a fact, which keeps its id, and return the receipt.
+
+        Args:
+            fact_id: The fact's id, or the start of it.
+            text: The new text. If it drops most of the old, it waits for the person.
+
+        Raises:
+            Refusal: The harness may not make this write.
+            LucidError: No fact that the harness may read has such an id.
+        """
         from lucid.agent.facts import plan_correct
         from lucid.write.validation import clean_text
 
@@ -153,20 +201,34 @@ class Agent:
         return self._write("correct", lambda now: plan_correct(now, fact_id, text, private))
 
     def remove(self, fact_id: str) -> Receipt:
+        """Remove the fact whose id is `fact_id`, or starts with it, and return the receipt.
+
+        Raises:
+            Refusal: The harness may not make this write.
+            LucidError: No fact that the harness may read has such an id.
+        """
         from lucid.agent.facts import plan_remove
 
         check_size(fact_id)
         return self._write("remove", lambda request: plan_remove(request, fact_id))
 
     def list_skills(self, task: str = "", limit: int = 5) -> list[Skill]:
-        """Its whole index, or the skills that fit a task, best first."""
+        """Return all of the harness's skills or, best first, at most `limit` that fit `task`."""
         check_size(task)
         if not task.strip():
             return list(self._skills())
         return [hit.skill for hit in self.source.match_skills(task, limit, self.name)]
 
     def load_skill(self, name: str, file: str = "") -> LoadedSkill:
-        """A skill's SKILL.md, or one of its support files. It counts as a use."""
+        """Return a skill's SKILL.md, which counts as a use, or one of its support files.
+
+        Args:
+            name: The skill's name.
+            file: The path of a support file, from the skill's folder.
+
+        Raises:
+            LucidError: The harness has no such skill, or the skill has no such file.
+        """
         from lucid.context.skill_files import load_skill
 
         check_size(name, file)
@@ -176,7 +238,18 @@ class Agent:
         return loaded
 
     def save_skill(self, name: str, description: str, body: str, category: str = "") -> Receipt:
-        """Create a skill, or replace the description and body of the one with this name."""
+        """Create a skill, or replace the description and body of one, and return the receipt.
+
+        Args:
+            name: Lowercase letters, digits and hyphens.
+            description: When to use it, in one sentence.
+            body: The steps, in Markdown.
+            category: The folder for a new skill.
+
+        Raises:
+            Refusal: The harness may not make this write.
+            LucidError: The name is not valid, or the body is empty.
+        """
         from lucid.agent.skills import new_skill, rewritten_skill
 
         check_size(name, description, body, category)
@@ -191,7 +264,12 @@ class Agent:
         return self._write_skill("save", name, change)
 
     def patch_skill(self, name: str, old: str, new: str) -> Receipt:
-        """Replace the one place in a skill's SKILL.md that holds `old`."""
+        """Put `new` in the one place of a skill's SKILL.md that holds `old`; return the receipt.
+
+        Raises:
+            Refusal: `old` is not there exactly once, or the harness may not make this write.
+            LucidError: The harness has no such skill.
+        """
         from lucid.agent.skills import patched_skill
 
         check_size(name, old, new)
@@ -231,8 +309,9 @@ class Agent:
         specs = self._workspace.settings.stores
         private = {fact.id: fact.store for fact in shown if specs[fact.store].private}
         self.private_reads.update(private.values())
-        if (hits := [fact_id for fact_id in hits if fact_id not in private]) or skills:
-            self._usage.record(today(), hits, skills)
+        plain_hits = [fact_id for fact_id in hits if fact_id not in private]
+        if plain_hits or skills:
+            self._usage.record(today(), plain_hits, skills)
 
     def _store_for(self, kind: str) -> str:
         from lucid.agent.facts import EPISODES
@@ -242,7 +321,7 @@ class Agent:
         return self.private_store or (EPISODES if episodic else harness.store)
 
     def _topic(self, topic: str) -> str:
-        """A harness files facts only where it can find them again."""
+        """Return the topic. Raise Refusal if the harness would not find the fact under it."""
         from lucid.agent.policy import Refusal
 
         topic, topics = " ".join(topic.split()), self.harness.topics
@@ -263,7 +342,8 @@ class Agent:
                 raise Refusal(
                     "a skill is not encrypted, so no harness that gets private facts writes one"
                 )
-            edits = file_edits(made := change(request))
+            made = change(request)
+            edits = file_edits(made)
             for edit in edits:
                 check_inside(self._workspace, edit.path)
             known = any(edit.before for edit in edits)

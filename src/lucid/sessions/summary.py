@@ -1,4 +1,4 @@
-"""What a session leaves in the brain: the durable facts that were said, and a short episode."""
+"""Writes what a session leaves in the brain: the durable facts and a short episode."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +12,7 @@ from lucid.model import HIDDEN, LucidError
 from lucid.search.temporal import episode_text, only_recollects
 from lucid.search.terms import subject_terms
 from lucid.sessions.extraction import Extracted, durable_facts, passing_remarks
-from lucid.sessions.transcript import Entry, abandoned
+from lucid.sessions.transcript import TranscriptEntry, abandoned
 from lucid.sessions.window import Message
 from lucid.write.writer import Writer
 
@@ -24,17 +24,21 @@ _LONGEST_SUBJECT = 140
 
 
 def by_rules(messages: list[Message]) -> list[Extracted]:
+    """Return the durable facts that Lucid's own rules find in the user's messages."""
     return durable_facts([message["content"] for message in messages if message["role"] == "user"])
 
 
 def extracted(extract: Extractor, messages: list[Message]) -> list[Extracted]:
+    """Run an extractor, and return its results in one form."""
     found = extract(messages) or ()
     facts = filter(None, [found] if isinstance(found, str) else found)
     return [Extracted(fact) if isinstance(fact, str) else Extracted(*fact) for fact in facts]
 
 
-def keep_facts(agent: Agent, entries: Sequence[Entry], extract: Extractor) -> list[Receipt]:
-    """Extract from what was said since the last checkpoint."""
+def keep_facts(
+    agent: Agent, entries: Sequence[TranscriptEntry], extract: Extractor
+) -> list[Receipt]:
+    """Remember the facts in what was said since the last checkpoint, and return the receipts."""
     start = max((at for at, e in enumerate(entries) if e.role == "checkpoint"), default=0)
     said = [entry for entry in entries[start:] if entry.role in ("user", "assistant")]
     if not said or agent.harness.writes == "none":
@@ -44,7 +48,7 @@ def keep_facts(agent: Agent, entries: Sequence[Entry], extract: Extractor) -> li
 
 
 def propose_facts(agent: Agent, user_turns: Iterable[str]) -> list[str]:
-    """For a conversation that no `Session` saw: its facts go to Review. Returns the refusals."""
+    """Put in Review the facts of a conversation that no `Session` saw. Return the refusals."""
     refusals = []
     for fact in durable_facts(list(user_turns)):
         try:
@@ -54,18 +58,19 @@ def propose_facts(agent: Agent, user_turns: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(refusals))
 
 
-def keep_episode(agent: Agent, entries: Sequence[Entry], text: str = "") -> list[Receipt]:
-    """A harness that is not given EPISODES leaves none, as other harnesses would read it."""
+def keep_episode(agent: Agent, entries: Sequence[TranscriptEntry], text: str = "") -> list[Receipt]:
+    """Write the episode, unless the harness does not read EPISODES: only others would see it."""
     harness = agent.harness
     if harness.writes == "none" or not (agent.private_store or EPISODES in harness.reads):
         return []
-    if not (text := text or episode_of(agent.name, entries)):
+    text = text or episode_of(agent.name, entries)
+    if not text:
         return []
     return [_kept(agent, Extracted(text, "episode"), entries[0].day if entries else None)]
 
 
-def episode_of(harness: str, entries: Sequence[Entry]) -> str:
-    """The day, and what it was about in the user's own words, from start to end."""
+def episode_of(harness: str, entries: Sequence[TranscriptEntry]) -> str:
+    """Return the day and what the session was about, in the user's own words."""
     turns = [entry.text for entry in entries if entry.role == "user"]
     tasks, notes = (
         [_short(e.text) for e in entries if e.role == role and e.text.strip()]
@@ -83,7 +88,7 @@ def episode_of(harness: str, entries: Sequence[Entry]) -> str:
 
 
 def _subjects(turns: Sequence[str], day: str) -> list[str]:
-    """Each turn's most telling sentence. Its durable facts have a life of their own."""
+    """Return each turn's most telling sentence, apart from its durable facts."""
     found = []
     for turn in turns:
         remarks = (_short(remark) for remark in passing_remarks(turn) if HIDDEN not in remark)
@@ -105,7 +110,7 @@ def _short(text: str) -> str:
 
 
 def _kept(agent: Agent, fact: Extracted, day: str | None) -> Receipt:
-    """One fact that is refused costs no other its place. Any other failure is tried again later."""
+    """Remember one fact. A refusal becomes a receipt, so that it costs no other fact its place."""
     # A constraint needs review, which nothing private can wait for. The words are still kept.
     kind = "preference" if fact.kind == "constraint" and agent.private_store else fact.kind
     try:
@@ -117,7 +122,7 @@ def _kept(agent: Agent, fact: Extracted, day: str | None) -> Receipt:
 def recover_sessions(
     writer: Writer, context: Context, extractors: Mapping[str, Extractor] = {}
 ) -> int:
-    """How many were closed. One that cannot be written yet stays for the next time."""
+    """Close the sessions that were killed, and return how many. One that fails stays for later."""
     closed = 0
     for transcript in abandoned(writer.workspace.local):
         header, entries = transcript.header, transcript.entries
@@ -133,7 +138,7 @@ def recover_sessions(
 
 
 def _or_rules(extract: Extractor) -> Extractor:
-    """An extractor that fails on an old session must not keep every new one from starting."""
+    """Return an extractor that falls back on the rules, so that no old session blocks new ones."""
 
     def guarded(messages: list[Message]) -> list[Extracted]:
         try:

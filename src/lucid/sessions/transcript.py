@@ -10,8 +10,9 @@ import os
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import BinaryIO, Literal, NamedTuple
+from typing import BinaryIO, Literal
 
 from lucid.model import LucidError
 from lucid.storage.disk import inherit_owner, make_folder
@@ -20,31 +21,35 @@ from lucid.storage.local import Local
 
 FOLDER = "sessions"
 
-Role = Literal["task", "user", "assistant", "checkpoint"]
+EntryRole = Literal["task", "user", "assistant", "checkpoint"]
 
 
-class Header(NamedTuple):
+@dataclass(frozen=True)
+class TranscriptHeader:
     harness: str
     session: str
     extracts: bool = True
 
 
-class Entry(NamedTuple):
-    role: Role
+@dataclass(frozen=True)
+class TranscriptEntry:
+    role: EntryRole
     text: str
     day: str
     private: str = ""  # the store that the session's words had to go to by then
 
 
 class Transcript:
-    """With no file, as in a read-only brain, the entries are only kept in memory."""
+    """The entries of one session. With no file, as in a read-only brain, they stay in memory."""
 
-    def __init__(self, header: Header, path: Path | None = None, file: BinaryIO | None = None):
-        self.header, self.entries = header, list[Entry]()
+    def __init__(
+        self, header: TranscriptHeader, path: Path | None = None, file: BinaryIO | None = None
+    ):
+        self.header, self.entries = header, list[TranscriptEntry]()
         self._path, self._file = path, file
 
     @classmethod
-    def start(cls, local: Local, header: Header) -> "Transcript":
+    def start(cls, local: Local, header: TranscriptHeader) -> "Transcript":
         path = local.path(FOLDER) / f"{header.session}.jsonl"
         with suppress(OSError, LucidError):
             make_folder(local.ensure() / FOLDER, 0o700)
@@ -53,17 +58,18 @@ class Transcript:
             file = unnamed.open("xb", buffering=0)
             inherit_owner(unnamed)
             fcntl.flock(file, fcntl.LOCK_EX)
-            file.write(json.dumps(header).encode())
+            file.write(json.dumps(astuple(header)).encode())
             return cls(header, unnamed.rename(path), file)
         return cls(header)
 
-    def append(self, entry: Entry, encrypt: bool) -> None:
+    def append(self, entry: TranscriptEntry, encrypt: bool) -> None:
         self.entries.append(entry)
         if self._file is None:
             return
         with suppress(OSError, LucidError):
-            line = json.dumps(entry)
-            if keys := identities() if encrypt else []:
+            line = json.dumps(astuple(entry))
+            keys = identities() if encrypt else []
+            if keys:
                 import pyrage
 
                 sealed = pyrage.encrypt(line.encode(), [keys[0].to_public()])
@@ -87,32 +93,32 @@ class Transcript:
 
 
 def abandoned(local: Local) -> Iterator[Transcript]:
-    """The transcripts that no living session holds, oldest first, each locked in its turn."""
+    """Yield the transcripts that no living session holds, oldest first, each locked in turn."""
     for path in sorted(local.path(FOLDER).glob("*.jsonl")):
         with suppress(OSError, LucidError), path.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if path.exists() and (transcript := _read(path, file)):
+            transcript = _read(path, file) if path.exists() else None
+            if transcript:
                 yield transcript
 
 
 def _read(path: Path, file: BinaryIO) -> Transcript | None:
     try:
-        transcript = Transcript(Header(*json.loads(file.readline())), path, file)
+        transcript = Transcript(TranscriptHeader(*json.loads(file.readline())), path, file)
     except (ValueError, TypeError):
         return None
     for line in file:
         with suppress(ValueError, TypeError):  # the kill may have cut the last line short
             fields = json.loads(line)
-            transcript.entries.append(
-                Entry(*_opened(fields) if isinstance(fields, str) else fields)
-            )
+            entry = _decrypted(fields) if isinstance(fields, str) else TranscriptEntry(*fields)
+            transcript.entries.append(entry)
     return transcript
 
 
-def _opened(sealed: str) -> Entry:
+def _decrypted(sealed: str) -> TranscriptEntry:
     import pyrage
 
     try:
-        return Entry(*json.loads(pyrage.decrypt(b64decode(sealed), identities())))
+        return TranscriptEntry(*json.loads(pyrage.decrypt(b64decode(sealed), identities())))
     except pyrage.DecryptError:
         raise LucidError("the session is encrypted, and waits for its key") from None
