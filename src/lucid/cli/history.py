@@ -45,7 +45,7 @@ def status(as_json: bool) -> None:
         fill = f"{size:,}/{limit:,} ({100 * size // limit}%)" if limit else f"{size:,}"
         if store.files or store.problem:
             about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"
-            click.echo(f"  {name:<9}{one_line(about)}")
+            click.echo(f"  {name:<8} {one_line(about)}")
     if state.uncommitted:
         click.echo(f"{counted(len(state.uncommitted), 'uncommitted edit')}:")
         print_change(state.uncommitted, indent="  ")
@@ -66,7 +66,7 @@ def commit(as_json: bool) -> None:
 @click.argument("subjects", metavar="[ID|PATH]...", nargs=-1, shell_complete=fact_ids)
 @json_option
 def discard(subjects: tuple[str, ...], as_json: bool) -> None:
-    """Take back outside edits: all, or those named. `undo` restores them."""
+    """Take back outside edits: all, or those named. A new file is deleted only if it is named."""
     report(open_brain().history.discard(subjects or None), as_json)
 
 
@@ -120,7 +120,9 @@ def revert(rev: str, facts: tuple[str, ...], force: bool, as_json: bool) -> None
 
 
 @click.command()
-@_force_option
+@click.option(
+    "--force", is_flag=True, help="Overwrite later edits, and pass over a change that is final."
+)
 @json_option
 def undo(force: bool, as_json: bool) -> None:
     """Take back the last change made through Lucid here. Again, and it walks back."""

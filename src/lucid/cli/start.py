@@ -1,5 +1,6 @@
-"""Getting a brain, and opening the workbench on it."""
+"""Commands that make or find a brain, and open the workbench on it."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -26,11 +27,16 @@ def open_workbench(given: str | None) -> None:
 
 
 def _is_leftover_demo(brain: Brain, given: str | None) -> bool:
-    """Whoever has tried the demo wants their own memory next, which the picker offers."""
+    """Return whether this is the demo only because it was opened last; the picker is better."""
     from lucid.storage.user import state_folder
 
     chosen = named_folder(given) or Path.cwd().is_relative_to(brain.root)
     return not chosen and brain.root.parent == state_folder().resolve()
+
+
+def _show_step(step: str) -> None:
+    if sys.stderr.isatty():
+        say(f"{step}…")
 
 
 def _get_model() -> None:
@@ -68,7 +74,7 @@ def init(folder: str | None, as_json: bool) -> None:
     """Adopt an agent's memory where it is, or make a new brain."""
     from lucid.storage.user import remember_brain
 
-    brain, outcome = Brain.adopt(folder or brain_option())
+    brain, outcome = Brain.adopt(folder or brain_option(), _show_step)
     remember_brain(brain.root)
     if as_json:
         print_json({"brain": str(brain.root), "rev": outcome.rev, "notes": outcome.notes})
