@@ -1,0 +1,7 @@
+"""What an agent may read and write: the rules behind sessions, hooks and the MCP tools.
+
+- `api.py` holds `Agent`, whose methods are the tools: recall, remember, correct and so on.
+- `facts.py` and `skills.py` turn an agent's request into a change.
+- `near_facts.py` finds the facts that a new one may repeat or contradict.
+- `policy.py` decides whether a change is written, waits in Review or is refused.
+"""

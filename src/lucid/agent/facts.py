@@ -1,4 +1,4 @@
-"""What an agent may do to facts. It is judged only against the facts that it may read."""
+"""Turns an agent's request about a fact into a change, against only the facts that it may read."""
 
 import os
 from collections import Counter
@@ -89,6 +89,7 @@ def plan_correct(request: AgentRequest, fact_id: str, text: str, private: str = 
 
 
 def plan_remove(request: AgentRequest, fact_id: str) -> Decision:
+    """Remove a fact, or ask the person to."""
     old = _find_fact(request, fact_id)
     done = Decision(Receipt("removed", "Removed.", old.id), (FactEdit(old, None),))
     return settle(request, done, f"removes {_called(old)}", _why_wait(request, old, None))
@@ -124,7 +125,7 @@ def _called(fact: Fact) -> str:
 
 
 def _find_fact(request: AgentRequest, fact_id: str) -> Fact:
-    """A fact that is hidden from the harness gives the same error as one that does not exist."""
+    """Return the fact with this id. A hidden one gives the same error as a missing one."""
     fact = by_prefix(fact_id.strip(), {fact.id: fact for fact in _readable(request)}, "fact")
     if not request.snapshot.is_private(fact) and holds_secret(fact, request.snapshot.marks):
         raise Refusal(f"fact {fact.id} holds a credential, so only the person can change it")
@@ -209,8 +210,11 @@ def _plan_repeat(request: AgentRequest, fact: Fact, old: Fact, why_wait: str) ->
 
 
 def _with_id(request: AgentRequest, fact: Fact) -> Fact:
-    """A repeated text gets another id than a new one, which would tell a harness that a fact
-    hidden from it says the same. So such a harness's ids come from its name too."""
+    """Return the fact with an id that gives nothing away.
+
+    A repeated text gets another id than a new one, which would tell a harness that a fact hidden
+    from it says the same. So such a harness's ids come from its name too.
+    """
     if request.snapshot.is_private(fact):
         return replace(fact, id=os.urandom(6).hex())  # one made from the text would give it away
     harness = request.harness
@@ -220,7 +224,7 @@ def _with_id(request: AgentRequest, fact: Fact) -> Fact:
 
 
 def _expired_copies(request: AgentRequest, fact: Fact) -> Change:
-    """A text that has expired and is said again takes the place of its old self."""
+    """Return the edits that remove the expired facts with this text, which it replaces."""
     store, harness = request.snapshot.stores[fact.store], request.harness
     return tuple(
         FactEdit(old, None)

@@ -1,4 +1,4 @@
-"""What becomes of an agent's change: it is written, or it waits in Review with its choices."""
+"""Decides whether an agent's change is written, waits in Review, or is refused."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -54,7 +54,10 @@ class Refusal(LucidError):
 
 @dataclass(frozen=True)
 class Receipt:
-    """What an agent is told of its write. It names nothing that the agent may not read."""
+    """What an agent is told of its write. It names nothing that the agent may not read.
+
+    `status` says what happened, `message` says it in sentences, and `rev` is the commit, if any.
+    """
 
     status: WriteStatus
     message: str
@@ -65,6 +68,8 @@ class Receipt:
 
 @dataclass(frozen=True)
 class Decision:
+    """The change to write for a request, and what the agent is told of it."""
+
     receipt: Receipt
     change: Change = ()
 
@@ -96,7 +101,11 @@ def quoted(fact: Fact) -> str:
 
 
 def settle(request: AgentRequest, done: Decision, title: str, why_wait: str = "") -> Decision:
-    """`done`, if the change needs no person. Otherwise it waits, once however often it is asked."""
+    """Return `done` if its change needs no person, or else a decision that puts it in Review.
+
+    It waits there once, however often it is asked for. Raise Refusal if it cannot wait: it is
+    private, the person has turned it down, or no room can be made for it.
+    """
     snapshot, harness, change = request.snapshot, request.harness, done.change
     full = _overfills(request, change)
     why_wait = why_wait or ("its writes wait for review" if harness.writes == "review" else "")
@@ -135,7 +144,7 @@ def settle(request: AgentRequest, done: Decision, title: str, why_wait: str = ""
 
 
 def check(request: AgentRequest, change: Change) -> Snapshot:
-    """The brain after the change, which must hold only what is fit to store."""
+    """Return the brain after the change. Raise Refusal if that holds what may not be stored."""
     after = apply(request.snapshot, change)[0]
     try:
         validation.check_content(change, request.snapshot, after)
@@ -187,7 +196,7 @@ def _drops_parts(old: str, new: str) -> bool:
 
 
 def _overfills(request: AgentRequest, change: Change) -> str:
-    """The store that has no room for the change, if any."""
+    """Return the name of the store that has no room for the change, or else ""."""
     after = check(request, change)
     try:
         # Constraints first: a full store must not hide a rule that no budget could hold.
@@ -202,7 +211,7 @@ def _overfills(request: AgentRequest, change: Change) -> str:
 
 
 def _gist(change: Change) -> Iterator[str]:
-    """What a change asks for, less who asked and when."""
+    """Yield what a change asks for, less who asked and when."""
     for edit in fact_edits(change):
         for fact in (edit.before, edit.after):
             # A text is a part of its own, where erasure can find it.
@@ -212,6 +221,7 @@ def _gist(change: Change) -> Iterator[str]:
 
 
 def _choices(request: AgentRequest, change: Change, full: str) -> Iterator[Choice]:
+    """Yield the ways in which a person can accept the change. `full` names a full store."""
     edits, stores = fact_edits(change), request.snapshot.stores
     adds = len(edits) == 1 and edits[0].before is None
     verb = "add it" if adds else "apply it"
@@ -236,8 +246,11 @@ def _choices(request: AgentRequest, change: Change, full: str) -> Iterator[Choic
 
 
 def _room(request: AgentRequest, change: Change, name: str) -> Change:
-    """Moves of the facts that a dream would archive first. Each waiting write frees its own size,
-    with its own facts while there are enough, so that several can be accepted in any order."""
+    """Return the moves that make room in a store: the facts that a dream would archive first.
+
+    Each waiting write frees its own size, with its own facts while there are enough, so that
+    several can be accepted in any order.
+    """
     from lucid.dreaming import budget
 
     snapshot = request.snapshot

@@ -1,4 +1,4 @@
-"""What an agent may do to skills."""
+"""Turns an agent's request about a skill into a change."""
 
 import re
 
@@ -13,9 +13,10 @@ from lucid.storage.skills import parse_skill, skill_body, skill_file
 _DESCRIPTION_ENTRY = re.compile(r"^description:.*\n(?:[ \t].*\n|\n(?=[ \t]))*+", re.MULTILINE)
 
 
-def _given(body: str) -> str:
-    """Agents often send a whole SKILL.md as the body. Other text between rules is no header."""
-    header = split_front_matter(body := unix_newlines(body))[0]
+def _without_header(body: str) -> str:
+    """Return the body alone, as agents often send a whole SKILL.md in its place."""
+    body = unix_newlines(body)
+    header = split_front_matter(body)[0]
     return (
         skill_body(body) if field(header, "name") or field(header, "description") else body.strip()
     )
@@ -24,18 +25,19 @@ def _given(body: str) -> str:
 def new_skill(
     request: AgentRequest, name: str, description: str, body: str, category: str
 ) -> Change:
+    """Return the change that creates a skill. Raise Refusal if the category is closed to it."""
     harness = request.harness
     category = category.strip("/") or next(iter(harness.skills or ()), "")
     if not takes_category(harness, category):
         allowed = ", ".join(harness.skills or ()) or "none"
         raise Refusal(f"{harness.name} saves skills only in its own categories: {allowed}")
-    return creating(name, description, _given(body), category)
+    return creating(name, description, _without_header(body), category)
 
 
 def rewritten_skill(skill: Skill, seen: Blob, description: str, body: str) -> Change:
-    """A new body. Of the header only the description can change: its other lines stay."""
+    """Return the change that gives a skill a new body. Of its header, only the description goes."""
     text = unix_newlines(decode(seen.read(), skill.path))
-    body, description = _given(body), " ".join(description.split())
+    body, description = _without_header(body), " ".join(description.split())
     head = text.rstrip().removesuffix(skill_body(text)).rstrip()
     fresh = skill_file(skill.name, description or skill.description, body).decode()
     if not head:
@@ -50,8 +52,10 @@ def rewritten_skill(skill: Skill, seen: Blob, description: str, body: str) -> Ch
 
 
 def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
+    """Return the change from `old` to `new`. Raise Refusal unless `old` is there just once."""
     text, old = unix_newlines(decode(seen.read(), skill.path)), unix_newlines(old)
-    if (count := text.count(old) if old else 0) != 1:
+    count = text.count(old) if old else 0
+    if count != 1:
         found = f"is there {count} times: give more of it" if count else "is not there"
         raise Refusal(f"the text to replace in {skill.name} {found}")
     text = text.replace(old, new)
@@ -62,6 +66,7 @@ def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
 
 
 def saving_skill(request: AgentRequest, change: Change, pinned: bool) -> Decision:
+    """Return the decision on a change to a skill. That of a pinned skill waits."""
     if not change:
         return Decision(Receipt("known", "The skill says that already."))
     done = Decision(Receipt("saved", "Saved the skill."), change)

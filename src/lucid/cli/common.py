@@ -23,6 +23,7 @@ yes_option = click.option(
 
 
 def brain_option() -> str | None:
+    """Return the value of `--brain`, if it was given."""
     given: str | None = click.get_current_context().find_root().params.get("brain")
     return given
 
@@ -61,7 +62,7 @@ def has_terminal() -> bool:
 
 
 def text_argument(text: str) -> str:
-    """The text itself, or standard input for `-`."""
+    """Return the text itself, or standard input for `-`."""
     if text != "-":
         return text
     data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1) if sys.stdin else b""
@@ -74,6 +75,8 @@ Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]
 
 
 def completing(options: Callable[[Brain], Iterable[tuple[str, str]]]) -> Completer:
+    """Return a shell completer that offers the (value, hint) pairs of `options`."""
+
     def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
         from lucid.text.secrets import mask
         from lucid.text.visible import one_line

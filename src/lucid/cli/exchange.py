@@ -21,8 +21,8 @@ _PLACES_SHOWN = 5
 
 def _account_for(left_out: Sequence["LeftOut"], in_full: bool = False) -> None:
     places: dict[str, list[str]] = {}
-    for where, why in left_out:
-        places.setdefault(why, []).append(where)
+    for omitted in left_out:
+        places.setdefault(omitted.why, []).append(omitted.where)
     for why, found in places.items():
         shown = found if in_full else found[:_PLACES_SHOWN]
         more = f"; and {len(found) - len(shown):,} more" if len(found) > len(shown) else ""
@@ -45,7 +45,8 @@ def import_(
         if not as_json:
             shown = plan.change if dry_run else plan.change[:_CHANGES_SHOWN]
             print_change(shown)
-            if hidden := len(plan.change) - len(shown):
+            hidden = len(plan.change) - len(shown)
+            if hidden:
                 say(f"And {hidden:,} more: `--dry-run` shows them all.")
             _account_for(plan.left_out, in_full=dry_run)
             if plan.archived:

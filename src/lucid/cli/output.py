@@ -1,4 +1,4 @@
-"""Results go to stdout, and all else to stderr."""
+"""Prints for the commands: results go to stdout, and all else to stderr."""
 
 import json
 import os
@@ -72,6 +72,7 @@ def print_lines(lines: "Iterable[Line]", indent: str = "", err: bool = False) ->
 
 
 def report(outcome: "Outcome", as_json: bool = False, **more: object) -> None:
+    """Print what a write did. `more` adds keys to its JSON."""
     from lucid.changes.diff import fact_edits
 
     if as_json:
@@ -97,7 +98,7 @@ def with_consent(write: Callable[[bool], "Outcome"], yes: bool) -> "Outcome":
 
 
 def name_unread_stores(snapshot: Snapshot) -> None:
-    """After a result that lacks them. A locked private store is no failure."""
+    """Name the stores that a result lacks, and exit with 1 unless they are only locked."""
     unread = [store for store in snapshot.stores.values() if store.problem]
     for store in unread:
         say(f"lucid: {store.problem}")

@@ -6,7 +6,7 @@ import click
 
 from lucid.cli.common import harness_names, json_option, open_brain
 from lucid.model import Fact
-from lucid.prompt.parts import Prompt, estimate_tokens
+from lucid.prompt.parts import Omission, Prompt, estimate_tokens
 
 
 @click.command()
@@ -33,10 +33,19 @@ def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool
         for o in built.left_out
         if o.cut
     ]
-    for note in (*built.notes, *([f"No room in the budget for: {', '.join(cut)}"] if cut else ())):
+    notes = list(built.notes)
+    if cut:
+        notes.append(f"No room in the budget for: {', '.join(cut)}")
+    for note in notes:
         from lucid.cli.output import say
 
         say(note)
+
+
+def _omission_json(omission: Omission) -> dict[str, object]:
+    subject = omission.subject
+    name = {"id": subject.id} if isinstance(subject, Fact) else {"skill": subject.name}
+    return {**name, "why": omission.why, "cut": omission.cut}
 
 
 def _print_json(built: Prompt) -> None:
@@ -50,12 +59,7 @@ def _print_json(built: Prompt) -> None:
             "tokens": estimate_tokens(built.text),
             "budget": built.harness.budget,
             "sections": [{"name": s.name, "size": len(s.text)} for s in built.sections],
-            "left_out": [
-                {"id": subject.id, "why": why, "cut": cut}
-                if isinstance(subject, Fact)
-                else {"skill": subject.name, "why": why, "cut": cut}
-                for subject, why, cut in built.left_out
-            ],
+            "left_out": [_omission_json(omission) for omission in built.left_out],
             "notes": built.notes,
         }
     )

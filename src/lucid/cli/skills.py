@@ -84,7 +84,8 @@ def match(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool)
         return
     for hit in hits:
         click.echo(one_line(f"{hit.score:5.2f}  {hit.name:<28} {mask(hit.skill.description)}"))
-    if loose := [hit.name for hit in hits if not hit.fits]:
+    loose = [hit.name for hit in hits if not hit.fits]
+    if loose:
         say(f"Not close enough for a prompt to load unasked: {', '.join(loose)}")
 
 

@@ -24,7 +24,8 @@ def check(as_json: bool) -> None:
         for finding in findings:
             cut = f": {', '.join(finding.subjects)}" if finding.code == "cut" else ""
             click.echo(one_line(f"{'FAIL' if finding.harms else 'note'}  {finding.message}{cut}"))
-    if harms := sum(finding.harms for finding in findings):
+    harms = sum(finding.harms for finding in findings)
+    if harms:
         fail(f"{counted(harms, 'problem')} would hurt an agent")
     say("Nothing here would hurt an agent.")
 

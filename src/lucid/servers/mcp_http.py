@@ -45,7 +45,8 @@ def http_app(
         return name if only in (None, name) else None
 
     def harness_of(call: Call) -> str:
-        if (name := owner(call.headers or {})) is None:
+        name = owner(call.headers or {})
+        if name is None:
             raise LucidError(_NO_TOKEN)
         try:
             harnesses = brain.settings.harnesses
@@ -115,12 +116,13 @@ def _answers_to(name: str, host: str) -> bool:
 
 
 def _error(status: int, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    """In JSON-RPC's form, so that clients show the message."""
+    """Return an error in JSON-RPC's form, so that clients show the message."""
     error = {"code": INVALID_REQUEST, "message": message}
     return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status, headers)
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Return a listening socket. Raise LucidError if the address cannot be had."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)

@@ -43,7 +43,8 @@ class _Tools:
     def _agent(self, call: Call) -> Iterator[Agent]:
         try:
             with self._turn:
-                if (name := self._harness_of(call)) not in self._agents:
+                name = self._harness_of(call)
+                if name not in self._agents:
                     self._agents[name] = self._brain.agent(name, self._session)
                 yield self._agents[name]
         except LucidError as error:
@@ -141,6 +142,7 @@ def _told(receipt: Receipt) -> str:
 
 
 def make_server(brain: Brain, harness_of: Callable[[Call], str]) -> MCPServer[Any]:
+    """Return the MCP server. `harness_of` says which harness is making a call."""
     # At INFO the SDK logs each failed call's message, which may quote the caller's text.
     server: MCPServer[Any] = MCPServer(
         "lucid", instructions=_INSTRUCTIONS, version=version("lucid-brain"), log_level="WARNING"

@@ -23,7 +23,7 @@ class Tokens:
         self._local = local
 
     def issue(self, harness: str) -> str:
-        """A new token. The harness's earlier one stops working."""
+        """Return a new token. The harness's earlier one stops working."""
         token = "lucid_" + secrets.token_urlsafe(32)
         self._set(harness, _hashed(token))
         return token
@@ -37,6 +37,7 @@ class Tokens:
         return sorted(self._read())
 
     def owner(self, token: str) -> str | None:
+        """Return the name of the harness whose token this is, or None."""
         given = _hashed(token).encode()
         known = self._read().items()
         return next(

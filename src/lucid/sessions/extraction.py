@@ -20,6 +20,8 @@ _LONGEST_TYPED = 2000  # a longer turn is mostly pasted, and only its opening is
 
 
 class Extracted(NamedTuple):
+    """A fact that was found in a conversation. An extractor may return a plain tuple instead."""
+
     text: str
     kind: str = "fact"
     topic: str = ""
@@ -112,7 +114,7 @@ _TIME_ENDS_SENTENCE = re.compile(r"(?<=[ap]\.m\.) (?=[A-Z][a-z ])(?!\w+days?\b)"
 
 
 def durable_facts(user_turns: Sequence[str]) -> list[Extracted]:
-    """What the user asked to have remembered, their rules, preferences and details, in order."""
+    """Return what the user asked to have remembered, and their rules, preferences and details."""
     found: dict[str, Extracted] = {}
     for turn in user_turns:
         for fact in filter(None, (fact for _, fact in _read(turn))):
@@ -122,12 +124,13 @@ def durable_facts(user_turns: Sequence[str]) -> list[Extracted]:
 
 
 def passing_remarks(turn: str) -> list[str]:
-    """The user's own sentences, less their durable facts."""
+    """Return the user's own sentences, less their durable facts."""
     remarks = (said.partition(fact.text)[2] if fact else said for said, fact in _read(turn))
     return [remark.lstrip(", ") for remark in remarks if remark]
 
 
 def _read(turn: str) -> Iterator[tuple[str, Extracted | None]]:
+    """Yield each of the user's own sentences, with the durable fact in it, if there is one."""
     turn = _without_material(turn)
     if len(turn) > _LONGEST_TYPED:
         turn = turn[:_LONGEST_TYPED].partition("\n")[0]
@@ -148,7 +151,10 @@ def _without_material(turn: str) -> str:
     """Return the start of the turn, less what a harness wrapped in tags: pastes, files, notices."""
     closed = set(_CLOSING_TAG.findall(turn))
     kept, position = "", 0
-    while len(kept) <= _LONGEST_TYPED and (tag := _OPENING_TAG.search(turn, position)):
+    while len(kept) <= _LONGEST_TYPED:
+        tag = _OPENING_TAG.search(turn, position)
+        if tag is None:
+            break
         kept += turn[position : tag.start()]
         name, attributes = tag["name"], tag["attributes"] or ""
         is_wrapper = attributes.count("=") or not kept.rpartition("\n")[2].strip()
@@ -197,10 +203,12 @@ def _sentences(line: str) -> Iterator[str]:
 
 
 def _bare(sentence: str) -> str:
+    """Return the sentence without its opening fillers, such as "ok" and "by the way"."""
     return _FILLER.sub("", sentence, count=1)
 
 
 def _durable(sentence: str, asked: bool) -> Extracted | None:
+    """Return the fact in a sentence, or None. `asked` says that the user wants it kept."""
     text = _bare(sentence)
     request = _ASKED_TO_KEEP.match(text)
     if request:

@@ -12,8 +12,11 @@ from lucid.prompt.parts import Prompt, Request, Section
 
 
 class MemoryBlock:
-    """New facts wait for the next session. It is rebuilt only when it would otherwise be wrong:
-    a constraint changed, or a fact in it was corrected, removed, hidden or has expired."""
+    """The constraints, facts and skills in a session's system message.
+
+    New facts wait for the next session. It is rebuilt only when it would otherwise be wrong: a
+    constraint changed, or a fact in it was corrected, removed, hidden or has expired.
+    """
 
     def __init__(self, agent: Agent, task: str) -> None:
         self._agent, self._task = agent, task
@@ -27,7 +30,7 @@ class MemoryBlock:
         self.sections = [s for s in prompt.sections if s.name != CONSTRAINTS]
 
     def keep_true(self) -> set[str]:
-        """Catch up with the brain. Returns the facts and skills that may no longer be shown."""
+        """Catch up with the brain, and return the facts and skills that may no longer be shown."""
         was, texts = self._request, self._texts
         self._request = now = self._agent.request(was.skills)
         if (now.snapshot.stores, now.harness, now.today) == (
@@ -47,11 +50,11 @@ class MemoryBlock:
         return gone | {skill.name for skill in set(was.skills) - set(self._request.skills)}
 
     def pull(self, text: str, room: int, present: Collection[Section]) -> list[Section]:
-        """What one turn calls for, within `room` and the harness's budget."""
+        """Return the sections that one turn calls for, within `room` and the harness's budget."""
         request, harness = self._for_task(self._request, text), self.harness
         have = {item for s in self.sections for item in (*s.facts, *s.skills)}
         recalled = [fact for fact in request.recalled if fact.id not in have]
-        matched = [pair for pair in request.matched if pair[0].name not in have]
+        matched = [(skill, text) for skill, text in request.matched if skill.name not in have]
         if not (recalled or matched):
             return []
         if harness.budget is not None:
@@ -73,7 +76,7 @@ class MemoryBlock:
         # The list of skills is as old as the session, and a file may have become a link since.
         workspace = self._agent.writer.workspace
         return request._replace(
-            matched=[m for m in request.matched if is_inside(workspace, m[0].path)]
+            matched=[(s, text) for s, text in request.matched if is_inside(workspace, s.path)]
         )
 
 

@@ -14,7 +14,7 @@ _SHARE_AFTER_TRIMMING = 0.75
 
 
 def cut_down(text: str, limit: int) -> str:
-    """The start and the end, where results put what they are and how they went."""
+    """Return the start and the end of a long text, which say what it is and how it went."""
     if len(text) <= limit:
         return text
     gap = f"\n[… cut from {len(text):,} characters …]\n"
@@ -25,8 +25,9 @@ def cut_down(text: str, limit: int) -> str:
 
 
 def size_of_messages(messages: Sequence[Message]) -> int:
-    fields = (item for message in messages for item in message.items() if item[0] != "role")
-    return sum(len(v if isinstance(v, str) else json.dumps(v, default=str)) for _, v in fields)
+    """Return the number of characters in the messages, less their roles."""
+    values = (value for message in messages for key, value in message.items() if key != "role")
+    return sum(len(v if isinstance(v, str) else json.dumps(v, default=str)) for v in values)
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Window:
         self._turns[-1].messages.append(message)
 
     def unanswered_call(self) -> str | None:
-        """The id of the assistant's first tool call that has no result yet."""
+        """Return the id of the assistant's first tool call that has no result yet."""
         messages = self._turns[-1].messages if self._turns else []
         answered = set()
         for message in reversed(messages):
@@ -64,7 +65,7 @@ class Window:
         return None
 
     def _abandon_calls(self) -> None:
-        """Endpoints refuse a conversation that moves on from a call with no result."""
+        """Answer each open call, as endpoints refuse a conversation that moves on from one."""
         while call_id := self.unanswered_call():
             self.add({"role": "tool", "tool_call_id": call_id, "content": "[no result]"})
 
@@ -77,7 +78,7 @@ class Window:
             turn.pulled = [s for s in turn.pulled if gone.isdisjoint((*s.facts, *s.skills))]
 
     def messages(self) -> list[Message]:
-        """The user's latest message is never cut, and a tool call never loses its results."""
+        """Return the turns that fit. The user's latest is whole, and a call keeps its results."""
         if self._excess() > 0:
             while len(self._turns) > 1 and self._excess(_SHARE_AFTER_TRIMMING) > 0:
                 del self._turns[0]
@@ -89,7 +90,7 @@ class Window:
         return size_of_messages(list(self._rendered())) - int(self.budget * share)
 
     def _shrink(self, turn: _Turn) -> None:
-        """One turn is too large alone: its early steps go, then its recall, then its results."""
+        """Fit a turn that is too large: its early steps go, then its recall, then its results."""
         messages = turn.messages
         first = int(messages[0]["role"] == "user")
         while self._excess(_SHARE_AFTER_TRIMMING) > 0:
@@ -100,14 +101,18 @@ class Window:
         while turn.pulled and self._excess() > 0:
             turn.pulled.pop()
         results = [message for message in messages if message["role"] == "tool"]
-        if results and (excess := self._excess()) > 0:
+        excess = self._excess()
+        if results and excess > 0:
             room = sum(len(result["content"]) for result in results) - excess
             for result in results:
                 result["content"] = cut_down(result["content"], max(room // len(results), 80))
 
     def _rendered(self) -> Iterator[Message]:
-        """What a turn recalled rides in the user's message, as many chat templates allow only one
-        system message. Each piece is shown once, with the first turn that needs it."""
+        """Yield the messages, with what each turn recalled ahead of the user's text.
+
+        It goes there as many chat templates allow only one system message. Each piece is shown
+        once, with the first turn that needs it.
+        """
         shown: set[str] = set()
         note = [f"# Last checkpoint\n{self.note}"] if self.note else []
         for turn in self._turns:
