@@ -148,8 +148,14 @@ class Fact:
         return replace(self, expires=None) if self.expired(today()) else self
 
 
+# Whom a store is for: "user" is one person in all projects, "project" is the team, "local" is one
+# person in one project, and "agent" is what an agent wrote for itself.
+Scope = Literal["user", "project", "local", "agent"]
+StoreRole = Literal["notes", "instructions"]
+
+
 class StoreSpec(NamedTuple):
-    """A store as `lucid.toml` declares it."""
+    """A store as `lucid.toml` declares it, and as the agents' adapters describe it."""
 
     name: str
     path: str  # inside the brain and its repository
@@ -158,6 +164,20 @@ class StoreSpec(NamedTuple):
     limit: int | None = None
     keep_days: int | None = None
     location: str | None = None  # where it really is, for a store outside the brain's folder
+    scope: Scope = "user"
+    role: StoreRole = "notes"
+    readers: tuple[str, ...] = ()  # the agents that load its files by themselves
+    own_audience: bool = False  # its file has readers that the brain's other stores lack
+    project: str = ""  # the folder of the only project that gets it, if the brain serves others
+
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_agents_own(self) -> bool:
+        """Return whether an agent keeps its own notes in the store."""
+        return bool(self.readers) and self.role == "notes" and self.scope in ("agent", "user")
 
     @property
     def private(self) -> bool:
@@ -171,17 +191,36 @@ class StoreSpec(NamedTuple):
         return age.days > self.keep_days or fact.expired(today)
 
 
+OWN_LAYOUT = "lucid"  # the prompt that Lucid builds; every other layout is an adapter's name
+
+
 class Harness(NamedTuple):
+    """An agent surface that uses the brain: what it reads and writes, and how its prompt looks."""
+
     name: str
     reads: tuple[str, ...]
     store: str = "MEMORY"  # the one that it writes
     topics: tuple[str, ...] | None = None  # None is all of them
     skills: tuple[str, ...] | None = None  # categories; None is all of them
     budget: int | None = None
-    layout: str = "lucid"
+    layout: str = OWN_LAYOUT
     writes: Literal["direct", "review", "none"] = "direct"
     folders: tuple[str, ...] = ()  # working directories that pick this harness
     limits: Mapping[str, int] = {}  # by store: the sizes that the harness itself applies
+    in_use: bool = True  # false for a mere preview of an agent that does not load this brain
+    capped: bool = False  # the agent drops what is past caps of its own
+    preloaded: tuple[str, ...] = ()  # the stores that the agent has already, with its skills
+    other_projects: tuple[str, ...] = ()  # the harnesses whose episodes it does not get
+
+    @property
+    def native(self) -> bool:
+        """Return whether the agent reads the files itself, so that Lucid only previews it."""
+        return self.layout != OWN_LAYOUT
+
+    def may_read(self, fact: Fact) -> bool:
+        """Return whether it reads the fact's store, and the fact is no other project's episode."""
+        is_anothers = fact.store == "EPISODES" and fact.source in self.other_projects
+        return fact.store in self.reads and not is_anothers
 
 
 class DreamSettings(NamedTuple):
@@ -198,6 +237,7 @@ class Settings(NamedTuple):
     harnesses: Mapping[str, Harness]
     dreaming: DreamSettings = DreamSettings()
     sync_minutes: int | None = None
+    agents: tuple[str, ...] = ()  # the adapters of the agents that load the brain's files
     hermes: bool = False  # the brain is a Hermes Agent home
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from lucid.harnesses.hermes import scanner
-from lucid.harnesses.hermes.preview import scan
+from lucid.harnesses.hermes.layout import scan
 from lucid.harnesses.hermes.scanner import hermes_python as find_python
 from tests.hermes_homes import hermes_home
 
@@ -31,7 +31,7 @@ def test_the_real_scanner_names_blocked_facts_and_the_home_is_untouched(
     monkeypatch.setenv("LUCID_HERMES_PYTHON", hermes_python)
     monkeypatch.setenv("HERMES_HOME", str(brain.root))
     before = files_of(brain.root)
-    assert scan(brain.workspace) == (
+    assert scan(brain.root, brain.snapshot()) == (
         {brain.facts[1].id: "Hermes's scanner blocks it (ssh_access)"},
         "",
     )
@@ -44,15 +44,15 @@ def test_hermes_is_started_only_for_entries_that_it_has_not_seen(
     log = tmp_path / "starts"
     counting = program(tmp_path / "py", f'#!/bin/sh\necho >>{log}\nexec {hermes_python} "$@"\n')
     monkeypatch.setenv("LUCID_HERMES_PYTHON", counting)
-    first = scan(brain.workspace)
+    first = scan(brain.root, brain.snapshot())
     assert "[BLOCKED" in brain.prompt("hermes")
     assert log.read_text() == "\n"
     brain.add("Likes tea")
-    assert (scan(brain.workspace), log.read_text()) == (first, "\n\n")
+    assert (scan(brain.root, brain.snapshot()), log.read_text()) == (first, "\n\n")
 
 
 def test_it_says_when_hermes_is_not_installed(brain):
-    assert "not installed" in scan(brain.workspace).problem
+    assert "not installed" in scan(brain.root, brain.snapshot()).problem
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_it_says_when_hermes_is_not_installed(brain):
 )
 def test_it_says_why_hermes_did_not_answer(brain, monkeypatch, python, cause):
     monkeypatch.setenv("LUCID_HERMES_PYTHON", python)
-    found = scan(brain.workspace)
+    found = scan(brain.root, brain.snapshot())
     assert not found.blocked
     assert "did not answer" in found.problem
     assert cause in found.problem
@@ -71,10 +71,10 @@ def test_a_hermes_that_hangs_is_given_up_and_prompts_do_not_wait_again(
 ):
     monkeypatch.setenv("LUCID_HERMES_PYTHON", program(tmp_path / "py", "#!/bin/sh\nexec sleep 60"))
     monkeypatch.setattr(scanner, "PATIENCE_SECONDS", 0.2)
-    assert "took over 0.2 s" in scan(brain.workspace).problem
+    assert "took over 0.2 s" in scan(brain.root, brain.snapshot()).problem
     program(tmp_path / "py", "#!/bin/sh\necho started again >&2")
     assert any("took over" in note for note in brain.preview("hermes").notes)
-    assert "started again" in scan(brain.workspace).problem
+    assert "started again" in scan(brain.root, brain.snapshot()).problem
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from lucid.changes.diff import fact_edits
+from lucid.harnesses.connection import ConnectRequest
+from lucid.harnesses.hermes.adapter import Hermes
 from lucid.model import LucidError
-from lucid.upkeep.connect import hermes_connection
-from lucid.write.notes import NEXT_CONVERSATION, OFFER_RECALL
 from tests.hermes_homes import hermes_home, in_each_home
 from tests.support import CREDENTIAL, SECRET_FACT, all_git_objects, hermes, lucid, texts
 
@@ -181,17 +181,17 @@ def test_an_odd_file_gets_a_reason_and_can_be_rejected(brain, data, cause):
 
 def test_only_a_write_that_hermes_will_see_says_when_it_applies(brain, make_brain):
     fact, outcome = brain.edits.add("Likes tea")
-    assert outcome.notes == (NEXT_CONVERSATION,)
+    assert outcome.notes == (Hermes.routine_note,)
     assert brain.edits.label([fact], topic="food").notes == ()
     assert make_brain().edits.add("Likes tea")[1].notes == ()
 
 
 def test_the_first_archive_offers_to_connect_unless_that_is_done(brain):
-    assert OFFER_RECALL in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
-    assert OFFER_RECALL not in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
+    assert Hermes.connect_note in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
+    assert Hermes.connect_note not in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
     brain.edits.move(brain.facts, "MEMORY")
-    hermes_connection(brain).apply()
-    assert OFFER_RECALL not in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
+    Hermes("hermes").connect(ConnectRequest(brain.root, in_use=True)).apply()
+    assert Hermes.connect_note not in brain.edits.move(brain.facts[:1], "ARCHIVE").notes
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lucid.agent.hook_context import LIMIT, units
+from lucid.harnesses.claude_code.adapter import ClaudeCode
+from lucid.prompt.parts import utf16_size
 from lucid.search.usage import Usage
 from lucid.servers.hook import answer
 from tests.support import CREDENTIAL, SECRET_FACT, lucid, store_path, texts, write_skill
@@ -21,7 +22,7 @@ def event(name="SessionStart", **fields):
 
 def ask(brain, name="SessionStart", extract=False, **fields):
     """The text for the model, and the notice for the person."""
-    reply = answer(event(name, **fields).encode(), str(brain.root), None, extract)
+    reply = answer(event(name, **fields).encode(), str(brain.root), None, extract).fields
     told = reply.get("hookSpecificOutput", {"hookEventName": name, "additionalContext": ""})
     assert told["hookEventName"] == name
     return told["additionalContext"], reply.get("systemMessage", "")
@@ -75,7 +76,7 @@ def test_a_large_brain_fills_the_limit_and_keeps_its_constraints(make_brain, fil
     brain = make_brain(MEMORY=[f"{n} {filler * 40}." for n in range(400)])
     brain.add(RULE, kind="constraint")
     text, notice = ask(brain)
-    assert LIMIT * 0.9 < units(text) <= LIMIT
+    assert ClaudeCode.hook_limit * 0.9 < utf16_size(text) <= ClaudeCode.hook_limit
     assert RULE in text
     assert "no room for" in notice
 
@@ -87,7 +88,7 @@ def test_constraints_past_the_limit_go_whole_or_are_named(make_brain, name, fill
     brain.edits.label(brain.facts, kind="constraint")
     text, notice = ask(brain, name, prompt="hello")
     missing = [fact for fact in brain.facts if fact.text not in text]
-    assert units(text) <= LIMIT
+    assert utf16_size(text) <= ClaudeCode.hook_limit
     assert 0 < len(missing) < 6
     assert all(fact.id in text and fact.id in notice for fact in missing)
 
@@ -176,7 +177,7 @@ def test_wrong_usage_before_the_command_does_not_block_either(brain):
 
 @pytest.mark.parametrize("data", [b"", b"{", b"[1]", b"5", b"\xff", b'{"hook_event_name": 1}'])
 def test_input_that_is_no_event_is_named(brain, data):
-    assert "not a hook event" in answer(data, str(brain.root), None, False)["systemMessage"]
+    assert "not a hook event" in answer(data, str(brain.root), None, False).fields["systemMessage"]
 
 
 @pytest.mark.parametrize("prompt", ["\ud83d logs", "logs " * 300_000, None, "\0"], ids=range(4))

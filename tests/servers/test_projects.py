@@ -22,7 +22,7 @@ def run(folder, *arguments):
 
 def told(brain, folder, name="SessionStart", harness=None, prompt="hello"):
     event = {"hook_event_name": name, "cwd": str(folder), "prompt": prompt}
-    reply = answer(json.dumps(event).encode(), brain and str(brain.root), harness, False)
+    reply = answer(json.dumps(event).encode(), brain and str(brain.root), harness, False).fields
     return json.dumps(reply) if reply else ""
 
 
@@ -119,7 +119,10 @@ def test_the_users_own_instructions_are_no_project(blog):
     assert RULE in told(brain, blog, "UserPromptSubmit")
 
 
-@pytest.mark.parametrize("options", [["--by-folder"], ["--by-folder", "--harness", "default"]])
+@pytest.mark.parametrize(
+    "options",
+    [["--by-folder"], ["--by-folder", "--harness", "default"], ["--harness", "default"], []],
+)
 async def test_the_server_neither_tells_nor_takes_in_another_project(shop, blog, tmp_path, options):
     brain = Brain.init(shop)
     command, *arguments = [*LUCID, "--brain", str(brain.root), "serve", *options]

@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.harnesses.claude_code import hook_settings
+from lucid.harnesses.connection import ConnectRequest
 from lucid.harnesses.hermes import mcp_config
+from lucid.harnesses.registry import adapter_named
 from lucid.model import LucidError
-from lucid.upkeep.connect import claude_code_connection, hermes_connection
 from tests.hermes_homes import hermes_home
 from tests.support import CREDENTIAL, LUCID, hermes, lucid
 
@@ -26,6 +27,11 @@ SETTINGS = """{
     "env": {"NAME": "Zo\\u00eb", "N": 1.50}
 }
 """
+
+
+def connection_of(agent, brain, extract=False):
+    request = ConnectRequest(brain.root, agent in brain.settings.agents, extract=extract)
+    return adapter_named(agent).connect(request)
 
 
 @pytest.fixture
@@ -80,7 +86,7 @@ def test_connecting_again_replaces_lucids_hooks_and_keeps_a_link(make_brain, set
     settings.rename(tmp_path / "dotfile")
     settings.symlink_to(tmp_path / "dotfile")
     for brain, extract in ((make_brain("first"), True), (make_brain("second"), False)):
-        for edit in claude_code_connection(brain, extract=extract).edits:
+        for edit in connection_of("claude-code", brain, extract=extract).edits:
             edit.apply()
     text = settings.read_text()
     assert (text.count("/second"), "/first" in text, "SessionEnd" in text) == (2, False, False)
@@ -91,7 +97,7 @@ def test_connecting_again_replaces_lucids_hooks_and_keeps_a_link(make_brain, set
 def test_settings_that_make_no_sense_are_named_and_left(make_brain, settings, text):
     settings.write_text(text)
     with pytest.raises(LucidError, match=r"settings\.json is not"):
-        claude_code_connection(make_brain())
+        connection_of("claude-code", make_brain())
 
 
 values = st.recursive(
@@ -180,7 +186,7 @@ def test_the_real_hermes_finds_the_server_and_the_diff_shows_no_key(hermes_pytho
 
 
 def test_a_file_that_changed_after_it_was_shown_is_not_overwritten(tmp_path):
-    (edit,) = hermes_connection(hermes_home(tmp_path)).edits
+    (edit,) = connection_of("hermes", hermes_home(tmp_path)).edits
     edit.path.write_text("model: newer\n")
     with pytest.raises(LucidError, match="changed since"):
         edit.apply()
@@ -228,7 +234,7 @@ def test_a_hermes_that_cannot_be_tried_is_not_called_connected(tmp_path):
 
 def test_a_hook_that_cannot_load_the_brain_is_not_installed(make_brain, settings):
     brain = make_brain()
-    connection = claude_code_connection(brain)
+    connection = connection_of("claude-code", brain)
     (brain.root / "lucid.toml").write_text("[stores")
     with pytest.raises(LucidError, match=r"the hook fails: .*lucid\.toml"):
         connection.apply()
@@ -238,12 +244,12 @@ def test_a_hook_that_cannot_load_the_brain_is_not_installed(make_brain, settings
 def test_settings_that_switch_hooks_off_are_named(make_brain, settings):
     settings.write_text('{"disableAllHooks": true}')
     with pytest.raises(LucidError, match="disableAllHooks"):
-        claude_code_connection(make_brain()).apply()
+        connection_of("claude-code", make_brain()).apply()
 
 
 def test_a_server_that_does_not_start_is_named_with_its_cause(make_brain, settings):
     entry = {"command": "old", "env": {"PYTHONHOME": str(Path.home())}}
     (Path.home() / ".claude.json").write_text(json.dumps({"mcpServers": {"lucid": entry}}))
     with pytest.raises(LucidError, match=r"the MCP server does not answer: ."):
-        claude_code_connection(make_brain()).apply()
+        connection_of("claude-code", make_brain()).apply()
     assert settings.read_text() == SETTINGS

@@ -1,4 +1,4 @@
-"""What Claude Code is told at a session's start and with each prompt, within its size limit."""
+"""What a hook tells an agent at a session's start and with each prompt, within its limit."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from lucid.context.builder import Context
 from lucid.context.redaction import keeping, only_rules
-from lucid.harnesses.claude_code.home_folder import is_anothers_memory, is_loaded_whole
-from lucid.model import Fact, Harness, Snapshot, digest, today
+from lucid.harnesses.base import HookAdapter
+from lucid.model import OWN_LAYOUT, Fact, Harness, Snapshot, digest, today
 from lucid.prompt.access import readable_skills
 from lucid.prompt.builder import build_prompt
-from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section
+from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section, utf16_size
 from lucid.storage.checkouts import in_same_worktree
+from lucid.storage.projects import is_anothers_memory
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
 
-LIMIT = 10_000  # in UTF-16 units. Past it Claude Code passes on only a file's path and a preview
 _ROOM_FOR_A_WARNING = 700
 _MOST_NAMED = 12
 _SENT = "hook-sent"
@@ -31,21 +31,23 @@ class Injection(NamedTuple):
         return SECTION_GAP.join(section.text for section in self.sections)
 
 
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
 class Injector:
     def __init__(
-        self, workspace: Workspace, context: Context, harness: Harness, session: str = ""
+        self,
+        adapter: HookAdapter,
+        workspace: Workspace,
+        context: Context,
+        harness: Harness,
+        session: str = "",
     ) -> None:
         self._workspace, self._context, self._session = workspace, context, session
-        budget = LIMIT if harness.budget is None else min(harness.budget, LIMIT)
-        self._harness = harness._replace(layout="lucid", budget=budget)
+        self._adapter, limit = adapter, adapter.hook_limit
+        budget = limit if harness.budget is None else min(harness.budget, limit)
+        self._harness = harness._replace(layout=OWN_LAYOUT, budget=budget)
         self._is_narrowed = budget != harness.budget
 
     def at_start(self, project: Path) -> Injection:
-        """The harness's prompt, less what Claude Code loads by itself in that project."""
+        """Return the harness's prompt, less what the agent loads by itself in that project."""
         if (sent := self._sent()).pop(self._session, None):  # a compaction has dropped them
             self._workspace.local.cache(_SENT, sent)
         snapshot = self._context.served()
@@ -55,18 +57,19 @@ class Injector:
             if spec.format not in ("markdown", "claude"):
                 continue
             place = self._workspace.folder.locate(spec.path)
-            if is_loaded_whole(place, project):
+            if self._adapter.loads_whole(place, project):
                 snapshot = keeping(snapshot, [name], lambda _: False)
             elif spec.format == "markdown":
-                snapshot = _less_worktree_copy(snapshot, name, place, project)
+                snapshot = _less_worktree_copy(self._adapter, snapshot, name, place, project)
             elif not is_anothers_memory(place, project):
                 # Its index only points to the rules.
                 snapshot = only_rules(snapshot, [name])
-        built, notices = _fitted(self._request(snapshot))
+        built, notices = _fitted(self._request(snapshot), self._adapter.hook_limit)
         cut = [omission.subject for omission in built.left_out if omission.cut]
         if cut and self._is_narrowed:
             names = _named([item.id if isinstance(item, Fact) else item.name for item in cut])
-            notices.append(f"Claude Code's {LIMIT:,} characters have no room for {names}.")
+            agent, limit = self._adapter.title, self._adapter.hook_limit
+            notices.append(f"{agent}'s {limit:,} characters have no room for {names}.")
         return Injection(built.sections, [*notices, *built.notes, *lost])
 
     def at_prompt(self, task: str) -> Injection:
@@ -74,7 +77,7 @@ class Injector:
         snapshot = self._context.served()
         loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
         rules = only_rules(snapshot, loaded)
-        built, notices = _fitted(self._request(rules, task))
+        built, notices = _fitted(self._request(rules, task), self._adapter.hook_limit)
         standing = [s for s in built.sections if not s.for_task and s.name != "Skills index"]
         return Injection([*standing, *self._unsent(built.sections)], notices)
 
@@ -105,32 +108,37 @@ class Injector:
         return self._context.for_task(request, task, readable_skills(skills, self._harness))
 
 
-def _less_worktree_copy(snapshot: Snapshot, name: str, file: Path, project: Path) -> Snapshot:
-    """Leave out the facts that Claude Code loads from a worktree's own copy of a store's file."""
+def _less_worktree_copy(
+    adapter: HookAdapter, snapshot: Snapshot, name: str, file: Path, project: Path
+) -> Snapshot:
+    """Leave out the facts that the agent loads from a worktree's own copy of a store's file."""
     copy = in_same_worktree(file, project)
-    if not (copy.is_file() and is_loaded_whole(copy, project)):
+    if not (copy.is_file() and adapter.loads_whole(copy, project)):
         return snapshot
     spec = snapshot.stores[name].spec
     loaded = {entry.text for entry in draft_of(spec, {spec.path: copy.read_bytes()}, b"").entries}
     return keeping(snapshot, [name], lambda fact: fact.text not in loaded)
 
 
-def _fitted(request: Request) -> tuple[Prompt, list[str]]:
-    """Budgets count characters, and some characters take two of Claude Code's units."""
-    while (size := units((built := build_prompt(request)).text)) > LIMIT:
-        if not (budget := request.harness.budget):
-            return _with_rules_missing(request, built)
-        smaller = 0 if len(built.text) > budget else len(built.text) * LIMIT // size
+def _fitted(request: Request, limit: int) -> tuple[Prompt, list[str]]:
+    """Return the prompt within `limit` UTF-16 units, of which some characters take two."""
+    built = build_prompt(request)
+    while (size := utf16_size(built.text)) > limit:
+        budget = request.harness.budget
+        if not budget:
+            return _with_rules_missing(request, built, limit)
+        smaller = 0 if len(built.text) > budget else len(built.text) * limit // size
         request = request._replace(harness=request.harness._replace(budget=smaller))
+        built = build_prompt(request)
     return built, []
 
 
-def _with_rules_missing(request: Request, built: Prompt) -> tuple[Prompt, list[str]]:
+def _with_rules_missing(request: Request, built: Prompt, limit: int) -> tuple[Prompt, list[str]]:
     """The constraints alone are too long: each goes whole or is named as missing."""
     snapshot = request.snapshot
     ids = [fact_id for section in built.sections for fact_id in section.facts]
-    sizes = {fact_id: units(f"\n- {snapshot.by_id[fact_id].text}") for fact_id in ids}
-    room, kept = LIMIT - _ROOM_FOR_A_WARNING - (units(built.text) - sum(sizes.values())), set()
+    sizes = {fact_id: utf16_size(f"\n- {snapshot.by_id[fact_id].text}") for fact_id in ids}
+    room, kept = limit - _ROOM_FOR_A_WARNING - (utf16_size(built.text) - sum(sizes.values())), set()
     for fact_id, size in sizes.items():
         if size <= room:
             room -= size
@@ -139,7 +147,7 @@ def _with_rules_missing(request: Request, built: Prompt) -> tuple[Prompt, list[s
     sections = build_prompt(request._replace(snapshot=fewer)).sections
     missing = _named([fact_id for fact_id in ids if fact_id not in kept])
     warning = (
-        f"These constraints do not fit in {LIMIT:,} characters and are missing: {missing}. "
+        f"These constraints do not fit in {limit:,} characters and are missing: {missing}. "
         f"`lucid prompt --harness {built.harness.name[:100]}` prints them all."
     )
     return Prompt(built.harness, [*sections, Section("Warning", warning)]), [warning]

@@ -1,4 +1,4 @@
-"""Commands that connect a harness: Claude Code's hook, and each harness's settings."""
+"""The commands that connect an agent: `hook`, and `connect`, which edits its settings."""
 
 import json
 import sys
@@ -6,11 +6,13 @@ import sys
 import click
 
 from lucid.cli.common import brain_option, harness_names, has_terminal, open_brain
-from lucid.servers.hook import answer, failure
+from lucid.harnesses.base import HookAdapter
+from lucid.harnesses.registry import adapter_named, connectable_adapters, hook_adapter
+from lucid.servers.hook import HookReply, answer, failure
 
 
 class _NeverBlocking(click.Command):
-    """Exit 2, which is wrong usage elsewhere, would make Claude Code throw away the prompt."""
+    """Exit 2, which is wrong usage elsewhere, would make the agent throw away the prompt."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -22,54 +24,60 @@ class _NeverBlocking(click.Command):
 
 def _event() -> bytes:
     if sys.stdin.isatty():
-        raise click.ClickException("hook reads an event from Claude Code: see `lucid connect`")
+        agent = hook_adapter().title
+        raise click.ClickException(f"hook reads an event from {agent}: see `lucid connect`")
     return sys.stdin.buffer.read()
 
 
-def _reply(reply: dict[str, object]) -> None:
-    if reply:
-        click.echo(json.dumps(reply))
-    if notice := reply.get("systemMessage"):
-        click.echo(notice, err=True)
+def _reply(reply: HookReply) -> None:
+    if reply.fields:
+        click.echo(json.dumps(reply.fields))
+    if reply.notice:
+        click.echo(reply.notice, err=True)
 
 
 @click.command(cls=_NeverBlocking)
 @click.option("--harness", shell_complete=harness_names, help="Else the working folder picks it.")
 @click.option("--extract", is_flag=True, help="At a session's end, send lasting facts to Review.")
 def hook(harness: str | None, extract: bool) -> None:
-    """Answer the Claude Code hook event on standard input."""
+    """Answer the agent's hook event on standard input."""
     _reply(answer(_event(), brain_option(), harness, extract))
 
 
 @click.command()
-@click.argument("client", type=click.Choice(["claude-code", "hermes", "other"]))
+@click.argument("client", type=click.Choice([*(a.name for a in connectable_adapters()), "other"]))
 @click.option("--harness", shell_complete=harness_names, help="The harness that it reads as.")
-@click.option("--extract", is_flag=True, help="Claude Code: send lasting facts to Review.")
+@click.option("--extract", is_flag=True, help="With a hook: send lasting facts to Review.")
 @click.option("--undo", is_flag=True, help="Take Lucid out of its settings again.")
 @click.option("--yes", is_flag=True, help="Apply the change without asking.")
 def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bool) -> None:
     """Show the change that connects a harness, and apply it. `other` prints an MCP snippet."""
     from lucid.cli.output import fail, say
-    from lucid.upkeep import connect
+    from lucid.harnesses.connection import NEEDS_MCP, ConnectRequest, has_mcp, mcp_server
 
-    if extract and client != "claude-code":
-        raise click.UsageError("--extract is for claude-code")
-    if undo and client == "other":
+    adapter = None if client == "other" else adapter_named(client)
+    has_hook = isinstance(adapter, HookAdapter)
+    if extract and not has_hook:
+        raise click.UsageError(f"--extract is for {hook_adapter().name}")
+    if undo and adapter is None:
         raise click.UsageError("Lucid changed no settings for `other`, so there is nothing to undo")
     if harness:
         open_brain().context.harness(harness)
-    if not (undo or client == "hermes" or connect.has_mcp()):
-        say(connect.NEEDS_MCP)
-    if client == "other":
-        server = connect.mcp_server(open_brain(), harness or "default")
+    if not (undo or has_mcp()) and (has_hook or adapter is None):
+        say(NEEDS_MCP)
+    if adapter is None:
+        server = mcp_server(open_brain().root, harness or "default")
         click.echo(json.dumps({"mcpServers": {"lucid": server}}, indent=2, ensure_ascii=False))
         return
-    if client == "hermes":
-        connection = connect.hermes_connection(open_brain(), harness, undo)
-    elif undo:
-        connection = connect.claude_code_disconnection()
+    if undo and has_hook:  # its settings are outside the brain, which may be gone by now
+        connection = adapter.disconnect(None)
     else:
-        connection = connect.claude_code_connection(open_brain(), harness, extract)
+        brain = open_brain()
+        in_use = client in brain.settings.agents
+        if undo:
+            connection = adapter.disconnect(brain.root if in_use else None)
+        else:
+            connection = adapter.connect(ConnectRequest(brain.root, in_use, harness, extract))
     edits = [edit for edit in connection.edits if edit.changes]
     for edit in edits:
         click.echo(edit.diff())

@@ -1,6 +1,5 @@
 """Commands that serve the brain to MCP clients."""
 
-import os
 from importlib.util import find_spec
 from ipaddress import ip_address
 from pathlib import Path
@@ -10,8 +9,10 @@ import click
 from lucid.brain import Brain
 from lucid.cli.common import harness_names, open_brain
 from lucid.cli.output import say
+from lucid.harnesses.registry import hook_adapter
 from lucid.model import LucidError
 from lucid.servers.tokens import Tokens
+from lucid.storage.projects import is_in_a_project
 
 _HOST, _PORT = "127.0.0.1", 8765
 
@@ -59,17 +60,17 @@ def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool) -> None:
     from lucid.context.working_folder import harness_at, serves
     from lucid.servers.mcp_tools import make_server
 
-    # Claude Code starts the same server in every project, and says in which.
-    started_in = os.environ.get("CLAUDE_PROJECT_DIR")
-    project = Path(started_in or Path.cwd())
+    # An agent starts the same server in every project.
+    project = hook_adapter().started_in() or Path.cwd()
     name = brain.context.harness(harness).name
     if by_folder and not harness:
         name = harness_at(brain.settings, Path.cwd(), project).name
         brain.context.project = project
+    elif name == "default" and is_in_a_project(project):
+        brain.context.project = project  # nobody chose this harness for other projects' files
 
     def harness_of(_call: object) -> str:
-        named_harness = bool(harness) or not by_folder
-        if (by_folder or started_in) and not serves(brain.workspace, project, named_harness):
+        if not serves(brain.workspace, project, named_harness=bool(harness) or not by_folder):
             raise LucidError("this memory is another project's, so it cannot be used here")
         return name
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.context.redaction import Guard, guarded_text
+from lucid.harnesses.registry import adapter_named
 from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
 from lucid.prompt.builder import build_prompt
@@ -82,16 +83,11 @@ class Context:
     ) -> Prompt:
         """Today's prompt, or the one that another snapshot would give."""
         harness = name if isinstance(name, Harness) else self.harness(name)
-        if harness.layout == "hermes":
-            from lucid.harnesses.hermes.preview import hermes_prompt
-
-            return hermes_prompt(
-                self._workspace, harness, snapshot or self._workspace.load(), asides
-            )
+        if harness.native:
+            request = Request(snapshot or self._workspace.load(), harness, today())
+            return adapter_named(harness.layout).preview(request, self._workspace.root, asides)
         skills = self._skills(snapshot)
         request = Request(snapshot or self._workspace.load(), harness, today(), skills)
-        if harness.layout != "lucid":  # it reads the files itself
-            return build_prompt(request)
         guarded, hidden = self._guard.guarded(request.snapshot)
         request = request._replace(snapshot=guarded)
         if task.strip():
@@ -158,7 +154,7 @@ def skill_verdicts(context: Context, prompt: Prompt, task: str) -> Iterator[tupl
             why = "loaded"
         elif hit.name in omitted:
             why = omitted[hit.name]
-        elif prompt.harness.layout != "lucid":  # it chooses for itself
+        elif prompt.harness.native:  # it chooses for itself
             why = "a likely pick" if hit.fits else "an unlikely pick"
         elif hit.fits:
             why = "others fit better"

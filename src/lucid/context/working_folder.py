@@ -3,11 +3,15 @@
 import os
 from pathlib import Path
 
-from lucid.harnesses.claude_code.home_folder import is_anothers_memory, is_loaded_whole
+from lucid.harnesses.registry import all_adapters, hook_adapter
 from lucid.model import Harness, Settings
 from lucid.storage.checkouts import in_main_checkout, real_path
-from lucid.storage.projects import is_anothers_brain, is_anothers_file, is_in_a_project
-from lucid.storage.settings import reader_of
+from lucid.storage.projects import (
+    is_anothers_brain,
+    is_anothers_file,
+    is_anothers_memory,
+    is_in_a_project,
+)
 from lucid.workspace.loader import Workspace
 
 
@@ -28,11 +32,11 @@ def _claiming(settings: Settings, *folders: Path) -> Harness | None:
 def harness_at(settings: Settings, *folders: Path) -> Harness:
     """Return the harness that the first of `folders` picks, or else the next.
 
-    If none picks one, it is `claude-code` if that is declared with no folders, and else `default`.
+    If none picks one, it is that of the hook's agent if it has no folders, and else `default`.
     """
     if claiming := _claiming(settings, *folders):
         return claiming
-    usual = settings.harnesses.get("claude-code")
+    usual = settings.harnesses.get(hook_adapter().name)
     return usual if usual and not usual.folders else settings.harnesses["default"]
 
 
@@ -59,13 +63,12 @@ def for_project(workspace: Workspace, harness: Harness, project: Path) -> Harnes
     def is_anothers(name: str) -> bool:
         spec = specs[name]
         place = workspace.folder.locate(spec.path)
-        if spec.format == "claude":
-            return is_anothers_memory(place, project)
-        if spec.format != "markdown" or is_loaded_whole(place, project):
-            return False
-        if reader_of(spec) == "claude-code":
-            return not is_loaded_whole(in_main_checkout(place), in_main_checkout(project))
-        return bool(spec.location) and is_anothers_file(place, project)
+        for adapter in all_adapters():
+            verdict = adapter.is_for_project(spec, place, project)
+            if verdict is not None:
+                return not verdict
+        is_memory = spec.format == "claude" and is_anothers_memory(place, project)
+        return is_memory or is_anothers_file(spec, project)
 
     reads = tuple(name for name in harness.reads if not is_anothers(name))
     writes = "none" if is_anothers(harness.store) else harness.writes

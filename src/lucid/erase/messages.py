@@ -8,6 +8,7 @@ from lucid.erase.stray_copies import owners_files, unknown_copies
 from lucid.erase.target import MARKER, Target
 from lucid.git import discovery, refs
 from lucid.git.network import without_password
+from lucid.harnesses.registry import adapters_of
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.registry import format_of
 from lucid.text.visible import counted
@@ -83,6 +84,7 @@ def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
         outer := discovery.outer_repository(workspace.root)
     ):
         yield f"Out of reach: the outer repository at {outer.git.work_tree}."
-    if workspace.settings.hermes:
-        yield "Out of reach: Hermes's state.db, sessions/ and logs/, which hold its conversations."
+    for adapter in adapters_of(workspace.settings):
+        if adapter.out_of_reach:
+            yield f"Out of reach: {adapter.out_of_reach}."
     yield "Out of reach: backups, exports, and conversations that are still open."

@@ -1,4 +1,4 @@
-"""The copies of a fact that lie outside git: Lucid's own, and those that Hermes leaves."""
+"""Cleans the copies of a fact that lie outside git: Lucid's own, and those that agents leave."""
 
 import json
 import os
@@ -7,11 +7,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from lucid.erase.target import MARKER, NAME, Target, is_record
 from lucid.git import discovery, objects
-from lucid.harnesses.hermes.pending import PENDING_FOLDER
+from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import StoreSpec
 from lucid.storage.disk import read_if_there, write_atomically
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
@@ -37,9 +36,10 @@ def clean_leftovers(workspace: Workspace, target: Target) -> None:
     for file, spec in _store_copies(workspace):
         if data := read_if_there(file):
             _put(file, data, _store_copy(data, spec, target))
-    for file in (root / PENDING_FOLDER).parent.rglob("*.json*"):
-        if data := read_if_there(file):
-            _put(file, data, _pending_write(data, target))
+    for adapter in {home_adapter(), *adapters_of(workspace.settings)}:
+        for file in (file for pattern in adapter.stray_files for file in root.glob(pattern)):
+            if data := read_if_there(file):
+                _put(file, data, adapter.erased(data, target, MARKER))
     for name in _REBUILT:
         shutil.rmtree(workspace.local.path(name), ignore_errors=True)
     own = (root / folder for folder in (".lucid", METADATA_FOLDER, WAITING_FOLDER))
@@ -115,37 +115,11 @@ def _store_copy(data: bytes, spec: StoreSpec, target: Target) -> bytes:
     return target.unreadable_store(data)
 
 
-def _pending_write(data: bytes, target: Target) -> bytes | None:
-    """A batch keeps its other steps. Any other write that is about the fact goes."""
-
-    def is_about(step: Any) -> bool:
-        part = str(step.get("old_text") or "").strip() if isinstance(step, dict) else ""
-        picks_it = len(part.encode()) >= _SHORTEST_PART and any(part in t for t in target.texts)
-        return picks_it or target.is_in_record(step)
-
-    try:
-        record = json.loads(data)
-    except ValueError:
-        return target.scrubbed_bytes(data)
-    match record:
-        case {"payload": {"operations": list(operations)} as payload}:
-            if others := [step for step in operations if not is_about(step)]:
-                if others == operations and not target.is_in_record(record):
-                    return data
-                # The summary quotes the start of each step.
-                left = record | {"summary": MARKER, "payload": payload | {"operations": others}}
-                return json.dumps(left, ensure_ascii=False, indent=2).encode()
-            return None if operations else data
-        case {"payload": payload} if is_about(payload):
-            return None
-    return None if target.is_in_record(record) else data
-
-
 def _blank_out(file: Path, target: Target) -> None:
     """In place and at the same length, as a living session goes on writing to its file."""
     old = new = file.read_bytes()
     for text in sorted(target.texts | target.phrases, key=len, reverse=True):
-        quote = b'"' * (len(text.encode()) < _SHORTEST_PART)
+        quote = b'"' if len(text.encode()) < _SHORTEST_PART else b""
         escaped = (json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False))
         for form in (form.encode() for form in (*escaped, text)):
             blank = MARKER.encode().ljust(len(form))[: len(form)]

@@ -11,6 +11,7 @@ from lucid.exchange.parcel import Imported, Incoming, LeftOut, is_personal
 from lucid.exchange.records import read_records
 from lucid.exchange.skill_folders import read_skills
 from lucid.harnesses.detection import has_topic_files, is_delimited, is_topic_file, recognise
+from lucid.harnesses.registry import HOME_AGENT, all_adapters
 from lucid.model import Fact, LucidError, Store, StoreSpec, not_secret_mark
 from lucid.storage.disk import decode, unix_newlines
 from lucid.storage.folder import SKILL_FILE, Folder
@@ -59,9 +60,12 @@ def _folder(folder: Path) -> Imported:
     if found := recognise(folder):
         root = folder / OWN_FOLDER if found.in_project else folder
         parcel = _unadopted_memory(root, found.settings.encode())
-        return parcel.extend(read_skills(folder / ".claude/skills")) if found.in_project else parcel
+        for adapter in all_adapters():
+            if found.in_project and adapter.project_skills:
+                parcel.extend(read_skills(folder / adapter.project_skills))
+        return parcel
     if (folder / "memories").is_dir():
-        return _unadopted_memory(folder, b"hermes = false")
+        return _unadopted_memory(folder, f"{HOME_AGENT} = false".encode())
     if (skills := read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)).files:
         return skills
     for file in sorted(folder.iterdir()):

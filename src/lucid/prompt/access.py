@@ -7,7 +7,9 @@ from lucid.model import MAX_FACT_CHARS, Fact, Harness, Skill, Snapshot, StoreSpe
 
 def hidden_because(harness: Harness, fact: Fact, spec: StoreSpec, today: str) -> str | None:
     """Why the harness does not get the fact; None if it may."""
-    if fact.store not in harness.reads:
+    if not harness.may_read(fact):
+        if fact.store in harness.reads:
+            return "it is another project's episode"
         return f"{harness.name} does not read {fact.store}"
     if fact.oversized:
         return f"it is over the limit of {MAX_FACT_CHARS:,} characters"

@@ -1,20 +1,14 @@
-"""The one function that builds a prompt, for every face."""
+"""Builds a harness's prompt in its layout: Lucid's own, or that of an agent's adapter."""
 
-from importlib import import_module
-
-from lucid.model import LucidError
+from lucid.harnesses.registry import adapter_named
+from lucid.prompt import lucid_layout
+from lucid.prompt.loaded_files import check_readable
 from lucid.prompt.parts import Prompt, Request
 
 
 def build_prompt(request: Request) -> Prompt:
-    """Raises if a store that it needs cannot be read: its constraints would be missing."""
-    for name in request.harness.reads:
-        store = request.snapshot.stores[name]
-        if store.unreadable and store.spec.always:
-            raise LucidError(store.problem)
-    name = request.harness.layout.replace("-", "_")
-    layout = import_module(
-        "lucid.prompt.lucid_layout" if name == "lucid" else f"lucid.harnesses.{name}.layout"
-    )
-    prompt: Prompt = layout.lay_out(request)
-    return prompt
+    """Return the prompt. Raise LucidError if a store that it needs cannot be read."""
+    check_readable(request)
+    if request.harness.native:
+        return adapter_named(request.harness.layout).lay_out(request)
+    return lucid_layout.lay_out(request)

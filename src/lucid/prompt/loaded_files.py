@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from lucid.model import Store
+from lucid.model import LucidError, Store
 from lucid.prompt.parts import Omission, Request
-from lucid.storage.formats.outline import outline_of
 
 
 def content_of(store: Store) -> str:
@@ -13,6 +12,8 @@ def content_of(store: Store) -> str:
 
 def cut_from(store: Store, start: int, end: int, why: str) -> list[Omission]:
     """The facts of a Markdown store that lose any of the characters from `start` to `end`."""
+    from lucid.storage.formats.outline import outline_of
+
     content = content_of(store)
     bom = int(content.startswith("\ufeff"))
     spans = [(a + bom, b + bom) for block, a, b in outline_of(content[bom:]).spans() if block.text]
@@ -48,3 +49,11 @@ def expired_notes(request: Request, loaded: Collection[Store], who: str) -> Iter
 def readable_stores(request: Request) -> list[Store]:
     stores = (request.snapshot.stores[name] for name in request.harness.reads)
     return [store for store in stores if not store.problem]
+
+
+def check_readable(request: Request) -> None:
+    """Raise LucidError if a loaded store cannot be read, as its constraints would be missing."""
+    for name in request.harness.reads:
+        store = request.snapshot.stores[name]
+        if store.unreadable and store.spec.always:
+            raise LucidError(store.problem)

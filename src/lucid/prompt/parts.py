@@ -1,6 +1,6 @@
 """What a prompt is built from, and what comes out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lucid.model import Fact, Harness, Skill, Snapshot
@@ -16,8 +16,6 @@ class Request(NamedTuple):
     skills: Sequence[Skill] = ()
     matched: Sequence[tuple[Skill, str]] = ()  # the skills that fit the task, with their bodies
     recalled: Sequence[Fact] = ()
-    # By store and entry: what the harness shows in its place.
-    blocked: Mapping[tuple[str, str], str] = {}
 
 
 class Section(NamedTuple):
@@ -52,3 +50,8 @@ def estimate_tokens(text: str) -> int:
     """About four ASCII characters make a token; in other scripts it is nearer to one."""
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain // _CHARACTERS_A_TOKEN) + len(text) - plain
+
+
+def utf16_size(text: str) -> int:
+    """Return a text's length as a JavaScript program counts it."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -4,7 +4,7 @@ Dates cannot order two facts of one day, so the write leaves a mark that names t
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lucid.model import Fact, Snapshot
 
@@ -36,7 +36,11 @@ def ranked_newer_first(
     A newer fact takes the older one's rank if that is better, so no budget keeps only the older.
     Ranks below 0 are those of pinned facts, and are not handed on.
     """
-    pairs = [key.removeprefix(_PREFIX) for key in snapshot.marks if key.startswith(_PREFIX)]
+    pairs = {
+        key.removeprefix(_PREFIX): day
+        for key, day in snapshot.marks.items()
+        if key.startswith(_PREFIX)
+    }
     if not pairs or not ranked:
         return list(ranked)
     facts = {fact.id: fact for _, fact in ranked}
@@ -62,7 +66,7 @@ def ranked_newer_first(
     return [(ranks[fact_id], facts[fact_id]) for fact_id in order]
 
 
-def _newer_by_older(pairs: Sequence[str], facts: dict[str, Fact]) -> dict[str, list[str]]:
+def _newer_by_older(pairs: Mapping[str, str], facts: dict[str, Fact]) -> dict[str, list[str]]:
     """Return the ids of the newer facts by the id of the older, for the pairs among `facts`."""
     newer = defaultdict(list)
     for pair in sorted(pairs):
@@ -70,7 +74,7 @@ def _newer_by_older(pairs: Sequence[str], facts: dict[str, Fact]) -> dict[str, l
         if new_id not in facts:
             continue
         # The older one may have been rewritten since.
-        is_older = old_id in facts and _day(facts[old_id]) <= _day(facts[new_id])
+        is_older = old_id in facts and _day(facts[old_id]) <= max(_day(facts[new_id]), pairs[pair])
         if is_older or old_id == _ANY_FACT:
             newer[old_id].append(new_id)
     return newer

@@ -1,4 +1,4 @@
-"""Hermes's waiting memory writes as proposals, and deciding them."""
+"""Turns the writes that wait in an agent's own queue into proposals, and decides them."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,14 +7,7 @@ from dataclasses import replace
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
-from lucid.harnesses.hermes.pending import (
-    ID_ENDING,
-    Pending,
-    Step,
-    parse_write,
-    pending_writes,
-    withdraw,
-)
+from lucid.harnesses.write_queue import Pending, Step, pending_writes, withdraw
 from lucid.model import (
     MAX_FACT_CHARS,
     Blob,
@@ -40,7 +33,7 @@ from lucid.write.writer import Outcome, Writer
 _DISCARD = Choice("Discard it", ())
 _MOST_MATCHES = 5
 _LONGEST_QUOTE = 200
-# Hermes takes the characters of each group for the same, where nothing matches exactly.
+# An agent takes the characters of each group for the same, where nothing matches exactly.
 _ALIKE = ("'‘’‚‛", '"“”„‟', "-‐‑‒–—―−")
 
 
@@ -55,24 +48,27 @@ class _UnclearError(LucidError):
 
 
 def hermes_proposals(workspace: Workspace) -> list[Proposal]:
-    if not workspace.settings.hermes:
+    """Return a proposal for each write that waits in an agent's own queue."""
+    if not workspace.settings.agents:
         return []
     work = workspace.load()
-    return [_proposal(write, work) for write in pending_writes(workspace.root, work.marks)]
+    writes = pending_writes(workspace.root, workspace.settings, work.marks)
+    return [_proposal(write, work) for write in writes]
 
 
 def is_from_hermes(proposal: Proposal) -> bool:
-    return proposal.id.endswith(ID_ENDING)
+    """Return whether the proposal is a write that waits in an agent's own queue."""
+    return proposal.kind == "write" and proposal.id.endswith(f"-{proposal.source}")
 
 
 def decide(
     writer: Writer, proposal: Proposal, plan: Callable[[Snapshot], Change] | None, intent: Intent
 ) -> Outcome:
-    """Commit what `plan` makes, or a rejection. Only then does the write leave Hermes's queue."""
+    """Commit what `plan` makes, or a rejection. Only then does the write leave its queue."""
     root = writer.workspace.root
 
     def find(work: Snapshot) -> Pending:
-        for write in pending_writes(root, work.marks):
+        for write in pending_writes(root, writer.workspace.settings, work.marks):
             if write.id == proposal.id:
                 return write
         raise LucidError("nothing was written: that write has been decided since")
@@ -91,24 +87,29 @@ def decide(
         try:
             withdraw(root, write, None if secrets_in(Blob.of(keep or b""), work.marks) else keep)
         except OSError as error:
-            note = f"Hermes still lists the write: {describe_failure(error)}"
+            note = f"{write.adapter.title} still lists the write: {describe_failure(error)}"
             return outcome._replace(notes=(*outcome.notes, note))
         return outcome
 
 
 def _effects(proposal: Proposal) -> list[list[tuple[str, str]]]:
     return [
-        [(old.text if old else "", new.text if new else "") for old, new, _ in fact_edits(change)]
-        for _, change in proposal.choices
+        [
+            (edit.before.text if edit.before else "", edit.after.text if edit.after else "")
+            for edit in fact_edits(choice.change)
+        ]
+        for choice in proposal.choices
     ]
 
 
 def _quoted(text: str) -> str:
     text = " ".join(mask(text).split())
-    return f"“{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}”"
+    return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"
 
 
 def _proposal(write: Pending, work: Snapshot) -> Proposal:
+    agent = write.adapter
+
     def proposal(
         title: str, reason: str, choices: Sequence[Choice], sure: bool = False
     ) -> Proposal:
@@ -116,25 +117,33 @@ def _proposal(write: Pending, work: Snapshot) -> Proposal:
         entries = tuple(dict.fromkeys(edit.before for edit in edits if edit.before))
         suggested = 0 if len(choices) == 1 and (sure or choices[0].change) else None
         return Proposal(
-            write.id, "write", sure, title, reason, entries, (*choices,), suggested, source="hermes"
+            write.id,
+            "write",
+            sure,
+            title,
+            reason,
+            entries,
+            (*choices,),
+            suggested,
+            source=agent.name,
         )
 
     try:
-        name, steps = parse_write(write.read())
+        name, steps = agent.parse_write(write.read())
     except LucidError as error:
-        reason = f"Hermes's waiting write {write.path.name} cannot be applied: {error}."
-        return proposal("hermes: unreadable", reason, [_DISCARD])
+        reason = f"{agent.title}'s waiting write {write.path.name} cannot be applied: {error}."
+        return proposal(f"{agent.name}: unreadable", reason, [_DISCARD])
     store = work.stores[name]
     action = steps[0].action if len(steps) == 1 else f"{len(steps)} changes"
-    title, asks = f"hermes: {action}", f"Hermes asks to write to {name} ({action})"
+    title, asks = f"{agent.name}: {action}", f"{agent.title} asks to write to {name} ({action})"
     if store.problem:
         return proposal(title, f"{asks}, but {store.problem}.", [_DISCARD])
     try:
-        change = _change(name, store.facts, steps)
+        change = _change(name, store.facts, steps, agent.name)
     except _UnclearError as error:
         wanted = " ".join(_quoted(step.content) for step in steps if step.action != "remove")
         reason = f"{asks}, but {error}." + (f" Its new text: {wanted}" if wanted else "")
-        choices = [*_ways_out(name, store.facts, steps, error.matches), _DISCARD]
+        choices = [*_ways_out(name, store.facts, steps, error.matches, agent.name), _DISCARD]
         return proposal(title, reason, choices)
     except LucidError as error:
         return proposal(title, f"{asks}, but {error}.", [_DISCARD])
@@ -145,8 +154,8 @@ def _proposal(write: Pending, work: Snapshot) -> Proposal:
     return proposal(title, reason, [Choice("Write it", change)], sure=not cautions)
 
 
-def _change(store: str, facts: Sequence[Fact], steps: Sequence[Step]) -> Change:
-    """The steps' net effect. Each sees what those before it left, as in Hermes."""
+def _change(store: str, facts: Sequence[Fact], steps: Sequence[Step], source: str) -> Change:
+    """Return the steps' net effect. Each sees what those before it left."""
     edits = [FactEdit(fact, fact) for fact in facts]
     for step in steps:
         text = validation.clean_text(step.content)
@@ -154,7 +163,7 @@ def _change(store: str, facts: Sequence[Fact], steps: Sequence[Step]) -> Change:
         texts = {fact.text for fact in live.values()}
         if step.action == "add":
             if text not in texts:
-                edits.append(FactEdit(None, Fact("", store, text, source="hermes")))
+                edits.append(FactEdit(None, Fact("", store, text, source=source)))
             continue
         matches = _matches(step, live)
         picked = {fact.text for fact in matches.values()}
@@ -163,7 +172,7 @@ def _change(store: str, facts: Sequence[Fact], steps: Sequence[Step]) -> Change:
         if step.action == "patch":
             text = _patched(picked.pop(), step)
         is_there = text in texts
-        for at, fact in matches.items():  # exact repeats, which are one entry to Hermes
+        for at, fact in matches.items():  # exact repeats, which are one entry to the agent
             stays = step.action != "remove" and (fact.text == text or not is_there)
             edits[at] = edits[at]._replace(after=replace(fact, text=text) if stays else None)
             is_there = True
@@ -202,20 +211,21 @@ def _patched(text: str, step: Step) -> str:
 
 
 def _ways_out(
-    store: str, facts: Sequence[Fact], steps: Sequence[Step], matches: Sequence[Fact]
+    store: str, facts: Sequence[Fact], steps: Sequence[Step], matches: Sequence[Fact], source: str
 ) -> Iterator[Choice]:
     for fact in matches[:_MOST_MATCHES] if len(steps) == 1 else ():
         with suppress(LucidError):
-            change = _change(store, [fact], steps)
+            change = _change(store, [fact], steps, source)
             yield Choice(f"{steps[0].action.capitalize()} {fact.id}", change)
     # A patch's text is only a piece of a fact.
     additions = [s._replace(action="add") for s in steps if s.action in ("add", "replace")]
-    if change := _change(store, facts, additions):
+    if change := _change(store, facts, additions, source):
         yield Choice("Only add its new text", change)
 
 
 def _cautions(change: Change, work: Snapshot, store: str) -> Iterator[str]:
-    for old, new, _ in fact_edits(change):
+    for edit in fact_edits(change):
+        old, new = edit.before, edit.after
         if old and old.protected:
             yield f"Fact {old.id} is {'pinned' if old.pinned else 'a constraint'}."
         if new and (day := work.marks.get(tombstone_mark(new.text))):

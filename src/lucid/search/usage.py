@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lucid.harnesses.registry import all_adapters
 from lucid.model import LucidError
 from lucid.storage.local import Local
 from lucid.storage.locks import locked
@@ -29,23 +30,21 @@ class SkillUsage(NamedTuple):
 class _Ledger:
     since: str | None
     facts: dict[str, Any]  # id: day, least recently used first
-    skills: dict[str, Any]  # name: a record shaped like Hermes's, in the same order
+    skills: dict[str, Any]  # name: its `use_count` and `last_used_at`, in the same order
 
 
 class Usage:
     def __init__(self, root: Path) -> None:
         self._local = Local(root)
-        self._hermes_file = root / "skills" / ".usage.json"
+        self._root = root
 
     def skills(self, names: Iterable[str] | None = None) -> dict[str, SkillUsage]:
-        """Hermes's counts and Lucid's own, added up."""
-        theirs, ours = {}, self._read().skills
-        with suppress(OSError):
-            theirs = _parse(self._hermes_file.read_bytes())
-        return {
-            name: _combined(_table(theirs.get(name)), _table(ours.get(name)))
-            for name in (theirs | ours if names is None else names)
-        }
+        """Return the agents' counts and Lucid's own, added up."""
+        tables = [adapter.skill_usage(self._root) for adapter in all_adapters()]
+        tables.append(self._read().skills)
+        if names is None:
+            names = dict.fromkeys(name for table in tables for name in table)
+        return {name: _combined(*(_table(table.get(name)) for table in tables)) for name in names}
 
     def referenced(self) -> dict[str, str]:
         """The day on which each fact was last recalled, by id."""
@@ -97,7 +96,7 @@ def _combined(*records: dict[str, Any]) -> SkillUsage:
     def days(*keys: str) -> list[str]:
         return [day for record in records for key in keys if (day := _day(record.get(key)))]
 
-    # Hermes counts one load both as a view and as a use.
+    # An agent may count one load both as a view and as a use.
     uses = sum(max(_count(r.get("use_count")), _count(r.get("view_count"))) for r in records)
     return SkillUsage(
         uses=uses,

@@ -1,107 +1,92 @@
-"""Claude Code's hook protocol: an event in, a reply out. A failure is a reply too."""
+"""Answers an agent's hook: an event comes in, and a reply goes out. A failure is a reply too."""
 
-import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from lucid.agent.hook_context import Injector
 from lucid.brain import Brain
 from lucid.context.working_folder import for_project, harness_at, serves
+from lucid.harnesses.base import HookEvent
+from lucid.harnesses.registry import hook_adapter
 from lucid.model import Harness, LucidError
 from lucid.workspace.discovery import OtherProjectError, find_brain
 
-_START, _PROMPT, _END = "SessionStart", "UserPromptSubmit", "SessionEnd"
 _LONGEST_CAUSE = 500
 
-Reply = dict[str, object]
+
+class HookReply(NamedTuple):
+    fields: dict[str, object]  # the JSON for the agent; empty if there is nothing to say
+    notice: str = ""  # what that tells the person
 
 
-def answer(data: bytes, root: str | None, harness_name: str | None, extract: bool) -> Reply:
+def answer(data: bytes, root: str | None, harness_name: str | None, extract: bool) -> HookReply:
+    """Return the reply to the event in `data`."""
     try:
-        return _answer(_fields(data), root, harness_name, extract)
+        return _answer(hook_adapter().parse_event(data), root, harness_name, extract)
     except Exception as error:  # whatever it is, the prompt goes ahead and both sides are told
         return failure(data, _cause(error))
 
 
-def failure(data: bytes, cause: str) -> Reply:
-    name, cause = _fields(data).get("hook_event_name", ""), cause[:_LONGEST_CAUSE]
-    if name == _END:
-        return _reply(name, "", f"nothing was extracted: {cause}")
+def failure(data: bytes, cause: str) -> HookReply:
+    """Return a reply that tells both the agent and the person why the memory is missing."""
+    event, cause = hook_adapter().parse_event(data), cause[:_LONGEST_CAUSE]
+    if event.moment == "end":
+        return _reply(event, "", f"nothing was extracted: {cause}")
     warning = (
         f"The user's memory and constraints could not be loaded ({cause}). Rules that they rely "
         "on may be missing: say so before you do anything that is hard to undo."
     )
-    return _reply(name, warning, f"your memory and constraints were not loaded: {cause}")
+    return _reply(event, warning, f"your memory and constraints were not loaded: {cause}")
 
 
 def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, LucidError | OSError) else repr(error)
 
 
-def _fields(data: bytes) -> dict[str, str]:
-    try:
-        event: dict[str, Any] = dict(json.loads(data.decode("utf-8-sig", "replace")))
-    except (ValueError, TypeError, RecursionError):
-        return {}
-    # JSON can spell half of a surrogate pair, which no text can hold.
-    return {k: v.encode(errors="replace").decode() for k, v in event.items() if isinstance(v, str)}
-
-
-def _answer(
-    event: dict[str, str], root: str | None, harness_name: str | None, extract: bool
-) -> Reply:
-    if not (name := event.get("hook_event_name")):
+def _answer(event: HookEvent, root: str | None, named: str | None, extract: bool) -> HookReply:
+    if not event.name:
         raise LucidError("standard input is not a hook event in JSON")
-    if name not in (_START, _PROMPT) and not (name == _END and extract):
-        return {}
-    session = event.get("session_id", "")
-    here = Path(event.get("cwd") or os.getcwd())
-    project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or here)
+    if event.moment is None or (event.moment == "end" and not extract):
+        return HookReply({})
+    here = Path(event.folder or os.getcwd())
+    project = hook_adapter().started_in() or here
     try:
         brain = Brain(find_brain(root, project))
     except OtherProjectError:
-        return {}
-    if not serves(brain.workspace, project, named_harness=bool(harness_name)):
-        return {}
-    harness = (
-        brain.context.harness(harness_name)
-        if harness_name
-        else for_project(brain.workspace, harness_at(brain.settings, here, project), project)
-    )
-    if name == _END:
-        return _reply(name, "", *_extract(brain, harness, session, event))
-    injector = Injector(brain.workspace, brain.context, harness, session)
+        return HookReply({})
+    if not serves(brain.workspace, project, named_harness=bool(named)):
+        return HookReply({})
+    if named:
+        harness = brain.context.harness(named)
+    else:
+        harness = for_project(brain.workspace, harness_at(brain.settings, here, project), project)
+    if event.moment == "end":
+        return _reply(event, "", *_extract(brain, harness, event))
+    injector = Injector(hook_adapter(), brain.workspace, brain.context, harness, event.session)
+    if event.moment == "start":
+        told = injector.at_start(project)
+        return _reply(event, told.text, *told.notices, *brain.workspace.closed.values())
     try:
-        told = (
-            injector.at_start(project)
-            if name == _START
-            else injector.at_prompt(event.get("prompt", ""))
-        )
+        told = injector.at_prompt(event.prompt)
     except Exception as error:
-        if name == _START:
-            raise
         told = injector.at_prompt("")  # the constraints do not depend on recall
-        told = told._replace(notices=[*told.notices, f"recall failed: {_cause(error)}"])
-    closed = brain.workspace.closed.values() if name == _START else ()
-    return _reply(name, told.text, *told.notices, *closed)
+        return _reply(event, told.text, *told.notices, f"recall failed: {_cause(error)}")
+    return _reply(event, told.text, *told.notices)
 
 
-def _extract(brain: Brain, harness: Harness, session: str, event: dict[str, str]) -> list[str]:
-    from lucid.harnesses.claude_code.transcript import user_turns
+def _extract(brain: Brain, harness: Harness, event: HookEvent) -> list[str]:
     from lucid.sessions.summary import propose_facts
 
-    turns = user_turns(Path(event.get("transcript_path", "")))
-    refusals = propose_facts(brain.agent(harness.name, session), turns)
+    turns = hook_adapter().user_turns(Path(event.transcript))
+    refusals = propose_facts(brain.agent(harness.name, event.session), turns)
     return [f"a fact was not extracted: {refusal}" for refusal in refusals]
 
 
-def _reply(name: str, context: str, *notices: str) -> Reply:
-    reply: Reply = {}
-    if context and name in (_START, _PROMPT):
-        reply["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
+def _reply(event: HookEvent, context: str, *notices: str) -> HookReply:
+    notice = ""
     if notices:
         from lucid.text.visible import one_line
 
-        reply["systemMessage"] = one_line("lucid: " + " ".join(notices))[: 4 * _LONGEST_CAUSE]
-    return reply
+        notice = one_line("lucid: " + " ".join(notices))[: 4 * _LONGEST_CAUSE]
+    return HookReply(hook_adapter().reply(event, context, notice), notice)

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from lucid.git.discovery import hide_own_folder
 from lucid.harnesses.detection import recognise
-from lucid.harnesses.hermes.home_folder import is_hermes_home
+from lucid.harnesses.registry import HOME_AGENT, home_adapter
 from lucid.storage.disk import make_folder, write_atomically
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, VERSION_FILE
 from lucid.storage.local import LOCK, Local
@@ -12,13 +13,9 @@ from lucid.storage.permissions import Permissions
 from lucid.storage.projects import mark_if_in_project
 from lucid.workspace.discovery import root_in
 
-_HERMES = """\
-# A Hermes Agent home: MEMORY and USER take their limits from its config.yaml.
-hermes = true
-"""
-_EXAMPLES = """\
+_EXAMPLES = f"""\
 # The stores MEMORY and USER are always loaded; ARCHIVE and EPISODES are recalled by search;
-# PRIVATE is encrypted. The harnesses default and hermes always exist. To add your own:
+# PRIVATE is encrypted. The harnesses default and {HOME_AGENT} always exist. To add your own:
 #
 # [stores.WORK]
 # load = "always"
@@ -55,18 +52,13 @@ def _start(root: Path) -> Path:
             hide_own_folder(root)
             root /= OWN_FOLDER
     else:
-        settings = "\n".join([_HERMES, _EXAMPLES] if is_hermes_home(root) else [_EXAMPLES])
+        home = home_adapter().recognise(root)
+        settings = f"{home.settings}\n{_EXAMPLES}" if home else _EXAMPLES
         if not (root / "memories").exists():
-            if not is_hermes_home(root):
+            if not home:
                 mark_if_in_project(root)
             for name in ("MEMORY.md", "USER.md"):
                 write_atomically(root / "memories" / name, b"")
         make_folder(root / "skills")
     write_atomically(root / SETTINGS_FILE, settings.encode())
     return root
-
-
-def hide_own_folder(folder: Path) -> None:
-    """Keep `.lucid` out of the folder's own repository, without touching that."""
-    if not (rules := folder / OWN_FOLDER / ".gitignore").exists():
-        write_atomically(rules, b"*\n")

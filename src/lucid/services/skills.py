@@ -1,5 +1,6 @@
 """What a person does to skills. Each change is one commit."""
 
+from lucid.harnesses.registry import has_flat_archive
 from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
 from lucid.storage import skills
 from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
@@ -58,7 +59,7 @@ class SkillService:
         self.read(skill)
 
         def moving(snapshot: Snapshot) -> Change:
-            archive = SkillArchive(snapshot, flat=self._workspace.settings.hermes)
+            archive = SkillArchive(snapshot, flat=has_flat_archive(self._workspace.settings))
             return archive.restore(skill) if skill.archived else archive.archive(skill)
 
         return self._writer.write(moving, Intent(action))

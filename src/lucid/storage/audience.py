@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lucid.model import Fact, Settings, StoreSpec
-from lucid.storage.settings import reader_of
 
 ARCHIVE = "ARCHIVE"
 
@@ -13,13 +12,19 @@ class Audience(NamedTuple):
     """Facts with equal audiences reach the same harnesses, projects and people."""
 
     harnesses: frozenset[str]
-    # The store's name, if it has readers beyond this brain: a team's AGENTS.md, a user's own
-    # CLAUDE.md, a private store. It is empty for the stores that only the brain's harnesses read.
+    # The store's name, if it has readers beyond this brain: a team's instructions, a user's own,
+    # a private store. It is empty for the stores that only the brain's harnesses read.
     file: str
+    project: str = ""  # the only project that gets it, where the brain serves others too
 
     def is_within(self, other: "Audience") -> bool:
         """Return whether everyone in this audience is in the other too."""
-        return self.harnesses <= other.harnesses and self.file in ("", other.file)
+        has_no_new_reader = self.harnesses <= other.harnesses and self.file in ("", other.file)
+        return has_no_new_reader and not self.reaches_beyond(other)
+
+    def reaches_beyond(self, other: "Audience") -> bool:
+        """Return whether this audience has projects that the other lacks."""
+        return other.project not in ("", self.project)
 
 
 def audience_of(fact: Fact, settings: Settings) -> Audience:
@@ -28,11 +33,11 @@ def audience_of(fact: Fact, settings: Settings) -> Audience:
     harnesses = frozenset(
         harness.name
         for harness in settings.harnesses.values()
-        if fact.store in harness.reads
+        if harness.may_read(fact)
         and (not topic or harness.topics is None or topic in map(str.casefold, harness.topics))
     )
     spec = settings.stores[fact.store]
-    return Audience(harnesses, spec.name if _has_own_readers(spec) else "")
+    return Audience(harnesses, spec.name if _has_own_readers(spec) else "", spec.project)
 
 
 def can_archive(fact: Fact, settings: Settings) -> bool:
@@ -45,13 +50,13 @@ def can_archive(fact: Fact, settings: Settings) -> bool:
 
 def holds_instructions(spec: StoreSpec) -> bool:
     """Return whether the store is a file of instructions, such as AGENTS.md, and not of notes."""
-    return spec.format == "markdown" and reader_of(spec) is not None
+    return spec.role == "instructions"
 
 
 def is_native(spec: StoreSpec, settings: Settings) -> bool:
     """Return whether an agent reads the store's files itself, so that Lucid's labels miss it."""
-    return settings.hermes or spec.format not in ("delimited", "age")
+    return bool(spec.readers) or spec.format not in ("delimited", "age")
 
 
 def _has_own_readers(spec: StoreSpec) -> bool:
-    return spec.private or spec.location is not None or reader_of(spec) is not None
+    return spec.private or spec.location is not None or spec.own_audience

@@ -12,8 +12,6 @@ from lucid.storage.folder import OWN_FOLDER, SINGLE_FILES
 from lucid.storage.local import Local
 
 PERMISSIONS_FILE = "permissions.json"
-# A project's brain exists to hold these, and they are no secret from those who share the project.
-_SHARED_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 def _top(root: Path) -> Path:
@@ -29,7 +27,8 @@ def outside_place(root: Path, spec: StoreSpec) -> str | None:
         place = Path(spec.location)
         if not place.is_relative_to(_top(root)):
             return spec.location
-        return None if place.name in _SHARED_FILES else os.path.relpath(place, root)
+        # A project's brain exists to hold the team's files, which are no secret from the team.
+        return None if spec.scope == "project" else os.path.relpath(place, root)
     # The user may link `memories` or a file anywhere. A path through another link is not theirs.
     place = root / spec.path
     if spec.path == "." or place.parent == root / "memories":

@@ -1,23 +1,22 @@
-"""`lucid.toml`: stores, harnesses and dreaming. It is the user's file, and Lucid only reads it."""
+"""Parses `lucid.toml`: stores, harnesses and dreaming. The file is the user's to write."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lucid.harnesses.hermes import home_folder
-from lucid.harnesses.openclaw import workspace_files
-from lucid.model import DreamSettings, Harness, LucidError, Settings, StoreSpec
-from lucid.storage.folder import SETTINGS_FILE, SINGLE_FILES
+from lucid.harnesses import registry
+from lucid.harnesses.base import Adapter
+from lucid.harnesses.registry import HOME_AGENT, adapter_named
+from lucid.model import OWN_LAYOUT, DreamSettings, Harness, LucidError, Settings, StoreSpec
+from lucid.storage import projects
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, SINGLE_FILES
 from lucid.storage.formats.registry import FORMATS
-from lucid.storage.projects import INSTRUCTION_FILES
 from lucid.storage.toml import checked, read_toml, unknown
 
-LAYOUTS = ("lucid", "hermes", "claude-code", "openclaw", "codex")
-
 SCHEMA: dict[str, dict[str, Any]] = {
-    "": {"hermes": bool, "stores": dict, "harnesses": dict, "dreaming": dict, "sync": dict},
+    "": {HOME_AGENT: bool, "stores": dict, "harnesses": dict, "dreaming": dict, "sync": dict},
     "stores": {
         "path": str,
         "format": FORMATS,
@@ -31,7 +30,7 @@ SCHEMA: dict[str, dict[str, Any]] = {
         "topics": [str],
         "skills": [str],
         "budget": int,
-        "layout": LAYOUTS,
+        "layout": (OWN_LAYOUT, *registry.entry_points()),
         "writes": ("direct", "review", "none"),
         "folders": [str],
     },
@@ -47,40 +46,54 @@ SCHEMA: dict[str, dict[str, Any]] = {
 }
 
 _BUILT_IN_STORES = (
-    StoreSpec("MEMORY", "memories/MEMORY.md"),
+    StoreSpec("MEMORY", "memories/MEMORY.md", scope="agent"),
     StoreSpec("USER", "memories/USER.md"),
-    StoreSpec("ARCHIVE", "memories/ARCHIVE.md", always=False),
-    StoreSpec("EPISODES", "memories/EPISODES.md", always=False),
+    StoreSpec("ARCHIVE", "memories/ARCHIVE.md", always=False, scope="agent"),
+    StoreSpec("EPISODES", "memories/EPISODES.md", always=False, scope="agent"),
     StoreSpec("PRIVATE", "memories/PRIVATE.age", "age"),
 )
 
 
 # Other agents take Markdown files in their folders for memories, so there the stores step aside.
 _ASIDE = ".lucid/stores"
+_OWN_FORMATS = ("delimited", "age")
 _RESERVED = re.compile(r"(?i)(\.git|skills|\.lucid/(git|local|facts|waiting))(/|$)")
-_READERS = {"AGENTS.md": "codex", "CLAUDE.md": "claude-code", "CLAUDE.local.md": "claude-code"}
 
 
 def parse_settings(root: Path, data: bytes) -> Settings:
+    """Return the settings of the brain at `root`. Raise LucidError to name a mistake in them."""
     document = read_toml(data, SETTINGS_FILE)
-    is_hermes = bool(document.get("hermes", home_folder.is_configured_home(root)))
-    config = home_folder.read_config(root) if is_hermes else None
+    home = registry.home_adapter()
     try:
         top = checked(document, SCHEMA[""])
-        stores = _stores(root, top.get("stores", {}), config.limits if config else {})
+        tables = {
+            name: checked(table, SCHEMA["harnesses"], f"harnesses.{name}.")
+            for name, table in top.get("harnesses", {}).items()
+        }
+        layouts = {table.get("layout", OWN_LAYOUT) for table in tables.values()}
+        in_use = [adapter_named(name) for name in sorted(layouts - {OWN_LAYOUT, HOME_AGENT})]
+        if top.get(HOME_AGENT, home.is_home(root)):
+            in_use.insert(0, home)
+        limits = {name: size for a in in_use for name, size in a.store_limits(root).items()}
+        specs = _stores(root, top.get("stores", {}), limits)
+        stores = {name: _described(root, spec, in_use) for name, spec in specs.items()}
+        harnesses = _harnesses(root, tables, stores, at_home=home in in_use)
+        agents = [adapter.name for adapter in in_use]
+        agents += [h.layout for h in harnesses.values() if h.native and h.in_use]
         return Settings(
             stores,
-            _harnesses(root, top.get("harnesses", {}), stores, config),
+            harnesses,
             _dreaming(top.get("dreaming", {})),
             checked(top.get("sync", {}), SCHEMA["sync"], "sync.").get("minutes"),
-            is_hermes,
+            tuple(dict.fromkeys(agents)),
+            home in in_use,
         )
     except LucidError as error:
         raise LucidError(f"{SETTINGS_FILE}: {error}") from None
 
 
 def find_store(name: str, stores: Mapping[str, StoreSpec]) -> str:
-    """A store's name, from the same in any case."""
+    """Return a store's name, given in any case. Raise LucidError if there is no such store."""
     for known in stores:
         if known.casefold() == name.casefold():
             return known
@@ -96,11 +109,23 @@ def place_of(spec: StoreSpec) -> str:
     return spec.location or spec.path
 
 
-def reader_of(spec: StoreSpec) -> str | None:
-    """The harness that loads a store of this format and name by itself."""
-    if spec.format == "claude":
-        return "claude-code"
-    return _READERS.get(file_name(spec)) if spec.format == "markdown" else None
+def _described(root: Path, spec: StoreSpec, in_use: Sequence[Adapter]) -> StoreSpec:
+    """Return the store with its scope, its role, and the agents and the project that it reaches."""
+    # A brain with stores in Lucid's own formats alone imports no adapter that it does not use.
+    adapters = in_use if spec.format in _OWN_FORMATS else registry.all_adapters()
+    claims = {a.name: file for a in adapters if (file := a.file_of(spec, a in in_use))}
+    if not claims:
+        is_local = root.name == OWN_FOLDER and spec.scope == "user"
+        return spec._replace(scope="local") if is_local else spec
+    file = next(iter(claims.values()))
+    place = Path(spec.location or root / spec.path)
+    spec = spec._replace(
+        scope="user" if file.in_project and projects.is_personal(place.parent) else file.scope,
+        role=file.role,
+        readers=tuple(claims),
+        own_audience=file.own_audience,
+    )
+    return spec._replace(project=projects.sole_project(root, spec))
 
 
 def _stores(root: Path, tables: dict[str, Any], limits: Mapping[str, int]) -> dict[str, StoreSpec]:
@@ -125,7 +150,7 @@ def _stores(root: Path, tables: dict[str, Any], limits: Mapping[str, int]) -> di
         stores[name] = spec._replace(**values)
     if is_guest(root, stores.values()):
         for name in stores.keys() - placed:
-            aside = f"{_ASIDE}/{file_name(stores[name])}".replace(".md", ".txt")
+            aside = f"{_ASIDE}/{stores[name].file_name}".replace(".md", ".txt")
             stores[name] = stores[name]._replace(path=aside)
     owners: dict[str, str] = {}
     for spec in stores.values():
@@ -142,7 +167,7 @@ def is_guest(root: Path, stores: Iterable[StoreSpec]) -> bool:
 
 
 def _placed(root: Path, spec: StoreSpec, written: str, named: str | None) -> dict[str, Any]:
-    """A store's format, its path in the repository and, if it lives outside the brain, where."""
+    """Return a store's format, its path in git and, if it is outside the brain, its location."""
     full = Path(posixpath.normpath(root / posixpath.expanduser(written)))
     store_format = named or (spec.format if spec.private else _usual_format(root, full))
     if store_format == "claude" and full.name == "MEMORY.md":
@@ -157,50 +182,51 @@ def _placed(root: Path, spec: StoreSpec, written: str, named: str | None) -> dic
 
 
 def _usual_format(root: Path, file: Path) -> str:
-    """Someone else's Markdown file must not be given delimiters."""
+    """Return the format that suits the file. Someone else's Markdown must get no delimiters."""
     if file.name == "memory":
         return "claude"
     is_note = file.suffix == ".md" and file.parent.name != "memories"
-    is_foreign = file.name in INSTRUCTION_FILES or (is_note and not file.is_relative_to(root))
+    is_projects = any(file.name == known.path for known in registry.project_files())
+    is_foreign = is_projects or (is_note and not file.is_relative_to(root))
     return "markdown" if is_foreign else "delimited"
 
 
 def _harnesses(
-    root: Path,
-    tables: dict[str, Any],
-    stores: Mapping[str, StoreSpec],
-    config: home_folder.HermesConfig | None,
+    root: Path, tables: dict[str, Any], stores: Mapping[str, StoreSpec], at_home: bool
 ) -> dict[str, Harness]:
-    declared = {name: _harness_values(name, table, stores) for name, table in tables.items()}
-    limits = {
-        name: stores[name].limit or usual for name, usual in home_folder.DEFAULT_LIMITS.items()
-    }
-    switched_off = set(limits) - set(config.enabled) if config else set()
-    # Where the brain's main store is an agent's own file, that agent's preview needs no settings.
-    readers = filter(None, map(reader_of, stores.values()))
-    at_home = stores["MEMORY"].format != "delimited" or is_guest(root, stores.values())
-    layouts = {"default": "lucid", "hermes": "hermes"}
-    layouts |= {reader: reader for reader in readers if at_home or reader == "codex"}
+    """Return the declared harnesses, and those that the brain has without being told."""
+    declared = {name: _with_store_names(values, stores) for name, values in tables.items()}
+    layouts = {"default": OWN_LAYOUT, HOME_AGENT: HOME_AGENT}
+    as_guest = stores["MEMORY"].format != "delimited" or is_guest(root, stores.values())
+    for spec in stores.values():
+        # An agent claims a Markdown file of its own only where its harness is declared already.
+        if not (spec.is_agents_own and spec.format == "markdown"):
+            for reader in spec.readers:
+                if adapter_named(reader).wants_harness(as_guest):
+                    layouts[reader] = reader
+    for_projects = [name for name, values in declared.items() if values.get("folders")]
     harnesses = {}
-    for name in (*layouts, *declared):
-        closed = _kept_for_others(name, declared) | (switched_off if name == "hermes" else set())
+    for name in layouts | declared:
+        values = {"layout": layouts.get(name, OWN_LAYOUT), **declared.get(name, {})}
+        layout = values["layout"]
+        in_use = at_home or layout != HOME_AGENT
+        closed = _kept_for_others(name, declared)
+        if name == layout and layout != OWN_LAYOUT and in_use:
+            closed.update(adapter_named(name).switched_off(root))
         reads = tuple(n for n, spec in stores.items() if not spec.private and n not in closed)
-        values = declared.get(name, {})
-        harness = Harness(name, reads, layout=layouts.get(name, "lucid"))._replace(**values)
-        if values and "store" not in values and harness.store not in harness.reads:
+        others = tuple(other for other in for_projects if other != name)
+        harness = Harness(name, reads, in_use=in_use, other_projects=others)._replace(**values)
+        if declared.get(name) and "store" not in values and harness.store not in harness.reads:
             harness = harness._replace(store=next(iter(harness.reads), harness.store))
-        if harness.layout == "hermes":
-            harness = harness._replace(limits=config.limits if config else limits)
-        elif harness.layout == "openclaw":
-            memory = stores["MEMORY"]
-            workspace = Path(memory.location or root / memory.path).parent
-            harness = harness._replace(limits=workspace_files.limits(workspace))
+        if harness.native:
+            adapter = adapter_named(layout)
+            harness = adapter.configure(harness._replace(capped=adapter.cuts_prompt), root, stores)
         harnesses[name] = harness
     return harnesses
 
 
-def _harness_values(name: str, table: Any, stores: Mapping[str, StoreSpec]) -> dict[str, Any]:
-    values = checked(table, SCHEMA["harnesses"], f"harnesses.{name}.")
+def _with_store_names(table: dict[str, Any], stores: Mapping[str, StoreSpec]) -> dict[str, Any]:
+    values = dict(table)
     if "reads" in values:
         values["reads"] = tuple(find_store(store, stores) for store in values["reads"])
     if "store" in values:
@@ -209,7 +235,7 @@ def _harness_values(name: str, table: Any, stores: Mapping[str, StoreSpec]) -> d
 
 
 def _kept_for_others(name: str, declared: Mapping[str, dict[str, Any]]) -> set[str]:
-    """The stores of other projects' harnesses, which this one reads only if it names them."""
+    """Return the stores of other projects' harnesses, which this one reads only if told to."""
     kept = {
         store
         for other, values in declared.items()

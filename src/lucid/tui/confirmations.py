@@ -14,7 +14,7 @@ from lucid.tui.diffs import change_blocks
 from lucid.tui.jobs import Failed
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, notice, safe
-from lucid.write.notes import OFFER_RECALL, made_private
+from lucid.write.notes import made_private
 from lucid.write.validation import ConflictError, ConsentError
 from lucid.write.writer import Outcome
 
@@ -73,10 +73,10 @@ if TYPE_CHECKING:
 
 def follow_up(live: LiveBrain, outcome: Outcome) -> None:
     """After any write."""
-    if OFFER_RECALL in outcome.notes:
-        from lucid.tui.connect_dialogs import offer_recall
+    if outcome.notes:
+        from lucid.tui.connect_dialogs import offer_connection
 
-        offer_recall(live, lambda _: None)  # if it cannot be offered, the note says how to connect
+        offer_connection(live, outcome.notes)
     if ids := [now.id for _, now in made_private(outcome.change, live.settings)]:
         _offer_to_erase_plain(live, ids)
 

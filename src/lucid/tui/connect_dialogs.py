@@ -1,59 +1,53 @@
 """Connecting a harness: the change to its own settings is shown, and made on a yes."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 
+from lucid.harnesses.base import Adapter, HookAdapter
+from lucid.harnesses.connection import NEEDS_MCP, Connection, ConnectRequest, has_mcp
+from lucid.harnesses.registry import adapters_of, connectable_adapters
 from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import SIGN_STYLES
 from lucid.tui.jobs import Failed
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, safe
-from lucid.upkeep import connect
-from lucid.upkeep.connect import Connection
-
-_NAMES = {"claude-code": "Claude Code", "hermes": "Hermes"}
 
 
 def choose_harness(live: LiveBrain) -> None:
-    def claude_code() -> Connection:
-        return connect.claude_code_connection(live.brain)
+    """Let the person pick an agent to connect."""
 
     def other() -> None:
         live.shell.say("`lucid connect other` prints the settings for any MCP client", style="")
 
-    gain = "This change to its settings gives it facts and skills from this brain."
-    if not connect.has_mcp():
-        gain += f" It adds the hooks alone, as {connect.NEEDS_MCP}."
     options = [
-        Option(
-            "Claude Code", partial(_offer, live, "claude-code", gain, claude_code), "hooks, MCP"
-        ),
-        Option("Hermes", partial(offer_recall, live, None), "recall from ARCHIVE"),
-        Option("Another MCP client", other),
+        Option(adapter.title, partial(_offer, live, adapter), adapter.connect_summary)
+        for adapter in connectable_adapters()
     ]
-    live.shell.open(Picker("Connect", options))
+    live.shell.open(Picker("Connect", [*options, Option("Another MCP client", other)]))
 
 
-def offer_recall(live: LiveBrain, failed: Failed | None) -> None:
-    gain = "Hermes does not read ARCHIVE. This change to its settings lets it search there."
-    _offer(live, "hermes", gain, lambda: connect.hermes_connection(live.brain), failed)
+def offer_connection(live: LiveBrain, notes: Sequence[str]) -> None:
+    """Offer to connect each agent that a write's notes say would gain by it."""
+    for adapter in adapters_of(live.settings):
+        if adapter.connect_note in notes:
+            _offer(live, adapter, lambda _: None)  # if that fails, the note says how to connect
 
 
-def _offer(
-    live: LiveBrain,
-    client: str,
-    gain: str,
-    plan: Callable[[], Connection],
-    failed: Failed | None = None,
-) -> None:
-    shell, name = live.shell, _NAMES[client]
+def _offer(live: LiveBrain, adapter: Adapter, failed: Failed | None = None) -> None:
+    shell, name, gain = live.shell, adapter.title, adapter.connect_gain
+    if isinstance(adapter, HookAdapter) and not has_mcp():
+        gain += f" It adds the hooks alone, as {NEEDS_MCP}."
+
+    def plan() -> Connection:
+        in_use = adapter.name in live.brain.settings.agents
+        return adapter.connect(ConnectRequest(live.brain.root, in_use))
 
     def report(said: str, untried: str) -> None:
         if untried:
             shell.say(f"The settings of {name} are in place", untried, style="")
         else:
-            shell.say(said, f"`lucid connect {client} --undo` takes it back.")
+            shell.say(said, f"`lucid connect {adapter.name} --undo` takes it back.")
 
     def connect(connection: Connection, said: str) -> None:
         shell.say(f"Trying the connection to {name}…", style="muted")

@@ -9,6 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from lucid.brain import Brain
+from lucid.harnesses.registry import adapters_of
 from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.dreamer import Dreamer
@@ -91,8 +92,7 @@ class LiveBrain:
         harnesses = self.settings.harnesses
         if self.chosen_harness in harnesses:
             return self.chosen_harness
-        others = (n for n, h in harnesses.items() if h.layout not in ("lucid", "hermes"))
-        return "hermes" if self.settings.hermes else next(others, "default")
+        return next((n for n, h in harnesses.items() if h.native and h.in_use), "default")
 
     def follow(self) -> None:
         """Begin all that the first frame did not wait for."""
@@ -178,11 +178,9 @@ class LiveBrain:
             self.dreamer.start()
 
     def _news(self, outcome: "Outcome") -> list[str]:
-        """Its notes, but the one that comes with every write to Hermes only the first time."""
-        from lucid.write.notes import NEXT_CONVERSATION
-
+        """Return its notes. One that an agent gets with every write is told only once."""
         notes = [note for note in outcome.notes if note not in self._told]
-        self._told |= {NEXT_CONVERSATION} & {*notes}
+        self._told |= {adapter.routine_note for adapter in adapters_of(self.settings)} & {*notes}
         return notes
 
     def settle(self, decided: Proposal) -> None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from lucid.context.builder import Context
-from lucid.harnesses.hermes.home_folder import read_config
-from lucid.harnesses.hermes.preview import scan
+from lucid.harnesses import registry
+from lucid.harnesses.base import Finding as Finding
 from lucid.model import MAX_FACT_CHARS, Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
 from lucid.review.service import Review
+from lucid.storage.audience import is_native
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.scan_cache import suspect_files
 from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
@@ -25,13 +25,6 @@ _NEARLY_FULL = 0.9
 _IN_GIT = ". Git holds it too: change it where it is used, and then "
 
 
-class Finding(NamedTuple):
-    code: str
-    message: str
-    harms: bool = False  # an agent gets a wrong memory, or cannot keep one
-    subjects: tuple[str, ...] = ()  # fact ids, or paths
-
-
 def check(writer: Writer, context: Context) -> list[Finding]:
     """Harmful findings come first."""
     workspace = writer.workspace
@@ -40,7 +33,7 @@ def check(writer: Writer, context: Context) -> list[Finding]:
         *_stores(snapshot, workspace),
         *_secrets(snapshot, workspace),
         *_prompts(workspace, context),
-        *_hermes(workspace),
+        *_agents(snapshot, workspace),
         *_skills(workspace),
         *_history(writer),
     ]
@@ -59,7 +52,7 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
         elif spec.limit and (share := size_of(store) / spec.limit) > _NEARLY_FULL:
             yield Finding("nearly-full", f"{name} is {int(share * 100)}% full", False, (spec.path,))
         # Lucid reads through an oddity; a harness that reads the file itself does not.
-        misread = spec.always and (workspace.settings.hermes or spec.format != "delimited")
+        misread = spec.always and is_native(spec, workspace.settings)
         for reason, _ in format_of(spec).repairs(store):
             yield Finding("oddity", reason, misread, (spec.path,))
         if long := tuple(fact.id for fact in store.facts if len(fact.text) > MAX_FACT_CHARS):
@@ -127,19 +120,18 @@ def _cuts(prompt: Prompt) -> Iterator[Finding]:
     if skills := tuple(subject.path for subject in cut if not isinstance(subject, Fact)):
         message = f"harness {name} has no room to list {counted(len(skills), 'skill')}"
         yield Finding("cut", message, False, skills)
-    if budget is not None and prompt.harness.layout == "lucid" and len(prompt.text) > budget:
+    if budget is not None and not prompt.harness.native and len(prompt.text) > budget:
         yield Finding("budget", f"the constraints alone are over harness {name}'s budget", True)
 
 
-def _hermes(workspace: Workspace) -> Iterator[Finding]:
-    if workspace.settings.hermes:
-        if problem := read_config(workspace.root).problem:
-            yield Finding("config", f"{problem}; Hermes's default limits apply", True)
-        scanned = scan(workspace)
-        if scanned.problem:
-            yield Finding("unscanned", scanned.problem)
-        for fact_id, reason in scanned.blocked.items():
-            yield Finding("blocked", f"Hermes blocks fact {fact_id}: {reason}", True, (fact_id,))
+def _agents(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
+    for name in registry.entry_points():
+        try:
+            registry.adapter_named(name)
+        except LucidError as error:
+            yield Finding("adapter", str(error))
+    for adapter in registry.adapters_of(workspace.settings):
+        yield from adapter.check(workspace.root, snapshot)
 
 
 def _skills(workspace: Workspace) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lucid.harnesses.hermes.pending import pending_writes
+from lucid.harnesses.write_queue import pending_writes
 from lucid.model import Change, Fact
 from lucid.review.queue import waiting_paths
 from lucid.workspace.loader import Workspace
@@ -19,7 +19,7 @@ class Status(NamedTuple):
 
 def status_of(workspace: Workspace) -> Status:
     seen, repository = real_edits(workspace), workspace.repository
-    pending = pending_writes(workspace.root, seen.work.marks) if workspace.settings.hermes else []
+    pending = pending_writes(workspace.root, workspace.settings, seen.work.marks)
     return Status(
         repository.branch() if repository else None,
         seen.edits,

@@ -2,15 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
-from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, memory_folder
-from lucid.harnesses.hermes import home_folder
+from lucid.harnesses.base import Memory
+from lucid.harnesses.registry import all_adapters
 from lucid.model import LucidError
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.storage.folder import OWN_FOLDER as OWN_FOLDER
 from lucid.storage.folder import SETTINGS_FILE
-from lucid.storage.projects import is_anothers_brain, is_in_a_project
+from lucid.storage.projects import is_anothers_brain, is_in_a_project, lies_in_another_project
 
 
 class NoBrainError(LucidError):
@@ -34,13 +33,6 @@ class OtherProjectError(NoBrainError):
             f"this project has no brain, and {root} is another project's: "
             "run `lucid init` here, or name a brain with --brain",
         )
-
-
-class Memory(NamedTuple):
-    """An agent's memory, which may or may not be a brain yet."""
-
-    label: str
-    root: Path
 
 
 def root_in(folder: Path) -> Path | None:
@@ -69,10 +61,14 @@ def find_brain(given: str | os.PathLike[str] | None = None, here: Path | None = 
         return root
     here = real_path(here or Path.cwd())
     root = nearest_brain(here) or _last_opened()
-    if root and not (is_anothers_brain(root, here) and is_in_a_project(here)):
-        return root
-    if own_memory := root_in(real_path(memory_folder(here))):
-        return own_memory
+    if root:
+        is_anothers = is_anothers_brain(root, here) or lies_in_another_project(root, here)
+        if not (is_anothers and is_in_a_project(here)):
+            return root
+    for adapter in all_adapters():
+        memory = adapter.memory_folder(here)
+        if memory and (own := root_in(real_path(memory))):
+            return own
     raise OtherProjectError(root) if root else NoBrainError()
 
 
@@ -91,21 +87,5 @@ def _last_opened() -> Path | None:
 
 
 def memories_on_this_machine() -> list[Memory]:
-    from lucid.harnesses.openclaw import workspace_files
-
-    home = home_folder.default_home()
-    profiles = sorted(home.glob("profiles/*/memories"))
-    found = [Memory("Hermes Agent", home)] if (home / "memories").is_dir() else []
-    found += [Memory(f"Hermes profile {p.parent.name}", p.parent) for p in profiles]
-    for folder in sorted(claude_home().glob("projects/*/memory")):
-        if any(folder.glob("*.md")):
-            found.append(Memory(f"Claude Code: {_project_name(folder.parent.name)}", folder))
-    return found + [
-        Memory(f"OpenClaw {folder.name}", folder) for folder in workspace_files.workspaces()
-    ]
-
-
-def _project_name(slug: str) -> str:
-    """Claude Code spells a project's path with dashes. The home folder in it says nothing."""
-    home = folder_name(Path.home())
-    return f"{slug}-".removeprefix(f"{home}-").strip("-") or "~"
+    """Return every agent's memories, whether or not they are brains yet."""
+    return [memory for adapter in all_adapters() for memory in adapter.discover()]

@@ -9,7 +9,8 @@ from operator import is_
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.harnesses.hermes.home_folder import CONFIG_FILE
+from lucid.git import OWN_GIT_DIR
+from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import Fact, LucidError, Settings, Skill, Snapshot, Store, StoreSpec, digest
 from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.local import Local, VanishedError
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from lucid.git.commits import Commit
     from lucid.git.repository import Repository
 
-GIT_DIRS = (".lucid/git", ".git")
+GIT_DIRS = (OWN_GIT_DIR, ".git")
 _PERMISSIONS = f".lucid/local/{PERMISSIONS_FILE}"
 _AWAY = "labels-on-other-branches"
 
@@ -51,7 +52,9 @@ class Workspace:
         check_version(self.folder)
         if (data := self.folder.read(SETTINGS_FILE)) is None:
             raise VanishedError(self.root)
-        source = (data, self._signature(CONFIG_FILE), self._signature(_PERMISSIONS))
+        adapters = (home_adapter(), *adapters_of(self._settings))
+        files = {_PERMISSIONS, *(file for adapter in adapters for file in adapter.settings_files)}
+        source = (data, {file: self._signature(file) for file in files})
         if source != self._settings_source:
             self._use(parse_settings(self.root, data))
             self._settings_source = source

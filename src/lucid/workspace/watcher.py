@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from lucid.harnesses.hermes.home_folder import CONFIG_FILE
+from lucid.harnesses.registry import watched_paths
 from lucid.model import LucidError
 from lucid.storage.folder import SINGLE_FILES, WAITING_FOLDER, signature
 from lucid.storage.formats.registry import format_of
@@ -32,7 +32,7 @@ def skill_paths(workspace: Workspace) -> Iterator[str]:
 
 def state_paths(workspace: Workspace) -> Iterator[str]:
     """Yield the paths that change with a commit, a label, a decision or a waiting write."""
-    yield from (MARKS_FILE, WAITING_FOLDER, CONFIG_FILE, "pending/memory")
+    yield from (MARKS_FILE, WAITING_FOLDER, *watched_paths(workspace.settings))
     for folder in GIT_DIRS:
         yield from (f"{folder}/HEAD", f"{folder}/refs/heads")
     yield from map(metadata_path, workspace.settings.stores)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from lucid.changes.apply import by_text
 from lucid.changes.diff import fact_edits, halves_in, stores_of
 from lucid.git.repository import Repository
-from lucid.harnesses.hermes.curator import record_archiving
+from lucid.harnesses.registry import adapters_of
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.formats.registry import format_of
@@ -84,10 +84,11 @@ def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
     for name in stores_of(output.change):
         records = output.records.get(metadata_path(name)) or b""
         workspace.reader.keep(output.public.stores[name], records)
-    if (archived := archive_states(output.change)) and workspace.settings.hermes:
-        # The commit has landed, and Hermes finds skills by their folders, whatever its records say.
-        with suppress(LucidError, OSError):
-            record_archiving(workspace.root, archived)
+    if archived := archive_states(output.change):
+        for adapter in adapters_of(workspace.settings):
+            # The commit has landed, and agents find skills by their folders, whatever records say.
+            with suppress(LucidError, OSError):
+                adapter.record_archiving(workspace.root, archived)
 
 
 def _journalled(

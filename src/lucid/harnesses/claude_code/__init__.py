@@ -1,0 +1,1 @@
+"""The adapter for Claude Code: its folders, its prompt, its hook and its settings files."""

@@ -51,16 +51,6 @@ def folder_name(project: Path) -> str:
     return f"{name[:_LONGEST_NAME]}-{digits}"
 
 
-def is_anothers_memory(folder: Path, project: Path) -> bool:
-    """Return whether the folder is Claude Code's memory for some other project.
-
-    One that lies elsewhere is taken to be this project's: a setting can move the folder.
-    """
-    folder = real_path(folder)
-    is_memory = folder.is_relative_to(real_path(claude_home() / "projects"))
-    return is_memory and folder != real_path(memory_folder(project))
-
-
 _CODE_OR_IMPORT = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*+`|<!--.*?(?:-->|\Z)|(?<!\S)@(?P<path>\S++)", re.DOTALL
 )

@@ -8,10 +8,70 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lucid.harnesses.config_edit import Key, inserted, removed
+from lucid.harnesses.claude_code.home_folder import claude_home
+from lucid.harnesses.config_edit import Key, SettingsEdit, inserted, removed
+from lucid.harnesses.connection import (
+    Connection,
+    ConnectRequest,
+    check_server,
+    has_mcp,
+    last_line,
+    lucid_command,
+    mcp_server,
+    run_check,
+)
 from lucid.model import LucidError
 
 _SERVER = "lucid"
+_EXTRACTION_SECONDS = 60  # Claude Code's own limit for a hook at a session's end is far shorter
+_NOT_LOADED = "were not loaded: "  # the hook always exits with 0, and says this when it fails
+
+
+def connection(request: ConnectRequest) -> Connection:
+    """Return the edits that add the hooks and, where it can run, the MCP server."""
+    options = ["--harness", request.harness] if request.harness else []
+    if request.extract:
+        options.append("--extract")
+    hook = {"type": "command", "command": shlex.join(lucid_command(request.root, "hook", *options))}
+    hooks: dict[str, dict[str, Any]] = {"SessionStart": hook, "UserPromptSubmit": hook}
+    if request.extract:
+        hooks["SessionEnd"] = {**hook, "timeout": _EXTRACTION_SECONDS}
+    server = mcp_server(request.root, request.harness, by_folder=True) if has_mcp() else None
+    settings, servers = _edits(hooks, server)
+
+    def check() -> str:
+        if json.loads(settings.text).get("disableAllHooks") is True:
+            raise LucidError(f"disableAllHooks is set in {settings.path}, so no hook would run")
+        _check_hook(hook["command"], request.root)
+        if server:
+            check_server(json.loads(servers.text)["mcpServers"][_SERVER], request.root)
+        return ""
+
+    return Connection([settings, servers], check)
+
+
+def disconnection() -> Connection:
+    return Connection(_edits({}, None))
+
+
+def _edits(hooks: dict[str, dict[str, Any]], server: dict[str, Any] | None) -> list[SettingsEdit]:
+    settings, servers = claude_home() / "settings.json", servers_file()
+    return [
+        SettingsEdit.of(settings, lambda text: with_hooks(text, settings, hooks)),
+        SettingsEdit.of(servers, lambda text: with_server(text, servers, server)),
+    ]
+
+
+def _check_hook(command: str, folder: Path) -> None:
+    """Send the hook a session's start. Raise LucidError unless it loads the memory."""
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(folder)})
+    reply = run_check("the hook", ["/bin/sh", "-c", command], folder, feed=event)
+    try:
+        notice = str(dict(json.loads(reply.strip() or "{}")).get("systemMessage", ""))
+    except (ValueError, TypeError):
+        raise LucidError(f"the hook does not answer in JSON: {last_line(reply)}") from None
+    if _NOT_LOADED in notice:
+        raise LucidError(f"the hook fails: {notice.partition(_NOT_LOADED)[2]}")
 
 
 def servers_file() -> Path:

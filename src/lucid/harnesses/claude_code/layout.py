@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from lucid.harnesses.base import Adapter
 from lucid.harnesses.claude_code.home_folder import imported_by
-from lucid.harnesses.openclaw.workspace_files import utf16_size
 from lucid.model import Store
 from lucid.prompt import loaded_files
-from lucid.prompt.parts import Omission, Prompt, Request, Section
+from lucid.prompt.parts import Omission, Prompt, Request, Section, utf16_size
 from lucid.storage.disk import unix_newlines
 from lucid.storage.formats.claude import index_of, topics_of
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files
 from lucid.storage.formats.outline import outline_of
-from lucid.storage.settings import file_name, reader_of
 
 _MOST_LINES = 200
 _MOST_UNITS = 25_000
@@ -26,8 +25,8 @@ class _Index(NamedTuple):
     loaded: int  # how many of them Claude Code loads
 
 
-def lay_out(request: Request) -> Prompt:
-    loaded = _loaded(loaded_files.readable_stores(request))
+def lay_out(request: Request, adapter: Adapter) -> Prompt:
+    loaded = _loaded(loaded_files.readable_stores(request), adapter)
     sections = []
     notes: list[str] = []
     left_out: list[Omission] = []
@@ -52,9 +51,9 @@ def lay_out(request: Request) -> Prompt:
     return Prompt(request.harness, sections, left_out, notes)
 
 
-def _loaded(stores: list[Store]) -> list[Store]:
+def _loaded(stores: list[Store], adapter: Adapter) -> list[Store]:
     """Those that Claude Code finds by their names, and those that they import."""
-    loaded = [s for s in stores if reader_of(s.spec) == "claude-code" or _is_index_of_notes(s)]
+    loaded = [s for s in stores if adapter.file_of(s.spec, True) or _is_index_of_notes(s)]
     others = {_place(s): s for s in stores if s.spec.format == "markdown" and s not in loaded}
     for store in loaded:  # it grows, as an imported file may import another
         if store.spec.format == "markdown" and not _is_index_of_notes(store):
@@ -69,7 +68,7 @@ def _place(store: Store) -> str:
 
 def _is_index_of_notes(store: Store) -> bool:
     spec = store.spec
-    return spec.format == "markdown" and file_name(spec) == INDEX_FILE and not spec.location
+    return spec.format == "markdown" and spec.file_name == INDEX_FILE and not spec.location
 
 
 def _without_asides(content: str) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from lucid.harnesses.hermes.home_folder import USAGE_FILE
 from lucid.model import LucidError
 from lucid.storage.disk import decode, read_if_there, stage
 from lucid.storage.locks import locked
 
-_USAGE = "skills/.usage.json"
 _BUNDLED = "skills/.bundled_manifest"  # a line of NAME:HASH for each skill that Hermes ships
 _SUPPRESSED = "skills/.curator_suppressed"  # the bundled skills that an update must not put back
 
@@ -19,7 +19,7 @@ def record_archiving(root: Path, archived: Mapping[str, bool]) -> None:
 
     Raise LucidError or OSError if the records cannot be read or written.
     """
-    with locked(root / f"{_USAGE}.lock"):
+    with locked(root / f"{USAGE_FILE}.lock"):
         _update_suppressed(root, archived)
         _update_usage(root, archived)
 
@@ -27,14 +27,14 @@ def record_archiving(root: Path, archived: Mapping[str, bool]) -> None:
 def _update_usage(root: Path, archived: Mapping[str, bool]) -> None:
     now = datetime.now(UTC).isoformat()
     try:
-        records = dict(json.loads(_text(root, _USAGE).strip() or "{}"))
+        records = dict(json.loads(_text(root, USAGE_FILE).strip() or "{}"))
         for name, is_archived in archived.items():
             record = records.setdefault(name, {"created_at": now})
             record["state"] = "archived" if is_archived else "active"
             record["archived_at"] = now if is_archived else None
     except (ValueError, TypeError, RecursionError):
-        raise LucidError(f"{_USAGE} is not a JSON object with a record for each skill") from None
-    _write(root, _USAGE, json.dumps(records, indent=2, sort_keys=True))
+        raise LucidError(f"{USAGE_FILE} is not a JSON object with a record per skill") from None
+    _write(root, USAGE_FILE, json.dumps(records, indent=2, sort_keys=True))
 
 
 def _update_suppressed(root: Path, archived: Mapping[str, bool]) -> None:

@@ -11,6 +11,7 @@ from lucid.storage.disk import decode, read_if_there
 from lucid.storage.local import Local
 
 CONFIG_FILE = "config.yaml"
+USAGE_FILE = "skills/.usage.json"
 _STORES = {
     "MEMORY": ("memory_char_limit", 2200, "memory_enabled"),
     "USER": ("user_char_limit", 1375, "user_profile_enabled"),
@@ -27,10 +28,6 @@ class HermesConfig(NamedTuple):
 
 def default_home() -> Path:
     return Path(os.environ.get("HERMES_HOME") or "~/.hermes").expanduser()
-
-
-def is_configured_home(root: Path) -> bool:
-    return (root / CONFIG_FILE).exists() and (root / "memories").is_dir()
 
 
 def is_hermes_home(root: Path) -> bool:
@@ -90,5 +87,5 @@ def _memory(text: str, root: Path) -> HermesConfig:
 
 
 def scheduled_jobs(root: Path) -> str:
-    """The text of Hermes's cron jobs, which name the skills that they use."""
+    """Return the text of Hermes's cron jobs, which name the skills that they use."""
     return (read_if_there(root / "cron" / "jobs.json") or b"").decode(errors="replace")

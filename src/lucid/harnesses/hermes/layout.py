@@ -1,16 +1,50 @@
 """What Hermes Agent gets. It reads the files itself, so no setting of Lucid's changes this."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
-from lucid.model import Fact, LucidError, Store
+from lucid.harnesses.hermes import home_folder
+from lucid.harnesses.hermes.scanner import Entry, ask_scanner
+from lucid.model import Change, Fact, FactEdit, LucidError, Snapshot, Store
 from lucid.prompt.parts import Omission, Prompt, Request, Section
 from lucid.storage.formats.delimited import DELIMITER, as_hermes_reads
+from lucid.storage.local import Local
 
 _TITLES = {"MEMORY": "MEMORY (your personal notes)", "USER": "USER PROFILE (who the user is)"}
 _RULE = "═" * 46
+_NOT_SHOWN = (
+    "Not shown: Hermes's persona (SOUL.md), its guidance on tools and skills, hints on the "
+    "machine and platform, project files such as AGENTS.md, any memory provider's block, and the "
+    "date and model."
+)
 
 
-def lay_out(request: Request) -> Prompt:
+def preview(request: Request, root: Path, asides: bool) -> Prompt:
+    """Return the two memory blocks as its scanner leaves them and, with `asides`, its skills."""
+    harness, snapshot = request.harness, request.snapshot
+    loaded = [name for name in _TITLES if name in harness.reads]
+    if harness.in_use and harness.name == harness.layout:
+        # lucid.toml binds the tools that Hermes gets over MCP, and not its own reading.
+        loaded = home_folder.read_config(root).enabled
+    verdicts = ask_scanner((snapshot.stores[name] for name in loaded), Local(root))
+    reader = harness._replace(reads=tuple(loaded))
+    built = lay_out(request._replace(harness=reader), verdicts.blocked)
+    if verdicts.problem and (asides or verdicts.installed):
+        built = built._replace(notes=[*built.notes, verdicts.problem + "."])
+    if not asides:
+        return built._replace(harness=harness)
+
+    from lucid.harnesses.hermes.skill_listing import read_shelves, skills_index
+
+    config = home_folder.parse_config(home_folder.config_text(root), root) if harness.in_use else {}
+    index = skills_index(read_shelves(root, snapshot.files, config))
+    left_out, notes = [*built.left_out, *index.left_out], [*built.notes, *index.notes, _NOT_SHOWN]
+    return Prompt(harness, built.sections, left_out, notes, index.sections)
+
+
+def lay_out(request: Request, blocked: Mapping[Entry, str]) -> Prompt:
+    """Return the two memory blocks. `blocked` has the notices that stand in for some entries."""
     harness = request.harness
     sections, left_out, notes = [], [], []
     for name, store in request.snapshot.stores.items():
@@ -25,12 +59,12 @@ def lay_out(request: Request) -> Prompt:
             shown = store.facts if store.spec.always and not store.problem else ()
             left_out += [Omission(fact, why) for fact in shown]
         elif entries := as_hermes_reads(store):
-            blocked = blocked_facts(store, request.blocked)
-            content = DELIMITER.join(request.blocked.get((name, entry), entry) for entry in entries)
-            ids = tuple(fact.id for fact in store.facts if fact not in blocked)
+            hidden = blocked_facts(store, blocked)
+            content = DELIMITER.join(blocked.get((name, entry), entry) for entry in entries)
+            ids = tuple(fact.id for fact in store.facts if fact not in hidden)
             sections.append(_block(name, content, harness.limits[name])._replace(facts=ids))
-            left_out += [Omission(fact, why) for fact, why in blocked.items()]
-            notes += [f"Fact {fact.id} is not shown: {why}." for fact, why in blocked.items()]
+            left_out += [Omission(fact, why) for fact, why in hidden.items()]
+            notes += [f"Fact {fact.id} is not shown: {why}." for fact, why in hidden.items()]
             notes += _warnings(store, entries, request)
     return Prompt(harness, sections, left_out, notes)
 
@@ -66,3 +100,37 @@ def blocked_facts(store: Store, blocked: Mapping[tuple[str, str], str]) -> dict[
             cause = notice.partition("pattern(s): ")[2].partition(". ")[0] or notice
             found[fact] = f"Hermes's scanner blocks it ({cause})"
     return found
+
+
+class Scan(NamedTuple):
+    blocked: dict[str, str]  # each fact's id, and the reason
+    problem: str = ""  # Hermes is not installed, or did not answer
+
+
+def scan(root: Path, snapshot: Snapshot) -> Scan:
+    """Return the facts that the installed Hermes blocks. Ask it again if it failed before."""
+    stores = [snapshot.stores[name] for name in _TITLES]
+    verdicts = ask_scanner(stores, Local(root), retry=True)
+    found = (blocked_facts(store, verdicts.blocked) for store in stores if not store.problem)
+    return Scan({fact.id: why for facts in found for fact, why in facts.items()}, verdicts.problem)
+
+
+def blocked_notes(root: Path, change: Change, after: Snapshot) -> Iterator[str]:
+    """Yield a note for each new text that the installed Hermes keeps out of its prompt."""
+    written = []
+    for edit in change:
+        if isinstance(edit, FactEdit) and edit.after and edit.after.store in _TITLES:
+            old, new = edit.before, edit.after
+            if not old or (old.text, old.store) != (new.text, new.store):
+                written.append(new)
+    if not written:
+        return
+    ids = {fact.id for fact in written}
+    stores = [after.stores[name] for name in sorted({fact.store for fact in written})]
+    verdicts = ask_scanner(stores, Local(root))
+    if verdicts.problem and verdicts.installed:
+        yield f"{verdicts.problem}."
+    for store in stores:
+        for fact, why in blocked_facts(store, verdicts.blocked).items():
+            if fact.id in ids:
+                yield f"Hermes will not see fact {fact.id}: {why}. Reword it to get it through."

@@ -1,15 +1,27 @@
-"""Lucid's entry under `mcp_servers` in Hermes's config.yaml. Every other byte stays as it is."""
+"""Connects Hermes, by an entry in its config.yaml. Every other byte of that stays as it is."""
 
 import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 
+from lucid.harnesses.config_edit import SettingsEdit
+from lucid.harnesses.connection import (
+    NEEDS_MCP,
+    Connection,
+    check_server,
+    has_mcp,
+    last_line,
+    mcp_server,
+    run_check,
+)
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, config_text, parse_config
+from lucid.harnesses.hermes.scanner import PYTHON_VARIABLE, hermes_python
 from lucid.model import LucidError
 from lucid.storage.disk import newline_of
 
@@ -17,7 +29,69 @@ SERVER = "lucid"
 _KEY = "mcp_servers"
 _ADDED_KEY = f"{_KEY}:  # added by lucid connect"
 
+# Runs in Hermes's Python, and prints how many tools its own client finds.
+_QUESTION = """
+import importlib.util
+from tools import mcp_tool
+if importlib.util.find_spec("mcp") is None:
+    print("no client")
+else:
+    found = mcp_tool.discover_mcp_tools()
+    mcp_tool.shutdown_mcp_servers()
+    print(f"\\n{len(found)}")
+"""
+
 Pair = tuple[yaml.Node, yaml.Node]
+
+
+def connection(home: Path, root: Path, harness: str) -> Connection:
+    """Return the edit that lets the Hermes at `home` search the brain at `root`."""
+    edit = _edit(home, mcp_server(root, harness))
+    if not has_mcp():
+        raise LucidError(NEEDS_MCP)
+
+    def check() -> str:
+        configured = parse_config(edit.text, home)[_KEY][SERVER]
+        if python := hermes_python():
+            _check_client(python, configured, root)
+            return ""
+        check_server(configured, root)
+        return (
+            "Lucid's server answers, but Hermes was not found here, so its MCP client was not "
+            f"tried. It needs hermes-agent[mcp]. Set {PYTHON_VARIABLE} and connect again to try it."
+        )
+
+    return Connection([edit], check)
+
+
+def disconnection(home: Path) -> Connection:
+    return Connection([_edit(home, None)])
+
+
+def _edit(home: Path, server: Mapping[str, Any] | None) -> SettingsEdit:
+    if not home.is_dir():
+        raise LucidError(f"there is no Hermes home at {home}: set HERMES_HOME")
+    return SettingsEdit.of(home / CONFIG_FILE, lambda text: with_server(text, home, server))
+
+
+def _check_client(python: str, server: Mapping[str, Any], folder: Path) -> None:
+    """Have Hermes's own client start the server. Raise LucidError if it gets no tools.
+
+    Hermes runs in a scratch home that names only this server, so that no other is started.
+    """
+    with TemporaryDirectory(prefix="lucid-connect-") as scratch:
+        config = json.dumps({"mcp_servers": {"lucid": server}}, default=str, ensure_ascii=False)
+        Path(scratch, CONFIG_FILE).write_text(config, encoding="utf-8")
+        command = [python, "-B", "-E", "-c", _QUESTION]
+        answer = last_line(run_check("Hermes", command, Path(scratch), {"HERMES_HOME": scratch}))
+    if answer == "no client":
+        raise LucidError(f"Hermes has no MCP client: install hermes-agent[mcp] for {python}")
+    if not (answer.isdigit() and int(answer)):
+        check_server(server, folder)
+        raise LucidError(
+            "the MCP server answers, but Hermes takes no tools from it: "
+            f"look for `enabled` or `tools` under mcp_servers.lucid in its {CONFIG_FILE}"
+        )
 
 
 def is_connected(root: Path) -> bool:

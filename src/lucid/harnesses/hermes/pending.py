@@ -1,70 +1,19 @@
-"""The memory writes that Hermes holds back for approval, one JSON file each."""
+"""Reads the memory writes that Hermes holds back for approval, and erases text from them."""
 
 import json
-import os
-from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from lucid.model import MAX_REQUEST_BYTES, LucidError, digest
-from lucid.storage.disk import decode, describe_failure, encode
-from lucid.storage.local import CACHE, Local
+from lucid.harnesses.base import Erasure
+from lucid.harnesses.write_queue import Step
+from lucid.model import LucidError
+from lucid.storage.disk import decode, encode
 
-PENDING_FOLDER = "pending/memory"
-ID_ENDING = "-hermes"
-_DECIDED_FOLDER = f"{CACHE}/hermes-decided"
-_KEPT_FOR_UNDO = 50
 _STORES = {"memory": "MEMORY", "user": "USER"}
-
-
-class Pending(NamedTuple):
-    id: str
-    path: Path
-
-    @property
-    def mark(self) -> str:
-        """Set by the commit that decides it, so that undoing that commit brings it back."""
-        return "decided:" + self.id
-
-    def read(self) -> bytes:
-        try:
-            with self.path.open("rb") as file:
-                data = file.read(MAX_REQUEST_BYTES + 1)
-        except OSError as error:
-            raise LucidError(describe_failure(error)) from None
-        if len(data) > MAX_REQUEST_BYTES:
-            raise LucidError(f"it is over the limit of {MAX_REQUEST_BYTES >> 20} MB")
-        return data
-
-
-class Step(NamedTuple):
-    action: str  # add, replace (a whole entry), patch (only `old_text` in it) or remove
-    content: str
-    old_text: str  # a part of the entry to change or remove
-    matched_entry: str = ""  # the whole entry that `old_text` picked when the write was made
-
-
-def pending_writes(root: Path, marks: Mapping[str, str]) -> list[Pending]:
-    """Oldest first, as later ones may build on them."""
-    undone = [
-        write for write in _files(Local(root).path(_DECIDED_FOLDER)) if write.mark not in marks
-    ]
-    return list({write.id: write for write in (*undone, *_files(root / PENDING_FOLDER))}.values())
-
-
-def _files(folder: Path) -> list[Pending]:
-    dated = []
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            with suppress(OSError):  # Hermes may decide one meanwhile
-                if entry.name.endswith(".json") and entry.is_file():
-                    dated.append((entry.stat().st_mtime_ns, entry.name))
-    return [Pending(digest(name) + ID_ENDING, folder / name) for _, name in sorted(dated)]
+_SHORTEST_PART = 8  # In bytes. A shorter piece of a fact turns up by chance.
 
 
 def parse_write(data: bytes) -> tuple[str, list[Step]]:
-    """The store that it is for, and what it does there."""
+    """Return the store that the write is for, and what it does there."""
     try:
         record = json.loads(decode(data, "it"))
     except (ValueError, RecursionError) as error:
@@ -97,11 +46,27 @@ def _step(operation: object) -> Step:
     return Step(action, content, old_text.strip(), matched.strip())
 
 
-def withdraw(root: Path, write: Pending, keep: bytes | None) -> None:
-    """Take a decided write out of Hermes's queue. What is kept comes back on an undo."""
-    local = Local(root)
-    write.path.unlink(missing_ok=True)
-    if keep is not None:
-        local.write(f"{_DECIDED_FOLDER}/{write.path.name}", keep)
-    for old in _files(local.path(_DECIDED_FOLDER))[:-_KEPT_FOR_UNDO]:
-        old.path.unlink(missing_ok=True)
+def erased_write(data: bytes, erasure: Erasure, marker: str) -> bytes | None:
+    """Return a batch without its steps about the erased fact, or None for any other such write."""
+
+    def is_about(step: Any) -> bool:
+        part = str(step.get("old_text") or "").strip() if isinstance(step, dict) else ""
+        picks_it = len(part.encode()) >= _SHORTEST_PART and any(part in t for t in erasure.texts)
+        return picks_it or erasure.is_in_record(step)
+
+    try:
+        record = json.loads(data)
+    except ValueError:
+        return erasure.scrubbed_bytes(data)
+    match record:
+        case {"payload": {"operations": list(operations)} as payload}:
+            if others := [step for step in operations if not is_about(step)]:
+                if others == operations and not erasure.is_in_record(record):
+                    return data
+                # The summary quotes the start of each step.
+                left = record | {"summary": marker, "payload": payload | {"operations": others}}
+                return json.dumps(left, ensure_ascii=False, indent=2).encode()
+            return None if operations else data
+        case {"payload": payload} if is_about(payload):
+            return None
+    return None if erasure.is_in_record(record) else data

@@ -1,0 +1,1 @@
+"""The adapter for OpenClaw: its workspaces, its JSON5 settings and its prompt."""

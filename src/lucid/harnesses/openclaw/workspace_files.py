@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lucid.prompt.parts import utf16_size
 from lucid.storage.disk import read_if_there
 
 # In UTF-16 units, and in the order in which OpenClaw hands out room.
@@ -23,11 +24,6 @@ class _Agent(NamedTuple):
     workspace: Path
     file_cap: int = _FILE_CAP
     total_cap: int = _TOTAL_CAP
-
-
-def utf16_size(text: str) -> int:
-    """A text's length as a JavaScript program counts it."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def workspaces() -> list[Path]:

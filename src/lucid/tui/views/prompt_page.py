@@ -38,7 +38,7 @@ def build(brain: Brain, harness: str, task: str) -> Built:
 
 def picks_for_itself(prompt: Prompt) -> bool:
     """Whether the harness reads the files itself, so that Lucid neither budgets nor chooses."""
-    return prompt.harness.layout != "lucid"
+    return prompt.harness.native
 
 
 def swatches(sections: Sequence[Section], colourless: bool) -> list[Text]:

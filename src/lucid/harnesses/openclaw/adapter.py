@@ -1,21 +1,54 @@
-"""What OpenClaw gets of USER.md and MEMORY.md: past a cap, only a file's start and its end."""
+"""The entry point for OpenClaw, and its prompt: past a cap, only a file's start and its end."""
 
-from lucid.harnesses.openclaw.workspace_files import FILE_CAPS, utf16_size
+from collections.abc import Mapping
+from pathlib import Path
+
+from lucid.harnesses.base import Adapter, AgentFile, Memory, Recognised
+from lucid.harnesses.openclaw import workspace_files
+from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
+from lucid.model import Harness, StoreSpec
 from lucid.prompt import loaded_files
-from lucid.prompt.parts import Omission, Prompt, Request, Section
-from lucid.storage.settings import file_name
+from lucid.prompt.parts import Omission, Prompt, Request, Section, utf16_size
 
 _LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file
 
 
-def lay_out(request: Request) -> Prompt:
+class OpenClaw(Adapter):
+    title = "OpenClaw"
+    rank = 90  # any folder with a MEMORY.md passes for its workspace
+    files = (
+        AgentFile("MEMORY.md", "MEMORY", "agent", own_audience=False),
+        AgentFile("USER.md", "USER", "user", own_audience=False),
+    )
+
+    def discover(self) -> list[Memory]:
+        return [Memory(f"OpenClaw {root.name}", root) for root in workspace_files.workspaces()]
+
+    def recognise(self, folder: Path) -> Recognised | None:
+        if not self.is_home(folder):
+            return None
+        return Recognised("an OpenClaw workspace", self.settings_for(self.files))
+
+    def is_home(self, root: Path) -> bool:
+        return workspace_files.is_workspace(root)
+
+    def configure(self, harness: Harness, root: Path, stores: Mapping[str, StoreSpec]) -> Harness:
+        memory = stores["MEMORY"]
+        workspace = Path(memory.location or root / memory.path).parent
+        return harness._replace(limits=workspace_files.limits(workspace))
+
+    def lay_out(self, request: Request) -> Prompt:
+        return _lay_out(request)
+
+
+def _lay_out(request: Request) -> Prompt:
     markdown = [s for s in loaded_files.readable_stores(request) if s.spec.format == "markdown"]
-    by_name = {file_name(store.spec): store for store in reversed(markdown)}
+    by_name = {store.spec.file_name: store for store in reversed(markdown)}
     loaded = [by_name[name] for name in FILE_CAPS if name in by_name]
     sections, notes, room = [], [], request.harness.limits[""]
     left_out: list[Omission] = []
     for store in loaded:
-        name, text = file_name(store.spec), loaded_files.content_of(store).rstrip()
+        name, text = store.spec.file_name, loaded_files.content_of(store).rstrip()
         size, cap = utf16_size(text), min(request.harness.limits.get(name, FILE_CAPS[name]), room)
         if size > cap or room < _LEAST_ROOM:
             head, marker, tail = _shortened(text, name, cap)

@@ -1,0 +1,281 @@
+"""The base class of adapters. Every capability has a default, so an adapter can be very short."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+from lucid.model import Change, Harness, LucidError, Scope, Snapshot, Store, StoreRole, StoreSpec
+from lucid.prompt import loaded_files
+from lucid.prompt.parts import Omission, Prompt, Request, Section
+
+if TYPE_CHECKING:
+    from lucid.harnesses.connection import Connection, ConnectRequest
+    from lucid.harnesses.write_queue import Step
+
+
+class AgentFile(NamedTuple):
+    """A file that an agent loads by itself."""
+
+    path: str  # from the project's top folder if `in_project`, and else from the agent's folder
+    store: str  # the name of its store; the first file that a folder has is always MEMORY
+    scope: Scope = "agent"
+    role: StoreRole = "notes"
+    cap: int | None = None  # the characters that the default layout shows of it
+    format: str = "markdown"
+    own_audience: bool = True  # false lets its facts be merged with those of the brain's stores
+
+    @property
+    def in_project(self) -> bool:
+        return self.scope in ("project", "local")
+
+
+class Memory(NamedTuple):
+    """An agent's memory on this machine, which may or may not be a brain yet."""
+
+    label: str
+    root: Path
+
+
+class Recognised(NamedTuple):
+    """What a folder holds, and the text of the `lucid.toml` that opens it where it is."""
+
+    what: str
+    settings: str
+    in_project: bool = False  # the folder is someone's project, so the brain goes in .lucid/
+
+
+class Finding(NamedTuple):
+    """Something that `lucid check` reports."""
+
+    code: str
+    message: str
+    harms: bool = False  # an agent gets a wrong memory, or cannot keep one
+    subjects: tuple[str, ...] = ()  # fact ids, or paths
+
+
+class Erasure(Protocol):
+    """The text that `lucid forget` is erasing."""
+
+    @property
+    def texts(self) -> Iterable[str]: ...
+
+    def is_in_record(self, record: Any, /) -> bool: ...
+
+    def scrubbed_bytes(self, data: bytes, /) -> bytes: ...
+
+
+class Adapter:
+    """All that Lucid knows of one agent. In each method, `root` is the brain's folder."""
+
+    title = ""  # the agent's name as people write it
+    files: tuple[AgentFile, ...] = ()  # in the order in which the agent loads them
+    signs: tuple[str, ...] = ()  # names that are all present in a folder of the agent's own
+    project_skills = ""  # the folder in a project that holds its skills, for `lucid import`
+    rank = 50  # where two adapters could claim a folder, the lower is asked first
+    settings_files: tuple[str, ...] = ()  # in `root`; the brain is read anew when one changes
+    cuts_prompt = True  # the agent drops what is past its caps
+    wants_constraints_first = False  # Review offers to move constraints to the top of its files
+    flat_skill_archive = False  # archived skills lose their category's folder
+    write_queue = ""  # the folder in `root` where its writes wait for approval, a JSON file each
+    stray_files: tuple[str, ...] = ()  # glob patterns in `root` of files that may quote facts
+    out_of_reach = ""  # where the agent keeps text that an erasure cannot reach
+    routine_note = ""  # a note of `notes_on` that the app shows only once
+    connect_note = ""  # a note of `notes_on` upon which the app offers to connect
+    connect_summary = ""  # a few words on what `connect` adds; empty if it has no `connect`
+    connect_gain = ""  # a sentence on what the person gains by connecting
+
+    def __init__(self, name: str) -> None:
+        self.name = name  # of its entry point, its layout and its harness
+        self.title = self.title or name
+
+    # Finding its memory
+
+    def discover(self) -> Iterable[Memory]:
+        """Return the agent's memories on this machine, for the app's brain picker."""
+        return ()
+
+    def recognise(self, folder: Path) -> Recognised | None:
+        """Return how to adopt the folder, if it is the agent's own. By default `signs` decide."""
+        own = [file for file in self.files if not file.in_project]
+        if own and self.signs and all((folder / sign).exists() for sign in self.signs):
+            return Recognised(f"{self.title}'s memory", self.settings_for(own))
+        return None
+
+    def settings_for(self, files: Iterable[AgentFile]) -> str:
+        """Return a `lucid.toml` with a store for each file, and a harness for this agent."""
+        return f'{store_tables(files)}\n[harnesses.{self.name}]\nlayout = "{self.name}"\n'
+
+    def is_home(self, root: Path) -> bool:
+        """Return whether the folder is the agent's own, whatever project files it also holds."""
+        return False
+
+    def personal_folders(self) -> Iterable[Path]:
+        """Return the folders whose instruction files are for all of the user's projects."""
+        return ()
+
+    def memory_folder(self, project: Path) -> Path | None:
+        """Return the folder outside a project where the agent keeps its memory of it."""
+        return None
+
+    def is_project_memory(self, folder: Path) -> bool:
+        """Return whether the folder is the `memory_folder` of some project."""
+        return False
+
+    def is_for_project(self, spec: StoreSpec, place: Path, project: Path) -> bool | None:
+        """Return whether the store at `place` is for sessions in a project, or None if unsure."""
+        return None
+
+    # Its stores and its harness
+
+    def file_of(self, spec: StoreSpec, in_use: bool) -> AgentFile | None:
+        """Return the agent's file that the store is, if it is one.
+
+        A project's file counts in any brain. One of the agent's own counts only if the agent is
+        `in_use` there, since many agents have a MEMORY.md.
+        """
+        for file in self.files:
+            is_same = (posixpath.basename(file.path), file.format) == (spec.file_name, spec.format)
+            if is_same and (file.in_project or in_use):
+                return file
+        return None
+
+    def store_limits(self, root: Path) -> Mapping[str, int]:
+        """Return, by store, the sizes past which the agent refuses to write."""
+        return {}
+
+    def switched_off(self, root: Path) -> Iterable[str]:
+        """Return the stores that the agent's own settings keep it from reading."""
+        return ()
+
+    def wants_harness(self, is_guest: bool) -> bool:
+        """Return whether a brain that holds one of its files gets its harness unasked.
+
+        `is_guest` says that the brain lives in an agent's folder or in a project.
+        """
+        return True
+
+    def configure(self, harness: Harness, root: Path, stores: Mapping[str, StoreSpec]) -> Harness:
+        """Return a harness of this layout with what the agent's own settings say of it."""
+        return harness
+
+    # Its prompt
+
+    def loaded_stores(self, request: Request) -> list[tuple[AgentFile, Store]]:
+        """Return the stores that the agent loads, each with its file, in the order of `files`."""
+        stores = loaded_files.readable_stores(request)
+        loaded = [(file, store) for store in stores if (file := self.file_of(store.spec, True))]
+        return sorted(loaded, key=lambda pair: self.files.index(pair[0]))
+
+    def lay_out(self, request: Request) -> Prompt:
+        """Return what the agent gets, from the request alone: by default, each file to its cap."""
+        sections, loaded = [], []
+        left_out: list[Omission] = []
+        for file, store in self.loaded_stores(request):
+            loaded.append(store)
+            content = loaded_files.content_of(store)
+            if file.cap is not None and len(content) > file.cap:
+                why = f"{self.title} stops after {file.cap:,} characters of {file.path}"
+                left_out += loaded_files.cut_from(store, file.cap, len(content), why)
+            if content.strip():
+                ids = loaded_files.shown_ids(store, left_out)
+                text = content[: file.cap]
+                sections.append(Section(store.spec.name, text, file.cap, len(content), ids))
+        left_out += loaded_files.not_loaded(request, loaded, self.title)
+        notes = list(loaded_files.expired_notes(request, loaded, self.title))
+        return Prompt(request.harness, sections, left_out, notes)
+
+    def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        """Return the prompt that a person is shown. Unlike `lay_out`, this may read other files.
+
+        With `asides`, add what the agent puts elsewhere in its prompt, such as its skills.
+        """
+        loaded_files.check_readable(request)
+        return self.lay_out(request)
+
+    # Its skills
+
+    def skill_usage(self, root: Path) -> Mapping[str, Any]:
+        """Return the agent's record of each skill, by name, as `search.usage` reads them."""
+        return {}
+
+    def scheduled_jobs(self, root: Path) -> str:
+        """Return the text of the agent's scheduled jobs. A skill that it names is in use."""
+        return ""
+
+    def record_archiving(self, root: Path, archived: Mapping[str, bool]) -> None:
+        """Tell the agent, by name, which skills went into the archive and which came out."""
+
+    # Writes, health and connection
+
+    def parse_write(self, data: bytes) -> "tuple[str, list[Step]]":
+        """Return the store and the steps of a file in `write_queue`, or raise LucidError."""
+        raise LucidError(f"Lucid cannot read the writes of {self.title}")
+
+    def erased(self, data: bytes, erasure: Erasure, marker: str) -> bytes | None:
+        """Return one of `stray_files` without the erased text, or None to delete the file."""
+        return erasure.scrubbed_bytes(data)
+
+    def notes_on(
+        self, root: Path, change: Change, before: Snapshot, after: Snapshot
+    ) -> Iterable[str]:
+        """Return what the person should be told of the agent after a write."""
+        return ()
+
+    def check(self, root: Path, snapshot: Snapshot) -> Iterable[Finding]:
+        """Return what `lucid check` should report of the agent."""
+        return ()
+
+    def connect(self, request: "ConnectRequest") -> "Connection":
+        """Return the edits to the agent's settings that connect it to the brain."""
+        raise LucidError(f"Lucid cannot connect {self.title}: try `lucid connect other`")
+
+    def disconnect(self, root: Path | None) -> "Connection":
+        """Return the edits that undo `connect`. `root` is the agent's brain, if that is at hand."""
+        raise LucidError(f"Lucid changed no settings of {self.title}, so there is nothing to undo")
+
+
+class HookEvent(NamedTuple):
+    """One call of `lucid hook`."""
+
+    name: str  # as the agent calls it; empty if the input was no event
+    moment: Literal["start", "prompt", "end"] | None  # None for an event that Lucid ignores
+    session: str = ""
+    folder: str = ""  # the working directory
+    prompt: str = ""
+    transcript: str = ""  # the file's path
+
+
+class HookAdapter(Adapter):
+    """An agent that runs `lucid hook` during a session, and adds the reply to its context."""
+
+    hook_limit: int  # the most that it takes from a hook, in UTF-16 units
+
+    def started_in(self) -> Path | None:
+        """Return the folder where the running session started, if the agent says so."""
+        return None
+
+    def loads_whole(self, file: Path, project: Path) -> bool:
+        """Return whether a session in the project loads all of the file by itself."""
+        return False
+
+    def parse_event(self, data: bytes) -> HookEvent:
+        """Return the event on the hook's standard input. Never raise."""
+        raise NotImplementedError
+
+    def reply(self, event: HookEvent, context: str, notice: str) -> dict[str, object]:
+        """Return the JSON that gives `context` to the agent and shows `notice` to the person."""
+        raise NotImplementedError
+
+    def user_turns(self, transcript: Path) -> Iterable[str]:
+        """Return what the person typed in a session."""
+        return ()
+
+
+def store_tables(files: Iterable[AgentFile], prefix: str = "") -> str:
+    """Return the `[stores]` tables of `lucid.toml` for the files. The first store is MEMORY."""
+    return "\n".join(
+        f"[stores.{file.store if at else 'MEMORY'}]\n"
+        f'path = "{prefix}{file.path}"\nformat = "{file.format}"\n'
+        for at, file in enumerate(files)
+    )

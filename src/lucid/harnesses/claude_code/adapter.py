@@ -1,0 +1,119 @@
+"""The entry point for Claude Code. Its heavier parts are imported when they are used."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lucid.harnesses.base import AgentFile, HookAdapter, HookEvent, Memory, Recognised, store_tables
+from lucid.harnesses.claude_code import home_folder
+from lucid.harnesses.claude_code.home_folder import claude_home, folder_name
+from lucid.model import StoreSpec
+from lucid.prompt.parts import Prompt, Request
+from lucid.storage.checkouts import in_main_checkout, real_path
+
+if TYPE_CHECKING:
+    from lucid.harnesses.connection import Connection, ConnectRequest
+
+_MEMORY_FOLDER = AgentFile(".", "MEMORY", format="claude")
+
+
+class ClaudeCode(HookAdapter):
+    title = "Claude Code"
+    rank = 30
+    files = (
+        AgentFile("CLAUDE.md", "CLAUDE", "project", "instructions"),
+        AgentFile(".claude/CLAUDE.md", "DOT-CLAUDE", "project", "instructions"),
+        AgentFile("CLAUDE.local.md", "CLAUDE-LOCAL", "local", "instructions"),
+    )
+    project_skills = ".claude/skills"
+    hook_limit = 10_000  # past it, Claude Code passes on only a file's path and a preview
+    connect_summary = "hooks, MCP"
+    connect_gain = "This change to its settings gives it facts and skills from this brain."
+
+    def discover(self) -> Iterator[Memory]:
+        # A folder's name is its project's path in dashes, where the home folder says nothing.
+        home = folder_name(Path.home())
+        for folder in sorted(claude_home().glob("projects/*/memory")):
+            if any(folder.glob("*.md")):
+                project = f"{folder.parent.name}-".removeprefix(f"{home}-").strip("-")
+                yield Memory(f"Claude Code: {project or '~'}", folder)
+
+    def recognise(self, folder: Path) -> Recognised | None:
+        from lucid.harnesses.detection import has_topic_files, text_of
+        from lucid.storage.formats.memory_index import INDEX_FILE, rows_of
+
+        what = "Claude Code's memory folder"
+        if not has_topic_files(folder):
+            if folder.name != "memory" or folder.parent.parent.name != "projects":
+                return None
+            rows = rows_of(text_of(folder / INDEX_FILE))
+            has_notes = any(re.match(r"\s*[^\s#]", row.source) for row in rows)
+            if has_notes and not any(row.files for row in rows):  # all is in the index itself
+                return Recognised(what, self.settings_for([AgentFile(INDEX_FILE, "MEMORY")]))
+        return Recognised(what, store_tables([_MEMORY_FOLDER]))
+
+    def personal_folders(self) -> list[Path]:
+        return [claude_home(), Path.home() / ".claude"]
+
+    def memory_folder(self, project: Path) -> Path:
+        return home_folder.memory_folder(project)
+
+    def is_project_memory(self, folder: Path) -> bool:
+        # One that lies elsewhere is no particular project's, as a setting can move the folder.
+        return real_path(folder).is_relative_to(real_path(claude_home() / "projects"))
+
+    def is_for_project(self, spec: StoreSpec, place: Path, project: Path) -> bool | None:
+        if spec.format != "markdown":
+            return None
+        if self.loads_whole(place, project):
+            return True
+        if self.name in spec.readers:
+            return self.loads_whole(in_main_checkout(place), in_main_checkout(project))
+        return None
+
+    def file_of(self, spec: StoreSpec, in_use: bool) -> AgentFile | None:
+        if spec.format == _MEMORY_FOLDER.format:
+            return _MEMORY_FOLDER
+        return super().file_of(spec, in_use)
+
+    def wants_harness(self, is_guest: bool) -> bool:
+        return is_guest  # in a general brain, a harness of this name would pick the hook's
+
+    def lay_out(self, request: Request) -> Prompt:
+        from lucid.harnesses.claude_code.layout import lay_out
+
+        return lay_out(request, self)
+
+    def started_in(self) -> Path | None:
+        folder = os.environ.get("CLAUDE_PROJECT_DIR")
+        return Path(folder) if folder else None
+
+    def loads_whole(self, file: Path, project: Path) -> bool:
+        return home_folder.is_loaded_whole(file, project)
+
+    def parse_event(self, data: bytes) -> HookEvent:
+        from lucid.harnesses.claude_code.hook import parse_event
+
+        return parse_event(data)
+
+    def reply(self, event: HookEvent, context: str, notice: str) -> dict[str, object]:
+        from lucid.harnesses.claude_code.hook import reply
+
+        return reply(event, context, notice)
+
+    def user_turns(self, transcript: Path) -> Iterator[str]:
+        from lucid.harnesses.claude_code.transcript import user_turns
+
+        return user_turns(transcript)
+
+    def connect(self, request: "ConnectRequest") -> "Connection":
+        from lucid.harnesses.claude_code.hook_settings import connection
+
+        return connection(request)
+
+    def disconnect(self, root: Path | None) -> "Connection":
+        from lucid.harnesses.claude_code.hook_settings import disconnection
+
+        return disconnection()

@@ -1,0 +1,41 @@
+"""The adapter for Codex, which loads AGENTS.md files from the top down, up to a cap in bytes."""
+
+from pathlib import Path
+
+from lucid.harnesses.base import Adapter, AgentFile
+from lucid.prompt import loaded_files
+from lucid.prompt.parts import Omission, Prompt, Request, Section
+
+_CAP = 32_768
+
+
+class Codex(Adapter):
+    title = "Codex"
+    rank = 20
+    files = (AgentFile("AGENTS.md", "AGENTS", "project", "instructions"),)
+
+    def personal_folders(self) -> list[Path]:
+        # OpenCode has no adapter, and its user's file is an AGENTS.md too.
+        return [Path.home() / ".codex", Path.home() / ".config/opencode"]
+
+    def lay_out(self, request: Request) -> Prompt:
+        loaded = [store for _, store in self.loaded_stores(request)]
+        loaded.sort(key=lambda store: (store.spec.location or store.spec.path).count("/"))
+        sections, notes, room = [], [], _CAP
+        left_out: list[Omission] = []
+        for store in loaded:
+            content = loaded_files.content_of(store)
+            data = content.encode()
+            kept = data[:room].decode(errors="ignore")
+            if len(data) > room:
+                why = f"Codex stops at {_CAP:,} bytes, and does not say so"
+                left_out += loaded_files.cut_from(store, len(kept), len(content), why)
+                lost = len(data) - room
+                notes.append(f"Codex loses the last {lost:,} bytes of {store.spec.name}.")
+            if kept.strip():
+                ids = loaded_files.shown_ids(store, left_out)
+                sections.append(Section(store.spec.name, kept, room, len(data), ids))
+                room = max(0, room - len(data))
+        left_out += loaded_files.not_loaded(request, loaded, self.title)
+        notes += loaded_files.expired_notes(request, loaded, self.title)
+        return Prompt(request.harness, sections, left_out, notes)

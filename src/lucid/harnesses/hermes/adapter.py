@@ -1,0 +1,141 @@
+"""The entry point for Hermes Agent. Its heavier parts are imported when they are used."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lucid.harnesses.base import Adapter, AgentFile, Erasure, Finding, Memory, Recognised
+from lucid.harnesses.hermes import home_folder
+from lucid.harnesses.hermes.home_folder import CONFIG_FILE, DEFAULT_LIMITS, read_config
+from lucid.model import Change, Harness, LucidError, Snapshot, StoreSpec
+from lucid.prompt.parts import Prompt, Request
+
+if TYPE_CHECKING:
+    from lucid.harnesses.connection import Connection, ConnectRequest
+    from lucid.harnesses.write_queue import Step
+
+_SETTINGS = """\
+# A Hermes Agent home: MEMORY and USER take their limits from its config.yaml.
+hermes = true
+"""
+
+
+class Hermes(Adapter):
+    title = "Hermes"
+    rank = 10
+    files = (
+        AgentFile("memories/MEMORY.md", "MEMORY", "agent", format="delimited", own_audience=False),
+        AgentFile("memories/USER.md", "USER", "user", format="delimited", own_audience=False),
+    )
+    settings_files = (CONFIG_FILE,)
+    cuts_prompt = False
+    wants_constraints_first = True
+    flat_skill_archive = True
+    write_queue = "pending/memory"
+    stray_files = ("pending/**/*.json*",)
+    out_of_reach = "Hermes's state.db, sessions/ and logs/, which hold its conversations"
+    routine_note = "This applies from Hermes's next conversation."
+    connect_note = "Hermes does not read ARCHIVE: `lucid connect hermes` lets it search there."
+    connect_summary = "recall from ARCHIVE"
+    connect_gain = "Hermes does not read ARCHIVE. This change to its settings lets it search there."
+
+    def discover(self) -> Iterator[Memory]:
+        home = home_folder.default_home()
+        if (home / "memories").is_dir():
+            yield Memory("Hermes Agent", home)
+        for memories in sorted(home.glob("profiles/*/memories")):
+            yield Memory(f"Hermes profile {memories.parent.name}", memories.parent)
+
+    def recognise(self, folder: Path) -> Recognised | None:
+        is_home = home_folder.is_hermes_home(folder)
+        return Recognised("a Hermes Agent home", _SETTINGS) if is_home else None
+
+    def is_home(self, root: Path) -> bool:
+        return (root / CONFIG_FILE).exists() and (root / "memories").is_dir()
+
+    def file_of(self, spec: StoreSpec, in_use: bool) -> AgentFile | None:
+        return next((file for file in self.files if in_use and file.store == spec.name), None)
+
+    def store_limits(self, root: Path) -> Mapping[str, int]:
+        return read_config(root).limits
+
+    def switched_off(self, root: Path) -> set[str]:
+        return DEFAULT_LIMITS.keys() - read_config(root).enabled
+
+    def configure(self, harness: Harness, root: Path, stores: Mapping[str, StoreSpec]) -> Harness:
+        if harness.in_use:
+            return harness._replace(limits=self.store_limits(root), preloaded=(*DEFAULT_LIMITS,))
+        limits = {name: stores[name].limit or usual for name, usual in DEFAULT_LIMITS.items()}
+        return harness._replace(limits=limits)
+
+    def lay_out(self, request: Request) -> Prompt:
+        from lucid.harnesses.hermes.layout import lay_out
+
+        return lay_out(request, blocked={})
+
+    def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        from lucid.harnesses.hermes.layout import preview
+
+        return preview(request, root, asides)
+
+    def skill_usage(self, root: Path) -> Mapping[str, Any]:
+        with suppress(OSError, ValueError, AttributeError, RecursionError):
+            return dict(json.loads((root / home_folder.USAGE_FILE).read_bytes()).items())
+        return {}
+
+    def scheduled_jobs(self, root: Path) -> str:
+        return home_folder.scheduled_jobs(root)
+
+    def record_archiving(self, root: Path, archived: Mapping[str, bool]) -> None:
+        from lucid.harnesses.hermes.curator import record_archiving
+
+        record_archiving(root, archived)
+
+    def parse_write(self, data: bytes) -> "tuple[str, list[Step]]":
+        from lucid.harnesses.hermes.pending import parse_write
+
+        return parse_write(data)
+
+    def erased(self, data: bytes, erasure: Erasure, marker: str) -> bytes | None:
+        from lucid.harnesses.hermes.pending import erased_write
+
+        return erased_write(data, erasure, marker)
+
+    def notes_on(
+        self, root: Path, change: Change, before: Snapshot, after: Snapshot
+    ) -> Iterator[str]:
+        from lucid.harnesses.hermes.layout import blocked_notes
+
+        yield from blocked_notes(root, change, after)
+        if any(before.stores[name].files != after.stores[name].files for name in DEFAULT_LIMITS):
+            yield self.routine_note
+        if after.stores["ARCHIVE"].facts and not before.stores["ARCHIVE"].facts:
+            from lucid.harnesses.hermes.mcp_config import is_connected
+
+            with suppress(LucidError, OSError):  # an offer is no reason to refuse the write
+                if not is_connected(root):
+                    yield self.connect_note
+
+    def check(self, root: Path, snapshot: Snapshot) -> Iterator[Finding]:
+        from lucid.harnesses.hermes.layout import scan
+
+        if problem := read_config(root).problem:
+            yield Finding("config", f"{problem}; Hermes's default limits apply", True)
+        scanned = scan(root, snapshot)
+        if scanned.problem:
+            yield Finding("unscanned", scanned.problem)
+        for fact_id, reason in scanned.blocked.items():
+            yield Finding("blocked", f"Hermes blocks fact {fact_id}: {reason}", True, (fact_id,))
+
+    def connect(self, request: "ConnectRequest") -> "Connection":
+        from lucid.harnesses.hermes.mcp_config import connection
+
+        home = request.root if request.in_use else home_folder.default_home()
+        return connection(home, request.root, request.harness or self.name)
+
+    def disconnect(self, root: Path | None) -> "Connection":
+        from lucid.harnesses.hermes.mcp_config import disconnection
+
+        return disconnection(root or home_folder.default_home())
