@@ -163,8 +163,8 @@ def test_any_query_on_any_facts_is_safe(finder):
 def test_words_alone_import_no_model(tmp_path):
     script = (
         "import pathlib, sys; from lucid.model import Fact\n"
-        "from lucid.search.engine import Finder; assert 'numpy' not in sys.modules\n"
-        "assert Finder(pathlib.Path()).facts('tea', [Fact('a', 'M', 'Likes tea')], '2027-01-02')\n"
+        "from lucid.search.engine import SearchEngine; assert 'numpy' not in sys.modules\n"
+        "assert SearchEngine(pathlib.Path()).facts('tea', [Fact('a', 'M', 'Likes tea')], '2027-01-02')\n"
         "assert not {'onnxruntime', 'huggingface_hub'} & set(sys.modules)"
     )
     env = os.environ | {"LUCID_MODEL": "off"}

@@ -128,5 +128,5 @@ def test_discarding_a_linked_skill_removes_the_link_alone(make_brain, tmp_path):
     brain = make_brain()
     real = write_skill(tmp_path / "elsewhere", "deploy")
     (brain.root / "skills/deploy").symlink_to(real.parent)
-    brain.history.discard()
+    brain.history.discard(["skills/deploy"])
     assert (brain.skills, real.exists()) == ((), True)

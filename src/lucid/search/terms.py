@@ -28,15 +28,13 @@ minute month move name number old open option order page part people person pick
 point problem process read real reason recommend request result return run save search second send
 service set share short simple small step stop style suggest support system task text top topic
 turn type update view week word world write year"""
+_COMMON = frozenset((*_FILLER.split(), *_EVERYDAY.split()))
+_COMMON_BY_STEM = {stem(word): word for word in sorted(_COMMON, reverse=True)}
+_INFLECTION = re.compile(r"(?:[^s]s|ed|ing)\Z")
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _HUMPED_WORD = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_ENDINGS = (
-    *("ization", "isation", "ication", "ation", "ator", "ment", "ness", "ical", "ion", "ity"),
-    *("ize", "ise", "ify", "iz", "ly", "al", "at", "er", "or", "iv", "ic", "y"),
-)
-_SHORTEST_ROOT = 5
 
 
 def plain(text: str) -> str:
@@ -62,12 +60,17 @@ def spellings(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def term(word: str) -> str:
-    """What a word shares with its relatives, as "translate" does with "translation"."""
-    root = stem(plain(word))
-    for ending in _ENDINGS:
-        if root.endswith(ending) and len(root) - len(ending) >= _SHORTEST_ROOT:
-            return root.removesuffix(ending)
-    return root
+    """Return the stem by which a word is indexed, whatever accents it was typed with.
+
+    A word that only shares its stem with a common one, as "Excel" does with "excellent" and
+    "wellness" with "well", names a subject of its own, and so stays apart from it.
+    """
+    word = plain(word)
+    common = _COMMON_BY_STEM.get(stem(word))
+    if common is None:
+        return stem(word)
+    is_inflected = _INFLECTION.search(word) is not None and len(word) <= len(common) + len("ning")
+    return common if is_inflected or word in _COMMON else word.removesuffix("s")
 
 
 FILLER = frozenset(map(term, _FILLER.split()))

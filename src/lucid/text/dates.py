@@ -23,6 +23,7 @@ september sep sept septiembre septembre setembro settembre сентября се
 october oct oktober okt octubre octobre outubro ottobre октября октябрь
 november nov noviembre novembre novembro ноября ноябрь
 december dec dezember dez diciembre décembre dezembro dicembre декабря декабрь"""
+ENGLISH_MONTHS = [row.split()[0] for row in _MONTH_NAMES.split("\n")]
 _MONTHS = {
     name: number for number, row in enumerate(_MONTH_NAMES.split("\n"), 1) for name in row.split()
 }
@@ -68,10 +69,9 @@ class WrittenDate(NamedTuple):
         With no year, it is the latest such date that has begun by `today`.
         """
         year = self.year or today.year - ((self.month, self.day or 1) > (today.month, today.day))
-        start_of_month = date(year, self.month, 1)
+        start_of_month, end_of_month = month_bounds(year, self.month)
         if self.day is None:
-            next_month = (start_of_month + timedelta(31)).replace(day=1)
-            return start_of_month, next_month - timedelta(1)
+            return start_of_month, end_of_month
         first = start_of_month + timedelta(self.day - 1)
         if self.is_ambiguous:
             swapped = date(year, self.day, self.month)
@@ -85,6 +85,12 @@ class WrittenDate(NamedTuple):
         if self.day:
             parts.append(f"{self.day:02}/{self.last_day:02}" if self.last_day else f"{self.day:02}")
         return "-".join(parts) + "?" * self.is_ambiguous
+
+
+def month_bounds(year: int, month: int) -> tuple[date, date]:
+    """Return the first and the last day of a month."""
+    first = date(year, month, 1)
+    return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
 
 
 def month_number(word: str) -> int | None:

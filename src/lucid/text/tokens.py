@@ -2,28 +2,17 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-import Stemmer
-
 from lucid.text.values import Value, spelled_values, with_suffix, written_value
-from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, fold
+from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, fold, stem
 
 WORD = "word"
 NAME = "name"  # a word with a capital letter, even at the start of a sentence
 STOP = "stop"  # a function word
 CODE = "code"  # an identifier, such as `max_tokens` or `x86`
 
-# A stemmer is chosen by script, since a short text does not show its language.
-_STEMMERS = {
-    "LATIN": "english",
-    "CYRILLIC": "russian",
-    "GREEK": "greek",
-    "ARABIC": "arabic",
-    "DEVANAGARI": "hindi",
-    "TAMIL": "tamil",
-}
 # Punctuation that never belongs to a word, a value or an identifier.
 _BREAKS = '\\s!"&()*;<=>?\\[\\]^`{|}«»\u2010-\u206f\u2190-\u2bff\u3000-\u303f，：；（）！？｜।'
 _CHUNK = re.compile(rf"[{UNSPACED}]+|[^{_BREAKS}{UNSPACED}]+")
@@ -58,17 +47,6 @@ def stems(text: str) -> list[str]:
 def values_in(text: str) -> frozenset[str]:
     """Return the keys of the text's numbers, dates, paths, identifiers and the like."""
     return frozenset(token.key for token in tokens(text) if token.kind not in (WORD, NAME, STOP))
-
-
-def stem(word: str) -> str:
-    """Return a folded word without its inflection."""
-    script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
-    return str(_stemmer(_STEMMERS[script]).stemWord(word)) if script in _STEMMERS else word
-
-
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language, 0)  # it needs no cache of its own
 
 
 @lru_cache(maxsize=1 << 16)

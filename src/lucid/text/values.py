@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from lucid.text.dates import ENGLISH_MONTHS
+
 
 class Value(NamedTuple):
     kind: str  # values of one kind compete for the same place
@@ -83,21 +85,9 @@ _WEEKDAYS = (
     "月曜 火曜 水曜 木曜 金曜 土曜 日曜",
     "월요일 화요일 수요일 목요일 금요일 토요일 일요일",
 )
-_MONTHS = "january february march april may june july august september october november december"
-MONTHS = _MONTHS.split()
-FREQUENCIES = (
-    "hourly",
-    "daily",
-    "nightly",
-    "weekly",
-    "fortnightly",
-    "monthly",
-    "quarterly",
-    "yearly",
-)
-MULTIPLIERS = {"k": 1e3, "hundred": 100, "thousand": 1e3, "million": 1e6, "万": 1e4, "만": 1e4}
+NUMBER_WORDS, WEEKDAYS = _COUNTING[0].split(), _WEEKDAYS[0].split()
+_MULTIPLIERS = {"k": 1e3, "hundred": 100, "thousand": 1e3, "million": 1e6, "万": 1e4, "만": 1e4}
 _CLOCK_WORDS = ("am", "pm", "a.m", "p.m", "uhr", "o'clock", "点", "時", "시")
-HAN_DIGITS = "零一二三四五六七八九"
 
 _SHAPES = (
     r"(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.+Z-]+)?|\d\d?[./]\d\d?[./]\d{4})"
@@ -124,9 +114,9 @@ def spelled_values() -> dict[str, Value]:
         table |= {word: Value("number", str(n)) for n, word in enumerate(row.split())}
     table |= {word: Value("number", str(30 + 10 * n)) for n, word in enumerate(_TENS.split())}
     for row in _WEEKDAYS:
-        days = zip(row.split(), _WEEKDAYS[0].split(), strict=True)
+        days = zip(row.split(), WEEKDAYS, strict=True)
         table |= {word: Value("weekday", day) for word, day in days}
-    for month in MONTHS:
+    for month in ENGLISH_MONTHS:
         table[month] = table[month[:3]] = Value("month", month)
     del table["-"], table["may"]
     return table
@@ -159,19 +149,9 @@ def with_suffix(value: Value, suffix: str) -> Value | None:
     if value.kind != "number" or not re.fullmatch(r"-?\d{1,15}(?:[.,]\d+)?", value.key):
         return None
     amount = float(value.key.replace(",", "."))
-    if suffix in MULTIPLIERS:
-        return Value("number", f"{amount * MULTIPLIERS[suffix]:.15g}")
+    if suffix in _MULTIPLIERS:
+        return Value("number", f"{amount * _MULTIPLIERS[suffix]:.15g}")
     if suffix in units():
         kind, size = units()[suffix]
         return Value(kind, f"{amount * size:.15g} {kind}")
     return None
-
-
-def han_number(numeral: str) -> int:
-    total = digit = 0
-    for character in numeral.replace("两", "二"):
-        if character in HAN_DIGITS:
-            digit = digit * 10 + HAN_DIGITS.index(character)
-        else:
-            total, digit = total + (digit or 1) * {"十": 10, "百": 100, "千": 1000}[character], 0
-    return total + digit

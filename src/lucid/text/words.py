@@ -1,8 +1,10 @@
-"""The content words of a text, in any script."""
+"""Split a text in any script into words, and fold and stem them so that they can be compared."""
 
 import re
 import unicodedata
 from functools import cache, lru_cache
+
+import Stemmer
 
 _ENGLISH = """a about after again all also am an and any are as at be because been before being both
 but by can could d did do does doing during each for from had has have having he her here hers him
@@ -27,6 +29,15 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # `\w` leaves out the vowel signs of Indic scripts, and so would cut their words apart.
 LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 
+# A stemmer is chosen by script, since a short text does not show its language.
+_STEMMERS = {
+    "LATIN": "english",
+    "CYRILLIC": "russian",
+    "GREEK": "greek",
+    "ARABIC": "arabic",
+    "DEVANAGARI": "hindi",
+    "TAMIL": "tamil",
+}
 _ACRONYM = re.compile(r"\b[A-Z]{2,4}\b")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
@@ -66,29 +77,14 @@ def bigrams(run: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    """A folded English word without its inflection. Not for names: it joins some that differ."""
-    if len(word) < 4 or not (word.isascii() and word.isalpha()):
-        return word
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "sis", "xis")):
-        word = word[:-1]
-    for ending in ("ing", "ed"):
-        root = word.removesuffix(ending)
-        if root != word and len(root) > 1 and not word.endswith("eed") and set(root) & _VOWELS:
-            word = root + "e" * _is_short(root)
-            break
-    if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "aeiousz":
-        return word[:-1]
-    # The e of a short word tells "note" from "not", and "plane" from "plan".
-    return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
+    """Return the Snowball stem of a folded word, which its inflections and relatives share."""
+    script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+    return str(_stemmer(_STEMMERS[script]).stemWord(word)) if script in _STEMMERS else word
 
 
-def _is_short(root: str) -> bool:
-    return re.fullmatch(r"[^aeiou]*[aeiouy][^aeiouwxy]", root) is not None
-
-
-_VOWELS = frozenset("aeiouy")
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(language, 0)  # `stem` has the cache
 
 
 @cache
