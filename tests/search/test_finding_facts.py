@@ -164,7 +164,8 @@ def test_words_alone_import_no_model(tmp_path):
     script = (
         "import pathlib, sys; from lucid.model import Fact\n"
         "from lucid.search.engine import SearchEngine; assert 'numpy' not in sys.modules\n"
-        "assert SearchEngine(pathlib.Path()).facts('tea', [Fact('a', 'M', 'Likes tea')], '2027-01-02')\n"
+        "facts = [Fact('a', 'M', 'Likes tea')]\n"
+        "assert SearchEngine(pathlib.Path()).facts('tea', facts, '2027-01-02')\n"
         "assert not {'onnxruntime', 'huggingface_hub'} & set(sys.modules)"
     )
     env = os.environ | {"LUCID_MODEL": "off"}
