@@ -10,41 +10,30 @@ from functools import cache
 from typing import NamedTuple
 
 from lucid.text.credential_words import Label, any_of, word_list
+from lucid.text.password_lists import below, in_column
 from lucid.text.secret_values import (
-    Shape,
+    LONGEST_LINE,
+    VALUE,
+    Span,
+    Value,
     is_description,
     is_placeholder,
-    is_random,
     is_speakable,
+    looks_chosen,
     password_shape,
+    value_of,
 )
 
-Span = tuple[int, int]
-
-_LONGEST_LINE = 400
-_BARE = r"[^\s\"'`“”‘’«»<>|\\\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]{1,128}"
-_QUOTED = r"(?:\*\*|\\?[\"'`“‘„«「])(?P<quoted>[^\n\"'`“”’»」\\]{1,128}?)(?:\*\*|\\?[\"'`“”’»」])"
-_VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}))"
 _PHRASE = r"[^\W\d_][\w'-]{0,24}(?: [\w'-]{1,24}){1,9}"
 _CLAUSE_END = (
     r"[*_]{0,2}(?:[ \t]*(?:\r?\n|\Z|[|;(#—–，。；（、]|-->|</|- )|[.,!)](?:\s|\Z)|[\"'](?:\s|\Z)"
     r"| (?:and|but|for|on|since|now|und|y|et|e|и|so|until|because|which) "
     r"| ?(?:です|입니다|이다|예요|이에요|है))"
 )
-_TABLE_RULE = r"[ \t|:]*+-[ \t|:\r-]*+"
 _CHANGE = r" (?:was )?(?:changed|reset) from (\S{4,64}) to (\S{3,63}[^\s.,;])"
 _POINTING = (">", "->", "→", "—", "–", "-", "|")  # these join many things but values
 _EXAMPLE = r"(?i)(?:\be\.g\.|\bexample\b|\bsuch as|\bfor instance|例如|❌)[^\n.]{0,40}$"
 _HOST = r"(?:\d{1,3}(?:\.\d{1,3}){3}|[\w-]\.(?:lan|local|home|internal|com|net|org|io)|\w@[\w.-]+)"
-# Without any label, a value must look as chosen passwords do, and not as models or paths do.
-_CHOSEN = r"[A-Za-z]{4,}[_-]?\d{2,}[A-Za-z]*|\d{2,}[A-Za-z]{4,}|(?=.*\d).*[!#$%&*@^].*"
-
-
-class _Value(NamedTuple):
-    span: Span
-    text: str
-    shape: Shape
-    quoted: bool
 
 
 class _Site(NamedTuple):
@@ -59,22 +48,22 @@ class _Site(NamedTuple):
 
 def after_label(text: str, label: Label) -> Iterator[Span]:
     """Yield the passwords that a label names: beside it, in its column, or in the list below it."""
-    floor = max(0, label.start - _LONGEST_LINE)
+    floor = max(0, label.start - LONGEST_LINE)
     lead = text[floor : label.start].rpartition("\n")[2]
-    tail = text[label.end : label.end + _LONGEST_LINE].partition("\n")[0]
+    tail = text[label.end : label.end + LONGEST_LINE].partition("\n")[0]
     if "|" in lead or "|" in tail:
-        column = _in_column(text, label, lead, tail)
+        column = in_column(text, label, lead, tail)
         if column is not None:
             yield from column
             return
     if re.search(_EXAMPLE, lead[-60:]):
         return
     if change := re.compile(_CHANGE).match(text, label.end):
-        yield from (change.span(side) for side in (1, 2) if _looks_chosen(change[side]))
+        yield from (change.span(side) for side in (1, 2) if looks_chosen(change[side]))
     elif span := _beside(text, label, lead) or _in_front(label, lead):
         yield span
     elif label.kind != "short_password":
-        yield from _below(text, label, lead, tail)
+        yield from below(text, label, lead, tail)
 
 
 @cache
@@ -93,7 +82,7 @@ def _links() -> list[re.Pattern[str]]:
     )
     other = r"(?P<loose>(?: [\w-]{1,20}){1,2}|_[A-Za-z\d]{1,12})"
     gaps = (link, owner + link, other + link, rf"{closing}(?P<link>)[ \t]{{0,3}}")
-    return [re.compile(gap + _VALUE) for gap in gaps]
+    return [re.compile(gap + VALUE) for gap in gaps]
 
 
 def _beside(text: str, label: Label, lead: str) -> Span | None:
@@ -107,7 +96,7 @@ def _beside(text: str, label: Label, lead: str) -> Span | None:
         link = match["link"].strip(" \t*").lower()
         is_said = any(map(str.isalpha, link))
         site = _Site(label, lead, match, link, bool(has_owner) and link != "=")
-        value = _value(match, owned=site.owned or is_said)
+        value = value_of(match, owned=site.owned or is_said)
         if match.groupdict().get("loose") or not link:
             found = value.span if value and _fits_loosely(text, site, value) else None
         else:
@@ -121,15 +110,15 @@ def _in_front(label: Label, lead: str) -> Span | None:
     """Return the span of the value in "X is the wifi password"."""
     if " is " not in lead[-40:]:
         return None
-    match = re.search(rf"(?<!\S){_VALUE} is (?:the|my|our) (?:\w+ ){{0,2}}$", lead)
-    value = match and _value(match)
-    if not value or not (_looks_chosen(value.text) or (value.quoted and "`" not in lead)):
+    match = re.search(rf"(?<!\S){VALUE} is (?:the|my|our) (?:\w+ ){{0,2}}$", lead)
+    value = match and value_of(match)
+    if not value or not (looks_chosen(value.text) or (value.quoted and "`" not in lead)):
         return None
     line_start = label.start - len(lead)
     return line_start + value.span[0], line_start + value.span[1]
 
 
-def _fits_loosely(text: str, site: _Site, value: _Value) -> bool:
+def _fits_loosely(text: str, site: _Site, value: Value) -> bool:
     """Tell whether it is a password, where a mere space or unknown words part it from the label."""
     label, lead = site.label, site.lead
     between = site.match.groupdict().get("loose") or ""
@@ -143,7 +132,7 @@ def _fits_loosely(text: str, site: _Site, value: _Value) -> bool:
     follows_user = re.search(rf"(?i){user}:? \S+,? $", lead[-70:]) and _names_a_user(lead)
     if label.word == "pass" and not _names_a_user(lead):
         return False
-    if _looks_chosen(value.text) or re.fullmatch(r"[A-Za-z]{4,}\d", value.text):
+    if looks_chosen(value.text) or re.fullmatch(r"[A-Za-z]{4,}\d", value.text):
         return True
     if re.fullmatch("[a-z]{16}", value.text) and not is_speakable(value.text):
         return True  # mail providers make these for apps
@@ -164,14 +153,14 @@ def _fits_loosely(text: str, site: _Site, value: _Value) -> bool:
     return bool(follows_user) or lead.endswith("with ")
 
 
-def _fits(text: str, site: _Site, value: _Value) -> bool:
+def _fits(text: str, site: _Site, value: Value) -> bool:
     """Tell whether it is a password, where a sign or a verb joins it to the label."""
     label, lead, link = site.label, site.lead, site.link
     start, end = value.span
     is_vague = label.kind != "password" and not (lead.endswith("_") and link == "=")
     if is_vague and label.word == "pass" and not _names_a_user(lead):
         # "Second pass: …" is common, so the value must speak for itself.
-        return _looks_chosen(value.text)
+        return looks_chosen(value.text)
     if value.shape == "mixed":
         return True
     if _is_weak_link(site):
@@ -230,7 +219,7 @@ def _is_setting(text: str, match: re.Match[str], end: int) -> bool:
 
 def _is_alone(text: str, lead: str, end: int, link: str) -> bool:
     """Tell whether the line holds only a label and a value, as `| Password | tulip |` does."""
-    rest = text[end : end + _LONGEST_LINE].partition("\n")[0]
+    rest = text[end : end + LONGEST_LINE].partition("\n")[0]
     if link == ">":
         return lead.endswith("<") and rest.startswith("</")
     return len(lead.split()) <= 3 and lead.count("|") <= 1 and not rest.strip(" `*|.\r")
@@ -238,100 +227,6 @@ def _is_alone(text: str, lead: str, end: int, link: str) -> bool:
 
 def _names_a_user(lead: str) -> bool:
     return bool(re.search(rf"(?i)(?<![a-z]){any_of('account')}(?![a-z])", lead[-60:]))
-
-
-def _looks_chosen(value: str) -> bool:
-    if re.search(r"\.[a-z]{2,4}$", value):  # a file or a host
-        return False
-    return len(value) >= 6 and bool(re.fullmatch(_CHOSEN, value) or is_random(value, 8))
-
-
-def _value(match: re.Match[str], owned: bool = False) -> _Value | None:
-    """Return the value that a pattern with `_VALUE` matched, less the punctuation after it."""
-    quoted = match["quoted"] is not None
-    group = "quoted" if quoted else "bare"
-    written = match[group]
-    if not quoted:
-        written = re.split(r"[;&,](?=\w+[=:])", written)[0].rstrip(".,;:)]}*?")
-        if written[:-1].isalpha():
-            written = written.removesuffix("!")
-    shape = password_shape(written, owned)
-    start = match.start(group)
-    return _Value((start, start + len(written)), written, shape, quoted) if shape else None
-
-
-def _lines_after(text: str, at: int) -> Iterator[Span]:
-    """Yield the span of each line after the one that holds the offset."""
-    end = text.find("\n", at, at + _LONGEST_LINE)
-    while 0 <= end < len(text) - 1:
-        start = end + 1
-        end = text.find("\n", start)
-        yield start, len(text) if end < 0 else end
-
-
-def _in_column(text: str, label: Label, lead: str, tail: str) -> list[Span] | None:
-    """Return the passwords under a table's header, or None if the label is in no header."""
-    rows = _lines_after(text, label.end)
-    rule = next(rows, None)
-    if not rule or not re.compile(_TABLE_RULE).fullmatch(text, *rule):
-        return None
-    rest = re.sub(r"\(.*\)", "", tail.partition("|")[0]).strip(" *`\r")
-    header = lead.rpartition("|")[2]
-    if rest or len(header.split()) > 2:
-        return []
-    column, found = lead.strip().removeprefix("|").count("|"), []
-    for start, end in rows:
-        row = text[start:end]
-        if "|" not in row or re.fullmatch(_TABLE_RULE, row):
-            break
-        cells = list(re.finditer(r"(?:^(?!\s*\|)|\|)[ \t]*((?:\\\||[^|])*)", row))
-        if column < len(cells):
-            cell = cells[column]
-            # Under "User / Password" a cell holds both.
-            skipped = cell[1].find("/") + 1 if "/" in header else 0
-            span = start + cell.start(1) + skipped, start + cell.end(1)
-            found += _alone_in(text, *span, plain=label.word != "pass")
-    return found
-
-
-def _below(text: str, label: Label, lead: str, tail: str) -> Iterator[Span]:
-    """Yield the values under a heading or a lead-in that ends in the label."""
-    owner = rf"(?: \([^()]*\)| (?i:{any_of('prepositions')}) [\w .-]{{1,30}})?"
-    if len(lead) > 50 or not re.fullmatch(rf"{owner}(?: is)?[ *:：\r]*", tail):
-        return
-    is_heading = bool(re.match(r"#{1,6} |\*\*", lead))
-    if not is_heading and not re.search("[:：]", tail):
-        return
-    item = re.compile(r"[ \t]*(?P<bullet>[-*+] |\d+\. )?(?P<name>[^\n:：]{1,40}[:：]\**[ \t]+)?")
-    for start, end in _lines_after(text, label.end):
-        line = text[start:end].strip()
-        if not line or line.startswith("```"):
-            continue
-        match = item.match(text, start, end)
-        assert match is not None  # every part is optional
-        # A heading, or a line that may be the next lead-in, ends the list.
-        if line.startswith(("#", "**")) or line.rstrip("*").endswith((":", "：")):
-            return
-        plain = label.kind == "password" and not match["name"] and is_heading
-        plain |= label.kind == "password" and not match["name"] and bool(match["bullet"])
-        found = _alone_in(text, match.end(), end, plain)
-        if not (match["name"] and re.search(r"(?i)user|login|name|host|ssid", match["name"])):
-            yield from found
-        if not match["bullet"] and not found:
-            return
-        if re.search(rf"(?i){any_of('password')}|{any_of('passwords')}", line[:_LONGEST_LINE]):
-            return  # that label takes over, so no line is read twice
-
-
-def _alone_in(text: str, start: int, end: int, plain: bool) -> list[Span]:
-    """Return the value that fills a cell or a line, if any. `plain` lets a word or number count."""
-    match = re.compile(rf" ?{_VALUE}(?: \([^()]{{0,60}}\))?\s*").fullmatch(text, start, end)
-    value = match and _value(match)
-    if not value:
-        return []
-    if plain:
-        return [] if value.shape == "word" and is_description(value.text) else [value.span]
-    return [value.span] if _looks_chosen(value.text) else []
 
 
 @cache
@@ -349,7 +244,7 @@ def _pair_leads() -> tuple[re.Pattern[str], re.Pattern[str]]:
 def after_token_label(text: str, label: Label) -> Iterator[Span]:
     """Yield a value such as a person would choose, set straight after "secret" or "token"."""
     match = _links()[0].match(text, label.end)
-    value = match and _value(match)
+    value = match and value_of(match)
     if value and re.fullmatch(r"[A-Z][a-z]{3,}\d{2,}[!#$%&*@^]*|\w+\d\w*[!#]", value.text):
         yield value.span
 
@@ -376,7 +271,7 @@ def in_pairs(text: str, labels: list[Label]) -> Iterator[Span]:
 
 
 def _second_half(text: str, at: int, name: str, lead: str) -> Span | None:
-    match = re.compile(rf" ?{_VALUE}").match(text, at + 1)
+    match = re.compile(rf" ?{VALUE}").match(text, at + 1)
     if not match or (text[at - 1] == " ") != (text[at + 1] == " "):
         return None
     written = (match["quoted"] or match["bare"]).rstrip(".,;:)]}*?")
@@ -388,10 +283,10 @@ def _second_half(text: str, at: int, name: str, lead: str) -> Span | None:
     is_user = name.lower() in word_list("usual_users") or bool(re.fullmatch(r".+@.+\.\w+", name))
     if not (label or is_user or after_host.search(lead[-40:])):
         return None
-    value = _value(match)
+    value = value_of(match)
     if not value or re.search(_EXAMPLE, lead[-60:]):
         return None
-    if _looks_chosen(value.text):
+    if looks_chosen(value.text):
         is_folder = re.fullmatch(r"[a-z]+(?:[_-]\d+|(?:19|20)\d\d)", value.text)
         return None if is_folder and not (label and label["link"]) else value.span
     ends_clause = re.compile(_CLAUSE_END).match(text, value.span[1] + value.quoted)

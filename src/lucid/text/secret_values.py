@@ -1,14 +1,21 @@
 """What a value looks like: random, made up by a person, a placeholder, or a pointer."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lucid.text.credential_words import any_of, word_list
 from lucid.text.words import STOP_WORDS
 
 # "mixed" has letters with digits or symbols, so it is no word. The others need a clearer label.
 Shape = Literal["mixed", "digits", "word", "phrase"]
+Span = tuple[int, int]
 
+LONGEST_LINE = 400
+_BARE = r"[^\s\"'`“”‘’«»<>|\\\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]{1,128}"
+_QUOTED = r"(?:\*\*|\\?[\"'`“‘„«「])(?P<quoted>[^\n\"'`“”’»」\\]{1,128}?)(?:\*\*|\\?[\"'`“”’»」])"
+VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}))"
+# Without any label, a value must look as chosen passwords do, and not as models or paths do.
+_CHOSEN = r"[A-Za-z]{4,}[_-]?\d{2,}[A-Za-z]*|\d{2,}[A-Za-z]{4,}|(?=.*\d).*[!#$%&*@^].*"
 _PLACEHOLDER = (
     r"(?i)xxx|example|your|dummy|placeholder|change[_-]?(?:me|it|this)|replace|redacted|withheld"
     r"|sample|fake|\.\.\.|…|\*\*\*|•|abcdef|0000000"
@@ -31,6 +38,33 @@ _TECHNICAL = (
     r"|[a-z]*v\d+(?:\.|$)|u?int\d|cve-|rfc-?\d)|^\d+[+-]\d*-?[a-z-]*$|^[\d.,/:+-]+$"
     r"|^\d+(?:ms|px|[kmg]b|min|chars?|bits?|days?|hours?|digits?|st|nd|rd|th|[a-z])$"
 )
+
+
+class Value(NamedTuple):
+    span: Span
+    text: str
+    shape: Shape
+    quoted: bool
+
+
+def looks_chosen(value: str) -> bool:
+    if re.search(r"\.[a-z]{2,4}$", value):  # a file or a host
+        return False
+    return len(value) >= 6 and bool(re.fullmatch(_CHOSEN, value) or is_random(value, 8))
+
+
+def value_of(match: re.Match[str], owned: bool = False) -> Value | None:
+    """Return the value that a pattern with `VALUE` matched, less the punctuation after it."""
+    quoted = match["quoted"] is not None
+    group = "quoted" if quoted else "bare"
+    written = match[group]
+    if not quoted:
+        written = re.split(r"[;&,](?=\w+[=:])", written)[0].rstrip(".,;:)]}*?")
+        if written[:-1].isalpha():
+            written = written.removesuffix("!")
+    shape = password_shape(written, owned)
+    start = match.start(group)
+    return Value((start, start + len(written)), written, shape, quoted) if shape else None
 
 
 def password_shape(value: str, owned: bool = False) -> Shape | None:
