@@ -28,6 +28,12 @@ def replaced(make_brain, old, new, at, **labels):
         ("Ingrid Holm is in Oslo for a wedding", "Ingrid Holm cannot eat shellfish"),
         ("The build server is down until Friday", "The build server has 64 GB of memory"),
         ("Parcel is due (2027-01-01)", "Dog needs insulin (2027-01-01)"),
+        ("Away at a fair until 9 June", "The lease ends on 9 June"),
+        ("Ida's eye test is on Monday at 4pm", "Ida's piano lesson is on Monday at 4pm"),
+        ("Lunch with Ingrid Holm", "Lent a ladder to Ingrid Holm"),
+        ("Fall back on proxy.shop.org", "Invoices are at billing.shop.org"),
+        ("Takes insulin every evening", "Takes the late ferry every evening"),
+        ("ユーザーは京都に滞在しています", "ユーザーは犬を育てています"),
         ("Note: on holiday", "Note: takes warfarin"),
         ("用户下周在上海出差", "用户对花生过敏"),
         ("Der Nutzer ist gerade in Wien", "Der Nutzer verträgt keine Nüsse"),
@@ -44,6 +50,9 @@ def test_an_unrelated_fact_inherits_nothing(make_brain, old, new, at):
         ("Editor is vim", "Editor is helix"),
         ("Timezone: UTC", "Timezone: Europe/Oslo"),
         ("Prefers tea", "Prefers green tea"),
+        ("Pescetarain", "Pescetarian"),
+        ("Never publish on Sundays", "No Sunday publishing"),
+        ("Allergic to wasps", "Wasp allergy"),
         ("Reports go to the finance channel on Mondays", "Send the Monday report to finance"),
         ("每周一把销售报告发到财务群", "销售报告改为周二发送给财务群和经理"),
     ],
@@ -51,6 +60,21 @@ def test_an_unrelated_fact_inherits_nothing(make_brain, old, new, at):
 def test_a_rewording_keeps_its_id(make_brain, old, new):
     was, now = replaced(make_brain, old, new, 1, kind="project")
     assert (now.id, now.kind) == (was.id, "project")
+
+
+def test_rewordings_are_evidence_for_those_between_them_but_not_for_a_stranger(make_brain):
+    edits = {
+        "Backups run at night on the attic server": "The attic server runs the backups",
+        "Rides a Brompton": "Bike: Brompton",
+        "Keeps bees": "Is afraid of heights",
+        "Prefers terse replies": "Wants short replies",
+        "Invoices go to the finance channel": "Send invoices to finance",
+    }
+    brain = make_brain(MEMORY=list(edits))
+    ids = [fact.id for fact in brain.facts]
+    write_store(brain.root, "MEMORY", list(edits.values()))
+    kept = [fact.id == was for fact, was in zip(brain.facts, ids, strict=True)]
+    assert kept == [True, True, False, True, True]
 
 
 def test_a_shared_frame_passes_on_no_expiry(make_brain):

@@ -1,18 +1,20 @@
 """Telling which new texts of a list are rewordings of texts that have left it.
 
 A wrong pair gives an unrelated fact another's expiry, and lets one be erased with the other. So
-only words that set a fact apart count: not "user", a date, or a subject that both merely open with.
+only words that set a fact apart count: not "user", a time, a name alone, or a subject that both
+merely open with. Less is asked of a text where those around it were reworded too.
 """
 
 import math
 import re
 import string
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lucid.text.words import fold, stem, words
+from lucid.text.words import fold, is_english, stem, words
 
 # The least likeness of a rewording. They were fitted to the histories of published memories.
 _IN_PLACE = 0.18
@@ -21,6 +23,10 @@ _EXPIRING = 0.3
 _ANYWHERE = 0.5
 # The share of their words that two texts need in common if only their openings agree.
 _LONG_OPENING = 0.6
+_MOST_NAME_WORDS = 3  # So many shared words are more than one name.
+_MOST_SHORT_WORDS = 6  # Longer texts that share one word do so by chance.
+_LEAST_MASS = 3  # Fewer rewordings than these are no evidence for each other.
+_ROOT_LETTERS = 6  # Words that agree this far count as one, as "allergy" and "allergic" do.
 _MOST_VALUE_WORDS = 4  # More than these after a label make a statement, and not a value.
 
 # These bounds keep the work in proportion to the number of texts.
@@ -37,8 +43,28 @@ _OWNER = re.compile(
 # What any memory may say, whatever it is about.
 _BOILERPLATE = re.compile(
     r"\b(?:(?:prefer|like|love|enjoy|want|need|use|note|rule|ask|work|live)s?|always|never"
-    r"|currently|important|remember|said|says|preferences?|\d{4}-\d\d-\d\d)\b|喜欢|偏好|希望|要求",
+    r"|currently|important|remember|said|says|preferences?)\b|喜欢|偏好|希望|要求",
     re.IGNORECASE,
+)
+_MONTH = (
+    r"(?:jan(?:uary?|vier)?|feb(?:ruary?|rero)?|mar(?:ch|s|zo)?|märz|apr(?:il)?|a[bv]ril|ma[iy]o?"
+    r"|ju[nl](?:[eiy]|io)?|aug(?:ust)?|agosto|enero|(?:sept?|o[ck]t|nov|d[eéi][cz])(?:\w{1,3}b[er]{2})?)"
+)
+# Unrelated facts often happen at the same time.
+_TIME = re.compile(
+    rf"\b(?:(?:\d\d?(?:st|nd|rd|th|\.| de)? )?{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?(?:,? \d{{4}})?"
+    r"|\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?(?::\d\d)? ?(?:[ap]m|uhr)|\d\d?:\d\d"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun|week|to)days?|(?:mon|diens|donners|frei|sams|sonn)tags?"
+    r"|mittwochs?|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miércoles|jueves|viernes"
+    r"|sábado|domingo|(?:morning|afternoon|evening|night|day|week|weekend|month|year)s?|tomorrow"
+    r"|every|next|last|daily|weekly|monthly)\b"
+    r"|\d{1,4}[年月日号点時]|(?:星期|[周週])[一二三四五六日]|.曜日",
+    re.IGNORECASE,
+)
+_KANA_ENDING = re.compile(r"(?<=[一-鿿ァ-ヶー])[ぁ-ん]+|[でま]す|ました")  # It is grammar.
+# Many hosts and addresses end alike, so only their first part tells them apart.
+_DOMAIN = re.compile(
+    r"https?://|(?:\.[\w-]{1,63})?\.(?:com|org|net|io|dev|lan|local|co\.\w\w|de)\b"
 )
 
 
@@ -50,6 +76,15 @@ class Wording(NamedTuple):
     expires: bool = False  # A wrong pair would hide the new text, so it takes more likeness.
 
 
+class _Pair(NamedTuple):
+    """A new text and an old one that it may reword. The better pair sorts first."""
+
+    shortfall: float
+    distance: float
+    new_at: int
+    old_at: int
+
+
 def rewordings(
     old: Sequence[Wording], new: Sequence[Wording], unchanged: Sequence[str]
 ) -> dict[int, int]:
@@ -58,22 +93,50 @@ def rewordings(
     The `unchanged` texts show which words are common in this list.
     """
     scale = _Scale(old, new, unchanged[:_MOST_BYSTANDERS])
-    ranked = []
+    sure, possible = [], []
     for new_at, old_at, distance in _candidates(old, new):
         was, now = old[old_at], new[new_at]
         likeness, needed = scale.likeness(was.text, now.text), _needed(was, now)
         is_alike = likeness >= needed and _shares_a_statement(was.text, now.text)
+        if not is_alike and distance == 0:
+            is_alike = _corrects_spelling(was.text, now.text)
         if not is_alike and distance == 0 and not was.expires:
             is_alike = _swaps_one_word(was.text, now.text) or scale.same_field(was.text, now.text)
-        if is_alike:
-            ranked.append((needed - likeness, distance, new_at, old_at))
+        has_hint = not is_alike and was.place == now.place and likeness >= _IN_PLACE
+        has_hint = has_hint and _shares_a_word(was, now)
+        if is_alike or (has_hint and likeness >= needed and _same_time(was, now)):
+            sure.append(_Pair(needed - likeness, distance, new_at, old_at))
+        elif has_hint:
+            possible.append(_Pair(needed - likeness, distance, new_at, old_at))
+    pairs = _best(sure)
+    between = _best(_between(pairs, possible))
+    is_mass_rewording = len(pairs) + len(between) >= max(_LEAST_MASS, len(old) / 2)
+    return pairs | between if is_mass_rewording else pairs
+
+
+def _best(candidates: list[_Pair]) -> dict[int, int]:
+    """Return the old index for each new one, taking the best pairs first and no text twice."""
     pairs: dict[int, int] = {}
     used = set()
-    for _, _, new_at, old_at in sorted(ranked):
-        if new_at not in pairs and old_at not in used:
-            pairs[new_at] = old_at
-            used.add(old_at)
+    for pair in sorted(candidates):
+        if pair.new_at not in pairs and pair.old_at not in used:
+            pairs[pair.new_at] = pair.old_at
+            used.add(pair.old_at)
     return pairs
+
+
+def _between(pairs: dict[int, int], possible: list[_Pair]) -> list[_Pair]:
+    """Return the possible pairs whose texts are both free, and follow the same paired text."""
+    new_paired, old_paired = sorted(pairs), sorted(pairs.values())
+    taken = set(old_paired)
+    found = []
+    for pair in possible:
+        new_rank, old_rank = bisect(new_paired, pair.new_at), bisect(old_paired, pair.old_at)
+        above_new = pairs[new_paired[new_rank - 1]] if new_rank else None
+        above_old = old_paired[old_rank - 1] if old_rank else None
+        if above_new == above_old and pair.new_at not in pairs and pair.old_at not in taken:
+            found.append(pair)
+    return found
 
 
 def _needed(was: Wording, now: Wording) -> float:
@@ -87,7 +150,16 @@ def _needed(was: Wording, now: Wording) -> float:
 @lru_cache(maxsize=2**15)
 def _terms(text: str) -> frozenset[str]:
     """Return the stems of the words that can set a text apart."""
-    return frozenset(map(stem, words(_BOILERPLATE.sub(" ", _OWNER.sub(" ", text)))))
+    for pattern in (_OWNER, _BOILERPLATE, _DOMAIN, _TIME, _KANA_ENDING):
+        text = pattern.sub(" ", text)
+    return frozenset(stem(word)[:_ROOT_LETTERS] if word.isalpha() else word for word in words(text))
+
+
+def _names(text: str) -> frozenset[str]:
+    """Return the terms that an English text capitalises inside a sentence, or as an owner."""
+    if not is_english(text):
+        return frozenset()
+    return _terms(" ".join(re.findall(r"(?<=[A-Za-z,] )[A-Z][a-z]+\b|\b[A-Z][a-z]+(?='s)", text)))
 
 
 class _Scale:
@@ -176,12 +248,47 @@ def _shares_a_statement(one: str, other: str) -> bool:
     """Return whether the texts have more in common than one word, or than their subject."""
     first, second = _terms(one), _terms(other)
     shared = first & second
+    if first == second:
+        return True
+    is_most = 2 * len(shared) >= _LONG_OPENING * (len(first) + len(second))
+    if is_most and len(shared) >= _MOST_NAME_WORDS:
+        return True
+    if shared <= _names(one) | _names(other):
+        return False
     if shared in (first, second):
         return True
-    if len(shared) < 2:
+    return len(shared) >= 2 and (is_most or not shared <= _terms(_opening(one, other)))
+
+
+def _shares_a_word(was: Wording, now: Wording) -> bool:
+    """Return whether two short texts share more than their opening. A name passes on no expiry."""
+    if max(len(_terms(was.text)), len(_terms(now.text))) > _MOST_SHORT_WORDS:
         return False
-    is_most = 2 * len(shared) >= _LONG_OPENING * (len(first) + len(second))
-    return is_most or not shared <= _terms(_opening(one, other))
+    shared = (_terms(was.text) & _terms(now.text)) - _terms(_opening(was.text, now.text))
+    return bool(shared - _names(was.text) - _names(now.text) if was.expires else shared)
+
+
+def _same_time(was: Wording, now: Wording) -> bool:
+    """Return whether both name one time and share a word that is no name. No expiry passes so."""
+    first, second = ({stem(time) for time in _TIME.findall(fold(w.text))} for w in (was, now))
+    shared = (_terms(was.text) & _terms(now.text)) - _names(was.text) - _names(now.text)
+    return bool(first & second and shared) and not was.expires
+
+
+def _corrects_spelling(one: str, other: str) -> bool:
+    """Return whether the texts differ by a few letters, and by no whole word."""
+    from rapidfuzz.distance import OSA
+
+    first, second = fold(one).split(), fold(other).split()
+    if len(first) != len(second):
+        return False
+    changed = [(word, rival) for word, rival in zip(first, second, strict=True) if word != rival]
+    return all(
+        len(word) > 3
+        and word.isascii()
+        and OSA.distance(word, rival, score_cutoff=2) <= 1 + len(word) // 8
+        for word, rival in changed
+    )
 
 
 def _swaps_one_word(one: str, other: str) -> bool:
@@ -190,4 +297,4 @@ def _swaps_one_word(one: str, other: str) -> bool:
     if len(first) != len(second):
         return False
     same = [word for word, rival in zip(first, second, strict=True) if word == rival]
-    return len(first) - len(same) <= 1 and bool(words(" ".join(same)))
+    return len(first) - len(same) <= 1 and bool(words(_TIME.sub(" ", " ".join(same))))
