@@ -63,9 +63,48 @@ FOUND = [
     ("| Host | Password | Note |\n|--|:-:|--|\n| a | see vault | x |\n| b | {} | y |", "pelican"),
     ("Host | Passwort\n--- | ---\nnas | `{}`", "739104"),
     ("| User | nora |\n| Password | {} |", "pelican"),
+    *(
+        ("Shed camera password: {}", value)
+        for value in (
+            *("r5{Tw}8hn", "q[4]Zd7!m", "uv(w)K908", "~Heron2210", "%Heron2210%", "HERON_2210"),
+            *("grey.heron", "ida.holm7", "Heron2210.net", "your_turn_58", "03.11.1979", "admin"),
+            *("Grey Heron 58", "I miss the sea"),
+        )
+    ),
+    ("Password: {}", "Secret456"),
+    ("Use {} as the password for the printer", "Heron2210"),
+    ("{} (password)", "Heron2210"),
+    ("Password for https://shed.lan:8443 is {}", "Heron2210"),
+    ("Password for the shop, the forum and the library: {}", "Heron2210"),
+    ("We changed the password to {}", "pelican"),
+    ("The archive opens with the password {}", "pelican"),
+    ("The wifi password is {}", "avocado"),
+    ("Log in to the shop with ida and {}", "Heron2210"),
+    ("Пароль от роутера {}", "Heron2210"),
+    ("Das Kennwort wurde gestern auf {} gesetzt", "Heron2210"),
+    ("ルーターのパスワードは{}です", "さくら58"),
+    ("## Credentials\n\n- Wiki: ida / {}", "Heron2210"),
+    ("## Passwords\n\n- Rotation: annual\n- Printer: {}", "pelican"),
+    ("| Site | User | Pass |\n|--|--|--|\n| shop | ida | {} |", "pelican"),
+    ("site,password,user\nshop,{},ida", "pelican"),
+    ("podman login -u ida -p {}", "Heron2210"),
+    ("zip -r -P {} out.zip docs", "Heron2210"),
+    ("Backup codes: {}", "5820-1147, 9034-6621"),
 ]
 
 NOT_FOUND = [
+    "Password export runs on worker02",
+    "Password field is CHAR128",
+    "The password for Office365 is in Vault22",
+    "Parking pass is Zone2026",
+    "Salasana on unohtunut",
+    "Password: config.password",
+    "Password: ~/.config/shop/pw",
+    "Password: %SHOP_PASSWORD%",
+    "Password: getpass()",
+    "Printer password: Proton Pass",
+    "| Suite | Pass |\n|--|--|\n| unit | mostly |",
+    "docker run -u ida -p 8080:80 shop",
     "The password is in .env",
     "password: see 1Password",
     "Password: ask Nora",
@@ -124,6 +163,12 @@ def test_nothing_is_found_once_it_is_masked_or_redacted(template, value):
     assert find_secrets(mask(template.format(value))) == []
     for stand_in in ("[redacted]", "[credential withheld]"):
         assert find_secrets(template.format(stand_in)) == []
+
+
+def test_every_password_of_a_sentence_is_found():
+    assert mask("Passwords: shed Heron2210, attic Stork5831") == (
+        "Passwords: shed ••••••••, attic ••••••••"
+    )
 
 
 def test_a_percent_encoded_token_is_masked_whole():

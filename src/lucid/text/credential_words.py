@@ -55,11 +55,10 @@ def lower_case(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-def labels_in(text: str) -> Iterator[Label]:
-    """Yield each label of a credential in the text."""
-    lowered = lower_case(text)
+def labels_in(lowered: str) -> Iterator[Label]:
+    """Yield each label of a credential in a text that `lower_case` returned."""
     kinds = _kinds()
-    scripts = (True,) if text.isascii() else (True, False)
+    scripts = (True,) if lowered.isascii() else (True, False)
     for match in (m for latin in scripts for m in _label_pattern(latin).finditer(lowered)):
         word, (start, end) = match[0], match.span()
         kind = kinds[word]

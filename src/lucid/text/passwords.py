@@ -17,8 +17,12 @@ from lucid.text.secret_values import (
     Span,
     Value,
     is_description,
+    is_literal,
+    is_ordinary,
     is_placeholder,
+    is_random,
     is_speakable,
+    is_unmistakable,
     looks_chosen,
     password_shape,
     value_of,
@@ -30,7 +34,15 @@ _CLAUSE_END = (
     r"| (?:and|but|for|on|since|now|und|y|et|e|и|so|until|because|which) "
     r"| ?(?:です|입니다|이다|예요|이에요|है))"
 )
-_CHANGE = r" (?:was )?(?:changed|reset) from (\S{4,64}) to (\S{3,63}[^\s.,;])"
+_REACH = 100  # how far from its label a password is looked for in a sentence
+# Before a value these make it a place or an owner: "kept in Vault22", "for Office365".
+_PLACING = (
+    r"(?i)\b(?:in|on|at|for|of|under|from|see|via|by|since|named|called|uses|the|user(?:name)?:?)"
+    r" \W?$"
+)
+_WITH_BOTH = r"[\w ]{0,30} (?:with|as) \S{2,60} (?:and|with) (\S{5,63}[^\s.,;])"
+_TITLES = ("credential", "creds", "secret", "login", "logins", "wifi", "wi-fi")
+_ENDS_TITLE = r"s?(?: [^\n]{1,40})?[*:：]*\r?\n"
 _POINTING = (">", "->", "→", "—", "–", "-", "|")  # these join many things but values
 _EXAMPLE = r"(?i)(?:\be\.g\.|\bexample\b|\bsuch as|\bfor instance|例如|❌)[^\n.]{0,40}$"
 _HOST = r"(?:\d{1,3}(?:\.\d{1,3}){3}|[\w-]\.(?:lan|local|home|internal|com|net|org|io)|\w@[\w.-]+)"
@@ -48,22 +60,51 @@ class _Site(NamedTuple):
 
 def after_label(text: str, label: Label) -> Iterator[Span]:
     """Yield the passwords that a label names: beside it, in its column, or in the list below it."""
-    floor = max(0, label.start - LONGEST_LINE)
-    lead = text[floor : label.start].rpartition("\n")[2]
-    tail = text[label.end : label.end + LONGEST_LINE].partition("\n")[0]
-    if "|" in lead or "|" in tail:
-        column = in_column(text, label, lead, tail)
-        if column is not None:
-            yield from column
-            return
-    if re.search(_EXAMPLE, lead[-60:]):
+    lead, tail = _line_around(text, label)
+    column = in_column(text, label, lead, tail)
+    if column is not None:
+        yield from column
         return
-    if change := re.compile(_CHANGE).match(text, label.end):
-        yield from (change.span(side) for side in (1, 2) if looks_chosen(change[side]))
-    elif span := _beside(text, label, lead) or _in_front(label, lead):
+    if re.search(_EXAMPLE, lead[-60:]) or _has_other_sense(label, lead):
+        return
+    if span := _beside(text, label, lead) or _in_front(label, lead):
         yield span
     elif label.kind != "short_password":
         yield from below(text, label, lead, tail)
+    if label.word not in word_list("ambiguous"):
+        yield from _in_sentence(label, tail)
+
+
+def _line_around(text: str, label: Label) -> tuple[str, str]:
+    """Return the parts of the label's line before and after it."""
+    floor = max(0, label.start - LONGEST_LINE)
+    lead = text[floor : label.start].rpartition("\n")[2]
+    tail = text[label.end : label.end + LONGEST_LINE].partition("\n")[0]
+    return lead, tail
+
+
+def _has_other_sense(label: Label, lead: str) -> bool:
+    """Tell whether the word before "pass" makes it a ticket or a round of work."""
+    before = lead[-20:].lower().split()[-1:]
+    return label.word == "pass" and lead.endswith(" ") and bool(word_list("passes") & {*before})
+
+
+def _in_sentence(label: Label, tail: str) -> Iterator[Span]:
+    """Yield the unmistakable passwords in the rest of the label's sentence, in any grammar."""
+    sentence = re.split(r"[.!?;] |[。；|]", tail[:_REACH], maxsplit=1)[0]
+    if not re.search(r"\d", sentence) or re.match(r"[_./(\[\"'`=-]", sentence):
+        return
+    for match in re.finditer(rf"(?<![A-Za-z\d_./:@$#=-]){VALUE}", tail[: _REACH + 30]):
+        if match.start() >= len(sentence):
+            break
+        value, before = value_of(match), tail[: match.start()]
+        if not value or not is_unmistakable(value.text):
+            continue
+        start, end = value.span
+        is_subject = re.match(rf"[\"'`]?(?::| {any_of('verbs')} (?!\w+ly))", tail[end:])
+        is_owner = is_subject and tail[end : end + 4] not in (" on ", " to ", " है")
+        if not (is_owner or re.search(_PLACING, before) or re.search(_EXAMPLE, before)):
+            yield label.end + start, label.end + end
 
 
 @cache
@@ -101,18 +142,50 @@ def _beside(text: str, label: Label, lead: str) -> Span | None:
             found = value.span if value and _fits_loosely(text, site, value) else None
         else:
             found = value.span if value and _fits(text, site, value) else _passphrase(text, site)
+            found = found or _stated(text, site)
         if found:
             return found
     return None
 
 
-def _in_front(label: Label, lead: str) -> Span | None:
-    """Return the span of the value in "X is the wifi password"."""
-    if " is " not in lead[-40:]:
+def _stated(text: str, site: _Site) -> Span | None:
+    """Return the span of whatever a plain "password: …" states, unless it points or describes."""
+    label, lead, match = site.label, site.lead, site.match
+    is_plain = site.link in (":", "：") or (site.link.isalpha() and not _is_weak_link(site))
+    # A key in a program or a settings file is joined to a name, quoted, or in lower case alone.
+    is_key = re.search(r"[\w.\"'{-]$", lead, re.ASCII) or (
+        text[label.start] == "p" and site.link == ":" and not re.search(r"\w $", lead)
+    )
+    if label.word in word_list("ambiguous") or not is_plain or is_key:
         return None
-    match = re.search(rf"(?<!\S){VALUE} is (?:the|my|our) (?:\w+ ){{0,2}}$", lead)
+    start = match.start("quoted" if match["quoted"] else "bare")
+    written = match["quoted"] or match["bare"].rstrip(".,;")
+    end = start + len(written)
+    ends_clause = re.compile(_CLAUSE_END).match
+    # A maker's default is an ordinary word, but is the password where the text says whose.
+    is_default = site.owned and site.link in (":", "is") and written in word_list("defaults")
+    if (is_default or is_literal(written)) and ends_clause(text, end + bool(match["quoted"])):
+        return start, end
+    phrase = re.compile(_PHRASE).match(text, start)
+    if not phrase or site.link.isalpha() or not ends_clause(text, phrase.end()):
+        return None
+    words = phrase[0].removeprefix("I ").split()
+    inner = [word for word in words[1:-1] if word not in ("my", "the", "a")]
+    is_talk = is_description(words[0]) or any(map(is_ordinary, [words[0], *inner, words[-1]]))
+    is_own = phrase[0].startswith("I ") or (phrase[0].istitle() and words[-1].isdecimal())
+    is_name = site.owned and phrase[0].istitle()
+    return phrase.span() if (is_own or is_name) and not is_talk and len(words) < 6 else None
+
+
+def _in_front(label: Label, lead: str) -> Span | None:
+    """Return the span of the value in "X is the wifi password" or "use X as the password"."""
+    naming = r" (?:is (?:the|my|our) |as (?:the |my |our )?|\((?=\w+ $|$))(?:\w+ ){0,2}$"
+    if label.word in word_list("ambiguous") or not re.search(naming, lead[-50:]):
+        return None
+    match = re.search(rf"(?<!\S){VALUE}{naming}", lead)
     value = match and value_of(match)
-    if not value or not (looks_chosen(value.text) or (value.quoted and "`" not in lead)):
+    is_quoted = value and value.quoted and "`" not in lead and not lead.endswith("(")
+    if not value or not (looks_chosen(value.text) or is_quoted):
         return None
     line_start = label.start - len(lead)
     return line_start + value.span[0], line_start + value.span[1]
@@ -132,6 +205,10 @@ def _fits_loosely(text: str, site: _Site, value: Value) -> bool:
     follows_user = re.search(rf"(?i){user}:? \S+,? $", lead[-70:]) and _names_a_user(lead)
     if label.word == "pass" and not _names_a_user(lead):
         return False
+    if between and site.link.isalpha() and label.word.startswith("pass"):
+        # In "password column is …" the sentence is about the other noun.
+        is_telling = is_unmistakable(value.text) or is_random(value.text, 8)
+        return is_telling and not _is_weak_link(site)
     if looks_chosen(value.text) or re.fullmatch(r"[A-Za-z]{4,}\d", value.text):
         return True
     if re.fullmatch("[a-z]{16}", value.text) and not is_speakable(value.text):
@@ -150,7 +227,7 @@ def _fits_loosely(text: str, site: _Site, value: Value) -> bool:
         return False
     if value.shape == "digits":
         return len(value.text) >= 6 and label.kind == "password"
-    return bool(follows_user) or lead.endswith("with ")
+    return bool(follows_user) or lead.endswith(("with ", "with the "))
 
 
 def _fits(text: str, site: _Site, value: Value) -> bool:
@@ -158,7 +235,8 @@ def _fits(text: str, site: _Site, value: Value) -> bool:
     label, lead, link = site.label, site.lead, site.link
     start, end = value.span
     is_vague = label.kind != "password" and not (lead.endswith("_") and link == "=")
-    if is_vague and label.word == "pass" and not _names_a_user(lead):
+    has_owner = site.owned or _names_a_user(lead + site.match[0])
+    if is_vague and label.word in word_list("ambiguous") and not has_owner:
         # "Second pass: …" is common, so the value must speak for itself.
         return looks_chosen(value.text)
     if value.shape == "mixed":
@@ -179,11 +257,14 @@ def _fits(text: str, site: _Site, value: Value) -> bool:
         return False
     in_object = re.compile(r"[,;][ \t\r]*[\n}]").match(text, end)
     ends_clause = re.compile(_CLAUSE_END).match(text, end)
-    return bool(ends_clause) and not in_object and not is_description(value.text, site.owned)
+    describes = is_description(value.text, site.owned, english=link in ("is", "was"))
+    return bool(ends_clause) and not in_object and not describes
 
 
 def _is_weak_link(site: _Site) -> bool:
     """Tell "on" and "to" after an English label from the Finnish and Polish verbs."""
+    if site.link == "to" and re.search(r"(?i)\b(?:(?:re)?set|changed?|updated?) ", site.lead[-40:]):
+        return False
     return site.link in ("on", "to") and site.label.word.startswith(("pass", "pw"))
 
 
@@ -242,8 +323,15 @@ def _pair_leads() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def after_token_label(text: str, label: Label) -> Iterator[Span]:
-    """Yield a value such as a person would choose, set straight after "secret" or "token"."""
-    match = _links()[0].match(text, label.end)
+    """Yield a value such as a person would choose, after "secret" or below "Credentials"."""
+    if label.word in _TITLES and re.compile(_ENDS_TITLE).match(text, label.end):
+        lead, tail = _line_around(text, label)
+        yield from below(text, label, lead, tail.removeprefix("s"))
+    if label.word.startswith(("log", "sign")):
+        both = re.compile(_WITH_BOTH).match(text, label.end)
+        if both and is_unmistakable(both[1]):
+            yield both.span(1)
+    match = _links()[0].match(text, label.end) if label.kind == "token" else None
     value = match and value_of(match)
     if value and re.fullmatch(r"[A-Z][a-z]{3,}\d{2,}[!#$%&*@^]*|\w+\d\w*[!#]", value.text):
         yield value.span

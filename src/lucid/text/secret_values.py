@@ -33,6 +33,12 @@ _CODE = (
     r"|^#[\dA-Fa-f]{6}$|@[~^]?\d+\.|^wght@|^![a-z]+$|[(\[{}<>`|\\]|=[^=]|://|::|/.*[/.]|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"
     r"|^[\w@-]+(?:\??\.[A-Za-z_][\w-]*!?)+$|^(?i:env|op|vault|file|secrets?|keychain|ssm|arn):"
 )
+# What is no password even after a plain label: a variable, a blank, a path, a file or a call.
+_POINTER = (
+    r"^[\[{(]|^\$[{(A-Z_]+[A-Z\d_]*(?![a-z\d])|^%[A-Z\d_]+%|^~?\.{0,2}/.*[/.]|/.*/|:|\.\.\.|…|•"
+    r"|\*\*\*|^[xX\W\d]+[xX]{3}|\.(?:env|txt|md|json|ya?ml|toml|conf|ini|kdbx|gpg|age|py|js|sh)$"
+    r"|^[\w.]+[(\[][^)\]]*[)\]]?(?:\.\w+[(\[].*)?$|[\u0e00-\u0e7f\u2190-\ud7af]"
+)
 _TECHNICAL = (
     r"(?i)^(?:1password|argon2|pbkdf2|sha-?\d|md5|base\d\d|aes-?\d|oauth|utf-?8|wpa\d|fido2|2fa"
     r"|[a-z]*v\d+(?:\.|$)|u?int\d|cve-|rfc-?\d)|^\d+[+-]\d*-?[a-z-]*$|^[\d.,/:+-]+$"
@@ -48,6 +54,7 @@ class Value(NamedTuple):
 
 
 def looks_chosen(value: str) -> bool:
+    """Tell whether the value looks like a password even without a clear label."""
     if re.search(r"\.[a-z]{2,4}$", value):  # a file or a host
         return False
     return len(value) >= 6 and bool(re.fullmatch(_CHOSEN, value) or is_random(value, 8))
@@ -65,6 +72,15 @@ def value_of(match: re.Match[str], owned: bool = False) -> Value | None:
     shape = password_shape(written, owned)
     start = match.start(group)
     return Value((start, start + len(written)), written, shape, quoted) if shape else None
+
+
+def is_unmistakable(value: str) -> bool:
+    """Tell a word with a number, as people choose, from a host, a ticket, a type or a product."""
+    if re.fullmatch(r"[^\W\d_]{3,}[_-]?(?!0\d\b)\d{2,}[!#$%&*@^]*", value):
+        is_name = value.isupper() or re.fullmatch(r"[a-z]+[_-]\d+|[a-z]{3}\d+", value)
+        return not is_name and password_shape(value) == "mixed"
+    has_symbol = re.search(r"[!#$%&*^]|@[^.]*$", value) and re.search(r"[a-z]", value)
+    return bool(has_symbol) and looks_chosen(value) and password_shape(value) == "mixed"
 
 
 def password_shape(value: str, owned: bool = False) -> Shape | None:
@@ -91,18 +107,40 @@ def password_shape(value: str, owned: bool = False) -> Shape | None:
     if " " in value:
         return "phrase" if _is_passphrase(value.lower().split()) else None
     if re.search(r"\d|[!#$%&*@^+].", value):
-        is_name = re.fullmatch(r"#?[\w/-]+", value) and all(map(_is_ordinary, parts))
+        is_name = re.fullmatch(r"#?[\w/-]+", value) and all(map(is_ordinary, parts))
         return None if is_name and not re.search(r"\d\d", value) else "mixed"
     if is_random(value, 8):
         return "mixed"
     if len(parts) >= 3 and _is_passphrase([part.lower() for part in parts]):
         return "word"
-    return None if "/" in value or any(map(_is_ordinary, parts)) else "word"
+    return None if "/" in value or any(map(is_ordinary, parts)) else "word"
 
 
-def is_description(value: str, owned: bool = False) -> bool:
+def is_literal(value: str) -> bool:
+    """Tell whether a value that looks like code, a path or an example is meant as it stands.
+
+    A pointer or a placeholder is enclosed, is a path, or is made of words that say what it stands
+    for. Whatever else follows a plain label is the password.
+    """
+    if len(value) < 4 or re.search(_POINTER, value):
+        return False
+    if not re.search(r"[^\W\d_]", value):
+        return len(re.findall(r"\d", value)) >= 6 and len(set(value)) > 2
+    if re.search(_TECHNICAL, value):
+        return False
+    if re.search(r"\d\d|\d.*[A-Za-z]|[a-z]\d!?$", value):
+        return not re.fullmatch(r"[A-Z_]*(?:PASS|PW|SECRET|KEY)[A-Z\d]*_\w+", value)
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
+    is_dotted = re.fullmatch(r"[A-Za-z]{2,}(?:\.[A-Za-z]{3,})+", value)
+    says_what = any(is_ordinary(part) for part in parts if part.lower() not in STOP_WORDS)
+    return bool(is_dotted) and not is_placeholder(value) and not says_what
+
+
+def is_description(value: str, owned: bool = False, english: bool = False) -> bool:
     """Tell whether a word ends as those do that describe things, such as "expired"."""
     lists = ["ordinary_endings"] if owned else ["ordinary_endings", "doubtful_endings"]
+    if not english:
+        lists.append("foreign_endings")
     return any(re.search(rf"\w\w\w{any_of(name)}$", value.lower()) for name in lists)
 
 
@@ -114,10 +152,11 @@ def is_placeholder(value: str) -> bool:
 def _says_password(parts: list[str]) -> bool:
     """Tell whether the words only describe a password, as those of "OwnerPassword2024" do."""
     last = parts[-1].lower()
-    return last in ("password", "passwd") or (last == "pass" and all(map(_is_ordinary, parts)))
+    return last in ("password", "passwd") or (last == "pass" and all(map(is_ordinary, parts)))
 
 
-def _is_ordinary(word: str) -> bool:
+def is_ordinary(word: str) -> bool:
+    """Tell whether it is a small word, or one with which people talk about passwords."""
     word = word.lower()
     lists = (STOP_WORDS, word_list("ordinary"), word_list("passwords"))
     return any(word in words for words in lists) or word.endswith(tuple(word_list("password")))
@@ -128,7 +167,7 @@ def _is_passphrase(words: list[str]) -> bool:
     if not all(re.fullmatch(r"\w[\w!#'-]*", word) for word in words):
         return False
     small = sum(word in STOP_WORDS for word in words)
-    telling = [word for word in words if word not in STOP_WORDS and _is_ordinary(word)]
+    telling = [word for word in words if word not in STOP_WORDS and is_ordinary(word)]
     is_pointer = words[0] in word_list("prepositions") or words[0] in ("see", "ask", "use", "check")
     return not is_pointer and small + len(telling) <= len(words) // 4
 

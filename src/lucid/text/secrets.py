@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lucid.text import passwords
 from lucid.text.credential_words import Label, labels_in, lower_case
-from lucid.text.secret_values import is_random, is_speakable, password_shape
+from lucid.text.secret_values import is_placeholder, is_random, is_speakable, password_shape
 from lucid.text.words import STOP_WORDS
 
 MASK = "••••••••"
@@ -84,13 +84,25 @@ _LINK = (
 )
 # A piece of text that the command must hold, and its pattern up to the password.
 _COMMANDS = (
+    ("nmcli ", r"nmcli [^\n]{0,80}? password "),
+    ("chpasswd", r"echo ['\"]?[\w.-]{1,32}:(?=\S{4,66} \| (?:sudo )?chpasswd)"),
+    ("uth", r"uth(?:=|\b)\(['\"][\w.@-]{1,64}['\"], ?(?=['\"])"),
+    (" p:", r"\bu: ?[\w.@-]{1,64},? p: ?"),
+    ("SSID", r"SSID:? [^\n,]{1,32}, key(?::| is)? "),
+    ("IDENTIFIED BY", r"IDENTIFIED BY (?=')"),
+    ("PASSWORD '", r"PASSWORD (?=')"),
+)
+# These all have one of a few options, which most texts lack, so one search rules them out.
+_OPTION = r" -(?:[pPauUS]|-user)"
+_COMMANDS_WITH_OPTION = (
     ("sshpass", r"sshpass -p ?"),
     ("mysql", r"mysql\w{0,9} [^\n]{0,80}?(?<= )-p"),
     ("redis-cli", r"redis-cli [^\n]{0,80}?(?<= )-a "),
     ("curl ", r"curl [^\n]{0,80}?(?<= )(?:-u|--user) ['\"]?[\w.@-]{1,64}:"),
     ("smbclient", r"smbclient [^\n]{0,80}?-U ['\"]?[\w.@-]{1,64}%"),
-    ("IDENTIFIED BY", r"IDENTIFIED BY (?=')"),
-    ("PASSWORD '", r"PASSWORD (?=')"),
+    (" -p ", r" (?:-u|--user(?:name)?) [\w.@-]{1,64} -p (?![\d:]+\s)"),
+    ("zip ", r"zip (?:-\w+ ){0,3}-P ?"),
+    ("7z", r"7za? [^\n]{0,80}?(?<= )-p"),
     ("| sudo -S", r"echo (?=\S{4,66} \| sudo -S)"),
 )
 _SEED_PHRASE = (
@@ -100,13 +112,20 @@ _SEED_PHRASE = (
 _PIN = (
     r"(?:pin(?: code)?|(?:door|gate|alarm|safe|lockbox|keypad) (?:code|combination))"
     r"(?: (?:for|of|on|to) [\w .-]{1,30}?(?=:| is ))?\**(?: is |:?\** |=|：)`?"
-    r"(\d{4,8})(?![\w-]|[.:]\d)"
+    r"(\d{4,8}|\d\d(?:-\d\d){2,3})(?![\w-]|[.:]\d)"
 )
 # A link that grants one file for a while is no credential, whatever its parameters are called.
 _SIGNED_LINK = (
     r"(?i)[?&;](?:x-(?:amz|goog|oss|tos)-\w+|sig|signature|expires|key-pair-id|jwt)="
     r"|\.(?:png|jpe?g|gif|webp|svg|avif|mp4|pdf)\?"
 )
+_RECOVERY_CODES = (
+    r"(?:recovery|backup|2fa) codes?(?: (?:for|of) [\w .-]{1,30}?)?\**(?::\**| is| are)\s{1,3}`?"
+    r"((?:(?=[a-z-]{0,12}\d)[a-z\d]{4,12}"
+    r"(?:[ -][a-z]{0,4}\d[a-z\d]{0,8}|-[a-z]{4,6}){0,5}(?:[,;] |\b)){1,20})(?<! )"
+)
+# Japanese has no spaces, so only a number and the sentence's end show where such a password is.
+_KANA_PASSWORD = r"パスワード(?:は|[:：] ?)「?([ぁ-んァ-ヶー]{2,20}\d{2,12})(?=」|です|。|\s|\Z)"
 _APP_PASSWORD = r"pp password(?: is|:) [`\"]?((?!xxxx)[a-z]{4}(?: [a-z]{4}){3})\b"
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _RUN = r"[A-Za-z0-9](?:[\w+/.~:-]|%[0-9A-Fa-f]{2}){7,}={0,2}"
@@ -117,11 +136,11 @@ _REACH = 70  # how many characters may stand between a keyword and its value
 
 def find_secrets(text: str) -> list[Secret]:
     """Every credential in the text, in order and not overlapping."""
+    lowered = lower_case(text)
+    candidates = [*_by_shape(text, lowered), *_by_label(text, lowered)]
     found: list[Secret] = []
     # The sort is stable, so of two that start together the vendor's, which says more, is kept.
-    for secret in sorted(
-        _outside_signed_links(text, [*_by_shape(text), *_by_label(text)]), key=lambda s: s.start
-    ):
+    for secret in sorted(_outside_signed_links(text, candidates), key=lambda s: s.start):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
         elif secret.end > (last := found[-1]).end:
@@ -156,10 +175,11 @@ def _outside_signed_links(text: str, secrets: list[Secret]) -> list[Secret]:
 def _long_words(text: str) -> str:
     """Return the words that are long enough to be tokens. They are far less to search through."""
     outline = text.encode("ascii", "replace").translate(_NOT_SPACE)
-    return " ".join(text[slice(*word.span())] for word in re.finditer(b"x" * 20 + b"x*", outline))
+    words = re.finditer(b"x" * 20 + b"x*", outline)
+    return " ".join([text[word.start() : word.end()] for word in words])
 
 
-def _by_shape(text: str) -> Iterator[Secret]:
+def _by_shape(text: str, lowered: str) -> Iterator[Secret]:
     long_words = _long_words(text)
     for what, sign, pattern in _VENDORS if long_words else ():
         if sign in long_words and re.search(pattern, long_words, re.ASCII):
@@ -178,7 +198,6 @@ def _by_shape(text: str) -> Iterator[Secret]:
             user = match[0][3:].partition(":")[0]
             if password_shape(match[1]) and match[1] != user:
                 yield _secret(match, "a password in a URL")
-    lowered = lower_case(text)
     has_seed = any(word in lowered for word in ("seed", "recovery ", "mnemonic", "助记词"))
     for match in re.finditer(_SEED_PHRASE, lowered) if has_seed else ():
         # A sentence of that length has small words in it, and a wallet's list has few.
@@ -189,29 +208,37 @@ def _by_shape(text: str) -> Iterator[Secret]:
         for match in re.finditer(_APP_PASSWORD, text):
             if not all(map(is_speakable, match[1].split())):
                 yield _secret(match, "a password")
-    for sign, command in _COMMANDS:
+    if "パスワード" in text:
+        yield from (_secret(match, "a password") for match in re.finditer(_KANA_PASSWORD, text))
+    if re.search(r" code(?:(?<=recovery code)|(?<=backup code)|(?<=2fa code))", lowered):
+        for match in re.finditer(_RECOVERY_CODES, lowered):
+            if len(match[1]) >= 8 and not is_placeholder(match[1]):
+                yield Secret(*match.span(1), text[match.start(1) : match.end(1)], "a credential")
+    commands = _COMMANDS + _COMMANDS_WITH_OPTION if re.search(_OPTION, text) else _COMMANDS
+    for sign, command in commands:
         if sign in text:
             for match in re.finditer(rf"{command}['\"]?([^\s'\"`]{{4,64}})", text):
                 if password_shape(match[1]):
                     yield _secret(match, "a password")
     has_pin = any(
-        re.search(rf"{word}[^\n\d]{{0,45}}\d{{4}}", lowered) for word in ("pin", " co[dm]")
+        re.search(rf"{word}[^\n\d]{{0,45}}\d\d[\d-]\d", lowered) for word in ("pin", " co[dm]")
     )
     for match in re.finditer(_PIN, lowered) if has_pin else ():
         is_verb = text.startswith(("pin ", "Pin "), match.start()) and " is " not in match[0]
-        if not is_verb and not lowered[match.start() - 1 : match.start()].isalpha():
+        is_postal = lowered.endswith(("postal ", "area ", "zip "), 0, match.start())
+        if not (is_verb or is_postal) and not lowered[match.start() - 1 : match.start()].isalpha():
             yield _secret(match, "a PIN")
 
 
-def _by_label(text: str) -> Iterator[Secret]:
-    labels = list(labels_in(text))
+def _by_label(text: str, lowered: str) -> Iterator[Secret]:
+    labels = list(labels_in(lowered))
     chosen = list(passwords.in_pairs(text, labels))
     # Letters that meet digits or capitals: without them nothing near a label is random.
     jumble = re.compile(r"[0-9][A-Za-z]|[a-z][A-Z]")
     for label in labels:
         if "password" in label.kind:
             chosen += passwords.after_label(text, label)
-        elif label.kind == "token":
+        elif "token" in label.kind:
             chosen += passwords.after_token_label(text, label)
         if jumble.search(text, max(0, label.start - 60), label.end + _REACH + 30):
             yield from _random_values(text, label)
@@ -233,7 +260,10 @@ def _random_values(text: str, label: Label) -> Iterator[Secret]:
     elif label.word == "token":
         what = "a token"
     for start, value in _values_near(text, label.start, label.end, shortest):
-        yield Secret(start, start + len(value), value, what)
+        line = text[max(0, label.start - 30) : label.start].rpartition("\n")[2]
+        is_commit = "commit " in line.lower() and re.fullmatch("[0-9a-f]{7,16}", value)
+        if not is_commit:
+            yield Secret(start, start + len(value), value, what)
 
 
 def _values_near(text: str, start: int, end: int, shortest: int) -> Iterator[tuple[int, str]]:
