@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
@@ -25,8 +26,9 @@ from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 from lucid.write.external_edits import WorkingState, real_edits, working_state
 from lucid.write.policy import FORGET_ACTION, INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
-from lucid.write.render import rendered
+from lucid.write.render import applied, rendered
 from lucid.write.secret_filter import past_withheld
+from lucid.write.skill_moves import emptied_links, is_within
 from lucid.write.store_files import stores_moved_since
 from lucid.write.writer import Outcome, Writer
 
@@ -90,7 +92,9 @@ class HistoryService:
             seen = self.uncommitted()
             then = replace(seen.committed, marks=seen.public.marks)
             change = _chosen(_restoring(seen.public, then, seen.paths), only)
-            deletions = _deletions(change) if only is None else set()
+            deletions = (
+                _deletions(self._workspace.root, change, seen.work) if only is None else set()
+            )
             kept[:] = sorted(edit.path for edit in deletions)
             return tuple(op for op in change if not (isinstance(op, FileEdit) and op in deletions))
 
@@ -272,14 +276,18 @@ def _restoring(now: Snapshot, then: Snapshot, paths: list[str] | None = None) ->
     return tuple(operation for operation in change if operation not in fatal)
 
 
-def _deletions(change: Change) -> set[FileEdit]:
-    """Return the edits that delete a person's or an agent's file, and do not just move it."""
+def _deletions(root: Path, change: Change, work: Snapshot) -> set[FileEdit]:
+    """Return the edits that delete a person's or an agent's file.
+
+    To move a file, or to take away the link to its folder, is not to delete it.
+    """
+    links = emptied_links(root, change, applied(work, tuple(file_edits(change))).files)
     moved = {edit.after for edit in file_edits(change) if edit.before is None}
     return {
         edit
         for edit in file_edits(change)
         if edit.after is None and edit.before not in moved
-        if not edit.path.startswith(WAITING_FOLDER)
+        if not (edit.path.startswith(WAITING_FOLDER) or is_within(edit.path, links))
     }
 
 
