@@ -13,9 +13,7 @@ from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.formats.base import Files
 from lucid.storage.formats.line_merge import merged_files
 from lucid.storage.metadata import render_records
-from lucid.storage.projects import INSTRUCTION_FILES
 from lucid.storage.reconcile import reconcile
-from lucid.storage.settings import file_name
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
 
@@ -53,7 +51,7 @@ def left_with_project(workspace: Workspace, fact_ids: Collection[str]) -> bool:
 
 def _is_shared(spec: StoreSpec) -> bool:
     """Return whether the store may be a project's. An agent's git vouches for nothing it wrote."""
-    return not spec.private and bool(spec.location or file_name(spec) in INSTRUCTION_FILES)
+    return not spec.private and bool(spec.location or spec.role == "instructions")
 
 
 def _moved_by_project(

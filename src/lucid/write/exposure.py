@@ -36,6 +36,17 @@ def private_leak(
     return None
 
 
+def project_leak(happened: Change, settings: Settings) -> str | None:
+    """Return a sentence that says which project's fact the change would show to other projects."""
+    for edit in fact_edits(happened):
+        old, new = edit.before, edit.after
+        if not (old and new and old.store in settings.stores) or settings.stores[new.store].private:
+            continue
+        if audience_of(new, settings).reaches_beyond(audience_of(old, settings)):
+            return f"fact {old.id} is one project's, and in {new.store} other projects would get it"
+    return None
+
+
 def not_replayed(happened: Change, replayed: Change, before: Snapshot) -> Change:
     """Return what happened, less the text that an undo or a merge found in the clear already."""
     plain = {
@@ -52,6 +63,8 @@ def new_readers(fact: Fact, store: str, settings: Settings) -> list[str]:
     then = audience_of(replace(fact, store=store), settings)
     readers = sorted(then.harnesses - now.harnesses)
     target = settings.stores[store]
+    if then.reaches_beyond(now) and not target.private:
+        readers.append("other projects")
     if then.file not in ("", now.file) and not target.private:
         place = target.location or target.path
         readers.append("whoever reads " + ("the brain's folder" if place == "." else place))

@@ -25,7 +25,7 @@ from lucid.storage.formats.registry import format_of, size_of
 from lucid.storage.toml import unknown
 from lucid.text.credentials import secrets_in, secrets_in_fact
 from lucid.workspace.loader import Workspace
-from lucid.write.exposure import not_replayed, private_leak
+from lucid.write.exposure import not_replayed, private_leak, project_leak
 from lucid.write.metadata import OUTSIDE
 from lucid.write.plan import PlannedWrite
 from lucid.write.policy import Intent
@@ -85,6 +85,8 @@ def _check_stays_private(planned: PlannedWrite, settings: Settings, intent: Inte
         raise LucidError(f"{leak}, which only the person can do")
     if leak:
         raise ConsentError(f"{leak}, where harnesses read it and git keeps it")
+    if intent.policy.stamps and (leak := project_leak(written, settings)):
+        raise LucidError(leak) if author.agent else ConsentError(leak)
 
 
 def _check_stays_inside(root: Path, paths: Sequence[str]) -> None:
@@ -195,7 +197,7 @@ def check_room(change: Change, before: Snapshot, after: Snapshot, settings: Sett
             raise StoreFullError(store)
     if any(edit.after and edit.after.kind == "constraint" for edit in fact_edits(change)):
         for harness in settings.harnesses.values():
-            if harness.budget is not None and harness.layout == "lucid":
+            if harness.budget is not None and not harness.native:
                 size = constraints_size(after, harness)
                 if size > max(harness.budget, constraints_size(before, harness)):
                     raise LucidError(
