@@ -39,14 +39,15 @@ def _closed_stores(
     known = permissions.read() or {}
     wanted = {outside_place(root, spec) for spec in declared.values()}
     if new := {place for place in wanted if place and place not in known}:
-        from lucid.workspace.provenance import declared_here
+        from lucid.workspace.provenance import came_with_git, declared_here
 
         own = declared_here(root, declared.values(), new)
+        own |= came_with_git(root, declared.values(), new - own)
         known |= {place: place in own for place in new}
         permissions.record(known)
     return {
-        name: f"the store {name} is closed, because it is outside the brain, at {place}, and may "
-        "have been declared elsewhere: `lucid allow` opens it"
+        name: f"the store {name} is closed, because it is outside the brain's own files, "
+        f"at {place}, and may have been declared elsewhere: `lucid allow` opens it"
         for name, place in places.items()
         if place and not known.get(place)
     }

@@ -37,6 +37,22 @@ def declared_here(root: Path, specs: Collection[StoreSpec], places: set[str]) ->
     return places - _committed_places(own, root, places)
 
 
+def came_with_git(root: Path, specs: Collection[StoreSpec], places: set[str]) -> set[str]:
+    """Return those of `places` that are notes in the brain, and just as the last commit has them.
+
+    So it is in a clone. Opening such a file can upload nothing that was on this machine alone.
+    """
+    paths = places & {spec.path for spec in specs if spec.path.endswith((".md", ".age"))}
+    own = discovery.find_repository(root, specs) if paths else None
+    found = set()
+    for path in paths:
+        with suppress(GitError, OSError):
+            committed = own and own.git.run("cat-file", "blob", f"HEAD:{path}")
+            if committed == (root / path).read_bytes():
+                found.add(path)
+    return found
+
+
 def arrived_links(root: Path, specs: Collection[StoreSpec], links: Collection[Path]) -> list[Path]:
     """Return those of `links` that a clone or a pull may have made. Lucid commits no link."""
     own = discovery.find_repository(root, specs)
