@@ -3,8 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
@@ -106,12 +104,3 @@ def upstream_of(git: Git, branch: str) -> tuple[str, str] | None:
 def set_upstream(git: Git, branch: str, remote: str, name: str) -> None:
     git.run("config", f"branch.{branch}.remote", remote)
     git.run("config", f"branch.{branch}.merge", BRANCHES + name)
-
-
-def merge_lines(git: Git, base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """Return both sides' changes to a text. A conflict gives the lines of both, and no marker."""
-    with TemporaryDirectory(dir=git.git_dir) as folder:
-        files = [Path(folder, name) for name in ("ours", "base", "theirs")]
-        for file, content in zip(files, (ours, base, theirs), strict=True):
-            file.write_bytes(content)
-        return git.run("merge-file", "--stdout", "--union", *map(str, files))

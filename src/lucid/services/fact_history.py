@@ -45,6 +45,17 @@ class FactHistory:
             if was := self._workspace.load(commit.parent).by_id.get(fact_id):
                 yield was
 
+    def before_leaving(self, fact: Fact, store: str) -> Snapshot | None:
+        """Return the brain as it was when the fact last left a store, unless reworded since."""
+        for commit in self._naming(fact.id):
+            before, after = self._workspace.around(commit)
+            was, became = before.by_id.get(fact.id), after.by_id.get(fact.id)
+            if was is None or became is None or became.text != fact.text:
+                return None
+            if was.store == store:
+                return before
+        return None
+
     def _edits(self, commit: Commit) -> list[FactEdit]:
         return fact_edits(diff(*self._workspace.around(commit), paths=()))
 

@@ -24,6 +24,7 @@ from lucid.model import (
     replacing,
     today,
 )
+from lucid.services.return_trip import move_edit
 from lucid.storage.formats.registry import format_of
 from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.storage.settings import find_store
@@ -108,9 +109,15 @@ class FactService:
         return self._each(facts, "update", lambda old: replace(old, **changes))
 
     def move(self, facts: Several, store: str, confirmed: bool = False) -> Outcome:
-        """Move the facts to the end of another store."""
-        name = self._store(store)
-        return self._each(facts, "move", lambda old: replace(old, store=name), confirmed=confirmed)
+        """Move the facts to another store: back where they once were in it, or else to its end."""
+        name, named = self._store(store), _listed(facts)
+        workspace = self._writer.workspace
+
+        def plan(snapshot: Snapshot) -> Change:
+            moved = _found(snapshot, named)
+            return tuple(move_edit(workspace, snapshot, fact, name) for fact in moved)
+
+        return self._writer.write(plan, Intent("move", confirmed=confirmed))
 
     def remove(self, facts: Several, confirmed: bool = False) -> Outcome:
         """Delete the facts. Removing one that holds a credential needs `confirmed`."""

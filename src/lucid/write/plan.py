@@ -11,7 +11,6 @@ from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState
 from lucid.write.lead_ins import lead_in_edits
 from lucid.write.metadata import OUTSIDE, decided_by_person, stamped
-from lucid.write.policy import OUTSIDE_ACTION as OUTSIDE_ACTION
 from lucid.write.policy import Intent
 from lucid.write.render import applied
 from lucid.write.secret_filter import Unrecoverable, unrecoverable
