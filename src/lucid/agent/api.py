@@ -105,14 +105,14 @@ class Agent:
         """
         check_size(task)
         harness = self.harness
-        if harness.layout == "lucid":
+        if not harness.native:
             return self.served(self.source.prompt(self.name, task))
         request = self.request()
         if task.strip():
             request = self.source.for_task(request, task, tuple(request.skills))
-        if harness.layout == "hermes" and self._workspace.settings.hermes:
+        if harness.preloaded:
             request = request._replace(
-                snapshot=only_rules(request.snapshot, harness.limits), skills=()
+                snapshot=only_rules(request.snapshot, harness.preloaded), skills=()
             )
         return self.served(build_prompt(request))
 

@@ -11,7 +11,6 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, file_edits, stores_of
 from lucid.git.discovery import outer_repository
 from lucid.git.runner import Git, GitError
-from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
 from lucid.model import (
     Change,
     Choice,
@@ -30,7 +29,7 @@ from lucid.model import (
 from lucid.review.queue import ABOUT_PAIRS, enqueue
 from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.registry import format_of, size_of
-from lucid.storage.settings import file_name, is_guest
+from lucid.storage.settings import is_guest
 from lucid.text.credentials import holds_secret
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
@@ -287,10 +286,12 @@ def _shared_paths(workspace: Workspace, change: Change) -> Iterator[str]:
     """Yield the paths that people may have written. An agent's own memory is not among them, even
     where a repository keeps a backup of it."""
     settings = workspace.settings
-    is_agents_home = any(harness.layout == "openclaw" for harness in settings.harnesses.values())
+    is_agents_home = any(
+        spec.format == "markdown" and spec.is_agents_own for spec in settings.stores.values()
+    )
     for name in sorted(stores_of(change)):
         spec = settings.stores[name]
-        if spec.format == "markdown" and not (is_agents_home and file_name(spec) in FILE_CAPS):
+        if spec.format == "markdown" and not spec.is_agents_own:
             yield spec.path
     if not is_agents_home and is_guest(workspace.root, settings.stores.values()):
         yield from (edit.path for edit in file_edits(change))

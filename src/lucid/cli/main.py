@@ -78,5 +78,5 @@ def main() -> None:
         lucid(prog_name="lucid")
     except SystemExit as stop:
         if stop.code == 2 and "hook" in sys.argv[1:4]:
-            sys.exit(1)  # 2 would make Claude Code block the user's prompt
+            sys.exit(1)  # to a harness, 2 means "block the user's prompt"
         raise
