@@ -3,6 +3,7 @@
 import pytest
 
 from lucid.brain import Brain
+from lucid.changes.diff import fact_edits
 from lucid.model import LucidError
 from tests.support import git, lucid, texts, write_skill
 from tests.sync.machines import FACTS, commit_by_hand, id_of, is_clean, sync_all, traces
@@ -49,10 +50,13 @@ def test_a_fact_that_only_holds_the_same_words_stays(make_brain, gone, other):
     skill = write_skill(brain.root, "plan", body=other)
     brain.agent("bot").remember(f"Told on Monday that this holds: {other}")
     brain.history.commit()
-    kept, waiting = brain.facts[1], brain.review.waiting()
-    brain.eraser.forget(id_of(brain, gone))
+    kept, (waiting,), gone_id = brain.facts[1], brain.review.waiting(), id_of(brain, gone)
+    brain.eraser.forget(gone_id)
     assert brain.facts == [kept] and other in skill.read_text()
-    assert brain.review.waiting() == waiting
+    # The write may have noted that it is near the erased fact. Only that note changes.
+    (left,) = brain.review.waiting()
+    assert fact_edits(left.choices[0].change) == fact_edits(waiting.choices[0].change)
+    assert left.id == waiting.id and gone_id not in repr(left)
 
 
 @pytest.mark.parametrize("rejected", [False, True])
