@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,15 +15,24 @@ from lucid.brain import Brain
 from lucid.model import LucidError, today
 from lucid.storage.user import remember, remember_brain, remembered
 from lucid.tui import themes
-from lucid.tui.actions import ACTIONS, MOVING, VIEWS, Action, action_for, actions_in, key_name
+from lucid.tui.actions import (
+    ACTIONS,
+    EVERYWHERE,
+    MOVING,
+    VIEWS,
+    Action,
+    action_for,
+    actions_in,
+    key_name,
+)
 from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.dialogs.reader import Reader
 from lucid.tui.header import footer
-from lucid.tui.help import help_blocks
 from lucid.tui.live import LiveBrain
-from lucid.tui.paint import BLANK
+from lucid.tui.paint import BLANK, Block, Hanging, rule
 from lucid.tui.pauses import PAUSE, leave_collecting_to_pauses
 from lucid.tui.shell import Shell, Typed, key_of
+from lucid.tui.views.fact_rows import SIGNS
 from lucid.tui.widgets.bar import Bar
 from lucid.tui.widgets.page import Page
 from lucid.tui.workbench import Workbench
@@ -30,11 +40,31 @@ from lucid.tui.workbench import Workbench
 _ONE_FOR_EACH_KEY = ("view", "choose")  # their handlers are told which key it was
 _WITHOUT_A_BRAIN = ("brains", "theme", "help", "quit", "suspend", "messages")
 _THEME_LOOKS_APART = 1.0
+_KEY_WIDTH = 15
 _WELCOME = (
     BLANK,
     Text("lucid", "title", justify="center"),
     Text("See, tidy and undo what your agent remembers.", "muted", justify="center"),
 )
+
+
+def _help_blocks(view: str) -> Iterator[Block]:
+    """The keys of this view come first."""
+    for group in dict.fromkeys((view, EVERYWHERE, MOVING, *VIEWS)):
+        yield rule(group)
+        for action in (action for action in ACTIONS if action.group == group):
+            yield _help_entry(" ".join(map(key_name, action.keys)), action.help)
+        yield BLANK
+        if group == "Facts":
+            yield from (
+                rule("Signs beside a fact"),
+                *map(_help_entry, SIGNS, SIGNS.values()),
+                BLANK,
+            )
+
+
+def _help_entry(keys: str, meaning: str) -> Block:
+    return Hanging(Text(keys.ljust(_KEY_WIDTH), "key"), Text(meaning))
 
 
 class LucidApp(Shell):
@@ -144,7 +174,7 @@ class LucidApp(Shell):
         self.hand_over(_stop_until_continued)
 
     def do_help(self) -> None:
-        self.open(Reader("Keys", help_blocks(self._view_title)))
+        self.open(Reader("Keys", _help_blocks(self._view_title)))
 
     def do_messages(self) -> None:
         self.open(Reader("Messages, newest first", self.messages.said[::-1] or [Text("None yet.")]))
@@ -163,7 +193,7 @@ class LucidApp(Shell):
         self.open(Picker("Commands", [*options, *self._brains()]))
 
     def _brains(self) -> list[Option]:
-        from lucid.tui.brains import brain_options
+        from lucid.tui.dialogs.brains import brain_options
 
         return brain_options(self, None if self.workbench else self._offered, self.use)
 

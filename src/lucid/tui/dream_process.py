@@ -13,7 +13,7 @@ from queue import SimpleQueue
 
 from lucid.brain import Brain
 from lucid.model import Blob
-from lucid.tui.failures import explained
+from lucid.tui.jobs import explained
 
 LENGTH_BYTES = 8
 

@@ -12,11 +12,19 @@ from textual.app import App
 from textual.worker import Worker
 
 from lucid.model import LucidError
-from lucid.tui.failures import explained
+from lucid.storage.disk import describe_failure
 
 Result = TypeVar("Result")
 Failed = Callable[[LucidError], None]
 _PATIENCE = 1.0  # seconds for which keys wait behind a write
+
+
+def explained(error: Exception) -> LucidError:
+    if isinstance(error, LucidError):
+        return error
+    if isinstance(error, OSError):
+        return LucidError(describe_failure(error))
+    return LucidError(f"unexpected {type(error).__name__}: {error}")
 
 
 class Jobs:

@@ -13,8 +13,7 @@ from lucid.harnesses.registry import adapters_of
 from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
 from lucid.storage.formats.registry import size_of
 from lucid.tui.dreamer import Dreamer
-from lucid.tui.failures import explained
-from lucid.tui.jobs import Failed
+from lucid.tui.jobs import Failed, explained
 from lucid.tui.shell import Shell
 from lucid.workspace.watcher import FileWatcher, skill_paths, state_paths, store_paths
 
@@ -142,7 +141,7 @@ class LiveBrain:
             return result, None
 
         def finished(both: "tuple[Outcome | LucidError, Stores | None]") -> None:
-            from lucid.tui.confirmations import follow_up
+            from lucid.tui.dialogs.confirmations import follow_up
 
             slow.cancel()
             result, stores = both

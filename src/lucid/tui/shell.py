@@ -10,12 +10,11 @@ from textual.app import App, SuspendNotSupported
 from textual.widget import AwaitMount, Widget
 
 from lucid.model import LucidError
-from lucid.tui.failures import explained
-from lucid.tui.jobs import Jobs, Result
+from lucid.tui.jobs import Jobs, Result, explained
 from lucid.tui.paint import safe, sentence
 from lucid.tui.pauses import Collector
 from lucid.tui.themes import Palette, text_styles, widget_theme
-from lucid.tui.widgets.messages import Messages
+from lucid.tui.widgets.bar import Messages
 from lucid.tui.widgets.panel import Drawn
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from lucid.model import LucidError
 from lucid.storage.folder import signature
 from lucid.storage.toml import checked, read_toml
 from lucid.storage.user import bundled, config_folder
-from lucid.tui.failures import explained
+from lucid.tui.jobs import explained
 
 DEFAULT = "night"
 FILLS = ("primary", "accent", "good", "warning", "bad", "muted")  # for the parts of a bar

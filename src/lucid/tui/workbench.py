@@ -121,17 +121,17 @@ class Workbench(Widget):
         history.trace(fact)
 
     def do_forget(self) -> None:
-        from lucid.tui.confirmations import offer_to_forget
+        from lucid.tui.dialogs.confirmations import offer_to_forget
 
         offer_to_forget(self.live, self.view.fact.id)
 
     def do_undo(self) -> None:
-        from lucid.tui.confirmations import take_back
+        from lucid.tui.dialogs.confirmations import take_back
 
         take_back(self.live, "undo", self.live.brain.history.undo)
 
     def do_redo(self) -> None:
-        from lucid.tui.confirmations import take_back
+        from lucid.tui.dialogs.confirmations import take_back
 
         take_back(self.live, "redo", self.live.brain.history.redo)
 
@@ -145,7 +145,7 @@ class Workbench(Widget):
                 self.live.dreamer.start()
 
     def do_branches(self) -> None:
-        from lucid.tui.branch_dialogs import choose_branch
+        from lucid.tui.dialogs.branches import choose_branch
 
         choose_branch(self.live)
 
@@ -155,6 +155,6 @@ class Workbench(Widget):
         choose_harness(self.live)
 
     def do_sync(self) -> None:
-        from lucid.tui.branch_dialogs import sync
+        from lucid.tui.dialogs.branches import sync
 
         sync(self.live)

@@ -157,7 +157,7 @@ class FactsView(View[Fact]):
         self.shell.open(SplitEditor(self.live, self.row))
 
     def do_delete(self) -> None:
-        from lucid.tui.confirmations import write_with_consent
+        from lucid.tui.dialogs.confirmations import write_with_consent
 
         write_with_consent(self.live, partial(self.brain.edits.remove, self._chosen), self._unmark)
 
@@ -223,7 +223,7 @@ class FactsView(View[Fact]):
             self.list.top = top
             self.list.go_to(cursor)
 
-        from lucid.tui.confirmations import write_with_consent
+        from lucid.tui.dialogs.confirmations import write_with_consent
         from lucid.tui.dialogs.reader import Confirm
         from lucid.write.exposure import new_readers
 

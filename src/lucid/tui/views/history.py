@@ -9,7 +9,8 @@ from rich.text import Text
 from lucid.changes.diff import subject_of
 from lucid.git.commits import Commit
 from lucid.model import Change, Fact, FactEdit, FileEdit, LucidError, Operation
-from lucid.tui.confirmations import take_back
+from lucid.tui.dialogs.confirmations import take_back
+from lucid.tui.dialogs.prompt_comparison import then_and_now
 from lucid.tui.diffs import SIGN_STYLES, change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import (
@@ -25,7 +26,6 @@ from lucid.tui.paint import (
     safe_line,
     spread,
 )
-from lucid.tui.prompt_comparison import then_and_now
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 

@@ -14,6 +14,7 @@ from textual.app import ComposeResult
 from lucid.model import LucidError
 from lucid.storage.disk import encode
 from lucid.tui.dialogs.picker import Ask, Option, Picker
+from lucid.tui.dialogs.prompt_comparison import Side, compare_prompts, then_and_now
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import (
@@ -27,7 +28,6 @@ from lucid.tui.paint import (
     short_path,
     spread,
 )
-from lucid.tui.prompt_comparison import Side, compare_prompts, then_and_now
 from lucid.tui.views import prompt_page as page
 from lucid.tui.views.view import View
 from lucid.tui.widgets.bar import Bar

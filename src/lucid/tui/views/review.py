@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from lucid.changes.display import lines_of
 from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
-from lucid.review.service import editable_fact
+from lucid.review.service import chosen_change, editable_fact
 from lucid.text.credentials import masked_text
-from lucid.tui.confirmations import write_with_consent
+from lucid.tui.dialogs.confirmations import write_with_consent
+from lucid.tui.dialogs.editor import Editor
+from lucid.tui.dialogs.prompt_comparison import Side, compare_prompts
+from lucid.tui.diffs import diff_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
-from lucid.tui.prompt_comparison import Side, compare_prompts
-from lucid.tui.views.proposal_editor import ProposalEditor
 from lucid.tui.views.proposal_page import (
     ChoiceDialog,
     Decision,
@@ -35,6 +37,26 @@ _LINGER = 0.25  # before the effect is worked out, so that quick decisions do no
 class Item(NamedTuple):
     proposal: Proposal
     entry: Fact | None = None  # one fact of an open group
+
+
+class ProposalEditor(Editor):
+    def __init__(self, live: LiveBrain, proposal: Proposal, choice: int, fact: Fact) -> None:
+        title = "Write the truth" if proposal.kind == "contradiction" else "Edit, then accept"
+        super().__init__(live, title, fact.text)
+        self._proposal, self._choice = proposal, choice
+
+    def examine(self, text: str) -> Sequence[Block]:
+        if not text.strip():
+            return ()
+        change = chosen_change(self._proposal, self._choice, text)
+        lines = lines_of(change, self._proposal.entries)
+        return [freed(change, self.live.snapshot), *diff_blocks(lines)]
+
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return self.live.brain.review.accept(self._proposal, self._choice, text, None, confirmed)
+
+    def saved(self, outcome: Outcome) -> None:
+        self.live.settle(self._proposal)
 
 
 class ReviewView(View[Item]):

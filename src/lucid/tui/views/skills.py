@@ -8,14 +8,17 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lucid.changes.display import shown
-from lucid.model import LucidError, Skill
+from lucid.model import Blob, FileEdit, LucidError, Skill
 from lucid.prompt.parts import estimate_tokens
 from lucid.search.usage import Usage
+from lucid.storage.disk import encode
 from lucid.storage.editor import edit_text
 from lucid.storage.formats.registry import format_of
-from lucid.storage.skills import skill_body, skill_path
+from lucid.storage.skills import parse_skill, skill_body, skill_path
 from lucid.text.visible import counted
+from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Ask
+from lucid.tui.diffs import change_blocks
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import (
     BLANK,
@@ -32,8 +35,9 @@ from lucid.tui.paint import (
     sentence,
     spread,
 )
-from lucid.tui.views.skill_editors import NewSkillEditor, SkillEditor
 from lucid.tui.views.view import View
+from lucid.write.validation import ConflictError
+from lucid.write.writer import Outcome
 
 _ARCHIVED = "(archived)"
 _LONGEST_RENDERED = 200_000
@@ -56,6 +60,48 @@ def _within(skill: Skill) -> Iterator[tuple[str, ...]]:
 def _words(skill: Skill) -> str:
     faults = ("faulty", *skill.problems) if skill.problems else ()
     return " ".join((skill.name, *_place(skill), skill.description, *faults))
+
+
+class SkillEditor(Editor):
+    enter_saves = False
+
+    def __init__(self, live: LiveBrain, skill: Skill, seen: Blob) -> None:
+        super().__init__(live, skill.path, seen.text())
+        self._skill, self._seen = skill, seen
+
+    def measure(self, text: str) -> Sequence[Block]:
+        return [Text(f"{len(text):,} chars", "muted")]
+
+    def examine(self, text: str) -> Sequence[Block]:
+        return list(map(notice, parse_skill(self._skill.path, encode(text)).problems))
+
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return self.live.brain.shelf.save(self._skill, self._seen, text, confirmed)
+
+    def refused(self, error: LucidError) -> Sequence[Block]:
+        now = error.conflicts[0].current if isinstance(error, ConflictError) else None
+        if not isinstance(now, Blob):
+            return super().refused(error)
+        was, self._seen = self._seen, now
+        warning = notice("Someone changed it meanwhile. Save again to replace theirs.", "bad")
+        return [warning, *change_blocks((FileEdit(self._skill.path, was, now),))]
+
+
+class NewSkillEditor(Editor):
+    enter_saves = False
+
+    def __init__(self, live: LiveBrain, name: str, category: str) -> None:
+        super().__init__(live, f"New skill: {name}", "")
+        self._skill, self._category = name, category
+
+    def measure(self, text: str) -> Sequence[Block]:
+        how = "The first line is its description: when should an agent load it? Then the steps."
+        return [Text(how, "muted")]
+
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        description, _, body = text.strip().partition("\n")
+        shelf = self.live.brain.shelf
+        return shelf.create(self._skill, description, body.strip(), self._category, confirmed)
 
 
 class SkillsView(View[Skill | Category]):

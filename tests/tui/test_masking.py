@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.text.visible import visible
-from lucid.tui.dialogs.masking import Masking
+from lucid.tui.dialogs.editor import Masking
 from tests.support import CREDENTIAL, SECRET_FACT
 
 PIECES = [
