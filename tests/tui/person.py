@@ -65,11 +65,11 @@ class Person:
     async def type(self, text, *then):
         await self.press(*text, *then)
 
-    async def rest(self, ignoring=("dream",)):
+    async def rest(self):
         """Until every key is dealt with and every job is done."""
 
         def busy():
-            return any(not w.is_finished and w.name not in ignoring for w in self.app.workers)
+            return any(not worker.is_finished for worker in self.app.workers)
 
         async with asyncio.timeout(_PATIENCE):
             while True:
@@ -112,6 +112,6 @@ async def at_the_workbench(brain, size=(120, 36), offered=None):
     app = LucidApp(brain, offered)
     async with app.run_test(size=size) as pilot:
         person = Person(app, pilot)
-        await person.until(lambda: not brain or person.live.surroundings)
+        await person.until(lambda: not brain or person.live.repo_status)
         await person.rest()
         yield person

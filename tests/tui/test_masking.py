@@ -21,8 +21,8 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
-def test_a_veiled_text_hides_nothing_harmful_and_comes_back_whole(text):
-    veil = Masking()
-    veiled = veil.over(text)
-    assert CREDENTIAL not in veiled and visible(veiled) == veiled
-    assert veil.lifted(veiled) == text
+def test_a_masked_text_hides_nothing_harmful_and_comes_back_whole(text):
+    masking = Masking()
+    masked = masking.masked(text)
+    assert CREDENTIAL not in masked and visible(masked) == masked
+    assert masking.unmasked(masked) == text

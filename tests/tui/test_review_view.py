@@ -94,3 +94,14 @@ async def test_a_dream_can_be_cancelled_and_started_again(make_brain):
         assert "cancelled" in person.screen and person.live.dreamer.progress is None
         write_store(person.live.brain.root, "MEMORY", CLASH)
         await person.sees("Contradiction")
+
+
+async def test_a_dream_process_that_dies_is_reported_and_the_next_dream_works(make_brain):
+    async with at_the_workbench(make_brain(MEMORY=["Tea is taken black"] * 2)) as person:
+        await person.dreamt()
+        person.live.dreamer._process.kill()
+        await person.press("D")
+        await person.sees("dream failed")
+        await person.press("D")
+        await person.dreamt()
+        assert "merge" in person.cursor

@@ -4,7 +4,7 @@ An action is carried out by the method `do_<name>` of the view, or else of what 
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 VIEWS = ("Facts", "Skills", "Review", "History", "Prompt")
 MOVING, EVERYWHERE = "Moving", "Everywhere"
@@ -12,7 +12,8 @@ LEAVING = ("escape", "ctrl+c")  # the keys that close a dialog or a filter
 MOVING_WHILE_TYPING = ("up", "down", "pageup", "pagedown")
 
 
-class Action(NamedTuple):
+@dataclass(frozen=True)
+class Action:
     group: str  # a view, MOVING or EVERYWHERE
     name: str
     keys: tuple[str, ...]

@@ -1,5 +1,6 @@
-"""The app: it holds one workbench, and hands each key to whoever carries out its action."""
+"""Starts the app, hands each key to whoever carries out its action, and offers help and themes."""
 
+import gc
 import os
 import signal
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -30,17 +32,19 @@ from lucid.tui.dialogs.reader import Reader
 from lucid.tui.header import footer
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, Hanging, rule
-from lucid.tui.pauses import PAUSE, leave_collecting_to_pauses
 from lucid.tui.shell import Shell, Typed, key_of
 from lucid.tui.views.fact_rows import SIGNS
-from lucid.tui.widgets.bar import Bar
-from lucid.tui.widgets.page import Page
+from lucid.tui.widgets.bar import StatusBar
+from lucid.tui.widgets.page import TextPanel
 from lucid.tui.workbench import Workbench
 
 _ONE_FOR_EACH_KEY = ("view", "choose")  # their handlers are told which key it was
 _WITHOUT_A_BRAIN = ("brains", "theme", "help", "quit", "suspend", "messages")
-_THEME_LOOKS_APART = 1.0
+_THEME_POLL_SECONDS = 1.0
 _KEY_WIDTH = 15
+_PAUSE = 1.0  # seconds without a key
+_WORTH_COLLECTING, _TOO_MANY_TO_WAIT = 10_000, 500_000  # new objects
+_YOUNG_FOR_EACH_FULL = 50
 _WELCOME = (
     BLANK,
     Text("lucid", "title", justify="center"),
@@ -49,7 +53,7 @@ _WELCOME = (
 
 
 def _help_blocks(view: str) -> Iterator[Block]:
-    """The keys of this view come first."""
+    """Yield the help page, with the keys of this view first."""
     for group in dict.fromkeys((view, EVERYWHERE, MOVING, *VIEWS)):
         yield rule(group)
         for action in (action for action in ACTIONS if action.group == group):
@@ -75,7 +79,7 @@ class LucidApp(Shell):
         super().__init__()
         self.workbench: Workbench | None = None
         self._brain, self._offered = brain, offered
-        self._footer = Bar(self._draw_footer)
+        self._footer = StatusBar(self._draw_footer)
         self._keys: list[tuple[str, str]] = []
         self._bad_theme: LucidError | None = None
         self._chosen_theme = str(remembered().get("theme", themes.DEFAULT))
@@ -88,24 +92,24 @@ class LucidApp(Shell):
 
     def compose(self) -> ComposeResult:
         self.workbench = Workbench(self, self._brain) if self._brain else None
-        yield self.workbench or Page(lambda: _WELCOME, framed=False, id="welcome")
+        yield self.workbench or TextPanel(lambda: _WELCOME, framed=False, id="welcome")
         yield self.messages
         yield self._footer
 
     def on_mount(self) -> None:
         if self._bad_theme:
             self.show_error(self._bad_theme)
-        self.set_interval(_THEME_LOOKS_APART, self._follow_theme)
-        self.set_interval(PAUSE, self.collector.collect_if_paused)
+        self.set_interval(_THEME_POLL_SECONDS, self._follow_theme)
         if self.workbench:
             self.call_after_refresh(remember_brain, self.workbench.live.brain.root)
         else:
             self.do_brains()
 
     def _follow_theme(self) -> None:
-        """A theme shows as it is edited. While it is broken, the last good one stays."""
-        was, self._theme_edition = self._theme_edition, themes.edition(self._chosen_theme)
-        if was != self._theme_edition:
+        """Apply the theme again if its file has changed. A broken one is reported instead."""
+        edition = themes.edition(self._chosen_theme)
+        if edition != self._theme_edition:
+            self._theme_edition = edition
             try:
                 self.apply_theme(themes.load_palette(self._chosen_theme))
                 self.say(f"Read the theme {self._chosen_theme} again", style="muted")
@@ -113,6 +117,7 @@ class LucidApp(Shell):
                 self.show_error(error)
 
     def use(self, brain: Brain) -> LiveBrain:
+        """Show another brain in place of the one that is open."""
         old = self.workbench or self.query_one("#welcome")
         old.display = False
         old.remove()
@@ -126,11 +131,13 @@ class LucidApp(Shell):
             keys = list(self.dialogs[-1].keys)
         elif self.workbench is None:
             keys = [("O", "open a brain"), ("q", "quit")]
-        elif (view := self.workbench.view).typing:
+        elif self.workbench.view.typing:
             keys = [("enter", "done"), ("down", "move"), ("escape", "clear")]
         else:
-            labels = ((a.keys[0], view.relabel(a.name, a.label)) for a in actions_in(view.title))
-            keys = sorted((pair for pair in labels if pair[1]), key=lambda pair: pair[0] == "?")
+            view = self.workbench.view
+            actions = sorted(actions_in(view.title), key=lambda action: action.name == "help")
+            labels = {action.keys[0]: view.relabel(action.name, action.label) for action in actions}
+            keys = [(key, label) for key, label in labels.items() if label]
         if keys != self._keys:
             self._keys = keys
             self._footer.redraw()
@@ -159,13 +166,23 @@ class LucidApp(Shell):
             )
 
     def perform(self, action: Action, which: int = 0) -> None:
+        """Call the action's method on the view, else the workbench, else the app.
+
+        `which` is the position, among the action's keys, of the one that was pressed.
+        """
         bench = self.workbench
         if bench is None and action.name not in _WITHOUT_A_BRAIN:
             self.do_brains()
-        elif not (bench and bench.view.move(action.name)):
-            owners = (bench.view, bench, self) if bench else (self,)
-            handlers = (getattr(owner, f"do_{action.name}", None) for owner in owners)
-            next(filter(None, handlers))(*[which] * (action.name in _ONE_FOR_EACH_KEY))
+            return
+        if bench and bench.view.move(action.name):
+            return
+        method = f"do_{action.name}"
+        owners = (bench.view, bench, self) if bench else (self,)
+        handler = next(getattr(owner, method) for owner in owners if hasattr(owner, method))
+        if action.name in _ONE_FOR_EACH_KEY:
+            handler(which)
+        else:
+            handler()
 
     def do_quit(self) -> None:
         self.exit()
@@ -224,18 +241,43 @@ class LucidApp(Shell):
 
 
 def _stop_until_continued() -> None:
-    """Textual's own handlers stop even with no shell to come back from, as under `ssh -t`."""
+    """Stop as ctrl+z does. Textual's own way stops even with no shell to come back from."""
     handlers = {s: signal.signal(s, signal.SIG_DFL) for s in (signal.SIGTSTP, signal.SIGCONT)}
     os.killpg(0, signal.SIGTSTP)
     for number, handler in handlers.items():
         signal.signal(number, handler)
 
 
+class _TunedApp(LucidApp):
+    """The app in a process of its own, where it collects garbage only while the person pauses.
+
+    With 100,000 facts and Python's own settings, collections made the slowest key three times as
+    slow, and the first frame a third slower. A higher threshold alone cured neither.
+    """
+
+    _frozen = False
+
+    def on_mount(self) -> None:
+        self.set_interval(_PAUSE, self._collect_if_paused)
+
+    def _collect_if_paused(self) -> None:
+        new_objects, _, young_collections = gc.get_count()
+        if new_objects < _WORTH_COLLECTING or monotonic() - self.last_key_time < _PAUSE:
+            return
+        if self._frozen:
+            gc.collect(2 if young_collections > _YOUNG_FOR_EACH_FULL else 1)
+        else:  # what starting up made is here to stay, and the first key is about to come
+            gc.freeze()
+            self._frozen = True
+
+
 def run(brain: Brain | None, offered: Path | None = None) -> None:
-    leave_collecting_to_pauses()
-    sys.setswitchinterval(0.001)  # a worker hands the interpreter back to a key press at once
+    """Run the app until the person quits. With no brain it asks for one, `offered` first."""
+    gc.set_threshold(_TOO_MANY_TO_WAIT)
+    # This halves the slowest keys just after the start, while threads still read the brain.
+    sys.setswitchinterval(0.001)
     today()  # a bad LUCID_TODAY is refused here, and not in the middle of a paint
-    app = LucidApp(brain, offered)
+    app = _TunedApp(brain, offered)
     app.run()
     if app.return_code:
         sys.exit(app.return_code)

@@ -1,10 +1,11 @@
-"""The two lines at the top, and the one at the bottom."""
+"""Draws the header and the tabs at the top of the screen, and the footer at the bottom."""
 
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from lucid.tui.actions import VIEWS
+from lucid.tui.dreamer import DreamProgress
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import button, gauge, hint, meter, safe_line, short_path, spread
 
@@ -12,7 +13,7 @@ _NARROW_NAME = 16
 
 
 def header(live: LiveBrain, width: int) -> Text:
-    """The brain, its branch and how full it is, in as much detail as fits."""
+    """Return the brain's name, branch and fullness, in as much detail as fits."""
     path, name = short_path(live.brain.root), live.brain.root.name[:_NARROW_NAME]
     for place, bar in ((path, 10), (name, 10), (name, 5), (name, 3), (name, 0), ("", 0)):
         line = _header(live, place, bar)
@@ -27,7 +28,7 @@ def _header(live: LiveBrain, place: str, bar: int) -> Text:
         Text.assemble(
             ("lucid ", "title"),
             button(safe_line(place), "O"),
-            " " * bool(place and branch),
+            " " if place and branch else "",
             button(safe_line(branch or "", "accent"), "b"),
         )
     ]
@@ -40,7 +41,7 @@ def _header(live: LiveBrain, place: str, bar: int) -> Text:
 
 
 def tabs(live: LiveBrain, current: str, width: int) -> Text:
-    """The views, and what waits. Where words do not fit, uncommitted edits count on their tab."""
+    """Return the tabs and what waits. Where words do not fit, History's tab counts its edits."""
     status = live.status
     waiting, uncommitted = (status.waiting, len(status.uncommitted)) if status else (0, 0)
     counts = {"Review": len(live.open_proposals)}
@@ -49,9 +50,8 @@ def tabs(live: LiveBrain, current: str, width: int) -> Text:
     if line.cell_len + _joined(waits, " · ").cell_len >= width:
         line, waits = _tabs(current, counts | {"History": uncommitted}), waits[:1]
     if progress := live.dreamer.progress:
-        waits.insert(
-            0, _dreaming(*progress, width - line.cell_len - _joined(waits, " · ").cell_len - 4)
-        )
+        room = width - line.cell_len - _joined(waits, " · ").cell_len - 4
+        waits.insert(0, _dreaming(progress, room))
     return spread(line, _joined(waits, " · "), width)
 
 
@@ -68,10 +68,10 @@ def _wait(count: int, what: str, key: str) -> Text:
     return button(Text(f"{count:,} {what}" if count else "", "warning"), key)
 
 
-def _dreaming(stage: str, share: float, room: int) -> Text:
-    word, bar = Text("dreaming", "muted"), gauge(share, 6, "primary")
+def _dreaming(progress: DreamProgress, room: int) -> Text:
+    word, bar = Text("dreaming", "muted"), gauge(progress.share, 6, "primary")
     forms: tuple[list[Text], ...] = (
-        [word, safe_line(stage.lower(), "muted"), bar],
+        [word, safe_line(progress.stage.lower(), "muted"), bar],
         [word, bar],
         [word],
         [],
@@ -85,7 +85,7 @@ def _joined(parts: Sequence[Text], gap: str) -> Text:
 
 
 def footer(keys: Sequence[tuple[str, str]], width: int) -> Text:
-    """As many keys as fit. The last one, which leads to the rest, always does."""
+    """Return as many keys as fit. The last one, which leads to the rest, always does."""
     hints = [hint(key, label) for key, label in keys]
     while len(hints) > 1 and sum(each.cell_len + 2 for each in hints) - 2 > width:
         del hints[max(len(hints) - 4, 0)]

@@ -1,4 +1,4 @@
-"""Work that is done off the screen's thread. Its failure is a message, and never a crash."""
+"""Runs reads and writes off the screen's thread. A failure becomes a message, never a crash."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from time import monotonic
-from typing import Any, TypeVar
-
-from textual.app import App
-from textual.worker import Worker
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
+
+if TYPE_CHECKING:  # the dream process uses `explained`, and has no need of Textual
+    from textual.app import App
 
 Result = TypeVar("Result")
 Failed = Callable[[LucidError], None]
@@ -20,6 +20,7 @@ _PATIENCE = 1.0  # seconds for which keys wait behind a write
 
 
 def explained(error: Exception) -> LucidError:
+    """Return any failure as an error with a one-line message."""
     if isinstance(error, LucidError):
         return error
     if isinstance(error, OSError):
@@ -28,7 +29,7 @@ def explained(error: Exception) -> LucidError:
 
 
 class Jobs:
-    def __init__(self, app: App[Any], failed: Failed) -> None:
+    def __init__(self, app: "App[Any]", failed: Failed) -> None:
         self._app, self._failed = app, failed
         self._writer = ThreadPoolExecutor(1, "write")
         self._readers = ThreadPoolExecutor(3, "read")
@@ -48,13 +49,18 @@ class Jobs:
         delay: float = 0,
         holds_keys: bool = False,
     ) -> None:
-        """Of the reads with one name, only the newest is delivered."""
+        """Run `work` in a thread after `delay`, and pass its result to `done`.
+
+        Of the reads with one name, only the newest is delivered. With `holds_keys`, keys wait
+        for it as they do for a write.
+        """
         finished = self._hold() if holds_keys else asyncio.Event()
 
         async def run() -> None:
             try:
                 await asyncio.sleep(delay)
-                (await self._outcome(self._readers, work, done, failed))()
+                deliver = await self._outcome(self._readers, work, done, failed)
+                deliver()
             finally:
                 finished.set()
 
@@ -66,7 +72,7 @@ class Jobs:
         done: Callable[[Result], None],
         failed: Failed | None = None,
     ) -> None:
-        """Writes are done one at a time, in order."""
+        """Run `work` in a thread, after all earlier writes. Keys wait for it."""
         finished = self._hold()
         self._writes += 1
 
@@ -78,12 +84,13 @@ class Jobs:
 
         self._app.run_worker(run(), "write", "write")
 
-    def newest(self, name: str, run: Callable[[], Coroutine[None, None, None]]) -> Worker[None]:
+    def newest(self, name: str, run: Callable[[], Coroutine[None, None, Any]]) -> None:
         """Start a task, and cancel the last one of that name."""
-        return self._app.run_worker(run, name, name, exclusive=True)
+        self._app.run_worker(run, name, name, exclusive=True)
 
     def _hold(self) -> asyncio.Event:
-        self._holds[finished := asyncio.Event()] = monotonic() + _PATIENCE
+        finished = asyncio.Event()
+        self._holds[finished] = monotonic() + _PATIENCE
         return finished
 
     async def catch_up(self) -> None:
@@ -106,6 +113,6 @@ class Jobs:
             return partial(failed or self._failed, explained(error))
 
     def close(self) -> None:
-        """A write that was asked for is still carried out."""
+        """Drop the reads that wait. A write that was asked for is still carried out."""
         self._readers.shutdown(wait=False, cancel_futures=True)
         self._writer.shutdown(wait=False)

@@ -1,12 +1,14 @@
-"""The open brain as the screen last saw it, kept in step with its files and its dreams."""
+"""Keeps the open brain, as the screen shows it, in step with its files and its dreams."""
 
 import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lucid.brain import Brain
 from lucid.harnesses.registry import adapters_of
@@ -28,8 +30,23 @@ _SHORTEST_REST = 0.15
 _SHARE_OF_A_CORE = 0.01
 
 
-class Stores(NamedTuple):
-    """What the first frame needs, and what is read first after a write."""
+class Update(Enum):
+    """What has changed in a live brain.
+
+    It reaches the views by a direct call. A Textual message would wait in a queue, and a key that
+    was typed ahead could act on the old rows first.
+    """
+
+    STORES = auto()
+    REPO_STATUS = auto()
+    PROPOSALS = auto()
+    DREAMING = auto()  # a dream began or ended
+    PROGRESS = auto()
+
+
+@dataclass(frozen=True)
+class Stores:
+    """One reading of the stores. The first frame needs it, and it is read first after a write."""
 
     ticket: int  # readings may arrive out of order
     snapshot: Snapshot
@@ -37,8 +54,9 @@ class Stores(NamedTuple):
     sizes: dict[str, int]
 
 
-class RepoStatus(NamedTuple):
-    """What takes git, or a walk of the skills."""
+@dataclass(frozen=True)
+class RepoStatus:
+    """The part of a brain that is slower to read, because it takes git or a walk of the skills."""
 
     skills: tuple[Skill, ...] = ()
     head: str = ""
@@ -47,11 +65,10 @@ class RepoStatus(NamedTuple):
 
 
 class LiveBrain:
-    def __init__(self, shell: Shell, brain: Brain, changed: Callable[[str], None]) -> None:
-        """`changed` is told "stores", "surroundings", "proposals", "dreaming" or "progress"."""
+    def __init__(self, shell: Shell, brain: Brain, changed: Callable[[Update], None]) -> None:
         self.shell, self.brain, self.changed = shell, brain, changed
         self.stores = Stores(0, Snapshot({}), Settings({}, {}), {})
-        self.surroundings: RepoStatus | None = None
+        self.repo_status: RepoStatus | None = None
         self.proposals: list[Proposal] | None = None  # None until the first dream ends
         self.problem = ""  # why the brain cannot be read just now
         self.dreamer = Dreamer(shell, brain.root, self._dreamt, self._progressed)
@@ -72,7 +89,7 @@ class LiveBrain:
 
     @property
     def status(self) -> "Status | None":
-        return self.surroundings.status if self.surroundings else None
+        return self.repo_status.status if self.repo_status else None
 
     @property
     def open_proposals(self) -> list[Proposal]:
@@ -80,9 +97,9 @@ class LiveBrain:
 
     @property
     def problems(self) -> list[str]:
-        """What cannot be read. A locked private store is no fault."""
+        """Return what cannot be read. A locked private store is no fault."""
         stores = (store.problem for store in self.snapshot.stores.values() if not store.sealed)
-        git = self.surroundings.problem if self.surroundings else ""
+        git = self.repo_status.problem if self.repo_status else ""
         return list(dict.fromkeys(filter(None, (self.problem, git, *stores))))
 
     @property
@@ -95,7 +112,7 @@ class LiveBrain:
 
     def follow(self) -> None:
         """Begin all that the first frame did not wait for."""
-        self._look_around()
+        self._read_repo_status()
         self._following = True
         # Skills have a watcher of their own, so that many of them do not delay news of a fact.
         for sources in ([store_paths, state_paths], [skill_paths]):
@@ -107,19 +124,20 @@ class LiveBrain:
             if watcher.poll():
                 self.shell.call_later(self.reload)
 
-    async def close(self) -> None:
+    def close(self) -> None:
         self._closed.set()
         self.changed = lambda _: None
-        await self.dreamer.close()
+        self.dreamer.cancel()
 
     def reload(self) -> None:
+        """Read the stores again, once no write is under way."""
         if self._closed.is_set():
             return
         if self.shell.jobs.writing:  # half of a write is not worth showing
             self.shell.set_timer(_UNTIL_WRITTEN, self.reload)
         else:
-            read, first = self._read_stores, not self._following
-            self.shell.jobs.read("stores", read, self._take_stores, self._unreadable, 0, first)
+            read, take, first = self._read_stores, self._take_stores, not self._following
+            self.shell.jobs.read("stores", read, take, self._unreadable, holds_keys=first)
 
     def write(
         self,
@@ -149,7 +167,7 @@ class LiveBrain:
                 self._deciding.discard(deciding.id)
                 if not isinstance(result, LucidError):
                     self.settle(deciding)
-                self.changed("proposals")
+                self.changed(Update.PROPOSALS)
             if stores:
                 self._take_stores(stores)
             else:
@@ -165,13 +183,13 @@ class LiveBrain:
 
         if deciding:
             self._deciding.add(deciding.id)
-            self.changed("proposals")
+            self.changed(Update.PROPOSALS)
         working = partial(self.shell.say, "Working…", style="muted")
         slow = asyncio.get_running_loop().call_later(_SLOW_WRITE, working)
         self.shell.jobs.write(write_and_read, finished)
 
     def dream_afresh(self) -> None:
-        """In a new process, which finds a model that the last one lacked."""
+        """Dream in a new process, which finds a model that the last one lacked."""
         if not self._closed.is_set():
             self.dreamer.cancel()
             self.dreamer.start()
@@ -183,10 +201,11 @@ class LiveBrain:
         return notes
 
     def settle(self, decided: Proposal) -> None:
+        """Take a decided proposal out of Review, and dream again."""
         self.proposals = [
             proposal for proposal in self.proposals or () if proposal.id != decided.id
         ]
-        self.changed("proposals")
+        self.changed(Update.PROPOSALS)
         self.dreamer.start(_QUIET_BEFORE_DREAM)
 
     def _read_stores(self) -> Stores:
@@ -196,7 +215,7 @@ class LiveBrain:
 
     def _unreadable(self, error: LucidError) -> None:
         self.problem = str(error)
-        self.changed("surroundings")
+        self.changed(Update.REPO_STATUS)
 
     def _take_stores(self, now: Stores) -> None:
         was = self.stores
@@ -207,13 +226,13 @@ class LiveBrain:
             self.stores, self.problem = now, ""
             if self.proposals:
                 self.proposals = _still_open(self.proposals, was.snapshot, now.snapshot)
-            self.changed("stores")
+            self.changed(Update.STORES)
             if self._following:
                 self.dreamer.start(_QUIET_BEFORE_DREAM)
         if self._following:
-            self._look_around(delay=0.02)  # the screen is painted first
+            self._read_repo_status(delay=0.02)  # the screen is painted first
 
-    def _look_around(self, delay: float = 0) -> None:
+    def _read_repo_status(self, delay: float = 0) -> None:
         def read() -> RepoStatus:
             skills = self.brain.skills
             try:
@@ -222,19 +241,19 @@ class LiveBrain:
                 return RepoStatus(skills, problem=str(error))
 
         def take(now: RepoStatus) -> None:
-            was, self.surroundings = self.surroundings, now
+            was, self.repo_status = self.repo_status, now
             if (was != now or was.skills is not now.skills) and not self._closed.is_set():
-                self.changed("surroundings")
+                self.changed(Update.REPO_STATUS)
                 self.dreamer.start(_QUIET_BEFORE_DREAM if was else 0)
 
-        self.shell.jobs.read("surroundings", read, take, self._unreadable, delay)
+        self.shell.jobs.read("repo_status", read, take, self._unreadable, delay)
 
     def _progressed(self, began_or_ended: bool) -> None:
-        self.changed("dreaming" if began_or_ended else "progress")
+        self.changed(Update.DREAMING if began_or_ended else Update.PROGRESS)
 
     def _dreamt(self, proposals: list[Proposal]) -> None:
         self.proposals = proposals
-        self.changed("proposals")
+        self.changed(Update.PROPOSALS)
 
 
 def _still_open(proposals: list[Proposal], was: Snapshot, now: Snapshot) -> list[Proposal]:

@@ -25,7 +25,7 @@ _NEARLY_FULL = 0.9
 
 
 def safe(text: str, style: str = "") -> Text:
-    """Credentials are masked, and hidden characters spelt out."""
+    """Return the text with its credentials masked, and its hidden characters spelt out."""
     return Text(visible(mask(text)), style)
 
 
@@ -34,7 +34,7 @@ def safe_line(text: str, style: str = "") -> Text:
 
 
 def sentence(text: str) -> str:
-    """With a capital, unless it starts with a name such as lucid.toml."""
+    """Give the text a capital, unless it starts with a name such as lucid.toml."""
     first = text.partition(" ")[0].rstrip(":,")
     return text[:1].upper() + text[1:] if first.isalpha() else text
 
@@ -46,12 +46,12 @@ def fitted(text: Text, width: int) -> Text:
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """One line, with `right` whole at its end."""
+    """Return one line, with `right` whole at its end."""
     return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
 
 
 def button(text: Text, key: str) -> Text:
-    """A click on it presses `key`."""
+    """Make a click on the text press `key`."""
     text.stylize(Style(meta={"key": key}))
     return text
 
@@ -80,7 +80,10 @@ class Beside(NamedTuple):
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         half = max((options.max_width - 3) // 2, 2)
-        sides = (console.render_lines(side, options.update_width(half)) for side in self)
+        sides = (
+            console.render_lines(side, options.update_width(half))
+            for side in (self.left, self.right)
+        )
         rule = Segment(" │ ", console.get_style("frame"))
         for left, right in zip_longest(*sides, fillvalue=[Segment(" " * half)]):
             yield from (*left, rule, *right, Segment.line())
@@ -115,7 +118,7 @@ def notice(text: str, style: str = "warning") -> Block:
 
 
 def advice(headline: str, *steps: tuple[str, str]) -> list[Block]:
-    """For an empty view: how things stand, and the keys to press next."""
+    """Return what an empty view says: how things stand, and the keys to press next."""
     keys = (Hanging(Text(f"{key_name(k):<3} ", "key"), button(Text(s), k)) for k, s in steps)
     return [BLANK, safe(headline, "bold"), BLANK, *keys]
 
@@ -125,18 +128,20 @@ def fullness(size: int, limit: int) -> str:
 
 
 def gauge(share: float, width: int, style: str) -> Text:
-    """It is empty only at nothing, and full only at the whole."""
-    filled = min(width, max(min(round(share * width), width - (share < 1)), share > 0))
+    """Return a bar that is empty only at nothing, and full only at the whole."""
+    least = 1 if share > 0 else 0
+    most = width if share >= 1 else width - 1
+    filled = min(max(min(round(share * width), most), least), width)
     return Text.assemble(("━" * filled, style), ("─" * (width - filled), "frame"))
 
 
 def percent(size: int, limit: int) -> str:
-    """Rounded down, as Hermes shows it."""
+    """Return the share, rounded down so that 100% means full."""
     return f"{size * 100 // limit}%"
 
 
 def meter(size: int, limit: int | None, width: int = 10) -> Text:
-    """With a `width` of 0, the two numbers alone."""
+    """Return a gauge and its numbers. With a `width` of 0, return the numbers alone."""
     if not limit:
         return Text(f"{size:,}", "muted")
     style = fullness(size, limit)
@@ -159,7 +164,7 @@ def short_path(path: Path) -> str:
 
 
 def matching(query: str, texts: Sequence[str]) -> list[int]:
-    """The texts that hold every word of the query."""
+    """Return the positions of the texts that hold every word of the query."""
     words = query.casefold().split()
     folded = enumerate(map(str.casefold, texts))
     return [at for at, text in folded if all(word in text for word in words)]

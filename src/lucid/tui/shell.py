@@ -1,7 +1,8 @@
-"""What every part of the screen can call on: messages, dialogs, jobs, the theme and the keys."""
+"""Delivers keys in order, and gives every view the message line, dialogs, jobs and the theme."""
 
 import os
 from collections.abc import Callable
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -12,7 +13,6 @@ from textual.widget import AwaitMount, Widget
 from lucid.model import LucidError
 from lucid.tui.jobs import Jobs, Result, explained
 from lucid.tui.paint import safe, sentence
-from lucid.tui.pauses import Collector
 from lucid.tui.themes import Palette, text_styles, widget_theme
 from lucid.tui.widgets.bar import Messages
 from lucid.tui.widgets.panel import Drawn
@@ -24,14 +24,21 @@ Typed = events.Key | events.Paste
 
 
 def key_of(event: Typed) -> str:
-    """A key as the table of actions spells it."""
+    """Return the key as the table of actions spells it, or "" for a paste."""
     if isinstance(event, events.Paste):
         return ""
     plain = event.is_printable and event.key != "space" and "alt+" not in event.key
-    return event.character or "" if plain else event.key
+    return event.character if plain and event.character else event.key
 
 
 class Shell(App[None], inherit_bindings=False):
+    """A Textual app that deals with each key in full before it takes the next.
+
+    That is why Lucid has a table of actions in place of `BINDINGS`. Textual sends a key to the
+    focused widget at once, and runs its binding only when it has bubbled back up. So where `e`
+    opens an editor, `eabc` in one burst leaves the editor empty.
+    """
+
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     AUTO_FOCUS = None
@@ -41,17 +48,18 @@ class Shell(App[None], inherit_bindings=False):
         super().__init__(ansi_color=self.colourless or None)
         self.jobs = Jobs(self, self.show_error)
         self.messages = Messages()
-        self.collector = Collector()
+        self.last_key_time = monotonic()
         self.dialogs: list[Dialog] = []
         self._mounting: list[AwaitMount] = []
         self.console.push_theme(text_styles(None))
 
     def apply_theme(self, palette: Palette) -> None:
         self.palette = palette
-        worn = None if self.colourless else palette
+        colours = None if self.colourless else palette
         self.console.pop_theme()
-        self.console.push_theme(text_styles(worn))
-        self.register_theme(theme := widget_theme(worn))
+        self.console.push_theme(text_styles(colours))
+        theme = widget_theme(colours)
+        self.register_theme(theme)
         self.theme = theme.name
         for screen in self.screen_stack:
             for widget in screen.query(Drawn):
@@ -99,19 +107,18 @@ class Shell(App[None], inherit_bindings=False):
             self.keys_changed()
 
     def keys_changed(self) -> None:
-        """What the footer should offer may be different now."""
+        """Bring the footer up to date with the keys that work now."""
         raise NotImplementedError
 
     def stop_typing(self) -> None:
+        """Leave the filter, if the person is typing in it."""
         raise NotImplementedError
 
     async def take(self, event: Typed) -> None:
-        """A key or a paste, while no dialog is open."""
+        """Handle a key or a paste that no dialog is open to take."""
         raise NotImplementedError
 
     async def on_event(self, event: events.Event) -> None:
-        """Each key is dealt with in full before the next. Left to bubble, a key that was typed
-        ahead would reach whatever had the focus before the keys in front of it were done."""
         if isinstance(event, Typed):
             await self._deliver(event)
         elif isinstance(event, events.MouseEvent) and not event.is_forwarded:
@@ -120,7 +127,7 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     async def _deliver(self, event: Typed) -> None:
-        self.collector.key_pressed()
+        self.last_key_time = monotonic()
         await self.jobs.catch_up()
         while self._mounting:
             await self._mounting.pop(0)
@@ -128,7 +135,8 @@ class Shell(App[None], inherit_bindings=False):
         if key_of(event) == "ctrl+v":
             event = events.Paste(self.clipboard)
         try:
-            await (self.dialogs[-1] if self.dialogs else self).take(event)
+            receiver = self.dialogs[-1] if self.dialogs else self
+            await receiver.take(event)
         except (LucidError, OSError) as error:
             self.show_error(explained(error))
 

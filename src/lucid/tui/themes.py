@@ -1,9 +1,8 @@
-"""Themes: TOML files of a few named colours, and the styles that the screen makes of them."""
+"""Reads themes, which are TOML files of a few named colours, and makes styles of them."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from rich.theme import Theme as Styles
 from textual.color import Color, ColorParseError
@@ -19,7 +18,8 @@ DEFAULT = "night"
 FILLS = ("primary", "accent", "good", "warning", "bad", "muted")  # for the parts of a bar
 
 
-class Palette(NamedTuple):
+@dataclass(frozen=True)
+class Palette:
     name: str
     dark: bool
     background: str
@@ -33,7 +33,7 @@ class Palette(NamedTuple):
     bad: str
 
 
-_COLOURS = Palette._fields[2:]
+_COLOURS = [field.name for field in fields(Palette) if field.name not in ("name", "dark")]
 
 
 def theme_names() -> list[str]:
@@ -46,14 +46,14 @@ def _own_file(name: str) -> Path:
 
 
 def edition(name: str) -> str:
-    """It changes whenever the person saves their own theme of that name."""
+    """Return a value that changes whenever the person saves their own theme of that name."""
     with suppress(OSError):
         return signature(_own_file(name).stat())
     return ""
 
 
 def load_palette(name: str, own: bool = True) -> Palette:
-    """The person's own theme of that name, else Lucid's. A colour left out is the default's."""
+    """Return the person's theme of that name, else Lucid's. Missing colours are the default's."""
     file = _own_file(name)
     file = file if own and file.exists() else bundled("themes") / file.name
     try:
@@ -84,7 +84,7 @@ def _read(data: bytes) -> dict[str, str | bool]:
 
 
 def widget_theme(palette: Palette | None) -> Theme:
-    """For Textual's own widgets. With no palette, all is in the terminal's own two colours."""
+    """Return the theme of Textual's own widgets. With no palette, it has no colours."""
     if palette is None:
         plain = "ansi_default"
         variables = dict.fromkeys(
@@ -137,14 +137,14 @@ _STYLES = {
 
 
 def text_styles(palette: Palette | None) -> Styles:
-    """The named styles that all of Lucid's own drawing uses."""
+    """Return the named styles that all of Lucid's own drawing uses."""
     if palette is None:
         return Styles({name: plain for name, (plain, _) in _STYLES.items()})
 
     def tint(colour: str, share: float) -> str:
         return Color.parse(palette.background).blend(Color.parse(colour), share).hex6
 
-    colours = palette._asdict() | {
+    colours = asdict(palette) | {
         "frame": tint(palette.muted, 0.55),
         "added": tint(palette.good, 0.2),
         "removed": tint(palette.bad, 0.2),

@@ -1,4 +1,4 @@
-"""One open brain: the header and the five views, and the actions that belong to no one view."""
+"""Holds one open brain's header and five views, and the actions that belong to no one view."""
 
 import asyncio
 from contextlib import suppress
@@ -13,12 +13,12 @@ from lucid.brain import Brain
 from lucid.text.visible import counted
 from lucid.tui.actions import VIEWS
 from lucid.tui.header import header, tabs
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import button, safe
 from lucid.tui.shell import Shell
 from lucid.tui.views.facts import FactsView
 from lucid.tui.views.view import View
-from lucid.tui.widgets.bar import Bar
+from lucid.tui.widgets.bar import StatusBar
 from lucid.upkeep.nightly import take_unseen_report
 
 _WAIT_FOR_FACTS = 0.25
@@ -34,8 +34,8 @@ class Workbench(Widget):
         self._behind: set[str] = set()  # the hidden views that the brain has moved on from
         self._read_once = False
         self._problems: list[str] = []
-        self._header = Bar(lambda width: header(self.live, width))
-        self._tabs = Bar(lambda width: tabs(self.live, self.view.title, width))
+        self._header = StatusBar(lambda width: header(self.live, width))
+        self._tabs = StatusBar(lambda width: tabs(self.live, self.view.title, width))
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -57,42 +57,44 @@ class Workbench(Widget):
             total = counted(sum(report.found.values()), "proposal")
             self.shell.say(f"The dream of {report.when[:10]} found {total}: {found}")
 
-    async def on_unmount(self) -> None:
-        await self.live.close()
+    def on_unmount(self) -> None:
+        self.live.close()
 
-    def _changed(self, what: str) -> None:
-        self._behind |= {title for title, view in self._views.items() if what in view.follows}
-        if self.view.title in self._behind:
-            self._behind.discard(self.view.title)
-            self.view.catch_up()
-        if what == "cursor":
-            self.shell.keys_changed()
-            return
-        self._tabs.redraw()
-        if what in ("stores", "surroundings"):
+    def _changed(self, update: Update) -> None:
+        self._behind |= {title for title, view in self._views.items() if update in view.follows}
+        if update in (Update.STORES, Update.REPO_STATUS):
             self._header.redraw()
             if not self._read_once:
                 self._read_once = True
                 self.call_after_refresh(self._painted)
-        if what == "stores":
+        if update is Update.STORES:
             for dialog in self.shell.dialogs:
                 dialog.catch_up()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Bring the view in sight, the tabs and the message line up to date."""
+        if self.view.title in self._behind:
+            self._behind.discard(self.view.title)
+            self.view.catch_up()
+        self._tabs.redraw()
         if self._problems != self.live.problems:  # the last message would hide it, or be untrue
             self._problems = self.live.problems
             self.shell.messages.clear()
         self.shell.messages.stand(self._standing())
 
     def _standing(self) -> Text:
-        """What cannot be read; else, until Review has been opened, what waits there."""
+        """Return what cannot be read; else, until Review has been opened, what waits there."""
         if problems := self.live.problems:
             return Text("\n").join(safe(problem, "bad") for problem in problems)
-        if "Review" in self._views or not (proposals := self.live.open_proposals):
+        proposals = self.live.open_proposals
+        if "Review" in self._views or not proposals:
             return Text()
         found = f"Lucid has {counted(len(proposals), 'proposal')} for you: press 3 to review."
         return button(Text(found, "muted"), "3")
 
     def show(self, title: str) -> View[Any]:
-        """A view is built when it is first shown."""
+        """Bring a view into sight, and return it. It is imported and built when first shown."""
         if title != self.view.title:
             if self.view.typing:
                 self.view.set_typing(False)
@@ -106,7 +108,7 @@ class Workbench(Widget):
             self.view.display = True
             if title in self._behind:
                 self.view.reopen()
-            self._changed("view")
+            self._catch_up()
             self.view.follow()
         return self.view
 

@@ -1,4 +1,4 @@
-"""Choosing a brain: one that was open before, an agent's memory, a new one, or the demo."""
+"""Lets a person choose a brain: a recent one, an agent's memory, a new one, or the demo."""
 
 import asyncio
 import os
@@ -27,7 +27,7 @@ def _opened(root: Path) -> Opened:
 
 
 def _fetch_model(live: LiveBrain, tell: Callable[[str], None]) -> None:
-    """As `lucid init` does; in a process of its own, which ends with the workbench."""
+    """Fetch the model as `lucid init` does, in a process that ends with the app."""
 
     async def fetch() -> None:
         command = (sys.executable, "-P", "-m", "lucid", "model", "fetch")
@@ -85,9 +85,5 @@ def brain_options(
     demo = partial(start, lambda: (Brain.demo(), None))
     known = [option(label, root) for root, label in labels.items()]
     trial = Option("Try the demo", demo, "a private copy of a sample brain")
-    return [
-        *known[: bool(offered)],
-        trial,
-        *known[bool(offered) :],
-        Option("New brain, or another folder…", ask_for_folder),
-    ]
+    known.insert(1 if offered else 0, trial)
+    return [*known, Option("New brain, or another folder…", ask_for_folder)]

@@ -1,4 +1,4 @@
-"""Branches and sync, as dialogs."""
+"""Lets a person create, compare, switch, merge and drop branches, and sync."""
 
 from collections.abc import Callable
 from functools import partial

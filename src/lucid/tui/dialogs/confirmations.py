@@ -1,4 +1,4 @@
-"""Writes that the core may hand back with a question for the person."""
+"""Runs the writes that may need a yes: those that erase, expose, or overrule a later edit."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,6 +17,9 @@ from lucid.tui.paint import BLANK, Block, notice, safe
 from lucid.write.notes import made_private
 from lucid.write.validation import ConflictError, ConsentError
 from lucid.write.writer import Outcome
+
+if TYPE_CHECKING:
+    from lucid.erase.forget import Plan
 
 Insistent = Callable[[bool], Outcome]  # called with True once the person has said yes
 
@@ -67,12 +70,8 @@ def _conflict_blocks(error: ConflictError, verb: str) -> list[Block]:
     ]
 
 
-if TYPE_CHECKING:
-    from lucid.erase.forget import Plan
-
-
 def follow_up(live: LiveBrain, outcome: Outcome) -> None:
-    """After any write."""
+    """Offer what a write calls for: to connect a harness, or to erase a plain history."""
     if outcome.notes:
         from lucid.tui.connect_dialogs import offer_connection
 

@@ -1,4 +1,4 @@
-"""The editor. It closes only when its text is saved, or when the person gives it up."""
+"""Holds the base of every editor. One closes only when its text is saved or given up."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block, notice
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import run_binding
-from lucid.tui.widgets.page import Page
+from lucid.tui.widgets.page import TextPanel
 from lucid.write.validation import ConsentError
 from lucid.write.writer import Outcome
 
@@ -25,11 +25,13 @@ _PAUSE_IN_TYPING = 0.15
 
 
 class Masking:
+    """Gives stand-ins for what an editor must not show, and turns them back on saving."""
+
     def __init__(self) -> None:
         self._behind: dict[str, str] = {}
 
-    def over(self, text: str, credentials: bool = True) -> str:
-        """The text with a stand-in for each hidden character, and for each credential."""
+    def masked(self, text: str, credentials: bool = True) -> str:
+        """Return the text with a stand-in for each hidden character, and for each credential."""
         for secret in reversed(find_secrets(text) if credentials else []):
             stand_in = self._stand_in("••••", secret.value, text)
             text = text[: secret.start] + stand_in + text[secret.end :]
@@ -39,7 +41,7 @@ class Masking:
             text = text.replace(character, self._stand_in(visible(character), character, text))
         return text
 
-    def lifted(self, text: str) -> str:
+    def unmasked(self, text: str) -> str:
         return re.sub("⟦[^⟦⟧]*⟧", lambda found: self._behind.get(found[0], found[0]), text)
 
     def _stand_in(self, label: str, hidden: str, text: str) -> str:
@@ -58,11 +60,11 @@ class Editor(Dialog):
     takes_consent = True  # whether `store` can write private text in the clear, once confirmed
 
     def __init__(self, live: LiveBrain, title: str, text: str) -> None:
-        self.live, self._veil = live, Masking()
+        self.live, self._masking = live, Masking()
         self._original = text
-        self.entry = self._area = TextArea(self._veil.over(text), highlight_cursor_line=False)
+        self.entry = self._area = TextArea(self._masking.masked(text), highlight_cursor_line=False)
         self._area.cursor_blink = False
-        self._page = Page(self._feedback, framed=False)
+        self._page = TextPanel(self._feedback, framed=False)
         super().__init__(title, self._area, self._page)
         self._refusal: Sequence[Block] = ()
         self._warnings: Sequence[Block] = ()
@@ -73,14 +75,14 @@ class Editor(Dialog):
 
     @property
     def text(self) -> str:
-        return self._veil.lifted(self._area.text)
+        return self._masking.unmasked(self._area.text)
 
     def measure(self, text: str) -> Sequence[Block]:
-        """Shown on every key."""
+        """Return what to show under the text after every key."""
         return ()
 
     def examine(self, text: str) -> Sequence[Block]:
-        """Shown after a pause in typing. It runs in a worker."""
+        """Return the warnings to show after a pause in typing. It runs in a worker."""
         return ()
 
     def store(self, text: str, confirmed: bool) -> Outcome:
@@ -88,9 +90,10 @@ class Editor(Dialog):
         raise NotImplementedError
 
     def saved(self, outcome: Outcome) -> None:
-        pass
+        """Follow up a write that succeeded."""
 
     def refused(self, error: LucidError) -> Sequence[Block]:
+        """Return what to show when the write is refused."""
         return [notice(str(error), "bad")]
 
     def on_mount(self) -> None:
@@ -103,7 +106,7 @@ class Editor(Dialog):
         if text.strip() == self._original.strip():
             self.shell.say("Nothing to change", style="muted")
             return
-        self._area.text = self._veil.over(text.rstrip("\n") if self.enter_saves else text)
+        self._area.text = self._masking.masked(text.rstrip("\n") if self.enter_saves else text)
         self.shell.open(self)
         self.save()
 
@@ -128,7 +131,7 @@ class Editor(Dialog):
             self.save()
             return
         if isinstance(event, events.Paste):
-            self._type(self._veil.over(unix_newlines(event.text), credentials=False))
+            self._type(self._masking.masked(unix_newlines(event.text), credentials=False))
         elif key in ("enter", "ctrl+j", "shift+enter"):
             self._type("\n")
         elif not await run_binding(self._area, event.key) and event.is_printable:
@@ -174,4 +177,4 @@ class Editor(Dialog):
             self._tell([notice("Not saved. Press esc again to throw your text away.")])
 
     def clicked_outside(self) -> None:
-        """A stray click loses no text."""
+        """Stay open, so that a stray click loses no text."""

@@ -1,7 +1,7 @@
 """Dialogs that ask for one thing: an option from a list, or a line of text."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from rich.text import Text
 
@@ -11,14 +11,15 @@ from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.paint import Block, fitted, matching, notice, safe, safe_line, spread
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.field import Field
-from lucid.tui.widgets.page import Page
+from lucid.tui.widgets.page import TextPanel
 from lucid.tui.widgets.rows import Heading, RowList
 
 _MOST_ROWS = 14
 _LINES_AROUND_ROWS = 4
 
 
-class Option(NamedTuple):
+@dataclass(frozen=True)
+class Option:
     label: str
     pick: Callable[[], object]
     note: str = ""
@@ -103,7 +104,7 @@ class Ask(Dialog):
     ) -> None:
         self.entry = self._field = Field(value=value, select=select)
         self._below: Block = safe(advice, "muted")
-        self._page = Page(lambda: [self._below], framed=False)
+        self._page = TextPanel(lambda: [self._below], framed=False)
         self._then = then
         super().__init__(title, self._field, self._page)
 

@@ -1,7 +1,7 @@
-"""Two prompts side by side."""
+"""Shows two prompts side by side."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from lucid.model import Snapshot
 from lucid.tui.dialogs.reader import Reader
@@ -10,14 +10,15 @@ from lucid.tui.live import LiveBrain
 from lucid.tui.paint import Block
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class PromptSide:
     title: str
     harness: str
     snapshot: Callable[[], Snapshot]  # called in a worker
 
 
-def compare_prompts(live: LiveBrain, left: Side, right: Side, task: str = "") -> None:
-    def built(side: Side) -> tuple[str, str]:
+def compare_prompts(live: LiveBrain, left: PromptSide, right: PromptSide, task: str = "") -> None:
+    def built(side: PromptSide) -> tuple[str, str]:
         return side.title, live.brain.context.prompt(side.harness, task, side.snapshot()).text
 
     def show(blocks: list[Block]) -> None:
@@ -29,5 +30,5 @@ def compare_prompts(live: LiveBrain, left: Side, right: Side, task: str = "") ->
 
 
 def then_and_now(live: LiveBrain, title: str, rev: str, task: str = "") -> None:
-    then = Side(title, live.harness, lambda: live.brain.snapshot(rev))
-    compare_prompts(live, then, Side("Today", live.harness, live.brain.snapshot), task)
+    then = PromptSide(title, live.harness, lambda: live.brain.snapshot(rev))
+    compare_prompts(live, then, PromptSide("Today", live.harness, live.brain.snapshot), task)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.paint import Block
 from lucid.tui.shell import Typed
-from lucid.tui.widgets.page import Page
+from lucid.tui.widgets.page import TextPanel
 
 
 class Reader(Dialog):
@@ -13,7 +13,7 @@ class Reader(Dialog):
 
     def __init__(self, title: str, blocks: Iterable[Block]) -> None:
         listed = list(blocks)
-        self.page = Page(lambda: listed, framed=False)
+        self.page = TextPanel(lambda: listed, framed=False)
         super().__init__(title, self.page)
 
     async def respond(self, key: str, event: Typed) -> None:

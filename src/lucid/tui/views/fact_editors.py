@@ -1,4 +1,4 @@
-"""Editors for a fact: a new one, an old one, and one that is being split."""
+"""Holds the editors that add, edit and split a fact."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -26,18 +26,18 @@ _RELATIONS = {"duplicate": "Repeats", "overlap": "Overlaps", "contradiction": "C
 
 
 def size_after(live: LiveBrain, store: str, gone: Fact | None, texts: Sequence[str]) -> Block:
-    """How full the store would be with `texts` in place of `gone`."""
+    """Return how full the store would be with `texts` in place of `gone`."""
     spec, size = live.settings.stores[store], live.stores.sizes[store]
     kept = [
         fact.text for fact in live.snapshot.stores[store].facts if not gone or fact.id != gone.id
     ]
     after = format_of(spec).size([*kept, *filter(None, texts)])
-    over = spec.limit and after > spec.limit and f"  {after - spec.limit:,} over"
+    over = f"  {after - spec.limit:,} over" if spec.limit and after > spec.limit else ""
     return Text.assemble(
         safe_line(f"{store} ", "bold"),
         meter(after, spec.limit, 12),
         (f"  {after - size:+,}", "muted"),
-        (over or "", "bad"),
+        (over, "bad"),
     )
 
 
@@ -104,7 +104,8 @@ class FactEditor(Editor):
     def refused(self, error: LucidError) -> Sequence[Block]:
         if isinstance(error, SecretError):
             self._ask_about_secret()
-        if not (isinstance(error, ConflictError) and (was := self._fact)):
+        was = self._fact
+        if was is None or not isinstance(error, ConflictError):
             return super().refused(error)
         now = self._fact = self.live.snapshot.by_id.get(was.id)
         self._use((now or was).store)

@@ -1,10 +1,10 @@
-"""The Facts list: which rows it has, and how a fact looks in it and beside it."""
+"""Works out the rows of the Facts list, and draws a fact in the list and in the pane."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -46,7 +46,8 @@ _ROOM_FOR_TOPIC = 50
 _SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
 
 
-class _Group(NamedTuple):
+@dataclass(frozen=True)
+class _Group:
     heading: Heading
     start: int
     end: int
@@ -88,16 +89,17 @@ class FactListing:
         return FactFilter(self.facts)
 
     def rows(self, wanted: str) -> tuple[list[Fact | Heading], int]:
-        """The rows that pass the filter, and how many of them are facts."""
+        """Return the rows that pass the filter, and how many of them are facts."""
         rows: list[Fact | Heading] = []
         if not wanted:
-            for heading, start, end in self._groups:
-                rows += (heading, *self.facts[start:end])
+            for group in self._groups:
+                rows += (group.heading, *self.facts[group.start : group.end])
             return rows, len(self.facts)
         found = self.filter.matching(wanted)
-        for heading, start, end in self._groups:
-            if inside := found[bisect_left(found, start) : bisect_left(found, end)]:
-                rows.append(heading)
+        for group in self._groups:
+            inside = found[bisect_left(found, group.start) : bisect_left(found, group.end)]
+            if inside:
+                rows.append(group.heading)
                 rows += map(self.facts.__getitem__, inside)
         return rows, len(found)
 
@@ -144,7 +146,11 @@ def fact_row(fact: Fact, store: Store, marked: bool, order: str, width: int) -> 
     # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
     label = safe_line(_short_label(fact), "muted")
     text = Text.assemble(
-        lead, " ", personal, label, safe_line(masked_text(_opening(fact)), "title" * marked)
+        lead,
+        " ",
+        personal,
+        label,
+        safe_line(masked_text(_opening(fact)), "title" if marked else ""),
     )
     if order == "size":
         return spread(text, Text(f"{len(fact.text):,}", "muted"), width)
@@ -175,7 +181,7 @@ def fact_blocks(fact: Fact, store: Store, proposals: Sequence[Proposal]) -> Iter
         yield notice("It has expired.")
     if details := personal_details(fact.text):
         yield field("personal", Text(", ".join(details), "warning"))
-    yield field("kind", fact.kind + ", pinned" * fact.pinned)
+    yield field("kind", f"{fact.kind}, pinned" if fact.pinned else fact.kind)
     yield field("topic", fact.topic or Text("none", "muted"))
     yield field("learned", _day(fact.created))
     if fact.updated and fact.updated != fact.created:

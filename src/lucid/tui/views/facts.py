@@ -1,4 +1,4 @@
-"""Facts: every store in priority order, and all that a person does to a fact."""
+"""The Facts view lists every store in priority order, and has all that a person does to a fact."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,8 @@ from rich.text import Text
 from lucid.model import KINDS, Fact, LucidError, StoreSpec, as_day, today
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
-from lucid.tui.live import LiveBrain
+from lucid.tui.dialogs.reader import Confirm
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
 from lucid.tui.views.fact_rows import ORDERS, FactListing, fact_blocks, fact_row
 from lucid.tui.views.view import View
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 class FactsView(View[Fact]):
     title, row_noun = "Facts", "fact"
     list_share, widest_list = 0.55, 130
-    follows = ("stores", "proposals")
+    follows = (Update.STORES, Update.PROPOSALS)
     placeholder = "Filter by words, or topic: kind: store: source: is:personal is:pinned"
 
     def __init__(self, live: LiveBrain) -> None:
@@ -116,7 +117,7 @@ class FactsView(View[Fact]):
 
     @property
     def _chosen(self) -> list[Fact]:
-        """The marked facts, or else the one under the cursor."""
+        """Return the marked facts, or else the one under the cursor."""
         if not self._marked:
             return [self.row]
         return [fact for fact in self.live.snapshot.facts if fact.id in self._marked]
@@ -216,7 +217,7 @@ class FactsView(View[Fact]):
         self._move(facts, "MEMORY" if all(f.store == "ARCHIVE" for f in facts) else "ARCHIVE")
 
     def _move(self, facts: list[Fact], store: str) -> None:
-        """The cursor stays behind, on the next fact, as it does after a deletion."""
+        """Move the facts. The cursor stays behind, on the next fact, as after a deletion."""
 
         def moved(outcome: "Outcome") -> None:
             self._unmark(outcome)
@@ -224,7 +225,6 @@ class FactsView(View[Fact]):
             self.list.go_to(cursor)
 
         from lucid.tui.dialogs.confirmations import write_with_consent
-        from lucid.tui.dialogs.reader import Confirm
         from lucid.write.exposure import new_readers
 
         cursor, top = self.list.cursor, self.list.top

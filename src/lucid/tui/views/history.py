@@ -1,8 +1,8 @@
-"""History: what others have written and not committed, then every commit, as changes to facts."""
+"""The History view lists uncommitted outside edits and then every commit, as changes to facts."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -12,7 +12,7 @@ from lucid.model import Change, Fact, FactEdit, FileEdit, LucidError, Operation
 from lucid.tui.dialogs.confirmations import take_back
 from lucid.tui.dialogs.prompt_comparison import then_and_now
 from lucid.tui.diffs import SIGN_STYLES, change_blocks
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import (
     BLANK,
     Block,
@@ -34,24 +34,26 @@ _ROOM_FOR_AUTHOR = 48
 _NO_CHANGE = Text("It changed no fact or skill: it only records a decision.", "muted")
 
 
-class Edit(NamedTuple):
+@dataclass(frozen=True)
+class EditRow:
     """One fact or file of a commit; or, with no commit, an outside edit."""
 
     operation: Operation
     commit: Commit | None = None
 
 
-class Withheld(NamedTuple):
+@dataclass(frozen=True)
+class Withheld:
     subject: Fact | str
 
 
-Entry = Commit | Edit | Withheld
+HistoryRow = Commit | EditRow | Withheld
 
 
-class HistoryView(View[Entry]):
+class HistoryView(View[HistoryRow]):
     title, row_noun = "History", "change"
     list_share, widest_list = 0.48, 80
-    follows = ("stores", "surroundings")
+    follows = (Update.STORES, Update.REPO_STATUS)
     placeholder = "Filter by action, store, topic, author or date"
 
     def __init__(self, live: LiveBrain) -> None:
@@ -64,11 +66,11 @@ class HistoryView(View[Entry]):
         self._returning = False
 
     def reopen(self) -> None:
-        """A cursor that was left on the newest change comes back on what is newest now."""
+        """Put a cursor that was left on the newest change on what is newest now."""
         self._outdated, self._returning = True, self.list.cursor <= self._newest()
 
     def _newest(self) -> int:
-        changes = (at for at, row in enumerate(self.list.rows) if isinstance(row, Commit | Edit))
+        changes = (at for at, row in enumerate(self.list.rows) if isinstance(row, Commit | EditRow))
         return next(changes, 0)
 
     def trace(self, fact: Fact | None) -> None:
@@ -95,7 +97,7 @@ class HistoryView(View[Entry]):
         self.relist()
 
     def relist(self, from_top: bool = False) -> None:
-        """The cursor comes to rest only on a row that a key can act on."""
+        """List the rows, and leave the cursor on one that a key can act on."""
         was = self.list.current
         super().relist(from_top)
         if isinstance(self.list.current, Withheld) and not isinstance(was, Withheld):
@@ -114,58 +116,59 @@ class HistoryView(View[Entry]):
             self._limit *= 4
             self.catch_up()
 
-    def rows(self) -> Sequence[Entry | Heading]:
+    def rows(self) -> Sequence[HistoryRow | Heading]:
         commits, fact = self._commits or [], self._traced
-        count = f"{len(commits):,}{'+' * (len(commits) == self._limit)}"
+        count = f"{len(commits):,}+" if len(commits) == self._limit else f"{len(commits):,}"
         self.list.label(Text("One fact's history" if fact else "History"), Text(count, "muted"))
         if self.wanted:
             texts = [f"{c.summary} {c.author} {c.session} {c.date} {c.rev}" for c in commits]
             commits = [commits[at] for at in matching(self.wanted, texts)]
-        rows: list[Entry | Heading] = [] if self.wanted else list(self._outside())
+        rows: list[HistoryRow | Heading] = [] if self.wanted else list(self._outside())
         day = ""
         for commit in commits:
             if commit.date[:10] != day:
                 day = commit.date[:10]
                 rows.append(Heading(Text(day, "title"), Text(ago(day), "muted")))
             rows.append(commit)
-            rows += (Edit(operation, commit) for operation in self._opened.get(commit.rev, ()))
+            rows += (EditRow(operation, commit) for operation in self._opened.get(commit.rev, ()))
         return rows
 
-    def _outside(self) -> Iterator[Entry | Heading]:
-        if (status := self.live.status) is None:
+    def _outside(self) -> Iterator[HistoryRow | Heading]:
+        status = self.live.status
+        if status is None:
             return
         traced = self._traced
         edits = [op for op in status.uncommitted if not traced or subject_of(op) == traced.id]
         if edits:
             yield Heading(Text("Uncommitted", "warning"), Text(f"{len(edits):,}", "muted"))
-            yield from map(Edit, edits)
+            yield from map(EditRow, edits)
         withheld: list[Fact | str] = [*status.withheld_facts, *status.withheld_files]
         if withheld and not traced:
             yield Heading(Text("Kept out of git", "bad"), Text(f"{len(withheld):,}", "muted"))
             yield from map(Withheld, withheld)
 
-    def identify(self, row: Entry) -> object:
+    def identify(self, row: HistoryRow) -> object:
         if isinstance(row, Commit):
             return row.rev
         if isinstance(row, Withheld):
             return row.subject if isinstance(row.subject, str) else row.subject.id
         return row.commit and row.commit.rev, subject_of(row.operation)
 
-    def draw(self, row: Entry, width: int) -> Text:
+    def draw(self, row: HistoryRow, width: int) -> Text:
         if isinstance(row, Withheld):
             text = row.subject if isinstance(row.subject, str) else row.subject.text
             return Text.assemble(("$ ", "bad"), safe_line(text))
-        if isinstance(row, Edit):
+        if isinstance(row, EditRow):
             sign, text = _gist(row.operation)
             return Text.assemble(
-                "  " * bool(row.commit), (f"{sign} ", SIGN_STYLES[sign]), safe_line(text)
+                "  " if row.commit else "", (f"{sign} ", SIGN_STYLES[sign]), safe_line(text)
             )
         line = Text.assemble((f"{row.date[11:16]} ", "muted"), safe_line(row.summary))
         if width < _ROOM_FOR_AUTHOR:
             return line
         return spread(line, fitted(safe_line(row.author, "accent"), 10), width)
 
-    def describe(self, row: Entry) -> Blocks:
+    def describe(self, row: HistoryRow) -> Blocks:
         if isinstance(row, Withheld):
             self.pane.label(Text("Kept out of git"))
             return partial(_withheld_blocks, row.subject)
@@ -179,8 +182,8 @@ class HistoryView(View[Entry]):
         more = "enter lists each fact and file." if row is commit else "the file is long."
         return self.later(row, lambda: change_blocks(self._change(row), more) or [_NO_CHANGE], head)
 
-    def _change(self, row: Commit | Edit) -> Change:
-        if isinstance(row, Edit):
+    def _change(self, row: Commit | EditRow) -> Change:
+        if isinstance(row, EditRow):
             return (row.operation,)
         history = self.brain.history
         return history.edit_of(row, self._traced) if self._traced else history.change_of(row)
@@ -196,11 +199,11 @@ class HistoryView(View[Entry]):
 
     def relabel(self, action: str, label: str) -> str:
         row = self.list.current
-        outside = isinstance(row, Edit) and row.commit is None
+        outside = isinstance(row, EditRow) and row.commit is None
         if action == "back":
-            return "all history" * bool(self._traced)
+            return "all history" if self._traced else ""
         if action in ("accept", "commit_all"):
-            return (label or "commit all") * outside
+            return (label or "commit all") if outside else ""
         if outside:
             return {"reject": "discard", "open": "", "compare": ""}.get(action, label)
         return label
@@ -210,7 +213,7 @@ class HistoryView(View[Entry]):
         row = self.row
         if isinstance(row, Withheld) and isinstance(row.subject, Fact):
             return row.subject
-        if isinstance(row, Edit) and isinstance(row.operation, FactEdit):
+        if isinstance(row, EditRow) and isinstance(row.operation, FactEdit):
             return row.operation.fact
         if self._traced:
             return self._traced
@@ -218,7 +221,8 @@ class HistoryView(View[Entry]):
 
     @property
     def _commit(self) -> Commit:
-        commit = row.commit if isinstance(row := self.row, Edit) else row
+        row = self.row
+        commit = row.commit if isinstance(row, EditRow) else row
         if not isinstance(commit, Commit):
             raise LucidError("the cursor is not on a commit")
         return commit
@@ -243,7 +247,8 @@ class HistoryView(View[Entry]):
             self.relist()
 
     def do_accept(self) -> None:
-        if not isinstance(row := self.row, Edit) or row.commit:
+        row = self.row
+        if not isinstance(row, EditRow) or row.commit:
             raise LucidError("only an uncommitted edit can be committed")
         self.live.write(partial(self.brain.history.commit, [subject_of(row.operation)]))
 
@@ -252,8 +257,8 @@ class HistoryView(View[Entry]):
 
     def do_reject(self) -> None:
         history, row = self.brain.history, self.row
-        only = [subject_of(row.operation)] if isinstance(row, Edit) else None
-        if isinstance(row, Edit) and row.commit is None:
+        only = [subject_of(row.operation)] if isinstance(row, EditRow) else None
+        if isinstance(row, EditRow) and row.commit is None:
             self.live.write(partial(history.discard, only))
         else:
             only = only or ([self._traced.id] if self._traced else None)

@@ -1,10 +1,10 @@
-"""Prompt: exactly what a harness is told, what fills it, and what is left out."""
+"""The Prompt view shows exactly what a harness is told, what fills it, and what is left out."""
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from rich.style import Style
 from rich.text import Text
@@ -14,9 +14,9 @@ from textual.app import ComposeResult
 from lucid.model import LucidError
 from lucid.storage.disk import encode
 from lucid.tui.dialogs.picker import Ask, Option, Picker
-from lucid.tui.dialogs.prompt_comparison import Side, compare_prompts, then_and_now
+from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts, then_and_now
 from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import (
     Block,
     Blocks,
@@ -30,7 +30,7 @@ from lucid.tui.paint import (
 )
 from lucid.tui.views import prompt_page as page
 from lucid.tui.views.view import View
-from lucid.tui.widgets.bar import Bar
+from lucid.tui.widgets.bar import StatusBar
 from lucid.tui.widgets.rows import Heading
 
 _PAUSE_IN_TYPING = 0.12
@@ -38,25 +38,26 @@ _COMMITS_OFFERED = 200
 _FOR_THE_TASK = "Skills for the task"
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True)
+class PromptRow:
     name: str
     lead: Text
     size: Text
     blocks: Blocks
 
 
-class PromptView(View[Part]):
+class PromptView(View[PromptRow]):
     title, row_noun = "Prompt", "part of the prompt"
     list_share, widest_list = 0.36, 40
-    follows = ("stores", "surroundings")
+    follows = (Update.STORES, Update.REPO_STATUS)
     placeholder = "Press enter and type a task, to see the skills and facts it brings in"
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
-        self._built: page.Built | None = None
+        self._built: page.BuiltPrompt | None = None
         self._problem = ""
-        self._harnesses = Bar(self._draw_harnesses, id="harnesses")
-        self._fill = Bar(self._draw_fill)
+        self._harnesses = StatusBar(self._draw_harnesses, id="harnesses")
+        self._fill = StatusBar(self._draw_fill)
 
     def compose(self) -> ComposeResult:
         yield self._harnesses
@@ -72,10 +73,11 @@ class PromptView(View[Part]):
         start = 0
         while start < end - 1 and sum(chip.cell_len for chip in chips[start:end]) >= width - 10:
             start += 1
-        return Text.assemble(("Harness ", "muted"), "…" * bool(start), *chips[start:])
+        return Text.assemble(("Harness ", "muted"), "…" if start else "", *chips[start:])
 
     def _draw_fill(self, width: int) -> Text:
-        if (built := self._built) is None:
+        built = self._built
+        if built is None:
             return Text()
         size = meter(built.size, page.room_of(built.prompt), 0)
         asides = "".join(f" + {len(section.text):,}" for section in built.prompt.asides)
@@ -88,7 +90,7 @@ class PromptView(View[Part]):
             self._choose(name)
 
     def catch_up(self, delay: float = 0) -> None:
-        def take(built: page.Built | None, problem: str = "") -> None:
+        def take(built: page.BuiltPrompt | None, problem: str = "") -> None:
             had_task = self._built and self._built.task
             self._built, self._problem = built, problem
             self._fill.redraw()
@@ -105,42 +107,51 @@ class PromptView(View[Part]):
     def typed(self) -> None:
         self.catch_up(_PAUSE_IN_TYPING)
 
-    def rows(self) -> Sequence[Part | Heading]:
+    def rows(self) -> Sequence[PromptRow | Heading]:
         self.list.label(Text("What fills it"))
-        if (built := self._built) is None:
+        built = self._built
+        if built is None:
             return []
         prompt = built.prompt
-        whole = Part("Whole prompt", Text(), _count(built.size), partial(page.whole_blocks, built))
-        rows: list[Part | Heading] = [whole]
+        whole = PromptRow(
+            "Whole prompt", Text(), _count(built.size), partial(page.whole_blocks, built)
+        )
+        rows: list[PromptRow | Heading] = [whole]
         sections = [*prompt.sections, *prompt.asides]
         for at, swatch in enumerate(page.swatches(sections, self.shell.colourless)):
             section, aside = sections[at], at >= len(prompt.sections)
             size = meter(section.used or len(section.text), section.limit, 0)
             text = partial(page.section_blocks, section, aside)
-            rows.append(Part(section.name, swatch + " ", Text("+" * aside, "muted") + size, text))
+            rows.append(
+                PromptRow(
+                    section.name, swatch + " ", Text("+" if aside else "", "muted") + size, text
+                )
+            )
         return [*rows, Heading(Text()), *self._absences(built)]
 
-    def _absences(self, built: page.Built) -> Iterable[Part]:
+    def _absences(self, built: page.BuiltPrompt) -> Iterable[PromptRow]:
         prompt = built.prompt
         if omissions := prompt.left_out:
             cut = sum(omission.cut for omission in omissions)
-            size = Text.assemble((f"{cut:,} cut · " * bool(cut), "warning"), _count(len(omissions)))
-            yield Part("Left out", Text(), size, partial(page.left_out_blocks, omissions))
+            size = Text.assemble(
+                (f"{cut:,} cut · " if cut else "", "warning"), _count(len(omissions))
+            )
+            yield PromptRow("Left out", Text(), size, partial(page.left_out_blocks, omissions))
         if built.task:
             loaded = sum(loaded for _, loaded, _ in built.skills)
             size = Text() if page.picks_for_itself(prompt) else _count(loaded)
-            yield Part(_FOR_THE_TASK, Text(), size, partial(page.skills_blocks, built))
+            yield PromptRow(_FOR_THE_TASK, Text(), size, partial(page.skills_blocks, built))
         if prompt.notes:
             size = Text(f"{len(prompt.notes)}", "warning")
-            yield Part("Notes", Text(), size, partial(page.notes_blocks, built))
+            yield PromptRow("Notes", Text(), size, partial(page.notes_blocks, built))
 
-    def identify(self, row: Part) -> object:
+    def identify(self, row: PromptRow) -> object:
         return row.name
 
-    def draw(self, row: Part, width: int) -> Text:
+    def draw(self, row: PromptRow, width: int) -> Text:
         return spread(Text.assemble(row.lead, safe_line(row.name)), row.size, width)
 
-    def describe(self, row: Part) -> Blocks:
+    def describe(self, row: PromptRow) -> Blocks:
         whose = self._built.prompt.harness.name if self._built else ""
         self.pane.label(safe_line(row.name), safe_line(whose, "muted"))
         return row.blocks
@@ -166,7 +177,7 @@ class PromptView(View[Part]):
         self.do_filter()
 
     def _exact(self) -> "partial[str]":
-        """Built afresh, as what is on the screen may be a key behind."""
+        """Return a function that builds the prompt afresh, as the screen may be a key behind."""
         return partial(self.brain.prompt, self.live.harness, self.wanted)
 
     def do_copy(self) -> None:
@@ -196,7 +207,7 @@ class PromptView(View[Part]):
         live, task, mine = self.live, self.wanted, self.live.harness
 
         def beside(other: str) -> None:
-            sides = (Side(name, name, self.brain.snapshot) for name in (mine, other))
+            sides = (PromptSide(name, name, self.brain.snapshot) for name in (mine, other))
             compare_prompts(live, next(sides), next(sides), task)
 
         def options() -> list[Option]:
@@ -224,6 +235,6 @@ def _count(number: int) -> Text:
 
 
 def _write_privately(path: Path, text: str) -> None:
-    """A prompt may hold private facts."""
+    """Write a file that only its owner can read, as a prompt may hold private facts."""
     with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
         file.write(encode(text))

@@ -1,9 +1,9 @@
-"""A prompt as the Prompt view shows it: what fills it, its text, and what is not in it."""
+"""Draws a prompt for the Prompt view: what fills it, its text, and what is not in it."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, cycle, islice, pairwise
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -16,7 +16,8 @@ from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_lin
 from lucid.tui.themes import FILLS
 
 
-class Built(NamedTuple):
+@dataclass(frozen=True)
+class BuiltPrompt:
     """All that the view shows, made in a worker."""
 
     prompt: Prompt
@@ -27,17 +28,17 @@ class Built(NamedTuple):
     skills: list[tuple[str, bool, str]]  # for the task: name, whether it is loaded, and why
 
 
-def build(brain: Brain, harness: str, task: str) -> Built:
+def build(brain: Brain, harness: str, task: str) -> BuiltPrompt:
     prompt = brain.preview(harness, task)
     text = prompt.text
     tokens = estimate_tokens(text) + sum(estimate_tokens(aside.text) for aside in prompt.asides)
     skills = list(skill_verdicts(brain.context, prompt, task)) if task else []
     lines = [shown(section.text).split("\n") for section in prompt.sections]
-    return Built(prompt, task, len(text), tokens, lines, skills)
+    return BuiltPrompt(prompt, task, len(text), tokens, lines, skills)
 
 
 def picks_for_itself(prompt: Prompt) -> bool:
-    """Whether the harness reads the files itself, so that Lucid neither budgets nor chooses."""
+    """Return whether the harness reads the files itself, with no budget or choice of Lucid's."""
     return prompt.harness.native
 
 
@@ -50,8 +51,8 @@ def room_of(prompt: Prompt) -> int | None:
     return None if picks_for_itself(prompt) else prompt.harness.budget
 
 
-def fill_bar(built: Built, width: int, colourless: bool) -> Text:
-    """Each section's share of the budget; or of the whole, where there is no budget."""
+def fill_bar(built: BuiltPrompt, width: int, colourless: bool) -> Text:
+    """Draw each section's share of the budget, or of the whole where there is no budget."""
     sections = [*built.prompt.sections, *built.prompt.asides]
     sizes = [len(section.text) for section in sections]
     whole = max(sum(sizes), room_of(built.prompt) or 0, 1)
@@ -63,20 +64,21 @@ def fill_bar(built: Built, width: int, colourless: bool) -> Text:
 
 
 def _line(text: str, gutter: Text = BLANK) -> Block:
-    """A bullet wraps clear of its dash. What Hermes's scanner puts in a fact's place stands out."""
+    """Wrap a bullet clear of its dash, and highlight a harness's note that it blocked a fact."""
     _, lead, body = re.split("^( {0,8}(?:- )?)", text, maxsplit=1)
-    return Hanging(Text(lead), Text(body, "bad" * body.startswith("[BLOCKED:")), gutter)
+    return Hanging(Text(lead), Text(body, "bad" if body.startswith("[BLOCKED:") else ""), gutter)
 
 
-def whole_blocks(built: Built) -> Iterator[Block]:
+def whole_blocks(built: BuiltPrompt) -> Iterator[Block]:
     for at, (lines, colour) in enumerate(zip(built.lines, cycle(FILLS))):
-        yield from [BLANK] * bool(at)
+        if at:
+            yield BLANK
         yield from (_line(line, Text("▎", colour)) for line in lines)
     if not built.size:
         yield Text("This harness is told nothing. Press 1, then n, to add a fact.", "muted")
 
 
-def notes_blocks(built: Built) -> Iterator[Block]:
+def notes_blocks(built: BuiltPrompt) -> Iterator[Block]:
     for note in built.prompt.notes:
         yield from (notice(note), BLANK)
 
@@ -93,7 +95,7 @@ def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
         by_cause.setdefault(omission.why, []).append(omission)
     for why, group in by_cause.items():
         yield safe(sentence(why), "warning" if group[0].cut else "title")
-        for subject, _, _ in group:
+        for subject in (omission.subject for omission in group):
             yield (
                 field(subject.store, subject.text)
                 if isinstance(subject, Fact)
@@ -102,7 +104,7 @@ def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
         yield BLANK
 
 
-def skills_blocks(built: Built) -> Iterator[Block]:
+def skills_blocks(built: BuiltPrompt) -> Iterator[Block]:
     if not built.skills:
         yield Text("No skill's name or description is anything like this task.", "muted")
     elif picks_for_itself(built.prompt):

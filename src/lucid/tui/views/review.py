@@ -1,8 +1,8 @@
-"""Review: what the dream proposes, decided with one key each."""
+"""The Review view lists the open proposals, to be accepted, edited or rejected with one key."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -12,9 +12,9 @@ from lucid.review.service import chosen_change, editable_fact
 from lucid.text.credentials import masked_text
 from lucid.tui.dialogs.confirmations import write_with_consent
 from lucid.tui.dialogs.editor import Editor
-from lucid.tui.dialogs.prompt_comparison import Side, compare_prompts
+from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts
 from lucid.tui.diffs import diff_blocks
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
 from lucid.tui.views.proposal_page import (
     ChoiceDialog,
@@ -34,12 +34,15 @@ _ROOM_FOR_SURENESS = 36
 _LINGER = 0.25  # before the effect is worked out, so that quick decisions do not wait for it
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True)
+class ReviewRow:
     proposal: Proposal
     entry: Fact | None = None  # one fact of an open group
 
 
 class ProposalEditor(Editor):
+    """Rewords the fact that a proposal keeps, and then accepts the proposal."""
+
     def __init__(self, live: LiveBrain, proposal: Proposal, choice: int, fact: Fact) -> None:
         title = "Write the truth" if proposal.kind == "contradiction" else "Edit, then accept"
         super().__init__(live, title, fact.text)
@@ -59,10 +62,10 @@ class ProposalEditor(Editor):
         self.live.settle(self._proposal)
 
 
-class ReviewView(View[Item]):
+class ReviewView(View[ReviewRow]):
     title, row_noun = "Review", "proposal"
     list_share, widest_list = 0.42, 56
-    follows = ("stores", "proposals", "dreaming")
+    follows = (Update.STORES, Update.PROPOSALS, Update.DREAMING)
     placeholder = "Filter by kind or words"
 
     def __init__(self, live: LiveBrain) -> None:
@@ -72,35 +75,38 @@ class ReviewView(View[Item]):
         self._opened: set[str] = set()
         self._skipped: set[str] = set()
 
-    def rows(self) -> Sequence[Item]:
+    def rows(self) -> Sequence[ReviewRow]:
         proposals = self.live.open_proposals
-        if (kind := self.wanted.casefold()) in (*PROPOSAL_KINDS, *_SHORT_KINDS.values()):
+        kind = self.wanted.casefold()
+        if kind in (*PROPOSAL_KINDS, *_SHORT_KINDS.values()):
             proposals = [proposal for proposal in proposals if kind in _kind_names(proposal)]
         elif self.wanted:
             found = matching(self.wanted, list(map(_words, proposals)))
             proposals = [proposals[at] for at in found]
         self.list.label(Text("Proposals"), Text(f"{len(proposals):,}", "muted"))
         return [
-            Item(proposal, entry)
+            ReviewRow(proposal, entry)
             for proposal in proposals
             for entry in (None, *(proposal.entries if proposal.id in self._opened else ()))
         ]
 
-    def identify(self, row: Item) -> object:
+    def identify(self, row: ReviewRow) -> object:
         return row.proposal.id, row.entry and row.entry.id
 
-    def draw(self, row: Item, width: int) -> Text:
-        proposal, entry = row
+    def draw(self, row: ReviewRow, width: int) -> Text:
+        proposal, entry = row.proposal, row.entry
         if entry:
             out = entry.id in self._left_out.get(proposal.id, ())
             box = ("  [ ] ", "muted") if out else ("  [x] ", "good")
-            return Text.assemble(box, safe_line(masked_text(entry), "muted" * out))
+            return Text.assemble(box, safe_line(masked_text(entry), "muted" if out else ""))
         skipped = proposal.id in self._skipped
         kind = _kind_names(proposal)[1]
         style = "muted" if skipped else _KIND_STYLES.get(proposal.kind, "accent")
-        arrow = ("▾ " if proposal.id in self._opened else "▸ ") * is_group(proposal)
+        arrow = ""
+        if is_group(proposal):
+            arrow = "▾ " if proposal.id in self._opened else "▸ "
         words = Text.assemble(
-            (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" * skipped)
+            (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" if skipped else "")
         )
         first = masked_text(proposal.entries[0]) if proposal.entries and not arrow else ""
         if first and not first.startswith(proposal.title.rstrip("…")):
@@ -116,10 +122,11 @@ class ReviewView(View[Item]):
             choice = None
         return Decision(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
 
-    def describe(self, row: Item) -> Blocks:
+    def describe(self, row: ReviewRow) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
         title = f"{row.proposal.kind.capitalize()} · {row.proposal.sureness}"
-        self.pane.label(safe_line(title), freed(change := decision.change, snapshot))
+        change = decision.change
+        self.pane.label(safe_line(title), freed(change, snapshot))
         effect = partial(effect_blocks, self.brain, change, self.live.harness)
         return self.later(
             row, effect, partial(proposal_blocks, decision, snapshot, row.entry), _LINGER
@@ -150,7 +157,7 @@ class ReviewView(View[Item]):
         return labels.get(action, label)
 
     def _decide(self, proposal: Proposal, work: Callable[[bool], Outcome]) -> None:
-        """The next proposal is there at once. If the write is refused, this one comes back."""
+        """Write a decision, and show the next proposal at once. A refused one comes back."""
 
         def failed(error: LucidError) -> None:
             self.shell.show_error(error)
@@ -177,22 +184,25 @@ class ReviewView(View[Item]):
             return
 
         def take(index: int) -> None:
-            self._accept(decision._replace(choice=index))
+            self._accept(Decision(decision.proposal, index, decision.left_out))
 
         self.shell.open(ChoiceDialog(decision, self.live.snapshot, take))
 
     def do_choose(self, index: int) -> None:
-        if index >= len((proposal := self.row.proposal).choices):
+        proposal = self.row.proposal
+        if index >= len(proposal.choices):
             raise LucidError("this proposal does not have that many choices")
-        self._accept(self._decision(proposal)._replace(choice=index))
+        self._accept(Decision(proposal, index, self._decision(proposal).left_out))
 
     def do_reject(self) -> None:
         proposal = self.row.proposal
         self._decide(proposal, lambda _: self.brain.review.reject(proposal))
 
     def do_edit(self) -> None:
-        proposal, choice, _ = self._decision(self.row.proposal)
-        if (fact := editable_fact(proposal, choice or 0)) is None:
+        proposal = self.row.proposal
+        choice = self._decision(proposal).choice
+        fact = editable_fact(proposal, choice or 0)
+        if fact is None:
             raise LucidError("this choice leaves no one fact to edit")
         self.shell.open(ProposalEditor(self.live, proposal, choice or 0, fact))
 
@@ -204,7 +214,8 @@ class ReviewView(View[Item]):
         self.list.go_to((self.list.cursor + 1) % len(self.list.rows))
 
     def do_next(self, step: int = 1) -> None:
-        proposal, choice, _ = self._decision(self.row.proposal)
+        proposal = self.row.proposal
+        choice = self._decision(proposal).choice
         if proposal.choices:
             self._choices[proposal.id] = (
                 0 if choice is None else (choice + step) % len(proposal.choices)
@@ -215,7 +226,8 @@ class ReviewView(View[Item]):
         self.do_next(-1)
 
     def do_open(self) -> None:
-        if not is_group(proposal := self.row.proposal):
+        proposal = self.row.proposal
+        if not is_group(proposal):
             self.do_zoom()
             return
         self.list.select((proposal.id, None))
@@ -223,7 +235,7 @@ class ReviewView(View[Item]):
         self.relist()
 
     def do_mark(self) -> None:
-        proposal, entry = self.row
+        proposal, entry = self.row.proposal, self.row.entry
         if not is_group(proposal):
             raise LucidError("this proposal can only be taken whole")
         self._opened.add(proposal.id)
@@ -235,8 +247,8 @@ class ReviewView(View[Item]):
 
     def do_compare(self) -> None:
         change, harness = self._decision(self.row.proposal).change, self.live.harness
-        after = Side("After accepting", harness, lambda: as_if(self.brain.snapshot(), change))
-        compare_prompts(self.live, Side("Now", harness, self.brain.snapshot), after)
+        after = PromptSide("After accepting", harness, lambda: as_if(self.brain.snapshot(), change))
+        compare_prompts(self.live, PromptSide("Now", harness, self.brain.snapshot), after)
 
 
 def _kind_names(proposal: Proposal) -> tuple[str, str]:

@@ -1,9 +1,9 @@
-"""Skills: a tree of categories, and each skill as it reads."""
+"""The Skills view shows skills in a tree of categories, and edits their SKILL.md."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -19,7 +19,7 @@ from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Ask
 from lucid.tui.diffs import change_blocks
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import (
     BLANK,
     Block,
@@ -43,13 +43,15 @@ _ARCHIVED = "(archived)"
 _LONGEST_RENDERED = 200_000
 
 
-class Category(NamedTuple):
+@dataclass(frozen=True)
+class Category:
     place: tuple[str, ...]
     skills: int
 
 
 def _place(skill: Skill) -> tuple[str, ...]:
-    return (*[_ARCHIVED] * skill.archived, *filter(None, skill.category.split("/")))
+    categories = tuple(filter(None, skill.category.split("/")))
+    return (_ARCHIVED, *categories) if skill.archived else categories
 
 
 def _within(skill: Skill) -> Iterator[tuple[str, ...]]:
@@ -107,7 +109,7 @@ class NewSkillEditor(Editor):
 class SkillsView(View[Skill | Category]):
     title, row_noun = "Skills", "skill"
     list_share, widest_list = 0.38, 44
-    follows = ("surroundings",)
+    follows = (Update.REPO_STATUS,)
     placeholder = "Filter by name, category or description, or type faulty"
 
     def __init__(self, live: LiveBrain) -> None:
@@ -117,7 +119,7 @@ class SkillsView(View[Skill | Category]):
 
     @property
     def _skills(self) -> Sequence[Skill]:
-        return self.live.surroundings.skills if self.live.surroundings else ()
+        return self.live.repo_status.skills if self.live.repo_status else ()
 
     def catch_up(self) -> None:
         self.relist()
@@ -152,8 +154,10 @@ class SkillsView(View[Skill | Category]):
             arrow = "▸" if row.place in self._folded and not self.wanted else "▾"
             name = safe_line(f"{'  ' * (len(row.place) - 1)}{arrow} {row.place[-1]}", "title")
             return Text.assemble(name, (f" {row.skills:,}", "muted"))
-        name = safe_line("  " * len(_place(row)) + row.name, "muted" * row.archived)
-        size = Text.assemble(("! " * bool(row.problems), "warning"), (f"{row.size:>6,}", "muted"))
+        name = safe_line("  " * len(_place(row)) + row.name, "muted" if row.archived else "")
+        size = Text.assemble(
+            ("! " if row.problems else "", "warning"), (f"{row.size:>6,}", "muted")
+        )
         return spread(name, size, width)
 
     def describe(self, row: Skill | Category) -> Blocks:
@@ -188,7 +192,7 @@ class SkillsView(View[Skill | Category]):
     def empty(self) -> Iterable[Block]:
         if self.wanted:
             return self.no_match()
-        if self.live.surroundings is None:
+        if self.live.repo_status is None:
             return advice("Reading the skills…")
         if why := self._refusal():
             return advice(f"{why}.", ("O", "Open another brain"))
@@ -196,18 +200,20 @@ class SkillsView(View[Skill | Category]):
         return advice(headline, ("n", "Write the first one"))
 
     def _refusal(self) -> str | None:
-        """Why this brain can hold no skill."""
+        """Return why this brain can hold no skill, if that is so."""
         path, specs = skill_path("any", ""), self.live.settings.stores.values()
         return next(filter(None, (format_of(s).file_refusal(s, path) for s in specs)), None)
 
     @property
     def _skill(self) -> Skill:
-        if isinstance(row := self.row, Category):
+        row = self.row
+        if isinstance(row, Category):
             raise LucidError("the cursor is on a category, and not on a skill")
         return row
 
     def do_open(self) -> None:
-        if isinstance(row := self.row, Category):
+        row = self.row
+        if isinstance(row, Category):
             self._folded ^= {row.place}
             self.relist()
         else:
@@ -250,5 +256,7 @@ class SkillsView(View[Skill | Category]):
 def _header(skill: Skill) -> Iterator[Block]:
     yield from (notice(sentence(problem)) for problem in skill.problems)
     yield safe(skill.description)
-    yield safe(skill.path + " (a link to outside the brain)" * skill.outside, "muted")
+    yield safe(
+        f"{skill.path} (a link to outside the brain)" if skill.outside else skill.path, "muted"
+    )
     yield BLANK

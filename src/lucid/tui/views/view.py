@@ -1,4 +1,4 @@
-"""What the five views share: a list on the left, and a pane that follows its cursor."""
+"""Holds what the five views share: a list on the left, and a pane that follows its cursor."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -12,18 +12,18 @@ from textual.widget import Widget
 
 from lucid.model import Fact, LucidError
 from lucid.tui.actions import LEAVING, MOVING_WHILE_TYPING
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice
 from lucid.tui.shell import Typed, key_of
 from lucid.tui.widgets.field import Field
-from lucid.tui.widgets.page import Page
+from lucid.tui.widgets.page import TextPanel
 from lucid.tui.widgets.panel import Panel
 from lucid.tui.widgets.rows import Heading, Row, RowList
 
 
 class View(Widget, Generic[Row]):
     title: ClassVar[str]
-    follows: ClassVar[tuple[str, ...]]  # the parts of the live brain that its rows come from
+    follows: ClassVar[tuple[Update, ...]]  # the updates that change its rows
     placeholder: ClassVar[str] = "Filter"
     row_noun: ClassVar[str]
     list_share: ClassVar[float]  # of the screen's width
@@ -33,11 +33,11 @@ class View(Widget, Generic[Row]):
         super().__init__()
         self.live, self.brain, self.shell = live, live.brain, live.shell
         self.list: RowList[Row] = RowList(self.draw, self.identify, self.follow)
-        self.pane = Page()
+        self.pane = TextPanel()
         self.field = Field(self.placeholder)
         self.typing = False
         self.list.active = True
-        self._prepared: tuple[object, Sequence[Block]] = (None, ())
+        self._prepared: dict[object, Sequence[Block]] = {}  # by `later`, for one row
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -58,6 +58,7 @@ class View(Widget, Generic[Row]):
         raise NotImplementedError
 
     def identify(self, row: Row) -> object:
+        """Return a key that stays the same while the row is edited or moved."""
         raise NotImplementedError
 
     def describe(self, row: Row) -> Blocks:
@@ -65,45 +66,49 @@ class View(Widget, Generic[Row]):
         raise NotImplementedError
 
     def empty(self) -> Iterable[Block]:
-        """What to do next, when there is no row."""
+        """Return what to do next, when there is no row."""
         raise NotImplementedError
 
     def relabel(self, action: str, label: str) -> str:
-        """The footer's word for an action just now; empty to leave it out."""
+        """Return the footer's word for an action just now, or "" to leave it out."""
         return label
 
     @property
     def wanted(self) -> str:
+        """Return the text of the filter."""
         return self.field.value.strip()
 
     @property
     def row(self) -> Row:
-        if (row := self.list.current) is None:
+        row = self.list.current
+        if row is None:
             raise LucidError(f"there is no {self.row_noun} under the cursor")
         return row
 
     @property
     def fact(self) -> Fact:
-        """The one that the cursor is on."""
+        """Return the fact that the cursor is on."""
         raise LucidError("there is no fact under the cursor")
 
     def reopen(self) -> None:
-        """It is shown again, and the brain has changed meanwhile."""
+        """Prepare to be shown again, after the brain has changed."""
 
     def catch_up(self) -> None:
-        """The brain has changed."""
+        """Show the brain as it is now."""
         self.relist()
 
     def relist(self, from_top: bool = False) -> None:
         self.list.show(self.rows(), from_top)
 
     def follow(self) -> None:
-        if (row := self.list.current) is None:
+        """Show the row under the cursor in the pane."""
+        row = self.list.current
+        if row is None:
             self.pane.label(Text(self.title))
             self.pane.show(self.empty)
         else:
             self.pane.show(self.describe(row), self.identify(row))
-        self.live.changed("cursor")
+        self.shell.keys_changed()
 
     def move(self, action: str) -> bool:
         panel = self.list if self.list.active else self.pane
@@ -129,7 +134,7 @@ class View(Widget, Generic[Row]):
         self.typing = typing
         self.field.set_class(typing or bool(self.wanted), "in-use")
         self.screen.set_focus(self.field if typing else None, scroll_visible=False)
-        self.live.changed("cursor")
+        self.shell.keys_changed()
 
     def clear_field(self) -> None:
         self.field.value = ""
@@ -185,12 +190,13 @@ class View(Widget, Generic[Row]):
         first: Blocks = tuple,
         delay: float = 0,
     ) -> Blocks:
-        """Pane content that takes a worker: `first` at once, and the rest when it is ready."""
+        """Return `first` as the pane's content, and add what `prepare` makes in a worker."""
         subject = self.identify(row)
 
         def deliver(blocks: Sequence[Block]) -> None:
-            if (now := self.list.current) is not None and self.identify(now) == subject:
-                self._prepared = (subject, blocks)
+            now = self.list.current
+            if now is not None and self.identify(now) == subject:
+                self._prepared = {subject: blocks}
                 self.pane.show(partial(_joined, first, blocks), subject)
 
         def failed(error: LucidError) -> None:
@@ -198,7 +204,7 @@ class View(Widget, Generic[Row]):
 
         self.shell.jobs.read("pane", prepare, deliver, failed, delay)
         # What was there stays until the new is ready, so that a refresh keeps the scroll position.
-        return partial(_joined, first, self._prepared[1] if self._prepared[0] == subject else ())
+        return partial(_joined, first, self._prepared.get(subject, ()))
 
 
 def _joined(first: Blocks, rest: Sequence[Block]) -> Iterable[Block]:

@@ -1,4 +1,4 @@
-"""A line of the screen that is drawn to its width, such as the header or the footer."""
+"""Draws the single lines around a view: the status bars, and the message line."""
 
 from collections.abc import Callable
 from time import monotonic
@@ -13,7 +13,9 @@ _TIME_TO_READ = 3.0
 _MOST_LINES = 4
 
 
-class Bar(Drawn):
+class StatusBar(Drawn):
+    """One line that is drawn to the screen's width, such as the header or the footer."""
+
     def __init__(self, draw: Callable[[int], Text], id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw = draw
@@ -23,6 +25,8 @@ class Bar(Drawn):
 
 
 class Messages(Drawn):
+    """The line that says what just happened, or else what is wrong."""
+
     def __init__(self) -> None:
         super().__init__()
         self.said: list[Text] = []
@@ -36,7 +40,7 @@ class Messages(Drawn):
         self.redraw()
 
     def stand(self, text: Text) -> None:
-        """What to show whenever there is no news."""
+        """Set what to show whenever there is no news."""
         if text != self._standing:
             self._standing = text
             self.redraw()

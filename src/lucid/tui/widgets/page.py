@@ -1,4 +1,4 @@
-"""A panel of wrapped text. A block is laid out only when it comes into sight."""
+"""Shows wrapped text in a panel. A block is laid out only when it comes into sight."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -14,7 +14,7 @@ _REST = 0.4
 _LINES_MEASURED = 200
 
 
-class Page(Panel):
+class TextPanel(Panel):
     def __init__(self, blocks: Blocks = tuple, framed: bool = True, id: str | None = None) -> None:
         super().__init__(framed, id)
         self._blocks = blocks
@@ -32,7 +32,7 @@ class Page(Panel):
             self.repaint()
 
     def show(self, blocks: Blocks, subject: object = None) -> None:
-        """While the subject stays the same, so does the scroll position."""
+        """Show the blocks. While the subject stays the same, so does the scroll position."""
         if subject != self._subject:
             self.top = 0
         self._blocks, self._subject = blocks, subject
@@ -49,8 +49,7 @@ class Page(Panel):
             self._rest = self._laid_out(self.text_width)
             self._measuring.reset()
             self._measuring.resume()
-        if (lacking := wanted - len(self._lines)) > 0:
-            self._lines += islice(self._rest, lacking)
+        self._lines += islice(self._rest, max(wanted - len(self._lines), 0))
         return len(self._lines)
 
     def line_at(self, index: int) -> Strip:
@@ -65,6 +64,6 @@ class Page(Panel):
             if self.app.no_color:  # highlighted code brings colours of its own
                 segments = Segment.remove_color(segments)
             # Markdown turns an entity such as &#x202e; into the character itself.
-            plain = (Segment(visible(text), style) for text, style, _ in segments)
+            plain = (Segment(visible(segment.text), segment.style) for segment in segments)
             for line in Segment.split_and_crop_lines(plain, width, base, include_new_lines=False):
                 yield Strip([margin, *line, margin], width + 2)

@@ -1,6 +1,7 @@
-"""A framed, scrolling panel that draws only the lines in sight."""
+"""Draws a framed, scrolling panel, of which only the lines in sight cost anything."""
 
 import sys
+from collections.abc import Sequence
 
 from rich.segment import Segment
 from rich.text import Text
@@ -17,22 +18,24 @@ _WHEEL_LINES = 3
 
 
 class Drawn(Widget):
-    """A widget that draws all of itself, in the theme's named styles. It takes no border, padding
-    or colour from the style sheet: working those out for each line would double a key's cost."""
+    """A widget that draws all of itself, in the theme's named styles and not the style sheet's."""
 
-    _painted: tuple[Size, list[Strip]] | None = None
+    _painted: Sequence[Strip] = ()
+    _painted_size: Size | None = None
 
     def lines(self, width: int, height: int) -> list[Strip]:
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self._painted is None or self._painted[0] != self.outer_size:
-            lines = self.lines(*(size := self.outer_size))
-            self._painted = size, lines + [Strip.blank(size.width)] * (size.height - len(lines))
-        return [line.crop(crop.x, crop.right) for line in self._painted[1][crop.y : crop.bottom]]
+        if self._painted_size != self.outer_size:
+            size = self.outer_size
+            lines = self.lines(size.width, size.height)
+            self._painted_size = size
+            self._painted = lines + [Strip.blank(size.width)] * (size.height - len(lines))
+        return [line.crop(crop.x, crop.right) for line in self._painted[crop.y : crop.bottom]]
 
     def repaint(self) -> None:
-        self._painted = None
+        self._painted_size = None
         self.refresh()
 
     def strip(self, text: Text) -> Strip:
@@ -46,6 +49,12 @@ class Drawn(Widget):
 
 
 class Panel(Drawn):
+    """A frame, a scroll bar and the lines in sight. Subclasses give `line_count` and `line_at`.
+
+    It is no `ScrollView`, because of what a key would cost. With one, and with borders from the
+    style sheet, a cursor key took 16 ms to paint in place of 6, and a filter key 37 in place of 17.
+    """
+
     class Touched(Message):
         """The mouse chose this panel."""
 
@@ -58,23 +67,24 @@ class Panel(Drawn):
         self.top = 0
         self.active = False
         self._framed = framed
+        self.frame_width = 1 if framed else 0
         self._title, self._note = Text(), Text()
         self._drawn_width = 0
 
     @property
     def rows_in_sight(self) -> int:
-        return max(self.outer_size.height - 2 * self._framed, 1)
+        return max(self.outer_size.height - 2 * self.frame_width, 1)
 
     @property
     def text_width(self) -> int:
-        return max(self.outer_size.width - 2 - 2 * self._framed, 2)
+        return max(self.outer_size.width - 2 - 2 * self.frame_width, 2)
 
     def line_count(self, wanted: int) -> int:
-        """How many lines there are; it need only be exact if that is under `wanted`."""
+        """Return how many lines there are. Past `wanted`, it may stop counting."""
         raise NotImplementedError
 
     def line_at(self, index: int) -> Strip:
-        """The line, and a cell of margin on each side."""
+        """Return the line, with a cell of margin on each side."""
         raise NotImplementedError
 
     def move(self, action: str) -> bool:
@@ -91,7 +101,7 @@ class Panel(Drawn):
             self.move(action.name)
 
     def step(self, lines: int) -> None:
-        """What the arrow keys do."""
+        """Move as the arrow keys do."""
         self.slide(lines)
 
     def slide(self, lines: int) -> None:
@@ -158,7 +168,7 @@ class Panel(Drawn):
     def on_mouse_move(self, event: events.MouseEvent) -> None:
         if self.app.mouse_captured is self:
             height = self.rows_in_sight
-            share = (event.y - self._framed) / max(height - 1, 1)
+            share = (event.y - self.frame_width) / max(height - 1, 1)
             hidden = self.line_count(self.top + 2 * height) - height
             self.slide(round(share * hidden) - self.top)
 

@@ -1,7 +1,8 @@
-"""A list with a cursor, at the same speed for any number of rows."""
+"""Shows a list with a cursor, at the same speed for any number of rows."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -14,11 +15,12 @@ Row = TypeVar("Row")
 _LOOK_AHEAD = 2
 
 
-class Heading(NamedTuple):
+@dataclass(frozen=True)
+class Heading:
     """A row that the cursor passes over."""
 
     title: Text
-    note: Text = Text()
+    note: Text = field(default_factory=Text)
 
 
 class RowList(Panel, Generic[Row]):
@@ -41,7 +43,7 @@ class RowList(Panel, Generic[Row]):
         return None if isinstance(row, Heading) else row
 
     def show(self, rows: Sequence[Row | Heading], from_top: bool = False) -> None:
-        """The cursor stays on its row, at its place on the screen; or else where the row was."""
+        """Show new rows. The cursor stays on its row, or else where that row was."""
         was, self.rows = self.current, rows
         at = None if was is None or from_top else self.find(self._identify(was))
         if from_top or was is None:
@@ -93,11 +95,12 @@ class RowList(Panel, Generic[Row]):
         return len(self.rows)
 
     def line_at(self, index: int) -> Strip:
-        key = (index, index == self.cursor)
+        chosen = index == self.cursor
+        key = (index, chosen)
         if key not in self._drawn:
             if len(self._drawn) > 4 * self.rows_in_sight:
                 self._drawn.clear()
-            self._drawn[key] = self.strip(self._text(self.rows[index], key[1]))
+            self._drawn[key] = self.strip(self._text(self.rows[index], chosen))
         return self._drawn[key]
 
     def _text(self, row: Row | Heading, chosen: bool) -> Text:
@@ -106,11 +109,11 @@ class RowList(Panel, Generic[Row]):
             return Text.assemble(" ", spread(row.title, row.note, width), " ")
         body = fitted(self._draw(row, width), width)
         return Text.assemble(
-            ("▌" if chosen else " ", "primary"), body, " ", style="cursor" * chosen
+            ("▌" if chosen else " ", "primary"), body, " ", style="cursor" if chosen else ""
         )
 
     def on_click(self, event: events.Click) -> None:
-        y = event.y - self._framed
+        y = event.y - self.frame_width
         index = self.top + y
         inside = 0 <= y < self.rows_in_sight and event.x < self.outer_size.width - 1
         if inside and index < len(self.rows) and not isinstance(self.rows[index], Heading):
