@@ -15,7 +15,8 @@ from lucid.model import Change, Choice, Fact, MarkEdit
 from lucid.prompt.recency import newer_mark
 from lucid.review.queue import enqueue
 from lucid.text.credentials import holds_secret
-from lucid.text.tokens import NAME, WORD, stem, tokens
+from lucid.text.tokens import NAME, WORD, tokens
+from lucid.text.words import stem
 
 _MOST_NEAR = 3
 _KEEP_BOTH = "Keep both"
