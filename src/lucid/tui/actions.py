@@ -98,7 +98,7 @@ ACTIONS = (
         ("filter", "/", "Filter the list; in Prompt, type a task", "filter"),
         ("dream", "D", "Dream now, or cancel the dream"),
         ("branches", "b", "Branches: create, switch, compare, merge, drop"),
-        ("connect", "L", "Connect Claude Code or Hermes to this brain"),
+        ("connect", "L", "Connect an agent to this brain"),
         ("sync", "S", "Sync with the remote"),
         ("brains", "O", "Open another brain"),
         ("theme", "T", "Choose a theme"),
