@@ -50,6 +50,7 @@ def test_an_unrelated_fact_inherits_nothing(make_brain, old, new, at):
         ("Editor is vim", "Editor is helix"),
         ("Timezone: UTC", "Timezone: Europe/Oslo"),
         ("Prefers tea", "Prefers green tea"),
+        ("Works on Saturdays", "Saturday is for work"),
         ("Pescetarain", "Pescetarian"),
         ("Never publish on Sundays", "No Sunday publishing"),
         ("Allergic to wasps", "Wasp allergy"),

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lucid.model import Fact
+from lucid.text.credentials import masked_text
 from lucid.text.secrets import find_secrets, mask
 
 FOUND = [
@@ -169,6 +171,12 @@ def test_every_password_of_a_sentence_is_found():
     assert mask("Passwords: shed Heron2210, attic Stork5831") == (
         "Passwords: shed ••••••••, attic ••••••••"
     )
+
+
+@pytest.mark.parametrize("heading", ["Credentials", "Logins", "Passwords"])
+def test_a_fact_is_masked_where_only_its_heading_labels_the_password(heading):
+    fact = Fact("0" * 12, "MEMORY", "Wiki: ida / Heron2210", topic=heading)
+    assert masked_text(fact) == "Wiki: ida / ••••••••"
 
 
 def test_a_percent_encoded_token_is_masked_whole():

@@ -60,7 +60,8 @@ def secrets_in_fact(fact: Fact, marks: Marks) -> list[Secret]:
 @lru_cache(maxsize=4096)
 def _labels_a_password(heading: str) -> bool:
     """Tell whether a value that stood below the heading would be taken for a credential."""
-    return bool(find_secrets(f"## {heading}\n- Qx7Zk2Vb9Jw4Tn6Rm8Lp"))
+    probes = ("Qx7Zk2Vb9Jw4Tn6Rm8Lp", "Heron2210")  # a random value and a chosen one
+    return any(find_secrets(f"## {heading}\n- {probe}") for probe in probes)
 
 
 def holds_secret(fact: Fact, marks: Marks) -> bool:

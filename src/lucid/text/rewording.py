@@ -150,9 +150,10 @@ def _needed(was: Wording, now: Wording) -> float:
 @lru_cache(maxsize=2**15)
 def _terms(text: str) -> frozenset[str]:
     """Return the stems of the words that can set a text apart."""
-    for pattern in (_OWNER, _BOILERPLATE, _DOMAIN, _TIME, _KANA_ENDING):
+    for pattern in (_OWNER, _BOILERPLATE, _DOMAIN, _KANA_ENDING):
         text = pattern.sub(" ", text)
-    return frozenset(stem(word)[:_ROOT_LETTERS] if word.isalpha() else word for word in words(text))
+    found = words(_TIME.sub(" ", text)) or words(text)  # A time counts if nothing else is said.
+    return frozenset(stem(word)[:_ROOT_LETTERS] if word.isalpha() else word for word in found)
 
 
 def _names(text: str) -> frozenset[str]:
