@@ -20,6 +20,13 @@ def _pieces(content: str) -> list[str]:
     return _DELIMITER_LINE.split(content)
 
 
+def _is_regular(content: str) -> bool:
+    """Return whether there are facts, and only a plain delimiter between each two."""
+    pieces = content.strip().split(DELIMITER)
+    has_only_delimiters = "\r" not in content and content.count("§") == len(pieces) - 1
+    return has_only_delimiters and all(piece and piece == piece.strip() for piece in pieces)
+
+
 def _layout(content: str) -> tuple[list[str], list[str]]:
     """Each fact as it is written, and the gaps before, between and after them."""
     written, gaps, end = [], [], 0
@@ -54,6 +61,10 @@ class Delimited(Format):
             return {}
         data = files.get(spec.path, b"")
         content = decode(data, spec.path)
+        if facts and _is_regular(content):
+            top, _, bottom = content.partition(content.strip())
+            body = DELIMITER.join(fact.text for fact in facts)
+            return {spec.path: encoded_like(data, top + body + bottom)}
         written, gaps = _layout(content)
         if not written and not facts:
             return files
