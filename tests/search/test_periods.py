@@ -1,6 +1,6 @@
 import pytest
 
-from lucid.search.periods import find_period
+from lucid.search.temporal import find_period
 
 SATURDAY = "2027-01-02"
 

@@ -8,8 +8,7 @@ from operator import attrgetter
 
 from lucid.model import Fact
 from lucid.search.query import FIELDS, searched_text, split_filters
-from lucid.search.terms import plain
-from lucid.search.typos import near_words
+from lucid.search.terms import near_words, plain
 from lucid.text.personal import personal_details
 
 _SHORTEST_ID = 4  # fewer characters would match ids by chance

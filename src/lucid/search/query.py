@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lucid.model import Fact, LucidError
-from lucid.search.periods import Period, find_period
+from lucid.search.temporal import Period, find_period
 from lucid.search.terms import plain
 
 FIELDS = ("topic", "kind", "source", "store")

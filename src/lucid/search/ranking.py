@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lucid.search.terms import plain
-from lucid.search.thresholds import Bar
+from lucid.search.thresholds import Threshold
 from lucid.search.vector_index import VectorIndex, is_readable
 from lucid.search.word_index import Lexicon, Scores, WordIndex
 from lucid.text.words import words
@@ -53,7 +53,7 @@ class Ranker:
     def __len__(self) -> int:
         return len(self._texts)
 
-    def rank(self, query: str, bar: Bar, among: Sequence[int] | None = None) -> Ranking:
+    def rank(self, query: str, bar: Threshold, among: Sequence[int] | None = None) -> Ranking:
         allowed = self._mask(among)
         match = self._words.match(query)
         telling = match.evidence >= bar.telling

@@ -11,7 +11,7 @@ _FEW_SKILLS, _MANY_SKILLS = 10, 200
 _BAR_AMONG_FEW, _BAR_AMONG_MANY = 0.25, 0.31
 
 
-class Bar(NamedTuple):
+class Threshold(NamedTuple):
     score: float  # with the model
     words_alone: float  # the evidence from words that is enough without it
     words_anyway: float = math.inf  # and that which is enough whatever the model sees
@@ -22,15 +22,15 @@ class Bar(NamedTuple):
     runner_up: float = math.inf  # the score that is enough once another text fits
 
 
-def for_facts(asked: bool) -> Bar:
+def for_facts(asked: bool) -> Threshold:
     """A stray fact costs only a line, so a prompt passes over no more than chance words."""
-    bar = Bar(0.18, 0.6, 0.6)
+    bar = Threshold(0.18, 0.6, 0.6)
     return bar if asked else bar._replace(telling=0.5, chance=0.05)
 
 
-def for_skills(asked: bool, count: int) -> Bar:
+def for_skills(asked: bool, count: int) -> Threshold:
     if asked:
-        return Bar(0.22, 0.6, runner_up=0.18)
+        return Threshold(0.22, 0.6, runner_up=0.18)
     share = math.log(max(count / _FEW_SKILLS, 1), _MANY_SKILLS / _FEW_SKILLS)
     score = _BAR_AMONG_FEW + min(share, 1) * (_BAR_AMONG_MANY - _BAR_AMONG_FEW)
-    return Bar(score, 0.85, telling=0.5, chance=0.05)
+    return Threshold(score, 0.85, telling=0.5, chance=0.05)

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lucid.search.terms import EVERYDAY, FILLER, spellings, term
-from lucid.search.typos import near_words
+from lucid.search.terms import EVERYDAY, FILLER, near_words, spellings, term
 
 Scores = NDArray[np.float64]
 

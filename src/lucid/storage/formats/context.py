@@ -72,7 +72,7 @@ _REFERENCE = re.compile(
 )
 
 
-class Context(NamedTuple):
+class BlockContext(NamedTuple):
     """How one block is to be read. The positions are those of other blocks in the same file."""
 
     labels: tuple[str, ...] = ()  # the headings, bold title and lead-ins above it, as plain text
@@ -82,7 +82,7 @@ class Context(NamedTuple):
     opener: str = ""  # the words with which it governs the blocks below it, if it does
 
 
-def contexts_of(blocks: Sequence[Block]) -> list[Context]:
+def contexts_of(blocks: Sequence[Block]) -> list[BlockContext]:
     """Return the context of each block, in the same order."""
     generated = generated_positions(blocks)
     file_title = Outline(tuple(blocks), "").title
@@ -129,7 +129,7 @@ def contexts_of(blocks: Sequence[Block]) -> list[Context]:
         above = (*headings.values(), *(labels[position] for position in governors))
         lead_in = openers[governors[-1]] if governors else ""
         role = "generated" if at in generated else _role(block, opener)
-        contexts.append(Context(tuple(filter(None, above)), lead_in, role, governors, opener))
+        contexts.append(BlockContext(tuple(filter(None, above)), lead_in, role, governors, opener))
 
         if opener:
             openers[at], labels[at] = opener, label_of(opener)
@@ -202,7 +202,7 @@ def is_step(block: Block) -> bool:
     return block.kind == "bullet" and marker_of(block.source).strip()[:1].isdigit()
 
 
-def lead_in_after(blocks: Sequence[Block], contexts: Sequence[Context], at: int) -> str:
+def lead_in_after(blocks: Sequence[Block], contexts: Sequence[BlockContext], at: int) -> str:
     """Return the lead-in that would govern a bullet put right after a block, if any."""
     block = blocks[at]
     if block.kind == "heading":

@@ -1,6 +1,7 @@
 """Markdown as people write it: a top-level bullet or a paragraph is a fact, under its heading."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from lucid.model import Change, Fact, Store, StoreSpec
@@ -10,8 +11,8 @@ from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_ba
 from lucid.storage.formats.comments import comments_of, dates_of, ended_status, entries_outline
 from lucid.storage.formats.context import contexts_of, label_of
 from lucid.storage.formats.meaning import Standing, arrivals, rearrangements, returns
+from lucid.storage.formats.outline import Block
 from lucid.storage.formats.sections import Piece, arranged, rewritten
-from lucid.storage.formats.spent_sections import without_spent_sections
 
 _AROUND_A_BULLET = len("- \n")
 
@@ -102,3 +103,38 @@ def _standings(pieces: Sequence[Piece]) -> dict[str, Standing]:
 
 
 FORMAT = Markdown()
+
+
+def without_spent_sections(content: str, today: str, before: str, after: str) -> str:
+    """Return `content` less each section that holds only facts that `before` has and `after` lacks.
+
+    `today` is the file before the revert. A heading that `after` has too stays, unless it is the
+    file's last: that is where Lucid makes one, and the facts that it had then have gone since.
+    """
+    old, new = (entries_outline(side) for side in (before, after))
+    going = {block.text for block in old.facts} - {block.text for block in new.facts}
+    earlier = _sections(after)
+    sections = _sections(today)
+    parents = {headings[:-1] for headings in sections}
+    spent = set()
+    for headings, blocks in sections.items():
+        is_last = headings == next(reversed(sections)) and bool(earlier.get(headings))
+        has_parts = headings in parents
+        is_emptied = blocks and all(block.text in going for block in blocks)
+        if is_emptied and not has_parts and (headings not in earlier or is_last):
+            spent.add(headings)
+    outline = entries_outline(content)
+    spent -= {(), (outline.title,)}
+    kept = [block for block in outline.blocks if block.headings not in spent]
+    if len(kept) == len(outline.blocks):
+        return content
+    ending = entries_outline(after).tail if kept[-1:] != [outline.blocks[-1]] else outline.tail
+    return "".join(block.gap + block.whole for block in kept) + ending
+
+
+def _sections(content: str) -> dict[tuple[str, ...], list[Block]]:
+    """Return the blocks under each run of headings, less the headings themselves."""
+    sections: dict[tuple[str, ...], list[Block]] = {}
+    for headings, blocks in groupby(entries_outline(content).blocks, lambda block: block.headings):
+        sections.setdefault(headings, []).extend(b for b in blocks if b.kind != "heading")
+    return sections
