@@ -24,7 +24,7 @@ _BATCH = 1024  # texts between saves, so that an interrupted run keeps its work
 
 
 def load_embedder(cache_dir: Path | None) -> Embedder | None:
-    """None where `model_missing` has a reason. It never uses the network."""
+    """Return the embedder, or None if the model is missing. Never use the network."""
     try:
         return Embedder(find_model(), cache_dir)
     except LucidError:
@@ -45,7 +45,7 @@ class Embedder:
         self.embed_query = lru_cache(maxsize=4)(lambda text: self.embed([text], cache=False)[0])
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> Vectors:
-        """A unit row for each text. With `cache=False` nothing is read from disk or left on it."""
+        """Return a unit row for each text. With `cache=False`, leave the disk alone."""
         import numpy as np
 
         from lucid.search.vector_cache import WIDTH
@@ -61,7 +61,7 @@ class Embedder:
         return np.array([known[text] for text in texts], dtype=np.float32).reshape(-1, WIDTH)
 
     def cached(self, texts: Sequence[str]) -> dict[str, Vectors]:
-        """The vectors that need no computing."""
+        """Return the vectors that need no computing."""
         return self._cache.get(texts) if self._cache else {}
 
     def _compute(self, texts: Sequence[str]) -> list[Vectors]:

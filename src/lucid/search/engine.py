@@ -1,4 +1,4 @@
-"""Finds the skills and the facts that fit a query. Importing it is cheap."""
+"""Find the skills that fit a task, and the facts that fit a query's filters, words and days."""
 
 from __future__ import annotations
 
@@ -120,7 +120,7 @@ class SearchEngine:
         private: Container[str] = (),
         asked: bool = True,
     ) -> list[Fact]:
-        """The facts that fit, best first. Filters alone give the newest first."""
+        """Return the facts that fit, best first. Filters alone give the newest first."""
         read = apply_filters if asked else apply_meant_filters
         text, among = read(ends_of(query, _MAX_QUERY_CHARS), facts, today)
         if not facts or limit <= 0 or among == []:
@@ -178,14 +178,11 @@ def _summary(skill: Skill) -> str:
     return f"{name}: {skill.description} {', '.join(skill.tags)}".strip()
 
 
-if TYPE_CHECKING:
-    from lucid.search.ranking import Ranker
-
-
 def apply_filters(query: str, facts: Sequence[Fact], today: str) -> tuple[str, list[int] | None]:
-    """The query's own words, and the facts that pass its filters; None where it has none."""
+    """Return the query's own words, and the facts that pass its filters; None where it has none."""
     text, period = split_dates(query, today)
-    text, filters = split_filters(text, FIELDS)
+    parsed = split_filters(text, FIELDS)
+    text, filters = parsed.text, parsed.filters
     if not filters and period is None:
         return text, None
     among = [index for index, fact in enumerate(facts) if period is None or period.holds(fact)]
@@ -197,7 +194,7 @@ def apply_filters(query: str, facts: Sequence[Fact], today: str) -> tuple[str, l
 def apply_meant_filters(
     task: str, facts: Sequence[Fact], today: str
 ) -> tuple[str, list[int] | None]:
-    """A task may hold `kind:Deployment` by chance. Filters that no fact passes are just words."""
+    """Apply a task's filters. Those that no fact passes, like `kind:Deployment`, are words."""
     try:
         text, among = apply_filters(task, facts, today)
     except LucidError:
@@ -222,7 +219,7 @@ class FactSearch(NamedTuple):
         return list(dict.fromkeys(found))[: self.limit]
 
     def _in_period(self, text: str, mention: Mention, today: str) -> list[int]:
-        """Facts of the days named come first. The others stay, as the words may be a subject."""
+        """Return the facts of the days named, then others, as the words may be a subject."""
         facts, holds = self.facts, mention.period.holds
         dated = newest_first([index for index in self._pool() if holds(facts[index])], facts)
         back = looks_back(mention.rest)
@@ -247,6 +244,6 @@ class FactSearch(NamedTuple):
         return range(len(self.facts)) if self.among is None else self.among
 
     def _episodes(self, indexes: list[int]) -> list[int]:
-        """Those that say what they were about come first."""
+        """Return the episodes among them, first those that say what they were about."""
         episodes = (index for index in indexes if self.facts[index].kind == "episode")
         return sorted(episodes, key=lambda index: not subject_of(self.facts[index]))

@@ -32,15 +32,16 @@ class FactFilter:
         self._trail: list[tuple[_Step, list[int]]] = []
 
     def warm(self) -> None:
-        """Do now, as in a worker thread, what the first keys would otherwise wait for."""
+        """Prepare now, as in a worker thread, what the first keys would wait for."""
         _ = self._texts, self._ids
         near_words("warm", self._vocabulary)
         for key in (*FIELDS, "is"):
             self._having(key, ("",))
 
     def matching(self, query: str) -> list[int]:
-        """The indexes, in order, of the facts that pass every filter and hold every word."""
-        text, filters = split_filters(query, (*FIELDS, "is"))
+        """Return the indexes, in order, of the facts that pass every filter and hold every word."""
+        parsed = split_filters(query, (*FIELDS, "is"))
+        text, filters = parsed.text, parsed.filters
         steps: list[_Step] = [("is", (state,)) for state in filters.pop("is", ())]
         steps += [*filters.items(), *(("", (word,)) for word in plain(text).split())]
         known, trail = self._trail, []
@@ -68,7 +69,7 @@ class FactFilter:
         return _among(left, [self._holders[known] for known in near])
 
     def _having(self, key: str, starts: tuple[str, ...]) -> list[list[int]]:
-        """Values match by their start, because they are still being typed."""
+        """Match values by their start, because they are still being typed."""
         if key == "is":
             return [self._in_state(state) for state in _STATES if state.startswith(starts)]
         if key not in self._groups:

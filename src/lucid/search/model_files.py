@@ -21,7 +21,7 @@ class ModelFiles(NamedTuple):
 
 
 def find_model() -> ModelFiles:
-    """Raises LucidError with the reason why there is no model to use."""
+    """Return the model's files. Raise LucidError with the reason if there are none."""
     _require("onnxruntime", "tokenizers")
     if chosen := os.environ.get("LUCID_MODEL"):
         if files := _files_in(Path(os.path.expanduser(chosen))):
@@ -38,7 +38,7 @@ def find_model() -> ModelFiles:
 
 
 def model_missing() -> str | None:
-    """Why words alone are used, or None where the model is ready."""
+    """Return why words alone are used, or None where the model is ready."""
     try:
         find_model()
     except LucidError as error:
@@ -82,7 +82,7 @@ def _files_in(folder: Path) -> ModelFiles | None:
 
 
 def _hub_cache() -> Path:
-    """The folder that huggingface_hub uses, which is too slow to import for a search."""
+    """Return the folder that huggingface_hub uses, which is too slow to import for a search."""
     setting = os.environ.get
     home = setting("HF_HOME") or f"{setting('XDG_CACHE_HOME') or '~/.cache'}/huggingface"
     folder = setting("HF_HUB_CACHE") or setting("HUGGINGFACE_HUB_CACHE") or f"{home}/hub"

@@ -21,12 +21,12 @@ class Query(NamedTuple):
 
 
 def ends_of(query: str, limit: int) -> str:
-    """What is wanted comes before or after what was pasted."""
+    """Return the two ends of a long query, as the request comes before or after a paste."""
     return query if len(query) <= limit else f"{query[: limit // 2]} {query[-limit // 2 :]}"
 
 
 def split_filters(query: str, keys: Collection[str]) -> Query:
-    """A key with no value yet is dropped. Any other word with a colon stays text."""
+    """Split a query into text and filters. Drop a key that has no value yet."""
     filters: dict[str, tuple[str, ...]] = {}
 
     def take(found: re.Match[str]) -> str:
@@ -41,16 +41,16 @@ def split_filters(query: str, keys: Collection[str]) -> Query:
 
 
 def split_dates(query: str, today: str) -> tuple[str, Period | None]:
-    """The query without its date filters, and the days that they leave."""
-    text, filters = split_filters(query, DATE_KEYS)
-    period = None
-    for key, values in filters.items():
+    """Return the query without its date filters, and the days that they leave."""
+    parsed = split_filters(query, DATE_KEYS)
+    text, period = parsed.text, None
+    for key, values in parsed.filters.items():
         for value in values:
             if mention := find_period(value, today):
-                first, last = period or Period()
+                known = period or Period()
                 period = Period(
-                    first if key == "until" else max(first, mention.period.first),
-                    last if key == "since" else min(last, mention.period.last),
+                    known.first if key == "until" else max(known.first, mention.period.first),
+                    known.last if key == "since" else min(known.last, mention.period.last),
                 )
             elif _MEANT_AS_DATE.fullmatch(value):
                 raise LucidError(f"{key}:{value} is not a date: write it like {key}:{today}")

@@ -79,7 +79,7 @@ class Ranker:
         return chosen
 
     def holding(self, phrase: str) -> list[int]:
-        """The texts that hold the phrase, and not just as a piece of another word or number."""
+        """Return the texts that hold the phrase, and not just as part of a word or number."""
         found = [index for index, text in enumerate(self._plain) if phrase in text]
         if not found:
             return []

@@ -1,4 +1,7 @@
-"""Questions about the past: "what was I working on last Tuesday", "where did we leave off"."""
+"""Understand questions about the past, such as "what was I working on last Tuesday".
+
+Phrases such as "3 days ago" are read here. Calendar dates are read by `text.dates`.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -36,7 +39,7 @@ def means_last_session(text: str) -> bool:
 
 
 def only_recollects(text: str, today: str) -> bool:
-    """Whether it asks what went on earlier, and has no subject of its own."""
+    """Return whether it asks what went on earlier, and has no subject of its own."""
     if mention := find_period(text, today):
         return looks_back(mention.rest) and not is_telling(mention.rest)
     return means_last_session(text) and not is_telling(_LAST_TIME.sub("", text.lower()))
@@ -52,7 +55,7 @@ def episode_text(day: str, harness: str, turns: int, subjects: Sequence[str]) ->
 
 
 def subject_of(fact: Fact) -> str:
-    """An episode without the opening that all of them share, which is close to any small talk."""
+    """Return a fact's words. An episode loses the opening that all episodes share."""
     opening = _OPENING.match(fact.text) if fact.kind == "episode" else None
     return fact.text[opening.end() :].strip() if opening else labelled(fact.context, fact.words)
 
@@ -74,7 +77,7 @@ class Period(NamedTuple):
     last: str = date.max.isoformat()
 
     def holds(self, fact: Fact) -> bool:
-        """Whether the fact was written or reworded in it."""
+        """Return whether the fact was written or reworded in it."""
         days = (fact.created or "", fact.updated or "")
         return any(self.first <= day <= self.last for day in days)
 
@@ -113,7 +116,7 @@ def _days_back(today: date, days: int) -> _Span:
 
 
 def _calendar(unit: str, back: int, today: date) -> _Span:
-    """The whole day, week, month or year that lies `back` of them before today's."""
+    """Return the whole day, week, month or year that lies `back` of them before today's."""
     match unit:
         case "day":
             return _days_back(today, back)
@@ -127,7 +130,7 @@ def _calendar(unit: str, back: int, today: date) -> _Span:
 
 
 def _counts(word: str) -> tuple[int, int]:
-    """The least and the most that a word for a number may mean."""
+    """Return the least and the most that a word for a number may mean."""
     if "few" in word:
         return 2, 5
     if "couple" in word:

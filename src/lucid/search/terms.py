@@ -1,4 +1,4 @@
-"""A text as the terms by which it is indexed and searched."""
+"""Turn a text into the terms by which it is indexed, and find the words that a typo may mean."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ hard high hold home hour idea issue item large learn leave level life line list 
 minute month move name number old open option order page part people person pick place plan play
 point problem process read real reason recommend request result return run save search second send
 service set share short simple small step stop style suggest support system task text top topic
-turn type update view week word world write year"""
+turn type update view week word world write year general news"""
 _COMMON = frozenset((*_FILLER.split(), *_EVERYDAY.split()))
 _COMMON_BY_STEM = {stem(word): word for word in sorted(_COMMON, reverse=True)}
 _INFLECTION = re.compile(r"(?:[^s]s|ed|ing)\Z")
@@ -39,7 +39,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def plain(text: str) -> str:
-    """A folded text without the accents and curly quotes that people do not type."""
+    """Return a folded text without the accents and curly quotes that people do not type."""
     if text.isascii():
         return fold(text)
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", fold(text)))
@@ -51,7 +51,7 @@ def split_humps(text: str) -> str:
 
 
 def spellings(text: str) -> list[str]:
-    """The content words of a text. A word in CamelCase gives its parts too."""
+    """Return the content words of a text. A word in CamelCase gives its parts too."""
     found = words(text)
     if _HUMPED_WORD.search(text):
         whole = set(found)
@@ -83,7 +83,7 @@ def subject_terms(text: str) -> set[str]:
 
 
 def is_telling(text: str) -> bool:
-    """Whether a text names any subject at all."""
+    """Return whether a text names any subject at all."""
     return bool(subject_terms(text))
 
 
@@ -93,7 +93,7 @@ _LONGEST = 40
 
 
 def near_words(word: str, vocabulary: Sequence[str], unfinished: bool = False) -> list[str]:
-    """The closest words within a slip or two; an `unfinished` word may be just their start.
+    """Return the closest words within a slip or two; an `unfinished` word may be just their start.
 
     A word with a digit is a value, and a value that differs is another value.
     """

@@ -23,7 +23,7 @@ class Threshold(NamedTuple):
 
 
 def for_facts(asked: bool) -> Threshold:
-    """A stray fact costs only a line, so a prompt passes over no more than chance words."""
+    """Return the threshold for facts. It is low, as a stray fact costs only a line."""
     bar = Threshold(0.18, 0.6, 0.6)
     return bar if asked else bar._replace(telling=0.5, chance=0.05)
 

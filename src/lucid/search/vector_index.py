@@ -22,7 +22,7 @@ _CHAT = (
 
 
 def is_readable(text: str) -> bool:
-    """The model knows English only: what it makes of another script is noise."""
+    """Return whether the text is mostly in Latin letters, as the model knows no others."""
     letters = "" if text.isascii() else "".join(filter(str.isalpha, text))
     return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
 
@@ -37,7 +37,7 @@ class VectorIndex:
         embedder: Embedder,
         remembered: dict[str, Vectors],
     ) -> None:
-        """The vectors of `private` texts stay off the disk, in `remembered`."""
+        """Index the texts. Keep the vectors of `private` ones off the disk, in `remembered`."""
         self._texts, self._private = texts, private
         self._embedder, self._remembered = embedder, remembered
         self._rows = np.zeros((len(texts), WIDTH), np.float32)
@@ -47,13 +47,13 @@ class VectorIndex:
         self._fill(sorted(self._missing)[-MAX_EMBEDDED_AT_ONCE:])
 
     def closeness(self, query: str, needed: Iterable[int]) -> Vectors:
-        """A text that is not embedded yet scores 0, unless it is `needed`."""
+        """Score each text. One that is not embedded yet scores 0, unless it is `needed`."""
         self._fill([index for index in needed if index in self._missing])
         vector = self._embedder.embed_query(ends_of(query, _QUERY_CHARS))
         return self._standing_out(vector).clip(0)
 
     def _standing_out(self, query: Vectors) -> Vectors:
-        """A wordy request is a little like every text: its usual likeness counts for nothing."""
+        """Return each cosine less the usual one, as a wordy query is a little like any text."""
         cosines = self._cosines(query)
         usual = float(cosines.sum() - cosines.max()) / max(len(cosines) - 1, 1)
         return cosines - min(max(usual, 0), _MAX_BASELINE)

@@ -103,7 +103,7 @@ class WordIndex:
         return math.log(1 + (self._size - holders + 0.5) / (holders + 0.5))
 
     def _relatives(self, name: str) -> list[str]:
-        """Terms that go on from this one, or that it goes on from: postgres and postgresql."""
+        """Return the terms that extend this one, or that it extends: postgres, postgresql."""
         if len(name) < _SHORTEST_GUESS or not name.isalpha():
             return []
         start = bisect_left(self._terms, name)
@@ -127,7 +127,7 @@ class WordIndex:
 
 
 def _worth(asked: str, known: str) -> tuple[float, float]:
-    """What finding `known` adds to a text's score and to its evidence."""
+    """Return what finding `known` adds to a text's score and to its evidence."""
     weight = 1 if asked == known else _GUESS_WEIGHT
     if known in FILLER:
         return weight * _FILLER_WEIGHT, 0

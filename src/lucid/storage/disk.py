@@ -98,7 +98,7 @@ def encode(text: str) -> bytes:
 
 
 def encoded_like(old: bytes, text: str) -> bytes:
-    """A file's new content, with the byte order mark that it had."""
+    """Return a file's new content, with the byte order mark that it had."""
     return (codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b"") + encode(text)
 
 

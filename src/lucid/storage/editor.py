@@ -11,7 +11,7 @@ from lucid.storage.disk import decode, unix_newlines
 
 
 def edit_text(text: str, has_terminal: bool = True) -> str:
-    """The text as the editor saved it. Its folder goes afterwards, with any swap file in it."""
+    """Return the text as the editor saved it. Delete its folder, with any swap file."""
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not command and not has_terminal:
         raise LucidError("there is no terminal for an editor: give the new text as an argument")

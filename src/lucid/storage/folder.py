@@ -51,7 +51,7 @@ class Source(Protocol):
 
 
 def is_brain_file(path: str) -> bool:
-    """Whether `path` belongs in `Snapshot.files`."""
+    """Return whether `path` belongs in `Snapshot.files`."""
     *folders, name = path.split("/")
     if path in SINGLE_FILES:
         return True
@@ -112,14 +112,14 @@ class Folder:
             raise LucidError(describe_failure(error)) from None
 
     def _check_reachable(self, path: str) -> None:
-        """A file on a share that is not mounted is not an empty one."""
+        """Raise LucidError for a file on a share that is not mounted: it is not an empty one."""
         folder = os.path.dirname(place := self._place(path))
         away = not place.startswith(f"{self.root}/") or os.path.islink(folder)
         if os.path.islink(place) or (away and not os.path.isdir(folder)):
             raise LucidError(f"{path} leads to {os.path.realpath(place)}, which is not there")
 
     def has_lost(self, path: str) -> bool:
-        """False for a file that is there but cannot be read, or whose share is not mounted."""
+        """Return False for a file that cannot be read, or whose share is not mounted."""
         try:
             os.lstat(self._place(path))
         except (FileNotFoundError, NotADirectoryError):
@@ -134,7 +134,7 @@ class Folder:
         return [entry.name for entry in _entries(str(self.locate(folder))) if entry.is_file()]
 
     def blob(self, path: str) -> Blob | None:
-        """The file as it is now. None if it is missing, unreadable or too large to version."""
+        """Return the file as it is now, or None if it is missing, unreadable or too large."""
         try:
             status = os.stat(f"{self.root}/{path}")
             known = self._blobs.get(path)
@@ -151,7 +151,7 @@ class Folder:
     def skill_files(
         self, headers_only: bool = False, looked_at: list[str] | None = None
     ) -> Iterator[tuple[str, bool]]:
-        """Each file of each skill, and whether a link was followed to reach it.
+        """Return each file of each skill, and whether a link was followed to reach it.
 
         `looked_at` gets the places of the folders and links on which that depends.
         """

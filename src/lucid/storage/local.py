@@ -58,7 +58,7 @@ class Local:
                 file.write(data)
 
     def cached(self, name: str) -> Any:
-        """The JSON value kept under `name`, or None."""
+        """Return the JSON value kept under `name`, or None."""
         with suppress(ValueError):
             return json.loads(self.read(f"{CACHE}/{name}.json") or b"")
         return None
@@ -67,7 +67,7 @@ class Local:
         self.write(f"{CACHE}/{name}.json", json.dumps(value).encode())
 
     def memo(self, name: str, key: str, compute: Callable[[], Any]) -> Any:
-        """The JSON value that `compute` gives, kept for as long as `key` stays the same."""
+        """Return the JSON value that `compute` gives, kept for as long as `key` stays the same."""
         match self.cached(name):
             case [known, value] if known == key:
                 return value

@@ -38,7 +38,7 @@ def under_another_heading(known: Fact, new: Fact, store: Store) -> bool:
 
 
 def find_skill(skills: Iterable[Skill], name: str) -> Skill:
-    """By name, by folder, or by `category/folder` where two share a name. Live ones come first."""
+    """Find a skill by name, folder or `category/folder`. Live ones come first."""
     listed = sorted(skills, key=lambda skill: skill.archived)
     for field in ("name", "folder"):
         found = [s for s in listed if f"/{getattr(s, field)}".endswith(f"/{name}")]

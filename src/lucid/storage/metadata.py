@@ -39,7 +39,7 @@ def check_version(source: Source) -> None:
 
 
 def fields_of(fact: Fact) -> Record:
-    """The metadata that differs from a new fact's."""
+    """Return the metadata that differs from a new fact's."""
     pairs = zip(DEFAULTS.items(), _values(fact), strict=True)
     return {name: value for (name, default), value in pairs if value != default}
 
@@ -51,7 +51,7 @@ def from_json(record: Record) -> Record:
 
 
 def _json_lines(data: bytes) -> list[Any]:
-    """The lines that parse. The last commit stands in for any that do not."""
+    """Return the lines that parse. The last commit stands in for any that do not."""
     lines = data.decode("utf-8-sig", "replace").strip().split("\n")
     with suppress(ValueError):
         return list(json.loads(f"[{','.join(lines)}]"))
@@ -83,7 +83,7 @@ def render_records(facts: Iterable[Fact]) -> bytes:
 
 
 def recorded_constraints(data: bytes) -> list[str]:
-    """Their ids, without parsing every line."""
+    """Return the ids of the constraints, without parsing every line."""
     lines = b"\n".join(line for line in data.split(b"\n") if b'"constraint"' in line)
     return [record["id"] for record in parse_records(lines) if record.get("kind") == "constraint"]
 

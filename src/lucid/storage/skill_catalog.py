@@ -18,13 +18,13 @@ _SETTLED_SECONDS = 2  # file times are coarse: a change just after another may n
 class Catalog:
     def __init__(self, folder: Folder, local: Local) -> None:
         self._folder, self._local = folder, local
-        self._known: dict[str, list[Any]] | None = None  # path -> [signature, *Skill]
+        self._known: dict[str, list[Any]] | None = None  # path -> [state, the skill's fields]
         self._skills: tuple[Skill, ...] | None = None
         self._places: list[str] = []
         self._stamps: list[tuple[float, int]] | None = None  # of `_places`, once they had settled
 
     def skills(self) -> tuple[Skill, ...]:
-        """The working folder's skills, archived ones too. The same tuple until one changes."""
+        """Return all skills, archived ones too. The tuple is the same until one changes."""
         if self._skills is not None and self._stamps and self._stamps == _stamps(self._places):
             return self._skills
         is_warm, settled = self._skills is not None, time.time() - _SETTLED_SECONDS
@@ -33,14 +33,15 @@ class Catalog:
         found = {}
         version = rules_version()  # a description is cached with its credentials masked
         for path, linked in self._folder.skill_files(headers_only=True, looked_at=places):
-            state = version + self._state(path, linked)
+            state = f"{version}:{self._state(path, linked)}"
             row = known.get(path)
-            found[path] = row if row and row[0] == state else [state, *self._read(path, linked)]
+            if not row or row[0] != state:
+                row = [state, self._read(path, linked)._asdict()]
+            found[path] = row
         if found != known:
             self._local.cache("skills", found)
         if self._skills is None or found != known:
-            rows = ([tuple(v) if type(v) is list else v for v in row[1:]] for row in found.values())
-            self._skills = _with_repeats_noted(map(Skill._make, rows))
+            self._skills = _with_repeats_noted(_from_json(fields) for _, fields in found.values())
         self._known = found
         if is_warm:  # a command that lists them once has no use for this
             self._places = [*places, *(f"{self._folder.root}/{path}" for path in found)]
@@ -75,6 +76,13 @@ class Catalog:
         return place_of(path, problems=(problem,), outside=outside)
 
 
+def _from_json(fields: Mapping[str, Any]) -> Skill:
+    tuples: dict[str, Any] = {
+        name: tuple(value) for name, value in fields.items() if isinstance(value, list)
+    }
+    return Skill(**{**fields, **tuples})
+
+
 def _stamps(places: Iterable[str]) -> list[tuple[float, int]]:
     stamps = []
     for place in places:
@@ -87,7 +95,7 @@ def _stamps(places: Iterable[str]) -> list[tuple[float, int]]:
 
 
 def skills_among(files: Mapping[str, Blob]) -> tuple[Skill, ...]:
-    """The skills of any snapshot, with no cache."""
+    """Return the skills of any snapshot, with no cache."""
     from lucid.storage.skills import parse_skill
 
     paths = sorted((p for p in files if p.endswith("/" + SKILL_FILE)), key=lambda p: p.split("/"))

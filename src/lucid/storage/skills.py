@@ -22,12 +22,12 @@ def skill_body(text: str) -> str:
 
 
 def _header_lines(text: str) -> list[str]:
-    """Those between its fences."""
+    """Return the lines between the header's fences."""
     return re.findall(".*\n", unix_newlines(split_front_matter(text)[0]).strip())[1:]
 
 
 def place_of(path: str, **fields: Any) -> Skill:
-    """What a skill's path alone says about it."""
+    """Return what a skill's path alone says about it."""
     archived = path.startswith(ARCHIVE_FOLDER + "/")
     category = path.split("/")[2 if archived else 1 : -2]
     name = live_name(path.rpartition("/")[0])
@@ -173,7 +173,7 @@ def mend_header(snapshot: Snapshot, skill: Skill) -> Change | None:
 
 
 def _quoted(line: str) -> str:
-    """A header line with its value in quotes, if it does not parse as it stands."""
+    """Return a header line with its value in quotes, if it does not parse as it stands."""
     field = re.fullmatch(r"([\w-]+):[ \t]*(\S.*)\n", line)
     if field and read_header(f"---\n{line}---\n")[1]:
         return _header_line(field[1], field[2].strip())

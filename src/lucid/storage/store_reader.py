@@ -55,7 +55,8 @@ def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> lis
         if len(by_hash.get(name, ())) != count:
             by_hash.pop(name, None)
     slots: list[Fact | None] = []
-    for (text, form, fields), name in zip(entries, hashes, strict=True):
+    for entry, name in zip(entries, hashes, strict=True):
+        text, form, fields = entry.text, entry.form, entry.fields
         if waiting := by_hash.get(name):
             record = waiting.pop()
             if fields:
@@ -81,9 +82,10 @@ def _stamps(fields: Mapping[str, Any], record: Record) -> Record:
 
 
 def _without_clashes(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
-    """Where the ids are in the store itself, a repeated one cannot be replaced by a new one."""
+    """Refuse a store that holds its own ids and repeats one: it cannot get a new one."""
     checked, taken = dict(drafts), set()
-    for name, (store, *_) in drafts.items():
+    for name, draft in drafts.items():
+        store = draft.store
         for fact in store.facts if format_of(store.spec).holds_metadata else ():
             if fact.id in taken:
                 problem = f"{store.spec.path} repeats the id {fact.id}: take one of its lines out"

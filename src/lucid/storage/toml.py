@@ -37,7 +37,7 @@ def unknown(what: str, name: str, known: Collection[str]) -> LucidError:
 
 
 def checked(table: Any, schema: Mapping[str, Any], where: str = "") -> dict[str, Any]:
-    """`table`, held to `schema`: a type, a tuple of choices, or `[kind]` for a list of them."""
+    """Check `table` against `schema`: a type, a tuple of choices, or `[kind]` for a list."""
     for key in _value(table, dict, where.rstrip(".")):
         if key not in schema:
             raise unknown("setting", where + key, [where + known for known in schema])

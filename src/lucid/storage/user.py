@@ -24,7 +24,7 @@ def state_folder() -> Path:
 
 
 def bundled(name: str) -> Path:
-    """A folder that ships with Lucid: inside the wheel, or at the top of a checkout."""
+    """Return a folder that ships with Lucid: inside the wheel, or at the top of a checkout."""
     package = Path(__file__).parents[1]
     return package / name if (package / name).is_dir() else package.parents[1] / name
 
@@ -44,7 +44,7 @@ def remember(key: str, value: object) -> None:
 
 
 def recent_brains() -> list[Path]:
-    """The brains that were opened, the last one first."""
+    """Return the brains that were opened, the last one first."""
     return [Path(path) for path in remembered().get("brains", [])]
 
 

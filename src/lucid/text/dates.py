@@ -84,7 +84,7 @@ class WrittenDate(NamedTuple):
         parts = [str(self.year or "-"), f"{self.month:02}"]
         if self.day:
             parts.append(f"{self.day:02}/{self.last_day:02}" if self.last_day else f"{self.day:02}")
-        return "-".join(parts) + "?" * self.is_ambiguous
+        return "-".join(parts) + ("?" if self.is_ambiguous else "")
 
 
 def month_bounds(year: int, month: int) -> tuple[date, date]:

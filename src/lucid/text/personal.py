@@ -15,7 +15,7 @@ _IBAN = r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b"
 
 
 def personal_details(text: str) -> tuple[str, ...]:
-    """Which of "email", "phone", "card" and "bank" the text holds."""
+    """Return which of "email", "phone", "card" and "bank" the text holds."""
     has_digits = re.search(r"\d\d", text) is not None
     ibans = [found for found in re.findall(_IBAN, text) if _is_iban(found)] if has_digits else []
     for iban in ibans:  # its groups of digits would pass for a card or a phone number

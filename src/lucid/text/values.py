@@ -107,7 +107,7 @@ def units() -> dict[str, tuple[str, float]]:
 
 @cache
 def spelled_values() -> dict[str, Value]:
-    """Words that are values: numbers, weekdays, months and a few times."""
+    """Return the words that are values: numbers, weekdays, months and a few times."""
     table = {"noon": Value("time", "12:00"), "midnight": Value("time", "00:00")}
     table |= {"half": Value("percent", "50 percent"), "dozen": Value("number", "12")}
     for row in _COUNTING:
@@ -123,7 +123,7 @@ def spelled_values() -> dict[str, Value]:
 
 
 def written_value(chunk: str) -> Value | None:
-    """The value that a chunk of text with no spaces in it spells, if it spells one."""
+    """Return the value that a chunk of text with no spaces in it spells, if it spells one."""
     if shape := re.fullmatch(_SHAPES, chunk):
         kind = shape.lastgroup or ""
         key = chunk.rstrip("/") if kind == "path" else chunk.lower().rstrip("/")
@@ -137,7 +137,7 @@ def written_value(chunk: str) -> Value | None:
 
 
 def with_suffix(value: Value, suffix: str) -> Value | None:
-    """A number or a time, joined with the unit, multiplier or "pm" that follows it."""
+    """Return a number or a time, joined with the unit, multiplier or "pm" that follows it."""
     if suffix in _CLOCK_WORDS:
         clock = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?", value.key)
         if not clock or int(clock[1]) > 24:

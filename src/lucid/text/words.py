@@ -43,12 +43,12 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 
 def fold(text: str) -> str:
-    """The form in which texts are compared: no width, ligature or case differences."""
+    """Return the form in which texts are compared: no width, ligature or case differences."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
 
 def words(text: str) -> list[str]:
-    """Folded content words, in order. Unspaced scripts give pairs of characters."""
+    """Return the folded content words, in order. Unspaced scripts give character pairs."""
     folded = fold(text)
     acronyms = _ACRONYM.findall(text)  # MIT and IT are no small words
     dropped = STOP_WORDS.difference(map(str.lower, acronyms)) if acronyms else STOP_WORDS
@@ -64,7 +64,7 @@ def words(text: str) -> list[str]:
 
 
 def is_english(text: str) -> bool:
-    """Whether nearly all of the text is English, as far as letters and function words show."""
+    """Return whether the text is English, as far as letters and function words show."""
     if not text.isascii() and sum(c > "\x7f" and c.isalpha() for c in text) > len(text) / 50:
         return False
     found = text.lower().split()

@@ -65,7 +65,7 @@ def _decrypt(line: str, keys: list[Any]) -> dict[str, Any]:
 
 
 def _line(fact: Fact, keys: list[Any]) -> str:
-    """Ciphertext differs each time, so a fact that has not changed keeps its line."""
+    """Return a fact's line. An unchanged fact keeps it, as ciphertext differs each time."""
     if fact.text == fact.form:
         return fact.form  # sealed
     import pyrage

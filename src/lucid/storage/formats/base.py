@@ -46,7 +46,7 @@ def _meaning(entry: Entry) -> tuple[str, ...]:
 
 
 def unmoved(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The old and new positions of the items that stay in order, so need not be rewritten."""
+    """Return the old and new positions of the items that stay in order."""
     from rapidfuzz.distance import Indel
 
     runs = Indel.editops(old, new).as_matching_blocks()
@@ -83,27 +83,27 @@ class Format(ABC):
     has_headings = False  # if so, a fact's topic is the heading that it stands under
 
     def paths(self, spec: StoreSpec, source: Source) -> list[str]:
-        """The files that may hold the store."""
+        """Return the files that may hold the store."""
         return [spec.path]
 
     def patterns(self, spec: StoreSpec) -> list[str]:
-        """Globs that match every path that the store could have."""
+        """Return globs that match every path that the store could have."""
         return [spec.path]
 
     def locks(self, spec: StoreSpec) -> list[str]:
-        """The lock files that the store's other writers respect."""
+        """Return the lock files that the store's other writers respect."""
         return []
 
     @abstractmethod
     def parse(self, spec: StoreSpec, files: Files) -> list[Entry]:
-        """The entries in priority order. Raises LucidError if the files cannot be read."""
+        """Return the entries in priority order. Raise LucidError if the files cannot be read."""
 
     @abstractmethod
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
-        """`files`, changed as little as possible to hold `facts`. A file left out is deleted."""
+        """Return `files`, changed only as needed to hold `facts`. One left out is deleted."""
 
     def reshaped(self, spec: StoreSpec, files: Files, before: Files, after: Files) -> Files:
-        """`files` with the edits that led from `before` to `after`, if those still fit them."""
+        """Return `files` with the edits from `before` to `after`, if those still fit."""
         if files == before:
             return after
         if not self.holds_prose or (merged := merged_files(before, files, after)) is None:
@@ -116,11 +116,11 @@ class Format(ABC):
         return merged if got + was == now + wanted else files
 
     def refusal(self, text: str) -> str | None:
-        """Why this format cannot hold the text as one fact."""
+        """Return why this format cannot hold the text as one fact."""
         return None
 
     def file_refusal(self, spec: StoreSpec, path: str) -> str | None:
-        """Why the brain cannot have a file of its own at `path`, beside this store."""
+        """Return why the brain cannot have a file of its own at `path`, beside this store."""
         return None
 
     def follow_ups(self, before: Store, after: Store) -> Change:
@@ -133,9 +133,9 @@ class Format(ABC):
         return arrivals(before, after)
 
     def size(self, texts: Sequence[str]) -> int:
-        """What counts against the store's limit."""
+        """Return what counts against the store's limit."""
         return sum(map(len, texts))
 
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
-        """Each oddity of the store's files, with the change that mends it, if any does."""
+        """Return each oddity of the store's files, with the change that mends it, if any does."""
         return iter(())

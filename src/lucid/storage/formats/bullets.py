@@ -32,7 +32,7 @@ def subject_of(block: Block, title: str) -> str:
 
 
 def landmark(block: Block | None) -> str:
-    """A short name for a block that is no fact."""
+    """Return a short name for a block that is no fact."""
     return "" if block is None or block.text else f"{crc32(block.source.strip().encode()):x}"
 
 
@@ -41,7 +41,7 @@ def reads_back(source: str, text: str) -> bool:
 
 
 def as_bullet(text: str, marker: str, earlier: str = "") -> str:
-    """Lines that the `earlier` spelling had too keep their indent, be it spaces or a tab."""
+    """Return the text as a bullet. Lines of the `earlier` spelling keep their indent."""
     marker = marker if marker[-1] in " \t" else marker.rstrip() + " "
     width = len(marker.expandtabs(4))
     spelt = {dedented(line, width): line for line in unix_newlines(earlier).split("\n")[1:]}
@@ -67,7 +67,7 @@ def block_in(source: str) -> Block:
 
 
 def spelt(text: str, earlier: str, marker: str, newline: str) -> Block:
-    """The fact as it was spelt `earlier`, as far as its text allows; else as a new bullet."""
+    """Return the fact as it was spelt `earlier` if its text allows, else as a new bullet."""
     source = as_bullet(text, marker)
     if not earlier:
         return Block("bullet", source.replace("\n", newline), text=text)

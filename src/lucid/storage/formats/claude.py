@@ -50,12 +50,13 @@ class Topic(NamedTuple):
 
     @classmethod
     def read(cls, fact: Fact) -> "Topic | None":
-        """The file that a fact's form describes, holding the fact's text."""
+        """Return the file that a fact's form describes, holding the fact's text."""
         parts = fact.form.split(_SEPARATOR, 2)
         if len(parts) < 3 or "/" in parts[0] or not parts[0].endswith(".md"):
             return None
         name, row, header = parts
-        return cls(TopicFile(name, header, "\n" * bool(header) + fact.text + "\n"), row)
+        body = f"\n{fact.text}\n" if header else f"{fact.text}\n"
+        return cls(TopicFile(name, header, body), row)
 
 
 def path_of(spec: StoreSpec, name: str) -> str:
@@ -68,7 +69,7 @@ def index_of(spec: StoreSpec, files: Files) -> str:
 
 
 def topics_of(spec: StoreSpec, files: Files) -> dict[str, Topic]:
-    """By file name: those in the index, in its order, and then the rest."""
+    """Return the topics by file name: those in the index, in its order, then the rest."""
     rows = index.rows_of(index_of(spec, files))
     own = index.own_rows(rows)
     paths = {posixpath.basename(path): path for path in sorted(files)}
@@ -85,7 +86,7 @@ def topics_of(spec: StoreSpec, files: Files) -> dict[str, Topic]:
 
 
 def _files_for(facts: Sequence[Fact], old: dict[str, Topic], files: Files) -> list[Topic]:
-    """The topic file that each fact is to be."""
+    """Return the topic file that each fact is to be."""
     unclaimed = dict(old)
     noted = [Topic.read(fact) for fact in facts]
     claimed: dict[int, Topic] = {}
@@ -167,7 +168,7 @@ class Claude(Format):
         return None
 
     def follow_ups(self, before: Store, after: Store) -> Change:
-        """Links to a fact that goes lead to the fact that supersedes it, or become plain words."""
+        """Point links to a fact that goes at its successor, or make them plain words."""
         arrived = super().follow_ups(before, after)
         staying = {fact.id for fact in after.facts}
         leaving = [(f.id, Topic.read(f)) for f in before.facts if f.id not in staying]
@@ -223,7 +224,8 @@ def _orphans(topics: dict[str, Topic], indexed: Sequence[str]) -> list[str]:
         key for name in indexed for key in (topics[name].file.text, topics[name].file.link_name)
     }
     orphans = []
-    for name, (file, _) in topics.items():
+    for name, topic in topics.items():
+        file = topic.file
         original = _COPY_SUFFIX.sub("", name.removesuffix(".md"))
         is_copy = f"{original}.md" != name and original in stems
         is_index = 2 * sum(map(bool, map(index.linked_files, file.text.splitlines()))) > len(

@@ -1,4 +1,4 @@
-"""Hermes's format: facts in one file, separated by a line that holds only §."""
+"""Read, write and repair the delimited format: one file, with a line of § between facts."""
 
 import codecs
 import re
@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from lucid.model import Change, Fact, Operation, Reshape, Store, StoreSpec, replacing
 from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
 from lucid.storage.formats.base import Entry, Files, Format
-from lucid.storage.formats.outline import outline_of
 
 DELIMITER = "\n§\n"
 _DELIMITER_LINE = re.compile(r"(?<![^\r\n])[^\S\r\n]*+§[^\S\r\n]*+(?![^\r\n])")
 
 
 def _pieces(content: str) -> list[str]:
-    """The content between delimiter lines, with the white space around each."""
+    """Return the content between delimiter lines, with the white space around each."""
     pieces = content.split(DELIMITER)
     if content.count("§") == len(pieces) - 1:
         return pieces  # a clean file, which is most of them, needs no pattern
@@ -30,7 +29,7 @@ def _is_regular(content: str) -> bool:
 
 
 def _layout(content: str) -> tuple[list[str], list[str]]:
-    """Each fact as it is written, and the gaps before, between and after them."""
+    """Return each fact as it is written, and the gaps before, between and after them."""
     written, gaps, end = [], [], 0
     cursor = 0
     for piece in _pieces(content):
@@ -101,10 +100,7 @@ class Delimited(Format):
 
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
 
-        return repairs(store)
-
-
-FORMAT = Delimited()
+        return _repairs(store)
 
 
 _AROUND_DELIMITERS = (
@@ -122,7 +118,7 @@ _LINE_NUMBER = re.compile(r"^(?: *\d+\|)+", re.MULTILINE)
 _SECTION_BULLET = re.compile(r"^[^\S\n]*§(?![^\S\n]*\d)[^\S\n]*", re.MULTILINE)
 
 
-def repairs(store: Store) -> Iterator[tuple[str, Change]]:
+def _repairs(store: Store) -> Iterator[tuple[str, Change]]:
     path = store.spec.path
     data = store.files.get(path, b"")
     content = unix_newlines(decode(data, path))
@@ -161,13 +157,18 @@ def _mend(fact: Fact, alone: bool) -> tuple[str, list[str]] | None:
 
 
 def _is_conflict(text: str) -> bool:
-    """A row of = alone could be a heading's underline, but a longer or shorter one would be."""
+    """Return whether the text has conflict markers, and no code block to explain them."""
     return _CONFLICT_MARKER.search(text) is not None and "```" not in text
 
 
 def _markdown_items(text: str) -> Iterator[str]:
-    """Top-level bullets and paragraphs, each with its heading as a label."""
+    """Yield the top-level bullets and paragraphs, each with its heading as a label."""
+    from lucid.storage.formats.outline import outline_of  # A prompt does without its patterns.
+
     for block in outline_of(text).blocks:
         label = block.topic.rstrip(":") + ": " if block.topic else ""
         if block.kind != "heading" and block.source.strip(" \n-*_"):
             yield label + (block.text or block.source.strip())
+
+
+FORMAT = Delimited()

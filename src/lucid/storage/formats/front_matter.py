@@ -17,19 +17,19 @@ _WHOLE_FIELD = re.compile(
 
 
 def split_front_matter(content: str) -> tuple[str, str]:
-    """The header with its fences, or "", and all that follows it."""
+    """Return the header with its fences, or "", and all that follows it."""
     end = found.end() if (found := _FRONT_MATTER.match(content)) else 0
     return content[:end], content[end:]
 
 
 def _field_line(key: str) -> str:
-    """On a line of its own, or within `metadata: {...}`."""
+    """Return a pattern for a field on its own line, or within `metadata: {...}`."""
     lead = rf"(metadata:[ \t]*+\{{(?:[^\r\n]*,)?)?[ \t]*+{key}:[ \t]*+"
     return rf"(?<=[\r\n])(?P<lead>{lead})(?P<value>(?(2)[^,}}\r\n]*+|[^\r\n]*+))"
 
 
 def field(header: str, key: str) -> str:
-    """A one-line value at any depth. Real headers are often not valid YAML, so none is needed."""
+    """Return a one-line value at any depth, even if the header is not valid YAML."""
     found = re.search(_field_line(key), header)
     return found["value"].rstrip(" \t").strip("\"'") if found else ""
 

@@ -59,7 +59,7 @@ class Markdown(Format):
         sides = (result, before, after)
         content, old, new = (decode(side.get(spec.path, b""), spec.path) for side in sides)
         today = decode(files.get(spec.path, b""), spec.path)
-        tidied = without_spent_sections(content, today, old, new)
+        tidied = _without_spent_sections(content, today, old, new)
         return result if tidied == content else {spec.path: encoded_like(result[spec.path], tidied)}
 
     def refusal(self, text: str) -> str | None:
@@ -102,10 +102,7 @@ def _standings(pieces: Sequence[Piece]) -> dict[str, Standing]:
     }
 
 
-FORMAT = Markdown()
-
-
-def without_spent_sections(content: str, today: str, before: str, after: str) -> str:
+def _without_spent_sections(content: str, today: str, before: str, after: str) -> str:
     """Return `content` less each section that holds only facts that `before` has and `after` lacks.
 
     `today` is the file before the revert. A heading that `after` has too stays, unless it is the
@@ -138,3 +135,6 @@ def _sections(content: str) -> dict[tuple[str, ...], list[Block]]:
     for headings, blocks in groupby(entries_outline(content).blocks, lambda block: block.headings):
         sections.setdefault(headings, []).extend(b for b in blocks if b.kind != "heading")
     return sections
+
+
+FORMAT = Markdown()

@@ -58,7 +58,7 @@ def rows_of(content: str) -> list[Row]:
 
 
 def _lines(content: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether a link in it counts: one in a comment or an example does not."""
+    """Yield each line, and whether a link in it counts: one in a comment or an example does not."""
     if not any(sign in content for sign in ("<!--", "```", "~~~")):
         yield from ((line, True) for line in lines_of(content))
         return
@@ -70,7 +70,7 @@ def _lines(content: str) -> Iterator[tuple[str, bool]]:
 
 
 def own_rows(rows: Sequence[Row]) -> dict[str, int]:
-    """For each file, the first row that is about it alone."""
+    """Return, for each file, the position of the first row that is about it alone."""
     alone = [(row.files[0], at) for at, row in enumerate(rows) if len(row.files) == 1]
     return dict(reversed(alone))
 
@@ -148,7 +148,7 @@ def _is_under_qualifier(sources: Sequence[str]) -> bool:
 
 
 def joined(sources: Sequence[str], like: str) -> str:
-    """Rows as one text, with the line ends of the index that they came from."""
+    """Return rows as one text, with the line ends of the index that they came from."""
     newline = newline_of(like)
     text = "".join(s if s[-1] in "\r\n" else s + newline for s in sources if s)
     return text.removesuffix(newline) if like and like[-1] not in "\r\n" else text
@@ -161,7 +161,7 @@ def reindexed(
     edited: set[str],
     unrelated: Container[str] = (),
 ) -> str:
-    """The index for the files in `new`, in that order and each with its row there.
+    """Return the index for the files in `new`, in that order and each with its row there.
 
     `old` is the order that they had. A file with no row gets one only by being new or moved.
     The new files in `unrelated` have nothing to do with the section that they would end up in.

@@ -68,13 +68,13 @@ class Outline(NamedTuple):
 
     @property
     def title(self) -> str:
-        """The heading that names the whole file, and no part of it."""
+        """Return the heading that names the whole file, and no part of it."""
         headings = [block for block in self.blocks if block.kind == "heading"]
         tops = [block for block in headings if block.level == 1]
         return tops[0].topic if len(tops) == 1 and tops[0] is headings[0] else ""
 
     def spans(self) -> Iterator[tuple[Block, int, int]]:
-        """Each block, with where its characters start and end, less the white space after it."""
+        """Yield each block, with where it starts and ends, less the white space after it."""
         at = 0
         for block in self.blocks:
             at += len(block.gap)
@@ -83,12 +83,12 @@ class Outline(NamedTuple):
 
 
 def lines_of(content: str) -> list[str]:
-    """With their ends. `splitlines` also breaks at characters that Markdown does not."""
+    """Return the lines with their ends. `splitlines` breaks at more than Markdown does."""
     return _LINE.findall(content)
 
 
 def marker_of(source: str) -> str:
-    """A bullet's indent, sign and the space after it."""
+    """Return a bullet's indent, sign and the space after it."""
     found = _MARKER.match(source)
     return found[0] if found else ""
 
@@ -147,7 +147,7 @@ def _with_tags_closed(body: str) -> str:
 
 
 def _tops(body: str) -> Iterator[tuple[int, int, Kind, int, str]]:
-    """The lines and kind of each top-level block, with a heading's level and words."""
+    """Yield the lines and kind of each top-level block, with a heading's level and words."""
     body = _with_tags_closed(body)
     tokens = _parser().parse(_HARD_SPACE.sub(r"\1 ", body) if "\xa0" in body else body)
     for at, token in enumerate(tokens):
@@ -195,7 +195,7 @@ def outline_of(content: str) -> Outline:
 
 
 def _take_stray(between: str, headings: tuple[str, ...], blocks: list[Block]) -> str:
-    """Link definitions get no token: make them a block. Returns the blank lines that are left."""
+    """Make a block of link definitions, which get no token. Return the blank lines left."""
     if not between.strip():
         return between
     lines = lines_of(between)

@@ -62,7 +62,7 @@ def _with_lists_closed(outline: Outline, pieces: list[Piece], newline: str) -> I
 
 
 def _in_numerical_order(pieces: Iterable[Piece], newline: str) -> Iterator[Piece]:
-    """Where steps have changed places, hand their numbers out again in ascending order."""
+    """Hand the numbers out again in ascending order, where steps have changed places."""
     for are_steps, group in groupby(pieces, lambda piece: is_step(piece.block)):
         run = list(group)
         if not are_steps or all(piece.at is not None for piece in run):
@@ -107,13 +107,17 @@ class _Arrangement:
         places = [at for at, block in enumerate(self._blocks) if block.text]
         old = [self._key(self._blocks[at]) for at in places]
         new = [(f.text, f.topic, _written(f).subject) for f in facts]
-        # Only their spelling tells twins apart.
-        twins = {key for key, count in Counter(old).items() if count > 1}
-        spellings = (
-            [(k, self._blocks[at].whole * (k in twins)) for k, at in zip(old, places, strict=True)],
-            [(k, _written(f).source * (k in twins)) for k, f in zip(new, facts, strict=True)],
-        )
-        steady = {index: places[n] for n, index in unmoved(*spellings)}
+        # Only their spelling tells identical facts apart.
+        repeated = {key for key, count in Counter(old).items() if count > 1}
+        old_spellings = [
+            (key, self._blocks[at].whole if key in repeated else "")
+            for key, at in zip(old, places, strict=True)
+        ]
+        new_spellings = [
+            (key, _written(fact).source if key in repeated else "")
+            for key, fact in zip(new, facts, strict=True)
+        ]
+        steady = {index: places[n] for n, index in unmoved(old_spellings, new_spellings)}
         self._kept = {
             at: Piece(self._blocks[at], at, False, facts[index]) for index, at in steady.items()
         }
@@ -128,7 +132,7 @@ class _Arrangement:
         return block.text, block.topic, subject_of(block, self._title)
 
     def _ends_by_topic(self) -> dict[str, dict[str, int]]:
-        """Where each section takes a new fact: after its last one, else after all that it has."""
+        """Return where each section takes a new fact: after its last, else at its end."""
         ends: dict[str, dict[str, int]] = {}
         has_facts = False
         for at, block in enumerate(self._blocks):
@@ -237,7 +241,7 @@ class _Arrangement:
         return lead_in in ("", fact.lead_in) and not self._interrupts(at, fact)
 
     def _anchor(self, fact: Fact, previous: int, following: int) -> int | None:
-        """The block after which the fact goes; None if it needs a new section."""
+        """Return the block after which the fact goes; None if it needs a new section."""
         written, topic = _written(fact), fact.topic.casefold()
         for at in range(previous + 1, following) if written.follows else ():
             above = self._blocks[at]
@@ -348,7 +352,7 @@ def _joined(outline: Outline, pieces: list[Piece], seam: str | None, newline: st
 def _usual_gap(
     blocks: Sequence[Block], first: Piece, second: Piece, between_bullets: str, newline: str
 ) -> str:
-    """The gap that the file had there between blocks of these two kinds."""
+    """Return the gap that the file had there between blocks of these two kinds."""
     if second.block.above.endswith(2 * newline):
         return newline  # or its comment would be nearer to the bullet before it
     kinds = (first.block.kind, second.block.kind)

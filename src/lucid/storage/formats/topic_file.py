@@ -37,7 +37,7 @@ class TopicFile(NamedTuple):
 
     @classmethod
     def new(cls, text: str, kind: str, taken: Container[str]) -> "TopicFile":
-        """`taken` holds names in lower case, as some file systems fold it."""
+        """Return a file for a new fact. `taken` holds the names in use, in lower case."""
         words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title_of(text)).lower())
         stem = slug = "-".join(words)[:_LONGEST_TITLE] or "note"
         number = 1
@@ -74,11 +74,11 @@ class TopicFile(NamedTuple):
 
     @property
     def link_names(self) -> set[str]:
-        """All that a [[link]] to it may say."""
+        """Return all that a [[link]] to it may say."""
         return {link_key(self.link_name), link_key(self.name)}
 
     def day(self, key: str) -> str | None:
-        """A date in the header, if there is one under that key."""
+        """Return a date in the header, if there is one under that key."""
         with suppress(ValueError):
             return date.fromisoformat(field(self.header, key)[:10]).isoformat()
         return None
@@ -124,7 +124,7 @@ def _shortened(line: str, longest: int) -> str:
 
 
 def summary_of(text: str) -> str:
-    """The fact's opening on one line, with no credential, link or comment to leak or mislead."""
+    """Return the fact's opening on one line, with no credential, link or comment."""
     from lucid.text.secrets import mask
 
     paragraphs = (p for p in re.split(r"\n\s*\n", mask(text[:2000])) if p.strip())
