@@ -221,7 +221,7 @@ def _within_limit(facts: dict[int, Fact], name: str, snapshot: Snapshot) -> list
 
 def _within_caps(facts: list[Fact], name: str, snapshot: Snapshot, settings: Settings) -> int:
     """Return how many of the facts the store takes before an agent that loads it cuts some."""
-    readers = [h for h in settings.harnesses.values() if h.layout not in ("lucid", "hermes")]
+    readers = [h for h in settings.harnesses.values() if h.capped]
     if not (readers and facts and format_of(snapshot.stores[name].spec).holds_prose):
         return len(facts)
 
