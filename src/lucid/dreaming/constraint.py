@@ -7,6 +7,7 @@ from itertools import dropwhile
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import finding, is_open, propose, readers, title_of, wording
+from lucid.harnesses.registry import adapters_of
 from lucid.model import Change, Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
 from lucid.storage.audience import is_native
 from lucid.text.clauses import clause_spans
@@ -93,14 +94,15 @@ def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 
 
 def buried(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    """Hermes reads its files in order, so a constraint comes first only if it stands first."""
-    if not evidence.settings.hermes:
+    """Propose to move constraints to the top of the files that an agent reads in order."""
+    agent = next((a for a in adapters_of(evidence.settings) if a.wants_constraints_first), None)
+    if agent is None:
         return
     settled = {fact.id for fact in facts}
     rules = [
         fact
         for store in evidence.snapshot.stores.values()
-        if "hermes" in readers(evidence, store.spec.name)
+        if agent.name in readers(evidence, store.spec.name)
         for fact in dropwhile(lambda fact: fact.kind == "constraint", store.facts)
         if fact.kind == "constraint" and fact.id in settled and is_open(evidence, "buried", fact)
     ]
@@ -109,7 +111,8 @@ def buried(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
             evidence,
             "constraint",
             f"{counted(len(rules), 'constraint')} to move up",
-            "Hermes reads the file in order, so a constraint comes first only at the top of it.",
+            f"{agent.title} reads the file in order, "
+            "so a constraint comes first only at the top of it.",
             rules,
             [Choice("Move to the top", _on_top([FactEdit(fact, fact) for fact in rules]))],
             [finding(evidence, "buried", fact) for fact in rules],

@@ -127,15 +127,14 @@ def readers(evidence: Evidence, store: str) -> frozenset[str]:
     return frozenset(
         harness.name
         for harness in evidence.settings.harnesses.values()
-        if store in harness.reads and (always or harness.layout == "lucid")
+        if store in harness.reads and (always or not harness.native)
     )
 
 
 def loss_note(evidence: Evidence, source: str, target: str) -> str:
     """A sentence on the harnesses that would lose sight of what goes from one store to another."""
     lost = readers(evidence, source) - readers(evidence, target)
-    if not evidence.settings.hermes:
-        lost -= {"hermes"}  # every brain has this harness, but only a Hermes home runs it
+    lost -= {name for name, harness in evidence.settings.harnesses.items() if not harness.in_use}
     if not lost:
         return ""
     verb = "read" if evidence.settings.stores[target].always else "recall from"

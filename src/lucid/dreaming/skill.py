@@ -8,6 +8,7 @@ from itertools import islice
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import days_since, propose
+from lucid.harnesses.registry import has_flat_archive
 from lucid.model import Change, Choice, Fact, Proposal, Skill, rejection_mark
 from lucid.search.usage import SkillUsage
 from lucid.storage.skill_archive import SkillArchive
@@ -72,7 +73,7 @@ def _headers(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposa
 
 
 def _archive(evidence: Evidence) -> SkillArchive:
-    return SkillArchive(evidence.snapshot, flat=evidence.settings.hermes)
+    return SkillArchive(evidence.snapshot, flat=has_flat_archive(evidence.settings))
 
 
 def _stems(text: str) -> frozenset[str]:

@@ -14,7 +14,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import lucid
 from lucid.model import (
     Blob,
     Choice,
@@ -171,7 +170,7 @@ def _blob_record(blob: Blob, paths: dict[str, str]) -> list[Any]:
 @cache
 def code_version() -> str:
     """Return a text that changes whenever Lucid's code, weights or word lists do."""
-    return hashlib.sha256("".join(_signatures(Path(lucid.__file__).parent)).encode()).hexdigest()
+    return hashlib.sha256("".join(_signatures(Path(__file__).parents[1])).encode()).hexdigest()
 
 
 def _contents(workspace: Workspace, snapshot: Snapshot) -> Iterator[bytes]:

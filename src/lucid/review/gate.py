@@ -204,6 +204,8 @@ class Gate:
             before = [audience_of(fact, self._settings) for fact in origins]
             if not any(map(now.is_within, before)):
                 found |= now.harnesses - before[0].harnesses
+                if now.reaches_beyond(before[0]):
+                    found.add("other projects")
                 if now.file and not self._snapshot.is_private(edit.after):
                     found |= {f"the readers of {now.file}"} if now.file != before[0].file else set()
         return found

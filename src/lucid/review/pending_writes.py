@@ -47,7 +47,7 @@ class _UnclearError(LucidError):
         self.matches = matches
 
 
-def hermes_proposals(workspace: Workspace) -> list[Proposal]:
+def queued_proposals(workspace: Workspace) -> list[Proposal]:
     """Return a proposal for each write that waits in an agent's own queue."""
     if not workspace.settings.agents:
         return []
@@ -56,7 +56,7 @@ def hermes_proposals(workspace: Workspace) -> list[Proposal]:
     return [_proposal(write, work) for write in writes]
 
 
-def is_from_hermes(proposal: Proposal) -> bool:
+def is_queued(proposal: Proposal) -> bool:
     """Return whether the proposal is a write that waits in an agent's own queue."""
     return proposal.kind == "write" and proposal.id.endswith(f"-{proposal.source}")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
-from lucid.harnesses.hermes.home_folder import scheduled_jobs
+from lucid.harnesses.registry import all_adapters
 from lucid.model import (
     Change,
     Fact,
@@ -19,7 +19,7 @@ from lucid.model import (
     today,
 )
 from lucid.review.dream_cache import DreamCache, code_version
-from lucid.review.pending_writes import decide, hermes_proposals, is_from_hermes
+from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.search.usage import SkillUsage, Usage
 from lucid.services.fact_history import FactHistory
@@ -65,7 +65,7 @@ class Review:
         given = _Given(
             today(),
             usage.skills(),
-            scheduled_jobs(workspace.root),
+            "".join(adapter.scheduled_jobs(workspace.root) for adapter in all_adapters()),
             usage.referenced(),
             usage.tracked_since(),
             target,
@@ -108,7 +108,7 @@ class Review:
         return list(map(self._gate(self._workspace.load()).submit, stored)) if stored else []
 
     def _stored(self) -> list[Proposal]:
-        return [*waiting_proposals(self._workspace), *hermes_proposals(self._workspace)]
+        return [*waiting_proposals(self._workspace), *queued_proposals(self._workspace)]
 
     def _gate(self, snapshot: Snapshot) -> "Gate":
         from lucid.review.gate import Gate
@@ -173,13 +173,13 @@ class Review:
             policy=REPAIR if _may_overfill(proposal) else EDIT,
             confirmed=confirmed,
         )
-        if is_from_hermes(proposal):
+        if is_queued(proposal):
             return decide(self._writer, proposal, plan, intent)
         return self._writer.write(plan, intent)
 
     def reject(self, proposal: Proposal) -> Outcome:
         intent = Intent(f"reject {proposal.kind}")
-        if is_from_hermes(proposal):
+        if is_queued(proposal):
             return decide(self._writer, proposal, None, intent)
         return self._writer.write(proposal.rejection, intent)
 
