@@ -19,9 +19,11 @@ def _top(root: Path) -> Path:
 
 
 def outside_place(root: Path, spec: StoreSpec) -> str | None:
-    """Return the place outside the brain that a store's settings name, if they name one.
+    """Return the place that a store's settings name, if it needs this machine's permission.
 
-    A place in the brain's own project is relative, so that it is the same after a move.
+    That is any place outside the brain, and any file inside it that is not known to be a memory:
+    an agent's home also holds its keys and its logs. A place in the brain or in its project is
+    relative, so that it is the same after a move.
     """
     if spec.location:
         place = Path(spec.location)
@@ -29,12 +31,22 @@ def outside_place(root: Path, spec: StoreSpec) -> str | None:
             return spec.location
         # A project's brain exists to hold the team's files, which are no secret from the team.
         return None if spec.scope == "project" else os.path.relpath(place, root)
-    # The user may link `memories` or a file anywhere. A path through another link is not theirs.
     place = root / spec.path
-    if spec.path == "." or place.parent == root / "memories":
-        return None
     folder = real_path(place.parent)
-    return None if folder.is_relative_to(real_path(root)) else str(folder / place.name)
+    # The user may link `memories` or a file anywhere. A path through another link is not theirs.
+    is_direct = spec.path == "." or place.parent == root / "memories"
+    if not (is_direct or folder.is_relative_to(real_path(root))):
+        return str(folder / place.name)
+    return None if _is_memory(root, spec) else spec.path
+
+
+def _is_memory(root: Path, spec: StoreSpec) -> bool:
+    """Return whether a store inside the brain is where memories are kept."""
+    if spec.path.startswith(("memories/", f"{OWN_FOLDER}/stores/")):
+        return True
+    if spec.path == ".":  # a folder of notes, unless its memories are below it
+        return not (root / "memories").is_dir() or (root / OWN_FOLDER / "stores").is_dir()
+    return spec.path in ("MEMORY.md", "USER.md") or ("/" not in spec.path and bool(spec.readers))
 
 
 def outward_links(root: Path, specs: Iterable[StoreSpec]) -> list[Path]:
