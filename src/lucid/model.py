@@ -56,7 +56,7 @@ def digest(text: str) -> str:
 
 
 def fresh_id(text: str, taken: Container[str]) -> str:
-    """The id of a new fact: the same for every reader, and different for a repeat."""
+    """Return a new fact's id, which is the same for every reader and differs for a repeat."""
     candidate = digest(text)
     while candidate in taken:
         candidate = digest(candidate)
@@ -144,7 +144,7 @@ class Fact:
         return self.expires is not None and self.expires < today
 
     def renewed(self) -> "Fact":
-        """For a fact that is said anew: an expiry that has passed was its old wording's."""
+        """Return the fact as said anew, without an expiry that has passed."""
         return replace(self, expires=None) if self.expired(today()) else self
 
 
@@ -184,7 +184,7 @@ class StoreSpec(NamedTuple):
         return self.format == "age"
 
     def lapsed(self, fact: Fact, today: str) -> bool:
-        """Whether the fact has expired, by its own date or by how long this store keeps facts."""
+        """Return whether the fact has expired, by its own date or by the store's `keep_days`."""
         if self.keep_days is None or fact.protected or not (since := fact.updated or fact.created):
             return fact.expired(today)
         age = date.fromisoformat(today) - date.fromisoformat(since)
@@ -252,7 +252,7 @@ class Store(NamedTuple):
 
     @property
     def unreadable(self) -> bool:
-        """Whether it is unknown which facts it holds."""
+        """Return whether it is unknown which facts the store holds."""
         return bool(self.problem) and not self.sealed
 
 
@@ -270,7 +270,7 @@ class Blob:
         return cls(name.hexdigest(), lambda: data, executable)
 
     def text(self) -> str:
-        """For reading only: a byte that is not UTF-8 is replaced."""
+        """Return the content for reading only: a byte that is not UTF-8 is replaced."""
         return TextIOWrapper(BytesIO(self.read()), "utf-8-sig", "replace").read()
 
 
@@ -284,12 +284,12 @@ class Snapshot:
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
-        """Every readable fact, in file order."""
+        """Return every readable fact, in file order."""
         return tuple(f for store in self.stores.values() if not store.problem for f in store.facts)
 
     @property
     def plain_stores(self) -> set[str]:
-        """The names of those that are not encrypted."""
+        """Return the names of the stores that are not encrypted."""
         return {name for name, store in self.stores.items() if not store.spec.private}
 
     def is_private(self, fact: Fact) -> bool:
@@ -301,22 +301,22 @@ class Snapshot:
 
 
 def rejection_mark(*parts: str) -> str:
-    """Marks a finding that a person turned down. Built from its texts, it lapses with them."""
+    """Return the mark of a rejected finding. It is built from its texts, and lapses with them."""
     return "rejected:" + ".".join(map(digest, parts))  # part by part, so that erasure finds it
 
 
 def not_secret_mark(value: str) -> str:
-    """Marks a value that looks like a credential and is none."""
+    """Return the mark of a value that looks like a credential and is none."""
     return "not-secret:" + digest(value)
 
 
 def tombstone_mark(text: str) -> str:
-    """Marks a text that a person deleted or corrected. Its value is the date."""
+    """Return the mark of a text that a person deleted or corrected. Its value is the date."""
     return "gone:" + digest(text)
 
 
 def breach_mark(fact_id: str) -> str:
-    """Marks a protected fact that someone else changed. Its value names the old version."""
+    """Return the mark of a protected fact that another changed. Its value names the old version."""
     return "breach:" + fact_id
 
 
@@ -388,7 +388,7 @@ Change = tuple[Operation, ...]
 
 
 def replacing(fact: Fact, texts: Sequence[str]) -> Change:
-    """Puts `texts` in a fact's place. The first keeps its id, and all keep its metadata."""
+    """Return a change that puts `texts` in a fact's place. The first keeps its id."""
     first = replace(fact, text=texts[0]) if texts else None
     rest = (replace(fact, id="", text=text, form="") for text in texts[1:])
     return (FactEdit(fact, first), *(FactEdit(None, part, Place(fact.id)) for part in rest))

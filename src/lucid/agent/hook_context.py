@@ -73,7 +73,7 @@ class Injector:
         return Injection(built.sections, [*notices, *built.notes, *lost])
 
     def at_prompt(self, task: str) -> Injection:
-        """The constraints, then what fits the task and the session has not been sent yet."""
+        """Return the constraints, then what fits the task and has not been sent yet."""
         snapshot = self._context.served()
         loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
         rules = only_rules(snapshot, loaded)
@@ -82,7 +82,7 @@ class Injector:
         return Injection([*standing, *self._unsent(built.sections)], notices)
 
     def _sent(self) -> dict[str, list[str]]:
-        """By session, the latest last: a digest of each section that a task has brought."""
+        """Return a digest of each section that a task has brought, by session, the latest last."""
         sent = self._workspace.local.cached(_SENT)
         return sent if isinstance(sent, dict) else {}
 
@@ -134,7 +134,7 @@ def _fitted(request: Request, limit: int) -> tuple[Prompt, list[str]]:
 
 
 def _with_rules_missing(request: Request, built: Prompt, limit: int) -> tuple[Prompt, list[str]]:
-    """The constraints alone are too long: each goes whole or is named as missing."""
+    """Return the constraints that fit whole, and a warning that names the others."""
     snapshot = request.snapshot
     ids = [fact_id for section in built.sections for fact_id in section.facts]
     sizes = {fact_id: utf16_size(f"\n- {snapshot.by_id[fact_id].text}") for fact_id in ids}

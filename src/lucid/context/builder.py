@@ -1,4 +1,4 @@
-"""Gathering what a harness's prompt is built from: the brain, and what fits the task."""
+"""Gathers what a harness's prompt is built from: the brain, and what fits the task."""
 
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -47,7 +47,7 @@ class Context:
         return harness
 
     def search(self, text: str, limit: int, harness: str | None = None) -> list[Fact]:
-        """Among all facts, for the person; or among those that a harness may read."""
+        """Search all facts for the person, or only those that a harness may read."""
         if not harness:
             snapshot = self._workspace.load()
             return self._found(text, snapshot, snapshot.facts, limit)
@@ -56,7 +56,7 @@ class Context:
         return self._found(text, snapshot, facts, limit)
 
     def served(self) -> Snapshot:
-        """The brain as it may be shown to harnesses, before their own access applies."""
+        """Return the brain as harnesses may see it, before their own access applies."""
         return self._guard.guarded(self._workspace.load())[0]
 
     def _found(
@@ -81,7 +81,7 @@ class Context:
         snapshot: Snapshot | None = None,
         asides: bool = False,
     ) -> Prompt:
-        """Today's prompt, or the one that another snapshot would give."""
+        """Return today's prompt, or the one that another snapshot would give."""
         harness = name if isinstance(name, Harness) else self.harness(name)
         if harness.native:
             request = Request(snapshot or self._workspace.load(), harness, today())
@@ -99,7 +99,7 @@ class Context:
         return built._replace(notes=[*built.notes, *notes, *lost])
 
     def lost_constraints(self, harness: Harness, snapshot: Snapshot) -> list[str]:
-        """A note, if another program took away a rule and the person has not decided yet."""
+        """Return a note if another program took away a rule, and the person has not decided."""
         read, ids = self._workspace.folder.read, breached_ids(snapshot.marks)
         for name in harness.reads:
             ids += recorded_constraints(read(metadata_path(name)) or b"")
@@ -142,7 +142,7 @@ _ALWAYS_SHOWN = 3  # of those, however far they are from the task
 
 
 def skill_verdicts(context: Context, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
-    """The best candidates among all skills, those that the harness cannot see included."""
+    """Yield the skills nearest to the task, whether each was loaded, and why."""
     loaded = {name for section in prompt.sections for name in section.skills}
     omitted = {o.subject.name: o.why for o in prompt.left_out if not isinstance(o.subject, Fact)}
     match = partial(context.match_skills, task, _CANDIDATES, near_misses=True)

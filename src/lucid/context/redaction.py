@@ -1,4 +1,4 @@
-"""Leaving out of a snapshot what a harness has already."""
+"""Leaves out of a snapshot its credentials, and what a harness has already."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +12,7 @@ from lucid.storage.scan_cache import rules_version
 
 
 def keeping(snapshot: Snapshot, names: Iterable[str], keep: Callable[[Fact], bool]) -> Snapshot:
-    """Of the named stores, only the facts to `keep`."""
+    """Return the snapshot with only the facts to `keep` in the named stores."""
     stores = dict(snapshot.stores)
     for name in stores.keys() & names:
         stores[name] = stores[name]._replace(facts=tuple(filter(keep, stores[name].facts)))
@@ -20,7 +20,7 @@ def keeping(snapshot: Snapshot, names: Iterable[str], keep: Callable[[Fact], boo
 
 
 def only_rules(snapshot: Snapshot, names: Iterable[str]) -> Snapshot:
-    """Of a store that the harness has loaded, only the constraints are worth repeating."""
+    """Return the snapshot with only the constraints in the named stores."""
     rules = {fact.id for fact in rules_among(snapshot.facts)}
     return keeping(snapshot, names, lambda fact: fact.id in rules)
 
@@ -34,7 +34,7 @@ class Guard:
         self._scanned: dict[str, tuple[Store, bool]] = {}
 
     def guarded(self, snapshot: Snapshot) -> tuple[Snapshot, set[str]]:
-        """The snapshot with those values hidden, and the ids of the facts that held them."""
+        """Return the snapshot with credentials hidden, and the ids of the facts that held them."""
         stores, hidden = dict(snapshot.stores), set()
         for name, store in snapshot.stores.items():
             is_open = store.spec.private and store.facts and not store.problem

@@ -18,7 +18,7 @@ class LoadedSkill(NamedTuple):
 
 
 def load_skill(workspace: Workspace, skill: Skill, file: str = "") -> LoadedSkill:
-    """`file` is looked up among the skill's own files, and never used as a path."""
+    """Return the skill, or one of its files. `file` is looked up, and never used as a path."""
     files = _support_files(workspace, skill)
     if file and file not in (SKILL_FILE, *files):
         raise LucidError(f"{skill.name} has no file {file[:80]!r}")
@@ -29,7 +29,7 @@ def load_skill(workspace: Workspace, skill: Skill, file: str = "") -> LoadedSkil
 
 
 def open_for_editing(workspace: Workspace, skill: Skill) -> Blob:
-    """Whether a patch matches would tell an agent, piece by piece, what was withheld from it."""
+    """Return the skill's file. Refuse one with a credential, which patches could probe for."""
     blob = _read(workspace, skill.path)
     if secrets_in(blob, workspace.load().marks):
         raise LucidError(f"{skill.name} holds a credential, so only the person can change it")

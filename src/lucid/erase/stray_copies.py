@@ -64,8 +64,7 @@ def owners_files(workspace: Workspace) -> dict[str, bytes]:
 
 
 def unknown_copies(workspace: Workspace, target: Target) -> Iterator[Path]:
-    """Files named after a store that hold the text, and that Lucid does not know how to rewrite,
-    such as an editor's swap file or a file sharer's conflicted copy."""
+    """Yield the files named after a store that hold the text, such as an editor's swap file."""
     stores = workspace.load().stores.values()
     known = {workspace.folder.locate(path).resolve() for store in stores for path in store.files}
     known.update(file.resolve() for file, _ in _store_copies(workspace))
@@ -97,7 +96,7 @@ def _store_folders(workspace: Workspace) -> dict[Path, StoreSpec]:
 
 
 def _store_copies(workspace: Workspace) -> Iterator[tuple[Path, StoreSpec]]:
-    """Backups and half-written files, each with the store whose format it has."""
+    """Yield backups and half-written files, each with the store whose format it has."""
     specs = workspace.settings.stores.values()
     by_name = {os.path.basename(spec.path): spec for spec in specs}
     for folder, first in _store_folders(workspace).items():
@@ -116,7 +115,7 @@ def _store_copy(data: bytes, spec: StoreSpec, target: Target) -> bytes:
 
 
 def _blank_out(file: Path, target: Target) -> None:
-    """In place and at the same length, as a living session goes on writing to its file."""
+    """Blank the text in place and at the same length, as a session may still write to the file."""
     old = new = file.read_bytes()
     for text in sorted(target.texts | target.phrases, key=len, reverse=True):
         quote = b'"' if len(text.encode()) < _SHORTEST_PART else b""

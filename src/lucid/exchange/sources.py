@@ -147,7 +147,7 @@ def _file(file: Path) -> Imported:
 
 
 def _decoded(data: bytes, name: str) -> str:
-    """`decode`, with the line of what is wrong."""
+    """Return the text, or raise LucidError with the line of what is wrong."""
     try:
         content = decode(data, name)
     except LucidError as error:
@@ -231,7 +231,7 @@ def _no_facts(blocks: Numbered) -> Iterator[LeftOut]:
 
 
 def _rest_of_folder(store: Store, topic_files: list[str]) -> Imported:
-    """Notes written in Claude Code's index itself, its dead links, and empty topic files."""
+    """Yield the notes written in a memory folder's index, its dead links and its empty files."""
     spec, content = store.spec, index_of(store.spec, store.files)
     blocks = list(_numbered(content, INDEX_FILE))
     blocks = [

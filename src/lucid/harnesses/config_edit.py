@@ -27,7 +27,7 @@ class SettingsEdit(NamedTuple):
 
     @classmethod
     def of(cls, path: Path, edited: Callable[[str], str]) -> "SettingsEdit":
-        """`edited` gets the file's text, which is empty if there is no file."""
+        """Return the edit that `edited` makes of the file's text, which may be empty."""
         try:
             before = read_if_there(path)
         except OSError as error:
@@ -47,7 +47,7 @@ class SettingsEdit(NamedTuple):
         return decode(self.after or b"", str(self.path))
 
     def diff(self) -> str:
-        """Fit for a screen. It has no lines of context, as those may hold the user's keys."""
+        """Return a diff for a screen, with no lines of context: those may hold the user's keys."""
         old, new = (
             (data or b"").decode("utf-8-sig").splitlines() for data in (self.before, self.after)
         )
@@ -87,7 +87,7 @@ def _skip(text: str, at: int) -> int:
 
 
 def _members(text: str, opening: int) -> tuple[list[_Member], int]:
-    """Those of the object or array that opens there, and where it closes."""
+    """Return the members of the object or array that opens there, and where it closes."""
     members: list[_Member] = []
     at = _skip(text, opening + 1)
     while text[at] not in "]}":
@@ -111,7 +111,7 @@ def _margin(text: str, at: int) -> str:
 
 
 def inserted(text: str, path: Sequence[Key], key: str | None, value: Any) -> str:
-    """`value` at the end of the object (under `key`) or array at `path`, laid out as the rest."""
+    """Return the text with `value` added to the object or array at `path`, laid out alike."""
     opening, newline = _opening(text, path), newline_of(text)
     members, closing = _members(text, opening)
     indented = re.search(r"\n([ \t]+)\S", text)

@@ -26,7 +26,7 @@ def is_topic_file(content: str) -> bool:
 
 
 def has_topic_files(root: Path) -> bool:
-    """Whether the index leads to files beside it, or files there have a memory's header."""
+    """Return whether the index leads to files beside it, or files there have a memory's header."""
     others = {file.name for file in root.glob("*.md")} - {INDEX_FILE}
     instructions = (file.path for file in project_files())
     if not others.isdisjoint((*instructions, "USER.md", "SOUL.md")):

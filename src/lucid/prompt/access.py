@@ -6,7 +6,7 @@ from lucid.model import MAX_FACT_CHARS, Fact, Harness, Skill, Snapshot, StoreSpe
 
 
 def hidden_because(harness: Harness, fact: Fact, spec: StoreSpec, today: str) -> str | None:
-    """Why the harness does not get the fact; None if it may."""
+    """Return why the harness does not get the fact, or None if it may."""
     if not harness.may_read(fact):
         if fact.store in harness.reads:
             return "it is another project's episode"
@@ -24,14 +24,14 @@ def hidden_because(harness: Harness, fact: Fact, spec: StoreSpec, today: str) ->
 
 
 def is_loaded(fact: Fact, spec: StoreSpec) -> bool:
-    """Private episodes have no store of their own, and are only recalled, like any others."""
+    """Return whether the fact is in every prompt. A private episode is only recalled."""
     return spec.always and not (fact.kind == "episode" and spec.private)
 
 
 def readable_facts(
     snapshot: Snapshot, harness: Harness, today: str, always: bool | None = None
 ) -> tuple[Fact, ...]:
-    """All that the harness may read; or, by `always`, only its loaded or its recalled stores."""
+    """Return the facts that the harness may read; by `always`, only the loaded or the recalled."""
     return tuple(
         fact
         for store in snapshot.stores.values()

@@ -11,7 +11,7 @@ def content_of(store: Store) -> str:
 
 
 def cut_from(store: Store, start: int, end: int, why: str) -> list[Omission]:
-    """The facts of a Markdown store that lose any of the characters from `start` to `end`."""
+    """Return the facts of a Markdown store that lose any character from `start` to `end`."""
     from lucid.storage.formats.outline import outline_of
 
     content = content_of(store)

@@ -119,7 +119,7 @@ def constraints_size(snapshot: Snapshot, harness: Harness) -> int:
 
 
 def _loaded_facts(request: Request) -> tuple[list[tuple[int, Fact]], list[Omission]]:
-    """Those that the harness gets, each with its rank in its store; and those that it does not."""
+    """Return the facts that the harness gets, each with its rank, and those that it does not."""
     harness, stores = request.harness, request.snapshot.stores
     ranked, hidden = [], []
     for store in (stores[name] for name in dict.fromkeys((*harness.reads, *stores))):

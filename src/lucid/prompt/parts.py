@@ -47,7 +47,7 @@ class Prompt(NamedTuple):
 
 
 def estimate_tokens(text: str) -> int:
-    """About four ASCII characters make a token; in other scripts it is nearer to one."""
+    """Return a rough count: four ASCII characters make a token, and any other makes one."""
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain // _CHARACTERS_A_TOKEN) + len(text) - plain
 

@@ -47,7 +47,7 @@ class Usage:
         return {name: _combined(*(_table(table.get(name)) for table in tables)) for name in names}
 
     def referenced(self) -> dict[str, str]:
-        """The day on which each fact was last recalled, by id."""
+        """Return the day on which each fact was last recalled, by id."""
         return {key: day for key, value in self._read().facts.items() if (day := _day(value))}
 
     def tracked_since(self) -> str | None:

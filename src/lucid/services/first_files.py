@@ -35,7 +35,7 @@ _EXAMPLES = f"""\
 
 
 def write_first_files(folder: Path) -> Path:
-    """Returns the brain's root: the folder itself or, in a project, its `.lucid`."""
+    """Write what the folder lacks. Return the brain's root: the folder, or its `.lucid`."""
     make_folder(folder)
     root = root_in(folder) or _start(folder)
     if not Local(root).path(LOCK).exists():  # from now on, what is typed here is the user's own

@@ -1,4 +1,4 @@
-"""What a brain reaches outside its folder, and which of that this machine's user has allowed."""
+"""Which files a brain reaches beyond its own, and which of those this machine's user allowed."""
 
 import json
 import os

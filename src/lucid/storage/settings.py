@@ -160,7 +160,7 @@ def _stores(root: Path, tables: dict[str, Any], limits: Mapping[str, int]) -> di
 
 
 def is_guest(root: Path, stores: Iterable[StoreSpec]) -> bool:
-    """Whether the brain's folder is another agent's, or a project's."""
+    """Return whether the brain's folder is another agent's, or a project's."""
     if not any(spec.format in ("markdown", "claude") and "/" not in spec.path for spec in stores):
         return False
     return (root / _ASIDE).is_dir() or not (root / "memories").is_dir()

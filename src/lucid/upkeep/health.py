@@ -26,7 +26,7 @@ _IN_GIT = ". Git holds it too: change it where it is used, and then "
 
 
 def check(writer: Writer, context: Context) -> list[Finding]:
-    """Harmful findings come first."""
+    """Return all that is wrong with the brain, the harmful findings first."""
     workspace = writer.workspace
     snapshot = workspace.load()
     findings = [

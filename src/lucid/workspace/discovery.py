@@ -1,4 +1,4 @@
-"""Finding the brain to open, and the agent memories on this machine that could become one."""
+"""Finds the brain to open, and the agent memories on this machine that could become one."""
 
 import os
 from pathlib import Path
@@ -36,7 +36,7 @@ class OtherProjectError(NoBrainError):
 
 
 def root_in(folder: Path) -> Path | None:
-    """The folder if it is a brain; or its `.lucid`, where a project's brain keeps out of sight."""
+    """Return the folder if it is a brain, or else its `.lucid` if a project's brain is there."""
     roots = (folder, folder / OWN_FOLDER)
     return next((root for root in roots if os.path.isfile(root / SETTINGS_FILE)), None)
 

@@ -34,7 +34,7 @@ class Workspace:
     """One brain on disk. It may live long: each call sees the files as they are by then."""
 
     def __init__(self, root: Path, undeclared: Mapping[str, StoreSpec] | None = None) -> None:
-        """`undeclared` are stores to read as well as those in `lucid.toml`."""
+        """Open the brain. `undeclared` are stores to read as well as those in `lucid.toml`."""
         self.root, self.incoming = root, undeclared or {}
         self.closed: Mapping[str, str] = {}  # by store: why it may not be read or written
         self.local = Local(root)
@@ -79,7 +79,7 @@ class Workspace:
 
     @property
     def repository(self) -> "Repository | None":
-        """None for a copy of the files alone; the next write gives it one."""
+        """Return the repository, or None for a copy of the files alone, until its next write."""
         if self._repository is None:
             from lucid.git.discovery import find_repository
 
@@ -102,8 +102,10 @@ class Workspace:
         return self._catalog.skills()
 
     def load(self, rev: str | None = None, earlier: Snapshot | None = None) -> Snapshot:
-        """The working folder, or a revision. Facts with no metadata are recognised from
-        `earlier`, or else from the last commit that has metadata."""
+        """Return a snapshot of the working folder, or of a revision.
+
+        Facts with no metadata are recognised from `earlier`, or from the last commit that has any.
+        """
         specs = self.settings.stores
         if rev is None:
             stores = self.reader.read(self.folder, self._reconcile_working)
@@ -117,12 +119,12 @@ class Workspace:
         return Snapshot(stores, revision, parse_marks(revision.read(MARKS_FILE) or b""))
 
     def around(self, commit: "Commit") -> tuple[Snapshot, Snapshot]:
-        """The brain before and after a commit."""
+        """Return the brain before and after a commit."""
         before = self.load(commit.parent)
         return before, self.load(commit.rev, before)
 
     def stores_dropped_since(self, rev: str) -> dict[str, StoreSpec]:
-        """Those that the commit's `lucid.toml` declares, and today's does not under any name."""
+        """Return the stores that the commit declares, and today's settings do not by any name."""
         today, then = self.settings.stores, self._other_stores_at(rev)
         places = set(map(place_of, today.values()))
         return {
@@ -158,7 +160,7 @@ class Workspace:
         return draft_of(store.spec, store.files, draft.metadata + kept.encode()) if kept else draft
 
     def head(self) -> str:
-        """The last commit; "" before the first, which `load` takes for an empty brain."""
+        """Return the last commit, or "" before the first. `load` takes "" for an empty brain."""
         return (self.repository and self.repository.head()) or ""
 
     def _reconcile_commit(
@@ -172,7 +174,7 @@ class Workspace:
         return reconcile(drafts, earlier.stores if earlier else {})
 
     def _reconcile_working(self, drafts: Mapping[str, Draft]) -> Mapping[str, Store]:
-        """Kept on disk, so that only the first prompt after an outside edit pays for git."""
+        """Recognise the edited facts. Keep the result on disk, so that one prompt pays for git."""
         commits = "".join(
             self._signature(f"{git_dir}/{name}")
             for git_dir in GIT_DIRS

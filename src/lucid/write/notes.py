@@ -44,7 +44,7 @@ def as_told_to(harness: str, note: str) -> str:
 
 
 def made_private(change: Change, settings: Settings) -> list[tuple[Fact, Fact]]:
-    """Each fact that moved to a private store: as it was in the clear, and as it is now."""
+    """Return each fact that moved to a private store: as it was in the clear, and as it is now."""
     private = {name for name, spec in settings.stores.items() if spec.private}
     edits = fact_edits(change)
     removed = (edit.before for edit in edits if edit.before and not edit.after)

@@ -17,7 +17,7 @@ def claude_home() -> Path:
 
 
 def is_loaded_whole(file: Path, project: Path) -> bool:
-    """Whether it is, or is imported by, a CLAUDE.md of the user, the project or one above it."""
+    """Return whether the file is a CLAUDE.md that applies in the project, or one imports it."""
     found = [folder / name for folder in (project, *project.parents) for name in _INSTRUCTION_FILES]
     loaded = {str(path) for path in (claude_home() / "CLAUDE.md", *found)}
     for path in tuple(filter(os.path.isfile, loaded)):
@@ -57,7 +57,7 @@ _CODE_OR_IMPORT = re.compile(
 
 
 def imported_by(file: str, content: str) -> set[str]:
-    """The paths, relative to the same folder as `file` is, or absolute."""
+    """Return the paths that the content imports: absolute, or relative as `file` is."""
     written = filter(None, (found["path"] for found in _CODE_OR_IMPORT.finditer(content)))
     folder = os.path.dirname(file)
     return {os.path.normpath(os.path.join(folder, os.path.expanduser(path))) for path in written}

@@ -79,7 +79,7 @@ def servers_file() -> Path:
 
 
 def with_hooks(text: str, path: Path, hooks: Mapping[str, Mapping[str, Any]]) -> str:
-    """The settings with these, by event, as Lucid's only hooks."""
+    """Return the settings with these, by event, as Lucid's only hooks."""
     present = list(_own_hooks(_table(text, path, "hooks")))
     wanted = sorted((event, hook["command"]) for event, hook in hooks.items())
     if sorted((str(place[1]), command) for place, command in present) == wanted:
@@ -98,7 +98,7 @@ def with_hooks(text: str, path: Path, hooks: Mapping[str, Mapping[str, Any]]) ->
 
 
 def with_server(text: str, path: Path, server: Mapping[str, Any] | None) -> str:
-    """The file with Lucid's server set, or removed for None. Settings added to it stay."""
+    """Return the file with Lucid's server set, or removed for None. Added settings stay."""
     servers = _table(text, path, "mcpServers")
     old = servers.get(_SERVER)
     kept = old if isinstance(old, dict) and "command" in old else {}
@@ -137,7 +137,7 @@ def _own_hooks(events: Mapping[str, Any]) -> Iterator[tuple[list[Key], str]]:
 
 
 def _runs_lucid(command: str) -> bool:
-    """Whether it is `lucid hook` alone. A command that does more is the user's own."""
+    """Return whether it is `lucid hook` alone. A command that does more is the user's own."""
     with suppress(ValueError):
         match shlex.split(command):
             case [_, "-P", "-m", "lucid", *rest] | [_, "-m", "lucid", *rest]:
@@ -151,7 +151,7 @@ def _runs_lucid(command: str) -> bool:
 
 
 def _pruned(text: str, place: list[Key]) -> str:
-    """Without the value at `place`, and without whatever held only that."""
+    """Return the text without the value at `place`, and without whatever held only that."""
     values = [json.loads(text)]
     for key in place[:-1]:
         values.append(values[-1][key])

@@ -52,7 +52,7 @@ def lay_out(request: Request, adapter: Adapter) -> Prompt:
 
 
 def _loaded(stores: list[Store], adapter: Adapter) -> list[Store]:
-    """Those that Claude Code finds by their names, and those that they import."""
+    """Return the stores that Claude Code finds by their names, and those that they import."""
     loaded = [s for s in stores if adapter.file_of(s.spec, True) or _is_index_of_notes(s)]
     others = {_place(s): s for s in stores if s.spec.format == "markdown" and s not in loaded}
     for store in loaded:  # it grows, as an imported file may import another
@@ -72,7 +72,7 @@ def _is_index_of_notes(store: Store) -> bool:
 
 
 def _without_asides(content: str) -> str:
-    """Less the front matter, and each block comment with the blank lines after it."""
+    """Return the content without its front matter, block comments and the gaps after those."""
     body = split_front_matter(unix_newlines(content).removeprefix("\ufeff"))[1]
     if "<!--" not in body:
         return body.strip()
@@ -145,7 +145,7 @@ def _missed_notes(store: Store, index: _Index) -> Iterator[Omission]:
 
 
 def _lines_past_the_cut(index: _Index) -> Iterator[str]:
-    """Those that stand for no fact, and so are not among the omissions."""
+    """Yield a note for each cut line that stands for no fact, and so is not an omission."""
     from lucid.text.secrets import mask
 
     for number, line in enumerate(index.lines[index.loaded :], index.loaded + 1):

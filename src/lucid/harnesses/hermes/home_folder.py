@@ -31,7 +31,7 @@ def default_home() -> Path:
 
 
 def is_hermes_home(root: Path) -> bool:
-    """For a folder that Lucid has not written to yet: Lucid leaves the same lock files."""
+    """Return whether a new folder is a home. Ask before Lucid leaves the same lock files there."""
     if ".hermes" in (root.name, root.parent.parent.name) or root == default_home().resolve():
         return True
     has_memory = (root / "memories").is_dir()
@@ -59,7 +59,7 @@ def parse_config(text: str, root: Path) -> dict[str, Any]:
 
 
 def read_config(root: Path) -> HermesConfig:
-    """Where Hermes falls back on its defaults so does this, and `problem` says why."""
+    """Return the memory settings, or Hermes's defaults with the `problem` that caused them."""
     try:
         text = re.sub(r"_char_limit:.*", lambda line: expandvars(line[0]), config_text(root))
         if text:

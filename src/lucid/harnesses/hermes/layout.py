@@ -86,7 +86,7 @@ def _warnings(store: Store, entries: list[str], request: Request) -> Iterator[st
 
 
 def blocked_facts(store: Store, blocked: Mapping[tuple[str, str], str]) -> dict[Fact, str]:
-    """Each fact of the store that lies in a blocked entry, and why."""
+    """Return each fact of the store that lies in a blocked entry, and why."""
     if not blocked:
         return {}
     name, entries = store.spec.name, set(as_hermes_reads(store))

@@ -99,7 +99,7 @@ def is_connected(root: Path) -> bool:
 
 
 def with_server(text: str, root: Path, server: Mapping[str, Any] | None) -> str:
-    """The config with Lucid's server set, or removed for None. Settings added to it stay."""
+    """Return the config with Lucid's server set, or removed for None. Added settings stay."""
     config = parse_config(text, root)
     servers = dict(_servers(config))
     old = servers.pop(SERVER, None)
@@ -143,14 +143,14 @@ def _is_flow(node: yaml.Node | None) -> bool:
 
 
 def _end(node: yaml.Node) -> int:
-    """Where its last word ends. A block's own end lies past the comments that follow it."""
+    """Return where the node's last word ends. A block's own end lies past later comments."""
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     return int(node.end_mark.index)
 
 
 def _line_end(text: str, at: int) -> int:
-    """The place just before the line's break."""
+    """Return the place just before the line's break."""
     found = re.compile(r"\r?\n").search(text, at - 1 if text[at - 1 : at] == "\n" else at)
     return found.start() if found else len(text)
 

@@ -1,4 +1,4 @@
-"""Finding the Python that runs Hermes Agent on this machine."""
+"""Finds the Hermes that is installed here, and asks its scanner which entries it blocks."""
 
 import json
 import os
@@ -27,7 +27,7 @@ _LAUNCHER_BYTES = 4096
 
 
 def hermes_python() -> str | None:
-    """None if Hermes is not installed. A brain's own folder is never searched for a program."""
+    """Return the Python that runs Hermes, or None. A brain's folder is never searched for it."""
     if named := os.environ.get(PYTHON_VARIABLE):
         return None if named == "off" else os.path.abspath(os.path.expanduser(named))
     return next((path for path in _candidates() if os.access(path, os.X_OK)), None)
@@ -41,7 +41,7 @@ def _candidates() -> Iterator[str]:
 
 
 def _behind(launcher: str) -> Iterator[str]:
-    """The interpreter of a `hermes` command: a Python script, or a shell script that runs one."""
+    """Yield the interpreter of a `hermes` command, which is a Python or a shell script."""
     with suppress(OSError), open(launcher, "rb") as file:
         head = os.fsdecode(file.read(_LAUNCHER_BYTES))
         if not head.startswith("#!"):
@@ -96,7 +96,7 @@ class _Known(NamedTuple):
 
 
 def ask_scanner(stores: Iterable[Store], local: Local, retry: bool = False) -> Verdicts:
-    """Hermes is started only for new entries and, unless `retry`, not again after it failed."""
+    """Return what Hermes blocks. Start it only for new entries, and after a failure on `retry`."""
     if (python := hermes_python()) is None:
         advice = f"set {PYTHON_VARIABLE} to its Python if it is"
         return Verdicts({}, f"Hermes is not installed here ({advice}), {_UNKNOWN}", False)

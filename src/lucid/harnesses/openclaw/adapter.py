@@ -69,7 +69,7 @@ def _lay_out(request: Request) -> Prompt:
 
 
 def _shortened(text: str, name: str, cap: int) -> tuple[str, str, str]:
-    """The start, the marker and the end. The marker quotes their sizes, which depend on its own."""
+    """Return the start, the marker and the end. The marker's size changes those that it quotes."""
     units = text.encode("utf-16-le")
     for room in range(cap, 0, -1):
         head, tail = room * 3 // 4, room // 4
