@@ -48,3 +48,15 @@ def test_notes_that_were_declared_here_open_here_and_in_a_clone(make_brain, hub,
     brain.add(MINE, "EXTRA")
     brain.remote.sync(str(hub))
     assert texts(clone("nas"), "EXTRA") == [MINE]
+
+
+def test_a_hermes_homes_own_store_cannot_be_pointed_at_its_keys(pair, hub):
+    there, here = pair(MEMORY=["Likes tea"], settings="hermes = true\n")
+    (here.root / ".env").write_text(f"NOTE={MINE}\n")
+    with (there.root / "lucid.toml").open("a") as settings:
+        settings.write('[stores.USER]\npath = ".env"\n')
+    there.remote.sync()
+    here.remote.sync()
+    here.add("Owns a bicycle")
+    here.remote.sync()
+    assert "Quillfeather" not in all_git_objects(hub) and "USER" in here.workspace.closed

@@ -22,7 +22,7 @@ class Pending(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """Return the mark that a decision sets, so that undoing its commit brings the write back."""
+        """Return the mark that a decision sets, so that an undo brings the write back."""
         return "decided:" + self.id
 
     def read(self) -> bytes:

@@ -44,8 +44,8 @@ def _is_memory(root: Path, spec: StoreSpec) -> bool:
     """Return whether a store inside the brain is where memories are kept."""
     if spec.path.startswith(("memories/", f"{OWN_FOLDER}/stores/")):
         return True
-    if spec.path == ".":  # a folder of notes, unless its memories are below it
-        return not (root / "memories").is_dir() or (root / OWN_FOLDER / "stores").is_dir()
+    if spec.format == "claude":  # a folder of notes: the brain's own, unless that has `memories`
+        return spec.path == "." and not (root / "memories").is_dir()
     return spec.path in ("MEMORY.md", "USER.md") or ("/" not in spec.path and bool(spec.readers))
 
 

@@ -10,7 +10,6 @@ from lucid.storage.checkouts import checkout_of, checkouts_around, in_main_check
 from lucid.storage.folder import OWN_FOLDER
 from lucid.storage.local import Local
 
-INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _MARK = "belongs-to-project"
 # A folder that holds one of these is the top of a project.
 _PROJECT_SIGNS = (

@@ -100,10 +100,6 @@ def find_store(name: str, stores: Mapping[str, StoreSpec]) -> str:
     raise unknown("store", name, stores)
 
 
-def file_name(spec: StoreSpec) -> str:
-    return posixpath.basename(spec.path)
-
-
 def place_of(spec: StoreSpec) -> str:
     """Return where the store is: its absolute path if that is outside the brain."""
     return spec.location or spec.path

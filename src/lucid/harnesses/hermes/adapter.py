@@ -56,7 +56,7 @@ class Hermes(Adapter):
         return (root / CONFIG_FILE).exists() and (root / "memories").is_dir()
 
     def file_of(self, spec: StoreSpec, in_use: bool) -> AgentFile | None:
-        return next((file for file in self.files if in_use and file.store == spec.name), None)
+        return next((file for file in self.files if in_use and file.path == spec.path), None)
 
     def store_limits(self, root: Path) -> Mapping[str, int]:
         return read_config(root).limits
