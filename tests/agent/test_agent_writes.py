@@ -286,3 +286,11 @@ def test_an_expired_fact_is_not_recalled_and_saying_it_again_renews_it(brain, mo
     assert not agent.recall("sale code") and text not in agent.context("sale code").text
     assert agent.remember(text).status == "saved"
     assert [fact.expires for fact in brain.facts if fact.text == text] == [None]
+
+
+def test_a_pair_that_differs_in_tense_goes_to_review_and_a_series_only_once(make_brain):
+    brain = make_brain(MEMORY=["Robin taught pottery"])
+    brain.agent().remember("Robin teaches pottery")
+    for number in range(4):
+        brain.agent().remember(f"Order 70{number} is packed")
+    assert [proposal.suggested for proposal in brain.review.waiting()] == [None, None]

@@ -2,7 +2,7 @@ import pytest
 
 from lucid import Brain
 from tests.other_agents import CLAUDE, adopted
-from tests.support import CREDENTIAL, SECRET_FACT, write_skill, write_store
+from tests.support import CREDENTIAL, SECRET_FACT, lucid, write_skill, write_store
 
 
 def stages_of(brain):
@@ -42,8 +42,11 @@ def test_neither_a_credential_nor_a_private_fact_is_kept(make_brain):
     brain = make_brain(MEMORY=[SECRET_FACT])
     write_skill(brain.root, "login", body=f"export TOKEN={CREDENTIAL}")
     assert stages_of(brain)[0] and not stages_of(brain)[1]
+    assert lucid(brain.root, "dream").stdout == lucid(brain.root, "dream").stdout != ""
+    lucid(brain.root, "dream", "--json")
     assert CREDENTIAL not in cached_text(brain)
     for text in ("The safe is behind the clock", "The safe is behind the clock."):
         brain.add(text, "PRIVATE")
     assert "merge" in {proposal.kind for proposal in brain.dream()}
+    assert "clock" in lucid(brain.root, "dream").stdout
     assert "clock" not in cached_text(brain)

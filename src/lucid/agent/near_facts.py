@@ -14,6 +14,7 @@ from lucid.judge.pairs import Verdict, related_to
 from lucid.model import Change, Choice, Fact, MarkEdit
 from lucid.prompt.recency import newer_mark
 from lucid.review.queue import enqueue
+from lucid.text.clauses import Span
 from lucid.text.credentials import holds_secret
 from lucid.text.tokens import NAME, WORD, tokens
 from lucid.text.words import stem
@@ -99,19 +100,23 @@ def warning(found: Sequence[NearFact]) -> str:
 
 
 def questions(request: AgentRequest, fact: Fact, rivals: Sequence[NearFact]) -> Change:
-    """Return the edits that put each judged pair in Review, with no choice suggested.
+    """Return the edits that put each pair in Review, with no choice suggested.
 
     A stored proposal is plain text, so a pair with a private fact is left for a dream to find.
     """
     snapshot = request.snapshot
     edits = []
     for near in rivals:
-        if near.verdict is None or snapshot.is_private(fact) or snapshot.is_private(near.fact):
+        # Several facts with one wording are a series, such as invoices, and no rivals.
+        is_series = near.verdict is None and len(rivals) > 1
+        if is_series or snapshot.is_private(fact) or snapshot.is_private(near.fact):
             continue
         # The agent may have said the older one again by the time that the person decides.
         orders = (newer_mark(fact, near.fact, snapshot), newer_mark(near.fact, fact, snapshot))
         unordered = tuple(MarkEdit(key, None) for key in orders)
-        for proposal in proposals_for(request.evidence(), near.verdict):
+        for proposal in proposals_for(
+            request.evidence(), near.verdict or _at_odds(near.fact, fact)
+        ):
             choices = list(proposal.choices)
             if all(choice.label != _KEEP_BOTH for choice in choices):
                 choices.append(Choice(_KEEP_BOTH, proposal.rejection))
@@ -125,3 +130,9 @@ def questions(request: AgentRequest, fact: Fact, rivals: Sequence[NearFact]) -> 
             )
             edits.append(enqueue(asked, snapshot))
     return tuple(edits)
+
+
+def _at_odds(old: Fact, new: Fact) -> Verdict:
+    """Return a verdict for facts that differ only in a tense or a value: one may be outdated."""
+    in_old, in_new = (Span(0, len(fact.text)) for fact in (old, new))
+    return Verdict(old, new, "contradiction", 0.5, (in_old,), (in_new,))

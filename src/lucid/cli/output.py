@@ -57,18 +57,25 @@ def print_change(
 ) -> None:
     from lucid.changes.display import lines_of
 
-    print_lines(lines_of(change, context), indent, err)
+    if text := styled(lines_of(change, context), indent):
+        print_styled(text, err)
 
 
-def print_lines(lines: "Iterable[Line]", indent: str = "", err: bool = False) -> None:
+def styled(lines: "Iterable[Line]", indent: str = "") -> str:
+    """Return the lines of a change in colour, each with its line end."""
     from lucid.changes.display import Span, plain
 
-    coloured = None if "NO_COLOR" not in os.environ else False
+    texts = []
     for line in lines:
         colour = _COLOURS.get(line.sign)
         spans = [Span(click.style(s.text, fg=colour, reverse=s.marked)) for s in line.spans]
-        text = indent + plain(line._replace(spans=spans)).replace("\n", "\n" + indent)
-        click.echo(text, err=err, color=coloured)
+        texts.append(indent + plain(line._replace(spans=spans)).replace("\n", "\n" + indent))
+    return "".join(f"{text}\n" for text in texts)
+
+
+def print_styled(text: str, err: bool = False) -> None:
+    """Print text with its colours on a terminal, and without them elsewhere."""
+    click.echo(text, nl=False, err=err, color=False if "NO_COLOR" in os.environ else None)
 
 
 def report(outcome: "Outcome", as_json: bool = False, **more: object) -> None:

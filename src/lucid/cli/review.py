@@ -1,23 +1,25 @@
 """Commands that dream, and decide proposals."""
 
 import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from lucid.changes.display import as_text, at_issue, characters_freed, lines_of, shown
+from lucid.brain import Brain
 from lucid.cli.common import json_option, open_brain, yes_option
 from lucid.cli.output import (
     fact_json,
     name_unread_stores,
     print_json,
-    print_lines,
+    print_styled,
     report,
     say,
+    styled,
     with_consent,
 )
-from lucid.model import Proposal, Snapshot
-from lucid.review.loss import describe_loss
+from lucid.model import Proposal, Snapshot, digest
+from lucid.review.dream_cache import code_version
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 
@@ -29,7 +31,7 @@ _target_option = click.option(
 )
 
 
-def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
+def _proposal_json(proposal: Proposal, choices: list[dict[str, Any]]) -> dict[str, Any]:
     return {
         "id": proposal.id,
         "kind": proposal.kind,
@@ -41,32 +43,57 @@ def _proposal_json(proposal: Proposal, snapshot: Snapshot) -> dict[str, Any]:
         "entries": [fact_json(fact) for fact in proposal.entries],
         "skills": proposal.skills,
         "suggested": None if proposal.suggested is None else proposal.suggested + 1,
-        "choices": [
-            {
-                "label": label,
-                "diff": as_text(change, proposal.entries),
-                "frees": characters_freed(change, snapshot),
-                "lost": loss.terms,
-            }
-            for (label, change), loss in zip(proposal.choices, proposal.losses, strict=True)
-        ],
+        "choices": choices,
     }
 
 
-def _print_proposal(proposal: Proposal, snapshot: Snapshot) -> None:
-    click.secho(
-        f"{proposal.id}  {proposal.kind} ({proposal.sureness}): {shown(proposal.title)}", bold=True
-    )
-    click.echo(f"  {shown(proposal.reason)}")
-    for index, (label, change) in enumerate(proposal.choices):
-        freed = characters_freed(change, snapshot)
-        notes = ["suggested"] * (index == proposal.suggested) + [f"frees {freed:,}"] * (freed > 0)
-        click.echo(f"  {index + 1}. {shown(label)}" + (f" ({', '.join(notes)})" if notes else ""))
+def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]]:
+    from lucid.changes.display import as_text, characters_freed
+
+    return [
+        {
+            "label": choice.label,
+            "diff": as_text(choice.change, proposal.entries),
+            "frees": characters_freed(choice.change, snapshot),
+            "lost": loss.terms,
+        }
+        for choice, loss in zip(proposal.choices, proposal.losses, strict=True)
+    ]
+
+
+def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
+    from lucid.changes.display import at_issue, characters_freed, lines_of, shown
+    from lucid.review.loss import describe_loss
+
+    title = f"{proposal.id}  {proposal.kind} ({proposal.sureness}): {shown(proposal.title)}"
+    text = f"{click.style(title, bold=True)}\n  {shown(proposal.reason)}\n"
+    for index, choice in enumerate(proposal.choices):
+        freed = characters_freed(choice.change, snapshot)
+        notes = ["suggested"] if index == proposal.suggested else []
+        notes += [f"frees {freed:,}"] if freed > 0 else []
+        remark = f" ({', '.join(notes)})" if notes else ""
+        text += f"  {index + 1}. {shown(choice.label)}{remark}\n"
         if loss := describe_loss(proposal.losses[index]):
-            click.echo(f"     {shown(loss)}")
+            text += f"     {shown(loss)}\n"
         if index == (proposal.suggested or 0):
-            print_lines(at_issue(lines_of(change, proposal.entries), proposal.evidence), "     ")
-    click.echo()
+            lines = at_issue(lines_of(choice.change, proposal.entries), proposal.evidence)
+            text += styled(lines, "     ")
+    return text + "\n"
+
+
+def _rendered(
+    brain: Brain, proposals: Sequence[Proposal], render: Callable[[Proposal, Snapshot], Any]
+) -> list[Any]:
+    """Render each proposal, and keep that too: masking long diffs costs more than a kept dream."""
+    snapshot = brain.snapshot()
+
+    def render_all() -> list[Any]:
+        return [render(proposal, snapshot) for proposal in proposals]
+
+    if any(snapshot.is_private(fact) for proposal in proposals for fact in proposal.entries):
+        return render_all()
+    key = code_version() + digest(repr(proposals))
+    return list(brain.workspace.local.memo(f"dream{render.__name__}", key, render_all))
 
 
 def _show_progress(stage: str, done: float) -> None:
@@ -83,10 +110,9 @@ def dream(target: int | None, as_json: bool) -> None:
     proposals, snapshot = brain.review.dream(_show_progress, target), brain.snapshot()
     _show_progress("", 1)
     if as_json:
-        print_json([_proposal_json(proposal, snapshot) for proposal in proposals])
+        print_json(list(map(_proposal_json, proposals, _rendered(brain, proposals, _choices_json))))
     else:
-        for proposal in proposals:
-            _print_proposal(proposal, snapshot)
+        print_styled("".join(_rendered(brain, proposals, _listing)))
         option = f" --target {target}" if target else ""
         advice = (
             f": decide with `lucid accept ID{option}` or `lucid reject ID`" if proposals else ""
