@@ -28,7 +28,7 @@ hard high hold home hour idea issue item large learn leave level life line list 
 minute month move name number old open option order page part people person pick place plan play
 point problem process read real reason recommend request result return run save search second send
 service set share short simple small step stop style suggest support system task text top topic
-turn type update view week word world write year general news"""
+turn type update view week word world write year"""
 _COMMON = frozenset((*_FILLER.split(), *_EVERYDAY.split()))
 _COMMON_BY_STEM = {stem(word): word for word in sorted(_COMMON, reverse=True)}
 _INFLECTION = re.compile(r"(?:[^s]s|ed|ing)\Z")
