@@ -238,7 +238,6 @@ class Settings(NamedTuple):
     dreaming: DreamSettings = DreamSettings()
     sync_minutes: int | None = None
     agents: tuple[str, ...] = ()  # the adapters of the agents that load the brain's files
-    hermes: bool = False  # the brain is a Hermes Agent home
 
 
 class Store(NamedTuple):

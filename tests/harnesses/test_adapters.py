@@ -14,6 +14,7 @@ import pytest
 import lucid as package
 from lucid.brain import Brain
 from lucid.harnesses import registry
+from lucid.prompt.loaded_files import cut_from
 from lucid.storage.audience import audience_of
 from lucid.storage.settings import SCHEMA
 from tests.projects import make_project
@@ -23,9 +24,8 @@ from tests.tui.person import at_the_workbench
 AGENT = re.compile(r"(?i)hermes|claude|openclaw|codex|gemini")
 # `format = "claude"` is a documented setting, and formats say whose they are in their repairs.
 FORMAT_NAMES = {"claude", "lucid.storage.formats.claude"}
-FORMAT_MODULES = {"storage/formats/claude.py", "storage/formats/delimited_repairs.py"}
+FORMAT_MODULES = {"storage/formats/claude.py", "storage/formats/delimited.py"}
 EXCEPTIONS = {
-    ("storage/formats/delimited.py", "as_hermes_reads"),  # the stricter reading of that format
     ("storage/skills.py", "hermes"),  # `metadata.hermes.tags` is a field of SKILL.md
 }
 
@@ -86,6 +86,21 @@ def test_a_strangers_project_file_has_its_own_scope_and_audience(toy_home, tmp_p
     assert (spec.scope, spec.role, spec.readers) == ("project", "instructions", ("toy",))
     assert [audience_of(fact, brain.settings).file for fact in brain.facts] == ["MEMORY", "TOY"]
     assert brain.prompt("toy") == files["TOY.md"]
+
+
+def test_a_sign_decides_even_beside_a_folder_of_memories(toy_home):
+    (toy_home / "memories").mkdir()
+    (toy_home / "memories" / "old.md").write_text("An old note")
+    assert "The kettle is blue" in Brain.init(toy_home).prompt("toy")
+
+
+def test_a_cap_names_the_facts_that_it_cuts_from_a_delimited_file(make_brain):
+    store = make_brain(MEMORY=["Likes tea", "Likes tea with milk", "Owns a cat"]).snapshot().stores
+    cut = cut_from(store["MEMORY"], 20, 100, "full")
+    assert [(o.subject.text, o.why) for o in cut] == [
+        ("Likes tea with milk", "in part: full"),
+        ("Owns a cat", "full"),
+    ]
 
 
 def test_the_registry_finds_what_the_standard_library_finds(toy_home):

@@ -55,8 +55,9 @@ def test_a_hermes_homes_own_store_cannot_be_pointed_at_its_keys(pair, hub):
     (here.root / ".env").write_text(f"NOTE={MINE}\n")
     with (there.root / "lucid.toml").open("a") as settings:
         settings.write('[stores.USER]\npath = ".env"\n')
-    there.remote.sync()
-    here.remote.sync()
+    git(there.root, "commit", "-qam", "Move a store")
+    git(there.root, "push", "-q")
+    git(here.root, "pull", "-q")
     here.add("Owns a bicycle")
     here.remote.sync()
     assert "Quillfeather" not in all_git_objects(hub) and "USER" in here.workspace.closed

@@ -40,14 +40,16 @@ def has_topic_files(root: Path) -> bool:
 
 def recognise(root: Path) -> Recognised | None:
     """Return what the folder holds, or None if it is laid out as Lucid's own brains are."""
-    if home_adapter().recognise(root) or any(root.glob("memories/*.md")) or root.name == "memories":
+    if home_adapter().recognise(root):
         return None
-    if any(is_delimited(text_of(root / name)) for name in ("USER.md", "MEMORY.md")):
-        return None
+    has_memories = any(root.glob("memories/*.md")) or root.name == "memories"
+    has_delimiters = any(is_delimited(text_of(root / name)) for name in ("USER.md", "MEMORY.md"))
+    looks_own = has_memories or has_delimiters
     for adapter in all_adapters():
-        if found := adapter.recognise(root):
+        # An adapter that names its signs is sure of a folder; the others go by its looks.
+        if (adapter.signs or not looks_own) and (found := adapter.recognise(root)):
             return found
-    return _project(root)
+    return None if looks_own else _project(root)
 
 
 def _project(root: Path) -> Recognised | None:

@@ -11,17 +11,30 @@ def content_of(store: Store) -> str:
 
 
 def cut_from(store: Store, start: int, end: int, why: str) -> list[Omission]:
-    """Return the facts of a Markdown store that lose any character from `start` to `end`."""
-    from lucid.storage.formats.outline import outline_of
-
-    content = content_of(store)
-    bom = int(content.startswith("\ufeff"))
-    spans = [(a + bom, b + bom) for block, a, b in outline_of(content[bom:]).spans() if block.text]
+    """Return the facts of a store that lose any character of its file from `start` to `end`."""
     return [
         Omission(fact, why if start <= first and last <= end else f"in part: {why}", cut=True)
-        for fact, (first, last) in zip(store.facts, spans, strict=False)
+        for fact, (first, last) in zip(store.facts, _spans(store), strict=False)
         if first < end and last > start
     ]
+
+
+def _spans(store: Store) -> Iterator[tuple[int, int]]:
+    """Yield where each fact starts and ends in the store's file."""
+    content = content_of(store)
+    if store.spec.format == "markdown":
+        from lucid.storage.formats.outline import outline_of
+
+        bom = int(content.startswith("\ufeff"))
+        for block, first, last in outline_of(content[bom:]).spans():
+            if block.text:
+                yield first + bom, last + bom
+        return
+    last = 0
+    for fact in store.facts:
+        first = max(last, content.find(fact.text.partition("\n")[0], last))
+        last = first + len(fact.text)
+        yield first, last
 
 
 def shown_ids(store: Store, left_out: Collection[Omission]) -> tuple[str, ...]:

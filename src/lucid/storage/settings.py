@@ -86,7 +86,6 @@ def parse_settings(root: Path, data: bytes) -> Settings:
             _dreaming(top.get("dreaming", {})),
             checked(top.get("sync", {}), SCHEMA["sync"], "sync.").get("minutes"),
             tuple(dict.fromkeys(agents)),
-            home in in_use,
         )
     except LucidError as error:
         raise LucidError(f"{SETTINGS_FILE}: {error}") from None

@@ -11,6 +11,7 @@ from lucid.harnesses.hermes import home_folder
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, DEFAULT_LIMITS, read_config
 from lucid.model import Change, Harness, LucidError, Snapshot, StoreSpec
 from lucid.prompt.parts import Prompt, Request
+from lucid.storage.disk import read_if_there
 
 if TYPE_CHECKING:
     from lucid.harnesses.connection import Connection, ConnectRequest
@@ -86,7 +87,7 @@ class Hermes(Adapter):
         return {}
 
     def scheduled_jobs(self, root: Path) -> str:
-        return home_folder.scheduled_jobs(root)
+        return (read_if_there(root / "cron" / "jobs.json") or b"").decode(errors="replace")
 
     def record_archiving(self, root: Path, archived: Mapping[str, bool]) -> None:
         from lucid.harnesses.hermes.curator import record_archiving

@@ -84,8 +84,3 @@ def _memory(text: str, root: Path) -> HermesConfig:
     return HermesConfig(
         limits, [name for name, (*_, on) in _STORES.items() if memory.get(on, True)]
     )
-
-
-def scheduled_jobs(root: Path) -> str:
-    """Return the text of Hermes's cron jobs, which name the skills that they use."""
-    return (read_if_there(root / "cron" / "jobs.json") or b"").decode(errors="replace")
