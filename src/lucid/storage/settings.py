@@ -10,9 +10,9 @@ from lucid.harnesses import registry
 from lucid.harnesses.base import Adapter
 from lucid.harnesses.registry import HOME_AGENT, adapter_named
 from lucid.model import OWN_LAYOUT, DreamSettings, Harness, LucidError, Settings, StoreSpec
-from lucid.storage import projects
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, SINGLE_FILES
 from lucid.storage.formats.registry import FORMATS
+from lucid.storage.projects import is_personal, sole_project
 from lucid.storage.toml import checked, read_toml, unknown
 
 SCHEMA: dict[str, dict[str, Any]] = {
@@ -115,12 +115,12 @@ def _described(root: Path, spec: StoreSpec, in_use: Sequence[Adapter]) -> StoreS
     file = next(iter(claims.values()))
     place = Path(spec.location or root / spec.path)
     spec = spec._replace(
-        scope="user" if file.in_project and projects.is_personal(place.parent) else file.scope,
+        scope="user" if file.in_project and is_personal(place.parent) else file.scope,
         role=file.role,
         readers=tuple(claims),
         own_audience=file.own_audience,
     )
-    return spec._replace(project=projects.sole_project(root, spec))
+    return spec._replace(project=sole_project(root, spec))
 
 
 def _stores(root: Path, tables: dict[str, Any], limits: Mapping[str, int]) -> dict[str, StoreSpec]:
