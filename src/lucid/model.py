@@ -23,6 +23,7 @@ PROPOSAL_KINDS = (
     "repair",
     "skill",
     "write",
+    "rewrite",
 )
 
 HIDDEN = "[credential withheld]"  # what a harness is shown in its place

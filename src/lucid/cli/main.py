@@ -14,6 +14,7 @@ COMMANDS = {
     "start": ("demo", "init", "allow", "model", "completion"),
     "facts": ("list", "search", "show", "add", "edit", "move", "split", "rm"),
     "review": ("dream", "accept", "reject"),
+    "plans": ("brief", "propose", "room"),
     "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),
     "prompt": ("prompt",),
     "skills": ("skills",),

@@ -23,7 +23,7 @@ from lucid.review.dream_cache import code_version
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 
-_target_option = click.option(
+target_option = click.option(
     "--target",
     type=click.IntRange(1, 100),
     metavar="PERCENT",
@@ -102,7 +102,7 @@ def _show_progress(stage: str, done: float) -> None:
 
 
 @click.command()
-@_target_option
+@target_option
 @json_option
 def dream(target: int | None, as_json: bool) -> None:
     """List every open proposal. Nothing is changed."""
@@ -126,7 +126,7 @@ def dream(target: int | None, as_json: bool) -> None:
 @click.option("--choice", type=int, metavar="N", help="From 1. Needed where none is suggested.")
 @click.option("--text", help="Your own wording for the fact that is kept.")
 @click.option("--only", metavar="ID", multiple=True, help="Of a group, take just these facts.")
-@_target_option
+@target_option
 @yes_option
 @json_option
 def accept(

@@ -15,12 +15,14 @@ from lucid.dreaming.proposals import (
     loss_note,
     propose,
     readers,
+    title_of,
 )
 from lucid.judge.staleness import durability, is_rule_or_identity
 from lucid.model import Change, Choice, Fact, FactEdit, Proposal, Store
 from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.registry import format_of, size_of
 from lucid.text.clauses import label_of
+from lucid.text.credentials import holds_secret
 from lucid.text.tokens import values_in
 from lucid.text.visible import counted
 from lucid.text.words import fold
@@ -89,6 +91,46 @@ def _least_valuable(
     as_it_stands = finding(evidence, "make room", *store.facts)
     if as_it_stands in evidence.snapshot.marks:
         return
+    going, freed = [], 0
+    for fact in _by_worth(evidence, store, facts):
+        if freed < excess:
+            going.append(fact)
+            freed += format_of(store.spec).size([fact.text, ""])
+    if going:
+        note = loss_note(evidence, name, ARCHIVE)
+        if not readers(evidence, ARCHIVE):
+            note = f" Note that no harness can recall from {ARCHIVE}."
+        yield propose(
+            evidence,
+            "budget",
+            f"Archive {counted(len(going), 'fact')} from {name}",
+            f"{state} These matter least: rules, identity and what is in use go last.{note}",
+            going,
+            [Choice(f"Move to {ARCHIVE}", tuple(map(archive_edit, going)))],
+            [as_it_stands, *(finding(evidence, "archive", fact) for fact in going)],
+            separable=len(going) > 1,
+        )
+
+
+def archive_candidates(evidence: Evidence, name: str) -> Iterator[Proposal]:
+    """Propose to archive each fact of a store that is no rule, the least valuable first."""
+    store = evidence.snapshot.stores[name]
+    facts = [
+        fact
+        for fact in store.facts
+        if not (
+            fact.role or is_rule_or_identity(fact) or holds_secret(fact, evidence.snapshot.marks)
+        )
+    ]
+    for fact in _by_worth(evidence, store, facts):
+        choice = Choice(f"Move to {ARCHIVE}", (archive_edit(fact),))
+        mark = finding(evidence, "archive", fact)
+        reason = "It seems to matter least of what is left."
+        yield propose(evidence, "budget", title_of(fact), reason, [fact], [choice], [mark])
+
+
+def _by_worth(evidence: Evidence, store: Store, facts: Sequence[Fact]) -> list[Fact]:
+    """Return the facts that can be archived. Rules, identity and what is in use come last."""
     place = {fact.id: at / len(store.facts) for at, fact in enumerate(store.facts)}
 
     def worth(fact: Fact) -> tuple[bool, bool, float]:
@@ -109,22 +151,4 @@ def _least_valuable(
         # Unasked, Lucid would rather leave a store full than take a rule out of the prompt.
         and (evidence.target or not is_rule_or_identity(fact))
     ]
-    going, freed = [], 0
-    for fact in sorted(movable, key=worth):
-        if freed < excess:
-            going.append(fact)
-            freed += format_of(store.spec).size([fact.text, ""])
-    if going:
-        note = loss_note(evidence, name, ARCHIVE)
-        if not readers(evidence, ARCHIVE):
-            note = f" Note that no harness can recall from {ARCHIVE}."
-        yield propose(
-            evidence,
-            "budget",
-            f"Archive {counted(len(going), 'fact')} from {name}",
-            f"{state} These matter least: rules, identity and what is in use go last.{note}",
-            going,
-            [Choice(f"Move to {ARCHIVE}", tuple(map(archive_edit, going)))],
-            [as_it_stands, *(finding(evidence, "archive", fact) for fact in going)],
-            separable=len(going) > 1,
-        )
+    return sorted(movable, key=worth)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lucid.changes.merge import merge_edits
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import MOST_CHOICES, finding, is_open, ordinal, propose, title_of
 from lucid.dreaming.repeats import repeats
@@ -85,23 +86,11 @@ def _priority(evidence: Evidence, fact: Fact) -> tuple[bool, int]:
 
 
 def _merged(evidence: Evidence, keeper: Fact, members: Sequence[Fact]) -> Change:
-    """Keep one text, with the best place, the strictest kind and the latest expiry of them all."""
+    """Keep one text, in the best place that it can take."""
     spot = next(fact for fact in members if _can_take_the_place(evidence, keeper, fact))
-    others = [fact for fact in members if fact is not keeper]
-    expiries = [fact.expires for fact in members]
     topics = (fact.topic for fact in (spot, *members) if fact.topic and not fact.context)
-    merged = replace(
-        keeper,
-        store=spot.store,
-        kind=min((fact.kind for fact in members), key=_strictness),
-        topic=spot.topic if spot.context else next(topics, ""),
-        pinned=any(fact.pinned for fact in members),
-        created=min(filter(None, (fact.created for fact in members)), default=None),
-        expires=max(filter(None, expiries)) if all(expiries) else None,
-        supersedes=(*keeper.supersedes, *(fact.id for fact in others)),
-    )
-    place = None if keeper is spot else Place(spot.id)
-    return (FactEdit(keeper, merged, place), *(FactEdit(fact, None) for fact in others))
+    kept = replace(keeper, store=spot.store, topic=spot.topic if spot.context else next(topics, ""))
+    return merge_edits(kept, members, None if keeper is spot else Place(spot.id))
 
 
 def _kept(change: Change) -> Fact:
@@ -121,7 +110,3 @@ def _can_take_the_place(evidence: Evidence, keeper: Fact, other: Fact) -> bool:
     if keeper.store == other.store or growth <= 0 or not store.spec.limit:
         return True
     return size_of(store) + growth <= store.spec.limit
-
-
-def _strictness(kind: str) -> int:
-    return KINDS.index(kind) if kind in KINDS else len(KINDS)

@@ -74,6 +74,15 @@ class Gate:
         readers = readers or self._delivery.pushed_out(change)
         return Loss(terms, tuple(sorted(readers)), tuple(sorted(self._new_readers(edits))))
 
+    def invented(self, change: Change, entries: Sequence[Fact] = ()) -> tuple[str, ...]:
+        """Return the values that a change writes, and that no fact for those readers has now."""
+        edits = fact_edits(change)
+        sources = [*entries, *(edit.before for edit in edits if edit.before)]
+        old = [self._today, *(fact.statement for fact in sources)]
+        new = [edit.after.text for edit in edits if edit.after]
+        rest = self._corpora.get(audience_of(sources[0], self._settings)) if sources else None
+        return compare(old, new, rest=rest).invented
+
     def _lost_terms(self, edits: Sequence[FactEdit], survivors: Sequence[Fact]) -> tuple[str, ...]:
         """Return what the edits drop. Only what the same readers keep makes up for it."""
         lost: list[str] = []

@@ -9,6 +9,8 @@ from lucid.model import Blob, Choice, FileEdit, LucidError, Proposal, Snapshot
 from lucid.storage.disk import encode
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.toml import read_toml
+from lucid.model import Change, digest
+from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
 from lucid.write import validation
 
@@ -38,32 +40,52 @@ def waiting_paths(workspace: Workspace) -> list[str]:
 
 
 def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
-    """Yield the stored proposals. Each choice, and the rejection, also deletes the file."""
-    for path in waiting_paths(workspace):
+    """Yield the stored proposals. Each choice, and the rejection, also deletes the file.
+
+    Those whose facts have changed since come last, as one proposal to dismiss.
+    """
+    paths, lapsed = waiting_paths(workspace), []
+    snapshot = workspace.load() if paths else Snapshot({})
+    for path in paths:
         if (blob := workspace.folder.blob(path)) is None:
             continue
         done = (FileEdit(path, blob, None),)
         try:
-            stored = proposal_from(read_toml(blob.read(), path))
+            stored = _up_to_date(proposal_from(read_toml(blob.read(), path)), snapshot)
         except (LucidError, ValueError):
             reason = f"{path} is not a proposal that Lucid can read."
-            delete = (Choice("Delete it", done),)
-            yield Proposal(
-                blob.id[:12], "repair", True, "waiting file", reason, (), delete, rejection=done
-            )
-        else:
-            if stored.kind in ABOUT_PAIRS and not _still_there(stored, workspace.load()):
-                reason = "One of its facts has changed since, so there is nothing left to decide."
-                stored = Proposal(
-                    stored.id, "repair", True, stored.title, reason, (), (Choice("Dismiss it", ()),)
-                )
-            choices = tuple(Choice(choice.label, choice.change + done) for choice in stored.choices)
-            yield stored._replace(choices=choices, rejection=stored.rejection + done)
+            yield _dismissal(blob.id[:12], "waiting file", reason, done)
+            continue
+        if stored is None:
+            lapsed += done
+            continue
+        choices = tuple(Choice(choice.label, choice.change + done) for choice in stored.choices)
+        yield stored._replace(choices=choices, rejection=stored.rejection + done)
+    if lapsed:
+        name = digest(" ".join(edit.path for edit in lapsed))
+        reason = "The facts have changed since, so there is nothing left to decide."
+        yield _dismissal(name, counted(len(lapsed), "lapsed proposal"), reason, tuple(lapsed))
 
 
-def _still_there(proposal: Proposal, snapshot: Snapshot) -> bool:
-    now = (snapshot.by_id.get(fact.id) for fact in proposal.entries)
-    return all(new and new.text == old.text for old, new in zip(proposal.entries, now, strict=True))
+def _dismissal(name: str, title: str, reason: str, done: Change) -> Proposal:
+    choices = (Choice("Dismiss it", done),)
+    return Proposal(name, "repair", True, title, reason, (), choices, rejection=done)
+
+
+def _up_to_date(proposal: Proposal, snapshot: Snapshot) -> Proposal | None:
+    """Return the proposal with its facts as they are now, or None if one that it edits changed.
+
+    The gate then works out what it loses against those.
+    """
+    if proposal.kind not in (*ABOUT_PAIRS, "stale", "rewrite"):
+        return proposal
+    edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
+    for old in filter(None, (edit.before for edit in edits)):
+        now = snapshot.by_id.get(old.id)
+        if now is None or (now.text, now.store) != (old.text, old.store):
+            return None
+    current = (snapshot.by_id.get(fact.id) for fact in proposal.entries)
+    return proposal._replace(entries=tuple(filter(None, current)))
 
 
 def enqueue_checked(proposal: Proposal, snapshot: Snapshot) -> FileEdit:

@@ -8,9 +8,12 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
 from lucid.harnesses.registry import all_adapters
 from lucid.model import (
+    Author,
     Change,
     Fact,
     FactEdit,
+    Harness,
+    Loss,
     LucidError,
     Proposal,
     Snapshot,
@@ -23,8 +26,11 @@ from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.search.usage import SkillUsage, Usage
 from lucid.services.fact_history import FactHistory
+from lucid.storage.formats.registry import size_of
 from lucid.storage.lookup import by_prefix
 from lucid.storage.scan_cache import suspect_files
+from lucid.storage.settings import find_store
+from lucid.storage.toml import unknown
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
 from lucid.write.policy import EDIT, REPAIR, Intent
@@ -33,6 +39,8 @@ from lucid.write.writer import Outcome, Writer
 
 if TYPE_CHECKING:
     from lucid.review.gate import Gate
+    from lucid.review.plans import Submission
+    from lucid.review.room import Room
 
 
 @dataclass(frozen=True)
@@ -61,16 +69,8 @@ class Review:
         `progress` is told each stage and share, and may raise to cancel. With `target`, a
         percentage, room is made in every store that is fuller than that.
         """
-        workspace, usage = self._workspace, Usage(self._workspace.root)
-        given = _Given(
-            today(),
-            usage.skills(),
-            "".join(adapter.scheduled_jobs(workspace.root) for adapter in all_adapters()),
-            usage.referenced(),
-            usage.tracked_since(),
-            target,
-        )
-        cache = DreamCache(workspace, given)
+        given = self._given(target)
+        cache = DreamCache(self._workspace, given)
         dreamt = cache.get()
         if dreamt is None:
             dreamt = self._dreamt(given, progress)
@@ -81,6 +81,18 @@ class Review:
         # Someone else's change to a protected fact comes before all else.
         urgent = sum(proposal.kind == "constraint" and proposal.sure for proposal in dreamt)
         return [*dreamt[:urgent], *waiting, *dreamt[urgent:]]
+
+    def _given(self, target: int | None) -> _Given:
+        root = self._workspace.root
+        usage = Usage(root)
+        return _Given(
+            today(),
+            usage.skills(),
+            "".join(adapter.scheduled_jobs(root) for adapter in all_adapters()),
+            usage.referenced(),
+            usage.tracked_since(),
+            target,
+        )
 
     def _dreamt(self, given: _Given, progress: Callable[[str, float], None]) -> list[Proposal]:
         from lucid.dreaming.dream import dream
@@ -132,6 +144,98 @@ class Review:
             yield last
         if repository := self._workspace.repository:
             yield from FactHistory(self._workspace, repository).earlier_versions(fact_id)
+
+    def brief(self, target: int | None = None, harness: str | None = None) -> str:
+        """Return a request that any LLM can answer with a plan for `propose`.
+
+        Args:
+            target: The percentage of its limit that each store should be brought down to.
+            harness: Put in only the facts that this harness reads.
+        """
+        from lucid.review.brief import brief, note_briefed, open_facts
+
+        workspace = self._workspace
+        snapshot = workspace.load()
+        facts = open_facts(snapshot, self._harness(harness))
+        note_briefed(workspace.local, facts)
+        return brief(snapshot, workspace.settings, facts, target)
+
+    def propose(
+        self, plan: str, source: str = "plan", harness: str | None = None
+    ) -> "list[Submission]":
+        """Check a plan, and put the proposals that pass in Review, as one commit.
+
+        Args:
+            plan: The JSON that a model answered the brief with.
+            source: Who wrote it.
+            harness: Let it name only the facts that this harness reads.
+
+        Returns:
+            What became of each proposal, in the plan's order.
+
+        Raises:
+            LucidError: The text holds no plan.
+        """
+        from lucid.review.plan_schema import read_plan
+        from lucid.review.plans import PlanChecker
+
+        items = read_plan(plan)
+        with self._writer.exclusive():
+            seen = working_state(self._workspace, ())
+            checker = PlanChecker(self._workspace, seen, source, self._harness(harness))
+            checked = [checker.submit(item) for item in items]
+            stored = {edit.path: edit for _, edit in checked if edit}
+            intent = Intent("propose", Author(source, agent=True))
+            self._writer.write(tuple(stored.values()), intent)
+        return [submission for submission, _ in checked]
+
+    def room(self, store: str = "MEMORY", target: int = 65) -> "Room":
+        """Lay out the cheapest way to bring a store down, from all open proposals. Write nothing.
+
+        Args:
+            store: The store's name.
+            target: A percentage of its limit or, if it has none, of its size now.
+        """
+        from lucid.dreaming.budget import archive_candidates
+        from lucid.dreaming.evidence import Evidence
+        from lucid.review.room import POINTER, make_room
+
+        settings, snapshot = self._workspace.settings, self._workspace.load()
+        name = find_store(store, settings.stores)
+        full = settings.stores[name].limit or size_of(snapshot.stores[name])
+        gate = self._gate(snapshot)
+        evidence = Evidence(snapshot, settings, **vars(self._given(target)))
+        # A dream's own proposal to archive would take several facts in one step.
+        found = [p for p in self.dream() if not (p.kind == "budget" and p.losses[0].readers)]
+        spare = archive_candidates(evidence, name)
+        found += (gate.submit(p) for p in spare if not p.entries[0].text.startswith(POINTER))
+        return make_room(snapshot, name, full * target // 100, found, gate)
+
+    def make_room(self, room: "Room", left_out: Collection[str] = ()) -> Outcome:
+        """Take the steps that `room` laid out, less those with these ids, as one commit.
+
+        Raises:
+            ConflictError: A fact that a step rests on has changed since.
+        """
+        entries = (f for s in room.steps if s.id not in left_out for f in s.proposal.entries)
+        expected = tuple(FactEdit(fact, fact) for fact in entries)
+
+        def plan(work: Snapshot) -> Change:
+            if conflicts := apply(work, expected)[1]:
+                raise ConflictError(conflicts)
+            return room.change(left_out)
+
+        return self._writer.write(plan, Intent("make room"))
+
+    def loss(self, change: Change) -> Loss:
+        """Return what a change, such as an edit that is being typed, would lose and for whom."""
+        return self._gate(self._workspace.load()).loss(change)
+
+    def _harness(self, name: str | None) -> Harness | None:
+        harnesses = self._workspace.settings.harnesses
+        if name and name not in harnesses:
+            raise unknown("harness", name, harnesses)
+        return harnesses[name] if name else None
 
     def find(self, proposal_id: str, target: int | None = None) -> Proposal:
         waiting = {proposal.id: proposal for proposal in self.waiting()}

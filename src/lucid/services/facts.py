@@ -30,7 +30,9 @@ from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.storage.settings import find_store
 from lucid.text.credentials import secrets_in_fact
 from lucid.write.policy import REPAIR, Intent
-from lucid.write.validation import check_text, clean_text
+from lucid.changes.merge import merge_edits
+from lucid.storage.audience import audience_of
+from lucid.write.validation import ConsentError, check_text, clean_text
 from lucid.write.writer import Outcome, Writer
 
 Named = Fact | str
@@ -136,6 +138,29 @@ class FactService:
             return tuple(FactEdit(fact, _beside(fact, anchor, snapshot), place) for fact in moved)
 
         return self._writer.write(plan, Intent("move", confirmed=confirmed))
+
+    def merge(self, facts: Several, text: str, confirmed: bool = False) -> Outcome:
+        """Replace several facts with one that has this text, in the place of the first.
+
+        Facts that have different audiences need `confirmed`.
+        """
+        named = _listed(facts)
+        check_text(text := clean_text(text))
+        settings = self._writer.workspace.settings
+
+        def plan(snapshot: Snapshot) -> Change:
+            members = _found(snapshot, named)
+            if len(members) < 2:
+                raise LucidError("a merge needs two facts or more")
+            if len({audience_of(fact, settings) for fact in members}) > 1 and not confirmed:
+                stores = " and ".join(dict.fromkeys(fact.store for fact in members))
+                raise ConsentError(
+                    f"these facts of {stores} have different readers, and only those of the first "
+                    "would get the merged text"
+                )
+            return merge_edits(replace(members[0], text=text), members)
+
+        return self._writer.write(plan, Intent("merge", confirmed=confirmed))
 
     def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
         """Replace a compound fact with `parts`, or with its own clauses."""
