@@ -166,3 +166,22 @@ def test_room_is_made_from_all_sources_in_one_commit_with_a_pointer(make_brain):
     assert "Nothing safe to cut" in lucid(brain.root, "room", "--target", "5").stderr
     brain.history.undo()
     assert store_path(brain.root).read_bytes() == before
+
+
+def test_a_proposal_follows_a_change_to_a_fact_that_it_only_names(make_brain):
+    brain = make_brain(MEMORY=FACTS)
+    first, second, _ = brain.facts
+    cut = item("overlap", [first, second], {"id": second.id, "text": "Reports are PDFs."})
+    brain.review.propose(plan(cut, merged(brain, "Report: Fridays 16:00, PDF; never on a holiday")))
+    brain.edits.edit(first, "The report is never sent on a holiday.")
+    overlap, lapsed = brain.review.waiting()
+    assert ("Fridays" in overlap.losses[0].terms, lapsed.title) == (True, "1 lapsed proposal")
+
+
+def test_a_merge_by_hand_keeps_the_labels_and_says_what_it_loses(make_brain):
+    brain = make_brain(MEMORY=FACTS[:2])
+    brain.edits.label(brain.facts[1], pinned=True)
+    ids = [fact.id for fact in brain.facts]
+    done = lucid(brain.root, "merge", *ids, "--text", "Weekly PDF report: Fridays, never on a holiday")
+    assert "16:00" in done.stderr
+    assert [(fact.id, fact.pinned) for fact in brain.facts] == [(ids[0], True)]

@@ -176,6 +176,23 @@ def move(
 
 
 @click.command()
+@click.argument("ids", metavar="ID ID...", nargs=-1, required=True, shell_complete=fact_ids)
+@click.option("--text", required=True, help="The one fact that replaces them.")
+@yes_option
+@json_option
+def merge(ids: tuple[str, ...], text: str, yes: bool, as_json: bool) -> None:
+    """Replace several facts with one, and say what that loses."""
+    from lucid.review.loss import describe_loss
+
+    brain = open_brain()
+    loss = brain.review.loss(brain.edits.merge_change(ids, text))
+    outcome = with_consent(partial(brain.edits.merge, ids, text), yes)
+    report(outcome, as_json, lost=loss.terms)
+    if loss.terms and not as_json:
+        say(f"{describe_loss(loss)} `lucid undo` takes it back.")
+
+
+@click.command()
 @click.argument("fact_id", metavar="ID", shell_complete=fact_ids)
 @click.argument("parts", metavar="[PART]...", nargs=-1)
 @json_option

@@ -8,7 +8,7 @@ from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import MOST_CHOICES, finding, is_open, ordinal, propose, title_of
 from lucid.dreaming.repeats import repeats
 from lucid.dreaming.statements import Statement
-from lucid.model import KINDS, Change, Choice, Fact, FactEdit, Place, Proposal
+from lucid.model import Change, Choice, Fact, FactEdit, Place, Proposal
 from lucid.storage.formats.registry import size_of
 from lucid.text.clauses import clause_spans
 from lucid.text.containment import is_same, same_subject

@@ -5,11 +5,10 @@ from contextlib import suppress
 
 from lucid.changes.codec import proposal_from, proposal_record
 from lucid.changes.diff import fact_edits
-from lucid.model import Blob, Choice, FileEdit, LucidError, Proposal, Snapshot
+from lucid.model import Blob, Change, Choice, FileEdit, LucidError, Proposal, Snapshot, digest
 from lucid.storage.disk import encode
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.toml import read_toml
-from lucid.model import Change, digest
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
 from lucid.write import validation
@@ -44,7 +43,8 @@ def waiting_proposals(workspace: Workspace) -> Iterator[Proposal]:
 
     Those whose facts have changed since come last, as one proposal to dismiss.
     """
-    paths, lapsed = waiting_paths(workspace), []
+    paths = waiting_paths(workspace)
+    lapsed: list[FileEdit] = []
     snapshot = workspace.load() if paths else Snapshot({})
     for path in paths:
         if (blob := workspace.folder.blob(path)) is None:

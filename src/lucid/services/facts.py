@@ -11,6 +11,7 @@ from datetime import date
 from typing import Any, TypedDict, Unpack
 
 from lucid.changes.diff import fact_edits
+from lucid.changes.merge import merge_edits
 from lucid.model import (
     Change,
     Fact,
@@ -25,13 +26,12 @@ from lucid.model import (
     today,
 )
 from lucid.services.return_trip import move_edit
+from lucid.storage.audience import audience_of
 from lucid.storage.formats.registry import format_of
 from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.storage.settings import find_store
 from lucid.text.credentials import secrets_in_fact
 from lucid.write.policy import REPAIR, Intent
-from lucid.changes.merge import merge_edits
-from lucid.storage.audience import audience_of
 from lucid.write.validation import ConsentError, check_text, clean_text
 from lucid.write.writer import Outcome, Writer
 
@@ -144,23 +144,27 @@ class FactService:
 
         Facts that have different audiences need `confirmed`.
         """
-        named = _listed(facts)
-        check_text(text := clean_text(text))
-        settings = self._writer.workspace.settings
+        named, settings = _listed(facts), self._writer.workspace.settings
 
         def plan(snapshot: Snapshot) -> Change:
             members = _found(snapshot, named)
-            if len(members) < 2:
-                raise LucidError("a merge needs two facts or more")
             if len({audience_of(fact, settings) for fact in members}) > 1 and not confirmed:
                 stores = " and ".join(dict.fromkeys(fact.store for fact in members))
                 raise ConsentError(
                     f"these facts of {stores} have different readers, and only those of the first "
                     "would get the merged text"
                 )
-            return merge_edits(replace(members[0], text=text), members)
+            return self.merge_change(members, text)
 
         return self._writer.write(plan, Intent("merge", confirmed=confirmed))
+
+    def merge_change(self, facts: Several, text: str) -> Change:
+        """Return what `merge` would do, and write nothing."""
+        members = _found(self._load(), _listed(facts))
+        if len(members) < 2:
+            raise LucidError("a merge needs two facts or more")
+        check_text(text := clean_text(text))
+        return merge_edits(replace(members[0], text=text), members)
 
     def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
         """Replace a compound fact with `parts`, or with its own clauses."""
