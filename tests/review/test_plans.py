@@ -182,6 +182,6 @@ def test_a_merge_by_hand_keeps_the_labels_and_says_what_it_loses(make_brain):
     brain = make_brain(MEMORY=FACTS[:2])
     brain.edits.label(brain.facts[1], pinned=True)
     ids = [fact.id for fact in brain.facts]
-    done = lucid(brain.root, "merge", *ids, "--text", "Weekly PDF report: Fridays, never on a holiday")
+    done = lucid(brain.root, "merge", *ids, "--text", "PDF report: Fridays, never on a holiday")
     assert "16:00" in done.stderr
     assert [(fact.id, fact.pinned) for fact in brain.facts] == [(ids[0], True)]

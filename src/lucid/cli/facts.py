@@ -24,6 +24,7 @@ from lucid.cli.output import (
     print_facts,
     print_json,
     report,
+    say,
     with_consent,
 )
 from lucid.model import KINDS, LucidError
