@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.score_real import rebuild
 from lucid import Brain
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 
 # The damage is found by patterns of its own, and not by the code that is being measured.
 VALUE = re.compile(r"(?<![\w/.:#-])(?:[~.]?/[\w./-]*\w|\d[\d.:]*\d|\d)(?![\w)]|\. )")

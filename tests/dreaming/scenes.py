@@ -8,8 +8,8 @@ from lucid.dreaming.dream import dream
 from lucid.dreaming.evidence import Evidence
 from lucid.model import Blob, Fact, Snapshot, Store, fresh_id
 from lucid.review.gate import Gate
-from lucid.storage.settings import parse_settings
 from lucid.storage.skills import parse_skill
+from lucid.workspace.settings import parse_settings
 
 TODAY = "2027-01-02"
 

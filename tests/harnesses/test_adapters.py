@@ -16,7 +16,7 @@ from lucid.brain import Brain
 from lucid.harnesses import registry
 from lucid.prompt.loaded_files import cut_from
 from lucid.storage.audience import audience_of
-from lucid.storage.settings import SCHEMA
+from lucid.workspace.settings import SCHEMA
 from tests.projects import make_project
 from tests.support import LUCID, lucid
 from tests.tui.person import at_the_workbench

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lucid.harnesses.prompts import build_prompt
 from lucid.model import Fact, Harness, LucidError, Skill, Snapshot, Store, StoreSpec
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Request
 from tests.support import CREDENTIAL, SECRET_FACT, lucid, write_skill
 

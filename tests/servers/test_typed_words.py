@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lucid.harnesses.claude_code.transcript import user_turns
+from lucid.harnesses.claude_code.hook import user_turns
 from lucid.sessions.extraction import durable_facts
 
 OWN = "I prefer green tea."

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from lucid.model import LucidError
-from lucid.storage.settings import SCHEMA, parse_settings
+from lucid.workspace.settings import SCHEMA, parse_settings
 from tests.other_agents import SAVED
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from lucid.context.builder import Context
 from lucid.context.redaction import only_rules, was_served
+from lucid.harnesses.prompts import build_prompt
 from lucid.model import (
     MAX_REQUEST_BYTES,
     Author,
@@ -24,7 +25,6 @@ from lucid.model import (
     today,
 )
 from lucid.prompt.access import readable_skills
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.prompt.recency import newer_first
 from lucid.search.usage import Usage

@@ -18,8 +18,8 @@ from lucid.agent.policy import (
 from lucid.model import Change, Fact, FactEdit, MarkEdit, fresh_id, tombstone_mark
 from lucid.prompt.access import hidden_because, is_loaded, readable_facts, rules_among
 from lucid.prompt.recency import newer_mark
+from lucid.storage.formats.base import format_of
 from lucid.storage.formats.context import qualifies
-from lucid.storage.formats.registry import format_of
 from lucid.storage.lookup import by_prefix, under_another_heading
 from lucid.text.containment import subject_of
 from lucid.text.credentials import holds_secret

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from lucid.context.builder import Context
 from lucid.context.redaction import keeping, only_rules
 from lucid.harnesses.base import HookAdapter
+from lucid.harnesses.prompts import build_prompt
 from lucid.model import OWN_LAYOUT, Fact, Harness, Snapshot, digest, today
 from lucid.prompt.access import readable_skills
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section, utf16_size
 from lucid.storage.checkouts import in_same_worktree
-from lucid.storage.projects import is_anothers_memory
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
+from lucid.workspace.projects import is_anothers_memory
 
 _ROOM_FOR_A_WARNING = 700
 _MOST_NAMED = 12

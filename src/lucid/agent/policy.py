@@ -28,11 +28,11 @@ from lucid.model import (
 )
 from lucid.review.queue import ABOUT_PAIRS, enqueue
 from lucid.storage.audience import ARCHIVE, can_archive
-from lucid.storage.formats.registry import format_of, size_of
-from lucid.storage.settings import is_guest
+from lucid.storage.formats.base import format_of, size_of
 from lucid.text.credentials import holds_secret
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import is_guest
 from lucid.write import validation
 
 if TYPE_CHECKING:

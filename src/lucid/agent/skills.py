@@ -5,7 +5,7 @@ import re
 from lucid.agent.policy import AgentRequest, Decision, Receipt, Refusal, settle
 from lucid.model import Blob, Change, Skill
 from lucid.prompt.access import takes_category
-from lucid.services.skills import creating, rewriting
+from lucid.services.skills import plan_creation, plan_rewrite
 from lucid.storage.disk import decode, encode, unix_newlines
 from lucid.storage.formats.front_matter import field, split_front_matter
 from lucid.storage.skills import parse_skill, skill_body, skill_file
@@ -31,7 +31,7 @@ def new_skill(
     if not takes_category(harness, category):
         allowed = ", ".join(harness.skills or ()) or "none"
         raise Refusal(f"{harness.name} saves skills only in its own categories: {allowed}")
-    return creating(name, description, _without_header(body), category)
+    return plan_creation(name, description, _without_header(body), category)
 
 
 def rewritten_skill(skill: Skill, seen: Blob, description: str, body: str) -> Change:
@@ -41,14 +41,14 @@ def rewritten_skill(skill: Skill, seen: Blob, description: str, body: str) -> Ch
     head = text.rstrip().removesuffix(skill_body(text)).rstrip()
     fresh = skill_file(skill.name, description or skill.description, body).decode()
     if not head:
-        return rewriting(skill, seen, fresh)
+        return plan_rewrite(skill, seen, fresh)
     if description and description != skill.description:
         entry = _DESCRIPTION_ENTRY.findall(fresh)[0]
         head, found = _DESCRIPTION_ENTRY.subn(lambda _: entry, head, count=1)
         head = head if found else head.removesuffix("---") + entry + "---"
     elif body == skill_body(text):
         return ()
-    return rewriting(skill, seen, f"{head}\n\n{body}\n")
+    return plan_rewrite(skill, seen, f"{head}\n\n{body}\n")
 
 
 def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
@@ -62,7 +62,7 @@ def patched_skill(skill: Skill, seen: Blob, old: str, new: str) -> Change:
     was, now = (parse_skill(skill.path, data) for data in (seen.read(), encode(text)))
     if len(now.problems) > len(was.problems):
         raise Refusal(f"the patch would break {skill.name}: {now.problems[0]}")
-    return rewriting(skill, seen, text)
+    return plan_rewrite(skill, seen, text)
 
 
 def saving_skill(request: AgentRequest, change: Change, pinned: bool) -> Decision:

@@ -20,8 +20,8 @@ from lucid.model import (
     fresh_id,
 )
 from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.formats.base import format_of
 from lucid.storage.formats.line_merge import merge_lines
-from lucid.storage.formats.registry import format_of
 
 MEANING = ("text", "store", "kind", "topic", "expires", "pinned")  # all else is bookkeeping
 _FIELDS = tuple(field.name for field in fields(Fact) if field.name != "id")

@@ -43,7 +43,7 @@ def file_edits(change: Change) -> list[FileEdit]:
     return [operation for operation in change if isinstance(operation, FileEdit)]
 
 
-def subject_of(operation: Operation) -> str:
+def operation_key(operation: Operation) -> str:
     """Return the fact's id, file's path, mark's key or store's name that an operation is about."""
     match operation:
         case FactEdit():
@@ -62,7 +62,7 @@ def stores_of(change: Change) -> set[str]:
     return {fact.store for fact in facts} | {op.store for op in change if isinstance(op, Reshape)}
 
 
-def halves_in(change: Change, stores: Container[str]) -> Change:
+def edits_within(change: Change, stores: Container[str]) -> Change:
     """Return the fact edits as `stores` alone see them: a move out of them is a removal."""
 
     def half(fact: Fact | None) -> Fact | None:

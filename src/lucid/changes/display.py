@@ -15,7 +15,7 @@ from lucid.changes.apply import Conflict
 from lucid.changes.diff import fact_edits, stores_of
 from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
 from lucid.storage.folder import WAITING_FOLDER
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.text.credentials import masked_text
 from lucid.text.secrets import mask
 from lucid.text.visible import visible

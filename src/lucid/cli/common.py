@@ -13,8 +13,8 @@ from lucid.brain import Brain
 from lucid.model import MAX_REQUEST_BYTES, LucidError
 from lucid.storage.checkouts import checkout_of
 from lucid.storage.disk import decode
-from lucid.storage.projects import project_of
 from lucid.workspace.discovery import named_folder
+from lucid.workspace.projects import project_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option(

@@ -28,7 +28,7 @@ from lucid.cli.output import (
     with_consent,
 )
 from lucid.model import KINDS, LucidError
-from lucid.storage.settings import find_store
+from lucid.workspace.settings import find_store
 
 if TYPE_CHECKING:
     from lucid.write.writer import Outcome

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import click
 
-from lucid.changes.diff import subject_of
+from lucid.changes.diff import operation_key
 from lucid.changes.display import as_text, conflict_change, shown
 from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain
 from lucid.cli.output import fail, print_change, print_json, report, say
 from lucid.model import as_day
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.text.visible import counted, one_line
 from lucid.write.validation import ConflictError
 from lucid.write.writer import Outcome
@@ -35,7 +35,7 @@ def status(as_json: bool) -> None:
     ]
     withheld = [*(fact.id for fact in state.withheld_facts), *state.withheld_files]
     if as_json:
-        edits = [{"id": subject_of(op), "diff": as_text((op,))} for op in state.uncommitted]
+        edits = [{"id": operation_key(op), "diff": as_text((op,))} for op in state.uncommitted]
         place = {"brain": str(brain.root), "branch": state.branch, "stores": stores}
         print_json(place | {"uncommitted": edits, "withheld": withheld, "waiting": state.waiting})
         return

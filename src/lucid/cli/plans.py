@@ -12,7 +12,7 @@ from lucid.cli.review import target_option
 from lucid.model import MAX_REQUEST_BYTES, Loss
 from lucid.review.loss import describe_loss
 from lucid.review.plans import Submission
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 

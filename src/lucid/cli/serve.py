@@ -12,7 +12,7 @@ from lucid.cli.output import say
 from lucid.harnesses.registry import hook_adapter
 from lucid.model import LucidError
 from lucid.servers.tokens import Tokens
-from lucid.storage.projects import is_in_a_project
+from lucid.workspace.projects import is_in_a_project
 
 _HOST, _PORT = "127.0.0.1", 8765
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from lucid.changes.diff import subject_of
+from lucid.changes.diff import operation_key
 from lucid.changes.display import as_text, shown
 from lucid.cli.common import (
     completing,
@@ -85,7 +85,7 @@ def compare(
             click.echo(text)
     elif as_json:
         edits = brain.branches.compare(name, other)
-        lines = ({"id": subject_of(edit), "diff": as_text((edit,))} for edit in edits)
+        lines = ({"id": operation_key(edit), "diff": as_text((edit,))} for edit in edits)
         print_json([line for line in lines if line["diff"]])
     else:
         print_change(brain.branches.compare(name, other))

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.context.redaction import Guard, guarded_text
+from lucid.harnesses.prompts import build_prompt
 from lucid.harnesses.registry import adapter_named
 from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.folder import WorkingFiles
 from lucid.storage.metadata import metadata_path, recorded_constraints

@@ -6,13 +6,13 @@ from pathlib import Path
 from lucid.harnesses.registry import all_adapters, hook_adapter
 from lucid.model import Harness, Settings
 from lucid.storage.checkouts import in_main_checkout, real_path
-from lucid.storage.projects import (
+from lucid.workspace.loader import Workspace
+from lucid.workspace.projects import (
     is_anothers_brain,
     is_anothers_file,
     is_anothers_memory,
     is_in_a_project,
 )
-from lucid.workspace.loader import Workspace
 
 
 def _claiming(settings: Settings, *folders: Path) -> Harness | None:

@@ -20,7 +20,7 @@ from lucid.dreaming.proposals import (
 from lucid.judge.staleness import durability, is_rule_or_identity
 from lucid.model import Change, Choice, Fact, FactEdit, Proposal, Store
 from lucid.storage.audience import ARCHIVE, can_archive
-from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.formats.base import format_of, size_of
 from lucid.text.clauses import label_of
 from lucid.text.credentials import holds_secret
 from lucid.text.tokens import values_in

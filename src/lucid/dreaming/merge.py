@@ -9,7 +9,7 @@ from lucid.dreaming.proposals import MOST_CHOICES, finding, is_open, ordinal, pr
 from lucid.dreaming.repeats import repeats
 from lucid.dreaming.statements import Statement
 from lucid.model import Change, Choice, Fact, FactEdit, Place, Proposal
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.text.clauses import clause_spans
 from lucid.text.containment import is_same, same_subject
 from lucid.text.tokens import stems, values_in

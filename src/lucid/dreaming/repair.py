@@ -6,7 +6,7 @@ from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import propose, shortened, wording
 from lucid.dreaming.secret import open_secrets
 from lucid.model import Choice, Fact, FactEdit, Proposal, rejection_mark
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 
 
 def repairs(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:

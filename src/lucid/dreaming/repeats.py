@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from lucid.dreaming.evidence import Evidence
 from lucid.model import Fact
 from lucid.storage.audience import audience_of
-from lucid.storage.runs import runs_of
+from lucid.storage.formats.runs import runs_of
 from lucid.text.containment import normal_form, same_subject, says_all_of, statements, subject_of
 
 _MOST_HOSTS = 20  # that are tried for one fact, so that a common opening costs no more

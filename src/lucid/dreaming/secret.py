@@ -22,7 +22,7 @@ from lucid.model import (
     digest,
     not_secret_mark,
 )
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.text.credentials import (
     redacted_file,
     secrets_beside_facts,

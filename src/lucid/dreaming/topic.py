@@ -8,7 +8,7 @@ from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import finding, is_open, is_private, propose
 from lucid.model import Choice, Fact, FactEdit, Proposal
 from lucid.storage.audience import audience_of
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.text.tokens import stems
 from lucid.text.visible import counted
 

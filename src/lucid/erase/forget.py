@@ -27,7 +27,7 @@ from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 from lucid.text.words import LETTER
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import repository_of
+from lucid.workspace.revisions import repository_of
 from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Outcome, Writer
 

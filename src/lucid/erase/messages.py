@@ -10,10 +10,10 @@ from lucid.git import discovery, refs
 from lucid.git.network import without_password
 from lucid.harnesses.registry import adapters_of
 from lucid.storage.folder import WAITING_FOLDER
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import repository_of
+from lucid.workspace.revisions import repository_of
 
 _LONGEST_QUOTE = 160
 _MOST_WORDINGS = 20

@@ -13,10 +13,10 @@ from lucid.erase.versions import HistoryReader, Versions
 from lucid.git.objects import Commits, ObjectWriter, RawCommit, trailers
 from lucid.model import Store
 from lucid.storage.folder import is_brain_file
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import repository_of
+from lucid.workspace.revisions import repository_of
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from lucid.git.objects import Commits, ObjectWriter, RawCommit, stamped
 from lucid.model import Store
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import repository_of
+from lucid.workspace.revisions import repository_of
 
 Edits = dict[str, str | None]  # the blob that each path gets
 

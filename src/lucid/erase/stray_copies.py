@@ -19,7 +19,7 @@ from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import repository_of
+from lucid.workspace.revisions import repository_of
 from lucid.write import file_ops
 
 _SHORTEST_PART = 8  # In bytes. A shorter piece of a fact turns up by chance.

@@ -22,7 +22,7 @@ from lucid.model import (
     digest,
 )
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
 from lucid.storage.toml import read_toml
 from lucid.text.words import LETTER, UNSPACED

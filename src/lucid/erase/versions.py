@@ -13,7 +13,7 @@ from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import StoreReader
 from lucid.text.secrets import find_secrets
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import declared, repository_of
+from lucid.workspace.revisions import declared, repository_of
 
 
 class HistoryReader:

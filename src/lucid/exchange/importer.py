@@ -12,15 +12,16 @@ from typing import NamedTuple
 
 from lucid.changes.apply import apply
 from lucid.exchange.parcel import (
-    Imported,
     Incoming,
     LeftOut,
+    Parcel,
     introduction,
     is_personal,
     standalone_text,
 )
 from lucid.exchange.records import secrets_in_record
 from lucid.exchange.skill_folders import by_skill, conforming, flat_names
+from lucid.harnesses.prompts import build_prompt
 from lucid.model import (
     Change,
     Fact,
@@ -36,11 +37,10 @@ from lucid.model import (
     not_secret_mark,
     today,
 )
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Request
 from lucid.storage.audience import can_archive
 from lucid.storage.folder import CATEGORY_FILE, SKILL_FILE, is_brain_file
-from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.formats.base import format_of, size_of
 from lucid.storage.skill_catalog import skills_among
 from lucid.text.credentials import secrets_in
 from lucid.write.render import rendered
@@ -64,9 +64,7 @@ class Import(NamedTuple):
         return [operation.fact for operation in self.change if isinstance(operation, FactEdit)]
 
 
-def plan_import(
-    parcel: Imported, snapshot: Snapshot, settings: Settings, store: str = ""
-) -> Import:
+def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: str = "") -> Import:
     """Return what importing would do. `store`, if given, takes all facts but private ones."""
     left_out = list(parcel.left_out)
     not_secret_marks: list[Operation] = []
@@ -256,7 +254,7 @@ def _additions(facts: Sequence[Fact], snapshot: Snapshot) -> Change:
 
 
 def _new_skills(
-    parcel: Imported, snapshot: Snapshot, left_out: list[LeftOut]
+    parcel: Parcel, snapshot: Snapshot, left_out: list[LeftOut]
 ) -> tuple[list[FileEdit], list[str]]:
     """Return the edits that add the skills that the brain lacks, and those skills' names."""
     if not parcel.files:
@@ -306,7 +304,7 @@ def _copies(skills: Sequence[Skill], snapshot: Snapshot) -> dict[str, Skill]:
     return copies
 
 
-def _file_refusal(path: str, parcel: Imported, snapshot: Snapshot) -> str:
+def _file_refusal(path: str, parcel: Parcel, snapshot: Snapshot) -> str:
     if not is_brain_file(path):
         return "a brain holds no file of that name"
     if found := secrets_in(parcel.files[path], snapshot.marks):

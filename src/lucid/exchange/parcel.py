@@ -63,7 +63,7 @@ class LeftOut(NamedTuple):
 
 
 @dataclass
-class Imported:
+class Parcel:
     """All that was read from one source."""
 
     facts: list[Incoming] = field(default_factory=list)
@@ -72,7 +72,7 @@ class Imported:
     pages: list[Page] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for the person
 
-    def extend(self, other: "Imported") -> "Imported":
+    def extend(self, other: "Parcel") -> "Parcel":
         self.facts += other.facts
         self.files |= other.files
         self.left_out += other.left_out

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from lucid.exchange.parcel import Imported, Incoming, LeftOut, Page, introduction, is_personal
+from lucid.exchange.parcel import Incoming, LeftOut, Page, Parcel, introduction, is_personal
 from lucid.model import KINDS, Fact, LucidError, StoreSpec
 from lucid.storage.formats.context import label_of
 from lucid.storage.formats.outline import as_topic
@@ -46,12 +46,12 @@ def secrets_in_record(fact: Fact, marks: Mapping[str, str]) -> list[Secret]:
     return [*secrets_in_fact(fact, marks), *in_labels]
 
 
-def read_records(content: str, name: str) -> Imported:
+def read_records(content: str, name: str) -> Parcel:
     """Read records, lists of records and pages of records, one after another in any layout.
 
     Raise LucidError, with the line, at the first thing that is none of those.
     """
-    parcel = Imported()
+    parcel = Parcel()
     for value in _values(content, name, line=1, start=0):
         for item in _items(content, name, value) if type(value.data) is list else [value]:
             if key := _list_key(item.data):
@@ -97,11 +97,11 @@ def _list_key(data: Any) -> str:
     return next((key for key in _LISTS if is_wrapper and type(data.get(key)) is list), "")
 
 
-def _page(content: str, name: str, page: _Value, key: str) -> Imported:
+def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
     members = list(_values(content, name, page.line, page.start + 1, closing="}"))
     by_key = {label.data: value for label, value in zip(members[::2], members[1::2], strict=True)}
     items = list(_items(content, name, by_key[key]))
-    parcel = Imported([_incoming(item.data, f"{name}, line {item.line}") for item in items])
+    parcel = Parcel([_incoming(item.data, f"{name}, line {item.line}") for item in items])
     ids = (item.data.get("id") if type(item.data) is dict else None for item in items)
     totals = (page.data.get(field) for field in ("count", "total"))
     where = f"{name}, line {page.line}"
@@ -229,7 +229,7 @@ _DEFAULT_RESULTS = 20  # what mem0's `get_all()` returns unless it is asked for 
 _USERS_NAMED = 10
 
 
-def select_user(parcel: Imported, user: str | None) -> Imported:
+def select_user(parcel: Parcel, user: str | None) -> Parcel:
     """Return the parcel with only the memories of `user`, or of the one person that it is about.
 
     Raise LucidError if it is about several people and none is named, or if pages are missing.

@@ -12,7 +12,7 @@ from lucid.exchange.skill_folders import files_not_held
 from lucid.exchange.sources import read_source
 from lucid.model import Change, LucidError, Snapshot
 from lucid.storage.disk import describe_failure
-from lucid.storage.settings import find_store
+from lucid.workspace.settings import find_store
 from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Outcome, Writer
 

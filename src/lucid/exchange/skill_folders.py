@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lucid.exchange.parcel import Imported, LeftOut
+from lucid.exchange.parcel import LeftOut, Parcel
 from lucid.model import Blob, Skill
 from lucid.storage.disk import MAX_FOLDER_DEPTH
 from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, Folder
@@ -26,9 +26,9 @@ _CONTROLS = frozenset(
 _LONGEST_NAME = 58  # leaves room for a number
 
 
-def read_skills(source: Path) -> Imported:
+def read_skills(source: Path) -> Parcel:
     """Read one skill, or a folder that holds skills at any depth."""
-    parcel = Imported()
+    parcel = Parcel()
     place = f"skills/{source.resolve().name}" if (source / SKILL_FILE).is_file() else "skills"
     with TemporaryDirectory() as scratch:
         # Seen through a link at a brain's own place, it is walked by a brain's own rules.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
-from lucid.exchange.parcel import Imported, Incoming, LeftOut, is_personal
+from lucid.exchange.parcel import Incoming, LeftOut, Parcel, is_personal
 from lucid.exchange.records import read_records
 from lucid.exchange.skill_folders import read_skills
 from lucid.harnesses.detection import has_topic_files, is_delimited, is_topic_file, recognise
@@ -20,11 +20,11 @@ from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
 from lucid.storage.formats.outline import Block, outline_of
 from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.reconcile import reconcile
-from lucid.storage.settings import parse_settings
 from lucid.storage.store_reader import StoreReader, draft_of
 from lucid.text.credentials import secrets_in_fact
 from lucid.workspace.discovery import OWN_FOLDER, root_in
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import parse_settings
 
 EXPORTED_FACTS = "facts.jsonl"
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -40,7 +40,7 @@ _BULLET_OR_HEADING = re.compile(r"^(?:[-*+]|\d+[.)]|#{1,6})[^\S\n]", re.MULTILIN
 Numbered = list[tuple[str, Block]]  # each block of a file, with its place
 
 
-def read_source(path: Path) -> Imported:
+def read_source(path: Path) -> Parcel:
     if not path.exists():
         raise LucidError(f"{path}: there is no such file or folder")
     parcel = _folder(path) if path.is_dir() else _file(path)
@@ -49,7 +49,7 @@ def read_source(path: Path) -> Imported:
     return parcel
 
 
-def _folder(folder: Path) -> Imported:
+def _folder(folder: Path) -> Parcel:
     if (folder / SKILL_FILE).is_file():
         return read_skills(folder)
     if root := root_in(folder):
@@ -78,7 +78,7 @@ def _folder(folder: Path) -> Imported:
     return skills
 
 
-def _pages(file: Path) -> Imported | None:
+def _pages(file: Path) -> Parcel | None:
     """Return the file's records if they are pages of an export. A folder may hold any JSON."""
     if file.suffix.lower() in _JSON_SUFFIXES and file.name[0] != "." and file.is_file():
         with suppress(LucidError):
@@ -87,13 +87,13 @@ def _pages(file: Path) -> Imported | None:
     return None
 
 
-def _unadopted_memory(root: Path, settings: bytes) -> Imported:
+def _unadopted_memory(root: Path, settings: bytes) -> Parcel:
     """Read a folder that would be a brain with these settings."""
     specs = parse_settings(root, settings).stores
     return _memory(specs, Folder(root, specs))
 
 
-def _memory(specs: Mapping[str, StoreSpec], folder: Folder) -> Imported:
+def _memory(specs: Mapping[str, StoreSpec], folder: Folder) -> Parcel:
     root = folder.root
     public = {name: spec for name, spec in specs.items() if not spec.private}
     stores = StoreReader(public).read(folder, lambda drafts: reconcile(drafts, {}))
@@ -114,7 +114,7 @@ def _memory(specs: Mapping[str, StoreSpec], folder: Folder) -> Imported:
     return parcel
 
 
-def _file(file: Path) -> Imported:
+def _file(file: Path) -> Parcel:
     if file.name == SKILL_FILE:
         return read_skills(file.parent)
     if file.name == INDEX_FILE and has_topic_files(file.parent):
@@ -137,7 +137,7 @@ def _file(file: Path) -> Imported:
     elif suffix == ".txt" and not _BULLET_OR_HEADING.search(content):
         lines = enumerate(content.split("\n"), 1)
         facts = ((Fact("", name, line), f"{file.name}, line {n}") for n, line in lines)
-        return Imported(
+        return Parcel(
             [Incoming(fact, where) for fact, where in facts if fact.text.strip(" \t-=_*")]
         )
     else:
@@ -159,13 +159,13 @@ def _decoded(data: bytes, name: str) -> str:
     return content
 
 
-def _store(store: Store, marks: Mapping[str, str]) -> Imported:
+def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
     spec = store.spec
     if store.problem:
         for path, data in store.files.items():
             _decoded(data, path)
         raise LucidError(store.problem)
-    parcel, name = Imported(), Path(spec.path).name
+    parcel, name = Parcel(), Path(spec.path).name
     places: list[str]
     if spec.format == "markdown":
         blocks = list(_numbered(decode(store.files.get(spec.path, b""), name), name))
@@ -190,7 +190,7 @@ def _store(store: Store, marks: Mapping[str, str]) -> Imported:
                 personal=is_personal(spec),
             )
         )
-    return Imported(facts).extend(parcel)
+    return Parcel(facts).extend(parcel)
 
 
 def _with_examples(store: Store, blocks: Numbered) -> tuple[Store, Numbered]:
@@ -230,7 +230,7 @@ def _no_facts(blocks: Numbered) -> Iterator[LeftOut]:
             yield LeftOut(where, f"it is {_NO_FACTS[block.kind]}, and no bullet or paragraph")
 
 
-def _rest_of_folder(store: Store, topic_files: list[str]) -> Imported:
+def _rest_of_folder(store: Store, topic_files: list[str]) -> Parcel:
     """Yield the notes written in a memory folder's index, its dead links and its empty files."""
     spec, content = store.spec, index_of(store.spec, store.files)
     blocks = list(_numbered(content, INDEX_FILE))
@@ -240,7 +240,7 @@ def _rest_of_folder(store: Store, topic_files: list[str]) -> Imported:
         if block.kind != "heading" and not any(map(linked_files, block.source.splitlines()))
     ]
     notes = [Incoming(Fact("", spec.name, b.text, topic=b.topic), at) for at, b in blocks if b.text]
-    parcel = Imported(notes, left_out=list(_no_facts(blocks)))
+    parcel = Parcel(notes, left_out=list(_no_facts(blocks)))
     linked = [name for row in rows_of(content) for name in row.files]
     held = {*topic_files, INDEX_FILE}
     for name in dict.fromkeys((*linked, *(Path(path).name for path in store.files))):

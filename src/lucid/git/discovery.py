@@ -22,7 +22,7 @@ from lucid.storage.folder import (
     VERSION_FILE,
     is_brain_file,
 )
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 
 _BEGIN, _END = "# Lucid: git holds the brain and nothing else\n", "# Lucid: end\n"
 _NAMES_ONLY = ("--format=%x01", "--name-only", "--no-renames", "--diff-merges=first-parent", "-z")

@@ -1,0 +1,6 @@
+"""Review: the open proposals, and what a person decides about them.
+
+`service.py` lists, accepts and rejects them. `gate.py` alone decides what is sure or suggested, and
+what each choice loses. `queue.py` stores those that wait. `brief.py` and `plans.py` let a model
+propose, and `room.py` lays out a way to make room in a full store.
+"""

@@ -9,7 +9,7 @@ from lucid.model import Fact, Harness, Settings, Snapshot, digest, today
 from lucid.prompt.access import readable_facts
 from lucid.review.plan_schema import SCHEMA
 from lucid.storage.audience import audience_of
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.storage.local import Local
 from lucid.text.credentials import holds_secret
 from lucid.text.secrets import mask

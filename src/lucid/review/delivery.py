@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from lucid.changes.diff import fact_edits
+from lucid.harnesses.prompts import build_prompt
 from lucid.model import Change, Fact, FactEdit, LucidError, Reshape, Settings, Snapshot
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Prompt, Request
 from lucid.write.render import as_if
 

@@ -29,7 +29,7 @@ from lucid.review.loss import dropped_clauses, keeps_every_word
 from lucid.storage.audience import Audience, audience_of, holds_instructions
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import is_lossless
-from lucid.storage.runs import runs_of
+from lucid.storage.formats.runs import runs_of
 from lucid.text.containment import holds_clauses, same_subject, says_all_of, subject_of
 from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
 from lucid.text.rewrites import Corpus, compare

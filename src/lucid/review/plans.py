@@ -29,10 +29,10 @@ from lucid.review.gate import Gate
 from lucid.review.plan_schema import PlanEdit, PlanItem
 from lucid.review.queue import enqueue_checked
 from lucid.storage.audience import ARCHIVE, Audience, audience_of, can_archive
-from lucid.storage.settings import find_store
 from lucid.text.secrets import find_secrets
 from lucid.text.tokens import stems
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import find_store
 from lucid.write.external_edits import WorkingState
 from lucid.write.plan import plan_write
 from lucid.write.policy import Intent

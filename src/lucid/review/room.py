@@ -9,7 +9,7 @@ from lucid.dreaming.proposals import title_of
 from lucid.model import Change, Fact, FactEdit, Loss, Proposal, Snapshot, Store
 from lucid.review.gate import Gate
 from lucid.storage.audience import ARCHIVE
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 
 POINTER = "Archived, to recall by search: "
 _LONGEST_POINTER = 140

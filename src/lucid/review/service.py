@@ -26,11 +26,11 @@ from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.search.usage import SkillUsage, Usage
 from lucid.services.fact_history import FactHistory
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.storage.lookup import by_prefix
 from lucid.storage.scan_cache import suspect_files
-from lucid.storage.settings import find_store
 from lucid.storage.toml import unknown
+from lucid.workspace.settings import find_store
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
 from lucid.write.policy import EDIT, REPAIR, Intent

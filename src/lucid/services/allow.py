@@ -9,9 +9,9 @@ from lucid.model import StoreSpec
 from lucid.services.history import HistoryService
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.permissions import Permissions, link_place, outside_place, outward_links
-from lucid.storage.settings import find_store, parse_settings
 from lucid.workspace import provenance
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import find_store, parse_settings
 from lucid.write.writer import Writer
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lucid.changes.apply import apply
-from lucid.changes.diff import diff, fact_edits, file_edits, stores_of, subject_of
+from lucid.changes.diff import diff, fact_edits, file_edits, operation_key, stores_of
 from lucid.git.commits import Commit
 from lucid.git.repository import Repository
 from lucid.model import (
@@ -239,7 +239,7 @@ def _is_final(commit: Commit) -> bool:
 def _to_commit(seen: WorkingState, only: Subjects) -> Snapshot:
     """Return the last commit's brain with the outside edits that `only` names."""
     edits = seen.edits
-    if only is None or {subject_of(edit) for edit in edits} <= set(only):
+    if only is None or {operation_key(edit) for edit in edits} <= set(only):
         return seen.public
     marks = {breach_mark(subject) for subject in only}
     every = diff(seen.committed, seen.public, seen.paths)
@@ -266,7 +266,7 @@ def _only_dates(operation: Operation) -> bool:
 
 
 def _picked(change: Change, only: set[str]) -> Change:
-    return tuple(operation for operation in change if subject_of(operation) in only)
+    return tuple(operation for operation in change if operation_key(operation) in only)
 
 
 def _restoring(now: Snapshot, then: Snapshot, paths: list[str] | None = None) -> Change:
@@ -299,13 +299,13 @@ def _chosen(change: Change, only: Subjects, aliases: Mapping[str, str] = {}) -> 
     if only is None:
         return change
     whole_stores = stores_of(change) - stores_of(tuple(fact_edits(change)))
-    subjects = {subject: subject for subject in map(subject_of, change)}
+    subjects = {subject: subject for subject in map(operation_key, change)}
     subjects = {alias: own for alias, own in aliases.items() if own in subjects} | subjects
     paths = [edit.path for edit in file_edits(change)]
     picked: set[str] = set()
     for wanted in only:
         below = [path for path in paths if path.startswith(wanted.rstrip("/") + "/")]
         picked.update(below or [by_prefix(wanted, subjects, "changed fact")])
-    if all(subject_of(edit) in picked for edit in fact_edits(change)):
+    if all(operation_key(edit) in picked for edit in fact_edits(change)):
         picked |= stores_of(change) - whole_stores  # so that the bytes come back too
     return _picked(change, picked)

@@ -7,7 +7,10 @@ from pathlib import Path
 from lucid.changes.apply import apply
 from lucid.changes.diff import diff, fact_edits
 from lucid.git import OWN_GIT_DIR, discovery
+from lucid.git.discovery import hide_own_folder
 from lucid.git.repository import Repository
+from lucid.harnesses.detection import recognise
+from lucid.harnesses.registry import HOME_AGENT, home_adapter
 from lucid.model import (
     Author,
     Fact,
@@ -15,14 +18,16 @@ from lucid.model import (
     LucidError,
     Snapshot,
 )
-from lucid.services.first_files import write_first_files
-from lucid.storage.disk import describe_failure
-from lucid.storage.folder import SETTINGS_FILE, Folder
-from lucid.storage.metadata import check_version
-from lucid.storage.settings import is_guest
+from lucid.storage.disk import describe_failure, make_folder, write_atomically
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, VERSION_FILE, Folder
+from lucid.storage.local import LOCK, Local
+from lucid.storage.metadata import FORMAT_VERSION, check_version
+from lucid.storage.permissions import Permissions
 from lucid.text.visible import counted
-from lucid.workspace.discovery import is_brain
+from lucid.workspace.discovery import is_brain, root_in
 from lucid.workspace.loader import Workspace
+from lucid.workspace.projects import mark_if_in_project
+from lucid.workspace.settings import is_guest
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.policy import INIT_ACTION, Intent
 from lucid.write.writer import Outcome, Writer
@@ -96,3 +101,54 @@ def _with_dates(workspace: Workspace, repository: Repository, seen: WorkingState
             )
             edits.append(FactEdit(fact, with_dates))
     return apply(seen.public, tuple(edits))[0]
+
+
+_EXAMPLES = f"""\
+# The stores MEMORY and USER are always loaded; ARCHIVE and EPISODES are recalled by search;
+# PRIVATE is encrypted. The harnesses default and {HOME_AGENT} always exist. To add your own:
+#
+# [stores.WORK]
+# load = "always"
+# limit = 4000
+#
+# [harnesses.telegram]
+# reads = ["USER", "MEMORY", "ARCHIVE"]
+# store = "MEMORY"
+# topics = ["home", "travel"]
+# skills = ["home"]
+# budget = 6000
+# writes = "review"
+#
+# [dreaming]
+# equivalents = [["k8s", "Kubernetes"]]
+"""
+
+
+def write_first_files(folder: Path) -> Path:
+    """Write what the folder lacks. Return the brain's root: the folder, or its `.lucid`."""
+    make_folder(folder)
+    root = root_in(folder) or _start(folder)
+    if not Local(root).path(LOCK).exists():  # from now on, what is typed here is the user's own
+        Permissions(root).record({})
+    if not (root / VERSION_FILE).exists():
+        write_atomically(root / VERSION_FILE, b"%d\n" % FORMAT_VERSION)
+    return root
+
+
+def _start(root: Path) -> Path:
+    if found := recognise(root):
+        settings = f"# This brain is {found.what}, curated where it is.\n\n{found.settings}"
+        if found.in_project:
+            hide_own_folder(root)
+            root /= OWN_FOLDER
+    else:
+        home = home_adapter().recognise(root)
+        settings = f"{home.settings}\n{_EXAMPLES}" if home else _EXAMPLES
+        if not (root / "memories").exists():
+            if not home:
+                mark_if_in_project(root)
+            for name in ("MEMORY.md", "USER.md"):
+                write_atomically(root / "memories" / name, b"")
+        make_folder(root / "skills")
+    write_atomically(root / SETTINGS_FILE, settings.encode())
+    return root

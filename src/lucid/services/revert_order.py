@@ -13,7 +13,7 @@ from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits, steady_ids, stores_of
 from lucid.git.commits import Commit
 from lucid.model import Change, Fact, FactEdit, Place, Reshape, Snapshot
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.workspace.loader import Workspace
 from lucid.write.policy import OUTSIDE_ACTION
 from lucid.write.render import as_if

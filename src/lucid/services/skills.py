@@ -38,12 +38,14 @@ class SkillService:
         if any(skill.name == name and not skill.archived for skill in self._workspace.skills()):
             raise LucidError(f"there is a skill named {name} already")
         return self._writer.write(
-            creating(name, description, body, category), Intent("create", confirmed=confirmed)
+            plan_creation(name, description, body, category), Intent("create", confirmed=confirmed)
         )
 
     def save(self, skill: Skill, seen: Blob, text: str, confirmed: bool = False) -> Outcome:
         """Replace a skill's text. Raise ConflictError if its file is no longer `seen`."""
-        return self._writer.write(rewriting(skill, seen, text), Intent("edit", confirmed=confirmed))
+        return self._writer.write(
+            plan_rewrite(skill, seen, text), Intent("edit", confirmed=confirmed)
+        )
 
     def archive(self, skill: Skill) -> Outcome:
         """Move a skill's folder to the archive."""
@@ -65,7 +67,7 @@ class SkillService:
         return self._writer.write(moving, Intent(action))
 
 
-def creating(name: str, description: str, body: str, category: str = "") -> Change:
+def plan_creation(name: str, description: str, body: str, category: str = "") -> Change:
     """Return the change that adds a skill."""
     path = skills.skill_path(name, category.strip("/"))
     if not description.strip():
@@ -74,7 +76,7 @@ def creating(name: str, description: str, body: str, category: str = "") -> Chan
     return (FileEdit(path, None, Blob.of(data)),)
 
 
-def rewriting(skill: Skill, seen: Blob, text: str) -> Change:
+def plan_rewrite(skill: Skill, seen: Blob, text: str) -> Change:
     """Return the change that gives a skill new text. Its BOM and line ends are kept."""
     if not text.strip():
         raise LucidError("a skill cannot be empty: archive it instead")

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from lucid.agent.api import Agent
 from lucid.context.skill_files import is_inside
+from lucid.harnesses.prompts import build_prompt
 from lucid.model import Skill, Snapshot
 from lucid.prompt.access import readable_facts
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.lucid_layout import CONSTRAINTS
 from lucid.prompt.parts import Prompt, Request, Section
 

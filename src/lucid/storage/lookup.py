@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from lucid.model import Fact, LucidError, Skill, Snapshot, Store
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.toml import unknown
 
 T = TypeVar("T")

@@ -8,8 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lucid.model import Fact, Store, fresh_id
-from lucid.storage.formats.base import Entry, overriding
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import Entry, format_of, overriding
 from lucid.storage.store_reader import Draft
 from lucid.text.rewording import Wording, rewordings
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
 from lucid.storage.folder import Source
-from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, overriding
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, format_of, overriding
 from lucid.storage.metadata import Record, metadata_path, parse_records
 
 _VERSIONS_KEPT = 4

@@ -23,7 +23,7 @@ from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.toml import unknown
 from lucid.sync.file_merge import group_by_skill
 from lucid.sync.merge import OtherBranch, check_withheld, merge, with_review_note, writer_for
-from lucid.workspace.other_side import load_side, repository_of
+from lucid.workspace.revisions import load_side, repository_of
 from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Outcome, Writer
 

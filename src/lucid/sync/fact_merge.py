@@ -15,7 +15,7 @@ from lucid.changes.diff import diff, fact_edits
 from lucid.model import Choice, Fact, FactEdit, Place, Proposal, Snapshot, digest, fresh_id
 from lucid.review.queue import notice
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import load_side, repository_of
+from lucid.workspace.revisions import load_side, repository_of
 
 _LABELS = tuple(name for name in MEANING if name not in ("text", "store"))
 _KEPT_WHEN_MOVED = tuple(name for name in MEANING if name != "store")

@@ -22,7 +22,7 @@ from lucid.model import (
 from lucid.review.queue import enqueue, enqueue_checked
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.sync.merge import comparable
-from lucid.workspace.other_side import load_side
+from lucid.workspace.revisions import load_side
 from lucid.write.policy import CARRY_OVER, OUTSIDE_ACTION, Intent
 from lucid.write.writer import Writer
 

@@ -23,15 +23,15 @@ from lucid.model import (
 )
 from lucid.review.queue import enqueue_or_notice
 from lucid.storage.folder import SETTINGS_FILE, WAITING_FOLDER, is_brain_file
+from lucid.storage.formats.base import format_of
 from lucid.storage.formats.line_merge import union_lines
-from lucid.storage.formats.registry import format_of
 from lucid.storage.keys import key_path
 from lucid.storage.metadata import metadata_path
 from lucid.sync.fact_merge import FactMerge, PrivateMove, keep_private, moves_to_private
 from lucid.sync.file_merge import merge_files
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
-from lucid.workspace.other_side import check_usable, declared, layout_of, load_side
+from lucid.workspace.revisions import check_usable, declared, layout_of, load_side
 from lucid.write.external_edits import working_state
 from lucid.write.policy import MERGE, Intent
 from lucid.write.validation import SecretError

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from lucid.brain import Brain
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.tui.dreamer import Dreamer
 from lucid.tui.jobs import Failed, explained
 from lucid.tui.shell import Shell

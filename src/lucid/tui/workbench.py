@@ -152,7 +152,7 @@ class Workbench(Widget):
         choose_branch(self.live)
 
     def do_connect(self) -> None:
-        from lucid.tui.connect_dialogs import choose_harness
+        from lucid.tui.dialogs.connect import choose_harness
 
         choose_harness(self.live)
 

@@ -10,7 +10,7 @@ from lucid.model import MAX_FACT_CHARS, Fact, LucidError, Snapshot, today
 from lucid.prompt.parts import Prompt
 from lucid.review.service import Review
 from lucid.storage.audience import is_native
-from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.formats.base import format_of, size_of
 from lucid.storage.scan_cache import suspect_files
 from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret

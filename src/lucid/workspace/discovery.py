@@ -9,7 +9,7 @@ from lucid.model import LucidError
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.storage.folder import OWN_FOLDER as OWN_FOLDER
 from lucid.storage.folder import SETTINGS_FILE
-from lucid.storage.projects import is_anothers_brain, is_in_a_project, lies_in_another_project
+from lucid.workspace.projects import is_anothers_brain, is_in_a_project, lies_in_another_project
 
 
 class NoBrainError(LucidError):

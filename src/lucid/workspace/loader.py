@@ -16,10 +16,10 @@ from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.local import Local, VanishedError
 from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
 from lucid.storage.permissions import PERMISSIONS_FILE
-from lucid.storage.settings import parse_settings, place_of
 from lucid.storage.skill_catalog import Catalog
 from lucid.storage.store_reader import Draft, StoreReader, draft_of
 from lucid.workspace.confinement import confine
+from lucid.workspace.settings import parse_settings, place_of
 
 if TYPE_CHECKING:
     from lucid.git.commits import Commit

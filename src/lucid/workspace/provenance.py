@@ -12,7 +12,7 @@ from lucid.model import LucidError, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.local import JOURNAL, LOCK, Local
 from lucid.storage.permissions import Permissions, leads_out, outside_place
-from lucid.storage.settings import parse_settings
+from lucid.workspace.settings import parse_settings
 
 # While git pulls or merges, the working file is ahead of HEAD.
 _REVISIONS = ("HEAD", "MERGE_HEAD", "FETCH_HEAD")

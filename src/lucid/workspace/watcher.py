@@ -11,7 +11,7 @@ from contextlib import suppress
 from lucid.harnesses.registry import watched_paths
 from lucid.model import LucidError
 from lucid.storage.folder import SINGLE_FILES, WAITING_FOLDER, signature
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import MARKS_FILE, metadata_path
 from lucid.workspace.loader import GIT_DIRS, Workspace
 

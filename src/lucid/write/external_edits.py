@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lucid.changes.apply import MEANING
-from lucid.changes.diff import diff, fact_edits, halves_in
+from lucid.changes.diff import diff, edits_within, fact_edits
 from lucid.git.discovery import converted_files
 from lucid.model import (
     Change,
@@ -84,7 +84,7 @@ def working_state(
     if rev:  # before the first commit, nothing is known about when a fact was written
         declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file
         committed, work = _following_projects(workspace, landed, work)
-        edits = halves_in(diff(committed, work, ()), work.stores.keys() - declared)
+        edits = edits_within(diff(committed, work, ()), work.stores.keys() - declared)
         work = applied(work, tuple(noticed(edits, work, workspace.folder)))
     # Listing leaves out what a brain does not hold, such as a support file that is now a link.
     held = set(work.files) if paths is None else work.files

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from lucid.changes.diff import fact_edits
 from lucid.model import Change, Fact, FactEdit, LucidError, Reshape, Snapshot, StoreSpec, labelled
+from lucid.storage.formats.base import format_of
 from lucid.storage.formats.context import label_of, qualifies
-from lucid.storage.formats.registry import format_of
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState

@@ -12,12 +12,12 @@ from lucid.git.commits import Commit, commit_stream
 from lucid.git.repository import Repository
 from lucid.model import MAX_SKILL_BYTES, Blob, Fact, FactEdit, FileEdit, LucidError, Snapshot, Store
 from lucid.storage.folder import CATEGORY_FILE, OWN_FOLDER, SKILL_FILE, is_brain_file
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.reconcile import reconcile
-from lucid.storage.settings import is_guest
 from lucid.storage.store_reader import draft_of
 from lucid.text.credentials import secrets_in
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import is_guest
 from lucid.write.commit_message import summary_of
 from lucid.write.render import content_writes
 from lucid.write.secret_filter import publishable_store

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lucid.changes.diff import fact_edits, stores_of
+from lucid.harnesses.prompts import build_prompt
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Change, Fact, Harness, LucidError, Settings, Snapshot, today
-from lucid.prompt.builder import build_prompt
 from lucid.prompt.parts import Request
 from lucid.text.credentials import holds_secret
 from lucid.workspace.loader import Workspace

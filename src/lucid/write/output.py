@@ -6,7 +6,7 @@ What other programs wrote is committed first and on its own, so that an undo nev
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lucid.changes.diff import diff, fact_edits, file_edits, halves_in
+from lucid.changes.diff import diff, edits_within, fact_edits, file_edits
 from lucid.git.commits import Commit, commit_stream
 from lucid.git.refs import changed_paths
 from lucid.git.repository import CommitBatch
@@ -57,7 +57,7 @@ def render_write(workspace: Workspace, planned: PlannedWrite, intent: Intent) ->
     restored: Change = ()
     if not intent.policy.checks_content:  # Of private facts, git holds only the ciphertext.
         requested = planned.requested
-        restored = (*halves_in(requested, result.plain_stores), *file_edits(requested))
+        restored = (*edits_within(requested, result.plain_stores), *file_edits(requested))
     public = publishable(result, seen.public, paths, restored)
     withholds_nothing = public is result and seen.public is seen.work
     in_git = happened if withholds_nothing else diff(seen.public, public, ())

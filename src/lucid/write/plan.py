@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lucid.changes.apply import Conflict, apply
 from lucid.changes.diff import diff, file_edits
 from lucid.model import Change, Operation, Snapshot
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState
 from lucid.write.lead_ins import lead_in_edits

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from lucid.changes.apply import apply
 from lucid.model import MAX_STORE_BYTES, Blob, Change, Fact, LucidError, Snapshot, Store
-from lucid.storage.formats.base import Entry, SealedError, overriding
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import Entry, SealedError, format_of, overriding
 from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
 from lucid.write.file_ops import Write
 

@@ -25,7 +25,7 @@ from lucid.model import (
     not_secret_mark,
 )
 from lucid.storage.folder import SKILL_FILE
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.local import Local
 from lucid.text.credentials import holds_secret, redacted_file, secrets_in, secrets_in_fact
 from lucid.write.render import applied

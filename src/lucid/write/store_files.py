@@ -12,10 +12,10 @@ from lucid.git.commits import Commit
 from lucid.git.discovery import is_store_file, store_patterns
 from lucid.model import Blob, Change, FactEdit, LucidError, Operation, Snapshot, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import metadata_path
-from lucid.storage.settings import parse_settings, place_of
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import parse_settings, place_of
 from lucid.write.external_edits import WorkingState
 from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
 

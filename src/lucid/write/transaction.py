@@ -9,12 +9,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from lucid.changes.apply import by_text
-from lucid.changes.diff import fact_edits, halves_in, stores_of
+from lucid.changes.diff import edits_within, fact_edits, stores_of
 from lucid.git.repository import Repository
 from lucid.harnesses.registry import adapters_of
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.locks import locked
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
@@ -98,7 +98,7 @@ def _journalled(
     root, local = workspace.root, workspace.local
     folders = {workspace.folder.locate(write.path).resolve().parent for write in output.writes}
     file_ops.sweep({local.path(""), *folders})
-    plain_edits = halves_in(output.change, output.public.plain_stores)
+    plain_edits = edits_within(output.change, output.public.plain_stores)
     prepared = file_ops.prepare(workspace.folder, output.writes, output.moves)
     with ExitStack() as unless_ready:
         unless_ready.callback(file_ops.abandon, root, prepared)
@@ -159,7 +159,7 @@ def _write_fact_by_fact(workspace: Workspace, crashed: Journal, stores: set[str]
     there = {(fact.store, fact.text) for fact in work.facts}
     edits = tuple(
         edit
-        for edit in fact_edits(by_text(halves_in(crashed.edits, stores), work))
+        for edit in fact_edits(by_text(edits_within(crashed.edits, stores), work))
         if edit.before or (edit.fact.store, edit.fact.text) not in there
     )
     result = rendered(applied(work, edits), work)

@@ -21,7 +21,7 @@ from lucid.model import (
 from lucid.prompt.lucid_layout import constraints_size
 from lucid.storage.disk import encode, unix_newlines
 from lucid.storage.folder import is_brain_file
-from lucid.storage.formats.registry import format_of, size_of
+from lucid.storage.formats.base import format_of, size_of
 from lucid.storage.toml import unknown
 from lucid.text.credentials import secrets_in, secrets_in_fact
 from lucid.workspace.loader import Workspace

@@ -104,7 +104,7 @@ class ClaudeCode(HookAdapter):
         return reply(event, context, notice)
 
     def user_turns(self, transcript: Path) -> Iterator[str]:
-        from lucid.harnesses.claude_code.transcript import user_turns
+        from lucid.harnesses.claude_code.hook import user_turns
 
         return user_turns(transcript)
 

@@ -4,6 +4,8 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from lucid.model import Change, Fact, Reshape, Store, StoreSpec
@@ -139,3 +141,20 @@ class Format(ABC):
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
         """Return each oddity of the store's files, with the change that mends it, if any does."""
         return iter(())
+
+
+FORMATS = ("delimited", "age", "markdown", "claude")
+
+
+@cache
+def _named(name: str) -> Format:
+    found: Format = import_module(f"lucid.storage.formats.{name}").FORMAT
+    return found
+
+
+def format_of(spec: StoreSpec) -> Format:
+    return _named(spec.format)
+
+
+def size_of(store: Store) -> int:
+    return format_of(store.spec).size([fact.text for fact in store.facts])

@@ -73,7 +73,7 @@ def _conflict_blocks(error: ConflictError, verb: str) -> list[Block]:
 def follow_up(live: LiveBrain, outcome: Outcome) -> None:
     """Offer what a write calls for: to connect a harness, or to erase a plain history."""
     if outcome.notes:
-        from lucid.tui.connect_dialogs import offer_connection
+        from lucid.tui.dialogs.connect import offer_connection
 
         offer_connection(live, outcome.notes)
     if ids := [now.id for _, now in made_private(outcome.change, live.settings)]:

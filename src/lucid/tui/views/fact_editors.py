@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lucid.changes.diff import fact_edits
 from lucid.model import Fact, FactEdit, LucidError
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.text.clauses import split_fact
 from lucid.text.containment import contains
 from lucid.text.credentials import masked_text

@@ -6,7 +6,7 @@ from functools import partial
 
 from rich.text import Text
 
-from lucid.changes.diff import subject_of
+from lucid.changes.diff import operation_key
 from lucid.git.commits import Commit
 from lucid.model import Change, Fact, FactEdit, FileEdit, LucidError, Operation
 from lucid.tui.dialogs.confirmations import take_back
@@ -138,7 +138,7 @@ class HistoryView(View[HistoryRow]):
         if status is None:
             return
         traced = self._traced
-        edits = [op for op in status.uncommitted if not traced or subject_of(op) == traced.id]
+        edits = [op for op in status.uncommitted if not traced or operation_key(op) == traced.id]
         if edits:
             yield Heading(Text("Uncommitted", "warning"), Text(f"{len(edits):,}", "muted"))
             yield from map(EditRow, edits)
@@ -152,7 +152,7 @@ class HistoryView(View[HistoryRow]):
             return row.rev
         if isinstance(row, Withheld):
             return row.subject if isinstance(row.subject, str) else row.subject.id
-        return row.commit and row.commit.rev, subject_of(row.operation)
+        return row.commit and row.commit.rev, operation_key(row.operation)
 
     def draw(self, row: HistoryRow, width: int) -> Text:
         if isinstance(row, Withheld):
@@ -250,14 +250,14 @@ class HistoryView(View[HistoryRow]):
         row = self.row
         if not isinstance(row, EditRow) or row.commit:
             raise LucidError("only an uncommitted edit can be committed")
-        self.live.write(partial(self.brain.history.commit, [subject_of(row.operation)]))
+        self.live.write(partial(self.brain.history.commit, [operation_key(row.operation)]))
 
     def do_commit_all(self) -> None:
         self.live.write(self.brain.history.commit)
 
     def do_reject(self) -> None:
         history, row = self.brain.history, self.row
-        only = [subject_of(row.operation)] if isinstance(row, EditRow) else None
+        only = [operation_key(row.operation)] if isinstance(row, EditRow) else None
         if isinstance(row, EditRow) and row.commit is None:
             self.live.write(partial(history.discard, only))
         else:
@@ -271,7 +271,7 @@ class HistoryView(View[HistoryRow]):
 
 def _gist(operation: Operation) -> tuple[str, str]:
     if not isinstance(operation, FactEdit | FileEdit):
-        return "~", f"the spacing of {subject_of(operation)}"
+        return "~", f"the spacing of {operation_key(operation)}"
     sign = "~" if operation.before and operation.after else "+" if operation.after else "-"
     return sign, operation.path if isinstance(operation, FileEdit) else operation.fact.text
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lucid.brain import Brain
-from lucid.changes.diff import subject_of
+from lucid.changes.diff import operation_key
 from lucid.changes.display import at_issue, characters_freed, lines_of
 from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
 from lucid.review.loss import describe_loss
 from lucid.review.service import chosen_change
-from lucid.storage.formats.registry import size_of
+from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
 from lucid.tui.actions import ACTIONS
 from lucid.tui.dialogs.reader import Confirm
@@ -139,7 +139,7 @@ def _provenance(fact: Fact) -> str:
 def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
     edits: dict[str, list[Operation]] = defaultdict(list)
     for operation in decision._replace(left_out=()).change:
-        edits[subject_of(operation)].append(operation)
+        edits[operation_key(operation)].append(operation)
     for fact in entries:
         if fact.id in decision.left_out:
             yield Hanging(Text("left out  ", "muted"), safe(masked_text(fact), "muted"))

@@ -13,7 +13,7 @@ from lucid.prompt.parts import estimate_tokens
 from lucid.search.usage import Usage
 from lucid.storage.disk import encode
 from lucid.storage.editor import edit_text
-from lucid.storage.formats.registry import format_of
+from lucid.storage.formats.base import format_of
 from lucid.storage.skills import parse_skill, skill_body, skill_path
 from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor

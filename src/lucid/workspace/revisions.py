@@ -7,8 +7,8 @@ from lucid.git.repository import Repository
 from lucid.model import LucidError, Snapshot, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.metadata import check_version
-from lucid.storage.settings import parse_settings
 from lucid.workspace.loader import Workspace
+from lucid.workspace.settings import parse_settings
 
 Specs = Mapping[str, StoreSpec]
 

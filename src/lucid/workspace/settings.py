@@ -11,9 +11,9 @@ from lucid.harnesses.base import Adapter
 from lucid.harnesses.registry import HOME_AGENT, adapter_named
 from lucid.model import OWN_LAYOUT, DreamSettings, Harness, LucidError, Settings, StoreSpec
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, SINGLE_FILES
-from lucid.storage.formats.registry import FORMATS
-from lucid.storage.projects import is_personal, sole_project
+from lucid.storage.formats.base import FORMATS
 from lucid.storage.toml import checked, read_toml, unknown
+from lucid.workspace.projects import is_personal, sole_project
 
 SCHEMA: dict[str, dict[str, Any]] = {
     "": {HOME_AGENT: bool, "stores": dict, "harnesses": dict, "dreaming": dict, "sync": dict},
