@@ -24,7 +24,7 @@ def fit_trees(
     model = HistGradientBoostingClassifier(
         max_depth=depth, early_stopping=False, random_state=0, **options
     )
-    model.fit(rows, answers, sample_weight=weights)
+    model.fit(_coarsened(rows, model.max_bins), answers, sample_weight=weights)
     # scikit-learn has no public view of these trees, so the copy is checked below.
     fitted = [predictor.nodes for (predictor,) in model._predictors]
     width = 2**depth - 1
@@ -51,6 +51,16 @@ def fit_trees(
     sample = rows[:500]
     np.testing.assert_allclose(trees.probabilities(sample), model.predict_proba(sample)[:, 1])
     return trees
+
+
+def _coarsened(rows: Floats, most: int) -> Floats:
+    """Round each column to its nearest quantile. scikit-learn's weighted binning is far slower."""
+    rounded = rows.copy()
+    for column in rounded.T:
+        if len(np.unique(column)) > most:
+            levels = np.unique(np.quantile(column, np.linspace(0, 1, most), method="nearest"))
+            column[:] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, column)]
+    return rounded
 
 
 def calibrated(trees: Trees, held_out: Floats, answers: Floats) -> Trees:

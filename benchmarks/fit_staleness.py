@@ -1,38 +1,27 @@
-"""Fit the judge of stale facts, and cross-validate it by owner.
+"""Fit the judge of stale facts. fit_judge.py runs this, and reports the figures."""
 
-    python -m benchmarks.fit_staleness LABELS.jsonl MIRRORS [--write]
-
-See score_real.py for the two paths. Findings are counted as it counts them. Each fold is judged
-with trees, a calibration and a threshold that come from the other folds alone.
-"""
-
-import argparse
 import hashlib
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import score_real
 from benchmarks.boosting import calibrated, fit_trees
-from benchmarks.labelled import Home, folds_of, invented_homes, real_homes
-from lucid.judge import trees
+from benchmarks.labelled import FOLDS, Home, folds_of
 from lucid.judge.stale_features import FEATURES
-from lucid.judge.staleness import TEMPLATE, WEIGHTS, find_stale, suspects
+from lucid.judge.staleness import Stale, find_stale, suspects
 from lucid.judge.trees import Floats, Trees
 
 TODAY = "2027-01-02"  # the day for which the labels hold
-FOLDS = 5
 LEAST_PRECISION = 0.85  # with a margin, since the cues were written with most of the homes in view
 INVENTED_WEIGHT = 0.7
 USUAL_STALE = 8  # a home with more stale facts than this counts for less than their number
 
 
-class Examples(NamedTuple):
+@dataclass(frozen=True)
+class Examples:
     rows: Floats
     answers: Floats
     weights: Floats
@@ -56,13 +45,19 @@ def examples_of(home: Home) -> Examples:
 
 
 def joined(parts: Sequence[Examples]) -> Examples:
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    return Examples(
+        rows=np.concatenate([part.rows for part in parts]),
+        answers=np.concatenate([part.answers for part in parts]),
+        weights=np.concatenate([part.weights for part in parts]),
+    )
 
 
 def fit(examples: Examples) -> Trees:
     return fit_trees(
         tuple(FEATURES),
-        *examples,
+        examples.rows,
+        examples.answers,
+        examples.weights,
         depth=2,
         max_iter=150,
         learning_rate=0.08,
@@ -97,67 +92,23 @@ def fit_and_tune(folds: Sequence[Examples]) -> Trees:
     return replace(model, threshold=float(np.interp(best, np.sort(before), np.sort(after))))
 
 
-def score(home: Home, model: Trees | None = None) -> Counter[str]:
-    """Return the counts of `score_real.count` for one home. Only templates are suggested."""
-    found = [
-        score_real.Finding(
-            "stale", frozenset([home.keys[stale.fact.id]]), stale.reason == TEMPLATE, False
-        )
-        for stale in find_stale(home.facts, TODAY, home.kind == "project", model)
-    ]
-    return score_real.count(home.record, {}, found, argparse.Namespace(misses=False))
-
-
 def unread_owners(homes: Sequence[Home]) -> set[str]:
     """Return the quarter of owners whose memories are never read when cues are written."""
     owners = {home.owner for home in homes if home.kind != "invented"}
     return set(sorted(owners, key=lambda owner: hashlib.sha1(owner.encode()).hexdigest())[::4])
 
 
-def print_figures(name: str, counts: Counter[str]) -> None:
-    figures = score_real.figures_of(counts)
-    print(
-        f"{name:16}{counts['stale right']:4} right of {counts['stale said']:3} raised,"
-        f" {counts['stale gold']:3} labelled  precision {figures['stale precision']:.2f}"
-        f"  recall {figures['stale recall']:.2f}  F1 {figures['stale F1']:.2f}"
-        f"  templates {counts['suggested wrongly']} wrong of {counts['suggested']}"
-    )
-
-
-def cross_validate(homes: Sequence[Home]) -> Trees:
-    """Print the cross-validated figures, and return the model that is fitted to all homes."""
-    numbers = folds_of(homes, FOLDS)
-    members = [
-        [home for home, number in zip(homes, numbers, strict=True) if number == fold]
-        for fold in range(FOLDS)
+def cross_validate(homes: Sequence[Home]) -> tuple[list[list[Stale]], Trees]:
+    """Return each home's stale facts by trees that never saw it, and the trees fitted to all."""
+    numbers = folds_of(homes)
+    parts: list[list[Examples]] = [[] for _ in range(FOLDS)]
+    for home, number in zip(homes, numbers, strict=True):
+        if not home.is_for_pairs:
+            parts[number].append(examples_of(home))
+    folds = list(map(joined, parts))
+    models = [fit_and_tune([other for other in folds if other is not fold]) for fold in folds]
+    found = [
+        find_stale(home.facts, TODAY, home.kind == "project", models[number])
+        for home, number in zip(homes, numbers, strict=True)
     ]
-    folds = [joined([examples_of(home) for home in fold]) for fold in members]
-    unread = unread_owners(homes)
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for fold, tested in zip(folds, members, strict=True):
-        model = fit_and_tune([other for other in folds if other is not fold])
-        for home in tested:
-            counts = score(home, model)
-            totals[home.kind].update(counts)
-            if home.kind != "invented":
-                totals["real"].update(counts)
-                totals["real, unread" if home.owner in unread else "real, read"].update(counts)
-    for name in sorted(totals):
-        print_figures(name, totals[name])
-    return fit_and_tune(folds)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Fit the judge of stale facts.")
-    parser.add_argument("labels", type=Path)
-    parser.add_argument("mirrors", type=Path)
-    parser.add_argument("--write", action="store_true", help="replace the weights that Lucid uses")
-    args = parser.parse_args()
-    model = cross_validate([*real_homes(args.labels, args.mirrors), *invented_homes()])
-    print(f"threshold {model.threshold:.2f}")
-    if args.write:
-        trees.save(WEIGHTS, {"stale": model})
-
-
-if __name__ == "__main__":
-    main()
+    return found, fit_and_tune(folds)

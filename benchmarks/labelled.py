@@ -15,6 +15,7 @@ from lucid.cli.output import fact_json
 from lucid.model import Fact
 
 INVENTED = Path(__file__).with_name("homes")
+FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Home:
     keys: dict[str, str]  # the key by which the labels know each fact, by id
     labels: set[tuple[Group, str]]  # the keys of one or two entries, with their label
     record: Json  # as `score_real.count` takes it
+
+    @property
+    def is_for_pairs(self) -> bool:
+        """Return whether the home was written to train the pair judge. It has no stale labels."""
+        return self.name.startswith(("plain-", "buried-"))
 
 
 def real_homes(labels: Path, mirrors: Path) -> list[Home]:
@@ -62,11 +68,11 @@ def invented_homes(paths: Iterable[Path] = ()) -> list[Home]:
     return homes
 
 
-def folds_of(homes: Sequence[Home], count: int) -> list[int]:
+def folds_of(homes: Sequence[Home]) -> list[int]:
     """Return each home's fold. An owner is in one fold, and each kind is spread over them all."""
     folds: dict[str, int] = {}
     for home in sorted(homes, key=lambda home: (home.kind, -len(home.labels), home.name)):
-        folds.setdefault(home.owner, len(folds) % count)
+        folds.setdefault(home.owner, len(folds) % FOLDS)
     return [folds[home.owner] for home in homes]
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lucid.judge.documents import document
-from lucid.judge.neighbours import Index
+from lucid.judge.neighbours import TermIndex
 from lucid.judge.pairs import related_pairs, related_to
 from lucid.model import Fact
 
@@ -23,6 +23,8 @@ Use the en-NZ voice || User likes a New Zealand voice
 The blog deploys from main. || Blog deploys from main
 Uses Postgres || Uses PostgreSQL
 Never push to main || DO NOT push to main
+Never empty the Attic folder unasked || Attic rule: never empty the Attic folder unasked
+Posters must have a 4 mm margin and 2 crop marks || Posters: 2 crop marks and a 4 mm margin
 Likes rhubarb || User likes rhubarb
 Timezone: Asia/Seoul || **Timezone:** Asia/Seoul
 Do not merge without a review || Never merge a branch without a review, even for a one-line fix
@@ -54,6 +56,10 @@ Package manager is pnpm, not yarn || Package manager is yarn
 No longer uses Notion for notes || Uses Notion for notes
 Reply in English || Reply in Polish
 The laptop has a touchscreen || The laptop does not have a touchscreen
+Ferry: it leaves from pier two. A bicycle costs $4. || Ferry: a bicycle costs $7.
+Maps come from Mapnik (not Tegola). Tiles are cached. || Renders all maps with Tegola at night.
+Moved the rota from Doodle to Framadate in June. || The rota is kept in Doodle, by month.
+The sauna is enabled || The sauna is disabled
 Plays chess online. Lives in Basel. || Plays chess online. Lives in Bern.
 """
 UNRELATED = """
@@ -69,9 +75,11 @@ The key for locker 12 is blue || The key for locker 14 is blue
 Invoice 1041 is paid || Invoice 1042 is paid
 Supports Python 3.11 || Supports Python 3.12
 Staging runs on port 8080 || Production runs on port 9090
+Runa marks Olek's essays in spring || Olek marks Runa's essays in autumn
 Alice manages Bob || Bob manages Alice
 Back up before deploying || Back up after deploying
 Send invoices to the accountant || Send invoices from the accountant
+Fixtures are in `tests/data/` || Fixture types are in `tests/data/types.py`
 User likes figs || User likes plums
 Build 71 passed with 402 tests in 9 minutes || Build 72 passed with 415 tests in 11 minutes
 User's aunt lives in Bruges || User's uncle lives in Namur
@@ -189,7 +197,7 @@ def test_copies_are_neighbours_among_many_facts_of_common_words():
     rng = random.Random(0)
     words = ["".join(rng.choices("bcdfgklmnprst", k=5)) for _ in range(30)]
     texts = [" ".join(rng.sample(words, 8)) for _ in range(400)]
-    assert (0, 400) in Index([document(text, ()) for text in [*texts, texts[0]]]).pairs()
+    assert (0, 400) in TermIndex([document(text, ()) for text in [*texts, texts[0]]]).pairs()
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

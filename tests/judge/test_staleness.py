@@ -1,9 +1,9 @@
 import random
-import tomllib
 
 import pytest
 
-from lucid.judge.stale_cues import CUE_FILES, find_cues
+from lucid.judge.cues import languages
+from lucid.judge.stale_cues import find_cues
 from lucid.judge.stale_features import FEATURES
 from lucid.judge.staleness import TEMPLATE, find_stale
 from lucid.model import Fact
@@ -11,9 +11,9 @@ from lucid.text.clauses import without
 
 TODAY = "2027-01-02"
 FAMILIES = [
-    pytest.param(family, table["example"], id=f"{path.stem}-{family}")
-    for path in sorted(CUE_FILES.glob("*.toml"))
-    for family, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    pytest.param(family, table["example"], id=f"{code}-{family}")
+    for code, language in languages().items()
+    for family, table in language.get("stale", {}).items()
 ]
 
 

@@ -4,14 +4,33 @@ import re
 import tomllib
 from collections import defaultdict
 from functools import cache
+from typing import Any, NamedTuple
 
 from lucid.judge.trees import DATA
 from lucid.text.tokens import stems
 from lucid.text.words import UNSPACED
 
-KINDS = ("negation", "ended", "change", "single", "choice", "several", "copula", "condition")
+KINDS = (
+    "negation",
+    "ended",
+    "ended_after",
+    "change",
+    "single",
+    "choice",
+    "several",
+    "copula",
+    "condition",
+)
+_DENYING = ("negation", "negation_after", "ended", "ended_after", "change", "preference")
 _QUOTED = re.compile(r'`[^`]{1,300}`|"[^"]{1,300}"')
 _PHRASE_END = re.compile(r"[,;:()，；：（）、。—]| - |\. ")
+
+
+class Denial(NamedTuple):
+    """A stretch of text that is said not to hold."""
+
+    text: str
+    is_rejection: bool  # whether it is over or is turned down for something else
 
 
 def cues_in(text: str) -> frozenset[str]:
@@ -20,17 +39,36 @@ def cues_in(text: str) -> frozenset[str]:
     return frozenset(kind for phrase in found for kind in _kinds()[phrase])
 
 
-def denials_in(text: str) -> list[str]:
+def denials_in(text: str) -> list[Denial]:
     """Return the stretches of the text that it denies, or says are over."""
-    denied = []
-    for phrase in _PHRASE_END.split(_spoken(text)):
-        if _pattern("negation_after").search(phrase):
-            denied.append(phrase)
-        elif cue := _pattern("ended", "negation").search(phrase):
-            denied.append(_pattern("resumption").split(phrase[cue.end() :])[0])
-        elif cue := _pattern("preference").search(phrase):
-            denied += _pattern("comparison").split(phrase[cue.end() :], maxsplit=1)[1:]
-    return denied
+    spoken = _spoken(text)
+    if not _pattern(*_DENYING).search(spoken):
+        return []
+    phrases = _PHRASE_END.split(spoken)
+    found = (_denial_in(phrase.strip(), is_first=at == 0) for at, phrase in enumerate(phrases))
+    return [denial for denial in found if denial]
+
+
+def _denial_in(phrase: str, is_first: bool) -> Denial | None:
+    def after(cue: re.Match[str]) -> str:
+        return _pattern("resumption").split(phrase[cue.end() :])[0]
+
+    def following(first: str, second: str) -> re.Match[str] | None:
+        cue = _pattern(first).search(phrase)
+        return _pattern(second).search(phrase, cue.end()) if cue else None
+
+    if _pattern("negation_after").search(phrase):
+        return Denial(phrase, is_rejection=not is_first)
+    if cue := _pattern("ended", "negation").search(phrase):
+        # In "tea, not coffee" the denial opens a later phrase.
+        is_contrast = not is_first and cue.start() == 0 and cue[0] in words_of("contrast")
+        is_ended = cue[0] in words_of("ended") or cue[0] in words_of("instead")
+        return Denial(after(cue), is_rejection=is_contrast or is_ended)
+    if cue := following("change", "origin") or following("preference", "comparison"):
+        return Denial(after(cue), is_rejection=True)
+    if cue := _pattern("ended_after").search(phrase):
+        return Denial(phrase[: cue.start()], is_rejection=True)
+    return None
 
 
 def conditions_in(text: str) -> list[str]:
@@ -100,14 +138,16 @@ def _kinds() -> dict[str, list[str]]:
 
 
 @cache
-def _languages() -> list[dict[str, str]]:
+def languages() -> dict[str, dict[str, Any]]:
+    """Return what each language's file holds, by the language's code."""
     files = sorted((DATA / "cues").glob("*.toml"))
-    return [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+    return {file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
 
 
 def _rows(key: str) -> list[list[str]]:
     """Return the phrases of each line that any language has under the key."""
-    lines = (line for language in _languages() for line in language.get(key, "").splitlines())
+    tables = (language.get(key, "") for language in languages().values())
+    lines = (line for table in tables for line in table.splitlines())
     return [line.rstrip(",").split(", ") for line in lines]
 
 

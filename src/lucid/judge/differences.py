@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 from lucid.judge import cues
 from lucid.judge.documents import Passage, light_terms, term_of
@@ -48,7 +48,8 @@ def differences_of(a: Passage, b: Passage) -> Features:
         "rival_values": len(rival_kinds - {WORD, NAME}),
         "rival_numbers": "number" in rival_kinds,
         "rival_addresses": len(rival_kinds & _ADDRESSES),
-        "same_order": Indel.normalized_similarity(mine.shared, theirs.shared),
+        "same_order": _same_order(mine.shared, theirs.shared),
+        "swapped": _are_swapped(mine.shared, theirs.shared),
         "same_frame": Indel.normalized_similarity(keys_a, keys_b),
         # "If the disk is full, prune it" does not say what "The disk is full" says.
         "shared_as_condition": share(a.terms & b.terms, a.conditions ^ b.conditions),
@@ -94,18 +95,29 @@ def _own(clause: Passage, other: Passage) -> Own:
     return Own(places, kinds, categories - {""}, is_scope, is_subject, shared, shared_after)
 
 
+def _same_order(a: list[str], b: list[str]) -> float:
+    """Return how much of the shorter list is in the other, in the same order."""
+    return LCSseq.similarity(a, b) / min(len(a), len(b)) if a and b else 1
+
+
+def _are_swapped(a: list[str], b: list[str]) -> bool:
+    """Return whether just two terms trade places across another, as subject and object can."""
+    orders = zip(dict.fromkeys(a), dict.fromkeys(b), strict=False)
+    moved = [at for at, (mine, theirs) in enumerate(orders) if mine != theirs]
+    return len(moved) == 2 and moved[1] - moved[0] > 1
+
+
 def _runs(places: list[int]) -> int:
     """Return how many unbroken stretches the places make."""
     return len({place - number for number, place in enumerate(places)})
 
 
 def _denials(a: Passage, b: Passage) -> Features:
-    denied_a, denied_b = frozenset().union(*a.denials), frozenset().union(*b.denials)
     # The share of a denial that the other clause states: all of it for "never tea" and "serve tea".
-    stated = [share(denial, b.terms - denied_b) for denial in a.denials]
-    stated += [share(denial, a.terms - denied_a) for denial in b.denials]
+    stated = [share(denial, b.terms - b.denied) for denial in a.denials]
+    stated += [share(denial, a.terms - a.denied) for denial in b.denials]
     return {
         "denial_stated": max(stated, default=-1),
-        "denied_by_one": len((denied_a ^ denied_b) & a.terms & b.terms),
-        "denied_by_both": len(denied_a & denied_b),
+        "denied_by_one": len((a.denied ^ b.denied) & a.terms & b.terms),
+        "denied_by_both": len(a.denied & b.denied),
     }

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from lucid.judge import cues
+from lucid.judge.cues import Denial
 from lucid.text.clauses import Span, clause_spans, label_of
 from lucid.text.tokens import NAME, STOP, WORD, Token, tokens
 
 Equivalents = tuple[tuple[str, ...], ...]  # groups of phrases that mean the same
 
 _REACH = 2  # clauses
+_REJECTED_TERMS = 3
 _TERM_CHARS = 6  # stems are cut to this, which joins forms that the stemmer does not know
 
 
@@ -34,8 +36,42 @@ class Passage:
     @cached_property
     def denials(self) -> list[frozenset[str]]:
         """Return the terms of each stretch that the passage denies."""
-        denials = (frozenset(_terms(_tokens(text))) for text in cues.denials_in(self.text))
+        denials = (frozenset(_terms(_tokens(denial.text))) for denial in self._denials)
         return [terms for terms in denials if terms]
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        return frozenset().union(*self.denials)
+
+    @cached_property
+    def rejections(self) -> list[frozenset[str]]:
+        """Return the first terms of each thing that is over, or is turned down for another."""
+        found = []
+        for denial in self._denials:
+            if denial.is_rejection:
+                terms = _terms(_tokens(denial.text))
+                telling = [t for t in terms if t in self.terms and t not in light_terms()]
+                found.append(frozenset(telling[:_REJECTED_TERMS]))
+        return found
+
+    @cached_property
+    def replacements(self) -> frozenset[str]:
+        """Return the terms next to a denial, which name what holds instead."""
+        terms = list(map(term_of, self.content))
+        denied = [at for at, term in enumerate(terms) if term in self.denied]
+        if not denied:
+            return frozenset()
+        after = terms[denied[-1] + 1 :][:1] if "change" in self.cues else []
+        return frozenset(after or terms[: denied[0]][-1:])
+
+    @cached_property
+    def _denials(self) -> list[Denial]:
+        return cues.denials_in(self.text)
+
+    @cached_property
+    def content(self) -> list[Token]:
+        """Return the tokens that are no function words."""
+        return [token for token in self.tokens if token.kind != STOP]
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -54,6 +90,7 @@ class Document:
 
     def __init__(self, text: str, equivalents: Equivalents) -> None:
         self.text = text
+        self._equivalents = equivalents
         label = label_of(text)
         self.label = passage(label, equivalents).terms
         self.spans = clause_spans(text) or [Span(0, len(text))]
@@ -62,6 +99,10 @@ class Document:
         self.sequence = [term for clause in self.clauses for term in clause.sequence]
         first, *others = (clause.terms for clause in self.clauses)
         self.terms = first.union(*others) if others else first
+
+    def bare_clause(self, number: int) -> Passage:
+        """Return a clause without the fact's label."""
+        return passage(self.spans[number].of(self.text), self._equivalents)
 
     def terms_around(self, number: int) -> frozenset[str]:
         """Return the terms of a clause and its neighbours: in a long note, about a paragraph."""
@@ -110,9 +151,12 @@ def term_of(token: Token) -> str:
 
 def _tokens(text: str) -> list[Token]:
     synonyms = cues.synonyms()
-    found = []
+    found: list[Token] = []
     for token in tokens(text):
-        found += tokens(synonyms[token.key]) if token.key in synonyms else [token]
+        if token.key in synonyms:
+            found += tokens(synonyms[token.key])
+        else:
+            found.append(token)
     return found
 
 

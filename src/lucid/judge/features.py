@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from lucid.judge.conflicts import conflicts_of
 from lucid.judge.differences import Features, both, differences_of, share
 from lucid.judge.documents import Document, light_terms
-from lucid.judge.neighbours import Index, score_of
+from lucid.judge.neighbours import Match, TermIndex, score_of
 from lucid.model import Fact
 
 _MAX_CHARS = 400  # of a text that is compared letter by letter
@@ -19,7 +20,7 @@ _MAX_MATCHES = 16
 _MIN_DISPUTED_COSINE = 0.25
 
 
-class Side(NamedTuple):
+class PairedFact(NamedTuple):
     """One fact of a pair."""
 
     fact: Fact
@@ -27,16 +28,17 @@ class Side(NamedTuple):
     subject: frozenset[str]  # the terms of the heading or lead-in just above it
 
 
-class Match(NamedTuple):
-    """A clause of each fact, by number."""
+class Comparison(NamedTuple):
+    """Two facts, their like clauses, and the features by which they are judged."""
 
-    score: float
-    cosine: float
-    a: int
-    b: int
+    a: PairedFact
+    b: PairedFact
+    matches: list[Match]
+    disputed: Match  # the clauses at issue, if the facts contradict each other
+    features: Features
 
 
-def matches_of(a: Document, b: Document, index: Index) -> list[Match]:
+def matches_of(a: Document, b: Document, index: TermIndex) -> list[Match]:
     """Return the clauses that share terms, likest first, with each clause in one match at most."""
     shared: dict[tuple[int, int], float] = defaultdict(float)
     for term in sorted(a.terms & b.terms):  # in one order, so that the sums are always the same
@@ -58,7 +60,7 @@ def matches_of(a: Document, b: Document, index: Index) -> list[Match]:
     return matches or [Match(0, 0, 0, 0)]
 
 
-def disputed_match(a: Document, b: Document, matches: list[Match]) -> Match:
+def _disputed_match(a: Document, b: Document, matches: list[Match]) -> Match:
     """Return the likest clauses that do not plainly agree, or else the likest of all."""
     for match in matches:
         first, second = a.clauses[match.a], b.clauses[match.b]
@@ -68,19 +70,22 @@ def disputed_match(a: Document, b: Document, matches: list[Match]) -> Match:
     return matches[0]
 
 
-def features_of(a: Side, b: Side, matches: list[Match], index: Index) -> Features:
-    """Return the features of two facts, given what `matches_of` found in them."""
-    disputed = disputed_match(a.document, b.document, matches)
-    return {
+def compare(a: PairedFact, b: PairedFact, matches: list[Match], index: TermIndex) -> Comparison:
+    """Return the comparison of two facts, given what `matches_of` found in them."""
+    disputed = _disputed_match(a.document, b.document, matches)
+    conflicts, conflicting = conflicts_of(a.document, b.document, matches, index)
+    features = {
         **_wholes(a.document, b.document, index),
         **_clauses(a.document, b.document, matches, index),
         **_contexts(a, b),
         "disputed_cosine": disputed.cosine,
         **differences_of(a.document.clauses[disputed.a], b.document.clauses[disputed.b]),
+        **conflicts,
     }
+    return Comparison(a, b, matches, conflicting or disputed, features)
 
 
-def _wholes(a: Document, b: Document, index: Index) -> Features:
+def _wholes(a: Document, b: Document, index: TermIndex) -> Features:
     shared = a.terms & b.terms
     bigrams = len(a.bigrams & b.bigrams)
     return {
@@ -97,7 +102,7 @@ def _wholes(a: Document, b: Document, index: Index) -> Features:
     }
 
 
-def _clauses(a: Document, b: Document, matches: list[Match], index: Index) -> Features:
+def _clauses(a: Document, b: Document, matches: list[Match], index: TermIndex) -> Features:
     first, second = a.clauses[matches[0].a], b.clauses[matches[0].b]
     first_in_b = index.weight(first.terms & b.terms) / index.size(first.terms)
     second_in_a = index.weight(second.terms & a.terms) / index.size(second.terms)
@@ -118,7 +123,7 @@ def _clauses(a: Document, b: Document, matches: list[Match], index: Index) -> Fe
     }
 
 
-def _contexts(a: Side, b: Side) -> Features:
+def _contexts(a: PairedFact, b: PairedFact) -> Features:
     label_a, label_b = a.document.label - light_terms(), b.document.label - light_terms()
     own_a = a.subject - b.subject - b.document.terms
     own_b = b.subject - a.subject - a.document.terms
@@ -131,7 +136,7 @@ def _contexts(a: Side, b: Side) -> Features:
     }
 
 
-def _overlap(name: str, a: frozenset[str], b: frozenset[str], index: Index) -> Features:
+def _overlap(name: str, a: frozenset[str], b: frozenset[str], index: TermIndex) -> Features:
     shared, size_a, size_b = index.weight(a & b), index.size(a), index.size(b)
     return {
         f"{name}_shared": shared,

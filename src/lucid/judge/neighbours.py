@@ -1,10 +1,11 @@
 """An inverted index that finds the facts worth comparing, in time linear in their number."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,16 @@ _PRIOR_FACTS = 30  # keeps the weights of a small brain like those of a large on
 _LIGHT = 0.35
 
 
-class Index:
+class Match(NamedTuple):
+    """A clause of each fact, by number."""
+
+    score: float
+    cosine: float
+    a: int
+    b: int
+
+
+class TermIndex:
     """The weight of each term, and the nearest neighbours of whole facts and of their clauses."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
@@ -69,7 +79,7 @@ class Index:
             for at, other in enumerate(self.documents)
             if at != number and not terms.isdisjoint(other.terms)
         ]
-        return [at for _, _, at in sorted(shared)[:limit]]
+        return [at for _, _, at in heapq.nsmallest(limit, shared)]
 
     def _nearest(
         self, passages: Sequence[tuple[int, frozenset[str]]], min_cosine: float

@@ -1,19 +1,19 @@
-"""Which facts repeat, overlap or contradict each other."""
+"""Judge which facts repeat, overlap or contradict each other."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from lucid.judge import guards, trees
 from lucid.judge.differences import Features
 from lucid.judge.documents import Equivalents, document, light_terms, passage
-from lucid.judge.features import Match, Side, disputed_match, features_of, matches_of
-from lucid.judge.neighbours import Index
+from lucid.judge.features import Comparison, PairedFact, compare, matches_of
+from lucid.judge.neighbours import TermIndex
 from lucid.judge.substitutions import Correction, changes_meaning, correction_in
 from lucid.model import Fact
 from lucid.text.clauses import Span
@@ -32,6 +32,8 @@ _BATCH = 1024
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """Two facts, and how they are related."""
+
     a: Fact
     b: Fact
     relation: Relation
@@ -41,13 +43,6 @@ class Verdict:
     spans_b: tuple[Span, ...]
 
 
-class Comparison(NamedTuple):
-    a: Side
-    b: Side
-    matches: list[Match]
-    features: Features
-
-
 def related_pairs(facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
     """Return the related pairs among facts in file order, likeliest first. `a` is the earlier."""
     return verdicts_of(comparisons(facts, equivalents))
@@ -55,35 +50,36 @@ def related_pairs(facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[
 
 def related_to(new: Fact, facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
     """Return the facts that a new one is related to, likeliest first. `b` is the new one."""
-    sides, index = _read([*facts, new], equivalents)
+    every = [*facts, new]
+    index = TermIndex([document(fact.words, equivalents) for fact in every])
     nearest = index.nearest_to(len(facts), _JUDGED_FOR_ONE)
-    compared = _compare(sides, index, [(at, len(facts)) for at in nearest])
+    compared = _compare(every, index, [(at, len(facts)) for at in nearest], equivalents)
     return verdicts_of(compared, with_known_ports=True)
 
 
 def comparisons(facts: Sequence[Fact], equivalents: Equivalents = ()) -> Iterator[Comparison]:
     """Yield the pairs that are worth judging, with their features."""
-    sides, index = _read(facts, equivalents)
-    return _compare(sides, index, index.pairs())
-
-
-def _read(facts: Sequence[Fact], equivalents: Equivalents) -> tuple[list[Side], Index]:
-    sides = []
-    for fact in facts:
-        heading = passage(fact.context[-1] if fact.context else "", equivalents)
-        subject = heading.terms - light_terms()
-        sides.append(Side(fact, document(fact.words, equivalents), subject))
-    return sides, Index([side.document for side in sides])
+    index = TermIndex([document(fact.words, equivalents) for fact in facts])
+    return _compare(facts, index, index.pairs(), equivalents)
 
 
 def _compare(
-    sides: Sequence[Side], index: Index, pairs: Iterable[tuple[int, int]]
+    facts: Sequence[Fact],
+    index: TermIndex,
+    pairs: Iterable[tuple[int, int]],
+    equivalents: Equivalents,
 ) -> Iterator[Comparison]:
+    @cache
+    def paired(at: int) -> PairedFact:
+        fact = facts[at]
+        heading = passage(fact.context[-1] if fact.context else "", equivalents)
+        return PairedFact(fact, index.documents[at], heading.terms - light_terms())
+
     for first, second in pairs:
-        a, b = sides[first], sides[second]
+        a, b = paired(first), paired(second)
         matches = matches_of(a.document, b.document, index)
         if matches[0].score >= _MIN_MATCH:
-            yield Comparison(a, b, matches, features_of(a, b, matches, index))
+            yield compare(a, b, matches, index)
 
 
 def verdicts_of(
@@ -113,7 +109,7 @@ def _correction_in(comparison: Comparison) -> Correction | None:
     if not comparison.features["rival_values"] or comparison.features["own_subject_min"]:
         return None
     a, b = comparison.a.document, comparison.b.document
-    return correction_in(a, b, disputed_match(a, b, comparison.matches))
+    return correction_in(a, b, comparison.disputed)
 
 
 def _judge(batch: list[Comparison], models: Models) -> Iterator[Verdict]:
@@ -148,7 +144,7 @@ def _models(features: tuple[str, ...]) -> Models:
 def _verdict(comparison: Comparison, relation: Relation, probability: float) -> Verdict:
     best, *others = comparison.matches
     if relation == "contradiction":
-        shown = [disputed_match(comparison.a.document, comparison.b.document, comparison.matches)]
+        shown = [comparison.disputed]
     else:
         shown = [best, *(match for match in others if match.cosine >= _MIN_SHOWN_COSINE)]
     return Verdict(
@@ -161,7 +157,7 @@ def _verdict(comparison: Comparison, relation: Relation, probability: float) -> 
     )
 
 
-def _span_in_text(side: Side, clause: int) -> Span:
+def _span_in_text(side: PairedFact, clause: int) -> Span:
     """Return where a clause is in the fact's text, which may have comments that were not read."""
     span = side.document.spans[clause]
     words = span.of(side.document.text)

@@ -1,6 +1,6 @@
 """Find the ordinary words that hint at whether a statement passes or lasts.
 
-The cues are in `data/stale_cues/`, one file a language, in families such as "waiting" and "rule".
+The cues are the `stale` tables of the files in `data/cues/`, in families such as "waiting".
 What a family is worth is learned. A cue is a row of words, in which
 
 - `a/b` is either word, and `_` is any word;
@@ -11,16 +11,13 @@ Hyphens and apostrophes divide words. In scripts without spaces, each character 
 """
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from lucid.judge.trees import DATA
+from lucid.judge.cues import languages
 from lucid.text.clauses import Span
 from lucid.text.words import UNSPACED
-
-CUE_FILES = DATA / "stale_cues"
 
 # Code, quotations, addresses and paths only mention their words, so each is one nameless token.
 _TOKEN = (
@@ -109,8 +106,8 @@ def _token_pattern() -> re.Pattern[str]:
 def _trie() -> _Node:
     root = _Node()
     cue_words = re.compile(rf"[{UNSPACED}](?!/)|\S+")
-    for path in CUE_FILES.glob("*.toml"):
-        for family, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
+    for language in languages().values():
+        for family, table in language.get("stale", {}).items():
             for phrase in table["phrases"]:
                 nodes = [root]
                 for choices in cue_words.findall(phrase):

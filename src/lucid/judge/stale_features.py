@@ -27,8 +27,8 @@ PASSING = (
 LASTING = ("rule", "habit", "condition", "person", "aside")
 STRONG = frozenset(("moment", "waiting", "progress", "process", "passed", "timestamp"))
 
-# What is left after a label where nothing is said: rules and bullets, a heading, line numbers.
-_NOTHING = r"[-\s_.…*§]*+|#{1,6} \w++(?: \w++)?|(?:\d++\|\W*+)++"
+# What is left after a label where nothing is said: bullets, a heading, line numbers or a slot.
+_NOTHING = r"[-\s_.…*§]*+|#{1,6} \w++(?: \w++)?|(?:\d++\|\W*+)++|\{\{ ?\w++ ?\}\}"
 
 # Each feature, with the only way in which it may move the probability: up, down or either.
 FEATURES = {

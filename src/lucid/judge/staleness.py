@@ -1,6 +1,6 @@
 """Judge which facts are stale: notes of a moment that has passed, and debris.
 
-Boosted trees weigh the features of `stale_features`. `benchmarks/fit_staleness.py` fits them.
+Boosted trees weigh the features of `stale_features`. `benchmarks/fit_judge.py` fits them.
 """
 
 import re
@@ -39,6 +39,8 @@ _LONGEST_CUT = 5000  # characters; a longer fact is not judged sentence by sente
 
 
 class Stale(NamedTuple):
+    """A fact that is judged stale, and why."""
+
     fact: Fact
     probability: float
     reason: str  # completes "Reads as ..."
@@ -123,8 +125,8 @@ def _is_exempt(fact: Fact, reading: Reading) -> bool:
 
 def _explain(suspect: Suspect) -> tuple[str, tuple[str, ...]]:
     """Return the reason, and the phrases that show it."""
-    fact, reading, row = suspect
-    features = dict(zip(FEATURES, row, strict=True))
+    fact, reading = suspect.fact, suspect.reading
+    features = dict(zip(FEATURES, suspect.row, strict=True))
     if features["says_nothing"]:
         return "debris", ()
     text = fact.words

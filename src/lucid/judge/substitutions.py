@@ -1,16 +1,19 @@
 """One sentence said twice, with a word or a value put in another's place."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from lucid.judge import cues
 from lucid.judge.documents import Document, Passage, light_terms, term_of
-from lucid.judge.features import Match
+from lucid.judge.neighbours import Match
 from lucid.text.tokens import CODE, NAME, STOP, WORD, Token
 
 _WELL_KNOWN_PORTS = 1024
 
 
-class Correction(NamedTuple):
+@dataclass(frozen=True)
+class Correction:
+    """One sentence that two facts give with different values."""
+
     frame: tuple[str, ...]  # the sentence without its value
     is_of_known_ports: bool  # a server often has several of these, such as 80 and 443
 
@@ -30,6 +33,9 @@ def changes_meaning(a: Document, b: Document) -> bool:
 def correction_in(a: Document, b: Document, match: Match) -> Correction | None:
     """Return a correction if the matched clauses give one subject two values of one kind."""
     first, second = a.clauses[match.a], b.clauses[match.b]
+    if a.label == b.label and (match.a == 0) != (match.b == 0):
+        # Only a first clause is read with its label.
+        first, second = a.bare_clause(match.a), b.bare_clause(match.b)
     places = _changed_places(first, second)
     if len(places) != 1:
         return None
