@@ -98,7 +98,7 @@ async def test_every_tool_works_over_stdio(brain):
     )
     async with Client(stdio_client(server)) as client:
         tools = (await client.list_tools()).tools
-        assert len(tools) == 9 and all(len(tool.description) > 50 for tool in tools)
+        assert len(tools) == 13 and all(len(tool.description) > 50 for tool in tools)
         assert await call(client, "context", task="the kiln") == brain.prompt("shop", "the kiln")
         assert OLD in await call(client, "recall", query="kiln")
         assert "saved" in await call(client, "remember", text='["釉", 2]')
@@ -239,7 +239,8 @@ async def test_only_tools_that_can_drop_text_are_marked_destructive(brain):
     async with Client(make_server(brain, lambda _: "shop")) as client:
         tools = (await client.list_tools()).tools
     harmless = {tool.name for tool in tools if tool.annotations.destructive_hint is False}
-    assert harmless == {"context", "recall", "list_skills", "load_skill", "remember"}
+    dropping = {"correct", "remove", "save_skill", "patch_skill"}
+    assert {tool.name for tool in tools} - harmless == dropping
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
@@ -256,7 +257,7 @@ def test_the_client_that_hermes_installs_works(brain, hermes_python, transport):
         bearer = token(brain, "hermes")
         with serving(brain) as url:
             tools, found, refused = run(url, bearer)
-    assert (tools, OLD in found, refused) == (9, True, True)
+    assert (tools, OLD in found, refused) == (13, True, True)
     assert (brain.facts[1].text, brain.facts[1].source) == ("Glaze dries in 2 hours.", "hermes")
 
 

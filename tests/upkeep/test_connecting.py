@@ -186,7 +186,7 @@ def test_the_real_hermes_finds_the_server_and_the_diff_shows_no_key(hermes_pytho
 
 
 def test_a_file_that_changed_after_it_was_shown_is_not_overwritten(tmp_path):
-    (edit,) = connection_of("hermes", hermes_home(tmp_path)).edits
+    edit = connection_of("hermes", hermes_home(tmp_path)).edits[0]
     edit.path.write_text("model: newer\n")
     with pytest.raises(LucidError, match="changed since"):
         edit.apply()

@@ -30,8 +30,10 @@ from lucid.prompt.recency import newer_first
 from lucid.search.usage import Usage
 
 if TYPE_CHECKING:
+    from lucid.agent.plans import OpenProposal
     from lucid.agent.policy import AgentRequest, Decision, Receipt
     from lucid.context.skill_files import LoadedSkill
+    from lucid.review.plans import Submission
     from lucid.write.writer import Writer
 
 TOO_LARGE = f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB"
@@ -277,6 +279,51 @@ class Agent:
             "patch", name, lambda _: patched_skill(*self._opened(name), old, new)
         )
 
+    def brief(self, target: int | None = None) -> str:
+        """Return the request for a plan, about the loaded facts that the harness may read.
+
+        Args:
+            target: The percentage of its limit that each store should be brought down to.
+        """
+        from lucid.review.brief import brief, note_briefed, open_facts
+
+        snapshot = self._workspace.load()
+        facts = open_facts(snapshot, self.harness)
+        note_briefed(self._workspace.local, facts)
+        return brief(snapshot, self._workspace.settings, facts, target)
+
+    def list_proposals(self) -> list[OpenProposal]:
+        """Return the open proposals that are only about facts of its brief."""
+        from lucid.agent.plans import visible_proposals
+        from lucid.review.brief import open_facts
+        from lucid.review.service import Review
+
+        proposals, harness = Review(self.writer).dream(), self.harness
+        return visible_proposals(proposals, open_facts(self._workspace.load(), harness), harness)
+
+    def propose(self, plan: str) -> list[Submission]:
+        """Put what passes of a plan in Review, and return what became of each proposal.
+
+        Args:
+            plan: The JSON that answers the brief.
+
+        Raises:
+            Refusal: The harness may only read.
+            LucidError: The text holds no plan.
+        """
+        from lucid.agent.plans import submit_plan
+
+        check_size(plan)
+        self._check_writes()
+        knows_private = bool(self.private_store)
+        return submit_plan(self.writer, plan, self.harness, self.session, knows_private)
+
+    def _check_writes(self) -> None:
+        from lucid.agent.policy import Refusal
+
+        if self.harness.writes == "none":
+            raise Refusal(f"the harness {self.name} may only read this brain")
+
     def _skills(self) -> tuple[Skill, ...]:
         return readable_skills(self._workspace.skills(), self.harness)
 
@@ -353,13 +400,12 @@ class Agent:
         return self._write(action, decide)
 
     def _write(self, action: str, decide: Callable[[AgentRequest], Decision]) -> Receipt:
-        from lucid.agent.policy import AgentRequest, Refusal, tracked_file
+        from lucid.agent.policy import AgentRequest, tracked_file
         from lucid.review.queue import waiting_proposals
         from lucid.write.notes import as_told_to
         from lucid.write.policy import Intent
 
-        if self.harness.writes == "none":
-            raise Refusal(f"the harness {self.name} may only read this brain")
+        self._check_writes()
         receipts, waiting = [], partial(waiting_proposals, self._workspace)
 
         def plan(snapshot: Snapshot) -> Change:

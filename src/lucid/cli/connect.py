@@ -48,9 +48,19 @@ def hook(harness: str | None, extract: bool) -> None:
 @click.argument("client", type=click.Choice([*(a.name for a in connectable_adapters()), "other"]))
 @click.option("--harness", shell_complete=harness_names, help="The harness that it reads as.")
 @click.option("--extract", is_flag=True, help="With a hook: send lasting facts to Review.")
+@click.option("--recall-only", is_flag=True, help="Serve only the tool that searches.")
+@click.option("--no-skill", is_flag=True, help="Leave out the skill for tidying.")
 @click.option("--undo", is_flag=True, help="Take Lucid out of its settings again.")
 @click.option("--yes", is_flag=True, help="Apply the change without asking.")
-def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bool) -> None:
+def connect(
+    client: str,
+    harness: str | None,
+    extract: bool,
+    recall_only: bool,
+    no_skill: bool,
+    undo: bool,
+    yes: bool,
+) -> None:
     """Show the change that connects a harness, and apply it. `other` prints an MCP snippet."""
     from lucid.cli.output import fail, say
     from lucid.harnesses.connection import NEEDS_MCP, ConnectRequest, has_mcp, mcp_server
@@ -66,7 +76,7 @@ def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bo
     if not (undo or has_mcp()) and (has_hook or adapter is None):
         say(NEEDS_MCP)
     if adapter is None:
-        server = mcp_server(open_brain().root, harness or "default")
+        server = mcp_server(open_brain().root, harness or "default", recall_only=recall_only)
         click.echo(json.dumps({"mcpServers": {"lucid": server}}, indent=2, ensure_ascii=False))
         return
     if undo and has_hook:  # its settings are outside the brain, which may be gone by now
@@ -77,7 +87,10 @@ def connect(client: str, harness: str | None, extract: bool, undo: bool, yes: bo
         if undo:
             connection = adapter.disconnect(brain.root if in_use else None)
         else:
-            connection = adapter.connect(ConnectRequest(brain.root, in_use, harness, extract))
+            request = ConnectRequest(
+                brain.root, in_use, harness, extract, recall_only, skill=not no_skill
+            )
+            connection = adapter.connect(request)
     edits = [edit for edit in connection.edits if edit.changes]
     for edit in edits:
         click.echo(edit.diff())

@@ -1,5 +1,6 @@
 """Commands that serve the brain to MCP clients."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from ipaddress import ip_address
 from pathlib import Path
@@ -24,6 +25,7 @@ _HOST, _PORT = "127.0.0.1", 8765
     is_flag=True,
     help="Let the working directory pick the harness.",
 )
+@click.option("--tools", metavar="NAME,…", help="Serve only these tools, such as recall.")
 @click.option("--http", is_flag=True, help="Listen on HTTP, where a token picks the harness.")
 @click.option("--host", help=f"With --http: the address.  [default: {_HOST}]")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http.  [default: {_PORT}]")
@@ -36,6 +38,7 @@ _HOST, _PORT = "127.0.0.1", 8765
 def serve(
     harness: str | None,
     by_folder: bool,
+    tools: str | None,
     http: bool,
     host: str | None,
     port: int | None,
@@ -50,13 +53,17 @@ def serve(
         raise LucidError("serving needs the MCP SDK: install lucid-brain[mcp]")
     brain = open_brain()
     brain.context.harness(harness)  # an unknown name is refused before anything is served
+    from lucid.servers.mcp_tools import TOOLS
+
+    names = TOOLS if tools is None else tuple(name.strip() for name in tools.split(","))
     if http:
-        _serve_http(brain, harness, host or _HOST, _PORT if port is None else port, allow_host)
+        port = _PORT if port is None else port
+        _serve_http(brain, harness, host or _HOST, port, allow_host, names)
         return
-    _serve_stdio(brain, harness, by_folder)
+    _serve_stdio(brain, harness, by_folder, names)
 
 
-def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool) -> None:
+def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool, tools: Sequence[str]) -> None:
     from lucid.context.working_folder import harness_at, serves
     from lucid.servers.mcp_tools import make_server
 
@@ -74,23 +81,29 @@ def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool) -> None:
             raise LucidError("this memory is another project's, so it cannot be used here")
         return name
 
-    make_server(brain, harness_of).run("stdio")
+    make_server(brain, harness_of, tools).run("stdio")
 
 
 def _serve_http(
-    brain: Brain, harness: str | None, host: str, port: int, allowed: tuple[str, ...]
+    brain: Brain,
+    harness: str | None,
+    host: str,
+    port: int,
+    allowed: Sequence[str],
+    tools: Sequence[str],
 ) -> None:
     holders = Tokens(brain.workspace.local).harnesses()
     if not (harness in holders if harness else holders):
         raise LucidError(f"HTTP needs a token: make one with `lucid token {harness or 'HARNESS'}`")
     from lucid.servers.mcp_http import PATH, http_app, listen, serve_http
 
+    app = http_app(brain, host, harness, allowed, tools)
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         say(f"Serving http://{f'[{host}]' if ':' in host else host}:{port}{PATH}")
         if not ip_address(address).is_loopback:
             say("Other machines can reach this, and it is not encrypted: put TLS in front of it.")
-        serve_http(http_app(brain, host, harness, allowed), listener)
+        serve_http(app, listener)
 
 
 @click.command()

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +24,8 @@ from lucid.text.visible import visible
 class SettingsEdit(NamedTuple):
     path: Path
     before: bytes | None
-    after: bytes | None
+    after: bytes | None  # None removes the file, and its folder if that is left empty
+    may_hold_keys: bool = True  # if so, a new file is readable only by its owner
 
     @classmethod
     def of(cls, path: Path, edited: Callable[[str], str]) -> "SettingsEdit":
@@ -58,15 +60,25 @@ class SettingsEdit(NamedTuple):
         if not self.changes:
             return
         try:
-            staged = stage(target := self.path.resolve(), self.after or b"")
+            if self.after is None:
+                self._remove()
+                return
+            staged = stage(target := self.path.resolve(), self.after)
             if read_if_there(target) != self.before:
                 staged.unlink()
                 raise LucidError(f"nothing was written: {self.path} has changed since; try again")
-            if self.before is None:
-                staged.chmod(0o600)  # its program may put keys there later
+            if self.before is None and self.may_hold_keys:
+                staged.chmod(0o600)
             staged.replace(target)
         except OSError as error:
             raise LucidError(describe_failure(error)) from None
+
+    def _remove(self) -> None:
+        if read_if_there(self.path) != self.before:
+            raise LucidError(f"{self.path} has changed since, so it was not removed")
+        self.path.unlink()
+        with suppress(OSError):
+            self.path.parent.rmdir()
 
 
 Key = str | int

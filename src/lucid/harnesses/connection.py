@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,6 +16,7 @@ from lucid.model import LucidError
 
 _PATIENCE_SECONDS = 60
 _LONGEST_CAUSE = 300
+SKILL = "lucid-tidy"
 NEEDS_MCP = "the MCP server needs the extra `mcp`: install lucid-brain[mcp]"
 
 
@@ -26,6 +28,8 @@ class ConnectRequest:
     in_use: bool = False  # the agent loads this brain's files by itself
     harness: str | None = None  # the harness that the agent is to read as, if one was named
     extract: bool = False  # send lasting facts to Review when a session ends
+    recall_only: bool = False  # serve only the tool that searches, which costs the least prompt
+    skill: bool = True  # install the skill for tidying, if its tools are served
 
 
 @dataclass(frozen=True)
@@ -61,13 +65,30 @@ def lucid_command(root: Path, *arguments: str) -> list[str]:
     return [*program, "--brain", str(root), *arguments]
 
 
-def mcp_server(root: Path, harness: str | None, by_folder: bool = False) -> dict[str, Any]:
+def mcp_server(
+    root: Path, harness: str | None, by_folder: bool = False, recall_only: bool = False
+) -> dict[str, Any]:
     """Return how a client starts Lucid's server. `by_folder` is for one that works in projects."""
     options = ["--harness", harness] if harness else []
     if by_folder:
         options.append("--by-folder")
+    if recall_only:
+        options += ["--tools", "recall"]
     program, *arguments = lucid_command(root, "serve", *options)
     return {"command": program, "args": arguments}
+
+
+def skill_edits(skills: Path, wanted: bool) -> list[SettingsEdit]:
+    """Return the edit that puts the skill for tidying in a folder of skills, or takes it out.
+
+    There is none if a file of that name has other text, since that text is the user's.
+    """
+    text = files("lucid.harnesses").joinpath(f"{SKILL}.md").read_text(encoding="utf-8")
+    edit = SettingsEdit.of(skills / SKILL / "SKILL.md", lambda _: text)
+    if edit.before is not None and edit.changes:
+        return []
+    edit = edit._replace(after=edit.after if wanted else None, may_hold_keys=False)
+    return [edit] if edit.changes else []
 
 
 def check_server(server: Mapping[str, Any], folder: Path) -> None:

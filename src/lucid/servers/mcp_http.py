@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from lucid.agent.api import TOO_LARGE
 from lucid.brain import Brain
 from lucid.model import MAX_REQUEST_BYTES, LucidError
-from lucid.servers.mcp_tools import Call, make_server
+from lucid.servers.mcp_tools import TOOLS, Call, make_server
 from lucid.servers.tokens import Tokens
 
 PATH = "/mcp"
@@ -30,7 +30,11 @@ _LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa")
 
 
 def http_app(
-    brain: Brain, host: str, only: str | None = None, allowed: Collection[str] = ()
+    brain: Brain,
+    host: str,
+    only: str | None = None,
+    allowed: Collection[str] = (),
+    tools: Collection[str] = TOOLS,
 ) -> ASGIApp:
     """Return the server for the address `host`, which also answers to the names in `allowed`.
 
@@ -58,7 +62,7 @@ def http_app(
         return name
 
     # With no protocol sessions, there is none that one harness could take over from another.
-    inner = make_server(brain, harness_of).streamable_http_app(
+    inner = make_server(brain, harness_of, tools).streamable_http_app(
         streamable_http_path=PATH,
         json_response=True,
         stateless_http=True,

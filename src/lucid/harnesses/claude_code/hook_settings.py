@@ -19,6 +19,7 @@ from lucid.harnesses.connection import (
     lucid_command,
     mcp_server,
     run_check,
+    skill_edits,
 )
 from lucid.model import LucidError
 
@@ -28,7 +29,7 @@ _NOT_LOADED = "were not loaded: "  # the hook always exits with 0, and says this
 
 
 def connection(request: ConnectRequest) -> Connection:
-    """Return the edits that add the hooks and, where it can run, the MCP server."""
+    """Return the edits that add the hooks and, where it can run, the MCP server and its skill."""
     options = ["--harness", request.harness] if request.harness else []
     if request.extract:
         options.append("--extract")
@@ -36,7 +37,12 @@ def connection(request: ConnectRequest) -> Connection:
     hooks: dict[str, dict[str, Any]] = {"SessionStart": hook, "UserPromptSubmit": hook}
     if request.extract:
         hooks["SessionEnd"] = {**hook, "timeout": _EXTRACTION_SECONDS}
-    server = mcp_server(request.root, request.harness, by_folder=True) if has_mcp() else None
+    server = None
+    if has_mcp():
+        server = mcp_server(
+            request.root, request.harness, by_folder=True, recall_only=request.recall_only
+        )
+    has_skill = server is not None and request.skill and not request.recall_only
     settings, servers = _edits(hooks, server)
 
     def check() -> str:
@@ -47,11 +53,11 @@ def connection(request: ConnectRequest) -> Connection:
             check_server(json.loads(servers.text)["mcpServers"][_SERVER], request.root)
         return ""
 
-    return Connection([settings, servers], check)
+    return Connection([settings, servers, *skill_edits(claude_home() / "skills", has_skill)], check)
 
 
 def disconnection() -> Connection:
-    return Connection(_edits({}, None))
+    return Connection([*_edits({}, None), *skill_edits(claude_home() / "skills", wanted=False)])
 
 
 def _edits(hooks: dict[str, dict[str, Any]], server: dict[str, Any] | None) -> list[SettingsEdit]:

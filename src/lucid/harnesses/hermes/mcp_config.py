@@ -19,6 +19,7 @@ from lucid.harnesses.connection import (
     last_line,
     mcp_server,
     run_check,
+    skill_edits,
 )
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, config_text, parse_config
 from lucid.harnesses.hermes.scanner import PYTHON_VARIABLE, hermes_python
@@ -44,9 +45,13 @@ else:
 Pair = tuple[yaml.Node, yaml.Node]
 
 
-def connection(home: Path, root: Path, harness: str) -> Connection:
-    """Return the edit that lets the Hermes at `home` search the brain at `root`."""
-    edit = _edit(home, mcp_server(root, harness))
+def connection(
+    home: Path, root: Path, harness: str, recall_only: bool = False, skill: bool = True
+) -> Connection:
+    """Return the edits that let the Hermes at `home` use the brain at `root`."""
+    server = mcp_server(root, harness, recall_only=recall_only)
+    # Hermes would add four tools of its own for resources and prompts, of which Lucid has none.
+    edit = _edit(home, server | {"tools": {"resources": False, "prompts": False}})
     if not has_mcp():
         raise LucidError(NEEDS_MCP)
 
@@ -61,11 +66,11 @@ def connection(home: Path, root: Path, harness: str) -> Connection:
             f"tried. It needs hermes-agent[mcp]. Set {PYTHON_VARIABLE} and connect again to try it."
         )
 
-    return Connection([edit], check)
+    return Connection([edit, *skill_edits(home / "skills", skill and not recall_only)], check)
 
 
 def disconnection(home: Path) -> Connection:
-    return Connection([_edit(home, None)])
+    return Connection([_edit(home, None), *skill_edits(home / "skills", wanted=False)])
 
 
 def _edit(home: Path, server: Mapping[str, Any] | None) -> SettingsEdit:
@@ -106,6 +111,8 @@ def with_server(text: str, root: Path, server: Mapping[str, Any] | None) -> str:
     if server is not None:
         kept = old if isinstance(old, dict) and "command" in old else {}
         servers[SERVER] = {**kept, **server}
+        if isinstance(kept.get("tools"), dict):
+            servers[SERVER]["tools"] = {**server.get("tools", {}), **kept["tools"]}
     if servers == _servers(config):
         return text
     # Anchors, merges and the like can defeat an edit of the text, so the result is read back.

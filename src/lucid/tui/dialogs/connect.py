@@ -20,10 +20,13 @@ def choose_harness(live: LiveBrain) -> None:
     def other() -> None:
         live.shell.say("`lucid connect other` prints the settings for any MCP client", style="")
 
-    options = [
-        Option(adapter.title, partial(_offer, live, adapter), adapter.connect_summary)
-        for adapter in connectable_adapters()
-    ]
+    options = []
+    for adapter in connectable_adapters():
+        offer = partial(_offer, live, adapter)
+        options.append(Option(adapter.title, offer, adapter.connect_summary))
+        if adapter.connect_note:
+            title = f"{adapter.title}, for recall alone"
+            options.append(Option(title, partial(offer, recall_only=True), "the least prompt"))
     live.shell.open(Picker("Connect", [*options, Option("Another MCP client", other)]))
 
 
@@ -31,17 +34,22 @@ def offer_connection(live: LiveBrain, notes: Sequence[str]) -> None:
     """Offer to connect each agent that a write's notes say would gain by it."""
     for adapter in adapters_of(live.settings):
         if adapter.connect_note in notes:
-            _offer(live, adapter, lambda _: None)  # if that fails, the note says how to connect
+            # If that fails, the note says how to connect.
+            _offer(live, adapter, recall_only=True, failed=lambda _: None)
 
 
-def _offer(live: LiveBrain, adapter: Adapter, failed: Failed | None = None) -> None:
+def _offer(
+    live: LiveBrain, adapter: Adapter, recall_only: bool = False, failed: Failed | None = None
+) -> None:
     shell, name, gain = live.shell, adapter.title, adapter.connect_gain
     if isinstance(adapter, HookAdapter) and not has_mcp():
         gain += f" It adds the hooks alone, as {NEEDS_MCP}."
+    elif not recall_only:
+        gain += " It adds all of Lucid's tools, and a skill for “tidy your memory”."
 
     def plan() -> Connection:
         in_use = adapter.name in live.brain.settings.agents
-        return adapter.connect(ConnectRequest(live.brain.root, in_use))
+        return adapter.connect(ConnectRequest(live.brain.root, in_use, recall_only=recall_only))
 
     def report(said: str, untried: str) -> None:
         if untried:

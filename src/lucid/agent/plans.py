@@ -1,0 +1,81 @@
+"""Lets an agent see what is open in Review and submit a plan, within what it may read."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from lucid.changes.diff import fact_edits
+from lucid.model import Author, Fact, Harness, Proposal
+from lucid.review.plan_schema import PlanItem, read_plan
+from lucid.review.plans import PlanChecker, Submission
+from lucid.storage.audience import ARCHIVE
+from lucid.write.external_edits import working_state
+from lucid.write.policy import Intent
+from lucid.write.writer import Writer
+
+_NO_NEW_TEXT = (
+    "a plan is not encrypted, so a harness that gets private facts writes no `text` in one: "
+    "remove or move facts, or leave `edits` empty. The person can get rewrites with `lucid ask`"
+)
+
+
+@dataclass(frozen=True)
+class OpenProposal:
+    """What an agent is told of a proposal that waits in Review.
+
+    It has no reason, title or choices, since those may quote facts that the agent cannot read.
+    """
+
+    id: str
+    kind: str
+    facts: tuple[Fact, ...]
+    own: bool  # this harness submitted it
+
+
+def visible_proposals(
+    proposals: Iterable[Proposal], facts: Sequence[Fact], harness: Harness
+) -> list[OpenProposal]:
+    """Return the proposals that are about these facts, and about no other."""
+    by_id = {fact.id: fact for fact in facts}
+    visible = []
+    for proposal in proposals:
+        edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
+        named = [*proposal.entries, *(edit.before for edit in edits if edit.before)]
+        ids = dict.fromkeys(fact.id for fact in named)
+        if ids and ids.keys() <= by_id.keys() and proposal.kind != "secret":
+            about = tuple(by_id[fact_id] for fact_id in ids)
+            own = proposal.source == harness.name
+            visible.append(OpenProposal(proposal.id, proposal.kind, about, own))
+    return visible
+
+
+def submit_plan(
+    writer: Writer, plan: str, harness: Harness, session: str, knows_private: bool
+) -> list[Submission]:
+    """Check a harness's plan, and put the proposals that pass in Review, as one commit."""
+    items = [_permitted(item, harness, knows_private) for item in read_plan(plan)]
+    with writer.exclusive():
+        seen = working_state(writer.workspace, ())
+        checker = PlanChecker(writer.workspace, seen, harness.name, harness)
+        checked = [checker.submit(item) for item in items]
+        stored = {edit.path: edit for _, edit in checked if edit}
+        intent = Intent("propose", Author(harness.name, session, agent=True))
+        writer.write(tuple(stored.values()), intent)
+    return [submission for submission, _ in checked]
+
+
+def _permitted(item: PlanItem | str, harness: Harness, knows_private: bool) -> PlanItem | str:
+    """Return as much of the item as this harness may store, or why it may not."""
+    if isinstance(item, str):
+        return item
+    stores = dict.fromkeys((*harness.reads, ARCHIVE))
+    known = {name.casefold() for name in stores}
+    if any(edit.store and edit.store.casefold() not in known for edit in item.edits):
+        return f"`store` must be one of {', '.join(stores)}"
+    if not knows_private:
+        return item
+    # No check can tell a private fact in other words, so none of the model's words are kept.
+    if any(edit.text for edit in item.edits):
+        return _NO_NEW_TEXT
+    return replace(item, why="")
