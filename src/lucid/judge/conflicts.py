@@ -79,7 +79,8 @@ def _rejections(
 def _rival_values(
     first: Passage, second: Passage, a: Document, b: Document, index: TermIndex
 ) -> Iterator[RivalValues]:
-    mine, theirs = _own_values(first, b), _own_values(second, a)
+    mine = _own_values(first, b)
+    theirs = _own_values(second, a) if mine else []
     for at, other_at in product(mine, theirs):
         kind = first.content[at].kind
         short, long = sorted((first.content[at].key, second.content[other_at].key), key=len)

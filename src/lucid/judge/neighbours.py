@@ -17,6 +17,8 @@ Score = TypeVar("Score", float, NDArray[Any])
 
 _WINDOW = 20  # a passage meets this many others on each side of it in a term's list
 _NEAREST = 5  # facts that are compared with each, by whole texts and again by clauses
+_NEAREST_AMONG_MANY = 3  # keeps a very large brain quick; the nearest few hold most repeats
+_MANY = 3000
 _MIN_COSINE_OF_FACTS = 0.05
 _MIN_COSINE_OF_CLAUSES = 0.18
 _BATCH = 512  # passages that are looked up together
@@ -101,6 +103,7 @@ class TermIndex:
         starts = np.maximum(bounds[terms], places - _WINDOW)
         lengths = np.minimum(bounds[terms + 1], places + _WINDOW + 1) - starts
 
+        limit = _NEAREST if len(self.documents) < _MANY else _NEAREST_AMONG_MANY
         near: dict[int, list[tuple[float, int]]] = defaultdict(list)
         for first in range(0, len(passages), _BATCH):
             batch = slice(*np.searchsorted(rows, [first, first + _BATCH]))
@@ -113,7 +116,7 @@ class TermIndex:
             kept = np.flatnonzero((cosines >= min_cosine) & (facts[left] != facts[right]))
             scores = score_of(cosines, shared)
             kept = kept[np.lexsort((-scores[kept], left[kept]))]
-            kept = kept[_ramps(np.bincount(left[kept] - first)) < _NEAREST]
+            kept = kept[_ramps(np.bincount(left[kept] - first)) < limit]
             columns = facts[left[kept]].tolist(), facts[right[kept]].tolist(), scores[kept].tolist()
             for fact, other, score in zip(*columns, strict=True):
                 near[fact].append((score, other))
@@ -121,7 +124,7 @@ class TermIndex:
         found = set()
         for fact, scored in near.items():
             others = dict.fromkeys(other for _, other in sorted(scored, reverse=True))
-            found |= {(min(fact, other), max(fact, other)) for other in islice(others, _NEAREST)}
+            found |= {(min(fact, other), max(fact, other)) for other in islice(others, limit)}
         return found
 
 

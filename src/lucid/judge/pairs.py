@@ -129,8 +129,10 @@ def _judge(batch: list[Comparison], models: Models) -> Iterator[Verdict]:
     redundant = probabilities("redundant", guards.may_repeat)
     are_plain = [guards.is_plain_repeat(comparison.features) for comparison in batch]
     redundant[are_plain] = np.maximum(redundant[are_plain], _PLAIN_REPEAT)
-    redundant[[changes_meaning(pair.a.document, pair.b.document) for pair in batch]] = 0
-    repeats = np.flatnonzero(~is_contradiction & (redundant >= models["redundant"].threshold))
+    likely = np.flatnonzero(~is_contradiction & (redundant >= models["redundant"].threshold))
+    repeats = [
+        at for at in likely if not changes_meaning(batch[at].a.document, batch[at].b.document)
+    ]
     are_whole = models["whole"].probabilities(rows[repeats]) >= models["whole"].threshold
     for at, is_whole in zip(repeats, are_whole, strict=True):
         yield _verdict(batch[at], "duplicate" if is_whole else "overlap", redundant[at])
