@@ -44,6 +44,11 @@ if TYPE_CHECKING:
     from lucid.prompt.parts import Omission as Omission
     from lucid.prompt.parts import Prompt as Prompt
     from lucid.prompt.parts import Section as Section
+    from lucid.review.ask import Inquiry as Inquiry
+    from lucid.review.destinations import Destination as Destination
+    from lucid.review.plans import Submission as Submission
+    from lucid.review.room import Room as Room
+    from lucid.review.room import RoomStep as RoomStep
     from lucid.review.service import Review as Review
     from lucid.search.engine import SkillHit as SkillHit
     from lucid.services.facts import FactService as FactService
@@ -82,6 +87,10 @@ _NAMES_BY_MODULE = {
         "MarkEdit Place Proposal Reshape Settings Skill Snapshot Store StoreSpec "
     ),
     "lucid.prompt.parts": "Omission Prompt Section",
+    "lucid.review.ask": "Inquiry",
+    "lucid.review.destinations": "Destination",
+    "lucid.review.plans": "Submission",
+    "lucid.review.room": "Room RoomStep",
     "lucid.review.service": "Review",
     "lucid.search.engine": "SkillHit",
     "lucid.services.facts": "FactService",

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from lucid.erase.forget import Eraser
     from lucid.exchange.service import Exchange
     from lucid.prompt.parts import Prompt
+    from lucid.review.ask import Inquiry
+    from lucid.review.destinations import Destination
+    from lucid.review.plans import Submission
     from lucid.review.service import Review
     from lucid.search.engine import SkillHit
     from lucid.services.facts import FactService
@@ -252,6 +255,48 @@ class Brain:
     def dream(self) -> list[Proposal]:
         """Return every open proposal, and change nothing. `review` accepts or rejects them."""
         return self.review.dream()
+
+    def ask(
+        self,
+        to: str | None = None,
+        *,
+        target: int | None = None,
+        model: str | None = None,
+        confirmed: bool = False,
+        timeout: float = 600,
+        progress: Callable[[str, float], object] = lambda stage, share: None,
+    ) -> list[Submission]:
+        """Ask the user's own agent or model for a plan, and put what passes in Review.
+
+        Args:
+            to: A harness, or the URL of an OpenAI-compatible API. Without one, ask the agent whose
+                memory this is.
+            target: The percentage of its limit that each store should be brought down to.
+            model: The model's name. Without one, take the agent's own, or the last one for the URL.
+            confirmed: Whether the person agrees, which is needed the first time for a destination.
+            timeout: The seconds to wait for each answer.
+            progress: It is told the stage and the share that is done, and may raise to cancel.
+
+        Raises:
+            ConsentError: It is the first time, and `confirmed` is false.
+            LucidError: The program is missing, the request failed or took too long, or the answer
+                was no plan. Nothing has changed.
+        """
+        return self.inquiry(to, target=target, model=model).send(progress, confirmed, timeout)
+
+    def inquiry(
+        self, to: str | None = None, *, target: int | None = None, model: str | None = None
+    ) -> Inquiry:
+        """Return what `ask` would send and where, and send nothing."""
+        from lucid.review.ask import Inquiry
+
+        return Inquiry(self.workspace, self.review, to, target, model)
+
+    def destinations(self) -> list[Destination]:
+        """Return the installed agents that `ask` can use here, and the URLs that it used before."""
+        from lucid.review.destinations import destinations
+
+        return destinations(self.root, self.settings, self.snapshot())
 
     def status(self) -> Status:
         """Return the branch, the edits made outside Lucid, and how many proposals wait."""

@@ -14,7 +14,7 @@ COMMANDS = {
     "start": ("demo", "init", "allow", "model", "completion"),
     "facts": ("list", "search", "show", "add", "edit", "move", "merge", "split", "rm"),
     "review": ("dream", "accept", "reject"),
-    "plans": ("brief", "propose", "room"),
+    "plans": ("brief", "propose", "ask", "room"),
     "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),
     "prompt": ("prompt",),
     "skills": ("skills",),

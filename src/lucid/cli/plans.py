@@ -1,20 +1,25 @@
 """Commands that let a model propose tidying, and that make room."""
 
-from collections.abc import Sequence
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TextIO
 
 import click
 
 from lucid.changes.display import as_text, at_issue, lines_of, shown
-from lucid.cli.common import json_option, open_brain
-from lucid.cli.output import print_json, print_styled, report, say, styled
+from lucid.cli.common import has_terminal, json_option, open_brain
+from lucid.cli.output import fail, print_json, print_styled, report, say, styled
 from lucid.cli.review import target_option
 from lucid.model import MAX_REQUEST_BYTES, Loss
 from lucid.review.loss import describe_loss
 from lucid.review.plans import Submission
 from lucid.storage.formats.base import size_of
 from lucid.storage.lookup import by_prefix
-from lucid.text.visible import counted
+from lucid.text.visible import counted, one_line
 
 
 @click.command()
@@ -30,6 +35,62 @@ def brief(target: int | None) -> None:
 def propose(file: TextIO, as_json: bool) -> None:
     """Check a plan, and put what passes in Review."""
     print_submissions(open_brain().review.propose(file.read(MAX_REQUEST_BYTES + 1)), as_json)
+
+
+@click.command()
+@click.argument("to", metavar="[HARNESS|URL]", required=False)
+@target_option
+@click.option("--model", metavar="NAME", help="Ask this model, and not the usual one.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(1),
+    default=600,
+    metavar="SECONDS",
+    help="Wait this long for each answer.",
+)
+@click.option("--yes", is_flag=True, help="Send without asking, even the first time.")
+@json_option
+def ask(
+    to: str | None, target: int | None, model: str | None, timeout: int, yes: bool, as_json: bool
+) -> None:
+    """Ask your own agent or model for a plan, and put what passes in Review."""
+    inquiry = open_brain().inquiry(to, target=target, model=model)
+    say(inquiry.description)
+    if inquiry.needs_consent and not yes:
+        if not has_terminal():
+            fail("nothing was sent, as this is the first time: pass --yes to go ahead")
+        click.confirm("Send them?", abort=True, err=True)
+    with _progress_line() as progress:
+        submissions = inquiry.send(progress, confirmed=True, timeout=timeout)
+    print_submissions(submissions, as_json)
+
+
+@contextmanager
+def _progress_line() -> Iterator[Callable[[str, float], None]]:
+    """Yield a function that prints each stage, with a clock if there is a terminal."""
+    started, last_stage, is_live = time.monotonic(), "", sys.stderr.isatty()
+
+    def progress(stage: str, share: float) -> None:
+        nonlocal last_stage
+        if is_live:
+            line = f"{time.monotonic() - started:3.0f} s  {one_line(stage)} (Ctrl-C cancels)"
+            click.echo(
+                f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", nl=False, err=True
+            )
+        elif stage != last_stage:
+            say(stage)
+        last_stage = stage
+
+    # The agent's program has no terminal, so only Lucid can end it when the window is closed.
+    endings = (signal.SIGTERM, signal.SIGHUP)
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
+    try:
+        yield progress
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if is_live:
+            click.echo("\r\x1b[K", nl=False, err=True)
 
 
 def print_submissions(submissions: Sequence[Submission], as_json: bool) -> None:

@@ -54,6 +54,24 @@ class Finding(NamedTuple):
     subjects: tuple[str, ...] = ()  # fact ids, or paths
 
 
+class OneShot(NamedTuple):
+    """One request of `lucid ask`, for the agent's model to answer with no tools."""
+
+    prompt: str
+    schema: str  # of the answer, as JSON
+    model: str  # empty for the agent's own choice
+    root: Path  # the brain's folder
+    folder: Path  # an empty one, in which the program runs; it is deleted afterwards
+
+
+class Command(NamedTuple):
+    """How to run an agent's program."""
+
+    arguments: list[str]
+    stdin: str = ""
+    environment: Mapping[str, str] = {}  # on top of Lucid's own
+
+
 class Erasure(Protocol):
     """The text that `lucid forget` is erasing."""
 
@@ -84,6 +102,7 @@ class Adapter:
     connect_note = ""  # a note of `notes_on` upon which the app offers to connect
     connect_summary = ""  # a few words on what `connect` adds; empty if it has no `connect`
     connect_gain = ""  # a sentence on what the person gains by connecting
+    program = ""  # its command on PATH; empty if it has no `one_shot`
 
     def __init__(self, name: str) -> None:
         self.name = name  # of its entry point, its layout and its harness
@@ -205,6 +224,16 @@ class Adapter:
 
     def record_archiving(self, root: Path, archived: Mapping[str, bool]) -> None:
         """Tell the agent, by name, which skills went into the archive and which came out."""
+
+    # Asking its model
+
+    def one_shot(self, request: OneShot) -> Command:
+        """Return how `program` sends the request alone: with no tools, memory, hooks or files."""
+        raise LucidError(f"Lucid cannot ask {self.title}")
+
+    def one_shot_answer(self, printed: str) -> str:
+        """Return the model's answer in the program's output. Raise LucidError if it has failed."""
+        return printed
 
     # Writes, health and connection
 

@@ -1,15 +1,26 @@
 """The entry point for Claude Code. Its heavier parts are imported when they are used."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import AgentFile, HookAdapter, HookEvent, Memory, Recognised, store_tables
+from lucid.harnesses.base import (
+    AgentFile,
+    Command,
+    HookAdapter,
+    HookEvent,
+    Memory,
+    OneShot,
+    Recognised,
+    store_tables,
+)
 from lucid.harnesses.claude_code import home_folder
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name
-from lucid.model import StoreSpec
+from lucid.model import LucidError, StoreSpec
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.checkouts import in_main_checkout, real_path
 
@@ -21,6 +32,7 @@ _MEMORY_FOLDER = AgentFile(".", "MEMORY", format="claude")
 
 class ClaudeCode(HookAdapter):
     title = "Claude Code"
+    program = "claude"
     rank = 30
     files = (
         AgentFile("CLAUDE.md", "CLAUDE", "project", "instructions"),
@@ -85,6 +97,25 @@ class ClaudeCode(HookAdapter):
         from lucid.harnesses.claude_code.layout import lay_out
 
         return lay_out(request, self)
+
+    def one_shot(self, request: OneShot) -> Command:
+        # Safe mode keeps out its memory, its instruction files and all hooks, Lucid's own too.
+        arguments = ["-p", "--safe-mode", "--tools", "", "--strict-mcp-config"]
+        arguments += ["--no-session-persistence", "--system-prompt", "Answer with a plan."]
+        arguments += ["--output-format", "json", "--json-schema", request.schema]
+        if request.model:
+            arguments.append(f"--model={request.model}")
+        return Command(arguments, request.prompt, {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})
+
+    def one_shot_answer(self, printed: str) -> str:
+        with suppress(ValueError, LookupError, AttributeError, RecursionError):
+            events = json.loads(printed)
+            result = events[-1] if isinstance(events, list) else events  # a list if it is verbose
+            if result.get("is_error"):
+                raise LucidError(str(result.get("result") or result.get("subtype")))
+            plan = result.get("structured_output")
+            return json.dumps(plan) if plan else str(result["result"])
+        return printed
 
     def started_in(self) -> Path | None:
         folder = os.environ.get("CLAUDE_PROJECT_DIR")

@@ -6,7 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lucid.harnesses.base import Adapter, AgentFile, Erasure, Finding, Memory, Recognised
+from lucid.harnesses.base import (
+    Adapter,
+    AgentFile,
+    Command,
+    Erasure,
+    Finding,
+    Memory,
+    OneShot,
+    Recognised,
+)
 from lucid.harnesses.hermes import home_folder
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, DEFAULT_LIMITS, read_config
 from lucid.model import Change, Harness, LucidError, Snapshot, StoreSpec
@@ -25,6 +34,7 @@ hermes = true
 
 class Hermes(Adapter):
     title = "Hermes"
+    program = "hermes"
     rank = 10
     files = (
         AgentFile("memories/MEMORY.md", "MEMORY", "agent", format="delimited", own_audience=False),
@@ -93,6 +103,18 @@ class Hermes(Adapter):
         from lucid.harnesses.hermes.curator import record_archiving
 
         record_archiving(root, archived)
+
+    def one_shot(self, request: OneShot) -> Command:
+        # It has no option for no tools, but this toolset is empty.
+        arguments = ["chat", "-Q", "-t", "context_engine", "--ignore-rules", "--source", "tool"]
+        if request.model:
+            arguments.append(f"--model={request.model}")
+        # The variable keeps out hooks, plugins and MCP servers. The option of that name would also
+        # drop the settings that name the user's provider.
+        environment = {"HERMES_SAFE_MODE": "1"}
+        if self.is_home(request.root):
+            environment["HERMES_HOME"] = str(request.root)
+        return Command([*arguments, "-q", request.prompt], environment=environment)
 
     def parse_write(self, data: bytes) -> "tuple[str, list[Step]]":
         from lucid.harnesses.hermes.pending import parse_write

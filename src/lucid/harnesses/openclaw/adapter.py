@@ -1,9 +1,11 @@
 """The entry point for OpenClaw, and its prompt: past a cap, only a file's start and its end."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from lucid.harnesses.base import Adapter, AgentFile, Memory, Recognised
+from lucid.harnesses.base import Adapter, AgentFile, Command, Memory, OneShot, Recognised
 from lucid.harnesses.openclaw import workspace_files
 from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
 from lucid.model import Harness, StoreSpec
@@ -15,6 +17,7 @@ _LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file
 
 class OpenClaw(Adapter):
     title = "OpenClaw"
+    program = "openclaw"
     rank = 90  # any folder with a MEMORY.md passes for its workspace
     files = (
         AgentFile("MEMORY.md", "MEMORY", "agent", own_audience=False),
@@ -39,6 +42,17 @@ class OpenClaw(Adapter):
 
     def lay_out(self, request: Request) -> Prompt:
         return _lay_out(request)
+
+    def one_shot(self, request: OneShot) -> Command:
+        arguments = ["infer", "model", "run", "--json", "--prompt", request.prompt]
+        if request.model:
+            arguments.append(f"--model={request.model}")
+        return Command(arguments)
+
+    def one_shot_answer(self, printed: str) -> str:
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            return "".join(output["text"] for output in json.loads(printed)["outputs"])
+        return printed
 
 
 def _lay_out(request: Request) -> Prompt:
