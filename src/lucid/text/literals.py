@@ -11,7 +11,9 @@ _SEPARATOR = re.compile(
     r"[/=]|(?<=.)\+|,(?!\d{3}(?!\d))"
     r"|(?<=[A-Za-z]):(?!\d)|(?<=\d)-(?=\d{1,3}(?![\d-]))"
 )
-_IS_PLACE = re.compile(r"^[~./$@]*[/@]|^\.\w|^\w+://|^[A-Za-z]:\\|/.*\.[A-Za-z]|/$|^\d{4}[-/]\d")
+_IS_PLACE = re.compile(
+    r"^[~./$@]*[/@](?![A-Z]\w*$)|^\.\w|^\w+://|^[A-Za-z]:\\|/.*\.[A-Za-z]|/$|^\d{4}[-/]\d"
+)
 _IS_VALUE = re.compile(r"\d|\w[._@\\]\w\w|^--\w|[a-z][A-Z]")
 _NUMBER = re.compile(r"[-+~$€£#v]*(\d[\d.,:]*)(?:[A-Za-z%]{0,7})")
 _NEXT_WORD = re.compile(r" ?(?:[A-Za-z]+|%|°\w?)")

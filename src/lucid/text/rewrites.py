@@ -18,7 +18,9 @@ _KEPT_SHARE = 0.3  # of a clause's words, under which it counts as dropped
 _SHORTEST_CLAUSE = 2  # words
 _QUOTED_CHARS = 48
 _MOST_SWAPPED = 60  # values that are compared with each other
-_NAME = re.compile(r"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{2,}\b|(?<![A-Za-z])[A-Z]{2,4}(?![A-Za-z])")
+_NAME = re.compile(
+    rf"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{{2,}}\b|(?<![^\W{UNSPACED}])[A-Z]{{2,4}}(?![^\W{UNSPACED}])"
+)
 _PHRASE_END = re.compile(r"[,，、:：(（)）→]| [—–-] ")
 
 
@@ -52,19 +54,24 @@ class _Clause:
 
     @cached_property
     def cues(self) -> list[_Cue]:
-        cues = []
-        for found in _cue_pattern().finditer(self.text):
-            before, after = self.text[: found.start()], self.text[found.end() :]
-            governed = _PHRASE_END.split(after.lstrip(" :：*"), maxsplit=1)[0]
-            target = _plain_words(governed)[: 3 if governed.isascii() else 8]
-            scope, phrase = after, found[0] + after
-            if found.lastgroup != "negation" or not target:  # as in "English only"
-                lead = _PHRASE_END.split(before)[-1]
-                target, scope = target or _plain_words(lead)[-3:], lead + " " + after
-                phrase = phrase if governed.strip(" .") else lead + found[0]
-            family = found.lastgroup or ""
-            cues.append(_Cue(family, _short(phrase), tuple(target), frozenset(stems(scope))))
-        return cues
+        found = list(_cue_pattern().finditer(self.text))
+        return [self._cue(match, found[at + 1 :]) for at, match in enumerate(found)]
+
+    def _cue(self, match: re.Match[str], later: Sequence[re.Match[str]]) -> _Cue:
+        """A cue governs what follows it, as far as the next one of its family."""
+        family = match.lastgroup or ""
+        end = next((other.start() for other in later if other.lastgroup == family), len(self.text))
+        after = self.text[match.end() : end]
+        lead = _PHRASE_END.split(self.text[: match.start()])[-1]
+        governed = _PHRASE_END.split(after.lstrip(" :：*"), maxsplit=1)[0]
+        target = _plain_words(governed)[: 3 if governed.isascii() else 8]
+        if not target:  # as in "English only"
+            target, after, phrase = _plain_words(lead)[-3:], lead, lead + match[0]
+        else:
+            phrase = match[0] + after[: after.index(governed) + len(governed)]
+        # In Chinese, Japanese and Korean what is negated often stands first.
+        scope = after if family == "negation" and lead.isascii() else f"{lead} {after}"
+        return _Cue(family, _short(phrase), tuple(target), frozenset(stems(scope)))
 
 
 class Corpus:
@@ -106,6 +113,7 @@ def compare(
     lost: list[str] = []
     for clause in changed:
         lost += _lost_of(clause, results, rest.like(clause, old) if rest else [])
+        lost += _stripped_cues(clause, written)
     lost += _added_negations(written, sources)
     lost += _swaps(changed, written)
     invented = (
@@ -129,12 +137,30 @@ def _lost_of(clause: _Clause, results: Sequence[_Clause], others: Sequence[_Clau
     ]
     remaining = frozenset().union(*(other.words for other in near))
     everywhere = remaining.union(*(other.words for other in others))
-    names = (name for name in _NAME.findall(clause.text) if not _cue_pattern().fullmatch(name))
+    names = (name for name in _NAME.findall(clause.text) if _plain_words(name.lower()))
     in_values = " ".join(value.text for value in clause.values)
     lost += (n for n in names if n not in in_values and not everywhere.issuperset(stems(n)))
     if len(clause.words) >= _SHORTEST_CLAUSE and _share(clause.words, remaining) < _KEPT_SHARE:
         return [*lost, _short(clause.text)]
     return lost + [cue.phrase for cue in clause.cues if not _still_governs(cue, near)]
+
+
+def _stripped_cues(clause: _Clause, written: Sequence[_Clause]) -> Iterator[str]:
+    """Yield the cues whose words are written again without them, whatever other facts say."""
+    heir = max(written, key=lambda other: len(other.words & clause.words), default=None)
+    if heir is None or _share(heir.words, clause.words) + _share(clause.words, heir.words) < 0.8:
+        return
+    spare = list(heir.cues)
+    for cue in clause.cues:
+        present = heir.words.intersection(cue.target)
+        if 2 * len(present) <= len(cue.target):
+            continue
+        # "Never push without a review" needs two negations, so each serves only once.
+        match = next((c for c in spare if c.family == cue.family and present & c.scope), None)
+        if match:
+            spare.remove(match)
+        elif cue.family == "negation" or not _still_governs(cue, [heir]):
+            yield cue.phrase
 
 
 def _is_held(value: Literal, clauses: Sequence[_Clause]) -> bool:
@@ -144,13 +170,18 @@ def _is_held(value: Literal, clauses: Sequence[_Clause]) -> bool:
 
 
 def _still_governs(cue: _Cue, clauses: Sequence[_Clause]) -> bool:
+    """Return whether a cue of the same family governs most of what is left of its words."""
+    present = {word for word in cue.target if any(word in clause.words for clause in clauses)}
     for clause in clauses:
         for other in clause.cues:
-            if other.family == cue.family and (not cue.target or other.scope & set(cue.target)):
+            governed = present & other.scope
+            is_enough = 2 * len(governed) > len(present) or not cue.target
+            if other.family == cue.family and is_enough:
                 return True
         # "On a crash: restart" is as much a condition as "if it crashes, restart".
-        head, sign, _ = clause.text.replace("→", ":").replace("：", ":").rpartition(":")
-        if cue.family == "condition" and sign and set(stems(head)) & set(cue.target):
+        head, sign, _ = clause.text.replace("→", ":").replace("：", ":").partition(":")
+        is_heading = sign and 2 * len(present.intersection(stems(head))) > len(present)
+        if cue.family == "condition" and is_heading:
             return True
     return False
 
