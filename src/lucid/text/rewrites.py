@@ -19,7 +19,8 @@ _SHORTEST_CLAUSE = 2  # words
 _QUOTED_CHARS = 48
 _MOST_SWAPPED = 60  # values that are compared with each other
 _NAME = re.compile(
-    rf"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{{2,}}\b|(?<![^\W{UNSPACED}])[A-Z]{{2,4}}(?![^\W{UNSPACED}])"
+    rf"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{{2,}}\b"
+    rf"|(?<![^\W{UNSPACED}])[A-Z]{{2,4}}(?![^\W{UNSPACED}])"
 )
 _PHRASE_END = re.compile(r"[,，、:：(（)）→]| [—–-] ")
 
