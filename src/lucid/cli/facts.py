@@ -163,16 +163,27 @@ def edit(fact_id: str, text: str | None, yes: bool, as_json: bool, **labels: Any
 @click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=fact_ids)
 @click.option("--store", shell_complete=store_names, help="To the end of this store.")
 @click.option("--before", metavar="ID", shell_complete=fact_ids, help="To just ahead of this fact.")
+@click.option("--skill", metavar="NAME", help="Out of memory, to the end of this skill.")
 @yes_option
 @json_option
 def move(
-    ids: tuple[str, ...], store: str | None, before: str | None, yes: bool, as_json: bool
+    ids: tuple[str, ...],
+    store: str | None,
+    before: str | None,
+    skill: str | None,
+    yes: bool,
+    as_json: bool,
 ) -> None:
-    """Move facts to another store, or change their priority."""
-    if (store is None) == (before is None):
-        raise click.UsageError("Give either --store or --before.")
+    """Move facts to another store or into a skill, or change their priority."""
+    if [store, before, skill].count(None) != 2:
+        raise click.UsageError("Give one of --store, --before and --skill.")
     edits = open_brain().edits
-    moving = partial(edits.place, ids, before) if store is None else partial(edits.move, ids, store)
+    if store is not None:
+        moving = partial(edits.move, ids, store)
+    elif skill is not None:
+        moving = partial(edits.move_to_skill, ids, skill)
+    else:
+        moving = partial(edits.place, ids, before)
     report(with_consent(moving, yes), as_json)
 
 

@@ -19,6 +19,7 @@ from lucid.model import (
     LucidError,
     MarkEdit,
     Place,
+    Skill,
     Snapshot,
     as_day,
     not_secret_mark,
@@ -26,6 +27,7 @@ from lucid.model import (
     today,
 )
 from lucid.services.fact_history import FactHistory
+from lucid.services.skills import SkillMove, SkillService, plan_skill_move
 from lucid.storage.audience import audience_of
 from lucid.storage.formats.base import format_of
 from lucid.storage.lookup import find_fact, under_another_heading
@@ -166,6 +168,28 @@ class FactService:
             raise LucidError("a merge needs two facts or more")
         check_text(text := clean_text(text))
         return merge_edits(replace(members[0], text=text), members)
+
+    def move_to_skill(self, facts: Several, skill: Skill | str, confirmed: bool = False) -> Outcome:
+        """Take the facts out of their stores, and list them at the end of a skill.
+
+        If the skill has readers that the facts lack, that needs `confirmed`.
+        """
+        named = _listed(facts)
+
+        def plan(snapshot: Snapshot) -> Change:
+            move = self.skill_move(_found(snapshot, named), skill)
+            if move.warning and not confirmed:
+                raise ConsentError(move.warning)
+            return move.change
+
+        return self._writer.write(plan, Intent("move", confirmed=confirmed))
+
+    def skill_move(self, facts: Several, skill: Skill | str) -> SkillMove:
+        """Return what `move_to_skill` would do, and write nothing."""
+        skills = SkillService(self._writer)
+        target = skills.find(skill) if isinstance(skill, str) else skill
+        moved = _found(self._load(), _listed(facts))
+        return plan_skill_move(moved, target, skills.read(target), self._writer.workspace.settings)
 
     def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
         """Replace a compound fact with `parts`, or with its own clauses."""

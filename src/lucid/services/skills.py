@@ -1,13 +1,40 @@
 """What a person does to skills. Each change is one commit."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from lucid.harnesses.registry import has_flat_archive
-from lucid.model import Blob, Change, FileEdit, LucidError, Skill, Snapshot
+from lucid.model import (
+    Blob,
+    Change,
+    Fact,
+    FactEdit,
+    FileEdit,
+    LucidError,
+    Settings,
+    Skill,
+    Snapshot,
+)
+from lucid.prompt.access import takes_category
 from lucid.storage import skills
+from lucid.storage.audience import audience_of
 from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
 from lucid.storage.lookup import find_skill
 from lucid.storage.skill_archive import SkillArchive
 from lucid.write.policy import Intent
 from lucid.write.writer import Outcome, Writer
+
+_NOTES_HEADING = "## Notes from memory"
+_INLINE_COMMAND = re.compile(r"!`|```!")  # some agents run it when they load the skill
+
+
+@dataclass(frozen=True)
+class SkillMove:
+    """The change that moves facts into a skill."""
+
+    change: Change
+    warning: str  # who would get them that does not now; empty if nobody
 
 
 class SkillService:
@@ -74,6 +101,43 @@ def plan_creation(name: str, description: str, body: str, category: str = "") ->
         raise LucidError("a skill needs a description: it is how an agent knows when to load it")
     data = skills.skill_file(name, description, body or f"# {name}")
     return (FileEdit(path, None, Blob.of(data)),)
+
+
+def plan_skill_move(
+    facts: Sequence[Fact], skill: Skill, seen: Blob, settings: Settings
+) -> SkillMove:
+    """Return the move of facts to a list at the skill's end. Raise LucidError if it is unsafe."""
+    if skill.archived:
+        raise LucidError(f"{skill.name} is archived, so no agent would get the fact: restore it")
+    for fact in facts:
+        if _INLINE_COMMAND.search(fact.statement):
+            raise LucidError(f"fact {fact.id} holds !`…`, which an agent would run from a skill")
+    text = unix_newlines(decode(seen.read(), skill.path)).rstrip("\n")
+    if re.findall(r"(?m)^#+ .*", text)[-1:] != [_NOTES_HEADING]:
+        text += f"\n\n{_NOTES_HEADING}\n"
+    items = "".join("- " + fact.statement.replace("\n", "\n  ") + "\n" for fact in facts)
+    removals = (FactEdit(fact, None) for fact in facts)
+    change = (*removals, *plan_rewrite(skill, seen, f"{text}\n{items}"))
+    readers = ", ".join(_new_readers(facts, skill, settings))
+    warning = f"in {skill.name}, {readers} would get the text too" if readers else ""
+    return SkillMove(change, warning)
+
+
+def _new_readers(facts: Sequence[Fact], skill: Skill, settings: Settings) -> list[str]:
+    """Return who would get any of the facts from the skill, and does not get it now."""
+    harnesses = settings.harnesses.values()
+    of_skill = {harness.name for harness in harnesses if takes_category(harness, skill.category)}
+    readers: set[str] = set()
+    for fact in facts:
+        audience, store = audience_of(fact, settings), settings.stores[fact.store]
+        readers |= of_skill - audience.harnesses
+        if audience.project:
+            readers.add("other projects")
+        if store.private:
+            readers.add("whoever reads its unencrypted file or git")
+        elif audience.file or skill.outside or store.scope == "local":
+            readers.add("whoever reads its file")
+    return sorted(readers)
 
 
 def plan_rewrite(skill: Skill, seen: Blob, text: str) -> Change:
