@@ -4,6 +4,7 @@ Credentials are masked and hidden characters are spelt out, so a face only adds 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
 from itertools import groupby
@@ -16,6 +17,7 @@ from lucid.changes.diff import fact_edits, stores_of
 from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of
+from lucid.text.clauses import clause_spans
 from lucid.text.credentials import masked_text
 from lucid.text.secrets import mask
 from lucid.text.visible import visible
@@ -25,12 +27,14 @@ _LONG_LINE = 200  # characters of a fact from which Review shows only what is at
 _AROUND = 24
 _DOCUMENT = 800
 _GAP = " ⋯ "
+LOST_OPEN, LOST_CLOSE = "⟪", "⟫"  # around what is lost, so that it shows without colour
 _LABELS = {"kind": "kind", "topic": "topic", "expires": "expiry", "confirmed": "confirmed"}
 
 
 class Span(NamedTuple):
     text: str
     marked: bool = False  # a word that goes or comes
+    lost: bool = False  # it is part of the change's loss
 
 
 class Line(NamedTuple):
@@ -88,7 +92,7 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
 
 
 def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:
-    old, new, place = edit
+    old, new, place = edit.before, edit.after, edit.place
     fact_id = edit.fact.id
     if old and new and old.text != new.text:
         gone, come = _word_diff(shown_fact(old), shown_fact(new))
@@ -177,13 +181,71 @@ def conflict_change(conflicts: Iterable[Conflict]) -> Change:
 def characters_freed(change: Change, snapshot: Snapshot) -> int:
     """In the stores that are always loaded. Negative if the change takes room."""
     freed = 0
-    for old, new, _ in fact_edits(change):
-        for fact, sign in ((old, 1), (new, -1)):
+    for edit in fact_edits(change):
+        for fact, sign in ((edit.before, 1), (edit.after, -1)):
             store = snapshot.stores.get(fact.store) if fact else None
             if fact and store and store.spec.always and not store.spec.private:
                 size = format_of(store.spec).size
                 freed += sign * (size([fact.text, "x"]) - size(["x"]))
     return freed
+
+
+def with_losses(lines: Iterable[Line], terms: Sequence[str]) -> list[Line]:
+    """Return the lines with a `lost` span wherever one of a `Loss`'s terms stands."""
+    lines = list(lines)
+    lost: dict[int, set[int]] = defaultdict(set)  # by line, the offsets of its lost characters
+    for signs, phrase in (wanted for term in terms for wanted in _phrases_of(shown(term))):
+        found = [
+            (at, place)
+            for at, line in enumerate(lines)
+            if line.place and line.sign in signs
+            for place in _places_of(phrase, line.text)
+        ]
+        # A short value may also stand in a part of the fact that stays.
+        changed = [(at, place) for at, place in found if _has_marked(lines[at], place)]
+        for at, place in changed or found:
+            lost[at].update(place)
+    return [_with_lost(line, lost[at]) if at in lost else line for at, line in enumerate(lines)]
+
+
+def _phrases_of(term: str) -> list[tuple[str, str]]:
+    """Return the phrases that a term stands for, each with the signs of the lines to search."""
+    if term.startswith("adds: "):
+        return [("+", term.removeprefix("adds: ")), ("-", term)]
+    one, arrow, other = term.partition(" ↔ ")
+    swapped = [(sign, value) for sign in "-+" for value in (one, other)] if arrow else []
+    return [*swapped, ("-", term)]
+
+
+def _places_of(phrase: str, text: str) -> Iterator[range]:
+    """Yield where the phrase stands as whole words. One that ends in "…" takes in its clause."""
+    start = phrase.removesuffix("…")
+    if not start.strip():
+        return
+    pattern = r"\s+".join(map(re.escape, start.split()))
+    if start == phrase:
+        whole = list(re.finditer(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", text))
+        yield from (range(*found.span()) for found in whole or re.finditer(pattern, text))
+        return
+    for found in re.finditer(pattern, text):
+        ends = (clause.end for clause in clause_spans(text) if clause.end >= found.end())
+        yield range(found.start(), next(ends, found.end()))
+
+
+def _has_marked(line: Line, place: range) -> bool:
+    marked = (where for where, span in _placed(line) if span.marked)
+    return any(start < place.stop and place.start < end for start, end in marked)
+
+
+def _with_lost(line: Line, offsets: set[int]) -> Line:
+    text = line.text
+    for gap in re.finditer(r"[\s,;.、，；。]+", text):  # so that neighbours read as one loss
+        if gap.start() - 1 in offsets and gap.end() in offsets:
+            offsets.update(range(*gap.span()))
+    marked = [span.marked for span in line.spans for _ in span.text]
+    runs = groupby(range(len(text)), lambda at: (marked[at] or at in offsets, at in offsets))
+    spans = [Span("".join(text[at] for at in run), *flags) for flags, run in runs]
+    return line._replace(spans=spans)
 
 
 def at_issue(lines: Iterable[Line], phrases: Sequence[str]) -> Iterator[Line]:
@@ -206,8 +268,9 @@ def at_issue(lines: Iterable[Line], phrases: Sequence[str]) -> Iterator[Line]:
 def _abridged(line: Line, phrases: Sequence[str], keeps_marked: bool) -> Line:
     text = line.text
     places = [(at, at + len(phrase)) for phrase in phrases if (at := text.find(phrase)) >= 0]
-    if keeps_marked:
-        places += (place for place, span in _placed(line) if span.marked)
+    places += (
+        place for place, span in _placed(line) if span.lost or (keeps_marked and span.marked)
+    )
     keep = [False] * len(text)
     for start, end in places or [(0, _LONG_LINE // 2)]:
         start, end = max(start - _AROUND, 0), end + _AROUND
@@ -220,7 +283,7 @@ def _abridged(line: Line, phrases: Sequence[str], keeps_marked: bool) -> Line:
         for is_kept, run in groupby(range(start, end), key=keep.__getitem__):
             offsets = list(run)
             if is_kept:
-                spans.append(Span(text[offsets[0] : offsets[-1] + 1], span.marked))
+                spans.append(span._replace(text=text[offsets[0] : offsets[-1] + 1]))
             elif not spans or spans[-1].text != _GAP:
                 spans.append(Span(_GAP))
     if line.sign in "+-" and not keeps_marked:

@@ -63,12 +63,15 @@ def print_change(
 
 def styled(lines: "Iterable[Line]", indent: str = "") -> str:
     """Return the lines of a change in colour, each with its line end."""
-    from lucid.changes.display import Span, plain
+    from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Span, plain
 
     texts = []
     for line in lines:
         colour = _COLOURS.get(line.sign)
-        spans = [Span(click.style(s.text, fg=colour, reverse=s.marked)) for s in line.spans]
+        spans = []
+        for span in line.spans:
+            text = f"{LOST_OPEN}{span.text}{LOST_CLOSE}" if span.lost else span.text
+            spans.append(Span(click.style(text, fg=colour, reverse=span.marked)))
         texts.append(indent + plain(line._replace(spans=spans)).replace("\n", "\n" + indent))
     return "".join(f"{text}\n" for text in texts)
 

@@ -1,19 +1,21 @@
 """Colour for the core's rendering of a change, and two texts side by side."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice, zip_longest
+from itertools import accumulate, groupby, islice, zip_longest
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from lucid.changes.display import Line, Span, lines_of, shown
-from lucid.model import Change
+from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Line, Span, lines_of, shown
+from lucid.model import Change, Loss
+from lucid.review.loss import describe_loss
 from lucid.text.visible import counted
-from lucid.tui.paint import BLANK, Beside, Block, Hanging, fitted, safe_line
+from lucid.tui.paint import BLANK, Beside, Block, Hanging, fitted, notice, safe_line
 
 SIGN_STYLES = {"+": "added", "-": "removed", "~": "warning", "@": "title", " ": "muted"}
+NO_LOSS = "No loss found."  # the check looks at values, names and negations, and proves nothing
 _MARKED = {"+": "added.word", "-": "removed.word", "~": "warning"}
 _MOST_LINES = 400
 _CONTEXT_LINES = 2
@@ -48,10 +50,20 @@ class _Subject(NamedTuple):
     def _words(self, line: Line) -> Text:
         words = Text(style="" if line.sign in " ~" else SIGN_STYLES[line.sign])
         for span in line.spans:
-            words.append(span.text, _MARKED[line.sign] if span.marked else None)
+            style = "lost" if span.lost else _MARKED[line.sign] if span.marked else None
+            words.append(span.text, style)
         if self.evidence:
             words.highlight_words(self.evidence, "evidence")
-        return words
+        if not any(span.lost for span in line.spans):
+            return words
+        # The brackets come last, since one may fall inside a phrase of the evidence.
+        pieces = words.divide(accumulate(len(span.text) for span in line.spans))
+        return Text().join(
+            Text.assemble((LOST_OPEN, "warning"), piece, (LOST_CLOSE, "warning"))
+            if span.lost
+            else piece
+            for span, piece in zip(line.spans, pieces, strict=False)
+        )
 
 
 def _abridged(old: Line, new: Line) -> Iterator[Line]:
@@ -94,6 +106,13 @@ def change_blocks(change: Change, more: str = "") -> list[Block]:
     if more and len(lines) > _MOST_LINES:
         return [*diff_blocks(lines[:-1]), BLANK, Text(f"There is more: {more}", "muted")]
     return list(diff_blocks(lines))
+
+
+def loss_line(loss: Loss) -> Block:
+    """Return a change's loss in words, or that the check found none."""
+    if told := describe_loss(loss):
+        return notice(told)
+    return Hanging(Text("✓ ", "good"), Text(NO_LOSS, "good"))
 
 
 def side_by_side(left: tuple[str, str], right: tuple[str, str], fold: bool) -> list[Block]:

@@ -125,6 +125,7 @@ _STYLES = {
     "added.word": ("bold reverse", "bold {good} on {added}"),
     "removed": ("none", "{bad}"),
     "removed.word": ("bold reverse", "bold {bad} on {removed}"),
+    "lost": ("bold reverse underline", "bold {background} on {warning}"),
     "evidence": ("underline", "underline"),
     **{f"markdown.h{level}": ("bold", "bold {primary}") for level in range(1, 7)},
     **dict.fromkeys(("markdown.code", "markdown.link_url"), ("none", "{accent}")),
