@@ -16,12 +16,15 @@ from tests.tui.person import at_the_workbench
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (116, 28)
 _PIXELS_WIDE = 1400
+_MERGED = "Backups: restic runs nightly at 02:00 to the NAS, which has two 8 TB disks in a mirror."
 # The keys that lead from one picture to the next.
 SCENES = {
     "facts": ["j"] * 2,
-    "skills": ["2", "G", "k"],
+    "merge": ["/", *"restic", "enter", "*", "&", "ctrl+u", *_MERGED],
+    "skills": [*["escape"] * 4, "2", "G", "k"],
     "review": ["3", "/", *"voice", "enter", "escape"],
-    "prompt": ["5", "l", "l", "l", "enter", *"run the market scan", "enter", "g"],
+    "room": ["R", "enter"],
+    "prompt": ["escape", "5", "l", "l", "l", "enter", *"run the market scan", "enter", "g"],
     "compare": ["=", *"assistant", "enter"],
     "history": ["escape", "3", "a", "4"],
 }

@@ -45,6 +45,15 @@ _KEY_WIDTH = 15
 _PAUSE = 1.0  # seconds without a key
 _WORTH_COLLECTING, _TOO_MANY_TO_WAIT = 10_000, 500_000  # new objects
 _YOUNG_FOR_EACH_FULL = 50
+_REVIEW_SIGNS = {
+    "sure": "Lucid has proof or evidence",
+    "likely": "About nine in ten of these are real",
+    "maybe": "Worth a look",
+    "?": "Likely or maybe, in a narrow list",
+    "!": "An agent's proposal that loses something",
+    "⟪words⟫": "What the change would lose",
+}
+_LEGENDS = {"Facts": ("Signs beside a fact", SIGNS), "Review": ("Signs in Review", _REVIEW_SIGNS)}
 _WELCOME = (
     BLANK,
     Text("lucid", "title", justify="center"),
@@ -59,12 +68,9 @@ def _help_blocks(view: str) -> Iterator[Block]:
         for action in (action for action in ACTIONS if action.group == group):
             yield _help_entry(" ".join(map(key_name, action.keys)), action.help)
         yield BLANK
-        if group == "Facts":
-            yield from (
-                rule("Signs beside a fact"),
-                *map(_help_entry, SIGNS, SIGNS.values()),
-                BLANK,
-            )
+        if group in _LEGENDS:
+            title, signs = _LEGENDS[group]
+            yield from (rule(title), *map(_help_entry, signs, signs.values()), BLANK)
 
 
 def _help_entry(keys: str, meaning: str) -> Block:

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from lucid.tui.actions import VIEWS
 from lucid.tui.dreamer import DreamProgress
-from lucid.tui.live import LiveBrain
+from lucid.tui.live import AgentRequest, LiveBrain
 from lucid.tui.paint import button, gauge, hint, meter, safe_line, short_path, spread
 
 _NARROW_NAME = 16
@@ -49,7 +49,9 @@ def tabs(live: LiveBrain, current: str, width: int) -> Text:
     line = _tabs(current, counts)
     if line.cell_len + _joined(waits, " · ").cell_len >= width:
         line, waits = _tabs(current, counts | {"History": uncommitted}), waits[:1]
-    if progress := live.dreamer.progress:
+    if request := live.request:
+        waits = [_asking(request, width - line.cell_len - 2)]
+    elif progress := live.dreamer.progress:
         room = width - line.cell_len - _joined(waits, " · ").cell_len - 4
         waits.insert(0, _dreaming(progress, room))
     return spread(line, _joined(waits, " · "), width)
@@ -66,6 +68,13 @@ def _tabs(current: str, counts: dict[str, int]) -> Text:
 
 def _wait(count: int, what: str, key: str) -> Text:
     return button(Text(f"{count:,} {what}" if count else "", "warning"), key)
+
+
+def _asking(request: AgentRequest, room: int) -> Text:
+    clock = Text(f" {request.seconds} s", "primary")
+    stage = safe_line(request.stage, "primary")
+    stage.truncate(max(room - clock.cell_len, 1), overflow="ellipsis")
+    return stage + clock
 
 
 def _dreaming(progress: DreamProgress, room: int) -> Text:

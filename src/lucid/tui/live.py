@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import partial
 from itertools import count
@@ -40,7 +40,7 @@ class Update(Enum):
     STORES = auto()
     REPO_STATUS = auto()
     PROPOSALS = auto()
-    DREAMING = auto()  # a dream began or ended
+    DREAMING = auto()  # a dream, or a request to an agent, began or ended
     PROGRESS = auto()
 
 
@@ -64,6 +64,15 @@ class RepoStatus:
     problem: str = ""
 
 
+@dataclass
+class AgentRequest:
+    """A request to the person's agent or model that is under way."""
+
+    stage: str = "Asking"
+    seconds: int = 0
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
 class LiveBrain:
     def __init__(self, shell: Shell, brain: Brain, changed: Callable[[Update], None]) -> None:
         self.shell, self.brain, self.changed = shell, brain, changed
@@ -72,6 +81,7 @@ class LiveBrain:
         self.proposals: list[Proposal] | None = None  # None until the first dream ends
         self.problem = ""  # why the brain cannot be read just now
         self.dreamer = Dreamer(shell, brain.root, self._dreamt, self._progressed)
+        self.request: AgentRequest | None = None
         self._tickets = count(1)
         self._closed = threading.Event()
         self._following = False
@@ -127,6 +137,8 @@ class LiveBrain:
     def close(self) -> None:
         self._closed.set()
         self.changed = lambda _: None
+        if self.request:
+            self.request.cancelled.set()
         self.dreamer.cancel()
 
     def reload(self) -> None:

@@ -146,6 +146,11 @@ class Workbench(Widget):
             if not self.live.dreamer.progress:
                 self.live.dreamer.start()
 
+    def do_room(self) -> None:
+        from lucid.tui.dialogs.room import TargetPicker
+
+        self.shell.open(TargetPicker(self.live))
+
     def do_branches(self) -> None:
         from lucid.tui.dialogs.branches import choose_branch
 

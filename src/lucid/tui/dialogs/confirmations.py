@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from lucid.changes.display import conflict_change
-from lucid.model import LucidError, Proposal
+from lucid.model import Fact, LucidError, Proposal, Skill
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import change_blocks
 from lucid.tui.jobs import Failed
 from lucid.tui.live import LiveBrain
-from lucid.tui.paint import BLANK, Block, notice, safe
+from lucid.tui.paint import BLANK, Block, notice, safe, sentence
 from lucid.write.notes import made_private
 from lucid.write.validation import ConflictError, ConsentError
 from lucid.write.writer import Outcome
@@ -43,6 +43,25 @@ def write_with_consent(
             (failed or live.shell.show_error)(error)
 
     live.write(partial(work, False), done, refused, deciding)
+
+
+def offer_move_to_skill(
+    live: LiveBrain, facts: Sequence[Fact], done: Callable[[Outcome], None], skill: Skill
+) -> None:
+    """Show what moving the facts into the skill does, and who would read them. Then ask."""
+    edits = live.brain.edits
+
+    def preview() -> list[Block]:
+        move = edits.skill_move(facts, skill)
+        told = [safe(f"It leaves the prompt. An agent gets it only when it loads {skill.name}.")]
+        warnings = [notice(f"{sentence(move.warning)}.")] if move.warning else []
+        return [*told, *warnings, BLANK, *change_blocks(move.change)]
+
+    def ask(blocks: list[Block]) -> None:
+        write = partial(live.write, partial(edits.move_to_skill, facts, skill, True), done)
+        live.shell.open(Confirm(f"Move into {skill.name}?", blocks, "move", write))
+
+    live.shell.jobs.read("skill", preview, ask, holds_keys=True)
 
 
 def take_back(live: LiveBrain, verb: str, work: Insistent) -> None:

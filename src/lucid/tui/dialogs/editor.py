@@ -57,6 +57,8 @@ class Editor(Dialog):
     """Subclasses say what the text is: how it measures, what to warn of, and how it is saved."""
 
     enter_saves = True
+    has_meter = False  # whether the page keys scroll what is under the text
+    consent_title = "This is private"
     takes_consent = True  # whether `store` can write private text in the clear, once confirmed
 
     def __init__(self, live: LiveBrain, title: str, text: str) -> None:
@@ -120,7 +122,7 @@ class Editor(Dialog):
 
     def _examined(self, warnings: Sequence[Block]) -> None:
         self._warnings = warnings
-        self._page.redraw()
+        self._page.show(self._feedback)
 
     async def respond(self, key: str, event: Typed) -> None:
         if self._saving:
@@ -129,6 +131,9 @@ class Editor(Dialog):
             self._leaving, self._refusal = False, ()
         if key == "ctrl+s" or (key == "enter" and self.enter_saves):
             self.save()
+            return
+        if key in ("pageup", "pagedown") and self.has_meter:
+            self._page.move_by_key(key)
             return
         if isinstance(event, events.Paste):
             self._type(self._masking.masked(unix_newlines(event.text), credentials=False))
@@ -160,7 +165,7 @@ class Editor(Dialog):
                 return
             self._tell(self.refused(error))
             if isinstance(error, ConsentError) and self.takes_consent:
-                self.shell.open(Confirm("This is private", [notice(f"{error}.")], "save", insist))
+                self.shell.open(Confirm(self.consent_title, [notice(f"{error}.")], "save", insist))
 
         self._saving = True
         self.live.write(partial(self.store, text, text == self._agreed_to), done, failed)

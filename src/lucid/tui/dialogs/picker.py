@@ -36,6 +36,7 @@ class Picker(Dialog):
     """Typing narrows the options. `other` makes one more option out of what was typed."""
 
     keys = (("enter", "choose"), ("down", "move"), ("escape", "cancel"))
+    placeholder = "Type to narrow"
 
     def __init__(
         self,
@@ -47,7 +48,7 @@ class Picker(Dialog):
     ) -> None:
         self._options, self._current = options, current
         self._other, self._cancelled = other, cancelled
-        self._field = Field("Type to narrow, or a new name" if other else "Type to narrow")
+        self._field = Field(self.placeholder + (", or a new name" if other else ""))
         self.list = RowList(_draw, lambda option: option.label, self._moved, framed=False)
         super().__init__(title, self._field, self.list)
         self.entry = self._field

@@ -1,13 +1,17 @@
-"""Holds the editors that add, edit and split a fact."""
+"""Holds the editors that add, edit, split and merge facts, each with a meter of its loss."""
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
 
 from lucid.changes.diff import fact_edits
-from lucid.model import Fact, FactEdit, LucidError
+from lucid.changes.display import Line, at_issue, lines_of, with_losses
+from lucid.changes.merge import merge_edits
+from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing
+from lucid.review.service import chosen_change
 from lucid.storage.formats.base import format_of
 from lucid.text.clauses import split_fact
 from lucid.text.containment import contains
@@ -15,7 +19,7 @@ from lucid.text.credentials import masked_text
 from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Option, Picker
-from lucid.tui.diffs import change_blocks
+from lucid.tui.diffs import change_blocks, diff_blocks, loss_line
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, notice, safe_line
 from lucid.tui.shell import Typed
@@ -25,23 +29,63 @@ from lucid.write.writer import Outcome
 _RELATIONS = {"duplicate": "Repeats", "overlap": "Overlaps", "contradiction": "Contradicts"}
 
 
-def size_after(live: LiveBrain, store: str, gone: Fact | None, texts: Sequence[str]) -> Block:
-    """Return how full the store would be with `texts` in place of `gone`."""
+def _size_after(live: LiveBrain, store: str, change: Change) -> Block:
+    """Return how full the store would be after the change."""
     spec, size = live.settings.stores[store], live.stores.sizes[store]
-    kept = [
-        fact.text for fact in live.snapshot.stores[store].facts if not gone or fact.id != gone.id
-    ]
-    after = format_of(spec).size([*kept, *filter(None, texts)])
+    edits = fact_edits(change)
+    gone = {edit.before.id for edit in edits if edit.before}
+    kept = [fact.text for fact in live.snapshot.stores[store].facts if fact.id not in gone]
+    written = [edit.after.text for edit in edits if edit.after and edit.after.store == store]
+    after = format_of(spec).size([*kept, *filter(None, written)])
     over = f"  {after - spec.limit:,} over" if spec.limit and after > spec.limit else ""
     return Text.assemble(
         safe_line(f"{store} ", "bold"),
         meter(after, spec.limit, 12),
-        (f"  {after - size:+,}", "muted"),
+        (f"  frees {size - after:,}", "good")
+        if after < size
+        else (f"  +{after - size:,}", "muted"),
         (over, "bad"),
     )
 
 
-class FactEditor(Editor):
+class MeteredEditor(Editor):
+    """Shows, as the person types, what the text would free and what it would lose."""
+
+    has_meter = True
+    entries: Sequence[Fact] = ()  # the facts to show beside those that change
+
+    def change(self, text: str) -> Change:
+        """Return what saving the text would do."""
+        raise NotImplementedError
+
+    def measure(self, text: str) -> Sequence[Block]:
+        change = self.change(text)
+        sides = (fact for edit in fact_edits(change) for fact in (edit.after, edit.before) if fact)
+        stores = dict.fromkeys(fact.store for fact in sides)
+        known = (store for store in stores if store in self.live.settings.stores)
+        return [_size_after(self.live, store, change) for store in known]
+
+    def examine(self, text: str) -> Sequence[Block]:
+        change, warnings = self.change(text), self.warnings(text)
+        edits = fact_edits(change)
+        if not text.strip() or all(edit.before in (None, edit.after) for edit in edits):
+            return warnings
+        loss = self.live.brain.review.loss(change)
+        lines = with_losses(lines_of(change, self.entries), loss.terms)
+        # The new text is in the editor already.
+        old = (line for line in at_issue(lines, ()) if line.sign != "+" or _has_lost(line))
+        return [loss_line(loss), *warnings, BLANK, *diff_blocks(old)]
+
+    def warnings(self, text: str) -> Sequence[Block]:
+        """Return what else to say of the text. It runs in a worker."""
+        return ()
+
+
+def _has_lost(line: Line) -> bool:
+    return any(span.lost for span in line.spans)
+
+
+class FactEditor(MeteredEditor):
     def __init__(
         self, live: LiveBrain, fact: Fact | None, near: Fact | None, reveal: Callable[[str], None]
     ) -> None:
@@ -67,12 +111,11 @@ class FactEditor(Editor):
         self._store = store
         self.retitle(self._title)
 
-    def measure(self, text: str) -> Sequence[Block]:
-        if self._store not in self.live.settings.stores:
-            return ()
-        return [size_after(self.live, self._store, self._fact, [clean_text(text)])]
+    def change(self, text: str) -> Change:
+        new = replace(self._fact or Fact("", "", ""), store=self._store, text=clean_text(text))
+        return (FactEdit(self._fact, new),)
 
-    def examine(self, text: str) -> Sequence[Block]:
+    def warnings(self, text: str) -> Sequence[Block]:
         from lucid.judge.pairs import related_to
 
         others = [f for f in self.live.snapshot.facts if not self._fact or f.id != self._fact.id]
@@ -135,7 +178,7 @@ class FactEditor(Editor):
         self.shell.open(Picker("This looks like a credential", options, "Go on editing"))
 
 
-class SplitEditor(Editor):
+class SplitEditor(MeteredEditor):
     enter_saves = takes_consent = False
 
     def __init__(self, live: LiveBrain, fact: Fact) -> None:
@@ -144,17 +187,60 @@ class SplitEditor(Editor):
         )
         self._fact = fact
 
+    def change(self, text: str) -> Change:
+        return replacing(self._fact, _parts(text))
+
     def measure(self, text: str) -> Sequence[Block]:
-        parts = _parts(text)
-        return [
-            size_after(self.live, self._fact.store, self._fact, parts),
-            Text(f"{counted(len(parts), 'fact')}. ctrl+s splits.", "muted"),
-            BLANK,
-            field("was", self._fact.text, 4),
-        ]
+        count = Text(f"{counted(len(_parts(text)), 'fact')}. ctrl+s splits.", "muted")
+        return [*super().measure(text), count]
 
     def store(self, text: str, confirmed: bool) -> Outcome:
         return self.live.brain.edits.split(self._fact, _parts(text))
+
+
+class MergeEditor(MeteredEditor):
+    """Starts from all the facts' words, to be cut down to the one fact that replaces them."""
+
+    consent_title = "Its readers would change"
+
+    def __init__(
+        self, live: LiveBrain, facts: Sequence[Fact], done: Callable[[Outcome], None]
+    ) -> None:
+        self._facts, self._done = facts, done
+        *texts, last = (fact.text for fact in facts)
+        ended = (text if text.endswith(tuple(".!?;。！？；")) else f"{text};" for text in texts)
+        title = f"Merge {len(facts)} facts into one in {facts[0].store}"
+        super().__init__(live, title, " ".join((*ended, last)))
+
+    def change(self, text: str) -> Change:
+        return merge_edits(replace(self._facts[0], text=clean_text(text)), self._facts)
+
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return self.live.brain.edits.merge(self._facts, text, confirmed)
+
+    def saved(self, outcome: Outcome) -> None:
+        self._done(outcome)
+
+
+class ProposalEditor(MeteredEditor):
+    """Rewords the fact that a proposal keeps, and then accepts the proposal."""
+
+    def __init__(self, live: LiveBrain, proposal: Proposal, choice: int, fact: Fact) -> None:
+        title = "Write the truth" if proposal.kind == "contradiction" else "Edit, then accept"
+        self._proposal, self._choice, self.entries = proposal, choice, proposal.entries
+        super().__init__(live, title, fact.text)
+
+    def change(self, text: str) -> Change:
+        try:
+            return chosen_change(self._proposal, self._choice, text)
+        except LucidError:  # the text is no fact yet, and saving it would say why
+            return ()
+
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return self.live.brain.review.accept(self._proposal, self._choice, text, None, confirmed)
+
+    def saved(self, outcome: Outcome) -> None:
+        self.live.settle(self._proposal)
 
 
 def _parts(text: str) -> list[str]:

@@ -83,6 +83,9 @@ class FactsView(View[Fact]):
             ("O", "Open an agent's memory, or the demo"),
         )
 
+    def relabel(self, action: str, label: str) -> str:
+        return "" if action == "merge" and len(self._marked) < 2 else label
+
     def warm_filter(self) -> None:
         listing = self._listing
         self.shell.jobs.read("filter", lambda: listing.filter.warm(), lambda _: None)
@@ -108,6 +111,7 @@ class FactsView(View[Fact]):
         self._marked = ids
         self._label_list()
         self.list.redraw()
+        self.shell.keys_changed()
 
     def do_back(self) -> None:
         if self._marked:
@@ -156,6 +160,32 @@ class FactsView(View[Fact]):
         from lucid.tui.views.fact_editors import SplitEditor
 
         self.shell.open(SplitEditor(self.live, self.row))
+
+    def do_merge(self) -> None:
+        from lucid.tui.views.fact_editors import MergeEditor
+
+        def merged(outcome: "Outcome") -> None:
+            self._unmark(outcome)
+            self._reveal(facts[0].id)
+
+        facts = self._chosen
+        if len(facts) < 2:
+            raise LucidError("mark two facts or more with space, and then press &")
+        self.shell.open(MergeEditor(self.live, facts, merged))
+
+    def do_to_skill(self) -> None:
+        from lucid.tui.dialogs.confirmations import offer_move_to_skill
+
+        facts, status = self._chosen, self.live.repo_status
+        offer = partial(offer_move_to_skill, self.live, facts, self._unmark)
+        options = [
+            Option(skill.name, partial(offer, skill), skill.description)
+            for skill in (status.skills if status else ())
+            if not skill.archived
+        ]
+        if not options:
+            raise LucidError("there is no skill yet: n in Skills creates one")
+        self.shell.open(Picker(f"Move {_these(facts)} into the skill", options))
 
     def do_delete(self) -> None:
         from lucid.tui.dialogs.confirmations import write_with_consent

@@ -8,15 +8,15 @@ from rich.text import Text
 
 from lucid.brain import Brain
 from lucid.changes.diff import operation_key
-from lucid.changes.display import at_issue, characters_freed, lines_of
-from lucid.model import Change, Fact, LucidError, Operation, Proposal, Snapshot
+from lucid.changes.display import at_issue, characters_freed, lines_of, with_losses
+from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
 from lucid.review.loss import describe_loss
 from lucid.review.service import chosen_change
 from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
 from lucid.tui.actions import ACTIONS
 from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.diffs import diff_blocks
+from lucid.tui.diffs import NO_LOSS, diff_blocks
 from lucid.tui.paint import (
     BLANK,
     Block,
@@ -57,17 +57,27 @@ class Decision(NamedTuple):
             return ()
         return chosen_change(self.proposal, self.choice or 0, only=self.only)
 
+    @property
+    def loss(self) -> Loss:
+        """Return what the choice that is shown loses."""
+        losses = self.proposal.losses
+        is_shown = bool(losses and self.change)
+        return losses[self.choice or 0] if is_shown else Loss()
+
 
 class ChoiceDialog(Confirm):
     """Asks which choice to take, where none is suggested. The accept key takes none of them."""
 
     def __init__(self, decision: Decision, snapshot: Snapshot, take: Callable[[int], None]) -> None:
-        blocks = _choices(decision._replace(choice=None), snapshot)
-        super().__init__("Nothing is suggested: choose", blocks, "", self.cancel)
+        why = Text("Lucid cannot prove that this is safe, so you decide.", "muted")
+        blocks = [why, *_choices(decision._replace(choice=None), snapshot)]
+        super().__init__("Nothing is suggested", blocks, "", self.cancel)
         self._choice_keys = CHOICE_KEYS[: len(decision.proposal.choices)]
         self._take = take
-        self.keys = [*((key, "take") for key in self._choice_keys), ("escape", "leave it")]
-        self.border_subtitle = f"{' '.join(self._choice_keys)} take one · esc leave it"
+        places = zip(self._choice_keys, ("first", "second", "third", "fourth"), strict=False)
+        self.keys = [*((key, f"take the {place}") for key, place in places), ("escape", "leave it")]
+        verb = "take one" if len(self._choice_keys) > 1 else "take it"
+        self.border_subtitle = f"{' '.join(self._choice_keys)} {verb} · esc leave it"
 
     async def respond(self, key: str, event: Typed) -> None:
         if key in self._choice_keys:
@@ -88,6 +98,11 @@ def freed(change: Change, snapshot: Snapshot) -> Text:
     return Text(f"frees {count:,}" if count else "", "good")
 
 
+def origin(proposal: Proposal) -> str:
+    """Return how sure a dream is of the proposal, or else who submitted it."""
+    return proposal.sureness if proposal.source == "dream" else f"from {proposal.source}"
+
+
 def proposal_blocks(
     decision: Decision, snapshot: Snapshot, entry: Fact | None = None
 ) -> Iterator[Block]:
@@ -103,30 +118,35 @@ def proposal_blocks(
     if is_group(proposal):
         yield from _group(decision, [entry] if entry else proposal.entries)
     else:
-        yield from _lines(proposal, decision.change, proposal.entries)
+        yield from proposal_diff(decision, decision.change, proposal.entries)
 
 
 def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
-    for index, (label, change) in enumerate(decision.proposal.choices):
+    for index, choice in enumerate(decision.proposal.choices):
         key, looked_at = "".join(CHOICE_KEYS[index : index + 1]), index == decision.choice
         lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key:1} ", "key"))
         suggested = (" (suggested)", "muted") if index == decision.proposal.suggested else ""
-        words = Text.assemble(
-            safe(label, "bold" * looked_at), suggested, "  ", freed(change, snapshot)
-        )
+        label = safe(choice.label, "bold" if looked_at else "")
+        words = Text.assemble(label, suggested, "  ", freed(choice.change, snapshot))
         yield Hanging(lead, button(words, key))
-        if index != decision.proposal.suggested and (loss := _loss(decision.proposal, index)):
+        if index == decision.proposal.suggested:
+            continue
+        if loss := _loss(decision.proposal, index):
             yield Hanging(Text("   "), safe(loss, "warning"))
+        elif characters_freed(choice.change, snapshot) > 0:
+            yield Hanging(Text("   "), Text(NO_LOSS, "good"))
 
 
 def _loss(proposal: Proposal, index: int) -> str:
     return "".join(map(describe_loss, proposal.losses[index : index + 1]))
 
 
-def _lines(proposal: Proposal, change: Change, entries: Sequence[Fact]) -> Iterator[Block]:
-    """In the order of the entries, which the reason and the choices call "first" and "second"."""
+def proposal_diff(decision: Decision, change: Change, entries: Sequence[Fact]) -> Iterator[Block]:
+    """Return the diff in the entries' order, which the choices call "first" and "second"."""
+    proposal = decision.proposal
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
     lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
+    lines = with_losses(lines, decision.loss.terms)
     dates = {fact.id: _provenance(fact) for fact in entries if proposal.kind in _DATED_KINDS}
     return diff_blocks(at_issue(lines, proposal.evidence), proposal.evidence, dates)
 
@@ -144,7 +164,7 @@ def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
         if fact.id in decision.left_out:
             yield Hanging(Text("left out  ", "muted"), safe(masked_text(fact), "muted"))
         else:
-            yield from _lines(decision.proposal, tuple(edits[fact.id]), [fact])
+            yield from proposal_diff(decision, tuple(edits[fact.id]), [fact])
         yield BLANK
     ids = {fact.id for fact in decision.proposal.entries}
     rest = tuple(op for subject, ops in edits.items() if subject not in ids for op in ops)

@@ -6,14 +6,11 @@ from functools import partial
 
 from rich.text import Text
 
-from lucid.changes.display import lines_of
 from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
-from lucid.review.service import chosen_change, editable_fact
+from lucid.review.service import editable_fact
 from lucid.text.credentials import masked_text
 from lucid.tui.dialogs.confirmations import write_with_consent
-from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts
-from lucid.tui.diffs import diff_blocks
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
 from lucid.tui.views.proposal_page import (
@@ -22,6 +19,7 @@ from lucid.tui.views.proposal_page import (
     effect_blocks,
     freed,
     is_group,
+    origin,
     proposal_blocks,
 )
 from lucid.tui.views.view import View
@@ -31,6 +29,7 @@ from lucid.write.writer import Outcome
 _KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning"}
 _SHORT_KINDS = {"contradiction": "conflict", "constraint": "rule"}
 _ROOM_FOR_SURENESS = 36
+_LONGEST_SOURCE = 11
 _LINGER = 0.25  # before the effect is worked out, so that quick decisions do not wait for it
 
 
@@ -38,28 +37,6 @@ _LINGER = 0.25  # before the effect is worked out, so that quick decisions do no
 class ReviewRow:
     proposal: Proposal
     entry: Fact | None = None  # one fact of an open group
-
-
-class ProposalEditor(Editor):
-    """Rewords the fact that a proposal keeps, and then accepts the proposal."""
-
-    def __init__(self, live: LiveBrain, proposal: Proposal, choice: int, fact: Fact) -> None:
-        title = "Write the truth" if proposal.kind == "contradiction" else "Edit, then accept"
-        super().__init__(live, title, fact.text)
-        self._proposal, self._choice = proposal, choice
-
-    def examine(self, text: str) -> Sequence[Block]:
-        if not text.strip():
-            return ()
-        change = chosen_change(self._proposal, self._choice, text)
-        lines = lines_of(change, self._proposal.entries)
-        return [freed(change, self.live.snapshot), *diff_blocks(lines)]
-
-    def store(self, text: str, confirmed: bool) -> Outcome:
-        return self.live.brain.review.accept(self._proposal, self._choice, text, None, confirmed)
-
-    def saved(self, outcome: Outcome) -> None:
-        self.live.settle(self._proposal)
 
 
 class ReviewView(View[ReviewRow]):
@@ -111,10 +88,9 @@ class ReviewView(View[ReviewRow]):
         first = masked_text(proposal.entries[0]) if proposal.entries and not arrow else ""
         if first and not first.startswith(proposal.title.rstrip("…")):
             words += safe_line(f"  {first}", "muted")
-        sureness = Text(proposal.sureness, "good" if proposal.sure else "muted")
         if width < _ROOM_FOR_SURENESS:
-            return spread(words, Text(" " if proposal.sure else "?", "muted"), width)
-        return spread(words, Text("later", "muted") if skipped else sureness, width)
+            return spread(words, _sign(proposal), width)
+        return spread(words, Text("later", "muted") if skipped else _standing(proposal), width)
 
     def _decision(self, proposal: Proposal) -> Decision:
         choice = self._choices.get(proposal.id, proposal.suggested)
@@ -124,7 +100,7 @@ class ReviewView(View[ReviewRow]):
 
     def describe(self, row: ReviewRow) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
-        title = f"{row.proposal.kind.capitalize()} · {row.proposal.sureness}"
+        title = f"{row.proposal.kind.capitalize()} · {origin(row.proposal)}"
         change = decision.change
         self.pane.label(safe_line(title), freed(change, snapshot))
         effect = partial(effect_blocks, self.brain, change, self.live.harness)
@@ -141,13 +117,17 @@ class ReviewView(View[ReviewRow]):
             return advice("No dream has run yet.", ("D", "Dream"))
         return advice(
             "Nothing to review. Lucid dreams again when the brain changes.",
+            ("A", "Ask your own agent what it would tidy"),
+            ("R", "Make room in a store"),
             ("5", "See what the agent is told"),
             ("4", "See what has changed, or take it back"),
         )
 
     def relabel(self, action: str, label: str) -> str:
+        if action == "ask" and self.live.request:
+            return "stop asking"
         if (row := self.list.current) is None:
-            return label if action in ("undo", "help") else ""
+            return label if action in ("room", "ask", "undo", "help") else ""
         labels = {
             "accept": "choose" if row.proposal.suggested is None else label,
             "edit": "" if is_group(row.proposal) else label,
@@ -199,12 +179,22 @@ class ReviewView(View[ReviewRow]):
         self._decide(proposal, lambda _: self.brain.review.reject(proposal))
 
     def do_edit(self) -> None:
+        from lucid.tui.views.fact_editors import ProposalEditor
+
         proposal = self.row.proposal
         choice = self._decision(proposal).choice
         fact = editable_fact(proposal, choice or 0)
         if fact is None:
             raise LucidError("this choice leaves no one fact to edit")
         self.shell.open(ProposalEditor(self.live, proposal, choice or 0, fact))
+
+    def do_ask(self) -> None:
+        from lucid.tui.dialogs.agent import choose_agent
+
+        if self.live.request:
+            self.live.request.cancelled.set()
+        else:
+            choose_agent(self.live)
 
     def do_skip(self) -> None:
         self._skipped.add(self.row.proposal.id)
@@ -251,10 +241,25 @@ class ReviewView(View[ReviewRow]):
         compare_prompts(self.live, PromptSide("Now", harness, self.brain.snapshot), after)
 
 
+def _sign(proposal: Proposal) -> Text:
+    """Return "?" for a dream's guess, and "!" for another's proposal that loses something."""
+    if proposal.source == "dream":
+        return Text(" " if proposal.sure else "?", "muted")
+    return Text("!" if proposal.losses and proposal.losses[0].terms else " ", "warning")
+
+
+def _standing(proposal: Proposal) -> Text:
+    if proposal.source == "dream":
+        return Text(proposal.sureness, "good" if proposal.sure else "muted")
+    source = safe_line(proposal.source, "muted")
+    source.truncate(_LONGEST_SOURCE, overflow="ellipsis")
+    return Text.assemble(_sign(proposal), " ", source)
+
+
 def _kind_names(proposal: Proposal) -> tuple[str, str]:
     return proposal.kind, _SHORT_KINDS.get(proposal.kind, proposal.kind)
 
 
 def _words(proposal: Proposal) -> str:
     texts = (fact.text for fact in proposal.entries)
-    return " ".join((*_kind_names(proposal), proposal.sureness, proposal.title, *texts))
+    return " ".join((*_kind_names(proposal), origin(proposal), proposal.title, *texts))
