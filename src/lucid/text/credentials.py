@@ -1,6 +1,7 @@
 """Credentials in a brain's facts and files, less those that a person said are none."""
 
 import codecs
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -9,6 +10,10 @@ from lucid.model import Blob, Fact, Store, not_secret_mark
 from lucid.text.secrets import MASK, Secret, find_secrets, replace_secrets
 
 Marks = Mapping[str, str]
+
+# A run of characters that is too long to come about by chance among the bytes of a picture.
+_READABLE_RUN = r"[^\x00-\x08\x0e-\x1f\ufffd]{12,}"
+_BINARY_SHARE = 0.05  # of characters that are not UTF-8, in a file that also has NUL bytes
 
 _found_in = lru_cache(maxsize=2**17)(find_secrets)
 
@@ -35,7 +40,15 @@ def scanned_text(blob: Blob) -> str:
 
 @lru_cache(maxsize=2**15)
 def _found_in_blob(blob: Blob) -> list[Secret]:
-    return find_secrets(scanned_text(blob))
+    text = scanned_text(blob)
+    is_binary = b"\0" in blob.read() and text.count("\ufffd") > len(text) * _BINARY_SHARE
+    if not is_binary:
+        return find_secrets(text)
+    return [
+        secret._replace(start=run.start() + secret.start, end=run.start() + secret.end)
+        for run in re.finditer(_READABLE_RUN, text)
+        for secret in find_secrets(run[0])
+    ]
 
 
 def secrets_in(content: str | Blob, marks: Marks) -> list[Secret]:
