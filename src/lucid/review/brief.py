@@ -62,7 +62,10 @@ def _room(snapshot: Snapshot, facts: Sequence[Fact], target: int) -> str:
         size = size_of(store)
         excess = size - (store.spec.limit or size) * target // 100
         if excess > 0:
-            wanted.append(f"{excess:,} of the {size:,} characters of {name}")
+            # A brief may hold only a part of the store, which owes only its part of the room.
+            shown = sum(len(fact.text) for fact in facts if fact.store == name)
+            share = shown / sum(len(fact.text) for fact in store.facts)
+            wanted.append(f"{excess * share:,.0f} of the {size * share:,.0f} characters of {name}")
     if not wanted:
         return ""
     return (
