@@ -101,6 +101,10 @@ TOOLS = {
     "load_skill": "name file",
     "save_skill": "name description body category",
     "patch_skill": "name old new",
+    "brief": "target",
+    "list_proposals": "",
+    "propose": "plan",
+    "more": "cursor",
 }
 # Each call, with its leading arguments in order. Those that end in = may stand anywhere.
 CALLS = {

@@ -48,8 +48,10 @@ class Hermes(Adapter):
     stray_files = ("pending/**/*.json*",)
     out_of_reach = "Hermes's state.db, sessions/ and logs/, which hold its conversations"
     routine_note = "This applies from Hermes's next conversation."
-    connect_note = "Hermes does not read ARCHIVE: `lucid connect hermes` lets it search there."
-    connect_summary = "recall from ARCHIVE"
+    connect_note = (
+        "Hermes does not read ARCHIVE: `lucid connect hermes --recall-only` lets it search there."
+    )
+    connect_summary = "recall, tidying"
     connect_gain = "Hermes does not read ARCHIVE. This change to its settings lets it search there."
 
     def discover(self) -> Iterator[Memory]:
@@ -156,7 +158,8 @@ class Hermes(Adapter):
         from lucid.harnesses.hermes.mcp_config import connection
 
         home = request.root if request.in_use else home_folder.default_home()
-        return connection(home, request.root, request.harness or self.name)
+        harness = request.harness or self.name
+        return connection(home, request.root, harness, request.recall_only, request.skill)
 
     def disconnect(self, root: Path | None) -> "Connection":
         from lucid.harnesses.hermes.mcp_config import disconnection
