@@ -53,7 +53,8 @@ class _Handler(BaseHTTPRequestHandler):
         api, route = self.server.api, self.path.partition("?")[0].rpartition("/")[2]
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if route not in _FORMS:
-            return self.send_error(404)
+            self.send_error(404)
+            return
         request = json.loads(body)
         api.requests.append(request)
         api.headers.append(self.headers)
@@ -62,7 +63,8 @@ class _Handler(BaseHTTPRequestHandler):
         answer = answer(request) if callable(answer) else answer
         if answer is SILENCE:
             self.rfile.read(1)
-            return api.left.set()
+            api.left.set()
+            return
         is_stream = request.get("stream") and not isinstance(answer, Raw)
         if is_stream:
             answer = Raw(200, "".join(map(_event, _FORMS[route](answer))))
