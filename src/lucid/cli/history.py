@@ -5,7 +5,6 @@ from collections.abc import Callable
 import click
 
 from lucid.changes.diff import operation_key
-from lucid.changes.display import as_text, conflict_change, shown
 from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain
 from lucid.cli.output import fail, print_change, print_json, report, say
 from lucid.model import as_day
@@ -35,6 +34,8 @@ def status(as_json: bool) -> None:
     ]
     withheld = [*(fact.id for fact in state.withheld_facts), *state.withheld_files]
     if as_json:
+        from lucid.changes.display import as_text  # A plain status mostly has no diff to show.
+
         edits = [{"id": operation_key(op), "diff": as_text((op,))} for op in state.uncommitted]
         place = {"brain": str(brain.root), "branch": state.branch, "stores": stores}
         print_json(place | {"uncommitted": edits, "withheld": withheld, "waiting": state.waiting})
@@ -80,6 +81,8 @@ def log(
     fact_id: str | None, since: str | None, limit: int | None, with_diff: bool, as_json: bool
 ) -> None:
     """List commits, or those of one fact, newest first."""
+    from lucid.changes.display import as_text, shown
+
     history = open_brain().history
     first_day = as_day(since, "--since") if since else ""
     commits = history.log(limit) if fact_id is None else history.of_fact(fact_id)
@@ -102,6 +105,8 @@ def _asking_about_conflicts(write: Callable[[bool], Outcome], force: bool) -> Ou
         if not has_terminal():
             fail(f"{error}; --force overwrites that")
         say("Later edits are in the way. Going ahead would do this to them:")
+        from lucid.changes.display import conflict_change
+
         print_change(conflict_change(error.conflicts), indent="  ", err=True)
         click.confirm("Go ahead?", abort=True, err=True)
         return write(True)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from lucid.model import Fact, Store, fresh_id
 from lucid.storage.formats.base import Entry, format_of, overriding
 from lucid.storage.store_reader import Draft
-from lucid.text.rewording import Wording, rewordings
 
 
 class _Spot(NamedTuple):
@@ -97,6 +96,8 @@ class _Slots:
         lost = [at for at, fact in enumerate(earlier.facts) if fact.id not in self._taken]
         if not (new and lost):
             return
+        from lucid.text.rewording import Wording, rewordings  # Its patterns are slow to compile.
+
         surviving = {fact.id for fact in slots if fact} & {fact.id for fact in earlier.facts}
         old_places, new_places = _places(earlier.facts, surviving), _places(slots, surviving)
         gone = [earlier.facts[at] for at in lost]

@@ -18,23 +18,23 @@ _BINARY_SHARE = 0.05  # of characters that are not UTF-8, in a file that also ha
 _found_in = lru_cache(maxsize=2**17)(find_secrets)
 
 
-def _decoded(data: bytes) -> tuple[str, str, str]:
-    """Return a file's text, and the encoding and error handler that give its bytes back.
+def _encoding_of(data: bytes) -> tuple[str, str]:
+    """Return the encoding and error handler that read a file and give its bytes back.
 
     UTF-16 is told apart here alone, because as UTF-8 it would hide a credential from the scan.
     """
     if data.startswith(codecs.BOM_UTF16_LE) or data[1:8:2] == bytes(4) != data[0:8:2]:
-        return data.decode("utf-16-le", "replace"), "utf-16-le", "replace"
+        return "utf-16-le", "replace"
     if data.startswith(codecs.BOM_UTF16_BE) or data[0:8:2] == bytes(4) != data[1:8:2]:
-        return data.decode("utf-16-be", "replace"), "utf-16-be", "replace"
-    return data.decode("utf-8", "surrogateescape"), "utf-8", "surrogateescape"
+        return "utf-16-be", "replace"
+    return "utf-8", "surrogateescape"
 
 
 def scanned_text(blob: Blob) -> str:
     """Return the text that the offsets of a file's secrets refer to."""
-    text, encoding, _ = _decoded(blob.read())
+    encoding, errors = _encoding_of(blob.read())
     if encoding != "utf-8":
-        blob = Blob.of(text.encode())
+        blob = Blob.of(blob.read().decode(encoding, errors).encode())
     return blob.text().replace("\0", "")
 
 
@@ -129,5 +129,6 @@ def redacted_file(data: bytes, marks: Marks, replacement: str) -> bytes:
     """Return a file with each credential replaced, and every other byte as it was."""
     if not secrets_in(Blob.of(data), marks):
         return data
-    text, encoding, errors = _decoded(data)
+    encoding, errors = _encoding_of(data)
+    text = data.decode(encoding, errors)
     return replace_secrets(text, secrets_in(text, marks), replacement).encode(encoding, errors)

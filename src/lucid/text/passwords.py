@@ -108,8 +108,8 @@ def _in_sentence(label: Label, tail: str) -> Iterator[Span]:
 
 
 @cache
-def _links() -> list[re.Pattern[str]]:
-    """Return the ways from a label to its value, the shortest first."""
+def _links() -> list[str]:
+    """Return the patterns of the ways from a label to its value, the shortest first."""
     closing = r"(?:\\?[\"'`*_\]]){0,3}"
     changed = r"(?:(?:is|was|has been|got) )?(?:changed|reset|set|updated) to"
     verb = rf"(?:'s|[ \t](?:{changed}|{any_of('verbs')}))(?: {any_of('fillers')})?:?(?=\s)"
@@ -123,7 +123,7 @@ def _links() -> list[re.Pattern[str]]:
     )
     other = r"(?P<loose>(?: [\w-]{1,20}){1,2}|_[A-Za-z\d]{1,12})"
     gaps = (link, owner + link, other + link, rf"{closing}(?P<link>)[ \t]{{0,3}}")
-    return [re.compile(gap + VALUE) for gap in gaps]
+    return [gap + VALUE for gap in gaps]
 
 
 def _beside(text: str, label: Label, lead: str) -> Span | None:
@@ -131,8 +131,8 @@ def _beside(text: str, label: Label, lead: str) -> Span | None:
     if label.kind == "passwords":
         return None
     has_owner = re.search(rf"(?i)(?<![a-z]){any_of('systems')}(?:'s)?[ -]$", lead[-20:])
-    for pattern in _links():
-        if not (match := pattern.match(text, label.end)):
+    for pattern in _links():  # Each is slow to compile, and the first mostly fits.
+        if not (match := re.compile(pattern).match(text, label.end)):
             continue
         link = match["link"].strip(" \t*").lower()
         is_said = any(map(str.isalpha, link))
@@ -331,7 +331,7 @@ def after_token_label(text: str, label: Label) -> Iterator[Span]:
         both = re.compile(_WITH_BOTH).match(text, label.end)
         if both and is_unmistakable(both[1]):
             yield both.span(1)
-    match = _links()[0].match(text, label.end) if label.kind == "token" else None
+    match = re.compile(_links()[0]).match(text, label.end) if label.kind == "token" else None
     value = match and value_of(match)
     if value and re.fullmatch(r"[A-Z][a-z]{3,}\d{2,}[!#$%&*@^]*|\w+\d\w*[!#]", value.text):
         yield value.span

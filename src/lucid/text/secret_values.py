@@ -99,7 +99,9 @@ def password_shape(value: str, owned: bool = False) -> Shape | None:
     if re.search(_CODE, value) or re.search(_TECHNICAL, value):
         return None
     has_letters = re.search(r"[^\W\d_]", value)
-    if not has_letters or re.search(r"[\u0e00-\u0e7f\u2190-\ud7af]", value):
+    # So wide a range is slow to compile, and most values are ASCII.
+    in_other_script = not value.isascii() and re.search(r"[\u0e00-\u0e7f\u2190-\ud7af]", value)
+    if not has_letters or in_other_script:
         return None
     parts = re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])", value)
     if len(parts) > 1 and _says_password(parts):

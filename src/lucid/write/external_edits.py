@@ -95,7 +95,7 @@ def working_state(
     ]
     if not work.marks and not (workspace.root / ".lucid" / "facts").exists():
         work = replace(work, marks=committed.marks)  # the last commit stands in for lost records
-    public = publishable(work, committed, looked_at)
+    public = publishable(workspace.local, work, committed, looked_at)
     return WorkingState(rev, committed, work, public, looked_at, landed)
 
 
@@ -110,7 +110,8 @@ def _following_projects(
     workspace.keep_labels(edit.before for edit in edits if edit.before)
     # A text that a branch or a pull brings has not been written back.
     wanted = tuple(MarkEdit(tombstone_mark(edit.after.text), None) for edit in edits if edit.after)
-    return publishable(applied(followed, wanted), landed, ()), applied(work, wanted)
+    public = publishable(workspace.local, applied(followed, wanted), landed, ())
+    return public, applied(work, wanted)
 
 
 def real_edits(workspace: Workspace) -> WorkingState:

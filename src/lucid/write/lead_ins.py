@@ -9,7 +9,6 @@ from dataclasses import replace
 from lucid.changes.diff import fact_edits
 from lucid.model import Change, Fact, FactEdit, LucidError, Reshape, Snapshot, StoreSpec, labelled
 from lucid.storage.formats.base import format_of
-from lucid.storage.formats.context import label_of, qualifies
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import WorkingState
@@ -75,6 +74,8 @@ def _intended(
 
 def _text_that_means_the_same(was: Fact, now: Fact, may_quote: bool) -> str | None:
     """Return the fact's text for its new place, or None if its meaning would be turned round."""
+    from lucid.storage.formats.context import qualifies
+
     old_label, new_label = _label(was), _label(now)
     if old_label and not new_label and may_quote:
         return labelled([old_label], now.text)
@@ -85,6 +86,9 @@ def _text_that_means_the_same(was: Fact, now: Fact, may_quote: bool) -> str | No
 
 
 def _label(fact: Fact) -> str:
+    # Only Markdown has lead-ins, and the patterns that read it are slow to compile.
+    from lucid.storage.formats.context import label_of
+
     return label_of(mask(fact.lead_in))
 
 

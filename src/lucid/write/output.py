@@ -58,7 +58,7 @@ def render_write(workspace: Workspace, planned: PlannedWrite, intent: Intent) ->
     if not intent.policy.checks_content:  # Of private facts, git holds only the ciphertext.
         requested = planned.requested
         restored = (*edits_within(requested, result.plain_stores), *file_edits(requested))
-    public = publishable(result, seen.public, paths, restored)
+    public = publishable(workspace.local, result, seen.public, paths, restored)
     withholds_nothing = public is result and seen.public is seen.work
     in_git = happened if withholds_nothing else diff(seen.public, public, ())
     logged: Change = (*fact_edits(in_git), *file_edits(happened))

@@ -4,11 +4,7 @@ Git keeps such a fact or file as it last had it. History therefore cannot restor
 it stood among the other facts, which is noted on this machine instead.
 """
 
-import os
-import sys
-import threading
 from collections.abc import Container, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from operator import is_
 
@@ -27,17 +23,20 @@ from lucid.model import (
 from lucid.storage.folder import SKILL_FILE
 from lucid.storage.formats.base import format_of
 from lucid.storage.local import Local
+from lucid.storage.scan_cache import suspect_files
 from lucid.text.credentials import holds_secret, redacted_file, secrets_in, secrets_in_fact
 from lucid.write.render import applied
 
 _ORDER_CACHE = "withheld-order"
 _MOST_COMMITS = 200
-_FEWEST_FILES_IN_PARALLEL = 300
-_MOST_PROCESSES = 8
 
 
 def publishable(
-    snapshot: Snapshot, committed: Snapshot, paths: Iterable[str], restored: Change = ()
+    local: Local,
+    snapshot: Snapshot,
+    committed: Snapshot,
+    paths: Iterable[str],
+    restored: Change = (),
 ) -> Snapshot:
     """Return `snapshot` as it may be committed after `committed`. Only `paths` are scanned.
 
@@ -54,41 +53,12 @@ def publishable(
     in_git_already = {committed.files.get(path) for path in paths}  # such a file may move
     blobs = {path: snapshot.files.get(path) for path in paths}
     new = {path: blob for path, blob in blobs.items() if blob and blob not in in_git_already}
-    clean = _found_clean_in_parallel(set(new.values()))
     held_back = tuple(
         FileEdit(path, blob, committed.files.get(path))
-        for path, blob in new.items()
-        if blob not in clean and secrets_in(blob, marks)
+        for path, blob in suspect_files(new, local).items()
+        if secrets_in(blob, marks)
     )
     return applied(snapshot, held_back)
-
-
-def _found_clean_in_parallel(blobs: set[Blob]) -> set[Blob]:
-    """Return the files in which other processes found no credential. The caller scans the rest.
-
-    This returns nothing for a few files, and where it is not safe to fork.
-    """
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    may_fork = sys.platform == "linux" and threading.active_count() == 1
-    if len(blobs) < _FEWEST_FILES_IN_PARALLEL or processes == 1 or not may_fork:
-        return set()
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    if multiprocessing.current_process().daemon:
-        return set()
-    ordered, context = list(blobs), multiprocessing.get_context("fork")
-    with (
-        suppress(OSError, NotImplementedError, BrokenExecutor),
-        ProcessPoolExecutor(processes, context) as pool,
-    ):
-        verdicts = pool.map(_is_clean, [blob.read() for blob in ordered], chunksize=16)
-        return {blob for blob, is_clean in zip(ordered, verdicts, strict=True) if is_clean}
-    return set()
-
-
-def _is_clean(data: bytes) -> bool:
-    return not secrets_in(Blob.of(data), {})
 
 
 def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str]) -> Store:
