@@ -31,18 +31,21 @@ def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) 
         yield f"Erases {counted(more, 'more wording')}."
     yield from (f"Erases every version of {path}." for path in sorted(target.paths))
     change = target.change(workspace.load())
-    for old, new, _ in fact_edits(change):
+    for edit in fact_edits(change):
+        old, new = edit.before, edit.after
         if old and new and old.text == new.text:
             yield f"The topic of fact {old.id} quotes it, and will read: {_quoted(new.topic)}"
         elif old and new:
             yield f"Fact {old.id} quotes it, and will read: {_quoted(new.text)}"
         elif old:
             yield f"Removes fact {old.id} from {old.store}."
-    for path, _, left in file_edits(change):
-        if path.startswith(WAITING_FOLDER) and path not in target.paths:
-            yield f"A waiting proposal quotes it, and {'loses that' if left else 'goes'}: {path}"
+    edited_files = file_edits(change)
+    for file in edited_files:
+        if file.path.startswith(WAITING_FOLDER) and file.path not in target.paths:
+            fate = "loses that" if file.after else "goes"
+            yield f"A waiting proposal quotes it, and {fate}: {file.path}"
     texts = owners_files(workspace)
-    texts |= {path: old.read() for path, old, new in file_edits(change) if old and new}
+    texts |= {file.path: file.before.read() for file in edited_files if file.before and file.after}
     for store in workspace.load().stores.values():
         if format_of(store.spec).holds_prose and not store.problem and target.phrases:
             texts |= store.files

@@ -72,7 +72,7 @@ def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: s
     for item in _new_facts(
         list(_without_lead_ins(parcel.facts, left_out)), snapshot, store, left_out
     ):
-        private = snapshot.stores[item.fact.store].spec.private
+        private = snapshot.is_private(item.fact)
         secrets = [] if private else secrets_in_record(item.fact, snapshot.marks)
         if secrets and not item.not_secret:
             why = f"it holds what looks like {secrets[0].what}: `--store PRIVATE` takes it"

@@ -115,9 +115,10 @@ class _Slots:
     def fill_anew(self) -> None:
         last_ids: dict[str, str] = {}  # A repeat's id is made from the one before it.
         for name, at in self._empty():
-            text, form, fields = self._entries[name][at]
+            entry = self._entries[name][at]
+            text = entry.text
             last_ids[text] = fresh_id(last_ids.get(text, text), self._taken)
-            fact = Fact(last_ids[text], name, text, form=form, **fields)
+            fact = Fact(last_ids[text], name, text, form=entry.form, **entry.fields)
             self._facts[name][at] = fact
             self._taken.add(fact.id)
 

@@ -202,7 +202,7 @@ def _offer_in_review(
         if new is None or new.text in texts:
             continue
         current = work.by_id.get(new.id)
-        if theirs.stores[new.store].spec.private:
+        if theirs.is_private(new):
             if new.store in work.stores and not (current and new.text == new.form):
                 yield FactEdit(None, replace(new, id="") if current else new)
             continue

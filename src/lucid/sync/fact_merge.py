@@ -208,7 +208,7 @@ def moves_to_private(
         for fact in base.facts
         if fact.id not in mover.by_id
         and other.by_id.get(fact.id, fact) != fact
-        and not base.stores[fact.store].spec.private
+        and not base.is_private(fact)
     }
     if not (arrived and contested):
         return

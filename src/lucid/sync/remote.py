@@ -277,7 +277,7 @@ def _in_facts(workspace: Workspace, rev: str, known: list[str]) -> Iterator[str]
     for commit in repository.log(*(f"^{tip}" for tip in known), start=rev):
         snapshot = load_side(workspace, commit.rev)
         for fact in snapshot.facts:
-            if fact.text not in seen and not snapshot.stores[fact.store].spec.private:
+            if fact.text not in seen and not snapshot.is_private(fact):
                 seen.add(fact.text)
                 if holds_secret(fact, marks):
                     yield (

@@ -14,8 +14,8 @@ from lucid.text.password_lists import below, in_column
 from lucid.text.secret_values import (
     LONGEST_LINE,
     VALUE,
+    Candidate,
     Span,
-    Value,
     is_description,
     is_literal,
     is_ordinary,
@@ -191,7 +191,7 @@ def _in_front(label: Label, lead: str) -> Span | None:
     return line_start + value.span[0], line_start + value.span[1]
 
 
-def _fits_loosely(text: str, site: _Site, value: Value) -> bool:
+def _fits_loosely(text: str, site: _Site, value: Candidate) -> bool:
     """Tell whether it is a password, where a mere space or unknown words part it from the label."""
     label, lead = site.label, site.lead
     between = site.match.groupdict().get("loose") or ""
@@ -230,7 +230,7 @@ def _fits_loosely(text: str, site: _Site, value: Value) -> bool:
     return bool(follows_user) or lead.endswith(("with ", "with the "))
 
 
-def _fits(text: str, site: _Site, value: Value) -> bool:
+def _fits(text: str, site: _Site, value: Candidate) -> bool:
     """Tell whether it is a password, where a sign or a verb joins it to the label."""
     label, lead, link = site.label, site.lead, site.link
     start, end = value.span

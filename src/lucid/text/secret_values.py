@@ -46,7 +46,9 @@ _TECHNICAL = (
 )
 
 
-class Value(NamedTuple):
+class Candidate(NamedTuple):
+    """A piece of text that has the shape of a password."""
+
     span: Span
     text: str
     shape: Shape
@@ -60,7 +62,7 @@ def looks_chosen(value: str) -> bool:
     return len(value) >= 6 and bool(re.fullmatch(_CHOSEN, value) or is_random(value, 8))
 
 
-def value_of(match: re.Match[str], owned: bool = False) -> Value | None:
+def value_of(match: re.Match[str], owned: bool = False) -> Candidate | None:
     """Return the value that a pattern with `VALUE` matched, less the punctuation after it."""
     quoted = match["quoted"] is not None
     group = "quoted" if quoted else "bare"
@@ -71,7 +73,7 @@ def value_of(match: re.Match[str], owned: bool = False) -> Value | None:
             written = written.removesuffix("!")
     shape = password_shape(written, owned)
     start = match.start(group)
-    return Value((start, start + len(written)), written, shape, quoted) if shape else None
+    return Candidate((start, start + len(written)), written, shape, quoted) if shape else None
 
 
 def is_unmistakable(value: str) -> bool:

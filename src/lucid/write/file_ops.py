@@ -13,7 +13,7 @@ from lucid.storage.folder import Folder
 
 
 @dataclass(frozen=True)
-class Step:
+class FileStep:
     """Renames `source` over `target`, or with no source deletes it. Paths start at the brain."""
 
     target: str
@@ -38,14 +38,14 @@ class Write:
         return self.before is None and self.after is None
 
 
-def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -> list[Step]:
+def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -> list[FileStep]:
     """Stage every new file. If one cannot be staged, nothing has changed."""
     root = folder.root
     steps = []
     for old, new in moves.items():
         if os.path.lexists(root / new.rstrip("/")):
             raise LucidError(f"{new} is already there")
-        steps.append(Step(new.rstrip("/"), old.rstrip("/"), None, whole_folder=True))
+        steps.append(FileStep(new.rstrip("/"), old.rstrip("/"), None, whole_folder=True))
     try:
         for write in writes:
             steps.append(_staged(folder, write))
@@ -55,10 +55,10 @@ def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -
     return steps
 
 
-def _staged(folder: Folder, write: Write) -> Step:
+def _staged(folder: Folder, write: Write) -> FileStep:
     path, before, after = write.path, write.before, write.after
     if write.removes_link:
-        return Step(path, None, None, whole_folder=True)
+        return FileStep(path, None, None, whole_folder=True)
     target = folder.locate(path).resolve() if after else folder.locate(path)
     _check_replaceable(target, path, before)
     source = None
@@ -66,7 +66,7 @@ def _staged(folder: Folder, write: Write) -> Step:
         executable = after.executable if path.startswith("skills/") else None
         source = os.path.relpath(stage(target, after.read(), executable), folder.root)
     expected = before.id if before else None
-    return Step(os.path.relpath(target, folder.root), source, expected, write.store)
+    return FileStep(os.path.relpath(target, folder.root), source, expected, write.store)
 
 
 def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:
@@ -80,7 +80,7 @@ def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:
             raise LucidError(f"{path} has another hard link, which writing it would break")
 
 
-def abandon(root: Path, steps: Iterable[Step]) -> None:
+def abandon(root: Path, steps: Iterable[FileStep]) -> None:
     """Delete the staged files of steps that will not be taken."""
     for step in steps:
         if step.source and not step.whole_folder:
@@ -95,11 +95,11 @@ def sweep(folders: Iterable[Path]) -> None:
             leftover.unlink(missing_ok=True)
 
 
-def is_done(root: Path, step: Step) -> bool:
+def is_done(root: Path, step: FileStep) -> bool:
     return not os.path.lexists(root / (step.source or step.target))
 
 
-def is_overtaken(root: Path, step: Step) -> bool:
+def is_overtaken(root: Path, step: FileStep) -> bool:
     """Return whether another program has written the target since it was read."""
     target = root / step.target
     if not step.whole_folder:
@@ -111,11 +111,11 @@ def is_overtaken(root: Path, step: Step) -> bool:
     return os.path.lexists(target) and target.resolve() != (root / step.source).resolve()
 
 
-def any_overtaken(root: Path, steps: Iterable[Step]) -> bool:
+def any_overtaken(root: Path, steps: Iterable[FileStep]) -> bool:
     return any(is_overtaken(root, step) for step in steps)
 
 
-def take(root: Path, step: Step) -> None:
+def take(root: Path, step: FileStep) -> None:
     """Carry out one step: a rename or a deletion."""
     target = root / step.target
     if step.source is None:

@@ -9,14 +9,14 @@ from lucid.model import Change, LucidError
 from lucid.storage.disk import read_if_there, write_atomically
 from lucid.storage.local import JOURNAL as JOURNAL
 from lucid.storage.local import Local
-from lucid.write.file_ops import Step
+from lucid.write.file_ops import FileStep
 
 
 @dataclass(frozen=True)
 class Journal:
     """What is needed to finish a write without the process that began it."""
 
-    steps: list[Step]
+    steps: list[FileStep]
     edits: Change  # of plain stores, for a file that someone writes before it is replaced
     batch: CommitBatch
 
@@ -36,7 +36,7 @@ def unfinished(local: Local) -> Journal | None:
     try:
         steps, edits, parent, branch, paths = json.loads(header)
         batch = CommitBatch(parent, branch, stream, tuple(paths))
-        return Journal([Step(*step) for step in steps], change_from(edits), batch)
+        return Journal([FileStep(*step) for step in steps], change_from(edits), batch)
     except (ValueError, TypeError):
         raise LucidError(
             f"{local.path(JOURNAL)} is damaged: check the brain, then delete it"

@@ -126,7 +126,7 @@ def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list
     lost = []
     for edit in fact_edits(change):
         old, new = edit.before, edit.after
-        if old and not before.stores[old.store].spec.private and holds_secret(old, before.marks):
+        if old and not before.is_private(old) and holds_secret(old, before.marks):
             in_git = old.id in committed.by_id and committed.by_id[old.id].text == old.text
             if not in_git and not (new and new.text == old.text):
                 lost.append(

@@ -19,7 +19,7 @@ from lucid.storage.locks import locked
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
 from lucid.write import file_ops, journal
-from lucid.write.file_ops import Step
+from lucid.write.file_ops import FileStep
 from lucid.write.journal import Journal
 from lucid.write.output import RenderedWrite
 from lucid.write.render import applied, content_writes, rendered
@@ -71,7 +71,7 @@ class Transaction(ExitStack):
         _after_commit(workspace, output)
         return True
 
-    def _failure(self, output: RenderedWrite, left: Sequence[Step], cause: str) -> LucidError:
+    def _failure(self, output: RenderedWrite, left: Sequence[FileStep], cause: str) -> LucidError:
         """Roll back, or leave the journal to finish the write. Return an error that says which."""
         with suppress(LucidError, OSError):
             self.lock(stores_of(output.change))
@@ -93,7 +93,7 @@ def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
 
 def _journalled(
     workspace: Workspace, repository: Repository, output: RenderedWrite
-) -> list[Step] | None:
+) -> list[FileStep] | None:
     """Stage the files and save the journal. Return None if another program has got in between."""
     root, local = workspace.root, workspace.local
     folders = {workspace.folder.locate(write.path).resolve().parent for write in output.writes}
@@ -110,7 +110,7 @@ def _journalled(
     return prepared
 
 
-def _roll_back(workspace: Workspace, output: RenderedWrite, left: Sequence[Step]) -> bool:
+def _roll_back(workspace: Workspace, output: RenderedWrite, left: Sequence[FileStep]) -> bool:
     """Reverse all of the write's steps but those `left`. There is one a move, then one a write."""
     root = workspace.root
     taken = len(output.moves) + len(output.writes) - len(left)
