@@ -146,3 +146,12 @@ def test_no_cut_leaves_a_condition_without_its_sentence():
     proposals = [*found(brain, "overlap"), *found(brain, "merge")]
     left = [held(after(brain, c.change)) for proposal in proposals for c in proposal.choices]
     assert left and not [text for texts in left for text in texts if text.endswith("repo.")]
+
+
+def test_no_choice_cuts_the_only_copy_of_a_prohibition():
+    rule = "Render farm login: always use the deploy key, never a password."
+    brain = scene(MEMORY=[rule, "Render farm login: always use the deploy key; it has 8 nodes."])
+    proposals = [*found(brain, "merge"), *found(brain, "overlap")]
+    assert proposals
+    for choice in (choice for proposal in proposals for choice in proposal.choices):
+        assert "never a password" in " ".join(held(after(brain, choice.change)))

@@ -12,6 +12,7 @@ from lucid.model import Change, Choice, Fact, FactEdit, Place, Proposal
 from lucid.storage.formats.base import size_of
 from lucid.text.clauses import clause_spans
 from lucid.text.containment import is_same, same_subject
+from lucid.text.rewrites import keeps_cues
 from lucid.text.tokens import stems, values_in
 
 
@@ -65,7 +66,8 @@ def _can_go(fact: Fact, statement: Statement, keeper: Fact) -> bool:
     kept = set(stems(keeper.words))
     others = set(clause_spans(fact.words)).difference(statement.spans(fact))
     wordings = (set(stems(span.of(fact.words))) for span in others)
-    return not fact.role and all(2 * len(words & kept) >= len(words) for words in wordings)
+    is_said = all(2 * len(words & kept) >= len(words) for words in wordings)
+    return not fact.role and is_said and keeps_cues(fact.words, keeper.words)
 
 
 def _proposal(

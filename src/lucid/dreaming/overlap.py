@@ -18,6 +18,7 @@ from lucid.dreaming.proposals import (
 from lucid.dreaming.statements import Statement
 from lucid.model import Choice, Fact, FactEdit, Proposal
 from lucid.text.clauses import Span, spare_phrases
+from lucid.text.rewrites import keeps_cues
 from lucid.text.tokens import stems, values_in
 
 _REPEATED = 0.6  # the share of a phrase's words that the other fact must have
@@ -25,7 +26,7 @@ _LONGEST_JOIN = 600
 
 
 def overlap(evidence: Evidence, statement: Statement) -> Proposal:
-    """Propose the cuts that leave whole sentences and drop no value, the least lossy first."""
+    """Propose the cuts that leave whole sentences and every value and rule, least lossy first."""
     facts = statement.facts
     ranked = []
     for keeper in facts[: 4 * MOST_CHOICES]:
@@ -59,19 +60,21 @@ def _spare(fact: Fact, spans: Sequence[Span], keeper: Fact) -> list[Span]:
         return []
     kept_values, kept_words = values_in(keeper.words), set(stems(keeper.words))
 
-    def keeps_values(span: Span) -> bool:
-        return values_in(span.of(fact.text)) <= kept_values
+    def keeps_terms(span: Span) -> bool:
+        text = span.of(fact.text)
+        return values_in(text) <= kept_values and keeps_cues(text, keeper.words)
 
     def is_repeated(span: Span) -> bool:
         words = set(stems(span.of(fact.text)))
-        return keeps_values(span) and len(words & kept_words) >= _REPEATED * len(words) > 0
+        return keeps_terms(span) and len(words & kept_words) >= _REPEATED * len(words) > 0
 
-    if whole := clauses_to_cut(fact, list(filter(is_repeated, spans))):
-        return whole
+    def whole(parts: Sequence[Span]) -> list[Span]:
+        clauses = clauses_to_cut(fact, parts)
+        return clauses if all(map(keeps_terms, clauses)) else []
+
     phrases = (phrase for span in spans for phrase in spare_phrases(fact.words, span))
-    return list(filter(is_repeated, phrases)) or clauses_to_cut(
-        fact, list(filter(keeps_values, spans[:1]))
-    )
+    repeated = list(filter(is_repeated, spans))
+    return whole(repeated) or list(filter(is_repeated, phrases)) or whole(spans[:1])
 
 
 def _words_lost(fact: Fact, spans: Sequence[Span], keeper: Fact) -> int:

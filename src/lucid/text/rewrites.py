@@ -127,6 +127,12 @@ def compare(
     return Difference(tuple(dict.fromkeys(lost)), tuple(dict.fromkeys(invented)))
 
 
+def keeps_cues(dropped: str, kept: str) -> bool:
+    """Return whether each negation, demand and condition of one text is in the other too."""
+    cues = (cue for clause in _clauses(dropped) for cue in clause.cues)
+    return all(_still_governs(cue, _clauses(kept)) for cue in cues)
+
+
 def _lost_of(clause: _Clause, results: Sequence[_Clause], others: Sequence[_Clause]) -> list[str]:
     # A bare number or a "never" in another fact is about something else, unless that says the same.
     restating = [other for other in others if _share(clause.words, other.words) >= 0.5]
