@@ -57,6 +57,7 @@ class Finding(NamedTuple):
 class OneShot(NamedTuple):
     """One request of `lucid ask`, for the agent's model to answer with no tools."""
 
+    program: str  # the path of the agent's program
     prompt: str
     schema: str  # of the answer, as JSON
     model: str  # empty for the agent's own choice

@@ -46,12 +46,14 @@ def ask_program(adapter: Adapter, root: Path, prompt: str, model: str, waiting: 
         TemporaryFile() as output,
         TemporaryFile() as errors,
     ):
-        command = adapter.one_shot(OneShot(prompt, json.dumps(SCHEMA), model, root, Path(folder)))
+        program = program_of(adapter) or adapter.program
+        request = OneShot(program, prompt, json.dumps(SCHEMA), model, root, Path(folder))
+        command = adapter.one_shot(request)
         given.write(command.stdin.encode())
         given.seek(0)
         try:
             process = subprocess.Popen(
-                [program_of(adapter) or adapter.program, *command.arguments],
+                [program, *command.arguments],
                 cwd=folder,  # no project's instructions or settings are found from here
                 env={**os.environ, "PWD": folder, **command.environment},
                 stdin=given,

@@ -8,7 +8,7 @@ from pathlib import Path
 from lucid.harnesses.base import Adapter, AgentFile, Command, Memory, OneShot, Recognised
 from lucid.harnesses.openclaw import workspace_files
 from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
-from lucid.model import Harness, StoreSpec
+from lucid.model import Harness, LucidError, StoreSpec
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, utf16_size
 
@@ -51,7 +51,10 @@ class OpenClaw(Adapter):
 
     def one_shot_answer(self, printed: str) -> str:
         with suppress(ValueError, LookupError, TypeError, RecursionError):
-            return "".join(output["text"] for output in json.loads(printed)["outputs"])
+            result = json.loads(printed)
+            if "error" in result:
+                raise LucidError(str(result["error"]["message"]))
+            return "".join(output["text"] for output in result["outputs"])
         return printed
 
 
