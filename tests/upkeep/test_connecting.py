@@ -8,6 +8,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from skills_ref import validate
 
 from lucid.harnesses.claude_code import hook_settings
 from lucid.harnesses.connection import ConnectRequest
@@ -253,3 +254,40 @@ def test_a_server_that_does_not_start_is_named_with_its_cause(make_brain, settin
     with pytest.raises(LucidError, match=r"the MCP server does not answer: ."):
         connection_of("claude-code", make_brain()).apply()
     assert settings.read_text() == SETTINGS
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "hermes"])
+def test_the_skill_is_valid_and_undo_removes_it_only_if_unchanged(agent, settings, tmp_path):
+    brain = hermes_home(tmp_path / "home")
+    folder = (brain.root if agent == "hermes" else settings.parent) / "skills" / "lucid-tidy"
+    adapter = adapter_named(agent)
+
+    def apply(connection):
+        for edit in connection.edits:
+            edit.apply()
+
+    apply(connection_of(agent, brain))
+    assert validate(folder) == []
+    apply(adapter.disconnect(brain.root))
+    assert not folder.exists()
+    apply(connection_of(agent, brain))
+    mine = (folder / "SKILL.md").read_text() + "6. Be brief.\n"
+    (folder / "SKILL.md").write_text(mine)
+    apply(connection_of(agent, brain))
+    apply(adapter.disconnect(brain.root))
+    assert (folder / "SKILL.md").read_text() == mine
+
+
+@pytest.mark.parametrize("option", ["--recall-only", "--no-skill"])
+@pytest.mark.parametrize("agent", ["claude-code", "hermes"])
+def test_the_skill_can_be_left_out_and_recall_can_stand_alone(agent, option, tmp_path):
+    shown = lucid(hermes_home(tmp_path / "home").root, "connect", agent, option).stdout
+    assert '"serve"' in shown and "lucid-tidy" not in shown
+    assert ('"--tools"' in shown) == (option == "--recall-only")
+
+
+def test_the_users_own_filter_of_tools_stays():
+    text = yaml.safe_dump({"mcp_servers": {"lucid": {**SERVER, "tools": {"exclude": ["remove"]}}}})
+    updated = mcp_config.with_server(text, Path(), {**SERVER, "tools": {"prompts": False}})
+    tools = yaml.safe_load(updated)["mcp_servers"]["lucid"]["tools"]
+    assert tools == {"prompts": False, "exclude": ["remove"]}
