@@ -1,5 +1,6 @@
 """One project's text reaches no other: by the archive, MCP, a stray brain or an episode."""
 
+import json
 import os
 
 import pytest
@@ -96,3 +97,14 @@ def test_status_keeps_a_long_store_name_apart_from_its_count(tmp_path):
     files = {"AGENTS.md": "- Run the linter\n", "CLAUDE.local.md": "- Use port 4000\n"}
     brain = Brain.init(make_project(tmp_path / "shop", files))
     assert "CLAUDE-LOCAL 1 fact" in lucid(brain.root, "status").stdout
+
+
+def test_an_agent_tidies_only_its_own_projects_files(general, shop, blog):
+    (fact,) = (fact for fact in general.facts if fact.store == "SHOP")
+    plan = json.dumps({"proposals": [{"kind": "stale", "facts": [fact.id]}]})
+    for folder, is_own in ((shop, True), (blog, False)):
+        general.context.project = folder
+        agent = general.agent()
+        assert (SECRET in agent.brief()) == is_own
+        assert (agent.propose(plan)[0].status == "waiting") == is_own
+        assert bool(agent.list_proposals()) == is_own

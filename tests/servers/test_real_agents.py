@@ -15,7 +15,12 @@ from tests.support import lucid, texts
 
 FILLER = [f"Shelf {n} holds {'tall jars and flat dishes, ' * 20}row {n}." for n in range(30)]
 HERMES_CONFIG = """\
-model: {{default: mock, provider: custom, base_url: "{url}/v1", api_key: none, context_length: 200000}}
+model:
+  default: mock
+  provider: custom
+  base_url: {url}/v1
+  api_key: none
+  context_length: 200000
 security: {{tirith_enabled: false}}
 memory: {{memory_char_limit: 30000}}
 """

@@ -95,6 +95,7 @@ def test_a_harness_that_gets_private_facts_stores_none_of_its_own_words(brain):
     wordy, other = id_of(brain, WORDY), id_of(brain, OTHER)
     agent = brain.agent("nurse")
     assert "lithium" in agent.context().text and "lithium" not in agent.brief()
+    assert "writes no `text`" in agent.brief()
     told = brain.agent("nurse").propose(
         plan(
             rewrite(wordy, f"{SHORT} Takes lithium."),

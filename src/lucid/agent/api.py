@@ -285,21 +285,15 @@ class Agent:
         Args:
             target: The percentage of its limit that each store should be brought down to.
         """
-        from lucid.review.brief import brief, note_briefed, open_facts
+        from lucid.agent.plans import brief_for
 
-        snapshot = self._workspace.load()
-        facts = open_facts(snapshot, self.harness)
-        note_briefed(self._workspace.local, facts)
-        return brief(snapshot, self._workspace.settings, facts, target)
+        return brief_for(self._workspace, self.harness, target, bool(self.private_store))
 
     def list_proposals(self) -> list[OpenProposal]:
         """Return the open proposals that are only about facts of its brief."""
         from lucid.agent.plans import visible_proposals
-        from lucid.review.brief import open_facts
-        from lucid.review.service import Review
 
-        proposals, harness = Review(self.writer).dream(), self.harness
-        return visible_proposals(proposals, open_facts(self._workspace.load(), harness), harness)
+        return visible_proposals(self.writer, self.harness)
 
     def propose(self, plan: str) -> list[Submission]:
         """Put what passes of a plan in Review, and return what became of each proposal.

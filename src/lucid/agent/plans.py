@@ -1,15 +1,17 @@
-"""Lets an agent see what is open in Review and submit a plan, within what it may read."""
+"""Lets an agent get the brief, see what is in Review and submit a plan, within its access."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from lucid.changes.diff import fact_edits
-from lucid.model import Author, Fact, Harness, Proposal
+from lucid.model import Author, Fact, Harness
+from lucid.review.brief import brief, note_briefed, open_facts
 from lucid.review.plan_schema import PlanItem, read_plan
 from lucid.review.plans import PlanChecker, Submission
+from lucid.review.service import Review
 from lucid.storage.audience import ARCHIVE
+from lucid.workspace.loader import Workspace
 from lucid.write.external_edits import working_state
 from lucid.write.policy import Intent
 from lucid.write.writer import Writer
@@ -33,11 +35,21 @@ class OpenProposal:
     own: bool  # this harness submitted it
 
 
-def visible_proposals(
-    proposals: Iterable[Proposal], facts: Sequence[Fact], harness: Harness
-) -> list[OpenProposal]:
-    """Return the proposals that are about these facts, and about no other."""
-    by_id = {fact.id: fact for fact in facts}
+def brief_for(
+    workspace: Workspace, harness: Harness, target: int | None, knows_private: bool
+) -> str:
+    """Return the brief for a harness, whose access may be narrowed to one project."""
+    snapshot = workspace.load()
+    facts = open_facts(snapshot, harness)
+    note_briefed(workspace.local, facts)
+    request = brief(snapshot, workspace.settings, facts, target)
+    return f"This rule comes first: {_NO_NEW_TEXT}.\n\n{request}" if knows_private else request
+
+
+def visible_proposals(writer: Writer, harness: Harness) -> list[OpenProposal]:
+    """Return the open proposals that are about facts of the harness's brief, and no other."""
+    proposals = Review(writer).dream()
+    by_id = {fact.id: fact for fact in open_facts(writer.workspace.load(), harness)}
     visible = []
     for proposal in proposals:
         edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
