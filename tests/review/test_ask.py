@@ -106,6 +106,15 @@ def test_no_private_fact_credential_archived_fact_or_directive_is_sent(make_brai
         assert not re.search(f"@|{CREDENTIAL}|Old wheel|behind the kiln", prompt)
 
 
+def test_a_fact_that_is_removed_after_the_description_is_not_sent(make_brain):
+    brain = make_brain(MEMORY=FACTS)
+    with ModelApi(EMPTY) as api:
+        inquiry = brain.inquiry(api.url)
+        write_store(brain.root, "MEMORY", FACTS[:1])
+        inquiry.send(confirmed=True)
+    assert [fact in api.prompts[0] for fact in FACTS] == [True, False]
+
+
 def test_an_agent_gets_only_the_stores_that_it_reads(make_brain, install):
     install("claude")
     settings = '[harnesses.claude-code]\nreads = ["USER"]'

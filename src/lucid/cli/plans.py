@@ -73,7 +73,7 @@ def _progress_line() -> Iterator[Callable[[str, float], None]]:
     def progress(stage: str, share: float) -> None:
         nonlocal last_stage
         if is_live:
-            line = f"{time.monotonic() - started:3.0f} s  {one_line(stage)} (Ctrl-C cancels)"
+            line = f"{time.monotonic() - started:3.0f} s (Ctrl-C cancels)  {one_line(stage)}"
             click.echo(
                 f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", nl=False, err=True
             )

@@ -17,7 +17,7 @@ _FEATURES_OFF = (
     "shell_snapshot shell_tool sleep_tool tool_suggest unified_exec view_image"
 )
 # Each model in Codex's catalogue brings tools of its own, whichever features are off.
-_NO_TOOLS = {
+_NO_TOOLS: dict[str, object] = {
     "apply_patch_tool_type": None,
     "experimental_supported_tools": [],
     "multi_agent_version": None,

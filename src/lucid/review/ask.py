@@ -67,12 +67,12 @@ class Inquiry:
         model: str | None,
     ) -> None:
         self._workspace, self._review, self._target = workspace, review, target
-        self._settings, self._snapshot = workspace.settings, workspace.load()
+        self._settings = workspace.settings
         self.destination = find_destination(to, self._settings)
         is_agent = bool(self.destination.agent)
         last_model = "" if is_agent else agreed(workspace.root).get(self.destination.name, "")
         self.model = last_model if model is None else model
-        facts = facts_for(self.destination, self._settings, self._snapshot)
+        facts = facts_for(self.destination, self._settings, workspace.load())
         if not facts:
             raise LucidError(
                 f"there is nothing to send: {self.destination.title} reads no fact of this brain"
@@ -144,9 +144,14 @@ class Inquiry:
 
     def _ask_about(self, number: int, progress: Progress, timeout: float) -> list[_Checked]:
         """Return the proposals for one part, after a second try at those that were refused."""
-        facts, total = self.parts[number], len(self.parts)
+        # Minutes may have passed, in which the person may have erased a fact or made it private.
+        snapshot, settings = self._workspace.load(), self._workspace.settings
+        ids, total = {fact.id for fact in self.parts[number]}, len(self.parts)
+        facts = [fact for fact in facts_for(self.destination, settings, snapshot) if fact.id in ids]
+        if not facts:
+            return []
         note_briefed(self._workspace.local, facts)
-        request = brief(self._snapshot, self._settings, facts, self._target)
+        request = brief(snapshot, settings, facts, self._target)
         stage = f"Asking {self.destination.title}"
         if total > 1:
             stage += f", part {number + 1} of {total}"
@@ -156,7 +161,7 @@ class Inquiry:
         refused = [each for each in first if not each.verdict.id]
         if not refused:
             return first
-        again = f"{stage}: one more try at {counted(len(refused), 'refused proposal')}"
+        again = f"{stage}: retrying {len(refused)} refused"
         request += _SECOND_TRY + _refusals(refused)
         try:
             second = self._checked(
