@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from io import BytesIO, TextIOWrapper
 from typing import Literal, NamedTuple
 
@@ -77,6 +77,11 @@ def without_annotations(text: str) -> str:
     """Return the text less its HTML comments, and less a tail such as `[score=0.9 hits=4]`."""
     if "<!--" not in text and "=" not in text:
         return text
+    return _stripped(text)
+
+
+@lru_cache(maxsize=1 << 12)  # `Fact.words` is read again and again
+def _stripped(text: str) -> str:
     return _CODE_OR_ANNOTATION.sub(lambda found: found["code"] or "", text).strip() or text
 
 

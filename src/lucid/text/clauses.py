@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -54,7 +55,8 @@ def label_of(text: str) -> str:
     return found[0] if found[0].count("(") == found[0].count(")") else ""
 
 
-def clause_spans(text: str) -> list[Span]:
+@lru_cache(maxsize=1 << 11)
+def clause_spans(text: str) -> tuple[Span, ...]:
     """The sentences, lines and parts between semicolons that follow the label."""
     spans: list[Span] = []
     for span in _cut(text, Span(len(label_of(text)), len(text)), _CLAUSE_END):
@@ -68,7 +70,7 @@ def clause_spans(text: str) -> list[Span]:
             spans[-1] = Span(last.start, span.end)
         else:
             spans.append(span)
-    return spans
+    return tuple(spans)
 
 
 def phrase_spans(text: str, clause: Span) -> list[Span]:

@@ -50,6 +50,7 @@ class Statements(NamedTuple):
     clauses: tuple[str, ...]
 
 
+@lru_cache(maxsize=1 << 12)
 def normal_form(text: str) -> str:
     """Return the text less what never matters: spacing, bold, a first capital and a final stop."""
     text = " ".join(_EMPHASIS.sub(r"\1", text).replace("`", "").replace("’", "'").split())

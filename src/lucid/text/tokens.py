@@ -26,7 +26,8 @@ class Token(NamedTuple):
     parts: tuple[str, ...] = ()  # the stems inside a path or an identifier
 
 
-def tokens(text: str) -> list[Token]:
+@lru_cache(maxsize=1 << 10)
+def tokens(text: str) -> tuple[Token, ...]:
     """Return the tokens in order. Scripts without spaces give overlapping pairs of characters."""
     found: list[Token] = []
     for chunk in _CHUNK.findall(text.replace("’", "'")):
@@ -36,7 +37,7 @@ def tokens(text: str) -> list[Token]:
                 found[-1] = Token(joined.key, joined.kind)
                 continue
         found += _tokens_of_chunk(chunk)
-    return found
+    return tuple(found)
 
 
 def stems(text: str) -> list[str]:
