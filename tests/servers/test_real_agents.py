@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -81,9 +82,9 @@ def test_hermes_recalls_from_the_archive_with_two_small_tools(hermes_python, tmp
 
 
 def test_claude_code_fills_review_when_told_to_tidy(make_brain):
-    program = os.environ.get("LUCID_TEST_CLAUDE")
+    program = shutil.which("claude", path=os.environ.get("LUCID_TEST_AGENTS_PATH", ""))
     if not program:
-        pytest.skip("set LUCID_TEST_CLAUDE to the program, to test against the real Claude Code")
+        pytest.skip("set LUCID_TEST_AGENTS_PATH to test against the real Claude Code")
     brain = make_brain(MEMORY=[*FILLER, WORDY])
     assert lucid(brain.root, "connect", "claude-code", "--yes").returncode == 0
     with scripted_model(tidying("Skill", {"skill": "lucid-tidy"})) as model:

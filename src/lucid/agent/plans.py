@@ -8,12 +8,10 @@ from lucid.changes.diff import fact_edits
 from lucid.model import Author, Fact, Harness
 from lucid.review.brief import brief, note_briefed, open_facts
 from lucid.review.plan_schema import PlanItem, read_plan
-from lucid.review.plans import PlanChecker, Submission
+from lucid.review.plans import Submission, submit_items
 from lucid.review.service import Review
 from lucid.storage.audience import ARCHIVE
 from lucid.workspace.loader import Workspace
-from lucid.write.external_edits import working_state
-from lucid.write.policy import Intent
 from lucid.write.writer import Writer
 
 _NO_NEW_TEXT = (
@@ -67,14 +65,7 @@ def submit_plan(
 ) -> list[Submission]:
     """Check a harness's plan, and put the proposals that pass in Review, as one commit."""
     items = [_permitted(item, harness, knows_private) for item in read_plan(plan)]
-    with writer.exclusive():
-        seen = working_state(writer.workspace, ())
-        checker = PlanChecker(writer.workspace, seen, harness.name, harness)
-        checked = [checker.submit(item) for item in items]
-        stored = {edit.path: edit for _, edit in checked if edit}
-        intent = Intent("propose", Author(harness.name, session, agent=True))
-        writer.write(tuple(stored.values()), intent)
-    return [submission for submission, _ in checked]
+    return submit_items(writer, items, Author(harness.name, session, agent=True), harness)
 
 
 def _permitted(item: PlanItem | str, harness: Harness, knows_private: bool) -> PlanItem | str:

@@ -33,10 +33,11 @@ from lucid.text.secrets import find_secrets
 from lucid.text.tokens import stems
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import find_store
-from lucid.write.external_edits import WorkingState
+from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.plan import plan_write
 from lucid.write.policy import Intent
 from lucid.write.validation import clean_text, validate
+from lucid.write.writer import Writer
 
 _LONGEST_WHY = 300
 _QUOTATION = 4  # words in a row that show text to have been taken from another fact
@@ -216,3 +217,16 @@ def _runs_of_words(text: str) -> frozenset[tuple[str, ...]]:
     return frozenset(
         tuple(words[at : at + _QUOTATION]) for at in range(len(words) - _QUOTATION + 1)
     )
+
+
+def submit_items(
+    writer: Writer, items: Sequence[PlanItem | str], author: Author, harness: Harness | None
+) -> list[Submission]:
+    """Check the items of a plan, and put those that pass in Review, as one commit."""
+    with writer.exclusive():
+        seen = working_state(writer.workspace, ())
+        checker = PlanChecker(writer.workspace, seen, author.name, harness)
+        checked = [checker.submit(item) for item in items]
+        stored = {edit.path: edit for _, edit in checked if edit}
+        writer.write(tuple(stored.values()), Intent("propose", author))
+    return [submission for submission, _ in checked]

@@ -177,17 +177,10 @@ class Review:
             LucidError: The text holds no plan.
         """
         from lucid.review.plan_schema import read_plan
-        from lucid.review.plans import PlanChecker
+        from lucid.review.plans import submit_items
 
-        items = read_plan(plan)
-        with self._writer.exclusive():
-            seen = working_state(self._workspace, ())
-            checker = PlanChecker(self._workspace, seen, source, self._harness(harness))
-            checked = [checker.submit(item) for item in items]
-            stored = {edit.path: edit for _, edit in checked if edit}
-            intent = Intent("propose", Author(source, agent=True))
-            self._writer.write(tuple(stored.values()), intent)
-        return [submission for submission, _ in checked]
+        author = Author(source, agent=True)
+        return submit_items(self._writer, read_plan(plan), author, self._harness(harness))
 
     def room(self, store: str = "MEMORY", target: int = 65) -> "Room":
         """Lay out the cheapest way to bring a store down, from all open proposals. Write nothing.
