@@ -20,13 +20,13 @@ _MERGED = "Backups: restic runs nightly at 02:00 to the NAS, which has two 8 TB 
 # The keys that lead from one picture to the next.
 SCENES = {
     "facts": ["j"] * 2,
-    "merge": ["/", *"restic", "enter", "*", "&", "ctrl+u", *_MERGED],
+    "merge": ["/", *"restic", "enter", "*", "&", "f7", *_MERGED],
     "skills": [*["escape"] * 4, "2", "G", "k"],
     "review": ["3", "/", *"voice", "enter", "escape"],
     "room": ["R", "enter"],
     "prompt": ["escape", "5", "l", "l", "l", "enter", *"run the market scan", "enter", "g"],
     "compare": ["=", *"assistant", "enter"],
-    "history": ["escape", "3", "a", "4"],
+    "history": ["escape", "3", "a", "z", "4"],
 }
 
 

@@ -128,7 +128,7 @@ async def test_marked_facts_are_merged_by_hand_with_a_meter(make_brain):
         assert "Mark two facts" in person.screen
         await person.press("space", "j", "space", "&")
         assert "No loss found" in person.screen
-        await person.press("ctrl+u", *"The office printer")
+        await person.press("f7", *"The office printer")
         assert "⟪9100⟫" in person.screen and "frees 38" in person.screen
         await person.type(" has port 9100")
         assert "No loss found" in person.screen
@@ -166,3 +166,21 @@ async def test_a_fact_moves_into_a_skill_after_its_new_readers_are_named(make_br
         assert texts(brain, "USER") == [TEA] and skill.read_text().endswith(f"- {PRINTER}\n")
         await person.press("u")
         assert texts(brain, "USER") == [PRINTER, TEA] and skill.read_text() == before
+
+
+async def test_cutting_a_credential_is_a_loss_though_it_is_masked(make_brain):
+    token = "ghp_" + "aB3dE5fG7" * 4
+    async with at_the_workbench(make_brain(MEMORY=[f"Token {token}"])) as person:
+        await person.press("e", "f7", *"Token")
+        assert "a credential" in person.screen and "No loss" not in person.screen
+        assert token not in person.screen
+
+
+async def test_the_first_proposal_of_the_demo_takes_one_key_and_one_undo(demo):
+    before = texts(demo)
+    async with at_the_workbench(demo) as person:
+        await person.dreamt()
+        await person.press("3", "a")
+        assert texts(demo) != before
+        await person.press("u")
+        assert texts(demo) == before

@@ -84,6 +84,9 @@ def _send(live: LiveBrain, inquiry: Inquiry) -> None:
 
     def answered(submissions: Sequence[Submission]) -> None:
         end()
+        if not submissions:
+            live.shell.say(f"{inquiry.destination.title} has nothing to propose", style="muted")
+            return
         live.reload()
         live.dreamer.start()
         refusals = [each.reason for each in submissions if each.status == "refused"]

@@ -55,6 +55,8 @@ def offer_move_to_skill(
         move = edits.skill_move(facts, skill)
         told = [safe(f"It leaves the prompt. An agent gets it only when it loads {skill.name}.")]
         warnings = [notice(f"{sentence(move.warning)}.")] if move.warning else []
+        if any(fact.protected for fact in facts):
+            warnings.append(notice("A rule or a pinned fact would no longer hold at all times."))
         return [*told, *warnings, BLANK, *change_blocks(move.change)]
 
     def ask(blocks: list[Block]) -> None:

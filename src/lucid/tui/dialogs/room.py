@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 from textual.containers import Horizontal
 
+from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
 from lucid.changes.display import lines_of
 from lucid.model import Fact, Loss, LucidError
@@ -21,7 +22,7 @@ from lucid.tui.diffs import NO_LOSS, diff_blocks, loss_line
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, percent, safe, safe_line, spread
 from lucid.tui.shell import Typed
-from lucid.tui.views.proposal_page import Decision, origin, proposal_diff
+from lucid.tui.views.proposal_page import Decision, headline, origin, proposal_diff
 from lucid.tui.widgets.page import TextPanel
 from lucid.tui.widgets.rows import RowList
 
@@ -129,12 +130,18 @@ class RoomDialog(Dialog):
     def _totals(self) -> Iterator[Block]:
         room = self._room
         store = room.snapshot.stores[room.store]
-        before, after = size_of(store), room.size(self._left_out)
-        yield field("now", meter(before, store.spec.limit, _METER_WIDTH), 6)
+        stores = apply(room.snapshot, room.change(self._left_out))[0].stores
+        before, after = size_of(store), size_of(stores[room.store])
+        now = meter(before, store.spec.limit, _METER_WIDTH)
+        for name, other in stores.items():  # a step may touch a second store
+            grown = size_of(other) - size_of(room.snapshot.stores[name])
+            if grown and other.spec.always and name != room.store:
+                now.append_text(safe_line(f"  {name} changes by {grown:+,}", "muted"))
+        yield field("now", now, 6)
         over = (f"  {after - room.goal:,} over the target", "warning")
         result = over if after > room.goal else (f"  frees {before - after:,}", "good")
         yield field("after", Text.assemble(meter(after, store.spec.limit, _METER_WIDTH), result), 6)
-        yield field("", self._verdict(is_short=room.size() > room.goal), 6)
+        yield field("", self._verdict(is_short=after > room.goal and not self._left_out), 6)
 
     def _verdict(self, is_short: bool) -> Text:
         loss = self._loss
@@ -156,7 +163,7 @@ class RoomDialog(Dialog):
         words = Text.assemble(
             ("[ ] ", "muted") if is_out else ("[x] ", "good"),
             (f"{_verb(step):<9}" if width >= _ROOM_FOR_KIND else "", "accent"),
-            safe_line(step.proposal.title, "muted" if is_out else ""),
+            headline(step.proposal, "muted" if is_out else ""),
         )
         sign = ("!", "warning") if step.loss.terms else ("→" if _archived(step) else " ", "accent")
         return spread(words, Text.assemble(sign, (f"{step.frees:>4,}", "good")), width)

@@ -10,12 +10,14 @@ from rich.text import Text
 from lucid.changes.diff import fact_edits
 from lucid.changes.display import Line, at_issue, lines_of, with_losses
 from lucid.changes.merge import merge_edits
-from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing
+from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing, today
+from lucid.review.gate import Gate
 from lucid.review.service import chosen_change
 from lucid.storage.formats.base import format_of
 from lucid.text.clauses import split_fact
 from lucid.text.containment import contains
 from lucid.text.credentials import masked_text
+from lucid.text.secrets import find_secrets
 from lucid.text.visible import counted
 from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Option, Picker
@@ -53,6 +55,8 @@ class MeteredEditor(Editor):
 
     has_meter = True
     entries: Sequence[Fact] = ()  # the facts to show beside those that change
+    _kept_gate: Gate | None = None
+    _gate_ticket = 0
 
     def change(self, text: str) -> Change:
         """Return what saving the text would do."""
@@ -70,11 +74,23 @@ class MeteredEditor(Editor):
         edits = fact_edits(change)
         if not text.strip() or all(edit.before in (None, edit.after) for edit in edits):
             return warnings
-        loss = self.live.brain.review.loss(change)
+        loss = self._gate().loss(change, self.entries)
+        # The gate reads masked text, so it does not see a credential go.
+        secrets = (s for edit in edits if edit.before for s in find_secrets(edit.before.text))
+        if any(secret.value not in text for secret in secrets):
+            loss = loss._replace(terms=(*loss.terms, "a credential"))
         lines = with_losses(lines_of(change, self.entries), loss.terms)
         # The new text is in the editor already.
         old = (line for line in at_issue(lines, ()) if line.sign != "+" or _has_lost(line))
         return [loss_line(loss), *warnings, BLANK, *diff_blocks(old)]
+
+    def _gate(self) -> Gate:
+        """Return one gate for as long as the stores stay the same: it indexes every fact."""
+        stores = self.live.stores
+        if self._kept_gate is None or self._gate_ticket != stores.ticket:
+            self._kept_gate = Gate(stores.snapshot, stores.settings, today())
+            self._gate_ticket = stores.ticket
+        return self._kept_gate
 
     def warnings(self, text: str) -> Sequence[Block]:
         """Return what else to say of the text. It runs in a worker."""
@@ -211,6 +227,7 @@ class MergeEditor(MeteredEditor):
         ended = (text if text.endswith(tuple(".!?;。！？；")) else f"{text};" for text in texts)
         title = f"Merge {len(facts)} facts into one in {facts[0].store}"
         super().__init__(live, title, " ".join((*ended, last)))
+        self.keys = (*self.keys, ("f7", "select all"))
 
     def change(self, text: str) -> Change:
         return merge_edits(replace(self._facts[0], text=clean_text(text)), self._facts)

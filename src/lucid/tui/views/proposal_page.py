@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lucid.brain import Brain
-from lucid.changes.diff import operation_key
+from lucid.changes.diff import fact_edits, operation_key
 from lucid.changes.display import at_issue, characters_freed, lines_of, with_losses
 from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
 from lucid.review.loss import describe_loss
@@ -33,6 +33,7 @@ from lucid.tui.shell import Typed
 from lucid.write.render import as_if
 
 _DATED_KINDS = ("contradiction", "stale")
+_REWORDING_KINDS = ("merge", "overlap", "rewrite")
 CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")
 
 
@@ -74,9 +75,11 @@ class ChoiceDialog(Confirm):
         super().__init__("Nothing is suggested", blocks, "", self.cancel)
         self._choice_keys = CHOICE_KEYS[: len(decision.proposal.choices)]
         self._take = take
-        places = zip(self._choice_keys, ("first", "second", "third", "fourth"), strict=False)
-        self.keys = [*((key, f"take the {place}") for key, place in places), ("escape", "leave it")]
-        verb = "take one" if len(self._choice_keys) > 1 else "take it"
+        is_single = len(self._choice_keys) == 1
+        names = ("it",) if is_single else ("the first", "the second", "the third", "the fourth")
+        named = zip(self._choice_keys, names, strict=False)
+        self.keys = [*((key, f"take {name}") for key, name in named), ("escape", "leave it")]
+        verb = "take it" if is_single else "take one"
         self.border_subtitle = f"{' '.join(self._choice_keys)} {verb} · esc leave it"
 
     async def respond(self, key: str, event: Typed) -> None:
@@ -98,6 +101,15 @@ def freed(change: Change, snapshot: Snapshot) -> Text:
     return Text(f"frees {count:,}" if count else "", "good")
 
 
+def headline(proposal: Proposal, style: str = "") -> Text:
+    """Return the title for a list, and then the first fact, where the title is not its start."""
+    words = safe_line(proposal.title, style)
+    first = masked_text(proposal.entries[0]) if proposal.entries and not is_group(proposal) else ""
+    if first.startswith(proposal.title.rstrip("…")):
+        return safe_line(first, style)
+    return Text.assemble(words, "  ", safe_line(first, "muted"))
+
+
 def origin(proposal: Proposal) -> str:
     """Return how sure a dream is of the proposal, or else who submitted it."""
     return proposal.sureness if proposal.source == "dream" else f"from {proposal.source}"
@@ -114,7 +126,10 @@ def proposal_blocks(
         yield from _choices(decision, snapshot)
     elif proposal.choices:
         yield Hanging(Text("a ", "key"), button(safe(proposal.choices[0].label, "bold"), "a"))
+    shown_key = "".join(CHOICE_KEYS[decision.choice or 0 :][:1])
     yield BLANK
+    if len(proposal.choices) > 1 and decision.change and shown_key:
+        yield rule(f"With {shown_key}")
     if is_group(proposal):
         yield from _group(decision, [entry] if entry else proposal.entries)
     else:
@@ -133,7 +148,7 @@ def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
             continue
         if loss := _loss(decision.proposal, index):
             yield Hanging(Text("   "), safe(loss, "warning"))
-        elif characters_freed(choice.change, snapshot) > 0:
+        elif decision.proposal.kind in _REWORDING_KINDS and fact_edits(choice.change):
             yield Hanging(Text("   "), Text(NO_LOSS, "good"))
 
 
@@ -147,8 +162,18 @@ def proposal_diff(decision: Decision, change: Change, entries: Sequence[Fact]) -
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
     lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
     lines = with_losses(lines, decision.loss.terms)
-    dates = {fact.id: _provenance(fact) for fact in entries if proposal.kind in _DATED_KINDS}
-    return diff_blocks(at_issue(lines, proposal.evidence), proposal.evidence, dates)
+    captions = {fact.id: _caption(proposal, fact) for fact in entries}
+    return diff_blocks(at_issue(lines, proposal.evidence), proposal.evidence, captions)
+
+
+def _caption(proposal: Proposal, fact: Fact) -> str:
+    """Return which of a pair the fact is, where there is a side to choose, and when it was said."""
+    parts = []
+    if len(proposal.entries) == 2 and len(proposal.choices) > 1 and not is_group(proposal):
+        parts.append("the first" if fact.id == proposal.entries[0].id else "the second")
+    if proposal.kind in _DATED_KINDS:
+        parts.append(_provenance(fact))
+    return " · ".join(parts)
 
 
 def _provenance(fact: Fact) -> str:

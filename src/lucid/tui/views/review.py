@@ -18,6 +18,7 @@ from lucid.tui.views.proposal_page import (
     Decision,
     effect_blocks,
     freed,
+    headline,
     is_group,
     origin,
     proposal_blocks,
@@ -82,12 +83,8 @@ class ReviewView(View[ReviewRow]):
         arrow = ""
         if is_group(proposal):
             arrow = "▾ " if proposal.id in self._opened else "▸ "
-        words = Text.assemble(
-            (f"{kind:<9}", style), arrow, safe_line(proposal.title, "muted" if skipped else "")
-        )
-        first = masked_text(proposal.entries[0]) if proposal.entries and not arrow else ""
-        if first and not first.startswith(proposal.title.rstrip("…")):
-            words += safe_line(f"  {first}", "muted")
+        title = headline(proposal, "muted" if skipped else "")
+        words = Text.assemble((f"{kind:<9}", style), arrow, title)
         if width < _ROOM_FOR_SURENESS:
             return spread(words, _sign(proposal), width)
         return spread(words, Text("later", "muted") if skipped else _standing(proposal), width)
@@ -125,7 +122,7 @@ class ReviewView(View[ReviewRow]):
 
     def relabel(self, action: str, label: str) -> str:
         if action == "ask" and self.live.request:
-            return "stop asking"
+            return "stop"
         if (row := self.list.current) is None:
             return label if action in ("room", "ask", "undo", "help") else ""
         labels = {
@@ -166,7 +163,9 @@ class ReviewView(View[ReviewRow]):
         def take(index: int) -> None:
             self._accept(Decision(decision.proposal, index, decision.left_out))
 
-        self.shell.open(ChoiceDialog(decision, self.live.snapshot, take))
+        dialog = ChoiceDialog(decision, self.live.snapshot, take)
+        dialog.box.styles.width = self.list.styles.width
+        self.shell.open(dialog)
 
     def do_choose(self, index: int) -> None:
         proposal = self.row.proposal
