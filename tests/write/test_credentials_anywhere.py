@@ -136,3 +136,15 @@ def test_a_credential_among_hundreds_of_new_files_stays_out_of_git(make_brain):
     assert brain.history.uncommitted().withheld_files == ["skills/manual/page77.md"]
     assert "Page 319 of" in all_git_objects(brain.root)
     assert SECRET_FACT not in all_git_objects(brain.root)
+
+
+def test_a_remembered_scan_gives_the_same_credentials_and_keeps_no_value(make_brain, monkeypatch):
+    brain = make_brain()
+    write_skill(brain.root, "nas").write_text(f"\ufeffÜber das NAS\r\npassword: {VALUE}\r\n")
+    files, local = brain.snapshot().files, brain.workspace.local
+    expected = {"skills/nas/SKILL.md": credentials.secrets_in(files["skills/nas/SKILL.md"], {})}
+    assert scan_cache.secrets_by_file(files, {}, local) == expected
+
+    monkeypatch.setattr(credentials, "secrets_in", None)
+    assert scan_cache.secrets_by_file(files, {}, local) == expected
+    assert VALUE.encode() not in local.read("cache/scanned-files.json")

@@ -4,7 +4,7 @@
   `metadata`, and `reconcile` works out which fact is which after another program has written.
 - `skills` reads a SKILL.md, `skill_catalog` lists the skills, and `skill_archive` archives them.
 - `audience` says whom a store reaches, and `permissions` which outside files a brain may touch.
-- `scan_cache` scans files for credentials, and remembers which are clean.
+- `scan_cache` scans files for credentials, and remembers what it found.
 - `folder` says which files are a brain's. `local` holds what stays on this machine, `user` the
   user's own folders, and `keys` the key of the private store.
 - `disk` writes a file atomically, `locks` locks one, `editor` opens one in the user's editor, and

@@ -1,4 +1,4 @@
-"""Scans files for credentials, and notes which held none so that they are not scanned again."""
+"""Scans files for credentials, and keeps where they stand so that no file is scanned twice."""
 
 import os
 import sys
@@ -7,12 +7,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import lucid.text
 from lucid.model import Blob
 from lucid.storage.local import Local
 
-_NAME = "files-without-credentials"
+if TYPE_CHECKING:
+    from lucid.text.secrets import Secret
+
+_NAME = "scanned-files"
 _MOST_FILES = 50_000
 _FEWEST_FILES_IN_PARALLEL = 300
 _MOST_PROCESSES = 8
@@ -28,23 +32,44 @@ def rules_version() -> str:
 
 def suspect_files(files: Mapping[str, Blob], local: Local) -> dict[str, Blob]:
     """Return the files that hold what looks like a credential, vouched for or not."""
+    return {path: files[path] for path in secrets_by_file(files, {}, local)}
+
+
+def secrets_by_file(
+    files: Mapping[str, Blob], marks: Mapping[str, str], local: Local
+) -> dict[str, list["Secret"]]:
+    """Return the credentials of each file that has any, less those that a person said are none."""
+    from lucid.text.credentials import scanned_text, without_vouched
+    from lucid.text.secrets import Secret
+
+    blobs = dict(files.items())
+    places = _places_in(set(blobs.values()), local) if blobs else {}
+    by_file = {}
+    for path, blob in blobs.items():
+        if places[blob.id]:
+            text = scanned_text(blob)
+            found = [
+                Secret(start, end, text[start:end], what) for start, end, what in places[blob.id]
+            ]
+            by_file[path] = without_vouched(found, marks)
+    return {path: found for path, found in by_file.items() if found}
+
+
+def _places_in(blobs: set[Blob], local: Local) -> dict[str, list[tuple[int, int, str]]]:
+    """Return the start, end and kind of each credential, by blob id. No value is kept on disk."""
     from lucid.text.credentials import secrets_in
 
-    if not files:
-        return {}
-    known: list[str] = []
+    places = {}
     match local.cached(_NAME):
-        case [version, list(ids)] if version == rules_version():
-            known = ids
-    known_ids = set(known)
-    unknown = {path: blob for path, blob in files.items() if blob.id not in known_ids}
-    clean = _found_clean_in_parallel(set(unknown.values()))
-    suspects = {
-        path: blob for path, blob in unknown.items() if blob not in clean and secrets_in(blob, {})
-    }
-    if added := {blob.id for path, blob in unknown.items() if path not in suspects}:
-        local.cache(_NAME, [rules_version(), [*known, *sorted(added)][-_MOST_FILES:]])
-    return suspects
+        case [version, dict(known)] if version == rules_version():
+            places = known
+    if unknown := {blob for blob in blobs if blob.id not in places}:
+        clean = _found_clean_in_parallel(unknown)
+        for blob in unknown:
+            found = [] if blob in clean else secrets_in(blob, {})
+            places[blob.id] = [(secret.start, secret.end, secret.what) for secret in found]
+        local.cache(_NAME, [rules_version(), dict(list(places.items())[-_MOST_FILES:])])
+    return places
 
 
 def _found_clean_in_parallel(blobs: set[Blob]) -> set[Blob]:

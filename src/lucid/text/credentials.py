@@ -54,7 +54,12 @@ def _found_in_blob(blob: Blob) -> list[Secret]:
 def secrets_in(content: str | Blob, marks: Marks) -> list[Secret]:
     """Return the credentials in a text or a file."""
     found = _found_in(content) if isinstance(content, str) else _found_in_blob(content)
-    return [secret for secret in found if not_secret_mark(secret.value) not in marks]
+    return without_vouched(found, marks)
+
+
+def without_vouched(secrets: list[Secret], marks: Marks) -> list[Secret]:
+    """Return the credentials less those that a person said are none."""
+    return [secret for secret in secrets if not_secret_mark(secret.value) not in marks]
 
 
 def secrets_in_fact(fact: Fact, marks: Marks) -> list[Secret]:

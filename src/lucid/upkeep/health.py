@@ -11,7 +11,7 @@ from lucid.prompt.parts import Prompt
 from lucid.review.service import Review
 from lucid.storage.audience import is_native
 from lucid.storage.formats.base import format_of, size_of
-from lucid.storage.scan_cache import suspect_files
+from lucid.storage.scan_cache import secrets_by_file
 from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 from lucid.text.visible import counted
@@ -66,10 +66,7 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
 
 def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
     marks = snapshot.marks
-    by_file = {
-        path: secrets_in(blob, marks)
-        for path, blob in suspect_files(snapshot.files, workspace.local).items()
-    }
+    by_file = secrets_by_file(snapshot.files, marks, workspace.local)
     for name, store in snapshot.stores.items():
         if store.spec.private or store.problem:
             continue

@@ -23,7 +23,7 @@ from lucid.model import (
 from lucid.storage.folder import SKILL_FILE
 from lucid.storage.formats.base import format_of
 from lucid.storage.local import Local
-from lucid.storage.scan_cache import suspect_files
+from lucid.storage.scan_cache import secrets_by_file
 from lucid.text.credentials import holds_secret, redacted_file, secrets_in, secrets_in_fact
 from lucid.write.render import applied
 
@@ -54,9 +54,8 @@ def publishable(
     blobs = {path: snapshot.files.get(path) for path in paths}
     new = {path: blob for path, blob in blobs.items() if blob and blob not in in_git_already}
     held_back = tuple(
-        FileEdit(path, blob, committed.files.get(path))
-        for path, blob in suspect_files(new, local).items()
-        if secrets_in(blob, marks)
+        FileEdit(path, new[path], committed.files.get(path))
+        for path in secrets_by_file(new, marks, local)
     )
     return applied(snapshot, held_back)
 
