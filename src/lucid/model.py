@@ -310,9 +310,12 @@ def rejection_mark(*parts: str) -> str:
     return "rejected:" + ".".join(map(digest, parts))  # part by part, so that erasure finds it
 
 
+NOT_SECRET = "not-secret:"
+
+
 def not_secret_mark(value: str) -> str:
     """Return the mark of a value that looks like a credential and is none."""
-    return "not-secret:" + digest(value)
+    return NOT_SECRET + digest(value)
 
 
 def tombstone_mark(text: str) -> str:

@@ -1,8 +1,12 @@
 """A credential is withheld, reported and redacted wherever it stands. All values are invented."""
 
+from dataclasses import replace
+
 import pytest
 
 from lucid import Brain
+from lucid.context.redaction import Guard
+from lucid.model import not_secret_mark
 from lucid.storage import scan_cache
 from lucid.text import credentials
 from lucid.write.validation import SecretError
@@ -148,3 +152,18 @@ def test_a_remembered_scan_gives_the_same_credentials_and_keeps_no_value(make_br
     monkeypatch.setattr(credentials, "secrets_in", None)
     assert scan_cache.secrets_by_file(files, {}, local) == expected
     assert VALUE.encode() not in local.read("cache/scanned-files.json")
+
+
+def test_a_second_process_withholds_a_credential_without_scanning(make_brain, monkeypatch):
+    brain = make_brain(MEMORY=["Tea is taken black"])
+    (brain.root / "memories/MEMORY.md").write_text(f"Tea\r\n§\r\nNAS password: {VALUE} (new)")
+    first, hidden = Guard(brain.workspace.local).guarded(brain.snapshot())
+    assert len(hidden) == 1 and VALUE not in repr(first.stores["MEMORY"])
+    assert VALUE.encode() not in brain.workspace.local.read("cache/credentials-MEMORY.json")
+
+    vouched = replace(brain.snapshot(), marks={not_secret_mark(VALUE): ""})
+    with monkeypatch.context() as patch:
+        patch.setattr(credentials, "secrets_in", None)
+        second, _ = Guard(brain.workspace.local).guarded(brain.snapshot())
+    assert second.stores == first.stores
+    assert not Guard(brain.workspace.local).guarded(vouched)[1]

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
-from lucid.model import HIDDEN, Blob, Fact, Snapshot, Store
+from lucid.model import HIDDEN, NOT_SECRET, Blob, Fact, Snapshot, Store
 from lucid.prompt.access import rules_among
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import rules_version
@@ -28,10 +29,16 @@ def only_rules(snapshot: Snapshot, names: Iterable[str]) -> Snapshot:
 _SERVED = "served-private"
 
 
+class _Scan(NamedTuple):
+    store: Store
+    vouched: str  # the marks of the values that a person said are no credentials
+    places: dict[str, Any]
+
+
 class Guard:
     def __init__(self, local: Local) -> None:
         self._local = local
-        self._scanned: dict[str, tuple[Store, bool]] = {}
+        self._scanned: dict[str, _Scan] = {}
 
     def guarded(self, snapshot: Snapshot) -> tuple[Snapshot, set[str]]:
         """Return the snapshot with credentials hidden, and the ids of the facts that held them."""
@@ -40,28 +47,36 @@ class Guard:
             is_open = store.spec.private and store.facts and not store.problem
             if is_open and not was_served(self._local, name):
                 self._local.write(f"{_SERVED}-{name}", b"")
-            if not store.spec.private and self._is_suspect(store):
+            places = {} if store.spec.private else self._places(store, snapshot.marks)
+            if places:
                 from lucid.text.credentials import redacted_store
 
-                stores[name] = redacted_store(store, snapshot.marks, HIDDEN)
+                stores[name] = redacted_store(store, places, HIDDEN)
                 pairs = zip(store.facts, stores[name].facts, strict=True)
                 hidden |= {fact.id for fact, served in pairs if fact != served}
         unchanged = all(stores[name] is store for name, store in snapshot.stores.items())
         return (snapshot if unchanged else replace(snapshot, stores=stores)), hidden
 
-    def _is_suspect(self, store: Store) -> bool:
-        """Return whether the store may hold a credential.
+    def _places(self, store: Store, marks: Mapping[str, str]) -> dict[str, Any]:
+        """Return where the store's credentials stand, or nothing if it has none.
 
         The answer is kept on disk too, as a scan would take longer than building the prompt.
         """
         name = store.spec.name
-        if name not in self._scanned or self._scanned[name][0] is not store:
-            texts = "\0".join(fact.text + fact.topic for fact in store.facts)
-            content = hashlib.sha256(b"".join([texts.encode(), *store.files.values()]))
+        vouched = "".join(sorted(mark for mark in marks if mark.startswith(NOT_SECRET)))
+        known = self._scanned.get(name)
+        if not known or known.store is not store or known.vouched != vouched:
+            texts = "\0".join(
+                f"{fact.text}\0{fact.topic}\0{fact.form}\0{fact.lead_in}\0{fact.context or ''}"
+                for fact in store.facts
+            )
+            content = hashlib.sha256(f"{vouched}{list(store.files)}{texts}".encode())
+            for data in store.files.values():
+                content.update(b"%d\0%b" % (len(data), data))
             state = rules_version() + content.hexdigest()
-            found = self._local.memo(f"credentials-{name}", state, partial(_scan, store))
-            self._scanned[name] = store, found
-        return self._scanned[name][1]
+            places = self._local.memo(f"credentials-{name}", state, partial(_scan, store, marks))
+            known = self._scanned[name] = _Scan(store, vouched, places)
+        return known.places
 
 
 def was_served(local: Local, store: str) -> bool:
@@ -76,8 +91,8 @@ def guarded_text(file: Blob, marks: Mapping[str, str]) -> str:
     return replace_secrets(scanned_text(file), secrets_in(file, marks), HIDDEN)
 
 
-def _scan(store: Store) -> bool:
-    from lucid.text.credentials import holds_secret, secrets_beside_facts
+def _scan(store: Store, marks: Mapping[str, str]) -> dict[str, Any]:
+    from lucid.text.credentials import holds_secret, secret_places, secrets_beside_facts
 
     in_facts = any(holds_secret(fact, {}) for fact in store.facts)
-    return in_facts or bool(secrets_beside_facts(store, {}))
+    return secret_places(store, marks) if in_facts or secrets_beside_facts(store, {}) else {}

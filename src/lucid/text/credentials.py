@@ -2,12 +2,15 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import repeat
+from typing import Any
 
 from lucid.model import Blob, Fact, Store, not_secret_mark
-from lucid.text.secrets import MASK, Secret, find_secrets, replace_secrets
+from lucid.text.secret_values import Span
+from lucid.text.secrets import MASK, Secret, find_secrets, replace_secrets, replace_spans
 
 Marks = Mapping[str, str]
 
@@ -93,22 +96,6 @@ def masked_text(fact: Fact) -> str:
     return replace_secrets(fact.text, secrets_in_fact(fact, {}), MASK)
 
 
-def redacted_fact(fact: Fact, marks: Marks, replacement: str) -> Fact:
-    """Return the fact with no credential in its text, nor in what stands around it."""
-
-    def redacted(text: str) -> str:
-        return text and replace_secrets(text, secrets_in(text, marks), replacement)
-
-    return replace(
-        fact,
-        text=replace_secrets(fact.text, secrets_in_fact(fact, marks), replacement),
-        topic=redacted(fact.topic),
-        form=redacted(fact.form),
-        lead_in=redacted(fact.lead_in),
-        context=tuple(map(redacted, fact.context)),
-    )
-
-
 def secrets_beside_facts(store: Store, marks: Marks) -> dict[str, list[Secret]]:
     """Return, by file, the credentials in headings, tables, code and all else that is no fact."""
     by_file = {path: secrets_in(Blob.of(data), marks) for path, data in store.files.items()}
@@ -122,18 +109,53 @@ def secrets_beside_facts(store: Store, marks: Marks) -> dict[str, list[Secret]]:
     return {path: found for path, found in beside.items() if found}
 
 
-def redacted_store(store: Store, marks: Marks, replacement: str) -> Store:
-    """Return the store with no credential in its facts or its files."""
-    return store._replace(
-        facts=tuple(redacted_fact(fact, marks, replacement) for fact in store.facts),
-        files={path: redacted_file(data, marks, replacement) for path, data in store.files.items()},
-    )
+def secret_places(store: Store, marks: Marks) -> dict[str, Any]:
+    """Return where the credentials stand in a store's facts and files, as JSON with no value."""
+    facts = []
+    for at, fact in enumerate(store.facts):
+        around = (fact.topic, fact.form, fact.lead_in, *fact.context)
+        found = [secrets_in_fact(fact, marks), *(secrets_in(text, marks) for text in around)]
+        if any(found):
+            facts.append([at, list(map(_spans, found))])
+    files = {path: _spans(_secrets_in_bytes(data, marks)) for path, data in store.files.items()}
+    return {"facts": facts, "files": files}
+
+
+def redacted_store(store: Store, places: Mapping[str, Any], replacement: str) -> Store:
+    """Return the store with the replacement at each place that `secret_places` gave."""
+    facts = list(store.facts)
+    for at, spans in places["facts"]:
+        fact = facts[at]
+        texts = (fact.text, fact.topic, fact.form, fact.lead_in, *fact.context)
+        text, topic, form, lead_in, *context = map(replace_spans, texts, spans, repeat(replacement))
+        facts[at] = replace(
+            fact, text=text, topic=topic, form=form, lead_in=lead_in, context=tuple(context)
+        )
+    files = {
+        path: _replaced_in_file(data, places["files"][path], replacement)
+        for path, data in store.files.items()
+    }
+    return store._replace(facts=tuple(facts), files=files)
 
 
 def redacted_file(data: bytes, marks: Marks, replacement: str) -> bytes:
     """Return a file with each credential replaced, and every other byte as it was."""
+    return _replaced_in_file(data, _spans(_secrets_in_bytes(data, marks)), replacement)
+
+
+def _secrets_in_bytes(data: bytes, marks: Marks) -> list[Secret]:
+    """Return a file's credentials, placed in a text that keeps its line ends and its BOM."""
     if not secrets_in(Blob.of(data), marks):
+        return []
+    return secrets_in(data.decode(*_encoding_of(data)), marks)
+
+
+def _replaced_in_file(data: bytes, spans: Sequence[Span], replacement: str) -> bytes:
+    if not spans:
         return data
     encoding, errors = _encoding_of(data)
-    text = data.decode(encoding, errors)
-    return replace_secrets(text, secrets_in(text, marks), replacement).encode(encoding, errors)
+    return replace_spans(data.decode(encoding, errors), spans, replacement).encode(encoding, errors)
+
+
+def _spans(secrets: list[Secret]) -> list[Span]:
+    return [(secret.start, secret.end) for secret in secrets]

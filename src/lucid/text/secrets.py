@@ -6,12 +6,12 @@ not be hits. Patterns are compiled on first use, by `re`'s own cache.
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lucid.text import passwords
 from lucid.text.credential_words import Label, labels_in, lower_case
-from lucid.text.secret_values import is_placeholder, is_random, is_speakable, password_shape
+from lucid.text.secret_values import Span, is_placeholder, is_random, is_speakable, password_shape
 from lucid.text.words import STOP_WORDS
 
 MASK = "••••••••"
@@ -154,8 +154,14 @@ def mask(text: str) -> str:
 
 
 def replace_secrets(text: str, secrets: list[Secret], replacement: str) -> str:
-    ends = [0, *(secret.end for secret in secrets)]
-    starts = [*(secret.start for secret in secrets), len(text)]
+    """Return the text with the replacement in place of each of its secrets."""
+    return replace_spans(text, [(secret.start, secret.end) for secret in secrets], replacement)
+
+
+def replace_spans(text: str, spans: Sequence[Span], replacement: str) -> str:
+    """Return the text with the replacement in place of each span. They must be in order."""
+    ends = [0, *(end for _, end in spans)]
+    starts = [*(start for start, _ in spans), len(text)]
     return replacement.join(text[end:start] for end, start in zip(ends, starts, strict=True))
 
 
