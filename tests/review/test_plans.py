@@ -185,3 +185,13 @@ def test_a_merge_by_hand_keeps_the_labels_and_says_what_it_loses(make_brain):
     done = lucid(brain.root, "merge", *ids, "--text", "PDF report: Fridays, never on a holiday")
     assert "16:00" in done.stderr
     assert [(fact.id, fact.pinned) for fact in brain.facts] == [(ids[0], True)]
+
+
+def test_room_does_not_archive_the_fact_that_keeps_what_it_has_just_cut(make_brain):
+    keeper = "Old van: the heater rattles on cold mornings; " + "the seats are worn, " * 5 + "badly"
+    other = "Errands go by bike. The heater rattles on cold mornings."
+    brain = make_brain(MEMORY=[keeper, other], settings="[stores.MEMORY]\nlimit = 240")
+    cut = item("overlap", brain.facts, {"id": brain.facts[1].id, "text": "Errands go by bike."})
+    brain.review.propose(plan(cut))
+    brain.review.make_room(brain.review.room(target=5))
+    assert any("heater rattles" in text for text in texts(brain))

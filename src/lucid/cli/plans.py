@@ -10,7 +10,7 @@ from typing import TextIO
 
 import click
 
-from lucid.changes.display import as_text, at_issue, lines_of, shown
+from lucid.changes.display import as_text, at_issue, lines_of, shown, with_losses
 from lucid.cli.common import has_terminal, json_option, open_brain
 from lucid.cli.output import fail, print_json, print_styled, report, say, styled
 from lucid.cli.review import target_option
@@ -139,7 +139,8 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
         for step in steps:
             click.secho(f"{step.id}  {step.proposal.kind}: frees {step.frees:,}", bold=True)
             click.echo(f"  {shown(step.proposal.reason)} {shown(describe_loss(step.loss))}")
-            print_styled(styled(at_issue(lines_of(step.change), step.proposal.evidence), "     "))
+            lines = with_losses(lines_of(step.change), step.loss.terms)
+            print_styled(styled(at_issue(lines, step.proposal.evidence), "     "))
         short = (
             "" if after <= way.goal else f", and nothing more is safe to cut (goal {way.goal:,})"
         )

@@ -2,5 +2,6 @@
 
 `service.py` lists, accepts and rejects them. `gate.py` alone decides what is sure or suggested, and
 what each choice loses. `queue.py` stores those that wait. `brief.py` and `plans.py` let a model
-propose, and `room.py` lays out a way to make room in a full store.
+propose, and `room.py` lays out a way to make room in a full store. `ask.py` sends the brief to a
+model: `destinations.py` says where it may go, and `model_call.py` makes the request.
 """

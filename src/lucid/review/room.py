@@ -74,6 +74,8 @@ def make_room(
             break
         ids = {edit.before.id for edit in fact_edits(step.change) if edit.before}
         grown = replace(room, steps=(*room.steps, step))
+        if step.loss.readers and ids & _relied_on(room):
+            continue
         if ids & touched or _loses_more(room, grown, step) or _overfills(grown):
             continue
         room, touched = grown, touched | ids
@@ -104,6 +106,12 @@ def _cost(step: RoomStep) -> tuple[int, float]:
     if loss.terms:
         return 3, len(loss.terms) / step.frees
     return (2 if loss.readers else 1), -step.frees * (proposal.probability or 1)
+
+
+def _relied_on(room: Room) -> set[str]:
+    """Return the facts that keep what a step cuts from others, and so must stay in the prompt."""
+    repeats = (step.proposal for step in room.steps if step.proposal.kind in ("merge", "overlap"))
+    return {fact.id for proposal in repeats for fact in proposal.entries}
 
 
 def _loses_more(room: Room, grown: Room, step: RoomStep) -> bool:
