@@ -31,7 +31,7 @@ LOST_OPEN, LOST_CLOSE = "⟪", "⟫"  # around what is lost, so that it shows wi
 _LABELS = {"kind": "kind", "topic": "topic", "expires": "expiry", "confirmed": "confirmed"}
 
 
-class Span(NamedTuple):
+class Fragment(NamedTuple):
     text: str
     marked: bool = False  # a word that goes or comes
     lost: bool = False  # it is part of the change's loss
@@ -41,7 +41,7 @@ class Line(NamedTuple):
     subject: str  # a fact's id, a path or a store's name
     place: str  # a store's name; empty on the lines of a file
     sign: Literal["+", "-", "~", " ", "@"]  # ~ is a change of metadata or place; @ names a file
-    spans: Sequence[Span]
+    spans: Sequence[Fragment]
 
     @property
     def text(self) -> str:
@@ -63,7 +63,7 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
     touched = {edit.fact.id for edit in edits if any(_fact_lines(edit, None))} if context else ()
     kept = [fact for fact in context if fact.id not in touched]
     for fact in kept:
-        yield Line(fact.id, fact.store, " ", [Span(shown_fact(fact))])
+        yield Line(fact.id, fact.store, " ", [Fragment(shown_fact(fact))])
     remaining = None
     if any(edit.after is None for edit in edits):
         texts = [fact.text for fact in (*kept, *(edit.after for edit in edits if edit.after))]
@@ -75,17 +75,17 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
         match operation:
             case FactEdit():
                 yield from _fact_lines(operation, remaining)
-            case FileEdit(path, before, after) if path.startswith(WAITING_FOLDER):
+            case FileEdit(path=path, after=after) if path.startswith(WAITING_FOLDER):
                 if after or not edits:
                     what = "a proposal waits in Review" if after else "a proposal leaves Review"
-                    yield Line(path, "", "~", [Span(what)])
-            case FileEdit(path, before, after) if (before or after) in files:
+                    yield Line(path, "", "~", [Fragment(what)])
+            case FileEdit(path=path, before=before, after=after) if (before or after) in files:
                 yield Line(
-                    path, "", "@", [Span(visible(f"moved {'to' if after else 'from'} {path}"))]
+                    path, "", "@", [Fragment(visible(f"moved {'to' if after else 'from'} {path}"))]
                 )
-            case FileEdit(path, before, after):
+            case FileEdit(path=path, before=before, after=after):
                 yield from _file_lines(path, path, _content(before), _content(after))
-            case Reshape(store, old, new) if store not in explained:
+            case Reshape(store=store, before=old, after=new) if store not in explained:
                 for path in sorted({*old, *new}):
                     sides = (_spaces_shown(side.get(path, b"")) for side in (old, new))
                     yield from _file_lines(store, path, *sides)
@@ -100,16 +100,18 @@ def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:
         yield Line(fact_id, new.store, "+", come)
     elif old and new:
         if what := _relabelling(old, new, moved=place is not None):
-            yield Line(fact_id, old.store, "~", [Span(what, True), Span(f": {shown_fact(old)}")])
+            yield Line(
+                fact_id, old.store, "~", [Fragment(what, True), Fragment(f": {shown_fact(old)}")]
+            )
         return
     elif old:
         tokens = _TOKEN.findall(shown_fact(old))
         marks = [remaining is not None and t.casefold() not in remaining for t in tokens]
         yield Line(fact_id, old.store, "-", _spans(tokens, marks))
     elif new:
-        yield Line(fact_id, new.store, "+", [Span(shown_fact(new))])
+        yield Line(fact_id, new.store, "+", [Fragment(shown_fact(new))])
     if old and new and (what := _relabelling(old, new, moved=False)):
-        yield Line(fact_id, new.store, "~", [Span(what, True)])
+        yield Line(fact_id, new.store, "~", [Fragment(what, True)])
 
 
 def _relabelling(old: Fact, new: Fact, moved: bool) -> str:
@@ -122,7 +124,7 @@ def _relabelling(old: Fact, new: Fact, moved: bool) -> str:
     return shown(", ".join(parts))
 
 
-def _word_diff(old: str, new: str) -> tuple[list[Span], list[Span]]:
+def _word_diff(old: str, new: str) -> tuple[list[Fragment], list[Fragment]]:
     was, now = _TOKEN.findall(old), _TOKEN.findall(new)
     gone, come = [False] * len(was), [False] * len(now)
     for step in Indel.editops(was, now):
@@ -133,12 +135,12 @@ def _word_diff(old: str, new: str) -> tuple[list[Span], list[Span]]:
     return _spans(was, gone), _spans(now, come)
 
 
-def _spans(tokens: list[str], marks: list[bool]) -> list[Span]:
+def _spans(tokens: list[str], marks: list[bool]) -> list[Fragment]:
     for at in range(1, len(tokens) - 1):
         if tokens[at].isspace():  # so that a run of words reads as one
             marks[at] = marks[at - 1] and marks[at + 1]
     runs = groupby(zip(tokens, marks, strict=True), key=lambda pair: pair[1])
-    return [Span("".join(token for token, _ in run), marked) for marked, run in runs]
+    return [Fragment("".join(token for token, _ in run), marked) for marked, run in runs]
 
 
 def _content(blob: Blob | None) -> str:
@@ -153,12 +155,12 @@ def _spaces_shown(data: bytes) -> str:
 def _file_lines(subject: str, path: str, old: str, new: str) -> Iterator[Line]:
     if old == new:
         return
-    yield Line(subject, "", "@", [Span(visible(path))])
+    yield Line(subject, "", "@", [Fragment(visible(path))])
     sides = (shown(text).split("\n") if text else [] for text in (old, new))
     for at, line in enumerate(unified_diff(next(sides), next(sides), n=2, lineterm="")):
         if at > 2:
             sign: Literal["+", "-", " "] = "+" if line[0] == "+" else "-" if line[0] == "-" else " "
-            yield Line(subject, "", sign, [Span("⋯" if line[0] == "@" else line[1:])])
+            yield Line(subject, "", sign, [Fragment("⋯" if line[0] == "@" else line[1:])])
 
 
 def plain(line: Line) -> str:
@@ -173,8 +175,8 @@ def as_text(change: Change, context: Iterable[Fact] = ()) -> str:
 def conflict_change(conflicts: Iterable[Conflict]) -> Change:
     """What forcing each conflict would do to what is there now."""
     return tuple(
-        operation._replace(before=current)  # type: ignore[arg-type]
-        for operation, current, _ in conflicts
+        conflict.operation._replace(before=conflict.current)  # type: ignore[arg-type]
+        for conflict in conflicts
     )
 
 
@@ -244,7 +246,7 @@ def _with_lost(line: Line, offsets: set[int]) -> Line:
             offsets.update(range(*gap.span()))
     marked = [span.marked for span in line.spans for _ in span.text]
     runs = groupby(range(len(text)), lambda at: (marked[at] or at in offsets, at in offsets))
-    spans = [Span("".join(text[at] for at in run), *flags) for flags, run in runs]
+    spans = [Fragment("".join(text[at] for at in run), *flags) for flags, run in runs]
     return line._replace(spans=spans)
 
 
@@ -260,7 +262,7 @@ def at_issue(lines: Iterable[Line], phrases: Sequence[str]) -> Iterator[Line]:
             if not line.place or len(line.text) <= longest:
                 yield line
             elif is_reworded and line.sign == "+" and not any(s.marked for s in line.spans):
-                yield line._replace(spans=[Span("the rest of it, as it is")])
+                yield line._replace(spans=[Fragment("the rest of it, as it is")])
             else:
                 yield _abridged(line, phrases, keeps_marked=is_reworded)
 
@@ -278,20 +280,20 @@ def _abridged(line: Line, phrases: Sequence[str], keeps_marked: bool) -> Line:
         start += text[start : start + _AROUND // 2].find(" ") + 1 if start else 0
         end += max(text[end : end + _AROUND // 2].find(" "), 0)
         keep[start:end] = [True] * len(keep[start:end])
-    spans: list[Span] = []
+    spans: list[Fragment] = []
     for (start, end), span in _placed(line):
         for is_kept, run in groupby(range(start, end), key=keep.__getitem__):
             offsets = list(run)
             if is_kept:
                 spans.append(span._replace(text=text[offsets[0] : offsets[-1] + 1]))
             elif not spans or spans[-1].text != _GAP:
-                spans.append(Span(_GAP))
+                spans.append(Fragment(_GAP))
     if line.sign in "+-" and not keeps_marked:
-        spans.append(Span(f"({len(text):,} characters in all)"))
+        spans.append(Fragment(f"({len(text):,} characters in all)"))
     return line._replace(spans=spans)
 
 
-def _placed(line: Line) -> Iterator[tuple[tuple[int, int], Span]]:
+def _placed(line: Line) -> Iterator[tuple[tuple[int, int], Fragment]]:
     start = 0
     for span in line.spans:
         yield (start, start + len(span.text)), span

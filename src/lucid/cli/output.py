@@ -63,7 +63,7 @@ def print_change(
 
 def styled(lines: "Iterable[Line]", indent: str = "") -> str:
     """Return the lines of a change in colour, each with its line end."""
-    from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Span, plain
+    from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Fragment, plain
 
     texts = []
     for line in lines:
@@ -71,7 +71,7 @@ def styled(lines: "Iterable[Line]", indent: str = "") -> str:
         spans = []
         for span in line.spans:
             text = f"{LOST_OPEN}{span.text}{LOST_CLOSE}" if span.lost else span.text
-            spans.append(Span(click.style(text, fg=colour, reverse=span.marked)))
+            spans.append(Fragment(click.style(text, fg=colour, reverse=span.marked)))
         texts.append(indent + plain(line._replace(spans=spans)).replace("\n", "\n" + indent))
     return "".join(f"{text}\n" for text in texts)
 

@@ -173,9 +173,10 @@ def lay_out(request: Request) -> Prompt:
     ranked = ranked_newer_first(ranked, request.snapshot)
     request = request._replace(recalled=newer_first(request.recalled, request.snapshot))
     notes = [stores[name].problem for name in harness.reads if stores[name].problem]
-    for subject, why, _ in left_out:
+    for omission in left_out:
+        subject = omission.subject
         if isinstance(subject, Fact) and subject.oversized and subject.store in harness.reads:
-            notes.append(f"Fact {subject.id} is left out: {why}.")
+            notes.append(f"Fact {subject.id} is left out: {omission.why}.")
 
     budget = _Budget(harness.budget)
     sections = _never_cut(request, (fact for _, fact in ranked))

@@ -58,9 +58,9 @@ class _Slots:
         return [(name, at) for name, facts in stores for at, f in enumerate(facts) if f is None]
 
     def _fill(self, name: str, at: int, was: Fact) -> None:
-        text, form, fields = self._entries[name][at]
-        held = overriding(fields, was.kind)
-        self._facts[name][at] = replace(was, store=name, text=text, form=form, **held)
+        entry = self._entries[name][at]
+        held = overriding(entry.fields, was.kind)
+        self._facts[name][at] = replace(was, store=name, text=entry.text, form=entry.form, **held)
         self._taken.add(was.id)
 
     def fill_by_text(self, earlier: Sequence[Store]) -> None:

@@ -104,9 +104,9 @@ def find_dates(text: str) -> list[WrittenDate]:
     taken: set[int] = set()
     for found in _candidates(text):
         written = _read(found)
-        if written and taken.isdisjoint(range(*written.span)):
+        if written and taken.isdisjoint(range(written.span.start, written.span.end)):
             dates.append(written)
-            taken.update(range(*written.span))
+            taken.update(range(written.span.start, written.span.end))
     return sorted(dates, key=lambda written: written.span)
 
 

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Line, Span, lines_of, shown
+from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Fragment, Line, lines_of, shown
 from lucid.model import Change, Loss
 from lucid.review.loss import describe_loss
 from lucid.text.visible import counted
@@ -80,13 +80,13 @@ def _abridged(old: Line, new: Line) -> Iterator[Line]:
     for line in (old, new):
         spans = list(line.spans)
         if head:
-            spans[0] = Span("⋯ " + spans[0].text[head:])
+            spans[0] = Fragment("⋯ " + spans[0].text[head:])
         if tail:
-            spans[-1] = Span(spans[-1].text[:-tail] + "⋯")
+            spans[-1] = Fragment(spans[-1].text[:-tail] + "⋯")
         yield line._replace(spans=spans)
 
 
-def _unmarked_lead(spans: Sequence[Span]) -> int:
+def _unmarked_lead(spans: Sequence[Fragment]) -> int:
     return len(spans[0].text) if spans and not spans[0].marked else 0
 
 

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from lucid.tui.actions import VIEWS
 from lucid.tui.dreamer import DreamProgress
-from lucid.tui.live import AgentRequest, LiveBrain
+from lucid.tui.live import LiveBrain, RunningRequest
 from lucid.tui.paint import button, gauge, hint, meter, safe_line, short_path, spread
 
 _NARROW_NAME = 16
@@ -70,7 +70,7 @@ def _wait(count: int, what: str, key: str) -> Text:
     return button(Text(f"{count:,} {what}" if count else "", "warning"), key)
 
 
-def _asking(request: AgentRequest, room: int) -> Text:
+def _asking(request: RunningRequest, room: int) -> Text:
     clock = Text(f" {request.seconds} s", "primary")
     stage = safe_line(request.stage, "primary")
     stage.truncate(max(room - clock.cell_len, 1), overflow="ellipsis")

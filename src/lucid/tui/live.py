@@ -65,7 +65,7 @@ class RepoStatus:
 
 
 @dataclass
-class AgentRequest:
+class RunningRequest:
     """A request to the person's agent or model that is under way."""
 
     stage: str = "Asking"
@@ -81,7 +81,7 @@ class LiveBrain:
         self.proposals: list[Proposal] | None = None  # None until the first dream ends
         self.problem = ""  # why the brain cannot be read just now
         self.dreamer = Dreamer(shell, brain.root, self._dreamt, self._progressed)
-        self.request: AgentRequest | None = None
+        self.request: RunningRequest | None = None
         self._tickets = count(1)
         self._closed = threading.Event()
         self._following = False

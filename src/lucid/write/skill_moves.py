@@ -53,6 +53,8 @@ def archive_states(change: Change) -> dict[str, bool]:
     from lucid.storage.skills import parse_skill
 
     leaving = [parse_skill(e.path, e.before.read()) for e in headers if e.before and not e.after]
+    if not leaving:  # as in a first commit, whose skills would all be parsed for nothing
+        return {}
     arriving = [parse_skill(e.path, e.after.read()) for e in headers if e.after and not e.before]
     left = {(skill.name, skill.archived) for skill in leaving}
     return {s.name: s.archived for s in arriving if (s.name, not s.archived) in left}

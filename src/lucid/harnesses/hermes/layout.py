@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.harnesses.hermes import home_folder
-from lucid.harnesses.hermes.scanner import Entry, ask_scanner
+from lucid.harnesses.hermes.scanner import Entry, ask_scanner, entries_of
 from lucid.model import Change, Fact, FactEdit, LucidError, Snapshot, Store
 from lucid.prompt.parts import Omission, Prompt, Request, Section
-from lucid.storage.formats.delimited import DELIMITER, as_hermes_reads
+from lucid.storage.formats.delimited import DELIMITER
 from lucid.storage.local import Local
 
 _TITLES = {"MEMORY": "MEMORY (your personal notes)", "USER": "USER PROFILE (who the user is)"}
@@ -58,7 +58,7 @@ def lay_out(request: Request, blocked: Mapping[Entry, str]) -> Prompt:
             )
             shown = store.facts if store.spec.always and not store.problem else ()
             left_out += [Omission(fact, why) for fact in shown]
-        elif entries := as_hermes_reads(store):
+        elif entries := entries_of(store):
             hidden = blocked_facts(store, blocked)
             content = DELIMITER.join(blocked.get((name, entry), entry) for entry in entries)
             ids = tuple(fact.id for fact in store.facts if fact not in hidden)
@@ -89,7 +89,7 @@ def blocked_facts(store: Store, blocked: Mapping[tuple[str, str], str]) -> dict[
     """Return each fact of the store that lies in a blocked entry, and why."""
     if not blocked:
         return {}
-    name, entries = store.spec.name, set(as_hermes_reads(store))
+    name, entries = store.spec.name, set(entries_of(store))
     texts = {fact.text for fact in store.facts}
     # Where Hermes misreads the file, one of its entries holds several facts, or a stray mark.
     misread = [entry for entry in sorted(entries - texts) if (name, entry) in blocked]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from lucid.harnesses.hermes.home_folder import default_home
 from lucid.model import LucidError, Store, digest
+from lucid.storage.disk import unix_newlines
 from lucid.storage.folder import signature
-from lucid.storage.formats.delimited import as_hermes_reads
+from lucid.storage.formats.delimited import DELIMITER
 from lucid.storage.local import Local
 
 PYTHON_VARIABLE = "LUCID_HERMES_PYTHON"
@@ -24,6 +25,12 @@ _ENVIRONMENTS = (
     "/opt/hermes/.venv",
 )
 _LAUNCHER_BYTES = 4096
+
+
+def entries_of(store: Store) -> list[str]:
+    """Return the entries that Hermes finds in a file. It is stricter, and keeps a BOM."""
+    content = unix_newlines(store.files.get(store.spec.path, b"").decode())
+    return list(dict.fromkeys(filter(None, map(str.strip, content.split(DELIMITER)))))
 
 
 def hermes_python() -> str | None:
@@ -100,7 +107,7 @@ def ask_scanner(stores: Iterable[Store], local: Local, retry: bool = False) -> V
     if (python := hermes_python()) is None:
         advice = f"set {PYTHON_VARIABLE} to its Python if it is"
         return Verdicts({}, f"Hermes is not installed here ({advice}), {_UNKNOWN}", False)
-    entries = [(s.spec.name, text) for s in stores if not s.problem for text in as_hermes_reads(s)]
+    entries = [(s.spec.name, text) for s in stores if not s.problem for text in entries_of(s)]
     keys = {entry: digest("\0".join(entry)) for entry in entries}
     known, problem = _recalled(local, python), ""
     if new := [entry for entry in entries if keys[entry] not in known.notices]:

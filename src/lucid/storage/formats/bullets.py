@@ -24,7 +24,7 @@ class Written(NamedTuple):
 
     @property
     def form(self) -> str:
-        return "\n".join((_TAG, *self))
+        return "\n".join((_TAG, self.follows, self.subject, self.source))
 
 
 def subject_of(block: Block, title: str) -> str:

@@ -43,12 +43,6 @@ def _layout(content: str) -> tuple[list[str], list[str]]:
     return written, [*gaps, content[end:]]
 
 
-def as_hermes_reads(store: Store) -> list[str]:
-    """The entries that Hermes finds in the file. It is stricter than Lucid, and keeps a BOM."""
-    content = unix_newlines(store.files.get(store.spec.path, b"").decode())
-    return list(dict.fromkeys(filter(None, map(str.strip, content.split(DELIMITER)))))
-
-
 class Delimited(Format):
     def locks(self, spec: StoreSpec) -> list[str]:
         return [spec.path + ".lock"]

@@ -14,7 +14,7 @@ from lucid.review.plans import Submission
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.live import AgentRequest, LiveBrain, Update
+from lucid.tui.live import LiveBrain, RunningRequest, Update
 from lucid.tui.paint import BLANK, safe
 
 _URL_ADVICE = "The URL, a space and the model, as in http://127.0.0.1:11434/v1 qwen3"
@@ -67,7 +67,7 @@ def _prepare(live: LiveBrain, to: str, target: int | None, model: str | None = N
 
 
 def _send(live: LiveBrain, inquiry: Inquiry) -> None:
-    request, started = AgentRequest(), monotonic()
+    request, started = RunningRequest(), monotonic()
 
     def progress(stage: str, share: float) -> None:
         """It runs in the request's thread."""

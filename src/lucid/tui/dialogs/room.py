@@ -22,7 +22,7 @@ from lucid.tui.diffs import NO_LOSS, diff_blocks, loss_line
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, percent, safe, safe_line, spread
 from lucid.tui.shell import Typed
-from lucid.tui.views.proposal_page import Decision, headline, origin, proposal_diff
+from lucid.tui.views.proposal_page import PickedChoice, headline, origin, proposal_diff
 from lucid.tui.widgets.page import TextPanel
 from lucid.tui.widgets.rows import RowList
 
@@ -178,7 +178,7 @@ class RoomDialog(Dialog):
         yield safe(step.proposal.reason)
         yield loss_line(step.loss)
         yield BLANK
-        decision = Decision(step.proposal, step.choice)
+        decision = PickedChoice(step.proposal, step.choice)
         yield from proposal_diff(decision, step.change, step.proposal.entries)
         if _archived(step) and step.id not in self._left_out:
             of_steps = {operation for each in self._room.steps for operation in each.change}

@@ -37,7 +37,7 @@ _REWORDING_KINDS = ("merge", "overlap", "rewrite")
 CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")
 
 
-class Decision(NamedTuple):
+class PickedChoice(NamedTuple):
     """A proposal, with what the person has picked in it so far."""
 
     proposal: Proposal
@@ -69,7 +69,9 @@ class Decision(NamedTuple):
 class ChoiceDialog(Confirm):
     """Asks which choice to take, where none is suggested. The accept key takes none of them."""
 
-    def __init__(self, decision: Decision, snapshot: Snapshot, take: Callable[[int], None]) -> None:
+    def __init__(
+        self, decision: PickedChoice, snapshot: Snapshot, take: Callable[[int], None]
+    ) -> None:
         why = Text("Lucid cannot prove that this is safe, so you decide.", "muted")
         blocks = [why, *_choices(decision._replace(choice=None), snapshot)]
         super().__init__("Nothing is suggested", blocks, "", self.cancel)
@@ -116,7 +118,7 @@ def origin(proposal: Proposal) -> str:
 
 
 def proposal_blocks(
-    decision: Decision, snapshot: Snapshot, entry: Fact | None = None
+    decision: PickedChoice, snapshot: Snapshot, entry: Fact | None = None
 ) -> Iterator[Block]:
     """With `entry`, only that fact of a group is shown."""
     proposal = decision.proposal
@@ -136,7 +138,7 @@ def proposal_blocks(
         yield from proposal_diff(decision, decision.change, proposal.entries)
 
 
-def _choices(decision: Decision, snapshot: Snapshot) -> Iterator[Block]:
+def _choices(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
     for index, choice in enumerate(decision.proposal.choices):
         key, looked_at = "".join(CHOICE_KEYS[index : index + 1]), index == decision.choice
         lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key:1} ", "key"))
@@ -156,7 +158,9 @@ def _loss(proposal: Proposal, index: int) -> str:
     return "".join(map(describe_loss, proposal.losses[index : index + 1]))
 
 
-def proposal_diff(decision: Decision, change: Change, entries: Sequence[Fact]) -> Iterator[Block]:
+def proposal_diff(
+    decision: PickedChoice, change: Change, entries: Sequence[Fact]
+) -> Iterator[Block]:
     """Return the diff in the entries' order, which the choices call "first" and "second"."""
     proposal = decision.proposal
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
@@ -181,7 +185,7 @@ def _provenance(fact: Fact) -> str:
     return f"{day}, by {fact.source}" if fact.source else day
 
 
-def _group(decision: Decision, entries: Sequence[Fact]) -> Iterator[Block]:
+def _group(decision: PickedChoice, entries: Sequence[Fact]) -> Iterator[Block]:
     edits: dict[str, list[Operation]] = defaultdict(list)
     for operation in decision._replace(left_out=()).change:
         edits[operation_key(operation)].append(operation)

@@ -15,7 +15,7 @@ from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
 from lucid.tui.views.proposal_page import (
     ChoiceDialog,
-    Decision,
+    PickedChoice,
     effect_blocks,
     freed,
     headline,
@@ -89,11 +89,11 @@ class ReviewView(View[ReviewRow]):
             return spread(words, _sign(proposal), width)
         return spread(words, Text("later", "muted") if skipped else _standing(proposal), width)
 
-    def _decision(self, proposal: Proposal) -> Decision:
+    def _decision(self, proposal: Proposal) -> PickedChoice:
         choice = self._choices.get(proposal.id, proposal.suggested)
         if choice is not None and choice >= len(proposal.choices):
             choice = None
-        return Decision(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
+        return PickedChoice(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
 
     def describe(self, row: ReviewRow) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
@@ -144,7 +144,7 @@ class ReviewView(View[ReviewRow]):
         self.list.select((proposal.id, None))
         write_with_consent(self.live, work, failed=failed, deciding=proposal)
 
-    def _accept(self, decision: Decision) -> None:
+    def _accept(self, decision: PickedChoice) -> None:
         proposal = decision.proposal
         if decision.only == []:
             raise LucidError("every fact of the group is left out")
@@ -161,7 +161,7 @@ class ReviewView(View[ReviewRow]):
             return
 
         def take(index: int) -> None:
-            self._accept(Decision(decision.proposal, index, decision.left_out))
+            self._accept(PickedChoice(decision.proposal, index, decision.left_out))
 
         dialog = ChoiceDialog(decision, self.live.snapshot, take)
         dialog.box.styles.width = self.list.styles.width
@@ -171,7 +171,7 @@ class ReviewView(View[ReviewRow]):
         proposal = self.row.proposal
         if index >= len(proposal.choices):
             raise LucidError("this proposal does not have that many choices")
-        self._accept(Decision(proposal, index, self._decision(proposal).left_out))
+        self._accept(PickedChoice(proposal, index, self._decision(proposal).left_out))
 
     def do_reject(self) -> None:
         proposal = self.row.proposal
