@@ -99,7 +99,9 @@ def table_of(homes: Sequence[Home]) -> Table:
         known = dict(home.labels)
         for pair in comparisons:
             group = frozenset(home.keys[side.fact.id] for side in (pair.a, pair.b))
-            labels.append(known.get(group, "") if len(group) == 2 else "either")
+            # Nobody labelled the repeats between files that different agents read.
+            is_scored = home.share_audience(pair.a.fact, pair.b.fact) or group in known
+            labels.append(known.get(group, "") if len(group) == 2 and is_scored else "either")
     every = [pair for comparisons in compared for pair in comparisons]
     sizes = list(map(len, compared))
     return Table(
@@ -172,7 +174,8 @@ def findings_of(
     ]
     for verdict in verdicts:
         kind = "merge" if verdict.relation == "duplicate" else verdict.relation
-        if home.keys[verdict.a.id] != home.keys[verdict.b.id]:
+        is_raised = kind == "contradiction" or home.share_audience(verdict.a, verdict.b)
+        if is_raised and home.keys[verdict.a.id] != home.keys[verdict.b.id]:
             found.append((verdict.probability, finding(kind, verdict.a, verdict.b)))
     return found
 

@@ -12,7 +12,8 @@ from benchmarks import score_dreaming, score_real
 from benchmarks.score_real import Group, Json
 from lucid import Brain
 from lucid.cli.output import fact_json
-from lucid.model import Fact
+from lucid.model import Fact, Settings
+from lucid.storage.audience import audience_of
 
 INVENTED = Path(__file__).with_name("homes")
 FOLDS = 5
@@ -27,6 +28,11 @@ class Home:
     keys: dict[str, str]  # the key by which the labels know each fact, by id
     labels: set[tuple[Group, str]]  # the keys of one or two entries, with their label
     record: Json  # as `score_real.count` takes it
+    settings: Settings
+
+    def share_audience(self, a: Fact, b: Fact) -> bool:
+        """Return whether two facts have the same readers. If not, a dream raises no repeat."""
+        return audience_of(a, self.settings) == audience_of(b, self.settings)
 
     @property
     def is_for_pairs(self) -> bool:
@@ -41,10 +47,10 @@ def real_homes(labels: Path, mirrors: Path) -> list[Home]:
         record = json.loads(line)
         with tempfile.TemporaryDirectory() as scratch:
             entries = score_real.rebuild(record, mirrors.resolve(), Path(scratch, "brain"))
-            facts = _read(Path(scratch))
+            facts, settings = _read(Path(scratch))
         keys = score_real.key_facts(record, entries, [fact_json(fact) for fact in facts])
         owner = record["repo"].split("/")[0]
-        homes.append(_home(record, owner, facts, keys))
+        homes.append(_home(record, owner, facts, keys, settings))
     return homes
 
 
@@ -59,12 +65,12 @@ def invented_homes(paths: Iterable[Path] = ()) -> list[Home]:
             for store, entries in record["entries"].items():
                 text = "\n§\n".join(entries.values())
                 (memories / f"{store}.md").write_text(text, encoding="utf-8")
-            facts = _read(Path(scratch))
+            facts, settings = _read(Path(scratch))
         keys: dict[str, str] = {}
         for store, entries in record["entries"].items():
             ids = [fact.id for fact in facts if fact.store == store]
             keys.update(zip(ids, entries, strict=True))
-        homes.append(_home(record, path.stem, facts, keys))
+        homes.append(_home(record, path.stem, facts, keys, settings))
     return homes
 
 
@@ -76,15 +82,18 @@ def folds_of(homes: Sequence[Home]) -> list[int]:
     return [folds[home.owner] for home in homes]
 
 
-def _home(record: Json, owner: str, facts: list[Fact], keys: dict[str, str]) -> Home:
+def _home(
+    record: Json, owner: str, facts: list[Fact], keys: dict[str, str], settings: Settings
+) -> Home:
     labelled = [fact for fact in facts if fact.id in keys]
     labels = score_real.labels_of(record)
-    return Home(record["home"], record["kind"], owner, labelled, keys, labels, record)
+    return Home(record["home"], record["kind"], owner, labelled, keys, labels, record, settings)
 
 
-def _read(scratch: Path) -> list[Fact]:
-    """Return the facts in `scratch`/brain, apart from the user's own settings and state."""
+def _read(scratch: Path) -> tuple[list[Fact], Settings]:
+    """Return the facts and settings of `scratch`/brain, untouched by the user's own state."""
     (scratch / "own").mkdir()
     names = "HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"
     with mock.patch.dict(os.environ, dict.fromkeys(names, str(scratch / "own"))):
-        return Brain.init(scratch / "brain").facts
+        brain = Brain.init(scratch / "brain")
+        return brain.facts, brain.workspace.settings
