@@ -22,7 +22,7 @@ model:
   base_url: {url}/v1
   api_key: none
   context_length: 200000
-security: {{tirith_enabled: false}}
+security: {{tirith_enabled: false, allow_lazy_installs: false}}
 memory: {{memory_char_limit: 30000}}
 """
 

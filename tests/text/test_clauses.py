@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lucid.text.clauses import clause_spans, phrase_spans, split_fact, without
+from lucid.text.clauses import Span, split_fact, without
 
 
 @pytest.mark.parametrize(
@@ -48,8 +48,7 @@ def test_an_atomic_fact_stays_whole(text):
     ],
 )
 def test_cutting_a_part_mends_the_joint(text, cut, rest):
-    spans = [span for clause in clause_spans(text) for span in phrase_spans(text, clause)]
-    assert without(text, [span for span in spans if span.of(text) == cut]) == rest
+    assert without(text, [Span(text.index(cut), text.index(cut) + len(cut))]) == rest
 
 
 PIECES = ["Cat", "dog", "it", "Tip:", ". ", "; ", ", ", "\n", "(", ")", "`", " ", "。", "猫", "7"]

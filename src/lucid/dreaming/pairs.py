@@ -7,7 +7,7 @@ from lucid.dreaming.contradiction import contradiction
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.merge import likely_merge
 from lucid.dreaming.overlap import overlap
-from lucid.dreaming.proposals import finding, is_private, is_record
+from lucid.dreaming.proposals import finding, is_record
 from lucid.dreaming.statements import Statement, shared_statements
 from lucid.judge.pairs import Verdict, related_pairs
 from lucid.model import Fact, Proposal
@@ -49,7 +49,7 @@ def _verdicts(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Verdict]:
     circles: dict[str, list[Fact]] = defaultdict(list)
     for fact in facts:  # a private fact is compared only within its store
         if fact.role not in ("lead-in", "pointer") and not is_record(evidence, fact):
-            circles[fact.store if is_private(evidence, fact) else ""].append(fact)
+            circles[fact.store if evidence.snapshot.is_private(fact) else ""].append(fact)
     for circle in circles.values():
         yield from related_pairs(circle, evidence.settings.dreaming.equivalents)
 

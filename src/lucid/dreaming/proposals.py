@@ -26,10 +26,6 @@ _QUOTED_CHARS = 120
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 
 
-def is_private(evidence: Evidence, fact: Fact) -> bool:
-    return evidence.settings.stores[fact.store].private
-
-
 def is_record(evidence: Evidence, fact: Fact) -> bool:
     """Return whether the fact is kept as a record of the past, and so need not be true today."""
     is_recalled_episode = fact.kind == "episode" and not evidence.settings.stores[fact.store].always
@@ -38,7 +34,7 @@ def is_record(evidence: Evidence, fact: Fact) -> bool:
 
 def wording(evidence: Evidence, fact: Fact) -> str:
     """What stands for a fact's text in ids and marks. A digest could betray a private one."""
-    return f"{fact.id} {fact.updated}" if is_private(evidence, fact) else fact.text
+    return f"{fact.id} {fact.updated}" if evidence.snapshot.is_private(fact) else fact.text
 
 
 def finding(evidence: Evidence, what: str, *facts: Fact) -> str:

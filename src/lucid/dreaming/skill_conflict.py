@@ -13,7 +13,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import is_private, is_record, propose, rejecting
+from lucid.dreaming.proposals import is_record, propose, rejecting
 from lucid.model import (
     Blob,
     Choice,
@@ -63,7 +63,7 @@ def skill_conflicts(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Propo
     texts = evidence.skill_texts
     facts = [fact for fact in facts if not is_record(evidence, fact)]
     # Under a lead-in, or a heading such as "Outdated", a sentence does not hold as it stands.
-    facts = [fact for fact in facts if not (is_private(evidence, fact) or fact.lead_in)]
+    facts = [fact for fact in facts if not (evidence.snapshot.is_private(fact) or fact.lead_in)]
     facts = [fact for fact in facts if not any(map(qualifies, fact.context))]
     proposals = (_proposal(evidence, found) for found in _conflicts(evidence, texts, facts))
     return islice(filter(None, proposals), _AT_ONCE)

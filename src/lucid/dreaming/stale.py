@@ -14,7 +14,6 @@ from lucid.dreaming.proposals import (
     days_since,
     finding,
     is_open,
-    is_private,
     is_record,
     last_touched,
     propose,
@@ -35,7 +34,7 @@ def written_back(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal
     marks = evidence.snapshot.marks
     for fact in facts if marks else ():
         mark = tombstone_mark(fact.text)
-        if mark in marks and fact.store != ARCHIVE and not is_private(evidence, fact):
+        if mark in marks and fact.store != ARCHIVE and not evidence.snapshot.is_private(fact):
             keep = (MarkEdit(mark, None),)
             writer = f" by {fact.source}" if fact.source else ""
             yield propose(
@@ -210,7 +209,7 @@ def _proposal(
     choices = [Choice("Delete", tuple(FactEdit(fact, None) for fact in group))]
     if can_archive(first, evidence.settings):
         choices.insert(0, Choice("Archive", tuple(map(archive_edit, group))))
-    elif first.store != ARCHIVE and not is_private(evidence, first):
+    elif first.store != ARCHIVE and not evidence.snapshot.is_private(first):
         reason += f" Archiving would show it to harnesses that may not read {first.store}."
     return propose(
         evidence,

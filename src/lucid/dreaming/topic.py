@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import finding, is_open, is_private, propose
+from lucid.dreaming.proposals import finding, is_open, propose
 from lucid.model import Choice, Fact, FactEdit, Proposal
 from lucid.storage.audience import audience_of
 from lucid.storage.formats.base import format_of
@@ -24,7 +24,10 @@ def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     edits = []
     for fact in facts:
         # Where a topic is a heading, setting one would move the fact.
-        is_fixed = is_private(evidence, fact) or format_of(settings.stores[fact.store]).has_headings
+        is_fixed = (
+            evidence.snapshot.is_private(fact)
+            or format_of(settings.stores[fact.store]).has_headings
+        )
         if fact.topic or is_fixed or not is_open(evidence, "topic", fact):
             continue
         tagged = replace(fact, topic=_topic_of(fact, signs))
@@ -49,7 +52,7 @@ def topics(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 
 def _signs(evidence: Evidence) -> dict[str, tuple[str, int]]:
     """Return, for each word that speaks for one topic alone, that topic and the word's weight."""
-    tagged = [f for f in evidence.snapshot.facts if f.topic and not is_private(evidence, f)]
+    tagged = [f for f in evidence.snapshot.facts if f.topic and not evidence.snapshot.is_private(f)]
     seen_under: dict[str, set[str]] = defaultdict(set)
     for fact in tagged:
         for word in stems(fact.words):

@@ -33,6 +33,7 @@ from lucid.text.secrets import find_secrets
 from lucid.text.tokens import stems
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import find_store
+from lucid.write.exposure import private_leak
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.plan import plan_write
 from lucid.write.policy import Intent
@@ -72,6 +73,10 @@ class PlanChecker:
         try:
             proposal = self._proposal(item)
             stored = enqueue_checked(proposal, self._seen.work)
+            # The writer would refuse this too, but with it the whole plan.
+            author = Author(self._source, agent=True)
+            if private_leak((stored,), self._seen.work, self._settings, author):
+                raise LucidError("it holds words that may not be stored unencrypted")
         except LucidError as error:
             return Submission("refused", reason=str(error)), None
         return Submission("waiting", proposal.id, lost=proposal.losses[0].terms), stored
@@ -96,6 +101,8 @@ class PlanChecker:
             raise LucidError("the person has already turned this down")
         rejection = (MarkEdit(mark, today()),)
         choices = [Choice("As proposed", change)] if change else self._usual_choices(item, entries)
+        if not change and any(fact.role == "lead-in" for fact in entries):
+            self._check_text(entries, choices[0].change)  # a lead-in goes only with its facts
         proposal = Proposal(
             digest(mark + "".join(fact.id for fact in entries)),
             item.kind,

@@ -25,7 +25,7 @@ def enqueue(proposal: Proposal, snapshot: Snapshot) -> FileEdit:
 
     edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
     facts = (*proposal.entries, *(f for edit in edits for f in (edit.before, edit.after) if f))
-    if any(snapshot.stores[fact.store].spec.private for fact in facts):
+    if any(map(snapshot.is_private, facts)):
         raise LucidError("a private fact cannot wait for review, which would store it in the clear")
     path = f"{WAITING_FOLDER}/{proposal.id}.toml"
     data = encode(tomli_w.dumps(proposal_record(proposal)))

@@ -20,7 +20,6 @@ _ENCLOSED = (
     r'|"[^"\n]{0,200}"|“[^“”\n]{0,200}”|（[^（）\n]{0,200}）|「[^「」\n]{0,200}」'
 )
 _CLAUSE_END = r"(?<=[.!?])(?<!\.\.)[ \t]+|;\s+|(?<=[。！？])|；|\n| \| "
-_PHRASE_END = r",\s+(?:and |but )?|[，、]| [—–-] | and | but |: |："
 # What follows such an opening holds only in that case, to the end of the sentence.
 _CONDITION = r"(?i)(?:if|when(?:ever)?|while|unless|before|after|during|in|on|for)\b|如果|当|若"
 _LIST_COMMA = r",\s+(?:and )?|[，、]"
@@ -71,11 +70,6 @@ def clause_spans(text: str) -> tuple[Span, ...]:
         else:
             spans.append(span)
     return tuple(spans)
-
-
-def phrase_spans(text: str, clause: Span) -> list[Span]:
-    """The parts of a clause between commas, dashes, "and" and "but"."""
-    return list(_cut(text, clause, _PHRASE_END))
 
 
 def is_anaphoric(clause: str) -> bool:
