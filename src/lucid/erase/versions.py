@@ -11,6 +11,7 @@ from lucid.model import Fact, Snapshot, Store, digest, not_secret_mark
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import StoreReader
+from lucid.text.archive_pointer import hint, hints_in
 from lucid.text.secrets import find_secrets
 from lucid.workspace.loader import Workspace
 from lucid.workspace.revisions import declared, repository_of
@@ -101,8 +102,20 @@ class Versions:
                 break
             found |= more
         wordings |= self._split_from(found, wordings)
+        for pointer in self._pointers_to(wordings):
+            found.add(pointer)
+            wordings.update(self.texts[pointer])
         target = Target(frozenset(wordings), frozenset(found), phrases=frozenset(phrases))
         return self._with_names(target)
+
+    def _pointers_to(self, wordings: set[str]) -> list[str]:
+        """Return the ids of the pointers to the archive that have held words from these texts."""
+        hints = set(map(hint, wordings))
+        return [
+            fact_id
+            for fact_id, texts in self.texts.items()
+            if all(map(hints_in, texts)) and any(hints.intersection(hints_in(t)) for t in texts)
+        ]
 
     def _split_from(self, ids: set[str], wordings: set[str]) -> set[str]:
         """Return the longer texts that these facts were split from, unless a fact still has one.

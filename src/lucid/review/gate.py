@@ -7,6 +7,7 @@ fact that it takes away: an expiry, an unfilled template, or the person's own ea
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from lucid.changes.diff import fact_edits, file_edits
@@ -25,7 +26,7 @@ from lucid.model import (
     without_annotations,
 )
 from lucid.review.delivery import Delivery
-from lucid.review.loss import dropped_clauses, keeps_every_word
+from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word
 from lucid.storage.audience import Audience, audience_of, holds_instructions
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import is_lossless
@@ -63,7 +64,10 @@ class Gate:
         """Return what a change would lose, and for whom. `entries` are the facts at issue."""
         edits, survivors = fact_edits(change), _survivors(entries, change)
         losing = [edit for edit in edits if self._takes_away(edit, survivors)]
-        terms = self._lost_terms(losing, survivors)
+        terms = (
+            *self._changed_headings(losing, edits, survivors),
+            *self._lost_terms(losing, survivors),
+        )
         readers: set[str] = set()
         for edit in losing:
             assert edit.before is not None
@@ -99,6 +103,27 @@ class Gate:
             old_texts, new_texts = list(map(_masked, old)), list(map(_masked, new))
             lost += compare(old_texts, new_texts, list(map(_masked, kept)), rest).lost
         return tuple(lost[:_MOST_TERMS])
+
+    def _changed_headings(
+        self, losing: Sequence[FactEdit], edits: Sequence[FactEdit], survivors: Sequence[Fact]
+    ) -> list[str]:
+        """Return the headings and lead-ins that a removed fact's words leave, or come under.
+
+        "force-push" says the opposite once it is merged into a fact that is not under "Never:".
+        """
+        removed = [edit.before for edit in losing if edit.before and not edit.after]
+        if not removed or not survivors:
+            return []
+        hosts = [self._as_placed(fact, edits) for fact in survivors]
+        return list(dict.fromkeys(t for fact in removed for t in changed_headings(fact, hosts)))
+
+    def _as_placed(self, fact: Fact, edits: Sequence[FactEdit]) -> Fact:
+        """Return a fact that is being added with the context of the one that it follows."""
+        place = next((e.place for e in edits if e.after is fact and not e.before), None)
+        neighbour = self._snapshot.by_id.get(place.previous or "") if place else None
+        if neighbour is None:
+            return fact
+        return replace(fact, context=neighbour.context, lead_in=neighbour.lead_in)
 
     def _is_unchanged(self, fact: Fact) -> bool:
         current = self._snapshot.by_id.get(fact.id)

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from lucid.model import FactEdit, Loss
+from lucid.model import Fact, FactEdit, Loss
 from lucid.text.clauses import can_cut, clause_spans
-from lucid.text.containment import normal_form, statements
+from lucid.text.containment import normal_form, statements, subject_of
+from lucid.text.secrets import mask
+from lucid.text.tokens import stems
 
 _TERMS_SHOWN = 6
 
@@ -21,6 +23,36 @@ def describe_loss(loss: Loss) -> str:
     if loss.new_readers:
         sentences.append(f"Shows it to {', '.join(loss.new_readers)}.")
     return " ".join(sentences)
+
+
+def changed_headings(fact: Fact, hosts: Sequence[Fact]) -> list[str]:
+    """Return, as terms of a loss, how the headings differ if `hosts` stand in for the fact.
+
+    A heading is kept if the host names it. A new one counts only if it forbids or restricts.
+    """
+    if not fact.context and not any(host.context for host in hosts):
+        return []
+    # Only Markdown has headings, and the patterns that read it are slow to compile.
+    from lucid.storage.formats.context import qualifiers_in, qualifies
+
+    def is_said(heading: str, other: Fact) -> bool:
+        has_words = set(stems(heading)) <= set(stems(other.statement))
+        return has_words and set(qualifiers_in(heading)) <= set(qualifiers_in(other.statement))
+
+    words = set(stems(fact.text))
+    host = max(
+        hosts, key=lambda each: (len(words & set(stems(each.text))), each.context == fact.context)
+    )
+    left = [heading for heading in _headings(fact) if not is_said(heading, host)]
+    new = [h for h in _headings(host) if qualifies(h.casefold()) and not is_said(h, fact)]
+    return [*(f"under: {mask(h)}" for h in left), *(f"adds: {mask(h)}" for h in new)]
+
+
+def _headings(fact: Fact) -> list[str]:
+    """Return, as they are written, the headings and lead-ins that add to what a fact says."""
+    subject = subject_of(fact)
+    labels = (heading for heading in fact.context if normal_form(heading).rstrip(":： ") in subject)
+    return [label.rstrip(":： ") for label in labels]
 
 
 def dropped_clauses(old: str, new: str) -> list[str]:

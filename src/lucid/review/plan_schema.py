@@ -9,11 +9,16 @@ import msgspec
 from lucid.model import MAX_REQUEST_BYTES, LucidError
 
 MOST_PROPOSALS = 500
+_OPENING = re.compile(r'(?<!\\)"proposals"\s*:\s*\[')
+_MOST_OPENINGS = 20
 Kind = Literal["merge", "overlap", "contradiction", "stale", "rewrite"]
 
 
-class PlanEdit(msgspec.Struct):
-    """Rewrites, removes or moves the fact with that id, or with no id adds one."""
+class PlanEdit(msgspec.Struct, forbid_unknown_fields=True):
+    """Rewrites, removes or moves the fact with that id, or with no id adds one.
+
+    An unknown key is refused, since without its edit the rest of a proposal means something else.
+    """
 
     id: str | None = None
     text: str | None = None
@@ -65,22 +70,36 @@ def read_plan(text: str) -> list[PlanItem | str]:
     """
     if len(text) > MAX_REQUEST_BYTES:
         raise LucidError(f"a plan is at most {MAX_REQUEST_BYTES >> 20} MB")
-    openings = [found.start() for found in re.finditer(r'\{\s*"proposals"', text)]
-    try:
-        # A model may think aloud, or repeat the brief's example, before it answers.
-        plan, _ = json.JSONDecoder().raw_decode(text, openings[-1] if openings else text.index("{"))
-    except (ValueError, RecursionError) as error:
-        cause = error if isinstance(error, json.JSONDecodeError) else "it holds no JSON object"
-        raise LucidError(f"the plan cannot be read: {cause}") from None
-    items = plan.get("proposals")
-    if not isinstance(items, list):
-        raise LucidError('the plan cannot be read: it has no list "proposals"')
+    items = _proposals_in(text)
     if len(items) > MOST_PROPOSALS:
         raise LucidError(f"a plan has at most {MOST_PROPOSALS} proposals, not {len(items):,}")
     return list(map(_item, items))
 
 
+def _proposals_in(text: str) -> list[object]:
+    """Return the last list of proposals that has any.
+
+    A model may think aloud or repeat the brief's example before its answer, and go on after it.
+    """
+    openings = [found.start() for found in _OPENING.finditer(text)]
+    for start in reversed(openings[-_MOST_OPENINGS:]):
+        try:
+            items, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("[", start))
+        except (ValueError, RecursionError) as error:
+            cause = error if isinstance(error, json.JSONDecodeError) else "it is nested too deeply"
+            raise LucidError(f"the plan cannot be read: {cause}") from None
+        if items:
+            return list(items)
+    if openings:
+        return []
+    raise LucidError('the plan cannot be read: it holds no JSON object with a list "proposals"')
+
+
 def _item(record: object) -> PlanItem | str:
+    if isinstance(record, dict):
+        record = {key: value for key, value in record.items() if value is not None}
+        if isinstance(record.get("kind"), str):
+            record["kind"] = record["kind"].strip().casefold()
     try:
         return msgspec.convert(record, PlanItem)
     except (msgspec.ValidationError, UnicodeError) as error:

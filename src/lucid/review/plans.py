@@ -145,6 +145,8 @@ class PlanChecker:
         if store and self._settings.stores[store].private:
             raise LucidError(f"only the person puts facts in {store}")
         text = None if edit.text is None else clean_text(edit.text)
+        if store and not text:  # A model may fill in every key, and mean no new text by "".
+            text = None
         if not edit.id:
             if text is None:
                 raise LucidError("an edit needs an `id`, or a `text` to add")
@@ -153,6 +155,8 @@ class PlanChecker:
                 return FactEdit(None, Fact("", store, text))
             return FactEdit(None, Fact("", first.store, text, topic=first.topic), Place(first.id))
         old = self._fact(edit.id.strip())
+        if old.role == "generated":
+            raise LucidError(f"a program writes the block that {old.id} is in: leave it alone")
         if edit.remove and (text or store):
             raise LucidError(f"the edit of {old.id} both removes it and keeps it")
         if edit.remove:

@@ -2,10 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
+from lucid.changes.apply import MEANING
 from lucid.changes.codec import proposal_from, proposal_record
 from lucid.changes.diff import fact_edits
-from lucid.model import Blob, Change, Choice, FileEdit, LucidError, Proposal, Snapshot, digest
+from lucid.model import (
+    Blob,
+    Change,
+    Choice,
+    FactEdit,
+    FileEdit,
+    LucidError,
+    Operation,
+    Proposal,
+    Snapshot,
+    digest,
+)
 from lucid.storage.disk import encode
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
 from lucid.storage.toml import read_toml
@@ -82,10 +95,24 @@ def _up_to_date(proposal: Proposal, snapshot: Snapshot) -> Proposal | None:
     edits = (edit for choice in proposal.choices for edit in fact_edits(choice.change))
     for old in filter(None, (edit.before for edit in edits)):
         now = snapshot.by_id.get(old.id)
-        if now is None or (now.text, now.store) != (old.text, old.store):
+        if now is None or any(getattr(now, name) != getattr(old, name) for name in MEANING):
             return None
     current = (snapshot.by_id.get(fact.id) for fact in proposal.entries)
-    return proposal._replace(entries=tuple(filter(None, current)))
+    choices = tuple(
+        Choice(choice.label, tuple(_in_context(operation, snapshot) for operation in choice.change))
+        for choice in proposal.choices
+    )
+    return proposal._replace(entries=tuple(filter(None, current)), choices=choices)
+
+
+def _in_context(operation: Operation, snapshot: Snapshot) -> Operation:
+    """Return an edit with what the file around its fact says, which is never stored."""
+    if not isinstance(operation, FactEdit) or operation.before is None:
+        return operation
+    now = snapshot.by_id[operation.before.id]
+    around = {name: getattr(now, name) for name in ("context", "lead_in", "role", "comments")}
+    after = operation.after and replace(operation.after, **around)
+    return operation._replace(before=replace(operation.before, **around), after=after)
 
 
 def enqueue_checked(proposal: Proposal, snapshot: Snapshot) -> FileEdit:

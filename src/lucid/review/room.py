@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
-from lucid.dreaming.proposals import title_of
-from lucid.model import Change, Fact, FactEdit, Loss, Proposal, Snapshot, Store
+from lucid.model import Change, Fact, FactEdit, Loss, Proposal, Settings, Snapshot, Store
 from lucid.review.gate import Gate
-from lucid.storage.audience import ARCHIVE
-from lucid.storage.formats.base import size_of
+from lucid.storage.audience import ARCHIVE, audience_of
+from lucid.storage.formats.base import format_of, size_of
+from lucid.text.archive_pointer import hint, hints_in, pointer_text
+from lucid.text.tokens import stems
 
-POINTER = "Archived, to recall by search: "
-_LONGEST_POINTER = 140
-_LONGEST_HINT = 24
 _KINDS = ("merge", "overlap", "stale", "rewrite", "budget")
+_MOST_RELATED = 4  # earlier steps that a step is checked together with
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,27 @@ class RoomStep:
     def loss(self) -> Loss:
         return self.proposal.losses[self.choice]
 
+    @cached_property
+    def edited(self) -> frozenset[str]:
+        """The ids of the facts that the step changes."""
+        return frozenset(edit.before.id for edit in fact_edits(self.change) if edit.before)
+
+    @cached_property
+    def relies_on(self) -> frozenset[str]:
+        """The ids of the facts that keep what the step cuts, and so must stay in the prompt."""
+        is_repeat = self.proposal.kind in ("merge", "overlap")
+        return frozenset(fact.id for fact in self.proposal.entries if is_repeat)
+
+    @cached_property
+    def dropped_words(self) -> frozenset[str]:
+        """The words that the step takes out of a fact."""
+        dropped: set[str] = set()
+        for edit in fact_edits(self.change):
+            left = edit.after.text if edit.after else ""
+            if edit.before and edit.before.text != left:
+                dropped |= set(stems(edit.before.text)) - set(stems(left))
+        return frozenset(dropped)
+
 
 @dataclass(frozen=True)
 class Room:
@@ -47,12 +68,13 @@ class Room:
     goal: int
     steps: tuple[RoomStep, ...]
     gate: Gate
+    settings: Settings
 
     def change(self, left_out: Collection[str] = ()) -> Change:
         """Return the steps as one change, with a pointer to what goes to the archive."""
         taken = (step for step in self.steps if step.id not in left_out)
         change = tuple(operation for step in taken for operation in step.change)
-        return (*change, *_pointer(self.snapshot.stores[self.store], change))
+        return (*change, *_pointer(self.snapshot.stores[self.store], change, self.settings))
 
     def size(self, left_out: Collection[str] = ()) -> int:
         """Return the store's size after the steps."""
@@ -63,37 +85,66 @@ class Room:
         return self.gate.loss(self.change(left_out))
 
 
-def make_room(
-    snapshot: Snapshot, store: str, goal: int, proposals: Iterable[Proposal], gate: Gate
-) -> Room:
-    """Take steps in the order of their cost until the goal is met. No two touch one fact."""
-    room = Room(snapshot, store, goal, (), gate)
-    touched: set[str] = set()
-    for step in sorted(_steps(snapshot, store, proposals), key=_cost):
-        if room.size() <= goal:
+def make_room(empty: Room, proposals: Iterable[Proposal]) -> Room:
+    """Add steps to `empty` in the order of their cost until its goal is met.
+
+    No two steps touch one fact.
+    """
+    store, room = empty.snapshot.stores[empty.store], empty
+    size = size_of(store)  # without the pointer, which is only worked out near the goal
+    edited: set[str] = set()
+    relied_on: set[str] = set()
+    leaving: set[str] = set()
+    for step in sorted(_steps(store, proposals), key=_cost):
+        if size <= room.goal and room.size() <= room.goal:
             break
-        ids = {edit.before.id for edit in fact_edits(step.change) if edit.before}
+        takes_away = step.edited if step.loss.readers else frozenset()
+        if step.edited & edited or takes_away & relied_on or step.relies_on & leaving:
+            continue
         grown = replace(room, steps=(*room.steps, step))
-        if step.loss.readers and ids & _relied_on(room):
+        if _loses_more(room, step) or _overfills(grown, step):
             continue
-        if ids & touched or _loses_more(room, grown, step) or _overfills(grown):
-            continue
-        room, touched = grown, touched | ids
-    # The pointer takes room, which one short fact does not pay for.
-    return room if room.size() < size_of(snapshot.stores[store]) else replace(room, steps=())
+        room, size = grown, size - step.frees
+        edited |= step.edited
+        relied_on |= step.relies_on
+        leaving |= takes_away
+    # The pointer takes room, which a few short facts do not pay for.
+    staying = tuple(step for step in room.steps if not _archived(store, step.change))
+    return min(replace(room, steps=staying), room, key=Room.size)
 
 
-def _steps(snapshot: Snapshot, store: str, proposals: Iterable[Proposal]) -> Iterator[RoomStep]:
-    size = size_of(snapshot.stores[store])
+def _steps(store: Store, proposals: Iterable[Proposal]) -> Iterator[RoomStep]:
+    name = store.spec.name
     for proposal in proposals:
-        if proposal.kind not in _KINDS or all(fact.store != store for fact in proposal.entries):
+        if proposal.kind not in _KINDS or all(fact.store != name for fact in proposal.entries):
             continue
         # Of a stale fact's choices only the first is mild: the others delete it.
         for at in range(len(proposal.choices))[: 1 if proposal.kind == "stale" else None]:
-            after = apply(snapshot, proposal.choices[at].change)[0]
-            frees = size - size_of(after.stores[store])
-            if frees > 0 and not proposal.losses[at].new_readers:
-                yield RoomStep(proposal, at, frees)
+            edits = fact_edits(proposal.choices[at].change)
+            before = _size_in(store, [edit.before for edit in edits])
+            step = RoomStep(proposal, at, before - _size_in(store, [edit.after for edit in edits]))
+            if step.frees > 0 and not _needs_a_person(step):
+                yield step
+
+
+def _size_in(store: Store, facts: Sequence[Fact | None]) -> int:
+    """Return the room that those of the facts take that are in the store, with their delimiters."""
+    texts = [fact.text for fact in facts if fact and fact.store == store.spec.name]
+    return format_of(store.spec).size([*texts, ""])
+
+
+def _needs_a_person(step: RoomStep) -> bool:
+    """Return whether the step is one to decide by itself in Review, and not among many."""
+    proposal, loss = step.proposal, step.loss
+    if step.choice == proposal.suggested:
+        return False
+    edits = fact_edits(step.change)
+    guarded = any(fact.protected and fact.id in step.edited for fact in proposal.entries)
+    if loss.new_readers or (guarded and (loss.terms or loss.readers)):
+        return True
+    # "Keep only the first" is on offer for any two facts, however much the second one adds.
+    picks_a_side = len(proposal.choices) > 1 and not any(edit.after for edit in edits)
+    return picks_a_side and bool(loss.terms)
 
 
 def _cost(step: RoomStep) -> tuple[int, float]:
@@ -108,51 +159,55 @@ def _cost(step: RoomStep) -> tuple[int, float]:
     return (2 if loss.readers else 1), -step.frees * (proposal.probability or 1)
 
 
-def _relied_on(room: Room) -> set[str]:
-    """Return the facts that keep what a step cuts from others, and so must stay in the prompt."""
-    repeats = (step.proposal for step in room.steps if step.proposal.kind in ("merge", "overlap"))
-    return {fact.id for proposal in repeats for fact in proposal.entries}
+def _loses_more(room: Room, step: RoomStep) -> bool:
+    """Return whether the step, with those before it, loses what none shows by itself.
+
+    That happens where several drop the same words, each because another's fact has them.
+    """
+    earlier = room.steps if step.dropped_words else ()
+    related = [other for other in earlier if other.dropped_words & step.dropped_words]
+    related.sort(key=lambda other: len(other.dropped_words & step.dropped_words), reverse=True)
+    if not related:
+        return False
+    steps = [step, *related[:_MOST_RELATED]]
+    change = tuple(operation for each in steps for operation in each.change)
+    entries = [fact for each in steps for fact in each.proposal.entries]
+    shown = {term for each in steps for term in each.loss.terms}
+    return not shown.issuperset(room.gate.loss(change, entries).terms)
 
 
-def _loses_more(room: Room, grown: Room, step: RoomStep) -> bool:
-    """Return whether the step, with those before it, loses what it does not show by itself."""
-    return bool(set(grown.loss().terms) - {*room.loss().terms, *step.loss.terms})
-
-
-def _overfills(room: Room) -> bool:
-    after = apply(room.snapshot, room.change())[0]
+def _overfills(room: Room, step: RoomStep) -> bool:
+    """Return whether the step, as the last of the room's, takes another store past its limit."""
+    stores = room.snapshot.stores
+    gaining = {edit.after.store for edit in fact_edits(step.change) if edit.after} - {room.store}
+    limits = {name: limit for name in gaining if (limit := stores[name].spec.limit)}
+    after = apply(room.snapshot, room.change())[0].stores if limits else {}
     return any(
-        size_of(store) > max(store.spec.limit, size_of(room.snapshot.stores[name]))
-        for name, store in after.stores.items()
-        if store.spec.limit and name != room.store
+        size_of(after[name]) > max(limit, size_of(stores[name])) for name, limit in limits.items()
     )
 
 
-def _pointer(store: Store, change: Change) -> Change:
-    """Return the edit that tells the agent what it can find in the archive, on one line."""
-    archived = [
-        edit.before
+def _archived(store: Store, change: Change) -> list[Fact]:
+    """Return the facts that the change moves from the store to the archive, as they are there."""
+    return [
+        edit.after
         for edit in fact_edits(change)
         if edit.before
         and edit.after
         and (edit.before.store, edit.after.store) == (store.spec.name, ARCHIVE)
     ]
-    old = next((fact for fact in store.facts if fact.text.startswith(POINTER)), None)
-    if not archived or any(edit.fact.id == (old and old.id) for edit in fact_edits(change)):
+
+
+def _pointer(store: Store, change: Change, settings: Settings) -> Change:
+    """Return the edit that tells the agent what it can find in the archive, on one line."""
+    old = next((fact for fact in store.facts if hints_in(fact.text)), None)
+    pointer = old or Fact("", store.spec.name, "")
+    readers = audience_of(pointer, settings)
+    hints = [
+        hint(fact.text)
+        for fact in _archived(store, change)
+        if readers.is_within(audience_of(replace(fact, store=pointer.store), settings))
+    ]
+    if not any(hints) or (old and any(edit.fact.id == old.id for edit in fact_edits(change))):
         return ()
-    known = old.text.removeprefix(POINTER).split("; ") if old else []
-    text = _listed([*map(_hint, archived), *known])
-    return (FactEdit(old, replace(old, text=text) if old else Fact("", store.spec.name, text)),)
-
-
-def _hint(fact: Fact) -> str:
-    title = title_of(fact).replace(";", ",").rstrip("…")
-    return title if len(title) <= _LONGEST_HINT else title[: _LONGEST_HINT + 1].rsplit(" ", 1)[0]
-
-
-def _listed(hints: Sequence[str]) -> str:
-    kept: list[str] = []
-    for hint in dict.fromkeys(hints):
-        if len(POINTER + "; ".join((*kept, hint))) <= _LONGEST_POINTER:
-            kept.append(hint)
-    return POINTER + "; ".join(kept)
+    return (FactEdit(old, replace(pointer, text=pointer_text([*hints, *hints_in(pointer.text)]))),)

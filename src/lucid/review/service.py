@@ -191,7 +191,8 @@ class Review:
         """
         from lucid.dreaming.budget import archive_candidates
         from lucid.dreaming.evidence import Evidence
-        from lucid.review.room import POINTER, make_room
+        from lucid.review.room import Room, make_room
+        from lucid.text.archive_pointer import hints_in
 
         settings, snapshot = self._workspace.settings, self._workspace.load()
         name = find_store(store, settings.stores)
@@ -201,8 +202,8 @@ class Review:
         # A dream's own proposal to archive would take several facts in one step.
         found = [p for p in self.dream() if not (p.kind == "budget" and p.losses[0].readers)]
         spare = archive_candidates(evidence, name)
-        found += (gate.submit(p) for p in spare if not p.entries[0].text.startswith(POINTER))
-        return make_room(snapshot, name, full * target // 100, found, gate)
+        found += (gate.submit(p) for p in spare if not hints_in(p.entries[0].text))
+        return make_room(Room(snapshot, name, full * target // 100, (), gate, settings), found)
 
     def make_room(self, room: "Room", left_out: Collection[str] = ()) -> Outcome:
         """Take the steps that `room` laid out, less those with these ids, as one commit.
