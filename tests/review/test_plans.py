@@ -161,6 +161,7 @@ def test_room_is_made_from_all_sources_in_one_commit_with_a_pointer(make_brain):
     assert [step.proposal.source for step in brain.review.room(target=85).steps] == ["plan"]
     room = brain.review.room(target=5)
     assert room.size() > room.goal and room.size([room.steps[0].id]) > room.size()
+    assert "search: Old van" in lucid(brain.root, "room", "--target", "5").stdout
     brain.review.make_room(room)
     assert texts(brain)[1:] == [notes[0], "Archived, to recall by search: Old van"]
     assert "Nothing safe to cut" in lucid(brain.root, "room", "--target", "5").stderr

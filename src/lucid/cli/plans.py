@@ -141,6 +141,9 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
             click.echo(f"  {shown(step.proposal.reason)} {shown(describe_loss(step.loss))}")
             lines = with_losses(lines_of(step.change), step.loss.terms)
             print_styled(styled(at_issue(lines, step.proposal.evidence), "     "))
+        if pointer := way.pointer(left_out):
+            click.secho("A pointer to the archive", bold=True)
+            print_styled(styled(lines_of(pointer), "     "))
         short = (
             "" if after <= way.goal else f", and nothing more is safe to cut (goal {way.goal:,})"
         )

@@ -84,7 +84,10 @@ class Gate:
         sources = [*entries, *(edit.before for edit in edits if edit.before)]
         old = [self._today, *(fact.statement for fact in sources)]
         new = [edit.after.text for edit in edits if edit.after]
-        rest = self._corpora.get(audience_of(sources[0], self._settings)) if sources else None
+        invented = compare(old, new).invented
+        if not (invented and sources):  # The other facts are slow to index, and seldom needed.
+            return invented
+        rest = self._corpora.get(audience_of(sources[0], self._settings))
         return compare(old, new, rest=rest).invented
 
     def _lost_terms(self, edits: Sequence[FactEdit], survivors: Sequence[Fact]) -> tuple[str, ...]:

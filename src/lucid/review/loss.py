@@ -43,6 +43,8 @@ def changed_headings(fact: Fact, hosts: Sequence[Fact]) -> list[str]:
     host = max(
         hosts, key=lambda each: (len(words & set(stems(each.text))), each.context == fact.context)
     )
+    if 2 * len(words.intersection(stems(host.text))) < len(words):
+        return []  # Nothing stands in for it, so its words are named as lost.
     left = [heading for heading in _headings(fact) if not is_said(heading, host)]
     new = [h for h in _headings(host) if qualifies(h.casefold()) and not is_said(h, fact)]
     return [*(f"under: {mask(h)}" for h in left), *(f"adds: {mask(h)}" for h in new)]

@@ -72,9 +72,15 @@ class Room:
 
     def change(self, left_out: Collection[str] = ()) -> Change:
         """Return the steps as one change, with a pointer to what goes to the archive."""
-        taken = (step for step in self.steps if step.id not in left_out)
-        change = tuple(operation for step in taken for operation in step.change)
-        return (*change, *_pointer(self.snapshot.stores[self.store], change, self.settings))
+        return (*_change_of(self._taken(left_out)), *self.pointer(left_out))
+
+    def pointer(self, left_out: Collection[str] = ()) -> Change:
+        """Return the edit of the pointer to the archive, if the steps need one."""
+        change = _change_of(self._taken(left_out))
+        return _pointer(self.snapshot.stores[self.store], change, self.settings)
+
+    def _taken(self, left_out: Collection[str]) -> list[RoomStep]:
+        return [step for step in self.steps if step.id not in left_out]
 
     def size(self, left_out: Collection[str] = ()) -> int:
         """Return the store's size after the steps."""
@@ -82,7 +88,18 @@ class Room:
 
     def loss(self, left_out: Collection[str] = ()) -> Loss:
         """Return what the steps lose together. Two may each drop what the other relies on."""
-        return self.gate.loss(self.change(left_out))
+        taken = self._taken(left_out)
+        together = _loss_of(taken, self.gate)
+        apart = (term for step in taken for term in step.loss.terms)
+        return together._replace(terms=tuple(dict.fromkeys((*apart, *together.terms))))
+
+
+def _change_of(steps: Iterable[RoomStep]) -> Change:
+    return tuple(operation for step in steps for operation in step.change)
+
+
+def _loss_of(steps: Sequence[RoomStep], gate: Gate) -> Loss:
+    return gate.loss(_change_of(steps), [fact for step in steps for fact in step.proposal.entries])
 
 
 def make_room(empty: Room, proposals: Iterable[Proposal]) -> Room:
@@ -170,10 +187,8 @@ def _loses_more(room: Room, step: RoomStep) -> bool:
     if not related:
         return False
     steps = [step, *related[:_MOST_RELATED]]
-    change = tuple(operation for each in steps for operation in each.change)
-    entries = [fact for each in steps for fact in each.proposal.entries]
     shown = {term for each in steps for term in each.loss.terms}
-    return not shown.issuperset(room.gate.loss(change, entries).terms)
+    return not shown.issuperset(_loss_of(steps, room.gate).terms)
 
 
 def _overfills(room: Room, step: RoomStep) -> bool:

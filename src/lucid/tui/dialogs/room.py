@@ -181,10 +181,8 @@ class RoomDialog(Dialog):
         decision = PickedChoice(step.proposal, step.choice)
         yield from proposal_diff(decision, step.change, step.proposal.entries)
         if _archived(step) and step.id not in self._left_out:
-            of_steps = {operation for each in self._room.steps for operation in each.change}
-            pointer = tuple(op for op in self._room.change(self._left_out) if op not in of_steps)
             yield BLANK
-            yield from diff_blocks(lines_of(pointer))
+            yield from diff_blocks(lines_of(self._room.pointer(self._left_out)))
 
     async def respond(self, key: str, event: Typed) -> None:
         step = self._list.current
