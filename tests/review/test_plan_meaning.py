@@ -66,6 +66,38 @@ def test_a_merge_names_the_headings_that_change(project, host, guest, text, lost
     assert set(project.review.find(result.id).losses[0].terms) == lost
 
 
+@pytest.mark.parametrize("edit", [None, {}, {"text": "edit lockfile"}])
+def test_a_fact_that_a_plan_archives_takes_its_lead_in_along(project, edit):
+    fact = fact_with(project, "lockfile")
+    edits = [] if edit is None else [{"id": fact.id, "store": "ARCHIVE"} | edit]
+    (result,) = project.review.propose(plan(item("stale", [fact], *edits)))
+    project.review.accept(project.review.find(result.id), 0)
+    assert fact_with(project, "lockfile").text.startswith("Never: edit")
+
+
+@pytest.mark.parametrize(
+    ("guest", "lost"), [("rebase", ["under: Never do"]), ("Glaze", ["45", "8:30"])]
+)
+def test_a_merge_of_notes_names_what_only_a_title_or_description_said(tmp_path, guest, lost):
+    notes = {
+        "kiln": ("Kiln", "cone 6", "firing", "It is fired on Mondays at cone 6."),
+        "bans": ("Never do", "git", "bans", "- rebase\n- amend"),
+        "glaze": ("Mixing", "takes 45 sieves", "at 8:30", "Glaze is mixed by hand."),
+    }
+    (folder := tmp_path / "memory").mkdir()
+    rows = []
+    for name, (title, description, hook, body) in notes.items():
+        header = f"---\nname: {name}\ndescription: {description}\ntype: project\n---\n"
+        (folder / f"{name}.md").write_text(f"{header}\n{body}\n")
+        rows.append(f"- [{title}]({name}.md) — {hook}\n")
+    (folder / "MEMORY.md").write_text("".join(rows))
+    brain = Brain.init(folder)
+    host, guest = fact_with(brain, "Mondays"), fact_with(brain, guest)
+    edits = {"id": host.id, "text": f"{host.text}\n{guest.text}"}, {"id": guest.id, "remove": True}
+    (result,) = brain.review.propose(plan(item("merge", [host, guest], *edits)))
+    assert list(brain.review.find(result.id).losses[0].terms) == list(result.lost) == lost
+
+
 def test_a_plan_may_not_edit_a_generated_block(project):
     fact = fact_with(project, "index")
     (result,) = project.review.propose(plan(item("stale", [fact], {"id": fact.id, "remove": True})))

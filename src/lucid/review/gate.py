@@ -26,14 +26,15 @@ from lucid.model import (
     without_annotations,
 )
 from lucid.review.delivery import Delivery
-from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word
+from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word, values_only_in
 from lucid.storage.audience import Audience, audience_of, holds_instructions
 from lucid.storage.folder import WAITING_FOLDER
-from lucid.storage.formats.base import is_lossless
+from lucid.storage.formats.base import format_of, is_lossless
 from lucid.storage.formats.runs import runs_of
 from lucid.text.containment import holds_clauses, same_subject, says_all_of, subject_of
 from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
 from lucid.text.rewrites import Corpus, compare
+from lucid.text.secrets import mask
 from lucid.text.templates import unfilled_templates
 
 # Any choice of these kinds does the same job, so the gate may pick another than the source did.
@@ -67,6 +68,7 @@ class Gate:
         terms = (
             *self._changed_headings(losing, edits, survivors),
             *self._lost_terms(losing, survivors),
+            *self._lost_with_summaries(losing, survivors),
         )
         readers: set[str] = set()
         for edit in losing:
@@ -119,6 +121,21 @@ class Gate:
             return []
         hosts = [self._as_placed(fact, edits) for fact in survivors]
         return list(dict.fromkeys(t for fact in removed for t in changed_headings(fact, hosts)))
+
+    def _lost_with_summaries(
+        self, losing: Sequence[FactEdit], survivors: Sequence[Fact]
+    ) -> list[str]:
+        """Return the values that only the description of a removed or moved note gives."""
+        lost = []
+        for edit in losing:
+            old, new = edit.before, edit.after
+            if old and (not new or new.store != old.store) and (summary := self._summary(old)):
+                kept = [*(fact.text for fact in (old, *survivors)), *map(self._summary, survivors)]
+                lost += values_only_in(mask(summary), kept)
+        return lost
+
+    def _summary(self, fact: Fact) -> str:
+        return format_of(self._settings.stores[fact.store]).summary(fact)
 
     def _as_placed(self, fact: Fact, edits: Sequence[FactEdit]) -> Fact:
         """Return a fact that is being added with the context of the one that it follows."""

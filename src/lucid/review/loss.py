@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from lucid.model import Fact, FactEdit, Loss
 from lucid.text.clauses import can_cut, clause_spans
 from lucid.text.containment import normal_form, statements, subject_of
+from lucid.text.literals import literals
+from lucid.text.rewrites import compare
 from lucid.text.secrets import mask
 from lucid.text.tokens import stems
 
@@ -46,15 +48,25 @@ def changed_headings(fact: Fact, hosts: Sequence[Fact]) -> list[str]:
     if 2 * len(words.intersection(stems(host.text))) < len(words):
         return []  # Nothing stands in for it, so its words are named as lost.
     left = [heading for heading in _headings(fact) if not is_said(heading, host)]
-    new = [h for h in _headings(host) if qualifies(h.casefold()) and not is_said(h, fact)]
+    new = [h for h in _headings(host) if qualifies(h) and not is_said(h, fact)]
     return [*(f"under: {mask(h)}" for h in left), *(f"adds: {mask(h)}" for h in new)]
 
 
 def _headings(fact: Fact) -> list[str]:
     """Return, as they are written, the headings and lead-ins that add to what a fact says."""
+    from lucid.storage.formats.context import qualifies
+
     subject = subject_of(fact)
-    labels = (heading for heading in fact.context if normal_form(heading).rstrip(":： ") in subject)
-    return [label.rstrip(":： ") for label in labels]
+    labels = (label.rstrip(":： ") for label in fact.context)
+    # A note's title is only its name, unless it forbids what the note merely lists.
+    needs_title = not qualifies(fact.text)
+    return [h for h in labels if normal_form(h) in subject or (needs_title and qualifies(h))]
+
+
+def values_only_in(summary: str, texts: Sequence[str]) -> list[str]:
+    """Return the values of a summary that none of the texts has."""
+    values = {value.text for value in literals(summary)}
+    return [term for term in compare([summary], texts).lost if term in values] if values else []
 
 
 def dropped_clauses(old: str, new: str) -> list[str]:

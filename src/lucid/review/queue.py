@@ -110,7 +110,9 @@ def _in_context(operation: Operation, snapshot: Snapshot) -> Operation:
     if not isinstance(operation, FactEdit) or operation.before is None:
         return operation
     now = snapshot.by_id[operation.before.id]
-    around = {name: getattr(now, name) for name in ("context", "lead_in", "role", "comments")}
+    around = {
+        name: getattr(now, name) for name in ("context", "lead_in", "role", "comments", "form")
+    }
     after = operation.after and replace(operation.after, **around)
     return operation._replace(before=replace(operation.before, **around), after=after)
 

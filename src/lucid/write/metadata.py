@@ -40,7 +40,9 @@ def stamped(change: Change, snapshot: Snapshot, author: Author) -> Change:
             session = author.session or ("" if old else new.session)
             new = replace(new, created=created, updated=day, source=source, session=session)
         if old and old.store != new.store and old.form == new.form:
-            new = replace(new, form="")  # It describes the file that the fact leaves.
+            # The form describes the file that the fact leaves. A stored proposal has kept none.
+            old = replace(old, form=snapshot.by_id.get(old.id, old).form)
+            new = replace(new, form="")
         if old and snapshot.is_private(old) != snapshot.is_private(new):
             # An id made from the text would give it away, so the fact starts a new life.
             result += [FactEdit(old, None), FactEdit(None, replace(new, id=""), place)]

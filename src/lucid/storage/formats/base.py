@@ -134,6 +134,10 @@ class Format(ABC):
 
         return arrivals(before, after)
 
+    def summary(self, fact: Fact) -> str:
+        """Return what the files say about a fact besides its text, which goes when it does."""
+        return ""
+
     def size(self, texts: Sequence[str]) -> int:
         """Return what counts against the store's limit."""
         return sum(map(len, texts))

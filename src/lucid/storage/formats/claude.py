@@ -167,6 +167,11 @@ class Claude(Format):
             )
         return None
 
+    def summary(self, fact: Fact) -> str:
+        """Return the note's description, and its hook in the index."""
+        topic = Topic.read(fact)
+        return f"{topic.file.description}\n{index.hook_in(topic.row)}" if topic else ""
+
     def follow_ups(self, before: Store, after: Store) -> Change:
         """Point links to a fact that goes at its successor, or make them plain words."""
         arrived = super().follow_ups(before, after)

@@ -40,6 +40,11 @@ def linked_files(line: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in names if name != INDEX_FILE))
 
 
+def hook_in(row: str) -> str:
+    """Return what the row says besides its links."""
+    return _LINK.sub(" ", row)
+
+
 def title_in(row: str) -> str:
     """Return the words of the row's link, or "" if it has none."""
     link = _LINK.search(row)
