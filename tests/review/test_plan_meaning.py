@@ -98,6 +98,28 @@ def test_a_merge_of_notes_names_what_only_a_title_or_description_said(tmp_path, 
     assert list(brain.review.find(result.id).losses[0].terms) == list(result.lost) == lost
 
 
+@pytest.mark.parametrize("words", ["Squash", "Reset", "rebase", "lockfile"])
+def test_a_text_that_replaces_a_removed_fact_takes_its_place(project, words):
+    old = fact_with(project, words)
+    edits = {"id": old.id, "remove": True}, {"text": f"{old.text} here", "store": old.store}
+    (result,) = project.review.propose(plan(item("rewrite", [old], *edits)))
+    project.review.accept(project.review.find(result.id), 0)
+    new = fact_with(project, words)
+    assert (new.text, new.context) == (f"{old.text} here", old.context)
+
+
+def test_a_plan_cannot_split_a_part_out_from_under_a_lead_in(project):
+    old = fact_with(project, "lockfile")
+    split = item("rewrite", [old], {"id": old.id, "text": "edit"}, {"text": "the lockfile"})
+    assert "under its lead-in" in project.review.propose(plan(split))[0].reason
+
+
+def test_room_archives_no_instruction_by_itself(tmp_path):
+    (tmp_path / "kiln").mkdir()
+    (tmp_path / "kiln" / "AGENTS.md").write_text(f"# Kiln\n\n- {WORDY}\n")
+    assert Brain.init(tmp_path / "kiln").review.room(target=1).steps == ()
+
+
 def test_a_plan_may_not_edit_a_generated_block(project):
     fact = fact_with(project, "index")
     (result,) = project.review.propose(plan(item("stale", [fact], {"id": fact.id, "remove": True})))

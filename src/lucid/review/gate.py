@@ -138,12 +138,14 @@ class Gate:
         return format_of(self._settings.stores[fact.store]).summary(fact)
 
     def _as_placed(self, fact: Fact, edits: Sequence[FactEdit]) -> Fact:
-        """Return a fact that is being added with the context of the one that it follows."""
+        """Return a fact that is being added with the headings of the one that it follows."""
         place = next((e.place for e in edits if e.after is fact and not e.before), None)
         neighbour = self._snapshot.by_id.get(place.previous or "") if place else None
         if neighbour is None:
             return fact
-        return replace(fact, context=neighbour.context, lead_in=neighbour.lead_in)
+        # A new fact joins a section, but never the list under a lead-in.
+        context = neighbour.context[:-1] if neighbour.lead_in else neighbour.context
+        return replace(fact, context=context)
 
     def _is_unchanged(self, fact: Fact) -> bool:
         current = self._snapshot.by_id.get(fact.id)

@@ -131,7 +131,13 @@ class PlanChecker:
         named = [edit.id.strip() for edit in edits if edit.id]
         if len(named) != len(set(named)):
             raise LucidError("it edits one fact twice: give each fact one edit")
-        change = (self._edit(edit, entries) for edit in edits)
+        change = [self._edit(edit, entries) for edit in edits]
+        if item.kind in ("merge", "overlap", "rewrite"):
+            change = _as_rewordings(change)
+        if entries[0].lead_in and any(edit.before is None for edit in change):
+            raise LucidError("a new fact would not be under its lead-in: reword one that is")
+        # A new fact is placed after the first one, which must not have been removed by then.
+        change.sort(key=lambda edit: edit.before is not None)
         made = tuple(edit for edit in change if edit.before != edit.after)
         kept = [edit for edit in made if edit.after]
         gone = [edit.before for edit in made if edit.before and not edit.after]
@@ -220,6 +226,22 @@ class PlanChecker:
         if invented := self._gate.invented(change, entries):
             listed = ", ".join(map(repr, invented[:8]))
             raise LucidError(f"it has values that its facts lack ({listed}): copy values exactly")
+
+
+def _as_rewordings(edits: Sequence[FactEdit]) -> list[FactEdit]:
+    """Return the edits, with each new text as the rewording of a fact that goes from its store.
+
+    That way the text keeps the fact's place, headings, labels and history.
+    """
+    result = [edit for edit in edits if edit.before]
+    for added in (edit.fact for edit in edits if not edit.before):
+        for at, edit in enumerate(result):
+            if edit.after is None and edit.fact.store == added.store:
+                result[at] = FactEdit(edit.fact, replace(edit.fact, text=added.text))
+                break
+        else:
+            result += (edit for edit in edits if edit.after is added)
+    return result
 
 
 @lru_cache(maxsize=1 << 12)

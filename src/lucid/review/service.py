@@ -26,6 +26,7 @@ from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.search.usage import SkillUsage, Usage
 from lucid.services.fact_history import FactHistory
+from lucid.storage.audience import holds_instructions
 from lucid.storage.formats.base import size_of
 from lucid.storage.lookup import by_prefix
 from lucid.storage.scan_cache import suspect_files
@@ -201,7 +202,10 @@ class Review:
         evidence = Evidence(snapshot, settings, **vars(self._given(target)))
         # A dream's own proposal to archive would take several facts in one step.
         found = [p for p in self.dream() if not (p.kind == "budget" and p.losses[0].readers)]
-        spare = archive_candidates(evidence, name)
+        # All that stands in a file of instructions is a rule, however it is worded.
+        spare = (
+            () if holds_instructions(settings.stores[name]) else archive_candidates(evidence, name)
+        )
         found += (gate.submit(p) for p in spare if not hints_in(p.entries[0].text))
         return make_room(Room(snapshot, name, full * target // 100, (), gate, settings), found)
 
