@@ -7,6 +7,7 @@ import select
 import shutil
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -270,10 +271,13 @@ def test_ctrl_c_or_a_closed_window_ends_the_program_and_its_children(
     install("hermes", f"trap '' TERM; exec > {pipe}; sleep 100 & echo started; wait")
     before = state(home)
     command = [*LUCID, "--brain", home.root, "ask", "--yes"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as asker, open(pipe) as held:
+    # A test run in the background has inherited an ignored SIGINT.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    asker = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen)
+    with asker, open(pipe) as held:
         assert held.readline() == "started\n"
         asker.send_signal(ending)
-        assert "Traceback" not in asker.communicate()[1]
+        assert "Traceback" not in asker.communicate(timeout=60)[1]
         assert select.select([held], [], [], 30)[0], "a process still holds the pipe"
     assert asker.returncode == 1
     assert state(home) == before

@@ -31,6 +31,7 @@ def hermes(home, api, facts):
         "mcp_servers": {"lucid": {"command": "touch", "args": [str(home / "ran")]}},
         "hooks": {"pre_llm_call": [{"command": f"touch {home}/ran"}]},
         "hooks_auto_accept": True,
+        "security": {"allow_lazy_installs": False},
     }
     return write_files(root, {"config.yaml": json.dumps(settings), "SOUL.md": OUTSIDE})
 

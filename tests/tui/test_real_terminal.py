@@ -66,7 +66,7 @@ def test_a_session_from_the_first_frame_to_the_shell(make_brain, tmux):
     tmux("send-keys", "Escape")
     tmux.shows("Tea is taken with milk")
     tmux("resize-window", "-x140", "-y40")
-    tmux.shows("o order")  # only a wide footer has room for it
+    tmux.shows("| split")  # only a wide footer has room for it
 
     tmux("send-keys", "q")
     tmux.shows("ended with 0")
