@@ -196,3 +196,9 @@ def test_room_does_not_archive_the_fact_that_keeps_what_it_has_just_cut(make_bra
     brain.review.propose(plan(cut))
     brain.review.make_room(brain.review.room(target=5))
     assert any("heater rattles" in text for text in texts(brain))
+
+
+def test_room_archives_nothing_of_the_person_by_itself(make_brain):
+    about = ["34 years old, " + "and fond of long walks, " * 6 + "mostly", "Based in a port town"]
+    brain = make_brain(USER=about)
+    assert not brain.review.room("USER", target=1).steps

@@ -114,6 +114,8 @@ def _least_valuable(
 
 def archive_candidates(evidence: Evidence, name: str) -> Iterator[Proposal]:
     """Propose to archive each fact of a store that is no rule, the least valuable first."""
+    if name == "USER":  # no list of cues knows every way to say who a person is
+        return
     store = evidence.snapshot.stores[name]
     facts = [
         fact
