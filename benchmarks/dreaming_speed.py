@@ -88,7 +88,7 @@ def main():
     parser.add_argument("--home", type=Path, action="append", default=[], help="an agent's home")
     parser.add_argument("--notes", type=Path, help="a memory folder of Claude Code")
     parser.add_argument("--sleepsweet", help="the peer's program, to run on the notes")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[50, 1000, 10_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[50, 1000])
     options = parser.parse_args()
     columns = {}
     for size in options.sizes:
