@@ -78,7 +78,8 @@ class ChoiceDialog(Confirm):
         self._choice_keys = CHOICE_KEYS[: len(decision.proposal.choices)]
         self._take = take
         is_single = len(self._choice_keys) == 1
-        names = ("it",) if is_single else ("the first", "the second", "the third", "the fourth")
+        # Not "the first", which in a choice's label means a fact.
+        names = ("it",) if is_single else ("choice 1", "choice 2", "choice 3", "choice 4")
         named = zip(self._choice_keys, names, strict=False)
         self.keys = [*((key, f"take {name}") for key, name in named), ("escape", "leave it")]
         verb = "take it" if is_single else "take one"
