@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lucid.changes.diff import fact_edits
 from lucid.model import Author, Fact, Harness
-from lucid.review.brief import brief, note_briefed, open_facts
+from lucid.review.brief import open_facts, whole_brief
 from lucid.review.plan_schema import PlanItem, read_plan
 from lucid.review.plans import Submission, submit_items
 from lucid.review.service import Review
@@ -37,10 +37,7 @@ def brief_for(
     workspace: Workspace, harness: Harness, target: int | None, knows_private: bool
 ) -> str:
     """Return the brief for a harness, whose access may be narrowed to one project."""
-    snapshot = workspace.load()
-    facts = open_facts(snapshot, harness)
-    note_briefed(workspace.local, facts)
-    request = brief(snapshot, workspace.settings, facts, target)
+    request = whole_brief(workspace, harness, target)
     return f"This rule comes first: {_NO_NEW_TEXT}.\n\n{request}" if knows_private else request
 
 

@@ -13,6 +13,7 @@ from lucid.storage.formats.base import size_of
 from lucid.storage.local import Local
 from lucid.text.credentials import holds_secret
 from lucid.text.secrets import mask
+from lucid.workspace.loader import Workspace
 
 _BRIEFED = "briefed"
 
@@ -42,6 +43,14 @@ def brief(
         today=today(),
         facts="\n".join(_lines(snapshot, settings, facts)),
     )
+
+
+def whole_brief(workspace: Workspace, harness: Harness | None, target: int | None) -> str:
+    """Return the request about every fact that is open to a model, and note what it was shown."""
+    snapshot = workspace.load()
+    facts = open_facts(snapshot, harness)
+    note_briefed(workspace.local, facts)
+    return brief(snapshot, workspace.settings, facts, target)
 
 
 def note_briefed(local: Local, facts: Sequence[Fact]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
 from lucid.changes.diff import fact_edits
@@ -205,9 +205,9 @@ class PlanChecker:
     def _quotes_others(self, fact: Fact, audience: Audience) -> bool:
         if len(self._by_audience) < 2:
             return False
-        runs = _runs_of_words(fact.text) - self._runs(audience)
+        runs = _runs_of_words(fact.text) - self._runs[audience]
         closed = (other for other in self._by_audience if not audience.is_within(other))
-        return any(runs & self._runs(other) for other in closed)
+        return any(runs & self._runs[other] for other in closed)
 
     @cached_property
     def _by_audience(self) -> dict[Audience, list[Fact]]:
@@ -216,8 +216,12 @@ class PlanChecker:
             groups.setdefault(audience_of(fact, self._settings), []).append(fact)
         return groups
 
-    def _runs(self, audience: Audience) -> set[tuple[str, ...]]:
-        return {run for fact in self._by_audience[audience] for run in _runs_of_words(fact.text)}
+    @cached_property
+    def _runs(self) -> dict[Audience, set[tuple[str, ...]]]:
+        return {
+            audience: {run for fact in facts for run in _runs_of_words(fact.text)}
+            for audience, facts in self._by_audience.items()
+        }
 
     def _check_text(self, entries: Sequence[Fact], change: Change) -> None:
         """Refuse what the writer would, and any value that no fact gave."""
@@ -244,7 +248,6 @@ def _as_rewordings(edits: Sequence[FactEdit]) -> list[FactEdit]:
     return result
 
 
-@lru_cache(maxsize=1 << 12)
 def _runs_of_words(text: str) -> frozenset[tuple[str, ...]]:
     words = stems(text)
     return frozenset(

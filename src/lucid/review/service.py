@@ -153,13 +153,9 @@ class Review:
             target: The percentage of its limit that each store should be brought down to.
             harness: Put in only the facts that this harness reads.
         """
-        from lucid.review.brief import brief, note_briefed, open_facts
+        from lucid.review.brief import whole_brief
 
-        workspace = self._workspace
-        snapshot = workspace.load()
-        facts = open_facts(snapshot, self._harness(harness))
-        note_briefed(workspace.local, facts)
-        return brief(snapshot, workspace.settings, facts, target)
+        return whole_brief(self._workspace, self._harness(harness), target)
 
     def propose(
         self, plan: str, source: str = "plan", harness: str | None = None
