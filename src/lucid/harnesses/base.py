@@ -10,6 +10,7 @@ from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section
 
 if TYPE_CHECKING:
+    from lucid.git.project import Project
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.write_queue import Step
 
@@ -28,6 +29,21 @@ class AgentFile(NamedTuple):
     @property
     def in_project(self) -> bool:
         return self.scope in ("project", "local")
+
+
+When = Literal["always", "on demand", "never"]
+
+
+class ContextFile(NamedTuple):
+    """A file on this machine that an agent is told, or that its owner may expect it to be told."""
+
+    path: Path  # absolute, by the name under which the agent finds it; a memory folder is one
+    scope: Scope
+    when: When = "always"
+    why: str = ""  # what makes it load ("imported by CLAUDE.md"), or keeps it from loading
+    kind: Literal["instructions", "notes", "persona", "skill"] = "instructions"
+    format: str = "markdown"  # of the store that it becomes
+    chars: int = 0  # what it adds to every prompt
 
 
 class Memory(NamedTuple):
@@ -52,6 +68,9 @@ class Finding(NamedTuple):
     message: str
     harms: bool = False  # an agent gets a wrong memory, or cannot keep one
     subjects: tuple[str, ...] = ()  # fact ids, or paths
+    file: Path | None = None  # absolute
+    line: int | None = None  # from 1
+    fix: str = ""  # a sentence on what to do about it
 
 
 class OneShot(NamedTuple):
@@ -145,6 +164,21 @@ class Adapter:
     def is_for_project(self, spec: StoreSpec, place: Path, project: Path) -> bool | None:
         """Return whether the store at `place` is for sessions in a project, or None if unsure."""
         return None
+
+    def context_files(self, project: "Project") -> Iterable[ContextFile]:
+        """Return the files of every scope that bear on a session in `project.folder`, in order.
+
+        A skill is given by its SKILL.md. By default they are the project's among `files`.
+        """
+        for file in self.files:
+            path = project.top / file.path
+            if file.in_project and path.is_file():
+                chars = len(path.read_text("utf-8-sig", "replace")[: file.cap])
+                yield ContextFile(path, file.scope, kind=file.role, format=file.format, chars=chars)
+
+    def check_project(self, project: "Project") -> Iterable[Finding]:
+        """Return what never reaches the agent from any folder of the project, each with its fix."""
+        return ()
 
     # Its stores and its harness
 
