@@ -71,6 +71,7 @@ class Finding(NamedTuple):
     file: Path | None = None  # absolute
     line: int | None = None  # from 1
     fix: str = ""  # a sentence on what to do about it
+    new_line: str | None = None  # what that line should become, where the fix is mechanical
 
 
 class OneShot(NamedTuple):
@@ -177,8 +178,15 @@ class Adapter:
                 yield ContextFile(path, file.scope, kind=file.role, format=file.format, chars=chars)
 
     def check_project(self, project: "Project") -> Iterable[Finding]:
-        """Return what never reaches the agent from any folder of the project, each with its fix."""
+        """Return what never reaches the agent from any folder of the project, each with its fix.
+
+        A finding `harms` only if it is certain, and holds whatever is in the user's home folder.
+        """
         return ()
+
+    def import_line(self, path: str) -> str:
+        """Return the line by which an instruction file loads the one at a relative path, or ""."""
+        return ""
 
     # Its stores and its harness
 
