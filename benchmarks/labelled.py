@@ -11,7 +11,6 @@ from unittest import mock
 from benchmarks import score_dreaming, score_real
 from benchmarks.score_real import Group, Json
 from lucid import Brain
-from lucid.cli.output import fact_json
 from lucid.model import Fact, Settings
 from lucid.storage.audience import audience_of
 
@@ -48,7 +47,8 @@ def real_homes(labels: Path, mirrors: Path) -> list[Home]:
         with tempfile.TemporaryDirectory() as scratch:
             entries = score_real.rebuild(record, mirrors.resolve(), Path(scratch, "brain"))
             facts, settings = _read(Path(scratch))
-        keys = score_real.key_facts(record, entries, [fact_json(fact) for fact in facts])
+        listed = [{"id": fact.id, "store": fact.store, "text": fact.text} for fact in facts]
+        keys = score_real.key_facts(record, entries, listed)
         owner = record["repo"].split("/")[0]
         homes.append(_home(record, owner, facts, keys, settings))
     return homes

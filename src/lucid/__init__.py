@@ -63,6 +63,8 @@ if TYPE_CHECKING:
     from lucid.upkeep.status import Status as Status
     from lucid.workspace.discovery import NoBrainError as NoBrainError
     from lucid.workspace.discovery import OtherProjectError as OtherProjectError
+    from lucid.workspace.locations import Location as Location
+    from lucid.workspace.locations import Locator as Locator
     from lucid.write.external_edits import WorkingState as WorkingState
     from lucid.write.validation import ConflictError as ConflictError
     from lucid.write.validation import ConsentError as ConsentError
@@ -103,6 +105,7 @@ _NAMES_BY_MODULE = {
     "lucid.upkeep.health": "Finding",
     "lucid.upkeep.status": "Status",
     "lucid.workspace.discovery": "NoBrainError OtherProjectError",
+    "lucid.workspace.locations": "Location Locator",
     "lucid.write.external_edits": "WorkingState",
     "lucid.write.validation": "ConflictError ConsentError SecretError StoreFullError",
     "lucid.write.writer": "Outcome",

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from lucid.sync.remote import Remote
     from lucid.upkeep.health import Finding
     from lucid.upkeep.status import Status
+    from lucid.workspace.locations import Location, Locator
     from lucid.write.writer import Outcome, Writer
 
 Folder = str | os.PathLike[str] | None
@@ -152,6 +153,16 @@ class Brain:
         from lucid.storage.lookup import find_fact
 
         return find_fact(self.snapshot(), fact_id)
+
+    def locate(self, fact: Fact | str) -> Location:
+        """Return the file, the first line and the scope of a fact, which may be given by its id."""
+        return self.locator().locate(self.fact(fact) if isinstance(fact, str) else fact)
+
+    def locator(self, snapshot: Snapshot | None = None) -> Locator:
+        """Return an object whose `locate` places many facts, with one reading of each file."""
+        from lucid.workspace.locations import Locator
+
+        return Locator(self.workspace, snapshot or self.snapshot())
 
     def add(
         self,

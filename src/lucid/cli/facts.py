@@ -72,7 +72,7 @@ def list_facts(store: str | None, kind: str | None, topic: str | None, as_json: 
         name = find_store(store, brain.settings.stores)
         snapshot = replace(snapshot, stores={name: snapshot.stores[name]})
     facts = (f for f in snapshot.facts if kind in (None, f.kind) and topic in (None, f.topic))
-    print_facts(facts, as_json)
+    print_facts(facts, brain.locator(snapshot), as_json)
     name_unread_stores(snapshot)
 
 
@@ -84,7 +84,7 @@ def list_facts(store: str | None, kind: str | None, topic: str | None, as_json: 
 def search(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool) -> None:
     """Find facts, best first. TEXT may hold topic:, kind:, source:, store:, since:, until:."""
     brain = open_brain()
-    print_facts(brain.search(" ".join(text), limit, harness), as_json)
+    print_facts(brain.search(" ".join(text), limit, harness), brain.locator(), as_json)
     name_unread_stores(brain.snapshot())
 
 
@@ -93,8 +93,9 @@ def search(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool
 @json_option
 def show(fact_id: str, as_json: bool) -> None:
     """Show one fact, with its metadata."""
-    fact = open_brain().fact(fact_id)
-    fields = fact_json(fact)
+    brain = open_brain()
+    fact = brain.fact(fact_id)
+    fields = fact_json(fact, brain.locator())
     if as_json:
         print_json([fields])
         return
@@ -117,13 +118,16 @@ def show(fact_id: str, as_json: bool) -> None:
 @json_option
 def add(text: str, store: str, yes: bool, as_json: bool, **labels: Any) -> None:
     """Append a fact, and print its id. With TEXT as -, read it from standard input."""
-    adding = partial(open_brain().edits.add, text_argument(text), store, **labels)
+    brain = open_brain()
+    adding = partial(brain.edits.add, text_argument(text), store, **labels)
 
     def add_and_report(confirmed: bool) -> "Outcome":
         fact, outcome = adding(confirmed=confirmed)
-        if not as_json:
+        if as_json:
+            report(outcome, as_json, **fact_json(fact, brain.locator()))
+        else:
             click.echo(fact.id)
-        report(outcome, as_json, **fact_json(fact))
+            report(outcome)
         return outcome
 
     with _offering_not_a_secret():

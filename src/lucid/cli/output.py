@@ -16,6 +16,7 @@ from lucid.text.visible import one_line
 
 if TYPE_CHECKING:
     from lucid.changes.display import Line
+    from lucid.workspace.locations import Locator
     from lucid.write.writer import Outcome
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
@@ -34,13 +35,17 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
 
 
-def fact_json(fact: Fact) -> dict[str, Any]:
-    return {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS, "context")}
+def fact_json(fact: Fact, locator: "Locator | None" = None) -> dict[str, Any]:
+    fields = {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS, "context")}
+    if locator is None:
+        return fields
+    location = locator.locate(fact)
+    return fields | {"file": location.file, "line": location.line, "scope": location.scope}
 
 
-def print_facts(facts: Iterable[Fact], as_json: bool) -> None:
+def print_facts(facts: Iterable[Fact], locator: "Locator", as_json: bool) -> None:
     if as_json:
-        print_json([fact_json(fact) for fact in facts])
+        print_json([fact_json(fact, locator) for fact in facts])
         return
     from lucid.text.credentials import masked_text
     from lucid.text.secrets import mask

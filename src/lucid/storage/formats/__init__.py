@@ -7,5 +7,6 @@
   one's headings and lead-ins, `bullets` and `comments` spell one fact, `sections` places facts,
   `runs` says which stand together, and `meaning` keeps a fact's sense when it moves.
 - `claude` is a folder with a `topic_file` for each fact and a `memory_index` that lists them.
+- `excerpts` finds the Markdown that belongs to no fact, such as code blocks and tables.
 - `front_matter` edits a YAML header, and `line_merge` is the three-way merge of text.
 """

@@ -23,6 +23,23 @@ class Entry(NamedTuple):
     fields: Mapping[str, Any] = {}  # fields of Fact that the file itself holds, such as a topic
 
 
+class Position(NamedTuple):
+    """Where a text starts."""
+
+    path: str  # a key of the store's files
+    line: int  # from 1
+
+
+class Excerpt(NamedTuple):
+    """Whole lines of a file that belong to no fact, such as a code block."""
+
+    position: Position
+    kind: str  # one of PASSAGE_KINDS
+    text: str
+    topic: str = ""
+    context: tuple[str, ...] = ()
+
+
 _NO_CONTEXT: dict[str, Any] = {"context": (), "lead_in": "", "role": "", "comments": ()}
 # What a file says of these stands only until Lucid has seen the text change.
 STAMPS = ("created", "updated", "session")
@@ -103,6 +120,15 @@ class Format(ABC):
     @abstractmethod
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         """Return `files`, changed only as needed to hold `facts`. One left out is deleted."""
+
+    def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
+        """Return where each entry starts, in their order. By default each has one line."""
+        lines = enumerate(files.get(spec.path, b"").splitlines(), 1)
+        return [Position(spec.path, number) for number, line in lines if line.strip()]
+
+    def excerpts(self, spec: StoreSpec, files: Files) -> list[Excerpt]:
+        """Return the text of the files that belongs to no entry, in file order."""
+        return []
 
     def reshaped(self, spec: StoreSpec, files: Files, before: Files, after: Files) -> Files:
         """Return `files` with the edits from `before` to `after`, if those still fit."""

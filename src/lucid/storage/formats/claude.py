@@ -9,10 +9,12 @@ from lucid.model import Change, Fact, Reshape, Store, StoreSpec
 from lucid.storage.disk import decode, encoded_like
 from lucid.storage.folder import SINGLE_FILES, Source
 from lucid.storage.formats import memory_index as index
-from lucid.storage.formats.base import Entry, Files, Format
+from lucid.storage.formats.base import Entry, Excerpt, Files, Format, Position
 from lucid.storage.formats.context import is_pointer, label_of
+from lucid.storage.formats.excerpts import excerpts_of
 from lucid.storage.formats.front_matter import is_yaml, mended
 from lucid.storage.formats.memory_index import INDEX_FILE
+from lucid.storage.formats.outline import outline_of
 from lucid.storage.formats.topic_file import TopicFile, link_key, relinking
 
 _LONGEST_OPENING = 150
@@ -158,6 +160,16 @@ class Claude(Format):
         if reindexed != content:
             result |= _with_index(spec, files, reindexed)
         return result
+
+    def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
+        topics = topics_of(spec, files).values()
+        return [Position(path_of(spec, topic.file.name), topic.file.first_line) for topic in topics]
+
+    def excerpts(self, spec: StoreSpec, files: Files) -> list[Excerpt]:
+        """Return what the index says besides each topic file's own row."""
+        content = index_of(spec, files)
+        of_topics = index.lines_of_own_rows(content, topics_of(spec, files))
+        return excerpts_of(path_of(spec, INDEX_FILE), outline_of(content), less=of_topics)
 
     def file_refusal(self, spec: StoreSpec, path: str) -> str | None:
         if spec.path == "." and path.startswith("skills/"):

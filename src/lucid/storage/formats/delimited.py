@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from lucid.model import Change, Fact, Operation, Reshape, Store, StoreSpec, replacing
 from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
-from lucid.storage.formats.base import Entry, Files, Format
+from lucid.storage.formats.base import Entry, Files, Format, Position
 
 DELIMITER = "\n§\n"
 _DELIMITER_LINE = re.compile(r"(?<![^\r\n])[^\S\r\n]*+§[^\S\r\n]*+(?![^\r\n])")
@@ -83,6 +83,16 @@ class Delimited(Format):
         else:
             parts = parts[1:]
         return {spec.path: encoded_like(data, "".join(parts)) if facts else b""}
+
+    def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
+        content = unix_newlines(decode(files.get(spec.path, b""), spec.path))
+        written, gaps = _layout(content)
+        positions, line = [], 1
+        for text, gap in zip(written, gaps, strict=False):
+            line += gap.count("\n")
+            positions.append(Position(spec.path, line))
+            line += text.count("\n")
+        return positions
 
     def refusal(self, text: str) -> str | None:
         if "§" in text and _DELIMITER_LINE.search(text):

@@ -6,10 +6,11 @@ from typing import Any
 
 from lucid.model import Change, Fact, Store, StoreSpec
 from lucid.storage.disk import decode, encoded_like
-from lucid.storage.formats.base import Entry, Files, Format
+from lucid.storage.formats.base import Entry, Excerpt, Files, Format, Position
 from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_back, subject_of
 from lucid.storage.formats.comments import comments_of, dates_of, ended_status, entries_outline
 from lucid.storage.formats.context import contexts_of, label_of
+from lucid.storage.formats.excerpts import excerpts_of
 from lucid.storage.formats.meaning import Standing, arrivals, rearrangements, returns
 from lucid.storage.formats.outline import Block
 from lucid.storage.formats.sections import Piece, arranged, rewritten
@@ -50,6 +51,15 @@ class Markdown(Format):
         if held == [(fact.text, fact.topic) for fact in facts]:
             return files
         return {spec.path: encoded_like(data, rewritten(content, facts))}
+
+    def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
+        outline = entries_outline(decode(files.get(spec.path, b""), spec.path))
+        starts = zip(outline.blocks, outline.first_lines(), strict=True)
+        return [Position(spec.path, line) for block, line in starts if block.text]
+
+    def excerpts(self, spec: StoreSpec, files: Files) -> list[Excerpt]:
+        outline = entries_outline(decode(files.get(spec.path, b""), spec.path))
+        return excerpts_of(spec.path, outline, with_notes=False)
 
     def reshaped(self, spec: StoreSpec, files: Files, before: Files, after: Files) -> Files:
         """Return `files` with those edits, less a section made only for what they take out."""

@@ -80,6 +80,14 @@ def own_rows(rows: Sequence[Row]) -> dict[str, int]:
     return dict(reversed(alone))
 
 
+def lines_of_own_rows(content: str, names: Container[str]) -> set[int]:
+    """Return the numbers, from 1, of the lines that the named files have to themselves."""
+    rows = rows_of(content)
+    own = {at for name, at in own_rows(rows).items() if name in names}
+    row_of_line = (at for at, row in enumerate(rows) for _ in lines_of(row.source))
+    return {number for number, at in enumerate(row_of_line, 1) if at in own}
+
+
 def new_row(topic: TopicFile) -> str:
     target = re.sub(r"[ ()<>#%:]", lambda found: f"%{ord(found[0]):02X}", topic.name)
     hook = summary_of(topic.description or topic.text)

@@ -81,6 +81,20 @@ class Outline(NamedTuple):
             yield block, at, at + len(block.source.rstrip())
             at += len(block.source)
 
+    def first_lines(self) -> list[int]:
+        """Return the line on which each block starts, from 1, below any comment of its own."""
+        starts, line = [], 1
+        for block in self.blocks:
+            line += line_ends(block.gap + block.above)
+            starts.append(line)
+            line += line_ends(block.source + block.below)
+        return starts
+
+
+def line_ends(text: str) -> int:
+    """Return how many lines end in the text."""
+    return unix_newlines(text).count("\n")
+
 
 def lines_of(content: str) -> list[str]:
     """Return the lines with their ends. `splitlines` breaks at more than Markdown does."""

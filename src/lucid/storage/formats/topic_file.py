@@ -14,6 +14,7 @@ from lucid.storage.disk import newline_of, unix_newlines
 from lucid.storage.formats.base import overriding
 from lucid.storage.formats.context import qualifiers_in
 from lucid.storage.formats.front_matter import field, split_front_matter, text_field, with_field
+from lucid.storage.formats.outline import line_ends
 from lucid.text.words import words
 
 _KINDS = {"user": "identity", "feedback": "preference", "project": "project", "reference": "fact"}
@@ -52,6 +53,12 @@ class TopicFile(NamedTuple):
     @property
     def text(self) -> str:
         return unix_newlines(self.body).strip() or self.description.strip()
+
+    @property
+    def first_line(self) -> int:
+        """Return the line on which the text starts, from 1. It is 1 for a file with no body."""
+        before, found, _ = self.body.partition(self.body.strip()[:1] or "\0")
+        return 1 + line_ends(self.header + before) if found else 1
 
     @property
     def fields(self) -> dict[str, str]:
