@@ -1,0 +1,299 @@
+"""Deciding which of the names in a project's texts are dead."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.git.project import Project
+from lucid.git.removals import UNCOMMITTED
+from lucid.references.cues import is_tentative, says_absent
+from lucid.references.mentions import Kind, Mention, has_extension, mentions_in
+from lucid.references.paths import Fate, Paths
+from lucid.references.tasks import RUNNERS, Tasks
+from lucid.storage.checkouts import real_path
+from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, SUPPORT_FOLDERS
+
+_NOUNS = {
+    "script": "The script ",
+    "target": "The make target ",
+    "recipe": "The recipe ",
+    "skill": "The skill ",
+    "job": "The scheduled job ",
+}
+_OUTPUT_FOLDERS = {*GENERATED_FOLDERS, ".git", ".venv", "dist", "build", "target", "out", "tmp"}
+# Programs read and write such files in many places, so the bare name says little.
+_DATA_FILE = re.compile(r"\.(?:jsonl?|toml|ya?ml|txt|csv|log|db|sqlite3?|lock|ini|conf|xml)$|^\.")
+_COMMON_FILE = re.compile(
+    r"(?i)(?:index|main|mod|lib|app|page|route|layout|types|utils|config|setup|readme|skill|agents"
+    r"|claude|memory|__init__)\.|\w+file$"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|name|new|[xyn])(?![a-z])"
+)
+_SOURCE_FILE = re.compile(
+    r"\.(?:mdx?|rst|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|vue|svelte|exs?)$"
+)
+
+
+class Document(NamedTuple):
+    file: Path  # absolute; it may lie outside the project, as an agent's memory of it does
+    text: str
+    is_skill: bool = False
+
+
+class DeadReference(NamedTuple):
+    file: Path
+    line: int  # from 1
+    kind: Kind
+    name: str  # as it is written
+    evidence: str  # it follows the name in a sentence: "was deleted in 1a2b3c4 on 2026-03-01"
+    new_name: str | None = None  # what to write in place of `name`
+    certain: bool = False  # git shows that this very thing went, and the text takes it to be there
+
+    @property
+    def message(self) -> str:
+        """Return the finding and its evidence as one sentence."""
+        return f"{_NOUNS.get(self.kind, '')}{self.name} {self.evidence}."
+
+
+class Agent(NamedTuple):
+    """What is known of the agent that reads the documents."""
+
+    skills: Collection[str] = ()  # the names of those that it has, from anywhere
+    archived_skills: Collection[str] = ()
+    jobs: str = ""  # the text of its schedule, or nothing if that is not known
+    is_home: bool = False  # whether the folder is its own, so that the texts speak of any project
+
+
+def dead_references(project: Project, documents: Iterable[Document]) -> list[DeadReference]:
+    """Return the dead references in the documents, in their order. Git is asked once for all."""
+    return ReferenceCheck(project, Agent()).run(documents)
+
+
+class _Missing(NamedTuple):
+    """A path that a document names and that the project lacks."""
+
+    document: Document
+    mention: Mention
+    places: list[str]  # where it could be meant to be, the likeliest first
+    ending: str  # what another path must end in to be the one meant; empty if none can be
+
+
+class ReferenceCheck:
+    """One look at a project. Afterwards `paths.watched` holds what the result rests on."""
+
+    def __init__(self, project: Project, agent: Agent) -> None:
+        self.paths, self._agent, self._top = Paths(project), agent, project.top
+        self._tasks = cache(lambda kind: Tasks(self.paths, kind))
+        self._folder_of = cache(lambda file: self._inside(real_path(file.parent)))
+
+    def run(self, documents: Iterable[Document]) -> list[DeadReference]:
+        """Return the dead references, each once for a line."""
+        found: list[DeadReference | None] = []
+        missing: list[_Missing] = []
+        order: dict[Path, int] = {}
+        for document in documents:
+            order.setdefault(document.file, len(order))
+            for mention in mentions_in(document.text):
+                if mention.kind == "path":
+                    missing += self._missing(document, mention)
+                elif mention.kind in RUNNERS:
+                    found.append(self._task(document, mention))
+                else:
+                    found.append(self._skill_or_job(document, mention))
+        found += self._dead_paths(missing)
+        unique = {(dead.file, dead.line, dead.name): dead for dead in found if dead}
+        return sorted(unique.values(), key=lambda dead: (order[dead.file], dead.line))
+
+    def _inside(self, path: Path) -> str | None:
+        if not path.is_relative_to(self._top):
+            return None
+        return "/".join(path.relative_to(self._top).parts)
+
+    def _missing(self, document: Document, mention: Mention) -> Iterator[_Missing]:
+        """Yield the mention if no reading of it finds a file, without asking git's history."""
+        name = posixpath.normpath(mention.name)
+        places = self._places(document, mention)
+        if not places or any(map(self.paths.on_disk, places)):
+            return
+        is_anchored = mention.setting == "link" or name.startswith(("/", "~", "../"))
+        ending = "" if is_anchored else name
+        if mention.setting == "tree" and not self.paths.present.ending_in(name.partition("/")[0]):
+            ending = name.partition("/")[2]  # The drawing may begin with the project's own name.
+        if any(path not in places for path in self.paths.present.ending_in(ending)):
+            return
+        if not says_absent(f"{mention.above} {mention.sentence}"):
+            yield _Missing(document, mention, places, ending)
+
+    def _places(self, document: Document, mention: Mention) -> list[str]:
+        """Return the paths in the project that a name may stand for."""
+        name, own = mention.name, self._folder_of(document.file)
+        if mention.setting == "link":
+            if own is None:
+                return []
+            bases, name = ([""], name[1:]) if name.startswith("/") else ([own, ""], name)
+        elif name.startswith(("/", "~")):
+            inside = self._inside(Path(os.path.normpath(os.path.expanduser(name))))
+            return [inside] if inside else []
+        else:
+            starts = [own or "", *(p.as_posix() for p in Path(own or "").parents)]
+            named = [posixpath.join(s, f) for f in mention.folders for s in (starts[0], "")]
+            bases = [*starts, *named]
+        joined = (posixpath.normpath(posixpath.join(base, name)) for base in bases)
+        places = list(dict.fromkeys(joined))
+        if places[0].startswith(".."):
+            return []
+        if mention.setting == "tree" and not self.paths.present.ending_in(name.partition("/")[0]):
+            places.append(posixpath.normpath(posixpath.join(own or "", name.partition("/")[2])))
+        return [place for place in places if not place.startswith(("..", "/", "~"))]
+
+    def _dead_paths(self, missing: list[_Missing]) -> Iterator[DeadReference | None]:
+        paths, removals = self.paths, self.paths.removals if missing else None
+        tracked = {place for each in missing for place in each.places if paths.is_listed(place)}
+        unstaged = removals.unstaged(tracked) if removals else set()
+        judged = []
+        for each in missing:
+            if not tracked.isdisjoint(each.places):
+                if not unstaged.isdisjoint(each.places):
+                    yield _dead(each.document, each.mention, Fate(f"was deleted {UNCOMMITTED}"))
+            elif (path := self._removed(each) or self._never_there(each)) and self._is_own(path):
+                judged.append((each, path))
+        ignored: Collection[str] = ()
+        if removals:
+            # A rule for a folder matches only a path that ends in a slash.
+            asked = {path + end for _, path in judged for end in ("", "/")}
+            ignored = {path.rstrip("/") for path in removals.ignored(asked)}
+            kept = (path for _, path in judged if path not in ignored)
+            removals.read_renames(set(filter(None, map(paths.removal, kept))))
+        yield from (self._dead_path(each, path) for each, path in judged if path not in ignored)
+
+    def _is_own(self, path: str) -> bool:
+        return _OUTPUT_FOLDERS.isdisjoint(path.split("/")) and not self.paths.is_foreign(path)
+
+    def _removed(self, missing: _Missing) -> str | None:
+        """Return the path that the name stood for, if git has seen it removed."""
+        mention, name = missing.mention, posixpath.normpath(missing.mention.name)
+        is_bare = "/" not in name and mention.setting != "link"
+        is_plain = has_extension(name) or mention.name.endswith("/")
+        if not is_plain and (mention.setting == "prose" or self._is_module(missing)):
+            return None
+        is_unsure = is_tentative(mention.sentence)
+        places = missing.places
+        if self._agent.is_home and missing.document.is_skill and not name.startswith(("/", "~")):
+            places = places[:1]
+        exact = next(filter(self.paths.removal, places), None)
+        if is_bare and (is_unsure or self._agent.is_home) and not _SOURCE_FILE.search(name):
+            return None
+        if exact or self._agent.is_home:
+            return exact
+        if is_bare and (not _SOURCE_FILE.search(name) or _COMMON_FILE.match(name)):
+            return None
+        return next(iter(self.paths.past.ending_in(missing.ending)), None)
+
+    def _is_module(self, missing: _Missing) -> bool:
+        """Return whether a name with no extension is that of a file which has one."""
+        files = tuple(f"{place}." for place in missing.places)
+        return any(path.startswith(files) for path in self.paths.files)
+
+    def _never_there(self, missing: _Missing) -> str | None:
+        """Return the path meant, if the text leaves no doubt of it though git never saw it."""
+        mention, path = missing.mention, missing.places[0]
+        name = posixpath.normpath(mention.name)
+        if not has_extension(name) or _PLACEHOLDER.search(name):
+            return None
+        if mention.setting == "link":
+            return None if mention.name.startswith("/") or self._is_module(missing) else path
+        if "/" not in name or not _SOURCE_FILE.search(name):
+            return None
+        if is_tentative(f"{mention.above} {mention.sentence}"):
+            return None
+        if missing.document.is_skill:
+            has_folder = self.paths.on_disk(posixpath.dirname(path))
+            return path if name.partition("/")[0] in SUPPORT_FOLDERS and has_folder else None
+        if self._agent.is_home and not name.startswith(("/", "~")):
+            return None
+        return next((p for p in missing.places if self.paths.on_disk(posixpath.dirname(p))), None)
+
+    def _dead_path(self, missing: _Missing, path: str) -> DeadReference:
+        document, mention = missing.document, missing.mention
+        if not self.paths.removal(path):
+            folder = self.paths.nearest_folder(path)
+            where = f"{folder}/" if folder else "the project"
+            return _dead(document, mention, Fate(f"is not in {where}"))
+        fate = self.paths.fate(path)
+        name = posixpath.normpath(mention.name)
+        is_exact = path in missing.places and ("/" in name or mention.setting == "link")
+        is_meant = mention.setting in ("link", "tree") or not is_tentative(mention.sentence)
+        new_name = fate.successor and _respelt(mention, path, fate.successor)
+        return _dead(document, mention, Fate(fate.evidence, new_name), is_exact and is_meant)
+
+    def _task(self, document: Document, mention: Mention) -> DeadReference | None:
+        if self._agent.is_home:
+            return None
+        tasks, words = self._tasks(mention.kind), f"{mention.above} {mention.sentence}"
+        if tasks.has(mention.name) or says_absent(words):
+            return None
+        if mention.kind == "target" and self.paths.present.ending_in(mention.name):
+            return None
+        if fate := tasks.fate(mention.name):
+            certain = tasks.is_complete and not mention.is_loose
+            return _dead(document, mention, fate, certain)
+        is_elsewhere = document.is_skill or re.search(r"\bcd |--prefix| -[Cf] ", mention.sentence)
+        is_unsure = mention.is_loose or is_tentative(words) or _PLACEHOLDER.search(mention.name)
+        if not tasks.is_complete or is_elsewhere or is_unsure:
+            return None
+        return _dead(document, mention, Fate(tasks.absence()))
+
+    def _skill_or_job(self, document: Document, mention: Mention) -> DeadReference | None:
+        agent, name = self._agent, mention.name
+        if says_absent(f"{mention.above} {mention.sentence}"):
+            return None
+        if mention.kind == "job":
+            # A skill's jobs are mostly examples, or those of its author.
+            if not agent.jobs or name.lower() in agent.jobs.lower() or document.is_skill:
+                return None
+            return _dead(document, mention, Fate("is not in the agent's schedule"))
+        if name in agent.skills:
+            return None
+        if name in agent.archived_skills:
+            return _dead(document, mention, Fate("is in the archive, so the agent cannot load it"))
+        ending = f"{name}/{SKILL_FILE}"
+        if self.paths.present.ending_in(ending):
+            return None
+        for path in self.paths.past.ending_in(ending):
+            fate = self.paths.fate(path)
+            is_skill = fate.successor and fate.successor.endswith(f"/{SKILL_FILE}")
+            new_name = Path(fate.successor or "").parent.name if is_skill else None
+            return _dead(document, mention, Fate(fate.evidence, new_name))
+        return None
+
+
+def _dead(document: Document, mention: Mention, fate: Fate, certain: bool = False) -> DeadReference:
+    return DeadReference(
+        *(document.file, mention.line, mention.kind, mention.written),
+        *(fate.evidence, fate.successor, certain),
+    )
+
+
+def _respelt(mention: Mention, old: str, new: str) -> str | None:
+    """Return the new path as the text would write it: from the same folder as the old one."""
+    written = mention.written.replace("\\", "/")
+    shared = posixpath.commonpath([old, new])
+    old_tail, new_tail = (path.removeprefix(shared).lstrip("/") for path in (old, new))
+    stem, slash = written.rstrip("/"), "/" * written.endswith("/")
+    if mention.setting == "link" and " " not in written:
+        old_tail, new_tail = (tail.replace(" ", "%20") for tail in (old_tail, new_tail))
+    if f"/{stem}".endswith(f"/{old_tail}"):
+        respelt = stem.removesuffix(old_tail) + new_tail + slash
+    elif mention.setting == "tree":  # It belongs on another branch of the drawing.
+        return None
+    elif mention.setting == "link":
+        below = posixpath.relpath(new, old).removeprefix("../")
+        respelt = posixpath.normpath(posixpath.join(posixpath.dirname(stem), below)) + slash
+    else:
+        respelt = new + slash
+    return respelt.replace("/", "\\") if "\\" in mention.written else respelt
