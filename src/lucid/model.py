@@ -158,6 +158,16 @@ class Fact:
 # person in one project, and "agent" is what an agent wrote for itself.
 Scope = Literal["user", "project", "local", "agent"]
 StoreRole = Literal["notes", "instructions"]
+When = Literal["always", "on demand", "never"]
+
+
+class Load(NamedTuple):
+    """How one agent loads a file, in a session that starts in the folder that was opened."""
+
+    agent: str
+    when: When
+    why: str = ""  # what makes it load, or keeps it from loading
+    chars: int = 0  # what it adds to every prompt
 
 
 class StoreSpec(NamedTuple):
@@ -175,6 +185,14 @@ class StoreSpec(NamedTuple):
     readers: tuple[str, ...] = ()  # the agents that load its files by themselves
     own_audience: bool = False  # its file has readers that the brain's other stores lack
     project: str = ""  # the folder of the only project that gets it, if the brain serves others
+    title: str = ""  # its file as people name it, such as "~/.claude/CLAUDE.md"
+    when: When = "always"  # the soonest that any of its readers loads it
+    found: bool = False  # an adapter found it for the project, and `lucid.toml` does not name it
+
+    @property
+    def label(self) -> str:
+        """Return the name to show to people."""
+        return self.title or self.name
 
     @property
     def file_name(self) -> str:
@@ -244,6 +262,7 @@ class Settings(NamedTuple):
     dreaming: DreamSettings = DreamSettings()
     sync_minutes: int | None = None
     agents: tuple[str, ...] = ()  # the adapters of the agents that load the brain's files
+    loads: Mapping[str, tuple[Load, ...]] = {}  # in a project, by store name or skill path
 
 
 class Store(NamedTuple):
@@ -345,6 +364,9 @@ class Skill(NamedTuple):
     tags: tuple[str, ...] = ()
     platforms: tuple[str, ...] = ()
     manual: bool = False  # only a person may start it, so no model is offered it
+    scope: Scope = "agent"
+    readers: tuple[str, ...] = ()  # the agents that find it in or around a project
+    location: str = ""  # its real folder, if that is not below the brain's skills/
 
     @property
     def folder(self) -> str:
