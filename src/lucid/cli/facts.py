@@ -1,8 +1,7 @@
-"""Commands that read and change facts."""
+"""Commands that change facts."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,6 @@ import click
 
 from lucid.cli.common import (
     fact_ids,
-    harness_names,
     has_terminal,
     json_option,
     open_brain,
@@ -20,15 +18,11 @@ from lucid.cli.common import (
 )
 from lucid.cli.output import (
     fact_json,
-    name_unread_stores,
-    print_facts,
-    print_json,
     report,
     say,
     with_consent,
 )
 from lucid.model import KINDS, LucidError
-from lucid.workspace.settings import find_store
 
 if TYPE_CHECKING:
     from lucid.write.writer import Outcome
@@ -57,57 +51,6 @@ def _offering_not_a_secret() -> Iterator[None]:
         yield
     except SecretError as error:
         raise SecretError(f"{error}; if it is no credential, pass --not-a-secret") from None
-
-
-@click.command("list")
-@click.option("--store", shell_complete=store_names, help="Only this store's.")
-@click.option("--kind", type=click.Choice(KINDS), help="Only of this kind.")
-@click.option("--topic", help="Only on this topic.")
-@json_option
-def list_facts(store: str | None, kind: str | None, topic: str | None, as_json: bool) -> None:
-    """List facts, in file order."""
-    brain = open_brain()
-    snapshot = brain.snapshot()
-    if store:
-        name = find_store(store, brain.settings.stores)
-        snapshot = replace(snapshot, stores={name: snapshot.stores[name]})
-    facts = (f for f in snapshot.facts if kind in (None, f.kind) and topic in (None, f.topic))
-    print_facts(facts, brain.locator(snapshot), as_json)
-    name_unread_stores(snapshot)
-
-
-@click.command()
-@click.argument("text", nargs=-1, required=True)
-@click.option("--limit", default=10, type=click.IntRange(1), help="At most this many.")
-@click.option("--harness", shell_complete=harness_names, help="Only what this harness may read.")
-@json_option
-def search(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool) -> None:
-    """Find facts, best first. TEXT may hold topic:, kind:, source:, store:, since:, until:."""
-    brain = open_brain()
-    print_facts(brain.search(" ".join(text), limit, harness), brain.locator(), as_json)
-    name_unread_stores(brain.snapshot())
-
-
-@click.command()
-@click.argument("fact_id", metavar="ID", shell_complete=fact_ids)
-@json_option
-def show(fact_id: str, as_json: bool) -> None:
-    """Show one fact, with its metadata."""
-    brain = open_brain()
-    fact = brain.fact(fact_id)
-    fields = fact_json(fact, brain.locator())
-    if as_json:
-        print_json([fields])
-        return
-    from lucid.changes.display import shown, shown_fact
-
-    del fields["text"]
-    click.echo(shown_fact(fact) + "\n")
-    for name, value in fields.items():
-        if value:
-            click.echo(
-                f"{name:<11}{shown(' '.join(value) if type(value) is tuple else str(value))}"
-            )
 
 
 @click.command()
@@ -141,21 +84,36 @@ def add(text: str, store: str, yes: bool, as_json: bool, **labels: Any) -> None:
 @yes_option
 @json_option
 def edit(fact_id: str, text: str | None, yes: bool, as_json: bool, **labels: Any) -> None:
-    """Change a fact's text or labels. With neither given, open it in $EDITOR."""
+    """Change a fact's text or labels, or a passage's text. With neither given, open $EDITOR."""
+    from lucid.services.passages import edit_passage, has_history
+    from lucid.storage.editor import edit_fact_text, open_in_editor
+    from lucid.storage.passages import is_passage
+    from lucid.workspace.contents import Contents
+
     brain = open_brain()
-    fact = brain.fact(fact_id)
+    contents = Contents(brain.workspace, brain.snapshot())
+    fact = contents.find(fact_id)
+    has_labels = any(v is not None for k, v in labels.items() if k != "not_a_secret")
+    if is_passage(fact) and (has_labels or labels["not_a_secret"]):
+        raise LucidError(f"{fact.id} is a passage and no fact, so it has no labels")
+
+    def write(new_text: str | None, confirmed: bool) -> "Outcome":
+        if is_passage(fact):
+            return edit_passage(brain.writer, contents, fact, new_text or "", confirmed)
+        return brain.edits.edit(fact, new_text, confirmed=confirmed, **labels)
 
     def save(new_text: str | None) -> None:
-        editing = partial(brain.edits.edit, fact, new_text, **labels)
-        with _offering_not_a_secret():
-            report(with_consent(lambda confirmed: editing(confirmed=confirmed), yes), as_json)
+        with nullcontext() if is_passage(fact) else _offering_not_a_secret():
+            report(with_consent(partial(write, new_text), yes), as_json)
 
-    if text is not None or any(v is not None for k, v in labels.items() if k != "not_a_secret"):
+    if text is not None or has_labels:
         save(text and text_argument(text))
         return
-    from lucid.storage.editor import edit_fact_text
-
-    typed = edit_fact_text(fact, brain.settings.stores[fact.store], has_terminal())
+    if not has_history(contents, fact):
+        location = contents.locate(fact)
+        open_in_editor(location.path, location.line, has_terminal())
+        return
+    typed = edit_fact_text(fact, brain.settings.stores.get(fact.store), has_terminal())
     try:
         save(typed)
     except (LucidError, click.Abort):

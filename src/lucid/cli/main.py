@@ -12,7 +12,8 @@ from lucid.model import LucidError
 # Each command's module in lucid.cli, in the order that --help lists them.
 COMMANDS = {
     "start": ("demo", "init", "allow", "model", "completion"),
-    "facts": ("list", "search", "show", "add", "edit", "move", "merge", "split", "rm"),
+    "listing": ("files", "list", "search", "show"),
+    "facts": ("add", "edit", "move", "merge", "split", "rm"),
     "review": ("dream", "accept", "reject"),
     "plans": ("brief", "propose", "ask", "room"),
     "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from lucid.cli.common import has_terminal
-from lucid.model import Change, Fact, Snapshot, labelled
+from lucid.model import Change, Fact, Snapshot
 from lucid.storage.disk import describe_failure
 from lucid.storage.metadata import DEFAULTS
 from lucid.text.visible import one_line
@@ -41,20 +41,6 @@ def fact_json(fact: Fact, locator: "Locator | None" = None) -> dict[str, Any]:
         return fields
     location = locator.locate(fact)
     return fields | {"file": location.file, "line": location.line, "scope": location.scope}
-
-
-def print_facts(facts: Iterable[Fact], locator: "Locator", as_json: bool) -> None:
-    if as_json:
-        print_json([fact_json(fact, locator) for fact in facts])
-        return
-    from lucid.text.credentials import masked_text
-    from lucid.text.secrets import mask
-
-    rows = []
-    for fact in facts:
-        shown = labelled([mask(label) for label in fact.context], masked_text(fact))
-        rows.append(f"{fact.id}  {fact.store:<8} {fact.kind:<10}  {one_line(shown)}\n")
-    click.echo("".join(rows), nl=False)
 
 
 def print_change(

@@ -27,14 +27,14 @@ class Locator:
     """Places the facts and passages of one snapshot. It parses each store only once."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
-        self._workspace, self._snapshot = workspace, snapshot
+        self._workspace, self.snapshot = workspace, snapshot
         self._opened = real_path(project_of(workspace.root) or workspace.root)
         self._positions: dict[tuple[str, bool], dict[str, Position]] = {}
         self._names: dict[str, tuple[str, Path]] = {}
 
     def locate(self, entry: Fact) -> Location:
         """Return the file, the first line and the scope of a fact or a passage."""
-        store = self._snapshot.stores.get(entry.store)
+        store = self.snapshot.stores.get(entry.store)
         if store is None:  # a waiting write may name a store that has gone since
             return Location("", None, "user", self._opened)
         key = (entry.store, is_passage(entry))

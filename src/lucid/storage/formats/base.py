@@ -105,6 +105,10 @@ class Format(ABC):
         """Return the files that may hold the store."""
         return [spec.path]
 
+    def main_path(self, spec: StoreSpec) -> str:
+        """Return the file that stands for the store: the one that an agent loads at its start."""
+        return spec.path
+
     def patterns(self, spec: StoreSpec) -> list[str]:
         """Return globs that match every path that the store could have."""
         return [spec.path]
@@ -159,6 +163,10 @@ class Format(ABC):
         from lucid.storage.formats.meaning import arrivals
 
         return arrivals(before, after)
+
+    def title(self, fact: Fact) -> str:
+        """Return the title of a fact that is a whole file, and "" for any other."""
+        return ""
 
     def summary(self, fact: Fact) -> str:
         """Return what the files say about a fact besides its text, which goes when it does."""

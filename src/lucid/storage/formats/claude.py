@@ -37,6 +37,15 @@ class Topic(NamedTuple):
         return _SEPARATOR.join((self.file.name, self.row, self.file.header))
 
     @property
+    def title(self) -> str:
+        """Return the first of its link's words, its name and its heading that is no file name."""
+        first_line = self.file.text.partition("\n")[0]
+        heading = first_line.lstrip("# ") if first_line.startswith("#") else ""
+        names = (index.title_in(self.row), self.file.link_name, heading)
+        own = (name for name in names if name and self.file.name not in (name, f"{name}.md"))
+        return label_of(next(own, self.file.link_name))
+
+    @property
     def fields(self) -> dict[str, Any]:
         """Return the fields of the fact that its file and its line in the index decide."""
         text = self.file.text
@@ -126,6 +135,9 @@ class Claude(Format):
         names = (n for n in source.names(spec.path) if n.endswith(".md") and n[0] != ".")
         return [path for name in names if (path := path_of(spec, name)) not in SINGLE_FILES]
 
+    def main_path(self, spec: StoreSpec) -> str:
+        return path_of(spec, INDEX_FILE)
+
     def patterns(self, spec: StoreSpec) -> list[str]:
         return [path_of(spec, "*.md")]
 
@@ -178,6 +190,10 @@ class Claude(Format):
                 "keep skills in another brain"
             )
         return None
+
+    def title(self, fact: Fact) -> str:
+        topic = Topic.read(fact)
+        return topic.title if topic else ""
 
     def summary(self, fact: Fact) -> str:
         """Return the note's description, and its hook in the index."""

@@ -1,0 +1,27 @@
+"""A person's search of all that agents are told: facts, passages and topic files' paragraphs."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.model import Fact, today
+from lucid.search.engine import SearchEngine
+from lucid.search.query import DATE_KEYS, FIELDS, split_filters
+from lucid.workspace.contents import Contents
+
+
+class Hit(NamedTuple):
+    entry: Fact
+    paragraph: Fact | None = None  # the one that fits best, where the entry is a whole file
+
+
+def search_everything(root: Path, contents: Contents, query: str, limit: int) -> list[Hit]:
+    """Return the entries that fit the query, best first."""
+    engine, stores = SearchEngine(root), contents.snapshot.stores
+    private = {name for name, store in stores.items() if store.spec.private}
+    found = engine.facts(query, contents.all_entries, today(), limit, private)
+    words = split_filters(query, (*FIELDS, *DATE_KEYS)).text
+    hits = []
+    for entry in found:
+        best = engine.facts(words, list(contents.paragraphs(entry)), today(), 1) if words else []
+        hits.append(Hit(entry, *best))
+    return hits

@@ -1,0 +1,130 @@
+"""Lists the files that agents are told: the scope of each, who loads it, when and at what cost."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.git.project import Project
+from lucid.harnesses.base import ContextFile, When
+from lucid.harnesses.registry import all_adapters
+from lucid.model import Scope, Settings, Snapshot, Store
+from lucid.storage.checkouts import real_path
+from lucid.storage.formats.base import format_of, size_of
+from lucid.workspace.loader import Workspace
+from lucid.workspace.locations import Locator
+from lucid.workspace.projects import project_of
+
+PERSONA_FILE = "SOUL.md"
+_SOONEST_FIRST: tuple[When, ...] = ("always", "on demand", "never")
+
+
+class Load(NamedTuple):
+    """How one agent or harness gets a file."""
+
+    agent: str
+    when: When
+    why: str = ""
+    chars: int = 0  # what the file adds to each of its prompts
+
+
+class ListedFile(NamedTuple):
+    """A file that an agent is told, or that its owner may expect it to be told."""
+
+    name: str  # as `Location.file` gives it
+    path: Path
+    scope: Scope
+    kind: str  # "instructions", "notes", "persona" or "skill"
+    store: str  # empty for a file that is no store
+    loads: tuple[Load, ...]
+
+    @property
+    def key(self) -> str:
+        """Return what its facts and passages have for their `store`."""
+        return self.store or self.name
+
+    @property
+    def when(self) -> When:
+        """Return the soonest that any agent loads it."""
+        whens = (load.when for load in self.loads)
+        return min(whens, key=_SOONEST_FIRST.index, default="never")
+
+    @property
+    def chars(self) -> int:
+        """Return the most that it adds to every prompt of any one agent."""
+        return max((load.chars for load in self.loads), default=0)
+
+    @property
+    def agents(self) -> list[str]:
+        """Return those that load it at all."""
+        return [load.agent for load in self.loads if load.when != "never"]
+
+    @property
+    def label(self) -> str:
+        """Return its name for a person, with ~ for the home folder."""
+        return with_tilde(self.name)
+
+
+def with_tilde(name: str) -> str:
+    """Return a file's name with ~ in place of the home folder."""
+    home = f"{Path.home()}/"
+    return f"~/{name.removeprefix(home)}" if name.startswith(home) else name
+
+
+def store_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> list[ListedFile]:
+    """Return a file for each store, as the settings describe it. No adapter is asked."""
+    locator, files = Locator(workspace, snapshot), []
+    for name, store in snapshot.stores.items():
+        spec = store.spec
+        path = workspace.folder.locate(format_of(spec).main_path(spec))
+        loads = tuple(_declared_loads(store, settings))
+        files.append(ListedFile(locator.name_of(path), path, spec.scope, spec.role, name, loads))
+    return files
+
+
+def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:
+    spec = store.spec
+    main_file = store.files.get(format_of(spec).main_path(spec), b"")
+    chars = len(main_file.decode("utf-8-sig", "replace")) if spec.readers else size_of(store)
+    served = (h.name for h in settings.harnesses.values() if spec.name in h.reads and not h.native)
+    # Every brain has the default harness, so it says nothing of a file that an agent loads itself.
+    others = [name for name in served if name != "default" or not spec.readers]
+    for agent in dict.fromkeys((*spec.readers, *others)):
+        if spec.always:
+            yield Load(agent, "always", chars=chars)
+        else:
+            yield Load(agent, "on demand", "recalled by search")
+
+
+def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> list[ListedFile]:
+    """Return the stores' files, and then all others that the agents name, skills included."""
+    locator = Locator(workspace, snapshot)
+    files = {real_path(file.path): file for file in store_files(workspace, snapshot, settings)}
+    # An agent names a store that is a folder by that folder.
+    main_files = {
+        real_path(workspace.folder.locate(settings.stores[file.store].path)): place
+        for place, file in files.items()
+    }
+    for agent, found in _context_files(workspace):
+        place = real_path(found.path)
+        place = main_files.get(place, place)
+        if place not in files:
+            name = locator.name_of(found.path)
+            files[place] = ListedFile(name, found.path, found.scope, found.kind, "", ())
+        others = (load for load in files[place].loads if load.agent != agent)
+        load = Load(agent, found.when, found.why, found.chars)
+        files[place] = files[place]._replace(loads=(*others, load))
+    persona = workspace.root / PERSONA_FILE
+    if persona.is_file():  # the brain holds it, whether or not an agent here loads it
+        listed = ListedFile(PERSONA_FILE, persona, "user", "persona", "", ())
+        files.setdefault(real_path(persona), listed)
+    return list(files.values())
+
+
+def _context_files(workspace: Workspace) -> Iterator[tuple[str, ContextFile]]:
+    """Yield each agent's name with each of its files, for a project or for an agent's own home."""
+    project = project_of(workspace.root)
+    adapters = [a for a in all_adapters() if project or a.is_home(workspace.root)]
+    place = Project(project or workspace.root)
+    for adapter in adapters:
+        for found in adapter.context_files(place):
+            yield adapter.name, found
