@@ -1,33 +1,15 @@
-"""Commands that look after a brain unattended."""
+"""`lucid watch`, which looks after a brain unattended."""
 
 import sys
 from datetime import datetime
 
 import click
 
-from lucid.cli.common import json_option, open_brain
-from lucid.cli.output import fail, print_json, say
-from lucid.text.visible import counted, one_line
+from lucid.cli.common import open_brain
+from lucid.cli.output import say
 from lucid.upkeep.watch import Pace, Watch
 
 _NOT_NEGATIVE = click.FloatRange(min=0)
-
-
-@click.command()
-@json_option
-def check(as_json: bool) -> None:
-    """Report all that is wrong with the brain. Fails on what would hurt an agent."""
-    findings = open_brain().check()
-    if as_json:
-        print_json([finding._asdict() for finding in findings])
-    else:
-        for finding in findings:
-            cut = f": {', '.join(finding.subjects)}" if finding.code == "cut" else ""
-            click.echo(one_line(f"{'FAIL' if finding.harms else 'note'}  {finding.message}{cut}"))
-    harms = sum(finding.harms for finding in findings)
-    if harms:
-        fail(f"{counted(harms, 'problem')} would hurt an agent")
-    say("Nothing here would hurt an agent.")
 
 
 @click.command()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.model import LucidError
-from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.checkouts import checkout_of, git_dir_of, real_path
 from lucid.storage.folder import GENERATED_FOLDERS
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Project:
             return None
         from lucid.git.runner import Git
 
-        git = Git(self.checkout, self.checkout / ".git")
+        git = Git(self.checkout, git_dir_of(self.checkout))
         git.stay_offline()
         return git
 

@@ -19,14 +19,22 @@ def checkout_of(folder: Path) -> Path | None:
     return next(checkouts_around(folder), None)
 
 
+def git_dir_of(top: Path) -> Path:
+    """Return a checkout's git folder. In a worktree or a submodule, `.git` only points to it."""
+    try:
+        pointer = os.fsdecode((top / ".git").read_bytes())
+    except OSError:
+        return top / ".git"
+    return top / pointer.removeprefix("gitdir:").strip()
+
+
 def main_checkout(top: Path) -> Path:
     """Return the checkout of which `top` is a worktree, or `top` itself if it is no worktree.
 
     The worktrees of a bare repository have no main checkout, so the repository stands for it.
     """
     try:
-        pointer = os.fsdecode((top / ".git").read_bytes())
-        git_dir = top / pointer.removeprefix("gitdir:").strip()
+        git_dir = git_dir_of(top)
         shared = real_path(git_dir / os.fsdecode((git_dir / "commondir").read_bytes()).strip())
     except (OSError, ValueError):
         return top

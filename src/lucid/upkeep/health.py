@@ -2,33 +2,67 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import zip_longest
 
 from lucid.context.builder import Context
 from lucid.harnesses import registry
 from lucid.harnesses.base import Finding as Finding
-from lucid.model import MAX_FACT_CHARS, Fact, LucidError, Snapshot, today
+from lucid.model import (
+    MAX_FACT_CHARS,
+    Blob,
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    Reshape,
+    Snapshot,
+    Store,
+    today,
+)
 from lucid.prompt.parts import Prompt
 from lucid.review.service import Review
 from lucid.storage.audience import is_native
+from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.base import format_of, size_of
+from lucid.storage.passages import fact_positions
 from lucid.storage.scan_cache import secrets_by_file
-from lucid.text.credentials import secrets_beside_facts, secrets_in, secrets_in_fact
+from lucid.text.credentials import scanned_text, secrets_beside_facts, secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 from lucid.text.visible import counted
+from lucid.upkeep.project_check import SECRET_FIX, line_at, reported
 from lucid.upkeep.status import status_of
 from lucid.workspace.loader import Workspace
+from lucid.workspace.locations import Locator
+from lucid.workspace.waivers import Waivers
 from lucid.write.journal import JOURNAL
 from lucid.write.validation import overage
 from lucid.write.writer import Writer
 
 _NEARLY_FULL = 0.9
 _IN_GIT = ". Git holds it too: change it where it is used, and then "
+_FIXES = {
+    "adapter": "Install its package again, or remove it.",
+    "blocked": "Reword it.",
+    "breach": "Restore it or accept the edit, in Review.",
+    "budget": "Raise the harness's budget in lucid.toml, or shorten the constraints.",
+    "cut": "Make room with `lucid room`, or move what matters most to the top.",
+    "expired": "Archive or renew it, in Review.",
+    "nearly-full": "Make room with `lucid room`.",
+    "oddity": "Accept the repair in Review, or mend the line.",
+    "overfull": "Make room with `lucid room`.",
+    "oversized": "Shorten it, or split it with `lucid split`.",
+    "secret": SECRET_FIX,
+    "skill": "Mend the header of its SKILL.md.",
+    "uncommitted": "Keep them with `lucid commit`, or drop them with `lucid discard`.",
+    "waiting": "See them with `lucid dream`.",
+}
 
 
 def check(writer: Writer, context: Context) -> list[Finding]:
     """Return all that is wrong with the brain, the harmful findings first."""
     workspace = writer.workspace
     snapshot = workspace.load()
+    locator = Locator(workspace, snapshot)
     findings = [
         *_stores(snapshot, workspace),
         *_secrets(snapshot, workspace),
@@ -37,7 +71,39 @@ def check(writer: Writer, context: Context) -> list[Finding]:
         *_skills(workspace),
         *_history(writer),
     ]
-    return sorted(findings, key=lambda finding: not finding.harms)
+    findings = [_placed(finding, workspace, snapshot, locator) for finding in findings]
+    return reported(findings, Waivers(workspace.root))
+
+
+def _placed(
+    finding: Finding, workspace: Workspace, snapshot: Snapshot, locator: Locator
+) -> Finding:
+    """Return the finding with its fix, at its first subject or else at the brain's settings."""
+    file, line = finding.file, finding.line
+    subject = finding.subjects[0] if finding.subjects else SETTINGS_FILE
+    if file is None and subject in snapshot.by_id:
+        location = locator.locate(snapshot.by_id[subject])
+        file, line = location.path, location.line
+    elif file is None:
+        is_gone = finding.code == "breach"  # its subject is a fact that no file has now
+        file = workspace.folder.locate(SETTINGS_FILE if is_gone else subject)
+    fix = finding.fix or _FIXES.get(finding.code, "")
+    return finding._replace(file=file, line=line or 1, fix=fix)
+
+
+def _first_changed(store: Store, repair: Change) -> tuple[str, int | None]:
+    """Return the file and the line at which a repair begins."""
+    for operation in repair:
+        if isinstance(operation, FactEdit) and operation.before:
+            position = fact_positions(store)[operation.before.id]
+            return position.path, position.line
+        if isinstance(operation, Reshape):
+            for path, old in operation.before.items():
+                lines = zip_longest(old.splitlines(), operation.after.get(path, b"").splitlines())
+                for number, (before, after) in enumerate(lines, 1):
+                    if before != after:
+                        return path, number
+    return store.spec.path, None
 
 
 def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
@@ -53,8 +119,10 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
             yield Finding("nearly-full", f"{name} is {int(share * 100)}% full", False, (spec.path,))
         # Lucid reads through an oddity; a harness that reads the file itself does not.
         misread = spec.always and is_native(spec, workspace.settings)
-        for reason, _ in format_of(spec).repairs(store):
-            yield Finding("oddity", reason, misread, (spec.path,))
+        for reason, repair in format_of(spec).repairs(store):
+            path, line = _first_changed(store, repair)
+            file = workspace.folder.locate(path)
+            yield Finding("oddity", reason, misread, (spec.path,), file, line)
         if long := tuple(fact.id for fact in store.facts if len(fact.text) > MAX_FACT_CHARS):
             over = f"{counted(len(long), 'fact')} over the limit of {MAX_FACT_CHARS:,} characters"
             yield Finding("oversized", f"{name} holds {over}: shorten {long[0]}", True, long)
@@ -85,7 +153,9 @@ def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
             message = f"{place} holds a credential: what looks like {found[0].what}"
             if _is_committed(workspace, found, [path]):
                 message += f"{_IN_GIT}`lucid forget --text` with the value erases it"
-            yield Finding("secret", message, True, (path,))
+            blob = snapshot.files.get(path) or Blob.of(workspace.folder.read(path) or b"")
+            line = line_at(scanned_text(blob), found[0].start)
+            yield Finding("secret", message, True, (path,), line=line)
 
 
 def _is_committed(workspace: Workspace, secrets: list[Secret], paths: list[str]) -> bool:

@@ -1,0 +1,150 @@
+"""`lucid check` in a project. It needs no brain, and writes nothing.
+
+Only a finding in a file that the team shares can fail, so that all teammates get one verdict.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lucid.git.project import Project
+from lucid.harnesses.base import ContextFile, Finding
+from lucid.model import HIDDEN
+from lucid.references.dead import DeadReference, Document, dead_references
+from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.disk import unix_newlines
+from lucid.text.secrets import find_secrets, replace_secrets
+from lucid.workspace.drift import DRIFT, drifts
+from lucid.workspace.instructions import Instructions
+from lucid.workspace.rules import Rule
+from lucid.workspace.waivers import Waivers
+
+SECRET_FIX = "Say where it is kept instead. If it was ever committed, change it too."
+_QUOTED_CHARS = 70
+
+
+def check_paths(paths: Iterable[Path]) -> list[Finding]:
+    """Return the findings that bear on folders and files, given by their real paths."""
+    by_start = defaultdict(list)  # by the folder in which an agent would be started
+    for path in paths:
+        by_start[path if path.is_dir() else _start_for(path)].append(path)
+    findings: list[Finding] = []
+    for folder, asked in by_start.items():
+        instructions = Instructions(Project(folder))
+        found = project_findings(instructions)
+        findings += (f for f in found if any(_bears_on(f, path, instructions) for path in asked))
+    return list(dict.fromkeys(findings))
+
+
+def _start_for(file: Path) -> Path:
+    here = real_path(Path.cwd())
+    return checkout_of(file.parent) or (here if file.is_relative_to(here) else file.parent)
+
+
+def project_findings(instructions: Instructions, more: Iterable[Finding] = ()) -> list[Finding]:
+    """Return what is wrong in the project, with those of `more` that say something else."""
+    findings = [
+        *instructions.findings,
+        *_credentials(instructions),
+        *_dead(instructions),
+        *_drift(instructions),
+    ]
+    places = {_place(finding) for finding in findings}
+    findings += (finding for finding in more if _place(finding) not in places)
+    findings.sort(key=lambda finding: (str(finding.file), finding.line or 0))
+    for_team = (
+        finding._replace(harms=False)
+        if finding.file and not instructions.is_shared(finding.file)
+        else finding
+        for finding in findings
+    )
+    return reported(for_team, instructions.waivers)
+
+
+def reported(findings: Iterable[Finding], waivers: Waivers) -> list[Finding]:
+    """Return each finding once unless it is waived: the harmful ones first."""
+    kept = (f for f in dict.fromkeys(findings) if not waivers.covers(f.code, f.file, f.line))
+    return sorted(kept, key=lambda finding: not finding.harms)
+
+
+def _bears_on(finding: Finding, path: Path, instructions: Instructions) -> bool:
+    """Return whether a finding is about a file, or about a session in a folder or below it."""
+    if finding.file is None:
+        return path.is_dir()
+    file, top = real_path(finding.file), instructions.project.top
+    if not path.is_dir():
+        return path == file or any(path == real_path(top / name) for name in finding.subjects)
+    if file.is_relative_to(path) or not file.is_relative_to(top):
+        return True
+    is_loaded = file in instructions.files and instructions.files[file].when == "always"
+    return is_loaded or path.is_relative_to(instructions.folder_of(file))
+
+
+def _place(finding: Finding) -> tuple[str, Path | None, int | None]:
+    return finding.code, finding.file and real_path(finding.file), finding.line
+
+
+def _texts(instructions: Instructions) -> Iterator[tuple[Path, ContextFile]]:
+    """Yield each file, and each note of a memory folder, with what an adapter says of it."""
+    for path, listed in instructions.files.items():
+        if listed.kind == "skill" and listed.scope == "user":
+            continue  # there may be hundreds, and they are no part of this project
+        for file in sorted(path.glob("*.md")) if path.is_dir() else [path]:
+            yield file, listed
+
+
+def _credentials(instructions: Instructions) -> Iterator[Finding]:
+    for file, _ in _texts(instructions):
+        text = instructions.text(file)
+        for secret in find_secrets(text):
+            message = f"what looks like {secret.what} stands here in the clear"
+            subjects, line = (instructions.name(file),), line_at(text, secret.start)
+            yield Finding("secret", message, secret.sure, subjects, file, line, SECRET_FIX)
+
+
+def _dead(instructions: Instructions) -> Iterator[Finding]:
+    documents = [
+        Document(file, instructions.text(file), listed.kind == "skill")
+        for file, listed in _texts(instructions)
+        if listed.scope != "user"  # those speak of any project
+    ]
+    return map(dead_finding, dead_references(instructions.project, documents))
+
+
+def dead_finding(dead: DeadReference) -> Finding:
+    fix = f"Write {dead.new_name} instead." if dead.new_name else "Correct the name, or remove it."
+    message = dead.message.removesuffix(".")
+    return Finding("dead", message, dead.certain, (dead.name,), dead.file, dead.line, fix)
+
+
+def line_at(text: str, offset: int) -> int:
+    """Return the number of the line that an offset lies in."""
+    return unix_newlines(text[:offset]).count("\n") + 1
+
+
+def _drift(instructions: Instructions) -> Iterator[Finding]:
+    for drift in drifts(instructions):
+        first, second = drift.first, drift.second
+        names = (first.name, second.name)
+        for one, two in drift.reworded:
+            old, new = _quoted(one, two), _quoted(two, one)
+            message = f"{old} is {new} in {second.name}:{two.line}"
+            fix = "Word them alike: `lucid dream` offers either wording."
+            yield Finding(DRIFT, message, False, names, first.file, one.line, fix)
+        for side, other in ((first, second), (second, first)):
+            for rule in side.extra:
+                message = f"{_quoted(rule)} is not in {other.name}, so not for {other.audience}"
+                fix = "Copy it over, or have one file import the other: `lucid dream` offers both."
+                yield Finding(DRIFT, message, False, names, side.file, rule.line, fix)
+
+
+def _quoted(rule: Rule, other: Rule | None = None) -> str:
+    """Return a rule on one short line, from a little before where it departs from `other`."""
+    words = replace_secrets(rule.text, find_secrets(rule.text), HIDDEN).split()
+    pairs = enumerate(zip(words, other.text.split() if other else (), strict=False))
+    departs = next((at for at, (ours, theirs) in pairs if ours != theirs), None)
+    if departs is None:
+        departs = len(other.text.split()) if other else 0
+    start = max(0, min(departs, len(words)) - 3) if len(rule.text) > _QUOTED_CHARS else 0
+    text = ("…" if start else "") + " ".join(words[start:])
+    return f"“{text if len(text) <= _QUOTED_CHARS else text[: _QUOTED_CHARS - 1] + '…'}”"

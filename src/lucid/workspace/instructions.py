@@ -1,0 +1,67 @@
+"""The files that bear on a project's agents: who reads each, and which the team shares."""
+
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from lucid.git.project import Project
+from lucid.harnesses.base import Adapter, ContextFile, Finding
+from lucid.harnesses.detection import text_of
+from lucid.harnesses.registry import all_adapters
+from lucid.storage.checkouts import real_path
+from lucid.workspace.waivers import Waivers
+
+
+class Instructions:
+    """Asks each adapter once about a project. A file is known by its real path."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.waivers = Waivers(project.top)
+        self.files: dict[Path, ContextFile] = {}  # as the first agent that loads it lists it
+        self.readers: dict[Path, set[Adapter]] = defaultdict(set)
+        self._texts: dict[Path, str] = {}
+        for adapter in all_adapters():
+            for file in adapter.context_files(project):
+                path = real_path(file.path)
+                if not self.readers[path]:
+                    self.files[path] = file
+                if file.when != "never":
+                    self.readers[path].add(adapter)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What never reaches an agent, as the adapters report it, waived or not."""
+        return [
+            found for adapter in all_adapters() for found in adapter.check_project(self.project)
+        ]
+
+    def text(self, path: Path) -> str:
+        if path not in self._texts:
+            self._texts[path] = text_of(path)
+        return self._texts[path]
+
+    def name(self, path: Path) -> str:
+        """Return a file's path from the project's top folder, or in full if it lies outside."""
+        top = self.project.top
+        return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
+
+    def is_shared(self, path: Path) -> bool:
+        """Return whether teammates have the file too: it is in the project, and not ignored."""
+        listed = self.files.get(real_path(path))
+        if listed and listed.scope in ("user", "agent") and self.project.checkout is None:
+            return False  # the home folder itself may be what is checked
+        return self.name(path) in self._paths or self.name(real_path(path)) in self._paths
+
+    def folder_of(self, path: Path) -> Path:
+        """Return the folder that a file of the project speaks for, above any hidden one."""
+        folder = self.project.top
+        for part in path.relative_to(folder).parts[:-1]:
+            if part.startswith("."):
+                break
+            folder /= part
+        return folder
+
+    @cached_property
+    def _paths(self) -> frozenset[str]:
+        return frozenset(self.project.paths)

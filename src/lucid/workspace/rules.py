@@ -1,0 +1,70 @@
+"""An instruction file as a list of rules that can be compared with another file's."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from lucid.model import without_annotations
+from lucid.workspace.waivers import line_spans
+
+_RULE_KINDS = ("bullet", "paragraph", "code", "table", "quotation")
+# A word keeps the marks inside it and before it, so that "-rf" is not "rf", nor "1.5" "1 5".
+_WORD = re.compile(r"[-./$~]*+\w++(?:[-./:=+#@']++\w++)*+[+#%]*+|[<>=!≤≥]=|[<>≤≥]|[✅❌]|~~")
+_FENCE = re.compile(r"(?m)^ *(?:```|~~~).*$")
+_QUOTE_MARK = re.compile(r"(?m)^ *>+")
+
+
+class Rule(NamedTuple):
+    """A bullet, a paragraph, a code block, a table or a quotation."""
+
+    at: int  # its position among the file's blocks
+    line: int
+    text: str
+    key: str  # its words, less case, markup, spacing and punctuation
+    labels: tuple[str, ...]  # the headings and lead-ins above it
+    sense: tuple[str, ...]  # the words of those that forbid or restrict
+    is_prose: bool  # a bullet or a paragraph, and so a fact
+    is_generated: bool
+
+    def says(self, other: "Rule") -> bool:
+        """Return whether this rule has all the other's words as a sentence or more of its own."""
+        if self.sense != other.sense or other.key not in self.key:
+            return False
+        sentences = [key_of(part) for part in re.split(r"(?<=[.!?;])\s+|[。\n]", self.text)]
+        starts = (" ".join(sentences[at:]) + " " for at in range(len(sentences)))
+        return any(start.startswith(f"{other.key} ") for start in starts)
+
+
+def key_of(text: str) -> str:
+    return " ".join(_WORD.findall(without_annotations(text).replace("’", "'").casefold()))
+
+
+@lru_cache(maxsize=256)
+def rules_of(content: str) -> tuple[Rule, ...]:
+    """Return the rules of a Markdown file, in order."""
+    from lucid.storage.formats.context import contexts_of, qualifiers_in
+    from lucid.storage.formats.outline import outline_of
+
+    blocks = outline_of(content).blocks
+    sense_of = lru_cache(lambda labels: tuple(qualifiers_in(" / ".join(labels).lower())))
+    rules = []
+    for at, (context, lines) in enumerate(
+        zip(contexts_of(blocks), line_spans(content), strict=True)
+    ):
+        block = blocks[at]
+        text = block.text or _QUOTE_MARK.sub("", _FENCE.sub("", block.source)).strip()
+        if block.kind in _RULE_KINDS and (key := key_of(text)):
+            sense, is_generated = sense_of(context.labels), context.role == "generated"
+            rules.append(
+                Rule(
+                    at,
+                    lines.start,
+                    text,
+                    key,
+                    context.labels,
+                    sense,
+                    bool(block.text),
+                    is_generated,
+                )
+            )
+    return tuple(rules)
