@@ -57,7 +57,9 @@ def _check_paths(paths: Sequence[Path]) -> tuple[Path, list[Finding]]:
 
 
 def _name_from(folder: Path, file: Path | None) -> str | None:
-    return file and (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+    if file is None:
+        return None
+    return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
 
 
 def _finding_json(finding: Finding, folder: Path) -> dict[str, object]:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -144,7 +145,7 @@ def _unpaired(rules: Sequence[Rule], pairs: Sequence[tuple[Rule, Rule]], side: i
 def _same_pairs(ours: Sequence[Rule], theirs: Sequence[Rule]) -> list[tuple[Rule, Rule]]:
     """Pair the rules that have the same words, first those under the same headings."""
     pairs: list[tuple[Rule, Rule]] = []
-    for identity in (lambda rule: (rule.key, rule.labels), lambda rule: (rule.key, rule.sense)):
+    for identity in (attrgetter("key", "labels"), attrgetter("key", "sense")):
         waiting = defaultdict(list)
         for rule in _unpaired(theirs, pairs, 1):
             waiting[identity(rule)].append(rule)
