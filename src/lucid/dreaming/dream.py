@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lucid.changes.diff import fact_edits
 from lucid.dreaming import budget, constraint, merge, pairs, repair, secret, skill, stale, topic
+from lucid.dreaming.dead import dead_entries, dead_in_skills
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.skill_conflict import skill_conflicts
 from lucid.model import Fact, Proposal
@@ -42,6 +43,7 @@ DETECTORS = (
     # Nothing else may quote or copy a fact with a secret in it.
     Detector("looking for secrets", secret.secrets, URGENT, _entries),
     Detector("checking files", repair.repairs, URGENT, _entries),
+    Detector("looking for dead names", dead_entries, ROT),
     Detector("looking for stale facts", stale.written_back, ROT, _entries),
     Detector("looking for stale facts", stale.expired, ROT, _entries),
     Detector("looking for stale facts", stale.passing_notes, ROT, _entries),
@@ -54,6 +56,7 @@ DETECTORS = (
     Detector("tidying", stale.unchecked, TIDYING),
     Detector("tidying", topic.topics, TIDYING),
     Detector("checking skills", skill_conflicts, TIDYING),
+    Detector("checking skills", dead_in_skills, TIDYING),
     Detector("checking skills", skill.skill_upkeep, TIDYING),
 )
 

@@ -162,6 +162,10 @@ class Adapter:
         """Return whether the folder is the `memory_folder` of some project."""
         return False
 
+    def project_of_memory(self, folder: Path) -> Path | None:
+        """Return the project whose `memory_folder` this is, if that project is still on disk."""
+        return None
+
     def is_for_project(self, spec: StoreSpec, place: Path, project: Path) -> bool | None:
         """Return whether the store at `place` is for sessions in a project, or None if unsure."""
         return None

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from lucid.git.project import Project
 from lucid.git.removals import UNCOMMITTED
-from lucid.references.cues import is_tentative, says_absent
-from lucid.references.mentions import Kind, Mention, has_extension, mentions_in
-from lucid.references.paths import Fate, Paths
+from lucid.references.cues import is_input, is_tentative, says_absent
+from lucid.references.mentions import Kind, Mention, has_extension, mentions_in, places_of
+from lucid.references.paths import Fate, Index, Paths
 from lucid.references.tasks import RUNNERS, Tasks
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, SUPPORT_FOLDERS
@@ -24,12 +24,9 @@ _NOUNS = {
     "skill": "The skill ",
     "job": "The scheduled job ",
 }
-_OUTPUT_FOLDERS = {*GENERATED_FOLDERS, ".git", ".venv", "dist", "build", "target", "out", "tmp"}
-# Programs read and write such files in many places, so the bare name says little.
-_DATA_FILE = re.compile(r"\.(?:jsonl?|toml|ya?ml|txt|csv|log|db|sqlite3?|lock|ini|conf|xml)$|^\.")
+_OUTPUT_FOLDERS = {*GENERATED_FOLDERS, ".git", ".venv", "vendor", "dist", "target", "tmp"}
 _COMMON_FILE = re.compile(
-    r"(?i)(?:index|main|mod|lib|app|page|route|layout|types|utils|config|setup|readme|skill|agents"
-    r"|claude|memory|__init__)\.|\w+file$"
+    r"[A-Z]+\.md|(?i:index|main|mod|lib|app|page|route|layout|types|utils|config|setup|__init__)\."
 )
 _PLACEHOLDER = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|name|new|[xyn])(?![a-z])"
@@ -88,6 +85,7 @@ class ReferenceCheck:
 
     def __init__(self, project: Project, agent: Agent) -> None:
         self.paths, self._agent, self._top = Paths(project), agent, project.top
+        self._drawn: set[tuple[Path, str]] = set()  # the folders of trees that show a real file
         self._tasks = cache(lambda kind: Tasks(self.paths, kind))
         self._folder_of = cache(lambda file: self._inside(real_path(file.parent)))
 
@@ -119,14 +117,22 @@ class ReferenceCheck:
         name = posixpath.normpath(mention.name)
         places = self._places(document, mention)
         if not places or any(map(self.paths.on_disk, places)):
+            if places and mention.setting == "tree":
+                self._drawn.add((document.file, posixpath.dirname(name)))
             return
         is_anchored = mention.setting == "link" or name.startswith(("/", "~", "../"))
+        if self._agent.is_home and document.is_skill:
+            # A library's skills come from many hands, so a name is the skill's own or unknown.
+            is_own = name.partition("/")[0] in SUPPORT_FOLDERS or name.endswith(".md")
+            if not (is_anchored or is_own):
+                return
+            places = places[:1]
         ending = "" if is_anchored else name
         if mention.setting == "tree" and not self.paths.present.ending_in(name.partition("/")[0]):
             ending = name.partition("/")[2]  # The drawing may begin with the project's own name.
         if any(path not in places for path in self.paths.present.ending_in(ending)):
             return
-        if not says_absent(f"{mention.above} {mention.sentence}"):
+        if not says_absent(mention.words):
             yield _Missing(document, mention, places, ending)
 
     def _places(self, document: Document, mention: Mention) -> list[str]:
@@ -147,18 +153,20 @@ class ReferenceCheck:
         places = list(dict.fromkeys(joined))
         if places[0].startswith(".."):
             return []
-        if mention.setting == "tree" and not self.paths.present.ending_in(name.partition("/")[0]):
-            places.append(posixpath.normpath(posixpath.join(own or "", name.partition("/")[2])))
+        root, _, below = name.partition("/")
+        if mention.setting == "tree" and not self.paths.on_disk(posixpath.join(own or "", root)):
+            places += (posixpath.normpath(posixpath.join(base, below)) for base in (own or "", ""))
         return [place for place in places if not place.startswith(("..", "/", "~"))]
 
     def _dead_paths(self, missing: list[_Missing]) -> Iterator[DeadReference | None]:
         paths, removals = self.paths, self.paths.removals if missing else None
         tracked = {place for each in missing for place in each.places if paths.is_listed(place)}
-        unstaged = removals.unstaged(tracked) if removals else set()
+        unstaged = Index(removals.unstaged(tracked) if removals else ())
         judged = []
         for each in missing:
             if not tracked.isdisjoint(each.places):
-                if not unstaged.isdisjoint(each.places):
+                is_meant = _SOURCE_FILE.search(each.ending) or "/" in each.mention.name
+                if is_meant and any(map(unstaged.ending_in, each.places)):
                     yield _dead(each.document, each.mention, Fate(f"was deleted {UNCOMMITTED}"))
             elif (path := self._removed(each) or self._never_there(each)) and self._is_own(path):
                 judged.append((each, path))
@@ -167,6 +175,10 @@ class ReferenceCheck:
             # A rule for a folder matches only a path that ends in a slash.
             asked = {path + end for _, path in judged for end in ("", "/")}
             ignored = {path.rstrip("/") for path in removals.ignored(asked)}
+            if self._agent.is_home:  # A brain's rules ignore all but the brain, scripts included.
+                ignored -= {
+                    path for each, path in judged if _is_full_script_path(each.mention.name)
+                }
             kept = (path for _, path in judged if path not in ignored)
             removals.read_renames(set(filter(None, map(paths.removal, kept))))
         yield from (self._dead_path(each, path) for each, path in judged if path not in ignored)
@@ -179,20 +191,21 @@ class ReferenceCheck:
         mention, name = missing.mention, posixpath.normpath(missing.mention.name)
         is_bare = "/" not in name and mention.setting != "link"
         is_plain = has_extension(name) or mention.name.endswith("/")
-        if not is_plain and (mention.setting == "prose" or self._is_module(missing)):
+        if not is_plain and mention.setting == "prose":
             return None
         is_unsure = is_tentative(mention.sentence)
-        places = missing.places
-        if self._agent.is_home and missing.document.is_skill and not name.startswith(("/", "~")):
-            places = places[:1]
-        exact = next(filter(self.paths.removal, places), None)
+        exact = next(filter(self.paths.removal, missing.places), None)
         if is_bare and (is_unsure or self._agent.is_home) and not _SOURCE_FILE.search(name):
             return None
-        if exact or self._agent.is_home:
-            return exact
-        if is_bare and (not _SOURCE_FILE.search(name) or _COMMON_FILE.match(name)):
-            return None
-        return next(iter(self.paths.past.ending_in(missing.ending)), None)
+        is_vague = is_bare and (not _SOURCE_FILE.search(name) or _COMMON_FILE.match(name))
+        elsewhere = (
+            [] if self._agent.is_home or is_vague else self.paths.past.ending_in(missing.ending)
+        )
+        path = exact or next(iter(elsewhere), None)
+        if path and not is_plain:  # It may be a module, or a program that is built.
+            is_folder = path in self.paths.past.folders
+            return path if (is_folder or not is_bare) and not self._is_module(missing) else None
+        return path
 
     def _is_module(self, missing: _Missing) -> bool:
         """Return whether a name with no extension is that of a file which has one."""
@@ -203,13 +216,19 @@ class ReferenceCheck:
         """Return the path meant, if the text leaves no doubt of it though git never saw it."""
         mention, path = missing.mention, missing.places[0]
         name = posixpath.normpath(mention.name)
-        if not has_extension(name) or _PLACEHOLDER.search(name):
+        if _PLACEHOLDER.search(name):
             return None
         if mention.setting == "link":
-            return None if mention.name.startswith("/") or self._is_module(missing) else path
-        if "/" not in name or not _SOURCE_FILE.search(name):
-            return None
-        if is_tentative(f"{mention.above} {mention.sentence}"):
+            is_file = has_extension(name) and not name.startswith("/")
+            return path if is_file and not self._is_module(missing) else None
+        is_source = bool(_SOURCE_FILE.search(name))
+        is_needed = is_input(mention)
+        if mention.setting == "tree":
+            is_named = (missing.document.file, posixpath.dirname(name)) in self._drawn
+            is_named &= is_source or mention.written.endswith("/")
+        else:
+            is_named = is_needed or (is_source and "/" in name)
+        if not is_named or is_tentative(mention.above if is_needed else mention.words):
             return None
         if missing.document.is_skill:
             has_folder = self.paths.on_disk(posixpath.dirname(path))
@@ -218,7 +237,7 @@ class ReferenceCheck:
             return None
         return next((p for p in missing.places if self.paths.on_disk(posixpath.dirname(p))), None)
 
-    def _dead_path(self, missing: _Missing, path: str) -> DeadReference:
+    def _dead_path(self, missing: _Missing, path: str) -> DeadReference | None:
         document, mention = missing.document, missing.mention
         if not self.paths.removal(path):
             folder = self.paths.nearest_folder(path)
@@ -228,13 +247,22 @@ class ReferenceCheck:
         name = posixpath.normpath(mention.name)
         is_exact = path in missing.places and ("/" in name or mention.setting == "link")
         is_meant = mention.setting in ("link", "tree") or not is_tentative(mention.sentence)
+        if fate.successor and places_of(fate.successor, mention.sentence):
+            return None  # The sentence knows both names.
         new_name = fate.successor and _respelt(mention, path, fate.successor)
+        skill = f"{self._folder_of(document.file)}/"
+        if (
+            document.is_skill
+            and path.startswith(skill)
+            and not str(fate.successor).startswith(skill)
+        ):
+            new_name = None  # A skill must hold its own files, wherever a copy of one went.
         return _dead(document, mention, Fate(fate.evidence, new_name), is_exact and is_meant)
 
     def _task(self, document: Document, mention: Mention) -> DeadReference | None:
         if self._agent.is_home:
             return None
-        tasks, words = self._tasks(mention.kind), f"{mention.above} {mention.sentence}"
+        tasks, words = self._tasks(mention.kind), mention.words
         if tasks.has(mention.name) or says_absent(words):
             return None
         if mention.kind == "target" and self.paths.present.ending_in(mention.name):
@@ -250,7 +278,7 @@ class ReferenceCheck:
 
     def _skill_or_job(self, document: Document, mention: Mention) -> DeadReference | None:
         agent, name = self._agent, mention.name
-        if says_absent(f"{mention.above} {mention.sentence}"):
+        if says_absent(mention.words):
             return None
         if mention.kind == "job":
             # A skill's jobs are mostly examples, or those of its author.
@@ -262,8 +290,11 @@ class ReferenceCheck:
         if name in agent.archived_skills:
             return _dead(document, mention, Fate("is in the archive, so the agent cannot load it"))
         ending = f"{name}/{SKILL_FILE}"
-        if self.paths.present.ending_in(ending):
+        listed = self.paths.present.ending_in(ending)
+        if any(map(self.paths.on_disk, listed)):
             return None
+        if listed and self.paths.removals and self.paths.removals.unstaged(listed):
+            return _dead(document, mention, Fate(f"was deleted {UNCOMMITTED}"))
         for path in self.paths.past.ending_in(ending):
             fate = self.paths.fate(path)
             is_skill = fate.successor and fate.successor.endswith(f"/{SKILL_FILE}")
@@ -277,6 +308,10 @@ def _dead(document: Document, mention: Mention, fate: Fate, certain: bool = Fals
         *(document.file, mention.line, mention.kind, mention.written),
         *(fate.evidence, fate.successor, certain),
     )
+
+
+def _is_full_script_path(name: str) -> bool:
+    return name.startswith(("/", "~")) and name.endswith((".sh", ".py", ".js"))
 
 
 def _respelt(mention: Mention, old: str, new: str) -> str | None:

@@ -33,8 +33,9 @@ _WORD = re.compile(
 _QUOTED_PATH = re.compile(r"`(?P<name>[\w.-]++(?:/[\w.-][\w. -]*+)+/?)`")
 _LOCATION = re.compile(r"(?::\d[\d:-]*+|::?[A-Za-z_][\w:.]*+)$")
 _SKILL_FOLDER = re.compile(r"^(?:\$\{?\w*SKILL\w*\}?|\{baseDir\}|\{skill\w*\}|<skill[\w -]*>)/")
+_PATTERN = re.compile(r"(?P<folder>(?:[\w.-]++/){2,})[\w.-]*+(?:[{<]|\*(?!\*\W*$))")
 _NO_PATH = re.compile(r"[*$%{}<>:]|\.\.\.|//|^-|YYYY|[Xx]{3}|NNN|path/to/")
-_FILE_NAME = re.compile(r"(?:.\.[A-Za-z][A-Za-z0-9]{0,9}|^\.[a-z][\w-]++|^[A-Z][a-z]+file)$")
+_FILE_NAME = re.compile(r"(?:.\.[A-Za-z][A-Za-z0-9]{0,9}|^\.[a-z][\w-]{2,}+|^[A-Z][a-z]+file)$")
 _TREE_ENTRY = re.compile(
     r"(?P<indent>[\s│├└─┬|`+\\-]*+)(?P<name>[\w.@\[(][\w./@\[\]()+-]*+)(?=$|\s\s|\s[#←<(—–/:-])"
 )
@@ -73,6 +74,11 @@ class Mention(NamedTuple):
     sentence: str
     above: str  # the heading and the lead-in that govern it
     is_loose: bool = False  # whether the word may as well be a program or an everyday word
+
+    @property
+    def words(self) -> str:
+        """Return all that the text says of the name."""
+        return f"{self.above} {self.sentence}"
 
 
 @dataclass
@@ -194,14 +200,22 @@ def _paths(line: str, is_code: bool) -> Iterator[_Name]:
             line = line.replace(name, " " * len(name))
     for word in _WORD.finditer(line):
         written = _LOCATION.sub("", word[0].rstrip(".:*").removeprefix("**").rstrip(".:"))
-        is_pattern = word[0].endswith("*") and not word[0].endswith("**")
         written = _SKILL_FOLDER.sub("", written)
+        if pattern := _PATTERN.match(word[0].removeprefix("**")):
+            written = pattern["folder"]
+        is_pattern = not pattern and word[0].endswith("*") and not word[0].endswith("**")
         name = written.replace("\\", "/")
         if is_pattern or name.startswith("@") or _NO_PATH.search(name) or not name.strip("./~"):
             continue
         if "/" in name or _FILE_NAME.search(name):
             setting: Setting = "code" if in_code(word.start()) else "prose"
             yield _Name("path", name, written, word.start(), setting)
+
+
+def places_of(name: str, text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each place where the text has the name, and no longer one."""
+    whole = rf"(?:(?<![\w./-])|(?<=[}}>]/)){re.escape(name)}(?![\w-]|[./]\w)"
+    return [found.span() for found in re.finditer(whole, text, re.ASCII)]
 
 
 def has_extension(name: str) -> bool:

@@ -21,7 +21,7 @@ class Fate(NamedTuple):
     successor: str | None = None  # its path or name today
 
 
-class _Index:
+class Index:
     """Paths and the folders above them, to be found by their last parts."""
 
     def __init__(self, files: Iterable[str]) -> None:
@@ -56,12 +56,12 @@ class Paths:
         return Removals(self.project.git) if self.project.git else None
 
     @cached_property
-    def present(self) -> _Index:
-        return _Index(self.files)
+    def present(self) -> Index:
+        return Index(self.files)
 
     @cached_property
-    def past(self) -> _Index:
-        return _Index(self._deleted)
+    def past(self) -> Index:
+        return Index(self._deleted)
 
     @property
     def _deleted(self) -> dict[str, Revision]:

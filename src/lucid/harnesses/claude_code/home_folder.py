@@ -35,6 +35,27 @@ def memory_folder(project: Path) -> Path:
     )
 
 
+def project_of_memory(folder: Path) -> Path | None:
+    """Return the project that a memory folder belongs to.
+
+    Its name has a dash for each slash, dot and space, so the disk must tell which is which.
+    """
+    projects = real_path(claude_home() / "projects")
+    if not real_path(folder).parent.is_relative_to(projects):
+        return None
+    wanted = real_path(folder).relative_to(projects).parts[0]
+    waiting = [Path(projects.anchor)]
+    while waiting:
+        with suppress(OSError):
+            for child in waiting.pop().iterdir():
+                name = folder_name(child)
+                if f"{wanted}-".startswith(f"{name}-") and child.is_dir():
+                    if name == wanted:
+                        return child
+                    waiting.append(child)
+    return None
+
+
 def folder_name(project: Path) -> str:
     """Return Claude Code's name for a project: its path in dashes, with a hash if it is long."""
     units = memoryview(str(project).encode("utf-16", "surrogatepass")).cast("H")[1:]

@@ -1,0 +1,171 @@
+"""Review's part in `dead` proposals: looking at the projects, and checking a renaming.
+
+What a look finds is kept for as long as the texts, the project's git state and the folders that it
+looked in stay the same, so that dreaming again starts no git process.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.git.project import Project
+from lucid.harnesses.registry import all_adapters
+from lucid.model import Blob, Change, Loss, Proposal, Reshape, Snapshot, digest
+from lucid.references.dead import Agent, DeadReference, Document, ReferenceCheck
+from lucid.references.mentions import places_of
+from lucid.review.dream_cache import code_version
+from lucid.storage.checkouts import git_dir_of
+from lucid.storage.folder import signature
+from lucid.text.rewrites import compare
+from lucid.text.secrets import mask
+from lucid.workspace.loader import Workspace
+from lucid.workspace.projects import project_of
+
+_GIT_STATE = ("HEAD", "index", "logs/HEAD", "shallow", "info/exclude")
+_DIARY = re.compile(r"\d{4}-\d\d-\d\d")  # A day's notes tell what was, not what is.
+
+
+class _Subject(NamedTuple):
+    """The folder that some texts speak of."""
+
+    folder: Path
+    is_home: bool  # whether it is the brain's own folder, and no project
+    of_skills: bool
+
+
+def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]]:
+    """Return the dead references in the brain's stores and skills, by the path of their file."""
+    texts: dict[_Subject, dict[str, Blob]] = defaultdict(dict)
+    for subject, path, blob in _texts(workspace, workspace.load()):
+        texts[subject][path] = blob
+    names: dict[bool, set[str]] = defaultdict(set)
+    for skill in workspace.skills():
+        names[skill.archived] |= {skill.name, skill.folder.rpartition("/")[2]}
+    found: dict[str, list[DeadReference]] = defaultdict(list)
+    for subject, blobs in texts.items():
+        schedule = "" if subject.of_skills else jobs
+        agent = Agent(sorted(names[False]), sorted(names[True]), schedule, subject.is_home)
+        for path, dead in _look(workspace, subject, agent, blobs):
+            found[path].append(dead)
+    return dict(found)
+
+
+def _texts(workspace: Workspace, snapshot: Snapshot) -> Iterator[tuple[_Subject, str, Blob]]:
+    project = project_of(workspace.root)
+    folder = project or workspace.root
+    for store in snapshot.stores.values():
+        spec = store.spec
+        if spec.private or store.problem or (project and spec.scope == "user" and spec.readers):
+            continue  # The user's own files speak of any project.
+        place = workspace.folder.locate(spec.path)
+        remembered = (adapter.project_of_memory(place) for adapter in all_adapters())
+        own = (
+            Path(spec.project) if spec.project else project or next(filter(None, remembered), None)
+        )
+        subject = _Subject(own or folder, is_home=own is None, of_skills=False)
+        for path, data in store.files.items():
+            if not _DIARY.match(os.path.basename(path)):
+                yield subject, path, Blob.of(data)
+    for skill in workspace.skills():
+        is_here = workspace.folder.locate(skill.path).is_relative_to(folder)
+        if is_here and skill.path in snapshot.files and not (skill.archived or skill.outside):
+            yield _Subject(folder, project is None, True), skill.path, snapshot.files[skill.path]
+
+
+def _look(
+    workspace: Workspace, subject: _Subject, agent: Agent, blobs: Mapping[str, Blob]
+) -> list[tuple[str, DeadReference]]:
+    project, locate = Project(subject.folder), workspace.folder.locate
+    texts = [(path, blob.id) for path, blob in blobs.items()]
+    key = digest(repr((code_version(), agent, texts)))
+    # A library of skills is slow to read, and each write to its brain changes the git state.
+    is_library = subject.is_home and subject.of_skills
+    name = f"dead-{digest(repr(subject))}"
+    match workspace.local.cached(name):
+        case [str(known), list(watched), str(state), list(rows)] if known == key:
+            with suppress(TypeError, ValueError):  # A damaged cache is no cache.
+                if state == _state(project, watched, is_library):
+                    return [(path, DeadReference(locate(path), *rest)) for path, *rest in rows]
+    check = ReferenceCheck(project, agent)
+    paths = {locate(path): path for path in blobs}
+    documents = (Document(file, blobs[p].text(), subject.of_skills) for file, p in paths.items())
+    found = [
+        (paths[dead.file], dead) for dead in check.run(documents) if mask(dead.name) == dead.name
+    ]
+    watched = sorted(check.paths.watched - ({""} if is_library else set()))
+    rows = [[path, *dead[1:]] for path, dead in found]
+    workspace.local.cache(name, [key, watched, _state(project, watched, is_library), rows])
+    return found
+
+
+def _state(project: Project, watched: Iterable[str], without_git: bool) -> str:
+    """Return a text that changes with the watched files and folders, and with git's state."""
+    files = [f"{project.top}/{path}{end}" for path in watched for end in ("", "/.gitignore")]
+    if project.checkout and not without_git:
+        files += (f"{git_dir_of(project.checkout)}/{name}" for name in _GIT_STATE)
+    signatures = []
+    for file in files:
+        with suppress(OSError):
+            signatures.append((file, signature(os.stat(file))))
+    return digest(repr(signatures))
+
+
+def dead_losses(proposal: Proposal, losses: Sequence[Loss]) -> tuple[Loss, ...]:
+    """Return the losses of a proposal's choices, put right for a `dead` one.
+
+    A name is not lost when its successor is written. What goes from a passage is lost, though
+    the gate's own reckoning sees only facts.
+    """
+    if proposal.kind != "dead":
+        return tuple(losses)
+    corrected = []
+    for choice, loss in zip(proposal.choices, losses, strict=True):
+        if only_renames(proposal, choice.change):
+            loss = Loss()
+        elif not fact_edits(choice.change):
+            old, new = (
+                [mask(text or "") for text in side]
+                for side in zip(*_sides(choice.change), strict=True)
+            )
+            loss = Loss(tuple(compare(old, new).lost) or proposal.evidence)
+        corrected.append(loss)
+    return tuple(corrected)
+
+
+def only_renames(proposal: Proposal, change: Change) -> bool:
+    """Return whether a change does nothing but put other names in the place of the dead ones."""
+    if proposal.kind != "dead" or proposal.source != "dream":
+        return False
+    return all(_is_renaming(old, new, proposal.evidence) for old, new in _sides(change))
+
+
+def _sides(change: Change) -> list[tuple[str | None, str | None]]:
+    """Return each text that a change alters, before and after."""
+    sides = [(e.before and e.before.text, e.after and e.after.text) for e in fact_edits(change)]
+    sides += [
+        (e.before and e.before.text(), e.after and e.after.text()) for e in file_edits(change)
+    ]
+    for reshape in (operation for operation in change if isinstance(operation, Reshape)):
+        for path, data in reshape.before.items():
+            sides.append((Blob.of(data).text(), Blob.of(reshape.after.get(path, b"")).text()))
+    return [(old, new) for old, new in sides if old != new]
+
+
+def _is_renaming(old: str | None, new: str | None, names: Iterable[str]) -> bool:
+    if old is None or new is None or old.count("\n") != new.count("\n"):
+        return False
+    for was, now in zip(old.split("\n"), new.split("\n"), strict=True):
+        if was == now:
+            continue
+        kept, end = [], 0
+        for start, stop in sorted(place for name in names for place in places_of(name, was)):
+            kept.append(re.escape(was[end:start]))
+            end = stop
+        if not re.fullmatch(r"[^\n`]+?".join((*kept, re.escape(was[end:]))), now):
+            return False
+    return True
