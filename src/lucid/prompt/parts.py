@@ -1,9 +1,10 @@
 """What a prompt is built from, and what comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from lucid.model import Fact, Harness, Skill, Snapshot
+from lucid.model import Fact, Harness, Scope, Skill, Snapshot
 
 SECTION_GAP = "\n\n"
 _CHARACTERS_A_TOKEN = 4
@@ -16,6 +17,9 @@ class Request(NamedTuple):
     skills: Sequence[Skill] = ()
     matched: Sequence[tuple[Skill, str]] = ()  # the skills that fit the task, with their bodies
     recalled: Sequence[Fact] = ()
+    folder: Path | None = None  # where the session starts; if None, only the stores are known
+    places: Mapping[str, Path] = {}  # by store: where its file or its folder really is
+    paths: tuple[str, ...] = ()  # of the project's files, from its top, if they have been listed
 
 
 class Section(NamedTuple):
@@ -26,6 +30,21 @@ class Section(NamedTuple):
     facts: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()  # those whose whole text is here
     for_task: bool = False
+    file: str = ""  # the name of the file that it comes from, as people write it
+    scope: Scope | None = None
+
+    @property
+    def title(self) -> str:
+        return self.file or self.name
+
+
+class Unsent(NamedTuple):
+    """A file that bears on a session, but is not in the prompt at its start."""
+
+    file: str  # its name as people write it
+    when: str  # "on demand" or "never"
+    why: str
+    scope: Scope
 
 
 class Omission(NamedTuple):
@@ -40,6 +59,7 @@ class Prompt(NamedTuple):
     left_out: Sequence[Omission] = ()
     notes: Sequence[str] = ()
     asides: Sequence[Section] = ()  # what the harness adds elsewhere in its prompt, by itself
+    unsent: Sequence[Unsent] = ()
 
     @property
     def text(self) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from lucid.harnesses.base import (
     AgentFile,
     Command,
+    ContextFile,
     HookAdapter,
     HookEvent,
     Memory,
@@ -18,13 +19,15 @@ from lucid.harnesses.base import (
     Recognised,
     store_tables,
 )
-from lucid.harnesses.claude_code import home_folder
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name
+from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.model import LucidError, StoreSpec
+from lucid.prompt.loaded_files import check_readable
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.checkouts import in_main_checkout, real_path
 
 if TYPE_CHECKING:
+    from lucid.git.project import Project
     from lucid.harnesses.connection import Connection, ConnectRequest
 
 _MEMORY_FOLDER = AgentFile(".", "MEMORY", format="claude")
@@ -70,7 +73,7 @@ class ClaudeCode(HookAdapter):
         return [claude_home(), Path.home() / ".claude"]
 
     def memory_folder(self, project: Path) -> Path:
-        return home_folder.memory_folder(project)
+        return SessionSettings(project).memory_folder
 
     def is_project_memory(self, folder: Path) -> bool:
         # One that lies elsewhere is no particular project's, as a setting can move the folder.
@@ -79,10 +82,13 @@ class ClaudeCode(HookAdapter):
     def is_for_project(self, spec: StoreSpec, place: Path, project: Path) -> bool | None:
         if spec.format != "markdown":
             return None
-        if self.loads_whole(place, project):
+        from lucid.harnesses.claude_code.instructions import looked_for
+
+        # A file that a setting or an approval keeps from loading is this project's all the same.
+        if real_path(place) in looked_for(project):
             return True
         if self.name in spec.readers:
-            return self.loads_whole(in_main_checkout(place), in_main_checkout(project))
+            return in_main_checkout(place) in looked_for(in_main_checkout(project))
         return None
 
     def file_of(self, spec: StoreSpec, in_use: bool) -> AgentFile | None:
@@ -93,10 +99,28 @@ class ClaudeCode(HookAdapter):
     def wants_harness(self, is_guest: bool) -> bool:
         return is_guest  # in a general brain, a harness of this name would pick the hook's
 
-    def lay_out(self, request: Request) -> Prompt:
-        from lucid.harnesses.claude_code.layout import lay_out
+    def context_files(self, project: "Project") -> Iterator[ContextFile]:
+        from lucid.harnesses.claude_code.session import context_files
 
-        return lay_out(request, self)
+        return context_files(project)
+
+    def import_line(self, path: str) -> str:
+        return "@" + path.replace(" ", "\\ ")
+
+    def lay_out(self, request: Request) -> Prompt:
+        from lucid.harnesses.claude_code import layout
+
+        if request.folder:
+            return layout.session_prompt(request, SessionSettings(request.folder), ())
+        return layout.stores_prompt(request, self)
+
+    def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        from lucid.harnesses.claude_code.layout import whole_prompt
+
+        if request.folder is None:
+            return super().preview(request, root, asides)
+        check_readable(request)
+        return whole_prompt(request, SessionSettings(request.folder), request.paths)
 
     def one_shot(self, request: OneShot) -> Command:
         # Safe mode keeps out its memory, its instruction files and all hooks, Lucid's own too.
@@ -122,7 +146,9 @@ class ClaudeCode(HookAdapter):
         return Path(folder) if folder else None
 
     def loads_whole(self, file: Path, project: Path) -> bool:
-        return home_folder.is_loaded_whole(file, project)
+        from lucid.harnesses.claude_code.instructions import looked_for
+
+        return looked_for(project).get(real_path(file)) == "always"
 
     def parse_event(self, data: bytes) -> HookEvent:
         from lucid.harnesses.claude_code.hook import parse_event

@@ -1,13 +1,12 @@
-"""Where Claude Code keeps its settings, and which files it loads without being told."""
+"""Where Claude Code keeps its settings, and its memory of each project."""
 
 import os
 import re
-from contextlib import suppress
+import sys
 from pathlib import Path
 
 from lucid.storage.checkouts import checkout_of, main_checkout, real_path
 
-_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _LONGEST_NAME = 200
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -16,23 +15,22 @@ def claude_home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
 
-def is_loaded_whole(file: Path, project: Path) -> bool:
-    """Return whether the file is a CLAUDE.md that applies in the project, or one imports it."""
-    found = [folder / name for folder in (project, *project.parents) for name in _INSTRUCTION_FILES]
-    loaded = {str(path) for path in (claude_home() / "CLAUDE.md", *found)}
-    for path in tuple(filter(os.path.isfile, loaded)):
-        with suppress(OSError):
-            loaded |= imported_by(path, Path(path).read_text("utf-8", "replace"))
-    return os.path.realpath(file) in map(os.path.realpath, loaded)
+def managed_folder() -> Path:
+    """Return the folder where an organisation keeps its settings and instructions."""
+    is_mac = sys.platform == "darwin"
+    return Path("/Library/Application Support/ClaudeCode" if is_mac else "/etc/claude-code")
+
+
+def project_root(folder: Path) -> Path:
+    """Return the folder by which Claude Code knows a project, which all its worktrees share."""
+    folder = real_path(folder)
+    top = checkout_of(folder)
+    return main_checkout(top) if top else folder
 
 
 def memory_folder(project: Path) -> Path:
-    """Return the folder of Claude Code's memory for a project, which all its worktrees share."""
-    project = real_path(project)
-    top = checkout_of(project)
-    return (
-        claude_home() / "projects" / folder_name(main_checkout(top) if top else project) / "memory"
-    )
+    """Return the folder of Claude Code's memory for a project, unless a setting moves it."""
+    return claude_home() / "projects" / folder_name(project_root(project)) / "memory"
 
 
 def project_of_memory(folder: Path) -> Path | None:
@@ -70,15 +68,3 @@ def folder_name(project: Path) -> str:
         code, digit = divmod(code, len(_DIGITS))
         digits = _DIGITS[digit] + digits
     return f"{name[:_LONGEST_NAME]}-{digits}"
-
-
-_CODE_OR_IMPORT = re.compile(
-    r"```.*?(?:```|\Z)|`[^`\n]*+`|<!--.*?(?:-->|\Z)|(?<!\S)@(?P<path>\S++)", re.DOTALL
-)
-
-
-def imported_by(file: str, content: str) -> set[str]:
-    """Return the paths that the content imports: absolute, or relative as `file` is."""
-    written = filter(None, (found["path"] for found in _CODE_OR_IMPORT.finditer(content)))
-    folder = os.path.dirname(file)
-    return {os.path.normpath(os.path.join(folder, os.path.expanduser(path))) for path in written}

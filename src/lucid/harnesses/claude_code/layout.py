@@ -1,69 +1,130 @@
-"""What Claude Code loads by itself: CLAUDE.md files, and the start of its memory's index."""
+"""What Claude Code's model gets at the start: instructions, the memory's index, and skills."""
 
 from collections.abc import Iterator
-from itertools import accumulate
-from typing import NamedTuple
+from pathlib import Path
 
 from lucid.harnesses.base import Adapter
-from lucid.harnesses.claude_code.home_folder import imported_by
+from lucid.harnesses.claude_code.auto_memory import LONGEST_QUOTE, MOST_UNITS, Index, auto_memory
+from lucid.harnesses.claude_code.instructions import Instruction, Instructions
+from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.session_files import SessionFiles, place_of, short_name
 from lucid.model import Store
 from lucid.prompt import loaded_files
-from lucid.prompt.parts import Omission, Prompt, Request, Section, utf16_size
-from lucid.storage.disk import unix_newlines
-from lucid.storage.formats.claude import index_of, topics_of
-from lucid.storage.formats.front_matter import split_front_matter
+from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent, utf16_size
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files
-from lucid.storage.formats.outline import outline_of
 
-_MOST_LINES = 200
-_MOST_UNITS = 25_000
-_LONGEST_QUOTE = 80
+_TITLE = "Claude Code"
 
 
-class _Index(NamedTuple):
-    lines: list[str]
-    loaded: int  # how many of them Claude Code loads
+class _Layout:
+    """Gathers the parts of a prompt."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, self.files = request, SessionFiles(request)
+        self.sections: list[Section] = []
+        self.left_out: list[Omission] = []
+        self.notes: list[str] = []
+        self.unsent: list[Unsent] = []
+        self.loaded: list[Store] = []
+
+    def add(self, section: Section, file: Path, index: Index | None = None) -> None:
+        """Add a file's section, with the facts that it brings if the file is a store."""
+        store = self.files.store_at(file)
+        if index:
+            text = section.text if index.size else ""
+            section = section._replace(text=text, limit=MOST_UNITS, used=index.size)
+        if store:
+            self.loaded.append(store)
+            if index and store.spec.format == "claude":
+                self.left_out += _missed_topics(store, index)
+                self.notes += _lines_past_the_cut(index)
+            elif index:
+                self.left_out += _missed_notes(store, index)
+            ids = loaded_files.shown_ids(store, self.left_out)
+            section = section._replace(name=store.spec.name, facts=ids)
+        elif index and index.is_cut:
+            self.notes.append(f"{_TITLE} stops after line {index.loaded} of {section.file}.")
+        if section.text:
+            self.sections.append(section)
+
+    def prompt(self) -> Prompt:
+        request = self.request
+        left_out = [*self.left_out, *loaded_files.not_loaded(request, self.loaded, _TITLE)]
+        notes = [*self.notes, *loaded_files.expired_notes(request, self.loaded, _TITLE)]
+        return Prompt(request.harness, self.sections, left_out, notes, unsent=self.unsent)
 
 
-def lay_out(request: Request, adapter: Adapter) -> Prompt:
-    loaded = _loaded(loaded_files.readable_stores(request), adapter)
-    sections = []
-    notes: list[str] = []
-    left_out: list[Omission] = []
-    for store in sorted(loaded, key=lambda store: store.spec.format == "claude"):
-        is_folder = store.spec.format == "claude"
-        content = index_of(store.spec, store.files) if is_folder else loaded_files.content_of(store)
-        text = _without_asides(content)
-        limit = used = None
-        if is_folder or _is_index_of_notes(store):
-            index = _cut(text)
-            if is_folder:
-                left_out += _missed_topics(store, index)
-                notes += _lines_past_the_cut(index)
-            else:
-                left_out += _missed_notes(store, index)
-            text, limit, used = text and _as_loaded(index), _MOST_UNITS, utf16_size(text)
-        if text:
-            ids = loaded_files.shown_ids(store, left_out)
-            sections.append(Section(store.spec.name, text, limit, used, ids))
-    left_out += loaded_files.not_loaded(request, loaded, "Claude Code")
-    notes += loaded_files.expired_notes(request, loaded, "Claude Code")
-    return Prompt(request.harness, sections, left_out, notes)
+def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
+    """Return what Claude Code loads of the stores alone, where no project is known."""
+    layout = _Layout(request)
+    stores = loaded_files.readable_stores(request)
+    indexes = [s for s in stores if s.spec.format == "claude" or _is_index_of_notes(s)]
+    instructions = Instructions(layout.files, None)
+    for store in stores:
+        if store not in indexes and adapter.file_of(store.spec, True):
+            instructions.follow(Instruction(place_of(store, request), "project", store.spec.scope))
+    for file in instructions.found:
+        if file.when == "always":
+            layout.add(Section("", file.text, scope=file.scope), file.path)
+    for store in indexes:
+        place = place_of(store, request)
+        path = place / INDEX_FILE if store.spec.format == "claude" else place
+        index = Index.of(layout.files.text(path))
+        layout.add(Section("", index.as_loaded(), file=INDEX_FILE, scope="agent"), path, index)
+    return layout.prompt()
 
 
-def _loaded(stores: list[Store], adapter: Adapter) -> list[Store]:
-    """Return the stores that Claude Code finds by their names, and those that they import."""
-    loaded = [s for s in stores if adapter.file_of(s.spec, True) or _is_index_of_notes(s)]
-    others = {_place(s): s for s in stores if s.spec.format == "markdown" and s not in loaded}
-    for store in loaded:  # it grows, as an imported file may import another
-        if store.spec.format == "markdown" and not _is_index_of_notes(store):
-            paths = imported_by(_place(store), loaded_files.content_of(store))
-            loaded += [others.pop(path) for path in list(others) if path in paths]
-    return loaded
+def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:
+    """Return the instructions and the memory of a session. `paths` are of the project's files."""
+    layout = _Layout(request)
+    for file in Instructions(layout.files, settings).at_start().in_subfolders(paths).each_once():
+        name = short_name(file.path, settings.top)
+        if file.when != "always":
+            layout.unsent.append(Unsent(name, file.when, file.why, file.scope))
+        elif file.text:
+            layout.add(Section(name, file.as_sent, file=name, scope=file.scope), file.path)
+    if memory := auto_memory(settings, layout.files):
+        name = short_name(memory.path, settings.top)
+        if memory.when == "always":
+            section = Section(name, memory.as_sent, file=name, scope="agent")
+            layout.add(section, memory.path, memory.index)
+        else:
+            layout.unsent.append(Unsent(name, memory.when, memory.why, "agent"))
+    return layout.prompt()
 
 
-def _place(store: Store) -> str:
-    return store.spec.location or store.spec.path
+def whole_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:
+    """Return the session's prompt with its list of skills, and notes on what is not shown."""
+    from lucid.harnesses.claude_code import skill_listing
+
+    prompt = session_prompt(request, settings, paths)
+    sections, notes, unsent = list(prompt.sections), list(prompt.notes), list(prompt.unsent)
+    skills = skill_listing.skills_at_start(settings)
+    if text := "\n".join(skill.line for skill in skills if skill.line):
+        budget = skill_listing.budget_of(settings)
+        sections.append(Section("Skills", text, budget, utf16_size(text)))
+    if bare := sum(skill.flaw == "budget" for skill in skills):
+        notes.append(f"The list of skills is full: {bare:,} are listed with no description.")
+    for skill in (*skills, *skill_listing.skills_in_subfolders(settings, paths)):
+        if not skill.line:
+            name = short_name(skill.path, settings.top)
+            unsent.append(Unsent(name, skill.when, skill.why, skill.scope))
+    notes += _not_shown(settings)
+    return prompt._replace(sections=sections, notes=notes, unsent=unsent)
+
+
+def _not_shown(settings: SessionSettings) -> Iterator[str]:
+    """Yield a note that names what else the user has set up to reach the model."""
+    plugins = [name for name, is_on in settings.table("enabledPlugins").items() if is_on]
+    others = [f"what the plugin {name} adds" for name in plugins]
+    agents = (settings.home / "agents", settings.top / ".claude/agents")
+    if any(SessionFiles().children(folder) for folder in agents):
+        others.append("the list of subagents")
+    if settings.table("hooks").keys() & {"SessionStart", "UserPromptSubmit"}:
+        others.append("what hooks print")
+    others += [f"the setting {key}" for key in ("outputStyle", "claudeMd") if settings.get("", key)]
+    if others:
+        yield f"Not shown: {', '.join(others)}."
 
 
 def _is_index_of_notes(store: Store) -> bool:
@@ -71,62 +132,9 @@ def _is_index_of_notes(store: Store) -> bool:
     return spec.format == "markdown" and spec.file_name == INDEX_FILE and not spec.location
 
 
-def _without_asides(content: str) -> str:
-    """Return the content without its front matter, block comments and the gaps after those."""
-    body = split_front_matter(unix_newlines(content).removeprefix("\ufeff"))[1]
-    if "<!--" not in body:
-        return body.strip()
-    parts, after_comment = [], False
-    for block in outline_of(body).blocks:
-        source = block.source
-        if block.kind == "comment" and "-->" in source:
-            source = source.partition("-->")[2]
-        parts += ["" if after_comment else block.gap, source if source.strip() else ""]
-        after_comment = not source.strip()
-    return "".join(parts).strip()
+def _missed_topics(store: Store, index: Index) -> Iterator[Omission]:
+    from lucid.storage.formats.claude import topics_of
 
-
-def _cut(text: str) -> _Index:
-    lines = text.split("\n")
-    ends = accumulate(utf16_size(line) + 1 for line in lines[:_MOST_LINES])
-    return _Index(lines, sum(end <= _MOST_UNITS + 1 for end in ends))
-
-
-def _as_loaded(index: _Index) -> str:
-    lines = index.lines[: index.loaded] or [index.lines[0][:_MOST_UNITS]]
-    if index.loaded < len(index.lines):
-        lines += ["", _warning(index)]
-    return "\n".join("> " + line for line in lines)
-
-
-def _warning(index: _Index) -> str:
-    count, size = len(index.lines), utf16_size("\n".join(index.lines))
-    kilobytes = f"{size / 1024:.1f}".removesuffix(".0") + "KB"
-    if size <= _MOST_UNITS:
-        excess = f"{count} lines (limit: {_MOST_LINES})"
-    elif count <= _MOST_LINES:
-        excess = f"{kilobytes} (limit: 24.4KB) — index entries are too long"
-    else:
-        excess = f"{count} lines and {kilobytes}"
-    lost = f"everything after the first {_MOST_UNITS} characters of line 1 was cut off"
-    if index.loaded:
-        lost = f"{count - index.loaded} of {count} lines were cut off, "
-        lost += f"starting at line {index.loaded + 1}{_quoted(index.lines[index.loaded].strip())}"
-    return (
-        f"WARNING: {INDEX_FILE} is {excess}. Only part of it was loaded: {lost}. "
-        "Keep index entries to one line under ~200 chars; move detail into topic files."
-    )
-
-
-def _quoted(line: str) -> str:
-    if utf16_size(line) > _LONGEST_QUOTE:
-        start = line.encode("utf-16-le")[: 2 * (_LONGEST_QUOTE - 1)].decode("utf-16-le", "ignore")
-        words = start.rpartition(" ")[0]
-        line = (words if len(words) > _LONGEST_QUOTE // 2 else start) + "…"
-    return line and f' ("{line}")'
-
-
-def _missed_topics(store: Store, index: _Index) -> Iterator[Omission]:
     numbered = reversed(list(enumerate(index.lines, 1)))
     line_of = {name: number for number, line in numbered for name in linked_files(line)}
     for fact, name in zip(store.facts, topics_of(store.spec, store.files), strict=False):
@@ -137,17 +145,19 @@ def _missed_topics(store: Store, index: _Index) -> Iterator[Omission]:
             yield Omission(fact, why, cut=True)
 
 
-def _missed_notes(store: Store, index: _Index) -> Iterator[Omission]:
+def _missed_notes(store: Store, index: Index) -> Iterator[Omission]:
+    from lucid.storage.formats.outline import outline_of
+
     kept = outline_of("\n".join(index.lines[: index.loaded])).facts
     whole = sum(block.text == fact.text for block, fact in zip(kept, store.facts, strict=False))
-    for fact in store.facts[whole:] if index.loaded < len(index.lines) else ():
+    for fact in store.facts[whole:] if index.is_cut else ():
         yield Omission(fact, f"Claude Code stops after line {index.loaded}", cut=True)
 
 
-def _lines_past_the_cut(index: _Index) -> Iterator[str]:
+def _lines_past_the_cut(index: Index) -> Iterator[str]:
     """Yield a note for each cut line that stands for no fact, and so is not an omission."""
     from lucid.text.secrets import mask
 
     for number, line in enumerate(index.lines[index.loaded :], index.loaded + 1):
         if line.strip() and not linked_files(line):
-            yield f"Line {number} of {INDEX_FILE} is past the cut: {mask(line)[:_LONGEST_QUOTE]}"
+            yield f"Line {number} of {INDEX_FILE} is past the cut: {mask(line)[:LONGEST_QUOTE]}"

@@ -1,17 +1,21 @@
 """The adapter for Codex, which loads AGENTS.md files from the top down, up to a cap in bytes."""
 
 import json
-import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import Adapter, AgentFile, Command, OneShot
-from lucid.prompt import loaded_files
-from lucid.prompt.parts import Omission, Prompt, Request, Section
+from lucid.harnesses.base import Adapter, AgentFile, Command, ContextFile, OneShot
+from lucid.harnesses.codex.settings import SessionSettings, codex_home
+from lucid.prompt.loaded_files import check_readable
+from lucid.prompt.parts import Prompt, Request
 from lucid.storage.disk import read_if_there
 from lucid.storage.toml import read_toml
 
-_CAP = 32_768
+if TYPE_CHECKING:
+    from lucid.git.project import Project
+
 _FEATURES_OFF = (
     "apps browser_use computer_use goals hooks image_generation memories multi_agent plugins "
     "shell_snapshot shell_tool sleep_tool tool_suggest unified_exec view_image"
@@ -34,7 +38,7 @@ class Codex(Adapter):
 
     def personal_folders(self) -> list[Path]:
         # OpenCode has no adapter, and its user's file is an AGENTS.md too.
-        return [Path.home() / ".codex", Path.home() / ".config/opencode"]
+        return [codex_home(), Path.home() / ".codex", Path.home() / ".config/opencode"]
 
     def one_shot(self, request: OneShot) -> Command:
         schema = request.folder / "schema.json"
@@ -57,32 +61,30 @@ class Codex(Adapter):
         # "$name" would load that skill. A brief has the sign only in JSON, which can spell it out.
         return Command([*arguments, "-"], request.prompt.replace("$", "\\u0024"))
 
+    def context_files(self, project: "Project") -> Iterator[ContextFile]:
+        from lucid.harnesses.codex.session import context_files
+
+        return context_files(project)
+
     def lay_out(self, request: Request) -> Prompt:
-        loaded = [store for _, store in self.loaded_stores(request)]
-        loaded.sort(key=lambda store: (store.spec.location or store.spec.path).count("/"))
-        sections, notes, room = [], [], _CAP
-        left_out: list[Omission] = []
-        for store in loaded:
-            content = loaded_files.content_of(store)
-            data = content.encode()
-            kept = data[:room].decode(errors="ignore")
-            if len(data) > room:
-                why = f"Codex stops at {_CAP:,} bytes, and does not say so"
-                left_out += loaded_files.cut_from(store, len(kept), len(content), why)
-                lost = len(data) - room
-                notes.append(f"Codex loses the last {lost:,} bytes of {store.spec.name}.")
-            if kept.strip():
-                ids = loaded_files.shown_ids(store, left_out)
-                sections.append(Section(store.spec.name, kept, room, len(data), ids))
-                room = max(0, room - len(data))
-        left_out += loaded_files.not_loaded(request, loaded, self.title)
-        notes += loaded_files.expired_notes(request, loaded, self.title)
-        return Prompt(request.harness, sections, left_out, notes)
+        from lucid.harnesses.codex import layout
+
+        if request.folder:
+            return layout.session_prompt(request, SessionSettings(request.folder), ())
+        return layout.stores_prompt(request, [store for _, store in self.loaded_stores(request)])
+
+    def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        from lucid.harnesses.codex.layout import whole_prompt
+
+        if request.folder is None:
+            return super().preview(request, root, asides)
+        check_readable(request)
+        return whole_prompt(request, SessionSettings(request.folder), request.paths)
 
 
 def _mcp_servers() -> list[str]:
     """Return the user's MCP servers. Codex can switch them off only one by one."""
-    file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
+    file = codex_home() / "config.toml"
     servers = read_toml(read_if_there(file) or b"", str(file)).get("mcp_servers")
     return list(servers) if isinstance(servers, dict) else []
 

@@ -1,0 +1,116 @@
+"""How Claude Code reads a Markdown file: its header, its comments and its imports."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lucid.storage.disk import unix_newlines
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_HEADER = re.compile(r"---[^\S\n]*+\n(?P<fields>.*?)---\s*+", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_UNQUOTED_FIELD = re.compile(r"(?m)^([A-Za-z_-]++:[ \t]++)(?![\"']|[|>][+-]?$)(\S.*)$")
+_SPECIAL_IN_YAML = re.compile(r"[][{}*&#!|>%@`]|: ")
+_IMPORT = re.compile(r"(?<!\S)@((?:~/|[A-Za-z0-9._/-])(?:\\ |[^\s\\])*+)")
+_MAYBE_IMPORT = re.compile(r"(?<![A-Za-z0-9])@[\w.~/-]")
+_PUNCTUATION_AFTER_FILE = re.compile(r"(\.\w++)[.,:;!?)\]}]++\Z")
+
+
+class Import(NamedTuple):
+    written: str  # the path as it stands after the @
+    line: int  # from 1
+
+    @property
+    def path(self) -> str:
+        """Return the path without its fragment, its escapes and the sentence's punctuation."""
+        path = self.written.partition("#")[0].replace("\\ ", " ")
+        return _PUNCTUATION_AFTER_FILE.sub(r"\1", path)
+
+
+def split_header(content: str) -> tuple[str, str]:
+    """Return the fields between the header's fences, and all that follows the header."""
+    found = _HEADER.match(content)
+    return (found["fields"], content[found.end() :]) if found else ("", content)
+
+
+def header_fields(header: str) -> dict[str, Any] | None:
+    """Return the fields, or None if they are not YAML even once odd values are put in quotes."""
+    import yaml
+
+    from lucid.storage.yaml_text import load_yaml
+
+    def quote(field: re.Match[str]) -> str:
+        is_odd = _SPECIAL_IN_YAML.search(field[2])
+        return field[1] + json.dumps(field[2], ensure_ascii=False) if is_odd else field[0]
+
+    header = unix_newlines(header)
+    with_spaces = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), header)
+    for text in (header, _UNQUOTED_FIELD.sub(quote, with_spaces)):
+        try:
+            fields = load_yaml(text, typed=False)
+        except yaml.YAMLError:
+            continue
+        return fields if isinstance(fields, dict) else {}
+    return None
+
+
+def path_patterns(header: str) -> list[str]:
+    """Return the patterns of the files that a rule or a skill waits for, if it does wait."""
+    written = (header_fields(header) or {}).get("paths") if "paths" in header else None
+    items = written if isinstance(written, list) else [written]
+    patterns = [
+        pattern.strip()
+        for item in items
+        if isinstance(item, str)
+        for pattern in re.split(r",(?![^{]*\})", item)
+        if pattern.strip()
+    ]
+    return [] if all(pattern.removesuffix("/**") == "**" for pattern in patterns) else patterns
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # An escape has to stay apart from the text after it, and so does not start an import.
+    return MarkdownIt("commonmark").disable("text_join")
+
+
+def loaded_text(content: str) -> str:
+    """Return the content without its header, and without the comments that are blocks."""
+    body = split_header(content)[1]
+    if "<!--" not in body:
+        return body.strip()
+    lines = [f"{line}\n" for line in unix_newlines(body).split("\n")]
+    for token in _parser().parse(body):
+        is_comment = token.type == "html_block" and _COMMENT.match(token.content.lstrip())
+        if is_comment and token.level == 0 and token.map:
+            first, end = token.map
+            while end < len(lines) and lines[end] == "\n":
+                end += 1
+            rest = _COMMENT.sub("", "".join(lines[first:end]))
+            lines[first:end] = [rest if rest.strip() else "", *[""] * (end - first - 1)]
+    return "".join(lines).strip()
+
+
+def imports_in(content: str) -> Iterator[Import]:
+    """Yield what follows each @ in running text. Most such words name no file."""
+    body = split_header(content)[1]
+    if not _MAYBE_IMPORT.search(body):
+        return
+    lines = unix_newlines(content).split("\n")
+    offset = len(lines) - unix_newlines(body).count("\n") - 1
+    for token in _parser().parse(body):
+        if "@" not in token.content or not token.map:
+            continue
+        texts = [child.content for child in token.children or () if child.type == "text"]
+        if token.type == "html_block" and _COMMENT.match(token.content.lstrip()):
+            texts = [_COMMENT.sub("", token.content)]
+        numbers = range(offset + token.map[0], offset + token.map[1])
+        for written in (found[1] for text in texts for found in _IMPORT.finditer(text)):
+            number = next((at for at in numbers if f"@{written}" in lines[at]), numbers[0])
+            yield Import(written, number + 1)

@@ -1,0 +1,33 @@
+"""All that bears on a Claude Code session in one folder, as a list of files."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lucid.harnesses.base import ContextFile
+from lucid.harnesses.claude_code import skill_listing
+from lucid.harnesses.claude_code.auto_memory import auto_memory
+from lucid.harnesses.claude_code.instructions import Instructions
+from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.session_files import SessionFiles
+
+if TYPE_CHECKING:
+    from lucid.git.project import Project
+
+
+def context_files(project: "Project") -> Iterator[ContextFile]:
+    settings, files = SessionSettings(project.folder), SessionFiles()
+    instructions = Instructions(files, settings).at_start().in_subfolders(project.paths)
+    for file in instructions.each_once():
+        is_markdown = file.path.suffix.lower() in (".md", ".mdc")
+        if is_markdown and not file.is_foreign(project.top):
+            chars = len(file.text) if file.when == "always" else 0
+            yield ContextFile(file.path, file.scope, file.when, file.why, chars=chars)
+    if memory := auto_memory(settings, files):
+        folder, chars = memory.path.parent, len(memory.index.as_loaded())
+        chars = chars if memory.when == "always" else 0
+        yield ContextFile(folder, "agent", memory.when, memory.why, "notes", "claude", chars)
+    skills = skill_listing.skills_at_start(settings)
+    for skill in (*skills, *skill_listing.skills_in_subfolders(settings, project.paths)):
+        if skill.path.name == "SKILL.md":
+            chars = len(skill.line)
+            yield ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill", chars=chars)

@@ -1,0 +1,143 @@
+"""The settings that decide what Claude Code loads in a session that starts in a given folder."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lucid.harnesses.claude_code import home_folder
+from lucid.storage.checkouts import checkout_of, real_path
+
+_Value = TypeVar("_Value")
+_YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+_GLOB_PART = re.compile(r"\*\*/|/\*\*\Z|\*+|\?|\[[^]/]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
+_WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "?": "[^/]"}
+
+
+class SessionSettings:
+    """The user's, the project's and the organisation's settings. A later one wins."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = real_path(folder)
+        self.top = checkout_of(self.folder) or self.folder
+        self.root = home_folder.project_root(self.folder)
+        self.home = home_folder.claude_home()
+        managed = home_folder.managed_folder()
+        self._user = [_read(self.home / "settings.json")]
+        # From a subfolder, the repository's local settings count, but its shared ones do not.
+        self._project = [
+            _read(self.folder / ".claude/settings.json"),
+            _read(self.root / ".claude/settings.local.json"),
+            _read(self.folder / ".claude/settings.local.json"),
+        ]
+        managed_files = [managed / "managed-settings.json"]
+        managed_files += sorted(managed.glob("managed-settings.d/*.json"))
+        self._managed = [_read(file) for file in managed_files]
+        self._layers = [*self._user, *self._project, *self._managed]
+
+    def get(self, default: _Value, *keys: str) -> _Value:
+        """Return the value below the keys, if it is of the same type as the default."""
+        return _last(self._layers, default, *keys)
+
+    def table(self, key: str) -> dict[str, Any]:
+        """Return the entries of a table from all the settings together."""
+        tables = (_last([layer], dict[str, Any](), key) for layer in self._layers)
+        return {name: value for table in tables for name, value in table.items()}
+
+    def variable(self, name: str) -> str:
+        return self.get(os.environ.get(name, ""), "env", name).strip().lower()
+
+    def is_set(self, name: str) -> bool:
+        return self.variable(name) in _YES
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        """Return what Claude Code has recorded of the user's answers, and of the use of skills."""
+        folder = self.home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        return _read(folder / ".claude.json")
+
+    @property
+    def allows_outside_imports(self) -> bool:
+        key = "hasClaudeMdExternalIncludesApproved"
+        return _last([self.state], False, "projects", str(self.root), key)
+
+    @property
+    def instruction_files(self) -> str:
+        """Return the option that chooses between CLAUDE.md and AGENTS.md. No project can set it."""
+        mode = "claude-md-or-agents-md"
+        for plugin in ("agents-md@builtin", "cc-plugin-agents-md@builtin"):
+            keys = ("pluginConfigs", plugin, "options", "instructionFiles")
+            mode = _last([*self._user, *self._managed], mode, *keys)
+        return mode
+
+    @property
+    def has_auto_memory(self) -> bool:
+        switch = self.variable("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+        return switch in _NO or (switch not in _YES and self.get(True, "autoMemoryEnabled"))
+
+    @property
+    def memory_folder(self) -> Path:
+        """Return the folder of the auto-memory. Only a project that is trusted can move it."""
+        key = "autoMemoryDirectory"
+        moved = self.get("", key)
+        if _last(self._project, "", key) and not self._is_trusted():
+            moved = _last([*self._user, *self._managed], "", key)
+        moved = os.path.expanduser(moved) if "\0" not in moved else ""
+        return Path(moved) if os.path.isabs(moved) else home_folder.memory_folder(self.folder)
+
+    def _is_trusted(self) -> bool:
+        folders = (self.root, self.folder, *self.folder.parents)
+        key = "hasTrustDialogAccepted"
+        return any(_last([self.state], False, "projects", str(path), key) for path in folders)
+
+    def excludes(self, file: Path) -> bool:
+        """Return whether `claudeMdExcludes` matches the file, by its name or by its target."""
+        names = (str(file), os.path.realpath(file)) if self._exclusions else ()
+        return any(pattern.fullmatch(name) for pattern in self._exclusions for name in names)
+
+    @cached_property
+    def _exclusions(self) -> list[re.Pattern[str]]:
+        patterns = []
+        for layer in self._layers:
+            for glob in _last([layer], list[Any](), "claudeMdExcludes"):
+                with suppress(re.error, TypeError):
+                    patterns.append(re.compile(_glob_pattern(glob)))
+        return patterns
+
+
+def _glob_pattern(glob: str) -> str:
+    def translate(found: re.Match[str]) -> str:
+        part = found[0]
+        if part in _WILDCARDS:
+            return _WILDCARDS[part]
+        if part.startswith("*"):
+            return "[^/]*"
+        if len(part) == 1:
+            return re.escape(part)
+        if part.startswith("{"):
+            return f"(?:{'|'.join(map(_glob_pattern, part[1:-1].split(',')))})"
+        return part.replace("[!", "[^", 1)
+
+    return _GLOB_PART.sub(translate, glob)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    """Return a file's settings. Claude Code passes over a file that is not valid JSON."""
+    with suppress(OSError, ValueError, RecursionError):
+        settings = json.loads(file.read_bytes()) if file.is_file() else None
+        if isinstance(settings, dict):
+            return settings
+    return {}
+
+
+def _last(layers: list[dict[str, Any]], default: _Value, *keys: str) -> _Value:
+    for layer in reversed(layers):
+        value: Any = layer
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, type(default)):
+            return value
+    return default

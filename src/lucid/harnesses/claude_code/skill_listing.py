@@ -1,0 +1,206 @@
+"""The skills and commands that Claude Code finds, and the list of them that its model gets."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from lucid.harnesses.base import When
+from lucid.harnesses.claude_code import markdown
+from lucid.harnesses.claude_code.home_folder import managed_folder
+from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.session_files import SessionFiles, short_name
+from lucid.model import Scope
+from lucid.prompt.parts import utf16_size
+from lucid.storage.checkouts import real_path
+
+Flaw = Literal["", "misplaced", "header", "shadowed", "long", "budget"]
+
+LONGEST_DESCRIPTION = 1_536
+_LONGEST_FIRST_LINE = 100
+_CONTEXT_CHARS = 3_000_000  # the default model's million tokens
+_BUILT_IN_CHARS = 6_450  # what Claude Code's own skills take of the budget, in 2.1.358
+_MILLISECONDS_A_WEEK = 7 * 24 * 3600 * 1000
+_DEEPEST = 4  # folders below skills/ or commands/
+_SORTS_BEFORE_DIGITS = str.maketrans("_-:.", "\1\2\3\4")
+
+
+class FoundSkill(NamedTuple):
+    path: Path
+    name: str  # its folder's, or its file's for a command
+    scope: Scope
+    when: When = "on demand"
+    why: str = "listed at the start, and read when a task calls for it"
+    label: str = ""  # its name in the list; empty if it is not listed
+    description: str = ""  # in the list
+    flaw: Flaw = ""
+
+    @property
+    def line(self) -> str:
+        if not self.label:
+            return ""
+        return f"- {self.label}: {self.description}" if self.description else f"- {self.label}"
+
+    def unlisted(self, when: When, why: str, flaw: Flaw = "") -> "FoundSkill":
+        return self._replace(when=when, why=why, label="", description="", flaw=flaw)
+
+
+def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
+    """Return the skills and then the commands, in the order of the list and within its budget."""
+    folders: list[tuple[Path, Scope]] = [(managed_folder() / ".claude", "user")]
+    folders.append((settings.home, "user"))
+    folders += [(folder / ".claude", "project") for folder in _project_folders(settings)]
+    skills = [skill for folder, scope in folders for skill in _skills_in(folder / "skills", scope)]
+    commands = [c for folder, scope in folders for c in _commands_in(folder / "commands", scope)]
+    overrides = settings.table("skillOverrides")
+    by_name: dict[str, Path] = {}
+    by_target: dict[Path, FoundSkill] = {}
+    for skill in (*skills, *sorted(commands, key=_sort_key)):
+        if real_path(skill.path) in by_target:
+            continue
+        if skill.when != "never" and by_name.setdefault(skill.name, skill.path) != skill.path:
+            first = short_name(by_name[skill.name], settings.top)
+            skill = skill.unlisted("never", f"{first} has the same name", "shadowed")
+        by_target[real_path(skill.path)] = _overridden(skill, overrides.get(skill.name))
+    return _within_budget(list(by_target.values()), settings)
+
+
+def skills_in_subfolders(settings: SessionSettings, paths: Iterable[str]) -> Iterator[FoundSkill]:
+    """Yield the skills of the project's other folders, given the paths of all its files."""
+    names = {path.partition("/.claude/skills/")[0] for path in paths if "/.claude/skills/" in path}
+    for name in sorted(names):
+        if not settings.folder.is_relative_to(settings.top / name):
+            for skill in _skills_in(settings.top / name / ".claude/skills", "project"):
+                why = f"listed once a file in {name}/ is read"
+                yield skill.unlisted("on demand", why, skill.flaw) if skill.label else skill
+
+
+def budget_of(settings: SessionSettings) -> int:
+    """Return the characters that the list may take, less those of Claude Code's own skills."""
+    fixed = settings.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")
+    share = settings.get(0.01, "skillListingBudgetFraction")
+    budget = int(fixed) if fixed.isdecimal() else int(_CONTEXT_CHARS * min(share, 1))
+    has_own = not settings.get(False, "disableBundledSkills")
+    return max(0, budget - _BUILT_IN_CHARS * has_own)
+
+
+def _project_folders(settings: SessionSettings) -> Iterator[Path]:
+    """Yield the session's folder and those above it, up to the repository's top or the home."""
+    home = real_path(Path.home())
+    for folder in (settings.folder, *settings.folder.parents):
+        if folder == home:
+            return
+        yield folder
+        if os.path.exists(folder / ".git"):
+            if settings.root != folder and not os.path.isdir(folder / ".claude/skills"):
+                yield settings.root  # a worktree with none of its own has the main checkout's
+            return
+
+
+def _sort_key(skill: FoundSkill) -> str:
+    return skill.name.casefold().translate(_SORTS_BEFORE_DIGITS)
+
+
+def _skills_in(folder: Path, scope: Scope) -> list[FoundSkill]:
+    files, skills = SessionFiles(), []
+    for child in files.children(folder):
+        if files.is_file(child / "SKILL.md"):
+            skills.append(_read(FoundSkill(child / "SKILL.md", child.name, scope)))
+            continue
+        for file in _markdown_below(child):
+            header = markdown.split_header(files.text(file))[0] if file == child else ""
+            is_loose = "description:" in header
+            if is_loose or file.name.casefold() == "skill.md":
+                name = file.stem if is_loose else file.parent.name
+                why = "Claude Code looks only for skills/NAME/SKILL.md"
+                skills.append(FoundSkill(file, name, scope).unlisted("never", why, "misplaced"))
+    return sorted(skills, key=_sort_key)
+
+
+def _commands_in(folder: Path, scope: Scope) -> Iterator[FoundSkill]:
+    for file in _markdown_below(folder):
+        named = file.parent if file.name == "SKILL.md" else file.with_suffix("")
+        command = _read(FoundSkill(file, ":".join(named.relative_to(folder).parts), scope))
+        yield command._replace(label=command.label and command.name)
+
+
+def _markdown_below(path: Path, depth: int = _DEEPEST) -> Iterator[Path]:
+    """Yield the Markdown files at or below a path. Of a skill's folder, yield only the skill."""
+    if os.path.isfile(path / "SKILL.md"):
+        yield path / "SKILL.md"
+    elif os.path.isfile(path):
+        yield from [path] if path.suffix == ".md" else []
+    elif depth and path.name not in (".git", "node_modules"):
+        for child in sorted(SessionFiles().children(path)):
+            yield from _markdown_below(child, depth - 1)
+
+
+def _read(skill: FoundSkill) -> FoundSkill:
+    header, body = markdown.split_header(SessionFiles().text(skill.path))
+    fields = markdown.header_fields(header)
+    if fields is None:
+        why = "its header is not valid YAML, so its first line is listed as its description"
+        skill, fields = skill._replace(why=why, flaw="header"), {}
+    if _text(fields, "disable-model-invocation").lower() in ("true", "yes", "on", "1"):
+        return skill.unlisted("on demand", f"only when you type /{skill.name}")
+    if patterns := markdown.path_patterns(header):
+        why = f"listed once a file that matches {', '.join(patterns)} is read"
+        return skill.unlisted("on demand", why)
+    description = _text(fields, "description") or _first_line(body)
+    if use := _text(fields, "when_to_use"):
+        description += f" - {use}"
+    if len(description) > LONGEST_DESCRIPTION:
+        description = description[: LONGEST_DESCRIPTION - 1] + "…"
+        why = f"its description is cut at {LONGEST_DESCRIPTION:,} characters"
+        skill = skill._replace(why=why, flaw="long")
+    title = _text(fields, "name")
+    label = skill.name if title in ("", skill.name) else f"{skill.name} ({title})"
+    return skill._replace(label=label, description=description)
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    value = fields.get(key)
+    return re.sub(r"[\x00-\x1f]+", " ", value.strip()) if isinstance(value, str) else ""
+
+
+def _first_line(body: str) -> str:
+    line = re.sub(r"^#+\s+", "", body.strip().partition("\n")[0].strip()) or "Skill"
+    return line if len(line) <= _LONGEST_FIRST_LINE else line[: _LONGEST_FIRST_LINE - 3] + "..."
+
+
+def _overridden(skill: FoundSkill, override: object) -> FoundSkill:
+    why = f"the setting skillOverrides has it as {override}"
+    if not skill.label or override not in ("off", "user-invocable-only", "name-only"):
+        return skill
+    if override == "name-only":
+        return skill._replace(why=why, description="", flaw="")
+    return skill.unlisted("never" if override == "off" else "on demand", why)
+
+
+def _within_budget(skills: list[FoundSkill], settings: SessionSettings) -> list[FoundSkill]:
+    """Return the skills, of which the most used keep their description while there is room."""
+    listed = [skill for skill in skills if skill.label]
+    room = budget_of(settings)
+    if sum(utf16_size(skill.line) + 1 for skill in listed) <= room:
+        return skills
+    room -= sum(utf16_size(f"- {skill.label}\n") for skill in listed)
+    bare = {}
+    for skill in sorted(listed, key=lambda skill: -_recent_use(skill.name, settings)):
+        cost = utf16_size(skill.line) - utf16_size(f"- {skill.label}")
+        if cost <= max(room, 0):
+            room -= cost
+        else:
+            why = "the list of skills is full, so it is listed with no description"
+            bare[skill.path] = skill._replace(description="", why=why, flaw="budget")
+    return [bare.get(skill.path, skill) for skill in skills]
+
+
+def _recent_use(name: str, settings: SessionSettings) -> float:
+    usage = settings.state.get("skillUsage")
+    match usage.get(name) if isinstance(usage, dict) else None:
+        case {"usageCount": int(count), "lastUsedAt": int(last)}:
+            weeks = max(0, time.time() * 1000 - last) / _MILLISECONDS_A_WEEK
+            return float(count * max(0.5**weeks, 0.1))
+    return 0

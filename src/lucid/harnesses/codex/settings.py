@@ -1,0 +1,83 @@
+"""The settings that decide what Codex loads in a session that starts in a given folder."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lucid.model import LucidError
+from lucid.storage.checkouts import checkout_of, main_checkout, real_path
+from lucid.storage.toml import read_toml
+
+_Value = TypeVar("_Value")
+SYSTEM_FOLDER = Path("/etc/codex")
+USUAL_CAP = 32_768
+
+
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+class SessionSettings:
+    """The machine's and the user's settings, and then those of a project that the user trusts."""
+
+    def __init__(self, folder: Path, for_team: bool = False) -> None:
+        """With `for_team`, take the view of any teammate: no settings of their own, and trust."""
+        self.folder = real_path(folder)
+        self.top = checkout_of(self.folder) or self.folder
+        self.problems: list[str] = []  # of files that Codex would refuse to start with
+        own = [] if for_team else [SYSTEM_FOLDER, codex_home()]
+        self._layers = [self._read(place / "config.toml") for place in own]
+        self.chain = self._chain()  # the folders from the project's root down to the session's
+        self.trust = "trusted" if for_team else self._trust()
+        for place in self.chain if self.trust == "trusted" else ():
+            if place / ".codex" != real_path(codex_home()):
+                self._layers.append(self._read(place / ".codex/config.toml"))
+
+    def get(self, default: _Value, *keys: str) -> _Value:
+        """Return the value below the keys, if it is of the same type as the default."""
+        for layer in reversed(self._layers):
+            value: Any = layer
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None
+            if isinstance(value, type(default)):
+                return value
+        return default
+
+    @property
+    def cap(self) -> int:
+        """Return the bytes that the project's instruction files share."""
+        return max(0, self.get(USUAL_CAP, "project_doc_max_bytes"))
+
+    @property
+    def file_names(self) -> list[str]:
+        """Return the names of a folder's instruction file. The first that is there counts."""
+        fallbacks = self._names([], "project_doc_fallback_filenames")
+        # A project's settings may not lead out of the folder.
+        plain = [name for name in fallbacks if not name.startswith("/") and ".." not in name]
+        return list(dict.fromkeys(["AGENTS.override.md", "AGENTS.md", *plain]))
+
+    def _names(self, default: list[str], key: str) -> list[str]:
+        return [name for name in self.get(default, key) if isinstance(name, str) and name]
+
+    def _chain(self) -> list[Path]:
+        markers = self._names([".git"], "project_root_markers")
+        upward = [self.folder, *self.folder.parents]
+        for at, folder in enumerate(upward):
+            if any(os.path.exists(folder / marker) for marker in markers):
+                return upward[at::-1]
+        return [self.folder]
+
+    def _trust(self) -> str:
+        folders = (self.folder, self.chain[0], main_checkout(self.top))
+        levels = (self.get("", "projects", str(folder), "trust_level") for folder in folders)
+        return next(filter(None, levels), "")
+
+    def _read(self, file: Path) -> dict[str, Any]:
+        try:
+            with suppress(OSError):
+                if file.is_file():
+                    return read_toml(file.read_bytes(), str(file))
+        except LucidError as error:
+            self.problems.append(str(error))
+        return {}

@@ -1,0 +1,81 @@
+"""The files as a starting session finds them: on the disk, but for the stores of a snapshot."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from lucid.model import Store
+from lucid.prompt.parts import Request
+from lucid.storage.checkouts import real_path
+from lucid.storage.formats.memory_index import INDEX_FILE
+
+_MOST_BYTES = 16 << 20  # an import may name a file of any size
+_NOWHERE = Path("/project/.lucid")
+
+
+class SessionFiles:
+    """Reads what an agent would read, so that one piece of load logic serves every snapshot."""
+
+    def __init__(self, request: Request | None = None) -> None:
+        self._stores: dict[Path, Store] = {}
+        self._contents: dict[Path, bytes | None] = {}  # None for a file that the snapshot lacks
+        self._reads_disk = request is None or request.folder is not None
+        for store in request.snapshot.stores.values() if request else ():
+            if request and not store.problem and store.spec.format in ("markdown", "claude"):
+                self._add(store, place_of(store, request))
+
+    def _add(self, store: Store, place: Path) -> None:
+        if store.spec.format == "claude":
+            by_name = {path.rpartition("/")[2]: data for path, data in store.files.items()}
+            file, content = real_path(place / INDEX_FILE), by_name.get(INDEX_FILE)
+        else:
+            file, content = real_path(place), store.files.get(store.spec.path)
+        self._stores[file], self._contents[file] = store, content
+
+    def store_at(self, file: Path) -> Store | None:
+        """Return the store that the file is, or whose index it is."""
+        return self._stores.get(real_path(file))
+
+    def is_file(self, file: Path) -> bool:
+        if self._contents and real_path(file) in self._contents:
+            return self._contents[real_path(file)] is not None
+        return self._reads_disk and os.path.isfile(file)
+
+    def read(self, file: Path) -> bytes | None:
+        """Return the file's bytes, or None if it is no regular file or cannot be read."""
+        if not self.is_file(file):
+            return None
+        if self._contents and real_path(file) in self._contents:
+            return self._contents[real_path(file)]
+        with suppress(OSError), file.open("rb") as opened:
+            return opened.read(_MOST_BYTES)
+        return None
+
+    def text(self, file: Path) -> str:
+        """Return the file's text, which is empty if it cannot be read."""
+        return (self.read(file) or b"").decode("utf-8-sig", "replace")
+
+    def children(self, folder: Path) -> list[Path]:
+        """Return what a folder holds, in the order in which the file system lists it."""
+        names: list[str] = []
+        with suppress(OSError):
+            names = os.listdir(folder)
+        inside = real_path(folder)
+        stored = [file for file in self._contents if file.is_relative_to(inside) and file != inside]
+        names += [file.relative_to(inside).parts[0] for file in stored]
+        return [folder / name for name in dict.fromkeys(names)]
+
+
+def place_of(store: Store, request: Request) -> Path:
+    """Return where a store is. If the request does not say, make up a place from its settings."""
+    spec = store.spec
+    written = os.path.expanduser(spec.location or spec.path)
+    return request.places.get(spec.name) or Path(os.path.normpath(_NOWHERE / written))
+
+
+def short_name(path: Path, top: Path) -> str:
+    """Return a path as people write it: from the project's top, or else from the home folder."""
+    if path.is_relative_to(top):
+        return path.relative_to(top).as_posix()
+    home = real_path(Path.home())
+    return f"~/{path.relative_to(home)}" if path.is_relative_to(home) else str(path)
