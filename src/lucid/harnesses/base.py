@@ -154,6 +154,10 @@ class Adapter:
         """Return the folders whose instruction files are for all of the user's projects."""
         return ()
 
+    def known_projects(self) -> Iterable[Path]:
+        """Return the folders on this machine in which the agent has been used."""
+        return ()
+
     def memory_folder(self, project: Path) -> Path | None:
         """Return the folder outside a project where the agent keeps its memory of it."""
         return None

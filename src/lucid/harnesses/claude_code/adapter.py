@@ -19,7 +19,7 @@ from lucid.harnesses.base import (
     Recognised,
     store_tables,
 )
-from lucid.harnesses.claude_code.home_folder import claude_home, folder_name
+from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, project_of_memory
 from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.model import LucidError, StoreSpec
 from lucid.prompt.loaded_files import check_readable
@@ -71,6 +71,14 @@ class ClaudeCode(HookAdapter):
 
     def personal_folders(self) -> list[Path]:
         return [claude_home(), Path.home() / ".claude"]
+
+    def known_projects(self) -> Iterator[Path]:
+        listed = SessionSettings(Path.home()).state.get("projects")
+        folders = [Path(folder) for folder in listed] if isinstance(listed, dict) else []
+        yield from folders
+        names = set(map(folder_name, folders))
+        others = (own for own in claude_home().glob("projects/*") if own.name not in names)
+        yield from filter(None, (project_of_memory(own / "memory") for own in others))
 
     def memory_folder(self, project: Path) -> Path:
         return SessionSettings(project).memory_folder

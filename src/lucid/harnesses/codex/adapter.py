@@ -40,6 +40,10 @@ class Codex(Adapter):
         # OpenCode has no adapter, and its user's file is an AGENTS.md too.
         return [codex_home(), Path.home() / ".codex", Path.home() / ".config/opencode"]
 
+    def known_projects(self) -> list[Path]:
+        projects: dict[str, object] = SessionSettings(codex_home()).get({}, "projects")
+        return [Path(folder) for folder in projects]
+
     def one_shot(self, request: OneShot) -> Command:
         schema = request.folder / "schema.json"
         schema.write_text(request.schema, encoding="utf-8")
