@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from lucid.storage.checkouts import checkout_of, main_checkout, real_path
