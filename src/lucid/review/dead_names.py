@@ -128,10 +128,8 @@ def dead_losses(proposal: Proposal, losses: Sequence[Loss]) -> tuple[Loss, ...]:
         if only_renames(proposal, choice.change):
             loss = Loss()
         elif not fact_edits(choice.change):
-            old, new = (
-                [mask(text or "") for text in side]
-                for side in zip(*_sides(choice.change), strict=True)
-            )
+            sides = _sides(choice.change)
+            old, new = [mask(was) for was, _ in sides], [mask(now) for _, now in sides]
             loss = Loss(tuple(compare(old, new).lost) or proposal.evidence)
         corrected.append(loss)
     return tuple(corrected)
@@ -144,11 +142,15 @@ def only_renames(proposal: Proposal, change: Change) -> bool:
     return all(_is_renaming(old, new, proposal.evidence) for old, new in _sides(change))
 
 
-def _sides(change: Change) -> list[tuple[str | None, str | None]]:
+def _sides(change: Change) -> list[tuple[str, str]]:
     """Return each text that a change alters, before and after."""
-    sides = [(e.before and e.before.text, e.after and e.after.text) for e in fact_edits(change)]
+    sides = [
+        (edit.before.text if edit.before else "", edit.after.text if edit.after else "")
+        for edit in fact_edits(change)
+    ]
     sides += [
-        (e.before and e.before.text(), e.after and e.after.text()) for e in file_edits(change)
+        (edit.before.text() if edit.before else "", edit.after.text() if edit.after else "")
+        for edit in file_edits(change)
     ]
     for reshape in (operation for operation in change if isinstance(operation, Reshape)):
         for path, data in reshape.before.items():
@@ -156,8 +158,8 @@ def _sides(change: Change) -> list[tuple[str | None, str | None]]:
     return [(old, new) for old, new in sides if old != new]
 
 
-def _is_renaming(old: str | None, new: str | None, names: Iterable[str]) -> bool:
-    if old is None or new is None or old.count("\n") != new.count("\n"):
+def _is_renaming(old: str, new: str, names: Iterable[str]) -> bool:
+    if not new or old.count("\n") != new.count("\n"):
         return False
     for was, now in zip(old.split("\n"), new.split("\n"), strict=True):
         if was == now:
