@@ -151,12 +151,22 @@ def _totals(listed: Sequence[ListedFile]) -> str:
 @click.argument("text", nargs=-1, required=True)
 @click.option("--limit", default=10, type=click.IntRange(1), help="At most this many.")
 @click.option("--harness", shell_complete=harness_names, help="Only what this harness may read.")
+@click.option("--conversations", is_flag=True, help="Search what was said, and not the memory.")
 @json_option
-def search(text: tuple[str, ...], limit: int, harness: str | None, as_json: bool) -> None:
+def search(
+    text: tuple[str, ...], limit: int, harness: str | None, conversations: bool, as_json: bool
+) -> None:
     """Find facts, best first. TEXT may hold topic:, kind:, source:, store:, since:, until:."""
     from lucid.search.everything import Hit, search_everything
 
     brain, query = open_brain(), " ".join(text)
+    if conversations:
+        from lucid.cli.conversations import print_search
+
+        if harness:
+            raise click.UsageError("no harness may read conversations: leave out --harness")
+        print_search(brain, query, limit, as_json)
+        return
     contents = _contents(brain, stores_only=bool(harness))
     if harness:
         hits = [Hit(fact) for fact in brain.search(query, limit, harness)]

@@ -14,6 +14,7 @@ COMMANDS = {
     "start": ("demo", "init", "allow", "model", "completion"),
     "listing": ("files", "list", "search", "show"),
     "facts": ("add", "edit", "move", "merge", "split", "rm"),
+    "conversations": ("why",),
     "review": ("dream", "accept", "reject"),
     "plans": ("brief", "propose", "ask", "room"),
     "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from lucid.conversations.service import Conversations
 from lucid.erase import messages
 from lucid.erase.file_history import FileHistory
 from lucid.erase.remote_erasures import descendants, erased_between, find_missed_erasure
@@ -140,7 +141,10 @@ class Eraser:
         return Plan(
             len(rewritten),
             (*messages.what_goes(self._workspace, target, rewritten), *erasure.notes),
-            tuple(messages.out_of_reach(self._workspace, target)),
+            (
+                *messages.transcripts_with(self._workspace, target),
+                *messages.out_of_reach(self._workspace, target),
+            ),
         )
 
     def forget(self, fact_id: str, plain_only: bool = False) -> Outcome:
@@ -166,12 +170,13 @@ class Eraser:
                 raise
             target = erasure.target
             self._traced = None
+            transcripts = messages.transcripts_with(self._workspace, target)
             self._remove_live(target)
             name = os.urandom(4).hex()
             commits = objects.all_commits(repository.git)
             rewritten = clean_history(self._workspace, commits, target, [name], None)
             self._purge(repository)
-        notes = (*erasure.notes, *messages.out_of_reach(self._workspace, target))
+        notes = (*erasure.notes, *transcripts, *messages.out_of_reach(self._workspace, target))
         count = sum(rev in earlier for rev in rewritten)
         summary = f"Erased {erasure.what}, and rewrote {counted(count, 'commit')}"
         return Outcome(self._workspace.head(), summary, notes=notes)
@@ -291,6 +296,7 @@ class Eraser:
         """Delete the target first, so that after an interruption it is still known by its id."""
         self._writer.write(target.change, _FORGETTING)
         clean_leftovers(self._workspace, target)
+        Conversations(self._workspace).forget(target.texts | target.phrases)
 
     def _after_any_crash(self) -> AbstractContextManager[Repository]:
         """Return the write lock, having cleared those of a git that was killed in an erasure."""

@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterator
 
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.display import shown
+from lucid.conversations.service import Conversations
 from lucid.erase.stray_copies import owners_files, unknown_copies
 from lucid.erase.target import MARKER, Target
 from lucid.git import discovery, refs
 from lucid.git.network import without_password
 from lucid.harnesses.registry import adapters_of
+from lucid.model import LucidError
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of
 from lucid.text.visible import counted
@@ -58,6 +60,18 @@ def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) 
         f"Rewrites {counted(len(rewritten), 'commit')}{' on ' * bool(names)}{names}, and empties "
         "the reflog, so that dropped branches go too."
     )
+
+
+def transcripts_with(workspace: Workspace, target: Target) -> list[str]:
+    """Return a note for each transcript that holds the text. Call it before the erasure."""
+    conversations, texts = Conversations(workspace), target.texts | target.phrases
+    try:
+        unread = conversations.update() if texts else []
+        holders = list(conversations.holders(texts)) if texts else []
+    except (LucidError, OSError) as error:
+        return [f"The conversations were not looked into: {error}."]
+    kept = "This transcript still holds the text, and Lucid changes none"
+    return [*(f"{kept}: {holder}" for holder in holders), *unread]
 
 
 def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:

@@ -12,6 +12,7 @@ from lucid.prompt.parts import Omission, Prompt, Request, Section
 if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.connection import Connection, ConnectRequest
+    from lucid.harnesses.transcripts import Place, Transcript
     from lucid.harnesses.write_queue import Step
 
 
@@ -275,6 +276,12 @@ class Adapter:
 
     def record_archiving(self, root: Path, archived: Mapping[str, bool]) -> None:
         """Tell the agent, by name, which skills went into the archive and which came out."""
+
+    # Its conversations
+
+    def transcripts(self, place: "Place") -> "Iterable[Transcript]":
+        """Return the files that may hold the agent's conversations for a brain. Open none."""
+        return ()
 
     # Asking its model
 

@@ -29,6 +29,7 @@ from lucid.storage.checkouts import in_main_checkout, real_path
 if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.connection import Connection, ConnectRequest
+    from lucid.harnesses.transcripts import Place, Transcript
 
 _MEMORY_FOLDER = AgentFile(".", "MEMORY", format="claude")
 
@@ -129,6 +130,11 @@ class ClaudeCode(HookAdapter):
             return super().preview(request, root, asides)
         check_readable(request)
         return whole_prompt(request, SessionSettings(request.folder), request.paths)
+
+    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+        from lucid.harnesses.claude_code.transcripts import transcripts
+
+        return transcripts(place)
 
     def one_shot(self, request: OneShot) -> Command:
         # Safe mode keeps out its memory, its instruction files and all hooks, Lucid's own too.

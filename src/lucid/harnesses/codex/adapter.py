@@ -15,6 +15,7 @@ from lucid.storage.toml import read_toml
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.transcripts import Place, Transcript
 
 _FEATURES_OFF = (
     "apps browser_use computer_use goals hooks image_generation memories multi_agent plugins "
@@ -43,6 +44,11 @@ class Codex(Adapter):
     def known_projects(self) -> list[Path]:
         projects: dict[str, object] = SessionSettings(codex_home()).get({}, "projects")
         return [Path(folder) for folder in projects]
+
+    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+        from lucid.harnesses.codex.transcripts import transcripts
+
+        return transcripts(place)
 
     def one_shot(self, request: OneShot) -> Command:
         schema = request.folder / "schema.json"

@@ -24,6 +24,7 @@ from lucid.storage.disk import read_if_there
 
 if TYPE_CHECKING:
     from lucid.harnesses.connection import Connection, ConnectRequest
+    from lucid.harnesses.transcripts import Place, Transcript
     from lucid.harnesses.write_queue import Step
 
 _SETTINGS = """\
@@ -105,6 +106,11 @@ class Hermes(Adapter):
         from lucid.harnesses.hermes.curator import record_archiving
 
         record_archiving(root, archived)
+
+    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+        from lucid.harnesses.hermes.transcripts import transcripts
+
+        return transcripts(place)
 
     def one_shot(self, request: OneShot) -> Command:
         # It has no option for no tools, but this toolset is empty.

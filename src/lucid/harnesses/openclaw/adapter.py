@@ -1,9 +1,10 @@
 """The entry point for OpenClaw, and its prompt: past a cap, only a file's start and its end."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import Adapter, AgentFile, Command, Memory, OneShot, Recognised
 from lucid.harnesses.openclaw import workspace_files
@@ -11,6 +12,9 @@ from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
 from lucid.model import Harness, LucidError, StoreSpec
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, utf16_size
+
+if TYPE_CHECKING:
+    from lucid.harnesses.transcripts import Place, Transcript
 
 _LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file
 
@@ -42,6 +46,11 @@ class OpenClaw(Adapter):
 
     def lay_out(self, request: Request) -> Prompt:
         return _lay_out(request)
+
+    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+        from lucid.harnesses.openclaw.transcripts import transcripts
+
+        return transcripts(place)
 
     def one_shot(self, request: OneShot) -> Command:
         arguments = ["infer", "model", "run", "--json", "--prompt", request.prompt]
