@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from lucid.context.builder import Context
 from lucid.model import Fact, Proposal, Settings, Skill, Snapshot
-from lucid.storage.checkouts import in_main_checkout
-from lucid.workspace.discovery import find_brain, is_brain, named_folder
+from lucid.workspace.discovery import find_folder, named_folder
 from lucid.workspace.loader import Workspace
 
 if TYPE_CHECKING:
@@ -48,28 +47,30 @@ class Brain:
     share the files. Every refusal is a `LucidError`, whose message names the cause.
 
     Attributes:
-        root: The brain's folder.
+        root: The brain's folder. A project's is in the user's data folder.
     """
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, opened: Path | None = None) -> None:
         self.root = root
-        self.workspace = Workspace(root)
+        self.workspace = Workspace(root, opened=opened)
         self.context = Context(self.workspace)
 
     @classmethod
-    def open(cls, path: Folder = None) -> Brain:
-        """Open a brain, and change nothing in it.
+    def open(cls, path: Folder = None, *, quick: bool = False) -> Brain:
+        """Open a brain, a project or an agent's memory, and change nothing in it.
 
         Args:
-            path: Its folder. Without one, take LUCID_BRAIN, else the nearest folder upward that is
-                a brain, else the one last opened.
+            path: Any folder. Without one, take LUCID_BRAIN, else the brain, project or memory that
+                holds the working directory, else the brain last opened.
+            quick: Whether to skip the search of a project for nested instruction files.
 
         Raises:
-            NoBrainError: No brain is there.
-            OtherProjectError: The only brain to fall back on is another project's.
+            NoBrainError: There is no such folder.
             LucidError: Its settings are broken, or its format is newer than this Lucid.
         """
-        brain = cls(find_brain(path))
+        brain = cls(*find_folder(path))
+        if not quick:
+            brain.workspace.list_project()
         _ = brain.settings  # a newer format or a broken lucid.toml is refused here
         return brain
 
@@ -97,8 +98,6 @@ class Brain:
         from lucid.services.init import adopt
 
         root = named_folder(path) or Path.cwd()
-        if not is_brain(root) and is_brain(in_main_checkout(root)):
-            root = in_main_checkout(root)  # a worktree shares its project's brain
         outcome = adopt(root, progress=progress)
         return cls.open(root), outcome
 
@@ -108,6 +107,12 @@ class Brain:
         from lucid.services.demo import demo_brain
 
         return cls.open(demo_brain(reset))
+
+    def start(self) -> Outcome:
+        """Start the history now, as the first write would, and let hooks find this brain."""
+        from lucid.services.init import start
+
+        return start(self.writer)
 
     @property
     def settings(self) -> Settings:
@@ -121,7 +126,7 @@ class Brain:
         """
         from lucid.services.allow import allow
 
-        return allow(self.root, stores)
+        return allow(self.workspace, stores)
 
     def snapshot(self, rev: str | None = None) -> Snapshot:
         """Return the whole brain at one moment.

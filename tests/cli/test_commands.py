@@ -106,7 +106,7 @@ def test_bad_input_gets_one_line_that_names_the_cause(run, arguments, cause):
 
 
 def test_no_brain_and_broken_settings_are_named(run, tmp_path):
-    assert "no brain here" in run("list", status=1)
+    assert run("list") == ""
     assert "no such folder" in run("--brain", "missing", "list", status=1)
     run("init")
     for settings, cause in (

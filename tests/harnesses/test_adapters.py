@@ -72,7 +72,7 @@ def test_a_strangers_agent_is_adopted_and_previewed(toy_home):
 
 async def test_a_strangers_agent_is_in_the_picker_and_the_prompt_view(toy_home):
     async with at_the_workbench(None) as person:
-        await person.click("Adopt Toy")
+        await person.click("Open Toy")
         await person.press("5")
         assert "The kettle is blue" in person.screen and "Past the cap" not in person.screen
         await person.click("Left out")

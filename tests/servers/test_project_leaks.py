@@ -72,7 +72,7 @@ def test_a_brain_in_a_projects_subfolder_is_no_fallback_in_other_projects(shop, 
     (package / "package.json").write_text("{}")
     for folder in (blog, package):
         done = run(folder, "list")
-        assert done.returncode == 1 and "another project's" in done.stderr
+        assert done.returncode == 0 and "The till" not in done.stdout
         assert told(None, folder) == ""
     assert "The till" in told(None, shop)
     assert "The till" in told(Brain.open(shop / "my-brain"), blog)  # a person named it
@@ -96,7 +96,7 @@ def test_a_project_harness_keeps_its_episodes(make_brain, shop, blog):
 def test_status_keeps_a_long_store_name_apart_from_its_count(tmp_path):
     files = {"AGENTS.md": "- Run the linter\n", "CLAUDE.local.md": "- Use port 4000\n"}
     brain = Brain.init(make_project(tmp_path / "shop", files))
-    assert "CLAUDE-LOCAL 1 fact" in lucid(brain.root, "status").stdout
+    assert "CLAUDE.local.md 1 fact" in lucid(brain.root, "status").stdout
 
 
 def test_an_agent_tidies_only_its_own_projects_files(general, shop, blog):

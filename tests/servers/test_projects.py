@@ -41,13 +41,14 @@ def blog(tmp_path):
     return make_project(tmp_path / "blog", {})
 
 
-def test_a_command_in_another_project_is_refused(shop, blog, tmp_path):
+def test_a_command_in_another_project_stays_there(shop, blog, tmp_path):
     run(shop, "init")
     (notes := tmp_path / "notes").mkdir()
     (notes / "CLAUDE.md").write_text("- Write in Danish\n")
     for folder in (blog, notes, make_project(shop / "vendor" / "lib", {})):
         done = run(folder, "add", "Posts go out on Mondays")
-        assert done.returncode == 1 and "another project's" in done.stderr
+        assert done.returncode == 0 and f"Started a history of {folder}," in done.stderr
+    assert "Mondays" not in run(shop, "list").stdout
     assert (shop / "AGENTS.md").read_text() == INSTRUCTIONS
     assert told(None, blog) == ""
 
@@ -67,8 +68,11 @@ def test_a_command_in_a_worktree_uses_its_projects_brain(shop, blog, tmp_path, p
     tree = worktree(shop, tmp_path / place)
     assert "a brain already" in run(tree, "init").stderr
     run(blog, "init", "my-brain")
-    assert str(shop / ".lucid") in run(tree, "add", "Prices are in euros").stderr
-    assert "Prices are in euros" in texts(Brain.open(shop))
+    run(tree, "add", "Prices are in euros")
+    assert "Prices are in euros" in (tree / "AGENTS.md").read_text()
+    main = Brain.open(shop)
+    assert main.history.log()[0].action == "add" and main.status().uncommitted == ()
+    assert "Prices are in euros" not in texts(main)
 
 
 def test_a_project_finds_its_own_memory_folder_before_anothers_brain(shop, blog):
@@ -144,7 +148,8 @@ async def test_the_server_neither_tells_nor_takes_in_another_project(shop, blog,
 def test_a_new_brain_at_the_top_of_a_checkout_is_that_projects(shop, blog):
     run(blog, "init")
     (brain := Brain.open(blog)).add(RULE, kind="constraint")
-    assert "another project's" in run(shop, "add", "Prices are in euros").stderr
+    run(shop, "add", "Prices are in euros")
+    assert texts(brain) == [RULE]
     assert RULE in told(brain, blog) and told(brain, shop) == ""
 
 

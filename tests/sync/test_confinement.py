@@ -142,8 +142,9 @@ def test_a_cloned_projects_link_is_not_adopted(tmp_path, notes):
     theirs = make_project(tmp_path / "theirs", {})
     (theirs / "AGENTS.md").symlink_to(notes)
     commit_all(theirs)
-    with pytest.raises(LucidError, match="lucid allow"):
-        Brain.init(clone(theirs, tmp_path / "mine"))
+    brain = Brain.init(mine := clone(theirs, tmp_path / "mine"))
+    assert brain.facts == [] and "lucid allow" in lucid(mine, "status").stdout
+    assert "Quillfeather" not in all_git_objects(brain.workspace.repository.git.git_dir)
 
 
 def test_the_users_own_store_and_link_need_no_step(here, notes, tmp_path):

@@ -13,8 +13,7 @@ from lucid.brain import Brain
 from lucid.model import MAX_REQUEST_BYTES, LucidError
 from lucid.storage.checkouts import checkout_of
 from lucid.storage.disk import decode
-from lucid.workspace.discovery import named_folder
-from lucid.workspace.projects import project_of
+from lucid.workspace.discovery import find_brain, named_folder
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option(
@@ -28,18 +27,28 @@ def brain_option() -> str | None:
     return given
 
 
-def open_brain() -> Brain:
+def open_brain(quick: bool = False) -> Brain:
     """Open the command's brain. If it is not obvious which that is, a write will name it."""
-    brain = Brain.open(brain_option())
+    return _reporting(Brain.open(brain_option(), quick=quick))
+
+
+def open_served_brain() -> Brain:
+    """Open the brain as agents get it: one that has been started, with its declared stores."""
+    brain = Brain(find_brain(brain_option()))
+    _ = brain.settings
+    return _reporting(brain)
+
+
+def _reporting(brain: Brain) -> Brain:
     click.get_current_context().call_on_close(partial(_say_where, brain, brain_option()))
     return brain
 
 
-def _is_at_hand(root: Path) -> bool:
+def _is_at_hand(home: Path) -> bool:
     """Return whether the working directory is in the brain, or in the same checkout as it."""
     here = Path.cwd()
-    is_inside = here.is_relative_to(project_of(root) or root)
-    return is_inside and checkout_of(here) in (checkout_of(root), checkout_of(root.parent))
+    is_inside = here.is_relative_to(home)
+    return is_inside and checkout_of(here) in (checkout_of(home), checkout_of(home.parent))
 
 
 def _say_where(brain: Brain, given: str | None) -> None:
@@ -50,8 +59,10 @@ def _say_where(brain: Brain, given: str | None) -> None:
     if workspace.was_written:
         with suppress(LucidError):
             _ = brain.settings  # a sync may have brought new ones
-        if not (named_folder(given) or _is_at_hand(brain.root)):
-            say(f"In the brain {brain.root}")
+        if not (named_folder(given) or _is_at_hand(workspace.home)):
+            say(f"In the brain {workspace.home}")
+        for note in brain.writer.take_start_note():
+            say(note)
     if sys.exc_info()[1] is None:  # a failure has named its own cause
         for reason in workspace.closed.values():
             say(f"lucid: {reason}")
@@ -82,7 +93,7 @@ def completing(options: Callable[[Brain], Iterable[tuple[str, str]]]) -> Complet
         from lucid.text.visible import one_line
 
         with suppress(LucidError, OSError):
-            found = options(Brain.open(context.find_root().params.get("brain")))
+            found = options(Brain.open(context.find_root().params.get("brain"), quick=True))
             return [
                 CompletionItem(value, help=one_line(mask(hint))[:60] or None)
                 for value, hint in found

@@ -21,10 +21,12 @@ _force_option = click.option("--force", is_flag=True, help="Overwrite later edit
 def status(as_json: bool) -> None:
     """Show the branch, how full each store is, outside edits, and what waits."""
     brain = open_brain()
-    state = brain.status()
+    state, repository = brain.status(), brain.workspace.repository
     stores = [
         {
             "name": n,
+            "title": s.spec.label,
+            "scope": s.spec.scope,
             "facts": len(s.facts),
             "size": size_of(s),
             "limit": s.spec.limit,
@@ -37,16 +39,27 @@ def status(as_json: bool) -> None:
         from lucid.changes.display import as_text  # A plain status mostly has no diff to show.
 
         edits = [{"id": operation_key(op), "diff": as_text((op,))} for op in state.uncommitted]
-        place = {"brain": str(brain.root), "branch": state.branch, "stores": stores}
+        place: dict[str, object] = {
+            "brain": str(brain.root),
+            "branch": state.branch,
+            "stores": stores,
+        }
+        place["git_dir"] = str(repository.git.git_dir) if repository else None
         print_json(place | {"uncommitted": edits, "withheld": withheld, "waiting": state.waiting})
         return
-    click.echo(one_line(f"{brain.root} on {state.branch or 'no branch'}"))
-    for name, store in brain.snapshot().stores.items():
+    where = f" on {state.branch or 'no branch'}" if repository else ", with no history yet"
+    click.echo(one_line(f"{brain.workspace.home}{where}"))
+    if repository and brain.root != brain.workspace.home:
+        click.echo(one_line(f"Lucid's own files are in {brain.root}"))
+    for store in brain.snapshot().stores.values():
         size, limit = size_of(store), store.spec.limit
         fill = f"{size:,}/{limit:,} ({100 * size // limit}%)" if limit else f"{size:,}"
         if store.files or store.problem:
             about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"
-            click.echo(f"  {name:<8} {one_line(about)}")
+            click.echo(f"  {one_line(store.spec.label):<8} {one_line(about)}")
+    for place_outside in brain.workspace.files.withheld if brain.workspace.files else ():
+        why = "the project leads to it, but it is no document of the project's own"
+        click.echo(one_line(f"Not opened: {place_outside}, as {why}. `lucid allow` opens it."))
     if state.uncommitted:
         click.echo(f"{counted(len(state.uncommitted), 'uncommitted edit')}:")
         print_change(state.uncommitted, indent="  ")

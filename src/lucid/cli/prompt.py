@@ -7,16 +7,23 @@ import click
 from lucid.cli.common import harness_names, json_option, open_brain
 from lucid.model import Fact
 from lucid.prompt.parts import Omission, Prompt, estimate_tokens
+from lucid.workspace.usual_harness import usual_harness
 
 
 @click.command()
-@click.option("--harness", shell_complete=harness_names, help="`default` by default.")
+@click.option(
+    "--harness",
+    shell_complete=harness_names,
+    help="By default the agent that loads this folder, else `default`.",
+)
 @click.option("--task", help="Add the skills and the recalled facts that fit this.")
 @click.option("--at", "rev", metavar="REV", help="As of this commit or branch.")
 @json_option
 def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool) -> None:
     """Print exactly what a harness gets. What its budget drops is named on stderr."""
-    brain = open_brain()
+    brain = open_brain(quick=True)
+    unasked = None if harness else usual_harness(brain.workspace)
+    harness = harness or unasked
     built = brain.context.prompt(harness, task or "", brain.snapshot(rev) if rev else None, as_json)
     if as_json:
         _print_json(built)
@@ -34,6 +41,9 @@ def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool
         if o.cut
     ]
     notes = list(built.notes)
+    if unasked:
+        others = [n for n, h in brain.settings.harnesses.items() if h.in_use and n != unasked]
+        notes.insert(0, f"This is the prompt of {unasked}. --harness shows: {', '.join(others)}")
     if cut:
         notes.append(f"No room in the budget for: {', '.join(cut)}")
     for note in notes:

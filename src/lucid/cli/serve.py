@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from lucid.brain import Brain
-from lucid.cli.common import harness_names, open_brain
+from lucid.cli.common import harness_names, open_served_brain
 from lucid.cli.output import say
 from lucid.harnesses.registry import hook_adapter
 from lucid.model import LucidError
@@ -51,7 +51,7 @@ def serve(
         raise click.UsageError("--host, --port and --allow-host need --http")
     if find_spec("mcp") is None:
         raise LucidError("serving needs the MCP SDK: install lucid-brain[mcp]")
-    brain = open_brain()
+    brain = open_served_brain()
     brain.context.harness(harness)  # an unknown name is refused before anything is served
     from lucid.servers.mcp_tools import TOOLS
 
@@ -113,7 +113,7 @@ def token(harness: str | None, revoke: bool) -> None:
     """Make a harness's token for `serve --http`. With no harness, list those that have one."""
     if revoke and not harness:
         raise click.UsageError("--revoke needs a harness")
-    brain = open_brain()
+    brain = open_served_brain()
     tokens = Tokens(brain.workspace.local)
     if not harness:
         click.echo("".join(f"{name}\n" for name in tokens.harnesses()), nl=False)

@@ -9,12 +9,13 @@ from lucid.brain import Brain
 from lucid.cli.common import brain_option, has_terminal, json_option
 from lucid.cli.output import fail, print_json, say
 from lucid.model import LucidError
-from lucid.workspace.discovery import NoBrainError, find_brain, named_folder
+from lucid.workspace.discovery import NoBrainError, find_folder, named_folder
+from lucid.workspace.projects import is_in_a_project, is_personal
 
 
 def open_workbench(given: str | None) -> None:
     try:
-        brain, offered = Brain.open(given), None
+        brain, offered = Brain.open(given, quick=True), None
     except NoBrainError as error:
         if not has_terminal():
             raise
@@ -23,15 +24,19 @@ def open_workbench(given: str | None) -> None:
         fail("the workbench needs a terminal: `lucid --help` lists the commands")
     from lucid.tui.app import run
 
-    run(None if brain and _is_leftover_demo(brain, given) else brain, offered)
+    run(None if brain and _is_picker_better(brain, given) else brain, offered)
 
 
-def _is_leftover_demo(brain: Brain, given: str | None) -> bool:
-    """Return whether this is the demo only because it was opened last; the picker is better."""
+def _is_picker_better(brain: Brain, given: str | None) -> bool:
+    """Return whether this is only the demo that was opened last, or a folder with nothing in it."""
     from lucid.storage.user import state_folder
 
     chosen = named_folder(given) or Path.cwd().is_relative_to(brain.root)
-    return not chosen and brain.root.parent == state_folder().resolve()
+    workspace = brain.workspace
+    if chosen or workspace.is_started:
+        return not chosen and brain.root.parent == state_folder().resolve()
+    is_personal_folder = is_personal(workspace.home) and bool(brain.facts)
+    return workspace.home == Path.home() or not (is_in_a_project(Path.cwd()) or is_personal_folder)
 
 
 def _show_step(step: str) -> None:
@@ -83,11 +88,18 @@ def init(folder: str | None, as_json: bool) -> None:
     _get_model()
 
 
+def _unread(given: str | None) -> Brain:
+    """Return the brain without reading its settings, which a link that is not allowed may bar."""
+    brain = Brain(*find_folder(given))
+    brain.workspace.list_project()
+    return brain
+
+
 @click.command()
 @click.argument("stores", metavar="[STORE]...", nargs=-1)
 def allow(stores: tuple[str, ...]) -> None:
-    """Let the brain use outside files that its settings or links name: all, or those stores'."""
-    opened = Brain(find_brain(brain_option())).allow(*stores)
+    """Let the brain use outside files that its settings, links or imports name."""
+    opened = _unread(brain_option()).allow(*stores)
     for place in opened:
         say(f"Allowed {place}")
     if not opened:

@@ -14,7 +14,7 @@ from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import StoreSpec
 from lucid.storage.disk import read_if_there, write_atomically
 from lucid.storage.folder import WAITING_FOLDER, is_brain_file
-from lucid.storage.local import CACHE
+from lucid.storage.local import CACHE, first_looks
 from lucid.storage.metadata import MARKS_FILE, METADATA_FOLDER
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
@@ -42,6 +42,7 @@ def clean_leftovers(workspace: Workspace, target: Target) -> None:
                 _put(file, data, adapter.erased(data, target, MARKER))
     for name in _REBUILT:
         shutil.rmtree(workspace.local.path(name), ignore_errors=True)
+    shutil.rmtree(first_looks(), ignore_errors=True)  # any folder's view may have shown the text
     own = (root / folder for folder in (".lucid", METADATA_FOLDER, WAITING_FOLDER))
     file_ops.sweep({*_store_folders(workspace), *own, workspace.local.path("")})
     for file in workspace.local.path("").rglob("*"):

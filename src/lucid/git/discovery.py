@@ -23,6 +23,7 @@ from lucid.storage.folder import (
     is_brain_file,
 )
 from lucid.storage.formats.base import format_of
+from lucid.storage.project_roots import in_project
 
 _BEGIN, _END = "# Lucid: git holds the brain and nothing else\n", "# Lucid: end\n"
 _NAMES_ONLY = ("--format=%x01", "--name-only", "--no-renames", "--diff-merges=first-parent", "-z")
@@ -128,6 +129,7 @@ def _is_readable(git: Git) -> bool:
 
 def outer_repository(root: Path) -> Repository | None:
     """Return the repository at or above `root`, for a brain that has none of its own."""
+    root = in_project(root)
     for folder in (root, *root.parents):
         if (folder / ".git").is_file() or (folder / ".git" / "HEAD").is_file():
             outer = Repository(folder, folder / ".git")

@@ -52,12 +52,17 @@ def recognise(root: Path) -> Recognised | None:
     return None if looks_own else _project(root)
 
 
-def _project(root: Path) -> Recognised | None:
+def instruction_files(root: Path) -> list[AgentFile]:
+    """Return the files at the top of a project that agents load, each real file once."""
     by_target: dict[str, AgentFile] = {}  # one instruction file is often a link to another
     for file in (*project_files(), AgentFile("MEMORY.md", "NOTES")):
         if (root / file.path).is_file():
             by_target.setdefault(os.path.realpath(root / file.path), file)
-    files = list(by_target.values())
+    return list(by_target.values())
+
+
+def _project(root: Path) -> Recognised | None:
+    files = instruction_files(root)
     if not files:
         return None
     return Recognised(f"a project's {files[0].path}", store_tables(files, "../"), in_project=True)

@@ -7,7 +7,6 @@ from lucid.changes.diff import fact_edits
 from lucid.git import discovery
 from lucid.model import StoreSpec
 from lucid.services.history import HistoryService
-from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.permissions import Permissions, link_place, outside_place, outward_links
 from lucid.workspace import provenance
 from lucid.workspace.loader import Workspace
@@ -27,21 +26,25 @@ def _requests(root: Path, stores: Mapping[str, StoreSpec]) -> dict[str, str]:
     return {place: name for place, name in found.items() if place and not known.get(place)}
 
 
-def allow(root: Path, names: Collection[str]) -> list[str]:
+def allow(opened: Workspace, names: Collection[str]) -> list[str]:
     """Open the places of the named stores, or all places, and return them.
 
     Facts that the brain has for a store, and that its file lacks, are added to the file. Otherwise
     the next sync would take the other machines' facts for deleted here.
     """
-    stores = parse_settings(root, (root / SETTINGS_FILE).read_bytes()).stores
+    root = opened.root
+    stores = parse_settings(root, opened.settings_text()).stores
     wanted = {find_store(name, stores) for name in names}
     places = {p: name for p, name in _requests(root, stores).items() if name in wanted or not names}
+    if opened.files and not names:
+        opened.files.found()
+        places |= dict.fromkeys(map(str, opened.files.withheld), "")
     Permissions(root).record(dict.fromkeys(places, True))
-    workspace = Workspace(root)
+    workspace = Workspace(root, opened=opened.opened)
     if workspace.head():
         history = HistoryService(Writer(workspace))
         edits = fact_edits(history.uncommitted().edits)
-        opened = places.values()
-        if lacking := [e.fact.id for e in edits if not e.after and e.fact.store in opened]:
+        allowed = places.values()
+        if lacking := [e.fact.id for e in edits if not e.after and e.fact.store in allowed]:
             history.discard(lacking)
     return list(places)

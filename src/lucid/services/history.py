@@ -120,6 +120,7 @@ class HistoryService:
 
         Raise LucidError if the last change cannot be undone. With `force`, go on past it.
         """
+        self._workspace.require_started("undo")
         with self._writer.exclusive():
             undone = set()
             for commit in self._own_changes():
@@ -132,6 +133,7 @@ class HistoryService:
 
     def redo(self, force: bool = False) -> Outcome:
         """Take back the newest undo. Raise LucidError if another change has come after it."""
+        self._workspace.require_started("redo")
         with self._writer.exclusive():
             redone = set()
             for commit in (commit for commit in self._own_changes() if not _is_final(commit)):

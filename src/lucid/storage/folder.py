@@ -17,6 +17,7 @@ WAITING_FOLDER = ".lucid/waiting"
 SKILL_FILE = "SKILL.md"
 CATEGORY_FILE = "DESCRIPTION.md"
 ARCHIVE_FOLDER = "skills/.archive"
+FOUND_SKILLS = "skills/@"  # starts the path of a skill that lies where an agent finds it
 SINGLE_FILES = (SETTINGS_FILE, "SOUL.md", VERSION_FILE)
 
 GENERATED_FOLDERS = ("node_modules", "__pycache__", "venv", "site-packages")
@@ -72,10 +73,18 @@ def signature(status: os.stat_result) -> str:
 
 class Folder:
     def __init__(
-        self, root: Path, stores: Mapping[str, StoreSpec], closed: Mapping[str, str] = {}
+        self,
+        root: Path,
+        stores: Mapping[str, StoreSpec],
+        closed: Mapping[str, str] = {},
+        skills: Mapping[str, str] = {},
     ) -> None:
-        """`closed` gives, by a store's name, the reason why its files may not be touched."""
-        self.root = root
+        """Open the folder. `skills` gives the real folder of each found skill, by its path here.
+
+        `closed` gives, by a store's name, the reason why its files may not be touched.
+        """
+        self.root, self.found_skills = root, skills
+        self._found = tuple(spec.path for spec in stores.values() if spec.found)
         self._elsewhere = {spec.path: spec.location for spec in stores.values() if spec.location}
         self._closed = {stores[name].path: reason for name, reason in closed.items()}
         # Whoever asks where a closed store is gets a harmless place inside the brain.
@@ -86,6 +95,10 @@ class Folder:
         return Path(self._place(path))
 
     def _place(self, path: str) -> str:
+        if path.startswith(FOUND_SKILLS):
+            skill = "/".join(path.split("/")[:3])
+            if skill in self.found_skills:
+                return self.found_skills[skill] + path.removeprefix(skill)
         for inside, outside in self._elsewhere.items():
             if path == inside or path.startswith(inside + "/"):
                 return outside + path.removeprefix(inside)
@@ -113,6 +126,8 @@ class Folder:
 
     def _check_reachable(self, path: str) -> None:
         """Raise LucidError for a file on a share that is not mounted: it is not an empty one."""
+        if path.startswith(self._found):  # it is a store only because history holds it
+            return
         folder = os.path.dirname(place := self._place(path))
         away = not place.startswith(f"{self.root}/") or os.path.islink(folder)
         if os.path.islink(place) or (away and not os.path.isdir(folder)):
@@ -120,6 +135,8 @@ class Folder:
 
     def has_lost(self, path: str) -> bool:
         """Return False for a file that cannot be read, or whose share is not mounted."""
+        if path.startswith(FOUND_SKILLS) and self._place(path).startswith(f"{self.root}/"):
+            return False  # no agent finds it just now, so where it lies is not known
         try:
             os.lstat(self._place(path))
         except (FileNotFoundError, NotADirectoryError):
@@ -136,7 +153,7 @@ class Folder:
     def blob(self, path: str) -> Blob | None:
         """Return the file as it is now, or None if it is missing, unreadable or too large."""
         try:
-            status = os.stat(f"{self.root}/{path}")
+            status = os.stat(self._place(path))
             known = self._blobs.get(path)
             if known and known[0] == signature(status):
                 return known[1]

@@ -1,18 +1,30 @@
-"""`.lucid/local/`: what belongs to this machine alone, and never to git."""
+"""`.lucid/local/`: what belongs to this machine alone, and never to git.
+
+Until a folder has been written to, these files are kept in the user's state folder instead.
+"""
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lucid.model import LucidError
+from lucid.model import LucidError, digest
 from lucid.storage.disk import inherit_owner, make_folder, write_atomically
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
+from lucid.storage.user import state_folder
 
 CACHE = "cache"
 JOURNAL = "journal"
 LOCK = "lock"
+UNSERVED = "started-by-a-write"  # while this is there, a hook finds the brain only by its name
+
+
+def first_looks() -> Path:
+    """Return the folder of the caches of all the folders that have only been looked at."""
+    return state_folder() / "looks"
 
 
 class VanishedError(LucidError):
@@ -24,7 +36,31 @@ class Local:
     """Reads and writes here are a convenience, so a read-only brain just goes without."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._folder = root, root / OWN_FOLDER / "local"
+        self._root, self._own = root, root / OWN_FOLDER / "local"
+        self._was_brain = self._has_settings()
+
+    def _has_settings(self) -> bool:
+        return os.path.lexists(f"{self._root}/{SETTINGS_FILE}")
+
+    @property
+    def is_brain(self) -> bool:
+        """Return whether the folder is a brain, or has been one since this object was made."""
+        self._was_brain = self._was_brain or self._has_settings()
+        return self._was_brain
+
+    @cached_property
+    def _first_look(self) -> Path:
+        return first_looks() / digest(str(self._root))
+
+    @property
+    def _folder(self) -> Path:
+        return self._own if self.is_brain else self._first_look
+
+    def drop_first_look(self) -> None:
+        """Delete what was kept before the folder became a brain."""
+        import shutil
+
+        shutil.rmtree(self._first_look, ignore_errors=True)
 
     def path(self, name: str) -> Path:
         return self._folder / name
@@ -32,7 +68,7 @@ class Local:
     def ensure(self) -> Path:
         """Return the folder, made if need be. Raise VanishedError rather than make the brain's."""
         if not self.path(".gitignore").exists():
-            if not self._root.is_dir():
+            if self.is_brain and not self._root.is_dir():
                 raise VanishedError(self._root)
             make_folder(self._folder, 0o700)
             write_atomically(self.path(".gitignore"), b"*\n", durable=False)

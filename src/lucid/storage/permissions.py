@@ -10,12 +10,9 @@ from lucid.model import StoreSpec
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import OWN_FOLDER, SINGLE_FILES
 from lucid.storage.local import Local
+from lucid.storage.project_roots import home_of, in_project
 
 PERMISSIONS_FILE = "permissions.json"
-
-
-def _top(root: Path) -> Path:
-    return root.parent if root.name == OWN_FOLDER else root
 
 
 def outside_place(root: Path, spec: StoreSpec) -> str | None:
@@ -27,10 +24,10 @@ def outside_place(root: Path, spec: StoreSpec) -> str | None:
     """
     if spec.location:
         place = Path(spec.location)
-        if not place.is_relative_to(_top(root)):
+        if not place.is_relative_to(home_of(root)):
             return spec.location
         # A project's brain exists to hold the team's files, which are no secret from the team.
-        return None if spec.scope == "project" else os.path.relpath(place, root)
+        return None if spec.scope == "project" else os.path.relpath(place, in_project(root))
     place = root / spec.path
     folder = real_path(place.parent)
     # The user may link `memories` or a file anywhere. A path through another link is not theirs.
@@ -51,7 +48,7 @@ def _is_memory(root: Path, spec: StoreSpec) -> bool:
 
 def outward_links(root: Path, specs: Iterable[StoreSpec]) -> list[Path]:
     """Return the links out of the brain or its project among the stores and Lucid's own files."""
-    top = _top(root)
+    top = home_of(root)
     stores = [Path(spec.location or root / spec.path) for spec in specs]
     files = [*stores, *(root / name for name in (*SINGLE_FILES, "skills"))]
     own_folders = [root / OWN_FOLDER / name for name in ("", "facts", "waiting", "local")]
@@ -60,12 +57,13 @@ def outward_links(root: Path, specs: Iterable[StoreSpec]) -> list[Path]:
         with suppress(OSError), os.scandir(folder) as entries:
             links |= {Path(entry.path) for entry in entries if entry.is_symlink()}
     links |= set(filter(os.path.islink, {p for file in files for p in (file, *file.parents)}))
-    return sorted(link for link in links if top in link.parents and leads_out(root, link))
+    inside = (link for link in links if top in link.parents or root in link.parents)
+    return sorted(link for link in inside if leads_out(root, link))
 
 
-def leads_out(root: Path, link: Path) -> bool:
+def leads_out(root: Path, link: Path, top: Path | None = None) -> bool:
     """Return whether a link leads out of the brain, other than to its project's instructions."""
-    target, top = real_path(link), real_path(_top(root))
+    target, top = real_path(link), real_path(top or home_of(root))
     if target.is_relative_to(top) and target.suffix == ".md":
         return False
     return link == root or not target.is_relative_to(real_path(root))
@@ -73,7 +71,8 @@ def leads_out(root: Path, link: Path) -> bool:
 
 def link_place(root: Path, link: Path) -> str:
     """Return the name under which a link is allowed, which changes with the link's target."""
-    return f"{os.path.relpath(link, root)} -> {real_path(link)}"
+    start = root if link.is_relative_to(root) else in_project(root)
+    return f"{os.path.relpath(link, start)} -> {real_path(link)}"
 
 
 class Permissions:
@@ -99,4 +98,4 @@ class Permissions:
 
     def _folder_id(self) -> int:
         """Tie the file to this folder, so that one which came with a clone counts for nothing."""
-        return self._root.stat().st_ino
+        return self._root.stat().st_ino if self._local.is_brain else 0

@@ -8,7 +8,7 @@ from typing import Any
 
 from lucid.model import MAX_SKILL_BYTES, Blob, Skill
 from lucid.storage.disk import MAX_FOLDER_DEPTH
-from lucid.storage.folder import SKILL_FILE, Folder, signature
+from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE, Folder, signature
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import rules_version
 
@@ -32,7 +32,9 @@ class Catalog:
         known = self._known or self._local.cached("skills") or {}
         found = {}
         version = rules_version()  # a description is cached with its credentials masked
-        for path, linked in self._folder.skill_files(headers_only=True, looked_at=places):
+        own = self._folder.skill_files(headers_only=True, looked_at=places)
+        others = ((f"{folder}/{SKILL_FILE}", False) for folder in self._folder.found_skills)
+        for path, linked in (*own, *others):
             state = f"{version}:{self._state(path, linked)}"
             row = known.get(path)
             if not row or row[0] != state:
@@ -44,13 +46,13 @@ class Catalog:
             self._skills = _with_repeats_noted(_from_json(fields) for _, fields in found.values())
         self._known = found
         if is_warm:  # a command that lists them once has no use for this
-            self._places = [*places, *(f"{self._folder.root}/{path}" for path in found)]
+            self._places = [*places, *(str(self._folder.locate(path)) for path in found)]
             stamps = _stamps(self._places)
             self._stamps = stamps if max(stamps)[0] < settled else None
         return self._skills
 
     def _state(self, path: str, linked: bool) -> str:
-        full = f"{self._folder.root}/{path}"
+        full = self._folder.locate(path)
         try:
             return signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
         except OSError:
@@ -102,12 +104,17 @@ def skills_among(files: Mapping[str, Blob]) -> tuple[Skill, ...]:
     return _with_repeats_noted(parse_skill(path, files[path].read()) for path in paths)
 
 
+def _is_shelved(skill: Skill) -> bool:
+    """Return whether the skill is in use, and in the brain. Each agent has its own found ones."""
+    return not (skill.archived or skill.path.startswith(FOUND_SKILLS))
+
+
 def _with_repeats_noted(skills: Iterable[Skill]) -> tuple[Skill, ...]:
     listed = list(skills)
-    uses = Counter(skill.name for skill in listed if not skill.archived)
+    uses = Counter(skill.name for skill in listed if _is_shelved(skill))
     return tuple(
         skill._replace(problems=(*skill.problems, "another skill has the same name"))
-        if uses[skill.name] > 1 and not skill.archived
+        if uses[skill.name] > 1 and _is_shelved(skill)
         else skill
         for skill in listed
     )

@@ -1,12 +1,14 @@
 """The user's own folders, and what Lucid remembers there between runs."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lucid.model import LucidError
 from lucid.storage.disk import write_atomically
+from lucid.storage.folder import SETTINGS_FILE
 
 _RECENT_BRAINS = 12
 
@@ -21,6 +23,12 @@ def state_folder() -> Path:
     from platformdirs import user_state_path
 
     return user_state_path("lucid")
+
+
+def data_folder() -> Path:
+    """Return the folder of projects' histories. A hook needs it, so it imports nothing."""
+    named = os.environ.get("XDG_DATA_HOME", "")
+    return (Path(named) if os.path.isabs(named) else Path.home() / ".local/share") / "lucid"
 
 
 def bundled(name: str) -> Path:
@@ -49,5 +57,8 @@ def recent_brains() -> list[Path]:
 
 
 def remember_brain(root: Path) -> None:
+    """Make the brain the last opened. A folder that was only looked at is no brain yet."""
+    if not (root / SETTINGS_FILE).exists():
+        return
     others = [str(path) for path in recent_brains() if path != root]
     remember("brains", [str(root), *others][:_RECENT_BRAINS])

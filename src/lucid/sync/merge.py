@@ -258,5 +258,5 @@ def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
                 f"make the same change to {SETTINGS_FILE} and to the files here first"
             )
     if extra := {store: spec for store, spec in theirs.items() if store not in ours}:
-        return Writer(Workspace(workspace.root, extra))
+        return Writer(workspace.with_stores(extra))
     return writer

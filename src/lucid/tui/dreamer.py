@@ -41,12 +41,13 @@ class Dreamer:
         self,
         shell: "Shell",
         root: Path,
+        opened: Path | None,
         found: Callable[[list[Proposal]], None],
         progressed: Callable[[bool], None],
     ) -> None:
         """`progressed` is told whether a dream has just begun or ended, or else only moved on."""
         self.progress: DreamProgress | None = None  # None while it is not dreaming
-        self._shell, self._root = shell, root
+        self._shell, self._root, self._opened = shell, root, opened
         self._found, self._progressed = found, progressed
         self._process: Popen[bytes] | None = None
         self._wanted = 0  # the number of the one dream whose answers count
@@ -85,7 +86,7 @@ class Dreamer:
 
         self._connection, theirs = Pipe()
         program = f"from {__name__} import serve; serve()"
-        command = [sys.executable, "-P", "-c", program, str(self._root)]
+        command = [sys.executable, "-P", "-c", program, str(self._root), str(self._opened or "")]
         with theirs:
             # A group, and not a session, of its own: Linux ignores niceness between sessions.
             self._process = Popen(
@@ -127,7 +128,7 @@ def serve() -> None:
     # A blob may read from git lazily, which does not survive pickling.
     copyreg.pickle(Blob, lambda blob: (Blob.of, (blob.read(), blob.executable)))
     app = Connection(sys.stdin.fileno())
-    brain = Brain(Path(sys.argv[1]))
+    brain = Brain(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2] else None)
     told = DreamProgress()
 
     def progress(stage: str, share: float) -> None:
@@ -143,6 +144,7 @@ def serve() -> None:
         number = app.recv()  # its EOFError ends the process
         try:
             if not app.poll():
+                brain.workspace.list_project()
                 app.send((number, brain.review.dream(progress)))
         except _SupersededError:
             continue

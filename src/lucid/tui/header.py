@@ -14,7 +14,8 @@ _NARROW_NAME = 16
 
 def header(live: LiveBrain, width: int) -> Text:
     """Return the brain's name, branch and fullness, in as much detail as fits."""
-    path, name = short_path(live.brain.root), live.brain.root.name[:_NARROW_NAME]
+    home = live.brain.workspace.home
+    path, name = short_path(home), home.name[:_NARROW_NAME]
     for place, bar in ((path, 10), (name, 10), (name, 5), (name, 3), (name, 0), ("", 0)):
         line = _header(live, place, bar)
         if line.cell_len <= width:

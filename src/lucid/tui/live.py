@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from lucid.storage.formats.base import size_of
 from lucid.tui.dreamer import Dreamer
 from lucid.tui.jobs import Failed, explained
 from lucid.tui.shell import Shell
+from lucid.workspace.usual_harness import most_loading
 from lucid.workspace.watcher import FileWatcher, skill_paths, state_paths, store_paths
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ _QUIET_BEFORE_DREAM = 0.3
 _UNTIL_WRITTEN = 0.1
 _SLOW_WRITE = 0.5
 _SHORTEST_REST = 0.15
+_BETWEEN_LISTINGS = 3.0
 _SHARE_OF_A_CORE = 0.01
 
 
@@ -80,7 +83,9 @@ class LiveBrain:
         self.repo_status: RepoStatus | None = None
         self.proposals: list[Proposal] | None = None  # None until the first dream ends
         self.problem = ""  # why the brain cannot be read just now
-        self.dreamer = Dreamer(shell, brain.root, self._dreamt, self._progressed)
+        self.dreamer = Dreamer(
+            shell, brain.root, brain.workspace.opened, self._dreamt, self._progressed
+        )
         self.request: RunningRequest | None = None
         self._tickets = count(1)
         self._closed = threading.Event()
@@ -118,7 +123,8 @@ class LiveBrain:
         harnesses = self.settings.harnesses
         if self.chosen_harness in harnesses:
             return self.chosen_harness
-        return next((n for n, h in harnesses.items() if h.native and h.in_use), "default")
+        natives = (name for name, h in harnesses.items() if h.native and h.in_use)
+        return most_loading(self.settings) or next(natives, "default")
 
     def follow(self) -> None:
         """Begin all that the first frame did not wait for."""
@@ -128,6 +134,16 @@ class LiveBrain:
         for sources in ([store_paths, state_paths], [skill_paths]):
             watcher = FileWatcher(self.brain.workspace, sources, _SHARE_OF_A_CORE)
             threading.Thread(target=self._watch, args=[watcher], daemon=True).start()
+        if self.brain.workspace.files:
+            threading.Thread(target=self._list_project, daemon=True).start()
+
+    def _list_project(self) -> None:
+        """Look for nested files now, and again from time to time. The watchers report new ones."""
+        rest = 0.0
+        while not self._closed.wait(rest):
+            started = time.monotonic()
+            self.brain.workspace.list_project()
+            rest = max(_BETWEEN_LISTINGS, (time.monotonic() - started) / _SHARE_OF_A_CORE)
 
     def _watch(self, watcher: FileWatcher) -> None:
         while not self._closed.wait(max(watcher.rest, _SHORTEST_REST)):

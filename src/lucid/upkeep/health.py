@@ -211,6 +211,8 @@ def _skills(workspace: Workspace) -> Iterator[Finding]:
 def _history(writer: Writer) -> Iterator[Finding]:
     workspace = writer.workspace
     try:
+        if not workspace.is_started:
+            return
         if workspace.repository is None:
             yield Finding("git", "the brain has no history yet: run `lucid init`")
         elif not workspace.local.path(JOURNAL).exists():

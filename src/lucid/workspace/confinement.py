@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lucid.model import LucidError, StoreSpec
+from lucid.storage.local import Local
 from lucid.storage.permissions import Permissions, link_place, outside_place, outward_links
 
 
@@ -33,7 +34,7 @@ def _closed_stores(
     root: Path, declared: Mapping[str, StoreSpec], incoming: Mapping[str, StoreSpec]
 ) -> dict[str, str]:
     places = {name: outside_place(root, spec) for name, spec in {**declared, **incoming}.items()}
-    if not any(places.values()):
+    if not any(places.values()) or not Local(root).is_brain:  # then Lucid chose the stores itself
         return {}
     permissions = Permissions(root)
     known = permissions.read() or {}

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -12,10 +13,11 @@ from typing import TYPE_CHECKING
 from lucid.git import OWN_GIT_DIR
 from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import Fact, LucidError, Settings, Skill, Snapshot, Store, StoreSpec, digest
-from lucid.storage.folder import SETTINGS_FILE, Folder, WorkingFiles, signature
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.local import Local, VanishedError
 from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
 from lucid.storage.permissions import PERMISSIONS_FILE
+from lucid.storage.project_roots import home_of
 from lucid.storage.skill_catalog import Catalog
 from lucid.storage.store_reader import Draft, StoreReader, draft_of
 from lucid.workspace.confinement import confine
@@ -23,7 +25,9 @@ from lucid.workspace.settings import parse_settings, place_of
 
 if TYPE_CHECKING:
     from lucid.git.commits import Commit
+    from lucid.git.project import Project
     from lucid.git.repository import Repository
+    from lucid.workspace.project_files import FoundFile, ProjectFiles
 
 GIT_DIRS = (OWN_GIT_DIR, ".git")
 _PERMISSIONS = f".lucid/local/{PERMISSIONS_FILE}"
@@ -33,9 +37,26 @@ _AWAY = "labels-on-other-branches"
 class Workspace:
     """One brain on disk. It may live long: each call sees the files as they are by then."""
 
-    def __init__(self, root: Path, undeclared: Mapping[str, StoreSpec] | None = None) -> None:
-        """Open the brain. `undeclared` are stores to read as well as those in `lucid.toml`."""
-        self.root, self.incoming = root, undeclared or {}
+    def __init__(
+        self,
+        root: Path,
+        undeclared: Mapping[str, StoreSpec] | None = None,
+        opened: Path | None = None,
+    ) -> None:
+        """Open the brain. `undeclared` are stores to read as well as those in `lucid.toml`.
+
+        With the folder of its project that was `opened`, it also holds all that agents find there.
+        """
+        self.root, self.incoming, self.opened = root, undeclared or {}, opened
+        self.files: ProjectFiles | None = None
+        if opened and root.name == OWN_FOLDER:
+            from lucid.workspace import project_files
+
+            self.files = project_files.ProjectFiles(root, opened)
+        self.home = self.files.top if self.files else home_of(root)
+        self._first_settings: bytes | None = None
+        self._found_skills: Mapping[str, FoundFile] = {}
+        self._skills: tuple[object, tuple[Skill, ...]] = (None, ())
         self.closed: Mapping[str, str] = {}  # by store: why it may not be read or written
         self.local = Local(root)
         self.was_written = False  # whether a write has begun through this object
@@ -47,14 +68,58 @@ class Workspace:
         self._repository: Repository | None = None
         self._reconciled: tuple[str, list[Draft], Mapping[str, Store]] | None = None
 
+    def with_stores(self, undeclared: Mapping[str, StoreSpec]) -> "Workspace":
+        """Return the same brain with more stores."""
+        wider = Workspace(self.root, undeclared, self.opened)
+        wider.files = self.files
+        return wider
+
+    @property
+    def is_started(self) -> bool:
+        """Return whether the brain has files of its own. The first write gives it those."""
+        return self.local.is_brain
+
+    @property
+    def project(self) -> "Project | None":
+        """Return the project that was opened, or None for a general brain or an agent's home."""
+        return self.files.project if self.files else None
+
+    def list_project(self) -> None:
+        """Look through all of the project for nested files, which takes a call to git."""
+        if self.files:
+            self.files.list_project()
+
+    def settings_text(self) -> bytes:
+        """Return `lucid.toml`, or the text that it will have once the brain is started."""
+        if (data := self.folder.read(SETTINGS_FILE)) is not None:
+            return data
+        if self.is_started:
+            raise VanishedError(self.root)
+        if self._first_settings is None:
+            from lucid.workspace.first_settings import first_settings
+
+            self._first_settings = first_settings(self.root, self.home)
+        return self._first_settings
+
+    def parse_settings(self, data: bytes) -> Settings:
+        """Return the settings that a version of `lucid.toml` gives, with the found stores."""
+        return self._with_found(parse_settings(self.root, data))
+
+    def _with_found(self, settings: Settings) -> Settings:
+        if self.files is None:
+            return settings
+        from lucid.workspace.project_view import with_found
+
+        return with_found(settings, self.root, self.home, self.files.found())
+
     @property
     def settings(self) -> Settings:
         check_version(self.folder)
-        if (data := self.folder.read(SETTINGS_FILE)) is None:
-            raise VanishedError(self.root)
+        data = self.settings_text()
         adapters = (home_adapter(), *adapters_of(self._settings))
         files = {_PERMISSIONS, *(file for adapter in adapters for file in adapter.settings_files)}
-        source = (data, {file: self._signature(file) for file in files})
+        found = self.files.found() if self.files else ()
+        source = (data, found, {file: self._signature(file) for file in files})
         if source != self._settings_source:
             self._use(parse_settings(self.root, data))
             self._settings_source = source
@@ -62,9 +127,21 @@ class Workspace:
 
     def _use(self, settings: Settings) -> None:
         closed = confine(self.root, settings.stores, self.incoming)
+        settings = self._with_found(settings)
         stores = {**settings.stores, **self.incoming}
-        if (stores, closed) != (self._settings.stores, self.closed):
-            self.folder, self.closed = Folder(self.root, stores, closed), closed
+        if self.files:
+            from lucid.workspace.project_view import found_skills, worktree_escapes
+
+            self._found_skills = found_skills(self.files.found(), self.home)
+            closed |= worktree_escapes(stores, self.root, self.home)
+        skills = {
+            posixpath.dirname(path): str(file.path.parent)
+            for path, file in self._found_skills.items()
+        }
+        known = (self._settings.stores, self.closed, self.folder.found_skills)
+        if (stores, closed, skills) != known:
+            self.folder, self.closed = Folder(self.root, stores, closed, skills), closed
+            self._catalog = Catalog(self.folder, self.local)
             self.reader, self._reconciled = StoreReader(stores), None
         harnesses = {
             name: harness._replace(reads=tuple(n for n in harness.reads if n not in closed))
@@ -80,7 +157,7 @@ class Workspace:
     @property
     def repository(self) -> "Repository | None":
         """Return the repository, or None for a copy of the files alone, until its next write."""
-        if self._repository is None:
+        if self._repository is None and self.is_started:
             from lucid.git.discovery import find_repository
 
             self._repository = find_repository(self.root, self.settings.stores.values())
@@ -88,8 +165,13 @@ class Workspace:
 
     def require_repository(self) -> "Repository":
         if self.repository is None:
-            raise LucidError("this brain has no history yet: run `lucid init`")
+            raise LucidError("there is no history yet: the first change starts it")
         return self.repository
+
+    def require_started(self, verb: str) -> None:
+        """Raise LucidError if the folder has only been looked at, so that it stays that way."""
+        if not self.is_started:
+            raise LucidError(f"there is nothing to {verb}: there is no history yet")
 
     def reopen(self) -> None:
         """Forget all that was read from git, after its history has been rewritten."""
@@ -99,7 +181,16 @@ class Workspace:
         self._repository = self._reconciled = None
 
     def skills(self) -> tuple[Skill, ...]:
-        return self._catalog.skills()
+        """Return the brain's own skills, and those that agents find for its project."""
+        if self.files is None:
+            return self._catalog.skills()
+        from lucid.workspace.project_view import described_skills
+
+        _ = self.settings
+        source = (self._catalog.skills(), self._found_skills)
+        if source != self._skills[0]:  # the app redraws when it is given another tuple
+            self._skills = (source, described_skills(*source))
+        return self._skills[1]
 
     def load(self, rev: str | None = None, earlier: Snapshot | None = None) -> Snapshot:
         """Return a snapshot of the working folder, or of a revision.
@@ -143,7 +234,7 @@ class Workspace:
         data = self.repository.at(rev or None).read(SETTINGS_FILE) if self.repository else None
         with suppress(LucidError):
             if data is not None and data != self.folder.read(SETTINGS_FILE):
-                return parse_settings(self.root, data).stores
+                return self.parse_settings(data).stores
         return {}
 
     def keep_labels(self, facts: Iterable[Fact]) -> None:
@@ -200,7 +291,8 @@ class Workspace:
             for part in (name.encode(), draft.metadata, *draft.store.files.values()):
                 state.update(b"%d:%b" % (len(part), part))
         stores = {name: draft.store for name, draft in drafts.items()}
-        for name, lines in self.local.memo("reconciled", state.hexdigest(), metadata).items():
+        memo = "reconciled-project" if self.files else "reconciled"  # a hook has fewer stores
+        for name, lines in self.local.memo(memo, state.hexdigest(), metadata).items():
             stores[name] = draft_of(stores[name].spec, stores[name].files, lines.encode()).store
         self._reconciled = (commits, list(drafts.values()), stores)
         return stores

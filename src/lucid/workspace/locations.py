@@ -8,7 +8,6 @@ from lucid.storage.checkouts import real_path
 from lucid.storage.formats.base import Position
 from lucid.storage.passages import fact_positions, is_passage, passages_of
 from lucid.workspace.loader import Workspace
-from lucid.workspace.projects import project_of
 
 
 class Location(NamedTuple):
@@ -28,7 +27,7 @@ class Locator:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._workspace, self.snapshot = workspace, snapshot
-        self._opened = real_path(project_of(workspace.root) or workspace.root)
+        self._opened = real_path(workspace.home)
         self._positions: dict[tuple[str, bool], dict[str, Position]] = {}
         self._names: dict[str, tuple[str, Path]] = {}
 

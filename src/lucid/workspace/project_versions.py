@@ -13,10 +13,12 @@ from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.formats.base import Files
 from lucid.storage.formats.line_merge import merged_files
 from lucid.storage.metadata import render_records
+from lucid.storage.project_roots import home_of
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
 
+CHECKOUT_FILE = "checkout"
 _RECENT_POSITIONS = 50
 Lines = set[tuple[str, bytes]]
 
@@ -41,12 +43,40 @@ def as_project_left(workspace: Workspace, committed: Snapshot, work: Snapshot) -
     return replace(committed, stores={**committed.stores, **stores}) if stores else committed
 
 
+def with_unseen_files(workspace: Workspace, committed: Snapshot, work: Snapshot) -> Snapshot:
+    """Return the last commit's brain with the files as they are that it knows nothing of.
+
+    Those are newly found files, and the project's files in another worktree than was last written.
+    Nobody has edited them, so `discard` must not take them back.
+    """
+    last = workspace.local.read(CHECKOUT_FILE) or os.fsencode(home_of(workspace.root))
+    was_elsewhere = last != os.fsencode(workspace.home)
+    stores = {}
+    for name, now in work.stores.items():
+        was, place = committed.stores[name], Path(now.spec.location or "")
+        is_other_copy = was_elsewhere and place.is_relative_to(workspace.home)
+        is_new = now.spec.found and not was.files
+        if (is_new or is_other_copy) and was.files != now.files and not now.problem:
+            stores[name] = now
+    return replace(committed, stores={**committed.stores, **stores}) if stores else committed
+
+
+def note_checkout(workspace: Workspace) -> None:
+    """Record which of the project's worktrees the last commit describes."""
+    if workspace.home == home_of(workspace.root):
+        workspace.local.path(CHECKOUT_FILE).unlink(missing_ok=True)
+    else:
+        workspace.local.write(CHECKOUT_FILE, os.fsencode(workspace.home))
+
+
 def left_with_project(workspace: Workspace, fact_ids: Collection[str]) -> bool:
     """Return whether it was a project's own git that took all these facts away."""
     committed = workspace.load(workspace.head())
     if not committed.by_id.keys() >= set(fact_ids):
         return False
-    return as_project_left(workspace, committed, workspace.load()).by_id.keys().isdisjoint(fact_ids)
+    work = workspace.load()
+    followed = as_project_left(workspace, with_unseen_files(workspace, committed, work), work)
+    return followed.by_id.keys().isdisjoint(fact_ids)
 
 
 def _is_shared(spec: StoreSpec) -> bool:

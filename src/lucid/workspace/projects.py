@@ -6,9 +6,16 @@ from pathlib import Path
 
 from lucid.harnesses.registry import all_adapters, home_adapter, project_files
 from lucid.model import StoreSpec
-from lucid.storage.checkouts import checkout_of, checkouts_around, in_main_checkout, real_path
+from lucid.storage.checkouts import (
+    checkout_of,
+    checkouts_around,
+    in_main_checkout,
+    main_checkout,
+    real_path,
+)
 from lucid.storage.folder import OWN_FOLDER
 from lucid.storage.local import Local
+from lucid.storage.project_roots import home_of, in_project
 
 _MARK = "belongs-to-project"
 # A folder that holds one of these is the top of a project.
@@ -49,6 +56,16 @@ def is_in_a_project(folder: Path) -> bool:
     return any(_projects_around(folder))
 
 
+def project_top(folder: Path) -> Path | None:
+    """Return the top of the project that holds the folder, in the main checkout, if one does."""
+    around = list(_projects_around(folder))
+    packages = (top for top in around if any(os.path.exists(top / s) for s in _PROJECT_SIGNS))
+    checkout = checkout_of(folder)
+    if checkout and not is_personal(checkout):
+        return main_checkout(checkout)
+    return next(packages, around[0] if around else None)
+
+
 def is_part_of(folder: Path, project: Path) -> bool:
     """Return whether the folder is in the project, or in a worktree of it.
 
@@ -70,7 +87,7 @@ def is_part_of(folder: Path, project: Path) -> bool:
 def project_of(root: Path) -> Path | None:
     """Return the project that the brain at `root` belongs to, or None for a general brain."""
     if root.name == OWN_FOLDER:
-        project = root.parent
+        project = home_of(root)
     elif Local(root).path(_MARK).exists() or (
         _has_instructions(root) and not _is_agents_home(root)
     ):
@@ -119,7 +136,7 @@ def lies_in_another_project(root: Path, folder: Path) -> bool:
     """
     if real_path(folder).is_relative_to(root) or home_adapter().is_home(root):
         return False
-    around = list(_projects_around(root.parent))
+    around = list(_projects_around(in_project(root).parent))
     if not around or (not (root / "memories").is_dir() and _is_agents_home(root)):
         return False
     return not is_part_of(folder, _top_of(around[0]))

@@ -12,6 +12,7 @@ from lucid.model import LucidError, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.local import JOURNAL, LOCK, Local
 from lucid.storage.permissions import Permissions, leads_out, outside_place
+from lucid.storage.project_roots import in_project
 from lucid.workspace.settings import parse_settings
 
 # While git pulls or merges, the working file is ahead of HEAD.
@@ -83,7 +84,8 @@ def _has_exchanged(repository: Repository) -> bool:
 
 
 def _committed_settings(repository: Repository, root: Path) -> list[bytes]:
-    path = (root / SETTINGS_FILE).relative_to(repository.git.work_tree).as_posix()
+    top = repository.git.work_tree
+    path = ((root if top == root else in_project(root)) / SETTINGS_FILE).relative_to(top).as_posix()
     versions = []
     for rev in _REVISIONS:
         with suppress(GitError):

@@ -16,7 +16,7 @@ Specs = Mapping[str, StoreSpec]
 def repository_of(workspace: Workspace) -> Repository:
     """Return the brain's repository. Raise LucidError if it has no commit yet."""
     if workspace.repository is None or not workspace.head():
-        raise LucidError("this brain has no history yet: run `lucid init`")
+        raise LucidError("there is no history yet: the first change starts it")
     return workspace.repository
 
 
@@ -29,7 +29,7 @@ def declared(workspace: Workspace, rev: str) -> Specs:
     """Return the stores of a commit's own settings, or none if those cannot be read."""
     with suppress(LucidError):
         if (data := repository_of(workspace).at(rev or None).read(SETTINGS_FILE)) is not None:
-            return parse_settings(workspace.root, data).stores
+            return workspace.parse_settings(data).stores
     return {}
 
 
@@ -53,4 +53,4 @@ def load_side(workspace: Workspace, rev: str) -> Snapshot:
         for name, spec in declared(workspace, rev).items()
         if name not in ours or layout_of(spec) != layout_of(ours[name])
     }
-    return (Workspace(workspace.root, other) if other else workspace).load(rev)
+    return (workspace.with_stores(other) if other else workspace).load(rev)

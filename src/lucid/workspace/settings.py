@@ -12,6 +12,7 @@ from lucid.harnesses.registry import HOME_AGENT, adapter_named
 from lucid.model import OWN_LAYOUT, DreamSettings, Harness, LucidError, Settings, StoreSpec
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, SINGLE_FILES
 from lucid.storage.formats.base import FORMATS
+from lucid.storage.project_roots import in_project
 from lucid.storage.toml import checked, read_toml, unknown
 from lucid.workspace.projects import is_personal, sole_project
 
@@ -92,9 +93,9 @@ def parse_settings(root: Path, data: bytes) -> Settings:
 
 
 def find_store(name: str, stores: Mapping[str, StoreSpec]) -> str:
-    """Return a store's name, given in any case. Raise LucidError if there is no such store."""
-    for known in stores:
-        if known.casefold() == name.casefold():
+    """Return a store's name, given that or its title, in any case. Raise LucidError if none."""
+    for known, spec in stores.items():
+        if name.casefold() in (known.casefold(), spec.label.casefold()):
             return known
     raise unknown("store", name, stores)
 
@@ -163,7 +164,9 @@ def is_guest(root: Path, stores: Iterable[StoreSpec]) -> bool:
 
 def _placed(root: Path, spec: StoreSpec, written: str, named: str | None) -> dict[str, Any]:
     """Return a store's format, its path in git and, if it is outside the brain, its location."""
-    full = Path(posixpath.normpath(root / posixpath.expanduser(written)))
+    full = Path(posixpath.normpath(in_project(root) / posixpath.expanduser(written)))
+    if full.is_relative_to(in_project(root)):
+        full = root / full.relative_to(in_project(root))
     store_format = named or (spec.format if spec.private else _usual_format(root, full))
     if store_format == "claude" and full.name == "MEMORY.md":
         full = full.parent

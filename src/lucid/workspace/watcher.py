@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from lucid.harnesses.registry import watched_paths
 from lucid.model import LucidError
-from lucid.storage.folder import SINGLE_FILES, WAITING_FOLDER, signature
+from lucid.storage.folder import SINGLE_FILES, SKILL_FILE, WAITING_FOLDER, signature
 from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import MARKS_FILE, metadata_path
 from lucid.workspace.loader import GIT_DIRS, Workspace
@@ -27,7 +27,8 @@ def store_paths(workspace: Workspace) -> Iterator[str]:
 
 def skill_paths(workspace: Workspace) -> Iterator[str]:
     """Yield the files of every skill."""
-    return (path for path, _ in workspace.folder.skill_files())
+    yield from (path for path, _ in workspace.folder.skill_files())
+    yield from (f"{folder}/{SKILL_FILE}" for folder in workspace.folder.found_skills)
 
 
 def state_paths(workspace: Workspace) -> Iterator[str]:

@@ -17,7 +17,7 @@ from lucid.model import (
     tombstone_mark,
 )
 from lucid.workspace.loader import Workspace
-from lucid.workspace.project_versions import as_project_left
+from lucid.workspace.project_versions import as_project_left, with_unseen_files
 from lucid.write.metadata import noticed
 from lucid.write.render import applied
 from lucid.write.secret_filter import publishable
@@ -103,7 +103,7 @@ def _following_projects(
     workspace: Workspace, landed: Snapshot, work: Snapshot
 ) -> tuple[Snapshot, Snapshot]:
     """Return the last commit and the working folder, once a project's own moves are accepted."""
-    followed = as_project_left(workspace, landed, work)
+    followed = as_project_left(workspace, with_unseen_files(workspace, landed, work), work)
     if followed is landed:
         return landed, work
     edits = fact_edits(diff(landed, followed, ()))
@@ -117,6 +117,8 @@ def _following_projects(
 def real_edits(workspace: Workspace) -> WorkingState:
     """Return what other programs have written. A file that git only converted is unchanged."""
     seen = working_state(workspace)
+    if not workspace.is_started:  # with no history, nothing has been edited since
+        return replace(seen, committed=seen.public)
     converted = converted_files(workspace.repository) if workspace.repository else {}
     if not converted:
         return seen

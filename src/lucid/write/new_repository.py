@@ -28,13 +28,14 @@ Changed = Mapping[str, Blob | None]  # by path; None for a file that was deleted
 def start_repository(workspace: Workspace) -> Repository:
     """Create the repository of a brain that has none, and return it."""
     root = workspace.root
-    outer = discovery.outer_repository(root)
+    is_projects = root.name == OWN_FOLDER
+    outer = discovery.outer_repository(workspace.home)
     commits = _inherited_commits(workspace, outer) if outer else ()
     history = commit_stream("main", "lucid@localhost", commits)
     if outer and is_guest(root, workspace.settings.stores.values()):
         discovery.hide_own_folder(root)
     # A `.git` in a project's `.lucid` would show in the project's repository, now or later.
-    beside_outer = outer is not None or root.name == OWN_FOLDER
+    beside_outer = outer is not None or is_projects
     discovery.create_repository(root, beside_outer, history)
     workspace.reopen()
     if workspace.repository is None:
@@ -48,7 +49,8 @@ def _inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tupl
     held: dict[str, bytes] = {}  # the stores' files, credentials and all
     skills: set[str] = set()
     before = Snapshot({spec.name: Store(spec) for spec in specs})
-    for commit, changed in discovery.earlier_versions(outer, workspace.root, specs):
+    root = workspace.home / OWN_FOLDER if workspace.root.name == OWN_FOLDER else workspace.root
+    for commit, changed in discovery.earlier_versions(outer, root, specs):
         skills |= {posixpath.dirname(path) for path in changed if path.endswith("/" + SKILL_FILE)}
         others = {path: blob for path, blob in changed.items() if _is_kept(path, blob, skills)}
         after = _next_version(before, held, changed)

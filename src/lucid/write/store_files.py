@@ -15,7 +15,7 @@ from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
-from lucid.workspace.settings import parse_settings, place_of
+from lucid.workspace.settings import place_of
 from lucid.write.external_edits import WorkingState
 from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
 
@@ -100,7 +100,7 @@ def _leaving(workspace: Workspace, work: Snapshot, result: Snapshot) -> set[str]
 
 def _declared(workspace: Workspace, snapshot: Snapshot) -> Mapping[str, StoreSpec]:
     with suppress(KeyError, LucidError):
-        return parse_settings(workspace.root, snapshot.files[SETTINGS_FILE].read()).stores
+        return workspace.parse_settings(snapshot.files[SETTINGS_FILE].read()).stores
     return {}
 
 
@@ -121,7 +121,7 @@ def stores_moved_since(workspace: Workspace, rev: str) -> dict[str, StoreSpec]:
         return {}
     in_use = {spec.path for spec in today.values()}
     with suppress(LucidError):
-        then = parse_settings(workspace.root, data).stores
+        then = workspace.parse_settings(data).stores
         return {name: s for name, s in then.items() if name in today and s.path not in in_use}
     return {}
 

@@ -18,6 +18,7 @@ from lucid.storage.formats.base import format_of
 from lucid.storage.locks import locked
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
+from lucid.workspace.project_versions import note_checkout
 from lucid.write import file_ops, journal
 from lucid.write.file_ops import FileStep
 from lucid.write.journal import Journal
@@ -81,6 +82,7 @@ class Transaction(ExitStack):
 
 
 def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
+    note_checkout(workspace)
     for name in stores_of(output.change):
         records = output.records.get(metadata_path(name)) or b""
         workspace.reader.keep(output.public.stores[name], records)

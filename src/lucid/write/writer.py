@@ -20,10 +20,11 @@ from lucid.workspace.confinement import refuse_links
 from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
 from lucid.write.external_edits import WorkingState, working_state
+from lucid.write.first_commit import note_project, with_dates, write_first_files
 from lucid.write.new_repository import start_repository
 from lucid.write.output import render_checkout, render_commit, render_write
 from lucid.write.plan import plan_write
-from lucid.write.policy import CHECKOUT, Intent
+from lucid.write.policy import CHECKOUT, INIT_ACTION, Intent
 from lucid.write.secret_filter import note_order
 from lucid.write.skill_moves import with_whole_skills
 from lucid.write.transaction import Transaction, roll_forward
@@ -50,6 +51,7 @@ class Writer:
         self.workspace = workspace
         self._turn = threading.RLock()
         self._held: Repository | None = None
+        self.start_note = ""  # says that the history has been started, until someone is told
 
     @contextmanager
     def exclusive(self) -> Iterator[Repository]:
@@ -59,6 +61,9 @@ class Writer:
                 yield self._held
                 return
             try:
+                is_new = not self.workspace.is_started
+                if is_new:
+                    write_first_files(self.workspace)
                 specs = self.workspace.settings.stores.values()
                 with locked(self.workspace.local.ensure() / LOCK):
                     repository = self.workspace.repository or start_repository(self.workspace)
@@ -70,6 +75,13 @@ class Writer:
                     roll_forward(self.workspace, repository)
                     repository.writable_branch()
                     ignore_all_else(repository, specs)
+                    note_project(self.workspace)
+                    if is_new and not repository.last_own("HEAD"):
+                        self.commit_first(working_state(self.workspace), Intent(INIT_ACTION))
+                        self.start_note = (
+                            f"Started a history of {self.workspace.home}, in {root}: "
+                            "`lucid eject` takes it out again."
+                        )
                     yield repository
             except OSError as error:
                 raise LucidError(f"cannot write the brain: {describe_failure(error)}") from error
@@ -80,7 +92,7 @@ class Writer:
     def with_stores(self, undeclared: Mapping[str, StoreSpec]) -> Iterator["Writer"]:
         """Act as `exclusive`, and give a writer that also knows the undeclared stores."""
         with self.exclusive() as repository:
-            wider = Writer(Workspace(self.workspace.root, undeclared)) if undeclared else self
+            wider = Writer(self.workspace.with_stores(undeclared)) if undeclared else self
             wider._held = repository
             yield wider
 
@@ -90,6 +102,8 @@ class Writer:
         Raise LucidError, with nothing written, if the change is refused.
         """
         workspace = self.workspace
+        if not workspace.is_started and not self._would_change(plan, intent):
+            return Outcome()
         with self.exclusive() as repository:
             intent = replace(intent, author=intent.author or Author(repository.identity[0]))
             key_notes: list[str] = []
@@ -107,10 +121,28 @@ class Writer:
                         note_order(
                             workspace.local, rev, output.change, seen.work, seen.public.by_id
                         )
-                        return Outcome(
-                            rev, output.summary, output.change, (*key_notes, *output.notes)
-                        )
+                        notes = (*self.take_start_note(), *key_notes, *output.notes)
+                        return Outcome(rev, output.summary, output.change, notes)
         raise LucidError(_OVERTAKEN)
+
+    def _would_change(self, plan: Plan, intent: Intent) -> bool:
+        """Try a change in memory, so that one which is refused or empty starts no history."""
+        work = self.workspace.load()
+        change = plan(work) if callable(plan) else plan
+        seen = working_state(self.workspace, [edit.path for edit in file_edits(change)], work)
+        intent = replace(intent, author=intent.author or Author("user"))
+        validate(self.workspace, plan_write(self.workspace, seen, change, intent), intent)
+        return bool(change)
+
+    def take_start_note(self) -> tuple[str, ...]:
+        """Return the note that a write has started the history, the first time that it is asked."""
+        note, self.start_note = self.start_note, ""
+        return (note,) if note else ()
+
+    def commit_first(self, seen: WorkingState, intent: Intent) -> Outcome:
+        """Make the commit that starts the brain. Call it as `commit` is called."""
+        dated = with_dates(self.workspace, self.workspace.require_repository(), seen)
+        return self.commit(seen, dated, replace(intent, summary="Start the brain"))
 
     def commit(self, seen: WorkingState, public: Snapshot, intent: Intent) -> Outcome:
         """Commit `public`, which is all or part of the outside edits. No store is written.

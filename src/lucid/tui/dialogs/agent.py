@@ -61,7 +61,9 @@ def _prepare(live: LiveBrain, to: str, target: int | None, model: str | None = N
 
     def prepare() -> Inquiry:
         # A brain of its own, since the request runs beside the workbench's writes.
-        return Brain(live.brain.root).inquiry(to, target=target, model=model)
+        return Brain(live.brain.root, live.brain.workspace.opened).inquiry(
+            to, target=target, model=model
+        )
 
     live.shell.jobs.read("inquiry", prepare, ready, holds_keys=True)
 

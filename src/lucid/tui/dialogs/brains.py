@@ -11,6 +11,7 @@ from pathlib import Path
 from lucid.brain import Brain
 from lucid.model import LucidError
 from lucid.search.model_files import model_missing
+from lucid.storage.project_roots import home_of
 from lucid.storage.user import recent_brains
 from lucid.tui.dialogs.picker import Ask, Option
 from lucid.tui.live import LiveBrain
@@ -22,8 +23,13 @@ from lucid.write.writer import Outcome
 Opened = tuple[Brain, Outcome | None]
 
 
+def _has_files(root: Path) -> bool:
+    """Return whether there is something to look at. Any other folder becomes a new brain."""
+    return is_brain(root) or (root.is_dir() and any(root.iterdir()))
+
+
 def _opened(root: Path) -> Opened:
-    return (Brain.open(root), None) if is_brain(root) else Brain.adopt(root)
+    return (Brain.open(root, quick=True), None) if _has_files(root) else Brain.adopt(root)
 
 
 def _fetch_model(live: LiveBrain, tell: Callable[[str], None]) -> None:
@@ -61,13 +67,16 @@ def brain_options(
                 tell()
                 _fetch_model(live, tell)
             else:
-                shell.say(f"Opened {short_path(brain.root)}")
+                tell = partial(shell.say, f"Opened {short_path(brain.workspace.home)}")
+                tell()
+                if not brain.workspace.is_started:
+                    _fetch_model(live, tell)
 
         shell.say("Opening…", style="muted")
         shell.jobs.write(work, done)
 
     def option(label: str, root: Path) -> Option:
-        verb = "Open" if is_brain(root) else "Adopt" if root.is_dir() else "Create"
+        verb = "Open" if _has_files(root) else "Create"
         return Option(f"{verb} {label}", partial(start, partial(_opened, root)), short_path(root))
 
     def named(folder: str) -> None:
@@ -76,12 +85,12 @@ def brain_options(
         start(partial(_opened, Path(os.path.expanduser(folder)).absolute()))
 
     def ask_for_folder() -> None:
-        how = "A new folder becomes an empty brain. An agent's memory is adopted where it is."
+        how = "A new folder becomes an empty brain. A project or an agent's memory opens as it is."
         shell.open(Ask("Folder", how, named, "~/brain"))
 
     labels = {offered: offered.name} if offered else {}
     labels |= {memory.root: memory.label for memory in memories_on_this_machine()}
-    labels |= {r: r.name for r in recent_brains() if is_brain(r) and r not in labels}
+    labels |= {r: r.name for r in map(home_of, recent_brains()) if is_brain(r) and r not in labels}
     demo = partial(start, lambda: (Brain.demo(), None))
     known = [option(label, root) for root, label in labels.items()]
     trial = Option("Try the demo", demo, "a private copy of a sample brain")

@@ -1,0 +1,93 @@
+"""Moves a project's brain: out of the project's own folder, and after a project that has moved."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from lucid.model import LucidError
+from lucid.storage.checkouts import in_main_checkout
+from lucid.storage.disk import make_folder
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
+from lucid.storage.local import JOURNAL, LOCK, Local
+from lucid.storage.permissions import Permissions
+from lucid.storage.project_roots import home_of, in_project, project_roots, root_for
+
+_FINGERPRINT = "project-fingerprint.json"
+_MOST_FILES = 20
+
+
+def out_of_project(root: Path) -> Path:
+    """Move a brain from `PROJECT/.lucid` to the user's data folder, and return where it now is.
+
+    It stays if it cannot be moved, or if the project's repository holds it.
+    """
+    if root.name != OWN_FOLDER or in_project(root) != root:
+        return root
+    from lucid.storage.locks import locked
+
+    shared = root_for(in_main_checkout(root.parent))
+    target = root_for(root.parent) if shared.exists() else shared
+    is_movable = os.access(root.parent, os.W_OK) and not root.is_symlink() and not target.exists()
+    with suppress(OSError, LucidError):
+        if is_movable and not _is_committed(root):
+            with locked(Local(root).ensure() / LOCK):
+                _move(root, target)
+    return root if (root / SETTINGS_FILE).exists() else target
+
+
+def _is_committed(root: Path) -> bool:
+    from lucid.git.project import Project
+
+    project = Project(root.parent)
+    return bool(project.git and project.git.run("ls-files", "--", str(root)))
+
+
+def _move(root: Path, target: Path) -> None:
+    """Move the folder. It is whole in one place or the other, even between two disks."""
+    if Local(root).path(JOURNAL).exists():  # its paths start at the old place
+        return
+    allowed = Permissions(root).read()
+    make_folder(target.parent, 0o700)
+    try:
+        root.rename(target)
+    except OSError:
+        copy = target.with_name(".lucid.new")
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(root, copy, symlinks=True)
+        copy.rename(target)
+        (root / SETTINGS_FILE).unlink()
+        shutil.rmtree(root)
+    if allowed is not None:
+        Permissions(target).record(allowed)
+    note_fingerprint(target)
+
+
+def _fingerprint(project: Path) -> list[str]:
+    """Return the names and times of files that seldom change. A move keeps both."""
+    if (project / ".git").is_dir():
+        files = [project / ".git/description", project / ".git/config"]
+    else:
+        files = sorted(filter(Path.is_file, project.glob("*")))[:_MOST_FILES]
+    return [f"{file.name} {file.stat().st_mtime_ns}" for file in files if file.exists()]
+
+
+def note_fingerprint(root: Path) -> None:
+    """Record how to know the brain's project again, should it be moved or renamed."""
+    if in_project(root) != root:
+        data = json.dumps(_fingerprint(home_of(root))).encode()
+        if Local(root).read(_FINGERPRINT) != data:
+            Local(root).write(_FINGERPRINT, data)
+
+
+def follow_move(project: Path) -> Path | None:
+    """Give the project the brain that it had under an earlier path, and return that, if any."""
+    for root in project_roots():
+        with suppress(OSError, ValueError, LucidError):
+            if not home_of(root).exists():
+                known = set(json.loads(Local(root).read(_FINGERPRINT) or b""))
+                if known and 2 * len(known.intersection(_fingerprint(project))) >= len(known):
+                    _move(root, root_for(project))
+                    return None if root.exists() else root_for(project)
+    return None
