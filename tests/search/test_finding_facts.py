@@ -132,6 +132,7 @@ def test_a_changed_brain_is_searched_as_it_is_now(finder):
 
 
 def test_private_facts_are_found_by_meaning_and_never_cached(model, tmp_path):
+    (tmp_path / "lucid.toml").touch()
     assert ids(SearchEngine(tmp_path), "food intolerance", private={"PRIVATE"})[0] == "nuts"
     texts = [fact.text for fact in FACTS if fact.text.isascii()]
     cached = load_embedder(tmp_path / ".lucid/local/vectors").cached([*texts, "food intolerance"])

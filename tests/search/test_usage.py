@@ -52,6 +52,7 @@ def test_the_longest_unused_facts_drop_out(tmp_path, monkeypatch):
 
 
 def test_a_brain_that_cannot_be_written_goes_without(tmp_path):
+    (tmp_path / "lucid.toml").touch()
     (tmp_path / ".lucid").write_text("in the way")
     Usage(tmp_path).record("2027-01-02", facts=["a"])
     assert Usage(tmp_path).referenced() == {}

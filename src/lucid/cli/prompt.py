@@ -24,7 +24,7 @@ def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool
     brain = open_brain(quick=True)
     unasked = None if harness else usual_harness(brain.workspace)
     harness = harness or unasked
-    built = brain.context.prompt(harness, task or "", brain.snapshot(rev) if rev else None, as_json)
+    built = brain.context.prompt(harness, task or "", brain.snapshot(rev) if rev else None, True)
     if as_json:
         _print_json(built)
         return

@@ -56,10 +56,12 @@ class Local:
     def _folder(self) -> Path:
         return self._own if self.is_brain else self._first_look
 
-    def drop_first_look(self) -> None:
-        """Delete what was kept before the folder became a brain."""
+    def take_in_first_look(self) -> None:
+        """Bring in what was kept before the folder became a brain."""
         import shutil
 
+        with suppress(OSError):
+            shutil.copytree(self._first_look, self.ensure(), dirs_exist_ok=True)
         shutil.rmtree(self._first_look, ignore_errors=True)
 
     def path(self, name: str) -> Path:

@@ -27,7 +27,7 @@ def write_first_files(workspace: Workspace) -> None:
         allowed = Permissions(root).read() or {}
         make_folder(root, 0o700)
         write_atomically(root / SETTINGS_FILE, settings)
-        local.drop_first_look()
+        local.take_in_first_look()
         local.write(UNSERVED, b"")
         Permissions(root).record(allowed)
         outer = discovery.outer_repository(root) if root.name != OWN_FOLDER else None
