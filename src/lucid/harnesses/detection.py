@@ -56,8 +56,9 @@ def instruction_files(root: Path) -> list[AgentFile]:
     """Return the files at the top of a project that agents load, each real file once."""
     by_target: dict[str, AgentFile] = {}  # one instruction file is often a link to another
     for file in (*project_files(), AgentFile("MEMORY.md", "NOTES")):
-        if (root / file.path).is_file():
-            by_target.setdefault(os.path.realpath(root / file.path), file)
+        path = root / file.path
+        if path.is_file() and not (path.is_symlink() and os.path.realpath(path) in by_target):
+            by_target[os.path.realpath(path)] = file
     return list(by_target.values())
 
 

@@ -183,6 +183,8 @@ def _fallback(folder: Path, top: Path | None, is_named: bool) -> Path:
         return folder if not top and _holds_memory(folder) else root
     if real_path(Path.home()).is_relative_to(folder) or not (top or is_personal(folder)):
         return other
+    if top and top in other.parents:  # the person has made a brain for this very project
+        return other
     files = ProjectFiles(root, folder)
     if top:
         files.list_project()

@@ -142,7 +142,8 @@ class Writer:
     def commit_first(self, seen: WorkingState, intent: Intent) -> Outcome:
         """Make the commit that starts the brain. Call it as `commit` is called."""
         dated = with_dates(self.workspace, self.workspace.require_repository(), seen)
-        return self.commit(seen, dated, replace(intent, summary="Start the brain"))
+        whole = replace(seen, committed=seen.landed)  # with the files that were found
+        return self.commit(whole, dated, replace(intent, summary="Start the brain"))
 
     def commit(self, seen: WorkingState, public: Snapshot, intent: Intent) -> Outcome:
         """Commit `public`, which is all or part of the outside edits. No store is written.
