@@ -67,7 +67,7 @@ async def test_marked_facts_are_labelled_moved_and_deleted_together(make_brain):
         assert [fact.topic for fact in brain.facts] == ["office", "office", ""]
         assert (first.pinned, first.kind, first.expires) == (True, "lesson", "2027-01-12")
         await person.press("o")
-        assert "MEMORY › no topic" in person.screen
+        assert [line[4:12] for line in person.lines].count("no topic") == 1
         await person.press(
             "o", "o", "/", *"topic:off", "enter", "*", "m", *"user", "enter", "escape"
         )

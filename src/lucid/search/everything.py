@@ -18,10 +18,12 @@ def search_everything(root: Path, contents: Contents, query: str, limit: int) ->
     """Return the entries that fit the query, best first."""
     engine, stores = SearchEngine(root), contents.snapshot.stores
     private = {name for name, store in stores.items() if store.spec.private}
-    found = engine.facts(query, contents.all_entries, today(), limit, private)
+    by_file = [contents.entries(file) for file in contents.documents.values()]
+    searched = [entry for entries in by_file for entry in contents.searchable(entries)]
+    found = engine.facts(query, searched, today(), limit, private)
     words = split_filters(query, (*FIELDS, *DATE_KEYS)).text
     hits = []
-    for entry in found:
+    for entry in (contents.snapshot.by_id.get(each.id, each) for each in found):
         best = engine.facts(words, list(contents.paragraphs(entry)), today(), 1) if words else []
         hits.append(Hit(entry, *best))
     return hits

@@ -36,6 +36,13 @@ def has_history(contents: Contents, entry: Fact) -> bool:
     return entry.store in contents.snapshot.stores or is_brain_file(entry.store)
 
 
+def with_paragraph(contents: Contents, paragraph: Fact, text: str) -> tuple[Fact, str]:
+    """Return the fact that a paragraph is part of, and its whole text with that one rewritten."""
+    owner = contents.snapshot.by_id[owner_id(paragraph)]
+    line = contents.paragraphs(owner)[paragraph]
+    return owner, with_lines_replaced(owner.text, line, paragraph.text, text)
+
+
 def edit_passage(
     writer: Writer, contents: Contents, passage: Fact, text: str, confirmed: bool = False
 ) -> Outcome:
@@ -46,9 +53,7 @@ def edit_passage(
     text = unix_newlines(text).rstrip().lstrip("\n")
     encode(text)
     if passage.kind == PARAGRAPH:
-        owner = contents.snapshot.by_id[owner_id(passage)]
-        line = contents.paragraphs(owner)[passage]
-        whole = with_lines_replaced(owner.text, line, passage.text, text)
+        owner, whole = with_paragraph(contents, passage, text)
         return FactService(writer).edit(owner, whole, confirmed=confirmed)
     location = contents.locate(passage)
     if not has_history(contents, passage):

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from lucid.text.visible import counted
 from lucid.tui.actions import VIEWS
 from lucid.tui.dreamer import DreamProgress
 from lucid.tui.live import LiveBrain, RunningRequest
 from lucid.tui.paint import button, gauge, hint, meter, safe_line, short_path, spread
+from lucid.workspace.inventory import loaded_size
 
 _NARROW_NAME = 16
+_MOST_METERS = 3
 
 
 def header(live: LiveBrain, width: int) -> Text:
@@ -33,11 +36,22 @@ def _header(live: LiveBrain, place: str, bar: int) -> Text:
             button(safe_line(branch or "", "accent"), "b"),
         )
     ]
-    for name, store in live.snapshot.stores.items():
-        limit = store.spec.limit
-        if store.spec.always and not store.problem and (limit or store.facts):
-            size = meter(live.stores.sizes[name], limit, bar)
-            parts.append(Text.assemble(safe_line(name), " ", size))
+    stores = [
+        store
+        for store in live.snapshot.stores.values()
+        if store.spec.always and not store.problem and (store.spec.limit or store.facts)
+    ]
+    sizes = live.stores.sizes
+    if len(stores) <= _MOST_METERS:
+        metered = stores
+    else:  # Facts has a line for each; here only a store that can fill up is worth the room
+        parts.append(Text(f"{counted(len(live.snapshot.facts), 'fact')} in {len(stores)} files"))
+        limited = (store for store in stores if store.spec.limit)
+        metered = sorted(limited, key=lambda s: -sizes[s.spec.name] / (s.spec.limit or 1))[:2]
+    for store in metered:
+        spec = store.spec
+        size = loaded_size(store) if spec.readers and not spec.limit else sizes[spec.name]
+        parts.append(Text.assemble(safe_line(spec.name), " ", meter(size, spec.limit, bar)))
     return _joined(parts, " │ ")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -72,16 +73,32 @@ class Contents(Locator):
         passages = passages_of(store)
         if store.problem or not passages:
             return () if store.problem else store.facts
-        if not format_of(store.spec).has_headings:  # each fact has a file of its own
+        if not self.has_headings(file.key):  # each fact has a file of its own
             return (*passages, *store.facts)
         lines = {passage.id: position.line for passage, position in passages.items()}
         lines |= {fact.id: self.locate(fact).line or 0 for fact in store.facts}
         return sorted((*store.facts, *passages), key=lambda entry: lines[entry.id])
 
-    @property
-    def all_entries(self) -> list[Fact]:
-        """Return the entries of every file."""
-        return [entry for file in self.documents.values() for entry in self.entries(file)]
+    def searchable(self, entries: Sequence[Fact]) -> Sequence[Fact]:
+        """Return one file's entries, each topic file with its title and summary as its context."""
+        if not (entries and self.has_titles(entries[0].store)):
+            return entries
+        return [replace(e, context=(*e.context, self.title(e), self.summary(e))) for e in entries]
+
+    def has_headings(self, key: str) -> bool:
+        """Return whether the topics of a file's entries are the headings that they stand under."""
+        store = self.snapshot.stores.get(key)
+        return store is None or format_of(store.spec).has_headings
+
+    def has_titles(self, key: str) -> bool:
+        """Return whether the key is that of a store whose facts are whole files."""
+        store = self.snapshot.stores.get(key)
+        return bool(store and store.facts and self.title(store.facts[0]))
+
+    def summary(self, entry: Fact) -> str:
+        """Return what the files say about a fact besides its text, such as its description."""
+        store = self.snapshot.stores.get(entry.store)
+        return format_of(store.spec).summary(entry) if store and entry.form else ""
 
     def title(self, entry: Fact) -> str:
         """Return the title of a fact that is a whole file, and "" for any other entry."""
@@ -105,7 +122,8 @@ class Contents(Locator):
                 if dot:
                     fact = find_fact(self.snapshot, start)
                     return {part.id: part for part in self.paragraphs(fact)}[f"{fact.id}.{number}"]
-                return by_prefix(entry_id, {entry.id: entry for entry in self.all_entries}, "fact")
+                entries = (e for file in self.documents.values() for e in self.entries(file))
+                return by_prefix(entry_id, {entry.id: entry for entry in entries}, "fact")
             raise
 
     def locate(self, entry: Fact) -> Location:

@@ -1,6 +1,7 @@
 """Lists the files that agents are told: the scope of each, who loads it, when and at what cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from lucid.harnesses.base import ContextFile, When
 from lucid.harnesses.registry import all_adapters
 from lucid.model import Scope, Settings, Snapshot, Store
 from lucid.storage.checkouts import real_path
+from lucid.storage.folder import signature
 from lucid.storage.formats.base import format_of, size_of
 from lucid.workspace.loader import Workspace
 from lucid.workspace.locations import Locator
@@ -81,10 +83,16 @@ def store_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) ->
     return files
 
 
-def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:
+def loaded_size(store: Store) -> int:
+    """Return the characters of the file that an agent loads itself, or else those of the facts."""
     spec = store.spec
-    main_file = store.files.get(format_of(spec).main_path(spec), b"")
-    chars = len(main_file.decode("utf-8-sig", "replace")) if spec.readers else size_of(store)
+    if not spec.readers or spec.limit:
+        return size_of(store)
+    return len(store.files.get(format_of(spec).main_path(spec), b"").decode("utf-8-sig", "replace"))
+
+
+def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:
+    spec, chars = store.spec, loaded_size(store)
     served = (h.name for h in settings.harnesses.values() if spec.name in h.reads and not h.native)
     # Every brain has the default harness, so it says nothing of a file that an agent loads itself.
     others = [name for name in served if name != "default" or not spec.readers]
@@ -118,6 +126,16 @@ def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> l
         listed = ListedFile(PERSONA_FILE, persona, "user", "persona", "", ())
         files.setdefault(real_path(persona), listed)
     return list(files.values())
+
+
+def versions_of(files: Iterable[ListedFile]) -> dict[str, str]:
+    """Return a value that changes when a file that is no store does, or another comes beside it."""
+    paths = [file.path for file in files if not file.store and file.kind != "skill"]
+    versions = {}
+    for path in (*paths, *{path.parent for path in paths}):
+        with suppress(OSError):
+            versions[str(path)] = signature(path.stat())
+    return versions
 
 
 def _context_files(workspace: Workspace) -> Iterator[tuple[str, ContextFile]]:

@@ -13,7 +13,9 @@ from lucid.changes.merge import merge_edits
 from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing, today
 from lucid.review.gate import Gate
 from lucid.review.service import chosen_change
+from lucid.services.passages import edit_passage, with_paragraph
 from lucid.storage.formats.base import format_of
+from lucid.storage.passages import PARAGRAPH
 from lucid.text.clauses import split_fact
 from lucid.text.containment import contains
 from lucid.text.credentials import masked_text
@@ -25,6 +27,7 @@ from lucid.tui.diffs import change_blocks, diff_blocks, loss_line
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, notice, safe_line
 from lucid.tui.shell import Typed
+from lucid.workspace.contents import Contents
 from lucid.write.validation import ConflictError, SecretError, clean_text
 from lucid.write.writer import Outcome
 
@@ -103,11 +106,11 @@ def _has_lost(line: Line) -> bool:
 
 class FactEditor(MeteredEditor):
     def __init__(
-        self, live: LiveBrain, fact: Fact | None, near: Fact | None, reveal: Callable[[str], None]
+        self, live: LiveBrain, fact: Fact | None, store: str, reveal: Callable[[str], None]
     ) -> None:
-        """With no `fact` it adds one, at first to the store of the fact that it is `near`."""
+        """With no `fact` it adds one, at first to `store`."""
         self._fact, self._reveal = fact, reveal
-        self._store = near.store if near else next(iter(live.settings.stores))
+        self._store = store
         self._not_a_secret = False
         super().__init__(live, self._title, fact.text if fact else "")
         if fact is None:
@@ -192,6 +195,25 @@ class FactEditor(MeteredEditor):
         options.append(Option("It is not a secret", vouch, "saved in the clear, and in git"))
         options.append(Option("Go on editing", lambda: None))
         self.shell.open(Picker("This looks like a credential", options, "Go on editing"))
+
+
+class PassageEditor(MeteredEditor):
+    """Edits a passage, or one paragraph of a topic file, and leaves the rest of its file."""
+
+    def __init__(self, live: LiveBrain, contents: Contents, passage: Fact) -> None:
+        self._contents, self._passage = contents, passage
+        self.enter_saves = "\n" not in passage.text
+        location = contents.locate(passage)
+        super().__init__(live, f"Edit {location.path.name}, line {location.line}", passage.text)
+
+    def change(self, text: str) -> Change:
+        if self._passage.kind != PARAGRAPH:
+            return ()
+        owner, whole = with_paragraph(self._contents, self._passage, text)
+        return (FactEdit(owner, replace(owner, text=whole)),)
+
+    def store(self, text: str, confirmed: bool) -> Outcome:
+        return edit_passage(self.live.brain.writer, self._contents, self._passage, text, confirmed)
 
 
 class SplitEditor(MeteredEditor):

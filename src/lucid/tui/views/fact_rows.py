@@ -1,134 +1,22 @@
-"""Works out the rows of the Facts list, and draws a fact in the list and in the pane."""
+"""Draws the rows of the Facts list: a file, a fact, a passage and a paragraph."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+import re
+from dataclasses import replace
 
 from rich.text import Text
 
-from lucid.model import Fact, Proposal, Store, today
+from lucid.model import Fact, Store, today
 from lucid.storage.formats.context import qualifies
+from lucid.storage.formats.outline import marker_of
+from lucid.storage.passages import PARAGRAPH, is_passage
 from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
 from lucid.text.secrets import mask
-from lucid.text.visible import counted
-from lucid.tui.live import Stores
-from lucid.tui.paint import (
-    BLANK,
-    Block,
-    ago,
-    button,
-    field,
-    fitted,
-    meter,
-    notice,
-    safe,
-    safe_line,
-    spread,
-)
-from lucid.tui.widgets.rows import Heading
-
-if TYPE_CHECKING:
-    from lucid.search.list_filter import FactFilter
-
-ORDERS = ("priority", "topic", "size")
-_ROLES = {
-    "lead-in": "it introduces what follows it",
-    "step": "a step of a numbered list",
-    "generated": "a program rewrites it",
-    "pointer": "it points to another note",
-}
-_LABEL_WIDTH = 20
-_TOPIC_WIDTH = 11
-_ROOM_FOR_TOPIC = 50
-_SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
-
-
-@dataclass(frozen=True)
-class _Group:
-    heading: Heading
-    start: int
-    end: int
-
-
-class FactListing:
-    """One reading of the stores, under headings, in the order that they are listed."""
-
-    def __init__(self, stores: Stores, order: str) -> None:
-        self.stores, self.order = stores, order
-        self.facts: list[Fact] = []
-        self._groups: list[_Group] = []
-        for name, store in stores.snapshot.stores.items():
-            if store.problem:
-                state = Text("locked", "muted") if store.sealed else Text("unreadable", "bad")
-                self._add(Heading(safe_line(name, "title"), state), ())
-            elif order == "topic":
-                self._add_topics(store)
-            elif store.facts:
-                facts = _longest_first(store.facts) if order == "size" else store.facts
-                self._add(_store_heading(store, stores.sizes[name]), facts)
-
-    def _add(self, heading: Heading, facts: Sequence[Fact]) -> None:
-        self._groups.append(_Group(heading, len(self.facts), len(self.facts) + len(facts)))
-        self.facts += facts
-
-    def _add_topics(self, store: Store) -> None:
-        topics: dict[str, list[Fact]] = {}
-        for fact in store.facts:
-            topics.setdefault(fact.topic, []).append(fact)
-        for topic, facts in sorted(topics.items(), key=lambda pair: not pair[0]):
-            title = safe_line(f"{store.spec.name} › {topic or 'no topic'}", "title")
-            self._add(Heading(title, Text(f"{len(facts):,}", "muted")), facts)
-
-    @cached_property
-    def filter(self) -> "FactFilter":
-        from lucid.search.list_filter import FactFilter
-
-        return FactFilter(self.facts)
-
-    def rows(self, wanted: str) -> tuple[list[Fact | Heading], int]:
-        """Return the rows that pass the filter, and how many of them are facts."""
-        rows: list[Fact | Heading] = []
-        if not wanted:
-            for group in self._groups:
-                rows += (group.heading, *self.facts[group.start : group.end])
-            return rows, len(self.facts)
-        found = self.filter.matching(wanted)
-        for group in self._groups:
-            inside = found[bisect_left(found, group.start) : bisect_left(found, group.end)]
-            if inside:
-                rows.append(group.heading)
-                rows += map(self.facts.__getitem__, inside)
-        return rows, len(found)
-
-
-def _longest_first(facts: Sequence[Fact]) -> list[Fact]:
-    return sorted(facts, key=lambda fact: -len(fact.text))
-
-
-def _store_heading(store: Store, size: int) -> Heading:
-    spec = store.spec
-    how = " · encrypted" if spec.private else "" if spec.always else " · recalled only"
-    title = Text.assemble(safe_line(spec.name, "title"), (f" {len(store.facts):,}{how}", "muted"))
-    return Heading(title, meter(size, spec.limit, 0) if spec.limit else Text())
-
-
-def _opening(fact: Fact) -> Fact:
-    """Return the fact with only as much text as a row looks at."""
-    return replace(fact, text=fact.text[:_SIGNS_SOUGHT_IN])
-
-
-def _sign(fact: Fact, store: Store) -> tuple[str, str]:
-    if not store.spec.private and secrets_in_fact(_opening(fact), {}):
-        return "$", "bad"
-    if store.spec.lapsed(fact, today()):
-        return "×", "warning"
-    if fact.protected:
-        return ("!", "key") if fact.kind == "constraint" else ("◆", "accent")
-    return " ", ""
-
+from lucid.text.visible import one_line, visible
+from lucid.tui.paint import fitted, meter, safe_line, spread
+from lucid.tui.widgets.wrapped_rows import Wrapped
+from lucid.workspace.contents import Contents
+from lucid.workspace.inventory import ListedFile
 
 SIGNS = {
     "!": "a constraint",
@@ -137,68 +25,103 @@ SIGNS = {
     "$": "holds a credential",
     "@": "holds a personal detail",
     "●": "marked",
+    "¶": "no fact, but an agent is told it: a code block, a table, a persona or a note",
+    "▸ ▾": "a file that is folded, or open",
 }
+_FENCE_OR_RULE = re.compile(r"\s*+(?:```|~~~)[`~]*+\s*+[\w+-]*+\s*+|[\s|:-]*+")
+_LABEL_WIDTH = 20
+_SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
+_LINES_OF_A_BLOCK = 3
+_LINES_OF_A_TOPIC_FILE = 2
+_ROOM_FOR_AGENTS = 68
+_AGENTS_WIDTH = 19
+_COST_WIDTH = 9
 
 
-def fact_row(fact: Fact, store: Store, marked: bool, order: str, width: int) -> Text:
-    personal = ("@ ", "warning") if personal_details(fact.text[:_SIGNS_SOUGHT_IN]) else ""
-    lead = ("●", "primary") if marked else _sign(fact, store)
-    # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
-    label = safe_line(_short_label(fact), "muted")
-    text = Text.assemble(
-        lead,
-        " ",
-        personal,
-        label,
-        safe_line(masked_text(_opening(fact)), "title" if marked else ""),
-    )
+def file_line(file: ListedFile, store: Store | None, size: int, folded: bool, width: int) -> Text:
+    """Return a file's name, who loads it if there is room, its scope, and its cost or when."""
+    columns = [Text(f"{file.scope:<7}", "accent"), _cost(file, store, size)]
+    if width >= _ROOM_FOR_AGENTS:
+        columns.insert(0, fitted(safe_line(", ".join(file.agents), "muted"), _AGENTS_WIDTH))
+    details = Text(" ").join(columns)
+    count = f" {len(store.facts):,}" if store and store.facts else ""
+    name, room = one_line(file.label), max(width - details.cell_len - len(count) - 3, 4)
+    if len(name) > room:  # the end of a path tells files apart
+        name = f"…{name[1 - room :]}"
+    title = Text.assemble(("▸ " if folded else "▾ ", "muted"), (name, "title"), (count, "muted"))
+    return spread(title, details, width)
+
+
+def _cost(file: ListedFile, store: Store | None, size: int) -> Text:
+    if store and store.problem:
+        cost = Text("locked", "muted") if store.sealed else Text("unreadable", "bad")
+    elif store and store.spec.limit:
+        cost = meter(size, store.spec.limit, 0)
+    elif store and store.spec.private:
+        cost = Text("encrypted", "muted")
+    elif file.when == "always":
+        cost = Text(f"{file.chars:,}", "muted")
+    else:
+        cost = Text(file.when, "warning" if file.when == "never" else "muted")
+    cost.pad_left(max(_COST_WIDTH - cost.cell_len, 0))
+    return cost
+
+
+def _sign(fact: Fact, store: Store | None) -> tuple[str, str] | None:
+    if not (store and store.spec.private) and secrets_in_fact(fact, {}):
+        return "$", "bad"
+    if is_passage(fact):
+        return "¶", "muted"
+    if store and store.spec.lapsed(fact, today()):
+        return "×", "warning"
+    if fact.protected:
+        return ("!", "key") if fact.kind == "constraint" else ("◆", "accent")
+    return None
+
+
+def entry_row(entry: Fact, contents: Contents, marked: bool, order: str) -> Wrapped:
+    """Return the row of a fact, a passage or a paragraph."""
+    opening = replace(entry, text=entry.text[:_SIGNS_SOUGHT_IN])
+    store = contents.snapshot.stores.get(entry.store)
+    sign = ("●", "primary") if marked else _sign(opening, store)
+    personal = ("@", "warning") if personal_details(opening.text) else None
+    lead = Text.assemble(sign or personal or ("·", "muted"), " ")
     if order == "size":
-        return spread(text, Text(f"{len(fact.text):,}", "muted"), width)
-    if order == "topic" or not fact.topic or width < _ROOM_FOR_TOPIC:
-        return text
-    return spread(text, fitted(safe_line(fact.topic, "muted"), _TOPIC_WIDTH), width)
+        lead.append(f"{len(entry.text):>5,} ", "muted")
+    body = Text.assemble(personal, " ") if sign and personal else Text()
+    text, style = masked_text(opening), "title" if marked else ""
+    if entry.kind in ("code", "table"):
+        lines = (line for line in text.split("\n") if not _FENCE_OR_RULE.fullmatch(line))
+        shown = "\n".join(lines).expandtabs(4) or text
+        return Wrapped(lead, body + Text(visible(shown), "muted"), _LINES_OF_A_BLOCK)
+    if entry.kind in ("note", PARAGRAPH) and text.startswith(("- ", "* ")):
+        text = text.removeprefix(marker_of(text))
+    if entry.kind == PARAGRAPH:
+        line = Text(f"  {contents.locate(entry).line:>3} ", "muted")
+        return Wrapped(line, body + _flowing(text))
+    if title := contents.title(entry):
+        body += Text.assemble(safe_line(f"{title}  ", style or "bold"), _flowing(text, "muted"))
+        return Wrapped(lead, body, _LINES_OF_A_TOPIC_FILE)
+    # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
+    body += Text.assemble(safe_line(_short_label(entry), "muted"), _flowing(text, style))
+    is_under_topic = order == "topic" or (
+        order == "priority" and contents.has_headings(entry.store)
+    )
+    if entry.topic and not is_under_topic:
+        body += safe_line(f"  {entry.topic}", "muted")
+    return Wrapped(lead, body)
+
+
+def _flowing(text: str, style: str = "") -> Text:
+    """Return masked text as one paragraph."""
+    return Text(visible(" ".join(text.split())), style)
 
 
 def _short_label(fact: Fact) -> str:
-    """Return the nearest part of a fact's context, unless the topic beside it says that already."""
+    """Return the nearest part of a fact's context, unless the heading above it says that too."""
     if not fact.context or not (fact.lead_in or fact.comments or qualifies(fact.context[-1])):
         return ""
     label = mask(fact.context[-1]).rstrip(":： ")
     if label == fact.topic and not qualifies(label):
         return ""
     return f"{label}: " if len(label) <= _LABEL_WIDTH else f"{label[: _LABEL_WIDTH - 1]}…: "
-
-
-def fact_blocks(fact: Fact, store: Store, proposals: Sequence[Proposal]) -> Iterator[Block]:
-    if fact.context:
-        yield safe(" › ".join(fact.context), "muted")
-    yield safe(masked_text(fact))
-    yield from (safe(comment, "muted") for comment in fact.comments)
-    yield BLANK
-    if not store.spec.private and (secrets := secrets_in_fact(fact, {})):
-        yield notice(f"It holds what looks like {secrets[0].what}. m moves it to PRIVATE.", "bad")
-    if store.spec.lapsed(fact, today()):
-        yield notice("It has expired.")
-    if details := personal_details(fact.text):
-        yield field("personal", Text(", ".join(details), "warning"))
-    yield field("kind", f"{fact.kind}, pinned" if fact.pinned else fact.kind)
-    yield field("topic", fact.topic or Text("none", "muted"))
-    yield field("learned", _day(fact.created))
-    if fact.updated and fact.updated != fact.created:
-        yield field("changed", _day(fact.updated))
-    labels = {
-        "by": " · ".join(filter(None, (fact.source, fact.session))),
-        "role": _ROLES.get(fact.role),
-        "checked": fact.confirmed and _day(fact.confirmed),
-        "expires": fact.expires,
-        "replaced": fact.supersedes and counted(len(fact.supersedes), "earlier fact"),
-    }
-    yield from (field(name, value) for name, value in labels.items() if value)
-    yield field("id", Text(fact.id, "muted"))
-    about_it = (p.kind for p in proposals if any(entry.id == fact.id for entry in p.entries))
-    if kinds := ", ".join(dict.fromkeys(about_it)):
-        yield from (BLANK, field("Review", button(Text(kinds, "warning"), "3")))
-
-
-def _day(day: str | None) -> Text:
-    return Text.assemble(day, (f" {ago(day)}", "muted")) if day else Text("unknown", "muted")

@@ -1,143 +1,38 @@
-"""The Facts view lists every store in priority order, and has all that a person does to a fact."""
+"""The Facts view lists every file that agents are told, and has all that a person does to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
 from lucid.model import KINDS, Fact, LucidError, StoreSpec, as_day, today
+from lucid.storage.passages import is_passage
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.live import LiveBrain, Update
-from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
-from lucid.tui.views.fact_rows import ORDERS, FactListing, fact_blocks, fact_row
-from lucid.tui.views.view import View
-from lucid.tui.widgets.rows import Heading
+from lucid.tui.paint import safe_line
+from lucid.tui.views.fact_browser import FactBrowser
+from lucid.tui.views.fact_listing import ORDERS
+from lucid.workspace.inventory import ListedFile
 
 if TYPE_CHECKING:
-    from lucid.tui.views.fact_editors import FactEditor
+    from lucid.tui.dialogs.editor import Editor
     from lucid.write.writer import Outcome
 
 
-class FactsView(View[Fact]):
-    title, row_noun = "Facts", "fact"
-    list_share, widest_list = 0.55, 130
-    follows = (Update.STORES, Update.PROPOSALS)
-    placeholder = "Filter by words, or topic: kind: store: source: is:personal is:pinned"
-
-    def __init__(self, live: LiveBrain) -> None:
-        super().__init__(live)
-        self._listing = FactListing(live.stores, ORDERS[0])
-        self._marked: set[str] = set()
-        self._shown = 0
-
-    def catch_up(self) -> None:
-        if self._listing.stores is not self.live.stores:
-            self._listing = FactListing(self.live.stores, self._listing.order)
-            if self._marked:
-                self._marked &= self.live.snapshot.by_id.keys()
-        self.relist()
-
-    def rows(self) -> Sequence[Fact | Heading]:
-        rows, self._shown = self._listing.rows(self.wanted)
-        self._label_list()
-        return rows
-
-    def _label_list(self) -> None:
-        total = len(self._listing.facts)
-        count = f"{self._shown:,} of {total:,}" if self.wanted else f"{total:,}"
-        note, order = Text(count, "muted"), self._listing.order
-        if self._marked:
-            size = sum(len(fact.text) for fact in self._chosen)
-            note = Text(f"{len(self._marked):,} marked, {size:,} chars", "title")
-        self.list.label(Text("Facts" if order == ORDERS[0] else f"Facts by {order}"), note)
-
-    def identify(self, row: Fact) -> object:
-        return row.id
-
-    def draw(self, row: Fact, width: int) -> Text:
-        store = self._listing.stores.snapshot.stores[row.store]
-        return fact_row(row, store, row.id in self._marked, self._listing.order, width)
-
-    def describe(self, row: Fact) -> Blocks:
-        title = " › ".join(filter(None, (row.store, row.topic)))
-        self.pane.label(safe_line(title), Text(f"{len(row.text):,} chars", "muted"))
-        store = self._listing.stores.snapshot.stores[row.store]
-        return partial(fact_blocks, row, store, self.live.open_proposals)
-
-    def empty(self) -> Iterable[Block]:
-        stores = self.live.snapshot.stores.values()
-        if self.wanted:
-            return self.no_match()
-        if not stores:
-            return advice("Reading the brain…")
-        if problems := [notice(store.problem, "bad") for store in stores if store.problem]:
-            return problems
-        return advice(
-            "No facts yet. Add one, or bring some in with `lucid import`.",
-            ("n", "Add the first fact"),
-            ("O", "Open an agent's memory, or the demo"),
-        )
-
-    def relabel(self, action: str, label: str) -> str:
-        return "" if action == "merge" and len(self._marked) < 2 else label
-
-    def warm_filter(self) -> None:
-        listing = self._listing
-        self.shell.jobs.read("filter", lambda: listing.filter.warm(), lambda _: None)
-
-    def do_filter(self) -> None:
-        super().do_filter()
-        self.warm_filter()
-
-    def do_order(self) -> None:
-        order = ORDERS[(ORDERS.index(self._listing.order) + 1) % len(ORDERS)]
-        self._listing = FactListing(self.live.stores, order)
-        self.relist(from_top=order == "size")
-
-    def do_mark(self) -> None:
-        self._remark(self._marked ^ {self.row.id})
-        self.list.step(1)
-
-    def do_mark_all(self) -> None:
-        shown = {row.id for row in self.list.rows if isinstance(row, Fact)}
-        self._remark(self._marked - shown if shown <= self._marked else self._marked | shown)
-
-    def _remark(self, ids: set[str]) -> None:
-        self._marked = ids
-        self._label_list()
-        self.list.redraw()
-        self.shell.keys_changed()
-
-    def do_back(self) -> None:
-        if self._marked:
-            self._remark(set())
-        else:
-            super().do_back()
-
-    @property
-    def _chosen(self) -> list[Fact]:
-        """Return the marked facts, or else the one under the cursor."""
-        if not self._marked:
-            return [self.row]
-        return [fact for fact in self.live.snapshot.facts if fact.id in self._marked]
-
+class FactsView(FactBrowser):
     def _unmark(self, _: "Outcome") -> None:
         self._remark(set())
 
-    def _editor(self, fact: Fact | None) -> "FactEditor":
-        from lucid.tui.views.fact_editors import FactEditor
+    def _editor(self, entry: Fact | None) -> "Editor":
+        from lucid.tui.views.fact_editors import FactEditor, PassageEditor
 
-        return FactEditor(self.live, fact, self.list.current, self._reveal)
-
-    def _reveal(self, fact_id: str) -> None:
-        if self.wanted and self.list.find(fact_id) is None:
-            self.clear_field()
-        self.list.select(fact_id)
+        if entry and is_passage(entry):
+            return PassageEditor(self.live, self._listing.contents, entry)
+        stores, near = self.live.settings.stores, self.list.current
+        store = near.store if near and near.store in stores else next(iter(stores))
+        return FactEditor(self.live, entry, store, self._reveal)
 
     def do_new(self) -> None:
         if not self.live.settings.stores:
@@ -145,21 +40,39 @@ class FactsView(View[Fact]):
         self.shell.open(self._editor(None))
 
     def do_edit(self) -> None:
-        self.shell.open(self._editor(self.row))
+        from lucid.services.passages import has_history
+
+        row = self.row
+        if isinstance(row, ListedFile):
+            self.do_unfold()
+        elif has_history(self._listing.contents, row):
+            self.shell.open(self._editor(row))
+        else:
+            self.do_edit_outside()
 
     def do_edit_outside(self) -> None:
-        from lucid.storage.editor import edit_fact_text
+        """Give $EDITOR the text, or the file itself where the cursor is on no text of the brain."""
+        from lucid.services.passages import has_history
+        from lucid.storage.editor import edit_fact_text, open_in_editor
 
-        fact = self.row
-        text = self.shell.hand_over(
-            partial(edit_fact_text, fact, self.live.settings.stores[fact.store])
-        )
-        self._editor(fact).save_from_outside(text)
+        row, contents = self.row, self._listing.contents
+        spec = self.live.settings.stores.get(row.store)
+        if isinstance(row, ListedFile):
+            if spec and spec.private:
+                raise LucidError("this file is encrypted: → opens it, and e edits a fact")
+            self.shell.hand_over(partial(open_in_editor, row.path))
+        elif has_history(contents, row):
+            text = self.shell.hand_over(partial(edit_fact_text, row, spec))
+            self._editor(row).save_from_outside(text)
+        else:
+            location = contents.locate(row)
+            self.shell.hand_over(partial(open_in_editor, location.path, location.line))
+        self._poll()
 
     def do_split(self) -> None:
         from lucid.tui.views.fact_editors import SplitEditor
 
-        self.shell.open(SplitEditor(self.live, self.row))
+        self.shell.open(SplitEditor(self.live, self.fact))
 
     def do_merge(self) -> None:
         from lucid.tui.views.fact_editors import MergeEditor
@@ -188,17 +101,28 @@ class FactsView(View[Fact]):
         self.shell.open(Picker(f"Move {_these(facts)} into the skill", options))
 
     def do_delete(self) -> None:
+        from lucid.services.passages import edit_passage
         from lucid.tui.dialogs.confirmations import write_with_consent
 
-        write_with_consent(self.live, partial(self.brain.edits.remove, self._chosen), self._unmark)
+        row = self._passage
+        if row is None:
+            removing = partial(self.brain.edits.remove, self._chosen)
+        else:
+            removing = partial(edit_passage, self.brain.writer, self._listing.contents, row, "")
+        write_with_consent(self.live, removing, self._unmark)
 
     def do_copy(self) -> None:
+        if passage := self._passage:
+            self.shell.copy(passage.text, "the passage")
+            return
         facts = self._chosen
         self.shell.copy("\n\n".join(fact.text for fact in facts), counted(len(facts), "fact"))
 
     @property
-    def fact(self) -> Fact:
-        return self.row
+    def _passage(self) -> Fact | None:
+        """Return the passage under the cursor, unless facts are marked."""
+        row = self.row
+        return row if isinstance(row, Fact) and is_passage(row) and not self._marked else None
 
     def _set(self, facts: list[Fact], **labels: object) -> None:
         self.live.write(partial(self.brain.edits.label, facts, **labels), self._unmark)
@@ -218,7 +142,7 @@ class FactsView(View[Fact]):
         def option(topic: str, note: str) -> Option:
             return Option(topic or "(none)", partial(self._set, facts, topic=topic), note)
 
-        facts, uses = self._chosen, Counter(fact.topic for fact in self._listing.facts)
+        facts, uses = self._chosen, Counter(fact.topic for fact in self.live.snapshot.facts)
         options = [option(topic, counted(uses[topic], "fact")) for topic in sorted({*uses, ""})]
         new = partial(option, note="a new topic")
         self.shell.open(Picker(f"Topic of {_these(facts)}", options, facts[0].topic, new))

@@ -22,6 +22,9 @@ class Heading:
     title: Text
     note: Text = field(default_factory=Text)
 
+    def line(self, width: int) -> Text:
+        return spread(self.title, self.note, width)
+
 
 class RowList(Panel, Generic[Row]):
     def __init__(
@@ -104,19 +107,26 @@ class RowList(Panel, Generic[Row]):
         return self._drawn[key]
 
     def _text(self, row: Row | Heading, chosen: bool) -> Text:
-        width = self.text_width
         if isinstance(row, Heading):
-            return Text.assemble(" ", spread(row.title, row.note, width), " ")
-        body = fitted(self._draw(row, width), width)
+            return self.with_margins(row.line(self.text_width), chosen=False)
+        return self.with_margins(self._draw(row, self.text_width), chosen)
+
+    def with_margins(self, line: Text, chosen: bool) -> Text:
+        """Return a line that fills the list's width, with the cursor's bar if it is chosen."""
+        body = fitted(line, self.text_width)
         return Text.assemble(
             ("▌" if chosen else " ", "primary"), body, " ", style="cursor" if chosen else ""
         )
 
+    def row_at(self, y: int) -> int | None:
+        """Return the position of the row on a line of the panel, counted from its top."""
+        is_inside = 0 <= y < self.rows_in_sight and self.top + y < len(self.rows)
+        return self.top + y if is_inside else None
+
     def on_click(self, event: events.Click) -> None:
-        y = event.y - self.frame_width
-        index = self.top + y
-        inside = 0 <= y < self.rows_in_sight and event.x < self.outer_size.width - 1
-        if inside and index < len(self.rows) and not isinstance(self.rows[index], Heading):
+        is_on_bar = event.x >= self.outer_size.width - 1
+        index = None if is_on_bar else self.row_at(event.y - self.frame_width)
+        if index is not None and not isinstance(self.rows[index], Heading):
             if event.chain == 1:
                 self.cursor = index  # not scrolled, so that a second click finds the same row
                 self.repaint()

@@ -1,0 +1,138 @@
+"""Draws the pane beside the Facts list. It has a line only for what is known."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from lucid.model import Fact, Proposal, today
+from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
+from lucid.text.credentials import masked_text, secrets_in_fact
+from lucid.text.personal import personal_details
+from lucid.text.visible import counted
+from lucid.tui.paint import BLANK, Block, Hanging, ago, button, field, notice, rule, safe
+from lucid.workspace.contents import Contents
+from lucid.workspace.inventory import ListedFile, Load
+
+_ROLES = {
+    "lead-in": "it introduces what follows it",
+    "step": "a step of a numbered list",
+    "generated": "a program rewrites it",
+    "pointer": "it points to another note",
+}
+_SCOPES = {
+    "user": "user: all projects",
+    "project": "project: the team",
+    "local": "local: you, here",
+    "agent": "agent: its notes",
+}
+_PASSAGES = {
+    "code": "a code block",
+    "table": "a table",
+    "quotation": "a quotation",
+    "note": "a note, and no fact",
+    "heading": "a heading with nothing under it",
+    "comment": "a comment",
+    "markup": "a header, an import or HTML",
+    PARAGRAPH: "a paragraph of a topic file",
+}
+
+
+def entry_blocks(
+    entry: Fact, file: ListedFile, contents: Contents, proposals: Sequence[Proposal]
+) -> Iterator[Block]:
+    """Yield a fact or a passage whole, and then what is known of it."""
+    store = contents.snapshot.stores.get(entry.store)
+    title = contents.title(
+        contents.snapshot.by_id[owner_id(entry)] if entry.kind == PARAGRAPH else entry
+    )
+    if title:
+        yield safe(title, "bold")
+    if title and not is_passage(entry):
+        yield from (safe(line, "muted") for line in _summary_lines(contents.summary(entry)))
+        yield BLANK
+    elif entry.context:
+        yield safe(" › ".join(entry.context), "muted")
+    yield safe(masked_text(entry))
+    yield from (safe(comment, "muted") for comment in entry.comments)
+    yield BLANK
+    if not (store and store.spec.private) and (secrets := secrets_in_fact(entry, {})):
+        advice = "" if is_passage(entry) else " m moves it to PRIVATE."
+        yield notice(f"It holds what looks like {secrets[0].what}.{advice}", "bad")
+    if store and store.spec.lapsed(entry, today()):
+        yield notice("It has expired.")
+    if details := personal_details(entry.text):
+        yield field("personal", Text(", ".join(details), "warning"))
+    labels = _labels(entry, shows_topic=not contents.has_headings(entry.store))
+    yield from (field(name, value) for name, value in labels.items() if value)
+    if title:  # an agent starts with the index alone
+        readers = store.spec.readers if store else ()
+        loads = (
+            Load(load.agent, "on demand")
+            if load.when == "always" and load.agent in readers
+            else load
+            for load in file.loads
+        )
+        file = file._replace(loads=tuple(loads))
+    yield from _audience(file)
+    yield field("id", Text(entry.id, "muted"))
+    about_it = (p.kind for p in proposals if any(each.id == entry.id for each in p.entries))
+    if kinds := ", ".join(dict.fromkeys(about_it)):
+        yield from (BLANK, field("Review", button(Text(kinds, "warning"), "3")))
+
+
+def _summary_lines(summary: str) -> list[str]:
+    """Return a topic file's description and its hook in the index, once if they are the same."""
+    lines = (line.strip(" -*—–:|") for line in summary.splitlines())
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def _labels(fact: Fact, shows_topic: bool) -> dict[str, Text | str | None]:
+    kinds = (_PASSAGES.get(fact.kind, fact.kind), "pinned" if fact.pinned else "")
+    return {
+        "kind": ", ".join(kind for kind in kinds if kind not in ("", "fact")),
+        "topic": fact.topic if shows_topic else "",
+        "learned": _day(fact.created),
+        "changed": _day(fact.updated) if fact.updated != fact.created else "",
+        "by": " · ".join(filter(None, (fact.source, fact.session))),
+        "role": _ROLES.get(fact.role),
+        "checked": _day(fact.confirmed),
+        "expires": fact.expires,
+        "replaced": counted(len(fact.supersedes), "earlier fact") if fact.supersedes else "",
+    }
+
+
+def _day(day: str | None) -> Text | None:
+    return Text.assemble(day, (f" {ago(day)}", "muted")) if day else None
+
+
+def _audience(file: ListedFile) -> Iterator[Block]:
+    """Yield the file's scope, and a line for each way in which it is loaded or passed over."""
+    yield field("scope", _SCOPES[file.scope])
+    by_way: dict[Load, list[str]] = {}
+    for load in file.loads:
+        by_way.setdefault(load._replace(agent="", chars=0), []).append(load.agent)
+    for at, (way, agents) in enumerate(by_way.items()):
+        why = f" ({way.why})" if way.why else ""
+        style = "warning" if way.when == "never" else ""
+        yield field("" if at else "loaded", safe(f"{way.when} by {', '.join(agents)}{why}", style))
+    if not file.loads:
+        yield field("loaded", Text("by no agent here", "warning"))
+
+
+def file_blocks(file: ListedFile, contents: Contents) -> Iterator[Block]:
+    """Yield who gets a file and what it costs them, and then its text."""
+    store = contents.snapshot.stores.get(file.store)
+    yield field("file", file.label)
+    yield from _audience(file)
+    if file.chars:
+        yield field("cost", f"{file.chars:,} chars of every prompt")
+    if store and store.problem:
+        yield notice(store.problem, "muted" if store.sealed else "bad")
+    yield BLANK
+    topic = ""
+    for entry in contents.entries(file):
+        if entry.topic != topic and entry.context and contents.has_headings(file.key):
+            yield rule(entry.topic)
+        topic = entry.topic
+        shown = contents.title(entry) or masked_text(entry)
+        yield Hanging(Text("¶ " if is_passage(entry) else "· ", "muted"), safe(shown))
