@@ -1,11 +1,16 @@
 """Running git on one repository, whatever the user's environment and settings say."""
 
+import os
+import shutil
 import subprocess
 import threading
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lucid.model import LucidError
+
+if TYPE_CHECKING:
+    import git
 
 # Lucid's commits run no hook and ask for no signature, and its reads start no daemon.
 _SETTINGS = (
@@ -32,44 +37,47 @@ class GitError(LucidError):
 
 class Git:
     def __init__(self, work_tree: Path, git_dir: Path) -> None:
-        try:
-            import git
-        except ImportError:
-            raise LucidError("Lucid needs git, and cannot find it on the PATH") from None
+        if not shutil.which("git"):
+            raise LucidError("Lucid needs git, and cannot find it on the PATH")
         self.work_tree, self.git_dir = work_tree, git_dir
-        self._git = git.Git(work_tree)
-        # Inside a git hook these would point at someone else's repository.
-        self._git.update_environment(
-            GIT_DIR=str(git_dir),
-            GIT_WORK_TREE=str(work_tree),
-            GIT_INDEX_FILE=str(git_dir / "index"),
-            GIT_LITERAL_PATHSPECS="1",
-            GIT_TERMINAL_PROMPT="0",
-            GIT_DEFAULT_REF_FORMAT="files",  # An older git on another machine can read this one.
-        )
+        self._environment = {
+            # Inside a git hook these would point at someone else's repository.
+            "GIT_DIR": str(git_dir),
+            "GIT_WORK_TREE": str(work_tree),
+            "GIT_INDEX_FILE": str(git_dir / "index"),
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_TERMINAL_PROMPT": "0",
+            "GIT_DEFAULT_REF_FORMAT": "files",  # An older git on another machine can read this one.
+            "LANGUAGE": "C",
+            "LC_ALL": "C",
+        }
+        self._reader: git.Git | None = None
         self._reading = threading.Lock()
 
     def stay_offline(self) -> None:
         """Keep a partial clone from fetching the objects that it lacks."""
         self.close()
-        self._git.update_environment(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="")
+        self._environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
     def run(self, *arguments: str, feed: bytes = b"", timeout: float | None = None) -> bytes:
         """Run a git command with `feed` as its input, and return its output. Raise GitError."""
-        started: Any = self._git.execute(
-            ["git", *_OPTIONS, *arguments], istream=subprocess.PIPE, as_process=True
-        )
         command = next(word for word in arguments if word[0] != "-" and "=" not in word)
         try:
-            output, errors = started.proc.communicate(feed, timeout)
+            done = subprocess.run(
+                ["git", *_OPTIONS, *arguments],
+                input=feed,
+                capture_output=True,
+                timeout=timeout,
+                cwd=self.work_tree if os.access(self.work_tree, os.X_OK) else None,
+                env=os.environ | self._environment,
+            )
         except subprocess.TimeoutExpired:
-            started.proc.kill()
             raise GitError(f"git {command} gave no answer in {timeout:g} s") from None
-        if started.proc.returncode:
-            lines = errors.decode(errors="replace").strip().splitlines()
+        if done.returncode:
+            lines = done.stderr.decode(errors="replace").strip().splitlines()
             cause = next((s for s in lines if s.startswith(("fatal", "error"))), "".join(lines[:1]))
-            raise GitError(f"git {command} failed: {cause or f'exit {started.proc.returncode}'}")
-        return bytes(output)
+            raise GitError(f"git {command} failed: {cause or f'exit {done.returncode}'}")
+        return done.stdout
 
     def text(self, *arguments: str) -> str:
         """Run a git command, and return its output as stripped text."""
@@ -78,13 +86,20 @@ class Git:
     def object(self, name: str) -> tuple[str, bytes] | None:
         """Return an object's id and content, from one long-lived `git cat-file`."""
         with self._reading:
+            if self._reader is None:
+                import git  # slow to import, and a look at someone's project seldom needs it
+
+                self._reader = git.Git(self.work_tree)
+                self._reader.update_environment(**self._environment)
             try:
-                found: Any = self._git.get_object_data(name)
+                found: Any = self._reader.get_object_data(name)
             except (ValueError, OSError):
-                self._git.clear_cache()  # the process may be gone
+                self._reader.clear_cache()  # the process may be gone
                 return None
         return found[0].decode(), found[3]
 
     def close(self) -> None:
         with self._reading:
-            self._git.clear_cache()
+            if self._reader is not None:
+                self._reader.clear_cache()
+            self._reader = None

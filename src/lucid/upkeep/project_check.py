@@ -5,6 +5,7 @@ Only a finding in a file that the team shares can fail, so that all teammates ge
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lucid.git.project import Project
@@ -43,12 +44,10 @@ def _start_for(file: Path) -> Path:
 
 def project_findings(instructions: Instructions, more: Iterable[Finding] = ()) -> list[Finding]:
     """Return what is wrong in the project, with those of `more` that say something else."""
-    findings = [
-        *instructions.findings,
-        *_credentials(instructions),
-        *_dead(instructions),
-        *_drift(instructions),
-    ]
+    with ThreadPoolExecutor(1) as pool:  # git reads the history while the files are compared
+        dead = pool.submit(_dead, instructions)
+        findings = [*instructions.findings, *_credentials(instructions), *_drift(instructions)]
+        findings += dead.result()
     places = {_place(finding) for finding in findings}
     findings += (finding for finding in more if _place(finding) not in places)
     findings.sort(key=lambda finding: (str(finding.file), finding.line or 0))
@@ -103,10 +102,12 @@ def _credentials(instructions: Instructions) -> Iterator[Finding]:
 
 
 def _dead(instructions: Instructions) -> Iterator[Finding]:
+    top = instructions.project.top
     documents = [
         Document(file, instructions.text(file), listed.kind == "skill")
         for file, listed in _texts(instructions)
-        if listed.scope != "user"  # those speak of any project
+        # The user's own files, and those above the project, speak of other projects too.
+        if listed.scope == "agent" or (listed.scope != "user" and top in file.parents)
     ]
     return map(dead_finding, dead_references(instructions.project, documents))
 

@@ -7,8 +7,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import combinations
+from functools import cache, lru_cache
+from itertools import combinations, pairwise
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ DRIFT = "drift"
 _LIKENESS = 70  # of 100, from which two rules are two wordings of one
 # Copies share at least this much of the shorter file's rules, and of the longer one's.
 _SHARE_OF_SHORTER, _SHARE_OF_LONGER = 0.5, 0.25
+_SHARE_OF_WORD_PAIRS = 0.15  # of the shorter file's, which copies share at the very least
 
 
 class Side(NamedTuple):
@@ -106,10 +107,12 @@ def _side(instructions: Instructions, file: Path, other: Path) -> Side:
 
 
 def _compare(instructions: Instructions, first: Path, second: Path) -> Drift | None:
-    ours, theirs = rules_of(instructions.text(first)), rules_of(instructions.text(second))
+    texts = instructions.text(first), instructions.text(second)
+    fewer, more = sorted(map(_word_pairs, texts), key=len)
+    if len(fewer & more) <= _SHARE_OF_WORD_PAIRS * len(fewer):
+        return None  # most files are plainly unlike, and need not be parsed
+    ours, theirs = map(rules_of, texts)
     same = _same_pairs(ours, theirs)
-    if not same and first.parent != second.parent:
-        return None  # folders of rules make many pairs, and likeness is slow to measure
     reworded = _like_pairs(_unpaired(ours, same, 0), _unpaired(theirs, same, 1))
     pairs = [*same, *reworded]
     shorter, longer = sorted((len(ours), len(theirs)))
@@ -135,6 +138,11 @@ def _compare(instructions: Instructions, first: Path, second: Path) -> Drift | N
         tuple(same),
         tuple(differing),
     )
+
+
+@lru_cache(maxsize=256)
+def _word_pairs(text: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(re.findall(r"\w+", text.casefold())))
 
 
 def _unpaired(rules: Sequence[Rule], pairs: Sequence[tuple[Rule, Rule]], side: int) -> list[Rule]:
