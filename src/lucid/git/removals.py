@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,11 +44,23 @@ class Removals:
 
     def __init__(self, git: Git) -> None:
         self._git = git
+        self._deletions: Future[dict[str, Revision]] | None = None
         self._renames: dict[Revision, dict[str, str]] = {}
+
+    def start_reading(self) -> Future[dict[str, Revision]]:
+        """Begin to read the deletions in the background, unless that has begun."""
+        if self._deletions is None:
+            pool = ThreadPoolExecutor(1)
+            self._deletions = pool.submit(self._read_deletions)
+            pool.shutdown(wait=False)
+        return self._deletions
 
     @cached_property
     def deleted(self) -> dict[str, Revision]:
         """Return each path that was ever deleted or renamed, with the last time that it was."""
+        return self.start_reading().result()
+
+    def _read_deletions(self) -> dict[str, Revision]:
         # One pass over all paths is quicker than giving git a few dozen to look for.
         commits = self._run("rev-list", "--no-merges", f"-n{_MOST_COMMITS}", "HEAD", "--")
         middle = commits.find(b"\n", len(commits) // 2) + 1

@@ -31,6 +31,7 @@ _COMMON_FILE = re.compile(
 _PLACEHOLDER = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|name|new|[xyn])(?![a-z])"
 )
+_OF_A_SKILL = re.compile(rf"(?:{'|'.join(SUPPORT_FOLDERS)})/|\.md\b|\]\((?!http|#)|[Ss]kill|技能")
 _SOURCE_FILE = re.compile(
     r"\.(?:mdx?|rst|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|vue|svelte|exs?)$"
 )
@@ -78,6 +79,7 @@ class _Missing(NamedTuple):
     mention: Mention
     places: list[str]  # where it could be meant to be, the likeliest first
     ending: str  # what another path must end in to be the one meant; empty if none can be
+    has_namesake: bool  # whether such a path exists
 
 
 class ReferenceCheck:
@@ -96,7 +98,7 @@ class ReferenceCheck:
         order: dict[Path, int] = {}
         for document in documents:
             order.setdefault(document.file, len(order))
-            for mention in mentions_in(document.text):
+            for mention in self._mentions(document):
                 if mention.kind == "path":
                     missing += self._missing(document, mention)
                 elif mention.kind in RUNNERS:
@@ -106,6 +108,18 @@ class ReferenceCheck:
         found += self._dead_paths(missing)
         unique = {(dead.file, dead.line, dead.name): dead for dead in found if dead}
         return sorted(unique.values(), key=lambda dead: (order[dead.file], dead.line))
+
+    def _mentions(self, document: Document) -> Iterator[Mention]:
+        if not (self._agent.is_home and document.is_skill):
+            return mentions_in(document.text)
+        # A library's skills come from many hands and speak of any project.
+        return (
+            mention._replace(folders=())
+            for mention in mentions_in(document.text, _OF_A_SKILL)
+            if mention.kind != "path"
+            or mention.setting == "link"
+            or _OF_A_SKILL.search(mention.name)
+        )
 
     def _inside(self, path: Path) -> str | None:
         if not path.is_relative_to(self._top):
@@ -122,18 +136,17 @@ class ReferenceCheck:
             return
         is_anchored = mention.setting == "link" or name.startswith(("/", "~", "../"))
         if self._agent.is_home and document.is_skill:
-            # A library's skills come from many hands, so a name is the skill's own or unknown.
-            is_own = name.partition("/")[0] in SUPPORT_FOLDERS or name.endswith(".md")
-            if not (is_anchored or is_own):
-                return
             places = places[:1]
         ending = "" if is_anchored else name
         if mention.setting == "tree" and not self.paths.present.ending_in(name.partition("/")[0]):
             ending = name.partition("/")[2]  # The drawing may begin with the project's own name.
-        if any(path not in places for path in self.paths.present.ending_in(ending)):
-            return
-        if not says_absent(mention.words):
-            yield _Missing(document, mention, places, ending)
+        has_namesake = any(path not in places for path in self.paths.present.ending_in(ending))
+        # Each package and each skill has files of the same names, but means its own.
+        is_local = "/" in name and self._folder_of(document.file)
+        if (is_local or not has_namesake) and not says_absent(mention.words):
+            if self.paths.removals:
+                self.paths.removals.start_reading()
+            yield _Missing(document, mention, places, ending, has_namesake)
 
     def _places(self, document: Document, mention: Mention) -> list[str]:
         """Return the paths in the project that a name may stand for."""
@@ -193,6 +206,9 @@ class ReferenceCheck:
         is_plain = has_extension(name) or mention.name.endswith("/")
         if not is_plain and mention.setting == "prose":
             return None
+        if missing.has_namesake:
+            own = missing.places[0]
+            return own if is_plain and self.paths.removal(own) else None
         is_unsure = is_tentative(mention.sentence)
         exact = next(filter(self.paths.removal, missing.places), None)
         if is_bare and (is_unsure or self._agent.is_home) and not _SOURCE_FILE.search(name):
@@ -216,7 +232,7 @@ class ReferenceCheck:
         """Return the path meant, if the text leaves no doubt of it though git never saw it."""
         mention, path = missing.mention, missing.places[0]
         name = posixpath.normpath(mention.name)
-        if _PLACEHOLDER.search(name):
+        if missing.has_namesake or _PLACEHOLDER.search(name):
             return None
         if mention.setting == "link":
             is_file = has_extension(name) and not name.startswith("/")
@@ -246,6 +262,7 @@ class ReferenceCheck:
         fate = self.paths.fate(path)
         name = posixpath.normpath(mention.name)
         is_exact = path in missing.places and ("/" in name or mention.setting == "link")
+        is_exact &= not missing.has_namesake
         is_meant = mention.setting in ("link", "tree") or not is_tentative(mention.sentence)
         if fate.successor and places_of(fate.successor, mention.sentence):
             return None  # The sentence knows both names.

@@ -14,6 +14,9 @@ Kind = Literal["path", "script", "target", "recipe", "skill", "job"]
 Setting = Literal["link", "code", "tree", "prose"]
 
 _LONGEST_LINE = 5_000  # A longer one is data.
+_ANY_NAME = re.compile(
+    r"[/\\─]|\.[A-Za-z]|file|npm|yarn|bun|make|just|[Ss]kill|[Cc]ron|job|技能|定时"
+)
 _FENCE = re.compile(r"[\s>]*+(?:[-*+] +|\d+\. +)?(?P<marks>`{3,}+|~{3,}+)\s*+(?P<language>[^`]*)$")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "powershell")
 _DRAWINGS = ("", "text", "txt", "plain", "plaintext", "tree", "bash", "sh")
@@ -90,8 +93,8 @@ class _Scope:
     folders: list[str] = field(default_factory=list)
 
 
-def mentions_in(text: str) -> Iterator[Mention]:
-    """Yield all that looks like a name, whether or not such a thing exists."""
+def mentions_in(text: str, sign: re.Pattern[str] = _ANY_NAME) -> Iterator[Mention]:
+    """Yield all that looks like a name, existing or not, on the lines that have the `sign`."""
     lines = re.split(r"\r\n?|\n", _COMMENT.sub(_blanked, text) if "<!--" in text else text)
     scopes: list[_Scope] = []
     drawn: list[_Scope] = []
@@ -99,7 +102,7 @@ def mentions_in(text: str) -> Iterator[Mention]:
     for at, line in enumerate(lines):
         if not line.strip() or len(line) > _LONGEST_LINE:
             continue
-        marks = _FENCE.match(line)
+        marks = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if marks and (not fence or (marks["marks"].startswith(fence) and not marks["language"])):
             fence, language = "" if fence else marks["marks"], marks["language"].strip().lower()
             drawn = []
@@ -111,6 +114,8 @@ def mentions_in(text: str) -> Iterator[Mention]:
                 scopes = [scope for scope in scopes if scope.depth < depth]
                 scopes.append(_Scope(depth, ""))
             scopes[-1].text = line
+        if not sign.search(line):
+            continue
         if not scopes:
             scopes.append(_Scope(7, ""))
         above = scopes if fence else scopes[:-1]

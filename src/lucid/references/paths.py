@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class Paths:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.watched: set[str] = {""}  # the files and folders on which the answers rest
+        self._exists = cache(lambda path: os.path.lexists(f"{project.top}/{path}"))
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -75,12 +76,12 @@ class Paths:
     def on_disk(self, path: str) -> bool:
         """Return whether the path exists, and note the folder that would change with that."""
         self.watched.add(self.nearest_folder(path))
-        return os.path.lexists(f"{self.project.top}/{path}")
+        return self._exists(path)
 
     def nearest_folder(self, path: str) -> str:
         """Return the deepest thing above the path that exists."""
         folder = posixpath.dirname(path)
-        while folder and not os.path.lexists(f"{self.project.top}/{folder}"):
+        while folder and not self._exists(folder):
             folder = posixpath.dirname(folder)
         return folder
 
