@@ -24,6 +24,7 @@ PROPOSAL_KINDS = (
     "skill",
     "write",
     "rewrite",
+    "lost",
 )
 
 HIDDEN = "[credential withheld]"  # what a harness is shown in its place
@@ -455,6 +456,7 @@ class Proposal(NamedTuple):
     source: str = "dream"  # or the harness, person or command that submitted it
     probability: float | None = None  # that the finding is real, where a judge has estimated it
     losses: tuple[Loss, ...] = ()  # one for each choice, worked out by the gate
+    parts: "tuple[Proposal, ...]" = ()  # of a group whose members can each be decided alone
 
     @property
     def sureness(self) -> str:

@@ -51,15 +51,17 @@ class Gate:
 
     def submit(self, proposal: Proposal) -> Proposal:
         """Return the proposal with its losses, and with only the claims that hold."""
-        losses = tuple(
-            Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)
-            for change in (choice.change for choice in proposal.choices)
-        )
+        losses = tuple(self._loss_of(proposal, choice.change) for choice in proposal.choices)
         safe = (at for at in _candidates(proposal) if self._is_safe(proposal, at, losses[at]))
         suggested = next(safe, None)
         is_certain = suggested is not None or self._has_evidence(proposal)
         sure = proposal.sure and is_certain
         return proposal._replace(sure=sure, suggested=suggested, losses=losses)
+
+    def _loss_of(self, proposal: Proposal, change: Change) -> Loss:
+        if proposal.kind == "lost":  # Its entry is gone, and stays gone if nothing is done.
+            return self.loss(change) if fact_edits(change) else Loss(proposal.evidence)
+        return Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)
 
     def loss(self, change: Change, entries: Sequence[Fact] = ()) -> Loss:
         """Return what a change would lose, and for whom. `entries` are the facts at issue."""
@@ -169,6 +171,8 @@ class Gate:
         if loss.new_readers or not keeps_files:
             return False
         edits, survivors = fact_edits(change), _survivors(proposal.entries, change)
+        if proposal.kind == "lost" and not loss.terms:
+            return not self._delivery.pushed_out(change)
         if not _only_repairs(proposal, change):
             losing = (edit.before for edit in edits if self._takes_away(edit, survivors))
             if not all(fact and self._is_void(fact) for fact in losing):
@@ -178,7 +182,7 @@ class Gate:
     def _has_evidence(self, proposal: Proposal) -> bool:
         """Return whether the finding is certain, though what to do about it is not."""
         marks = self._snapshot.marks
-        if proposal.kind == "constraint":
+        if proposal.kind in ("constraint", "lost"):
             return all(breach_mark(fact.id) in marks for fact in proposal.entries)
         if proposal.kind == "secret":
             files = (e.before for c in proposal.choices for e in file_edits(c.change) if e.before)

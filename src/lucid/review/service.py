@@ -22,10 +22,14 @@ from lucid.model import (
     today,
 )
 from lucid.review.dream_cache import DreamCache, code_version
+from lucid.review.lost_facts import LostFact, lost_facts
+from lucid.review.lost_proposals import by_proposal, by_visit, change_of_parts, propose_restoring
 from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.search.usage import SkillUsage, Usage
+from lucid.services.deletions import BRING_BACK
 from lucid.services.fact_history import FactHistory
+from lucid.services.visits import earlier_visits
 from lucid.storage.audience import holds_instructions
 from lucid.storage.formats.base import size_of
 from lucid.storage.lookup import by_prefix
@@ -40,8 +44,13 @@ from lucid.write.writer import Outcome, Writer
 
 if TYPE_CHECKING:
     from lucid.review.gate import Gate
+    from lucid.review.news import News
     from lucid.review.plans import Submission
     from lucid.review.room import Room
+
+
+# These may overfill a store: a repair keeps what is there, and restoring is a revert.
+_POLICIES = {"repair": REPAIR, "constraint": REPAIR, "lost": BRING_BACK}
 
 
 @dataclass(frozen=True)
@@ -71,17 +80,21 @@ class Review:
         percentage, room is made in every store that is fuller than that.
         """
         given = self._given(target)
-        cache = DreamCache(self._workspace, given)
+        losses = by_proposal(lost_facts(self._workspace))
+        cache = DreamCache(self._workspace, given, losses)
         dreamt = cache.get()
         if dreamt is None:
-            dreamt = self._dreamt(given, progress)
+            dreamt = self._dreamt(given, losses, progress)
             cache.put(dreamt)
+        lost = [proposal for proposal in dreamt if proposal.kind == "lost"]
+        lost = by_visit(lost, losses, earlier_visits(self._workspace))
+        dreamt = [proposal for proposal in dreamt if proposal.kind != "lost"]
         waiting = self.waiting()
         stored = set(map(_subject, waiting))
         dreamt = [p for p in dreamt if not p.entries or _subject(p) not in stored]
-        # Someone else's change to a protected fact comes before all else.
+        # What someone else took away, or changed in a protected fact, comes before all else.
         urgent = sum(proposal.kind == "constraint" and proposal.sure for proposal in dreamt)
-        return [*dreamt[:urgent], *waiting, *dreamt[urgent:]]
+        return [*dreamt[:urgent], *lost, *waiting, *dreamt[urgent:]]
 
     def _given(self, target: int | None) -> _Given:
         root = self._workspace.root
@@ -95,17 +108,28 @@ class Review:
             target,
         )
 
-    def _dreamt(self, given: _Given, progress: Callable[[str, float], None]) -> list[Proposal]:
+    def _dreamt(
+        self,
+        given: _Given,
+        losses: Mapping[str, list[LostFact]],
+        progress: Callable[[str, float], None],
+    ) -> list[Proposal]:
         from lucid.dreaming.dream import dream
         from lucid.dreaming.evidence import Evidence
 
         workspace = self._workspace
         seen = working_state(workspace, ())
+        restoring = [
+            propose_restoring(name, each, seen.work, workspace.settings)
+            for name, each in losses.items()
+        ]
+        # A protected fact that lost something is raised once, as a loss.
+        raised = {lost.old.id for each in losses.values() for lost in each}
         evidence = Evidence(
             seen.work,
             workspace.settings,
             skills=workspace.skills(),
-            breaches=self.breaches(seen),
+            breaches=[fact for fact in self.breaches(seen) if fact.id not in raised],
             suspect_files=suspect_files(seen.work.files, workspace.local),
             memo=lambda name, key, compute: workspace.local.memo(
                 name, code_version() + key, compute
@@ -113,7 +137,7 @@ class Review:
             progress=progress,
             **vars(given),
         )
-        return list(map(self._gate(seen.work).submit, dream(evidence)))
+        return list(map(self._gate(seen.work).submit, (*restoring, *dream(evidence))))
 
     def waiting(self) -> list[Proposal]:
         """The proposals that are stored, and so need no dream."""
@@ -145,6 +169,17 @@ class Review:
             yield last
         if repository := self._workspace.repository:
             yield from FactHistory(self._workspace, repository).earlier_versions(fact_id)
+
+    def news(self, since: str | None = None, losses: bool = True) -> "News":
+        """Return what was learned, changed and lost since the last visit.
+
+        Args:
+            since: A commit, a date or an age such as "7d", to use instead of the last visit.
+            losses: Whether to look for losses, which takes longest just after a change.
+        """
+        from lucid.review.news import news
+
+        return news(self._workspace, since, losses)
 
     def brief(self, target: int | None = None, harness: str | None = None) -> str:
         """Return a request that any LLM can answer with a plan for `propose`.
@@ -198,6 +233,7 @@ class Review:
         evidence = Evidence(snapshot, settings, **vars(self._given(target)))
         # A dream's own proposal to archive would take several facts in one step.
         found = [p for p in self.dream() if not (p.kind == "budget" and p.losses[0].readers)]
+        found = [proposal for proposal in found if proposal.kind != "lost"]
         # All that stands in a file of instructions is a rule, however it is worded.
         spare = (
             () if holds_instructions(settings.stores[name]) else archive_candidates(evidence, name)
@@ -233,9 +269,10 @@ class Review:
 
     def find(self, proposal_id: str, target: int | None = None) -> Proposal:
         waiting = {proposal.id: proposal for proposal in self.waiting()}
-        proposals = (
-            waiting if proposal_id in waiting else {p.id: p for p in self.dream(target=target)}
-        )
+        proposals = waiting
+        if proposal_id not in waiting:
+            found = self.dream(target=target)
+            proposals = {p.id: p for each in found for p in (each, *each.parts)}
         try:
             return by_prefix(proposal_id, proposals, "open proposal")
         except LucidError as error:
@@ -268,7 +305,7 @@ class Review:
 
         intent = Intent(
             f"accept {proposal.kind}",
-            policy=REPAIR if _may_overfill(proposal) else EDIT,
+            policy=_POLICIES.get(proposal.kind, EDIT),
             confirmed=confirmed,
         )
         if is_queued(proposal):
@@ -288,13 +325,10 @@ def _subject(proposal: Proposal) -> tuple[str, frozenset[str]]:
     return kind, frozenset(fact.id for fact in proposal.entries)
 
 
-def _may_overfill(proposal: Proposal) -> bool:
-    """A repair keeps what is there, and restoring a rule is a revert."""
-    return proposal.kind in ("repair", "constraint")
-
-
 def _expecting(proposal: Proposal, change: Change, only: Collection[str] | None) -> Change:
     """Each fact that the proposal rests on must still be there, as it was."""
+    if proposal.kind == "lost":  # Its entries are gone. What is left of them is in the change.
+        return ()
     restored = {edit.fact.id for edit in fact_edits(change) if edit.before is None}
     return tuple(
         FactEdit(fact, fact)
@@ -327,6 +361,8 @@ def editable_fact(proposal: Proposal, choice: int | None = None) -> Fact | None:
     reworded = [edit.fact for edit in edits if _rewords(edit)]
     if proposal.separable and len(proposal.entries) > 1:
         return None
+    if proposal.kind == "lost":
+        return edits[0].after if edits else None
     candidates = kept + reworded if proposal.kind == "contradiction" else reworded + kept
     return candidates[0] if candidates else None
 
@@ -346,6 +382,8 @@ def chosen_change(
     if only is not None:
         if not proposal.separable:
             raise LucidError("this proposal can only be taken whole")
+        if proposal.parts and choice is not None:
+            change = change_of_parts(proposal, choice, set(only))
         off = {fact.id for fact in proposal.entries} - set(only)
         change = tuple(op for op in change if not (isinstance(op, FactEdit) and op.fact.id in off))
     if text is None:

@@ -65,9 +65,9 @@ class _Clause:
         after = self.text[match.end() : end]
         lead = _PHRASE_END.split(self.text[: match.start()])[-1]
         governed = _PHRASE_END.split(after.lstrip(" :：*"), maxsplit=1)[0]
-        target = _plain_words(governed)[: 3 if governed.isascii() else 8]
+        target = plain_words(governed)[: 3 if governed.isascii() else 8]
         if not target:  # as in "English only"
-            target, after, phrase = _plain_words(lead)[-3:], lead, lead + match[0]
+            target, after, phrase = plain_words(lead)[-3:], lead, lead + match[0]
         else:
             phrase = match[0] + after[: after.index(governed) + len(governed)]
         # In Chinese, Japanese and Korean what is negated often stands first.
@@ -133,6 +133,11 @@ def keeps_cues(dropped: str, kept: str) -> bool:
     return all(_still_governs(cue, _clauses(kept)) for cue in cues)
 
 
+def cue_phrases(text: str) -> list[tuple[str, str]]:
+    """Return the family of each negation, demand and condition, and its phrase as in `lost`."""
+    return [(cue.family, cue.phrase) for clause in _clauses(text) for cue in clause.cues]
+
+
 def _lost_of(clause: _Clause, results: Sequence[_Clause], others: Sequence[_Clause]) -> list[str]:
     # A bare number or a "never" in another fact is about something else, unless that says the same.
     restating = [other for other in others if _share(clause.words, other.words) >= 0.5]
@@ -144,7 +149,7 @@ def _lost_of(clause: _Clause, results: Sequence[_Clause], others: Sequence[_Clau
     ]
     remaining = frozenset().union(*(other.words for other in near))
     everywhere = remaining.union(*(other.words for other in others))
-    names = (name for name in _NAME.findall(clause.text) if _plain_words(name.lower()))
+    names = (name for name in _NAME.findall(clause.text) if plain_words(name.lower()))
     in_values = " ".join(value.text for value in clause.values)
     lost += (n for n in names if n not in in_values and not everywhere.issuperset(stems(n)))
     if len(clause.words) >= _SHORTEST_CLAUSE and _share(clause.words, remaining) < _KEPT_SHARE:
@@ -235,7 +240,8 @@ def _clauses(text: str) -> tuple[_Clause, ...]:
     return tuple(_Clause(t.rstrip(".。")) for t in (first, *(s.of(text) for s in spans[1:])))
 
 
-def _plain_words(text: str) -> list[str]:
+def plain_words(text: str) -> list[str]:
+    """Return the text's stems, less its negations, demands and conditions."""
     return stems(_cue_pattern().sub(" ", text))
 
 

@@ -25,7 +25,7 @@ from lucid.write.render import content_writes, differing, record_files, rendered
 from lucid.write.secret_filter import publishable
 from lucid.write.skill_moves import emptied_links, folder_moves, is_within
 
-_PROJECT = Author("project")
+PROJECT = Author("project")
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def render_checkout(
 
 def _project_commit(seen: WorkingState) -> Commit:
     change = diff(seen.landed, seen.committed, ())
-    commit = commit_for(change, seen.committed, OUTSIDE_ACTION, _PROJECT)
+    commit = commit_for(change, seen.committed, OUTSIDE_ACTION, PROJECT)
     return commit._replace(summary="Follow the project's own git")
 
 

@@ -1,0 +1,315 @@
+"""Judges which clauses of a fact were left nowhere when the fact was rewritten or removed.
+
+A rewording, a merge, a translation, an updated value and a passing note are no loss. The
+thresholds were chosen on published histories, which `benchmarks/replay_losses.py` replays.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from lucid.judge.cues import light_stems
+from lucid.judge.stale_cues import find_cues
+from lucid.judge.staleness import durability, find_stale
+from lucid.model import Fact, without_annotations
+from lucid.text.clauses import Span, clause_spans, label_of
+from lucid.text.languages import language_of
+from lucid.text.literals import Literal, literals
+from lucid.text.passages import Passage
+from lucid.text.rewrites import compare, cue_phrases, plain_words
+
+# Returns the highest cosine between a text and any of some others.
+Likeness = Callable[[str, Sequence[str]], float]
+
+_SAID = 0.7  # the share of a clause's words with which another text says it
+_ALIGNED = 0.4  # the share with which a new clause is what became of it
+_PARAPHRASE = 0.62  # the cosine from which two wordings say the same
+_MOST_CLAUSES = 200
+_LIMITING = ("negation", "restriction")
+_ITEM_JOINT = re.compile(
+    r",\s+(?:(?:or|and|nor)\s+)?|\s(?:or|and|nor|&|\+|oder|und|ou|et|y|o|e|или|и|hoặc|và)\s"
+    r"|(?<=[a-z]{2})/(?=[a-z]{2,}(?:[\s,.]|$))|[，、]|或者?|以及|和|または|또는"
+)
+_ASIDE = re.compile(r"\s?(?:\([^()]*\)|（[^（）]*）)|(?:\s[—–]\s|——|,? (?:because|e\.g\.)\s).*")
+_BINDING = re.compile(
+    r"(?i)\b(?:never|always|must|do not|don['’]t|forbidden|only|nie|niemals|immer|nunca|siempre"
+    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|phải|đừng)\b|^\W*(?:no|não|không) "
+    r"|禁止|严禁|必须|务必|一律|不要|不得|绝不|不允许|禁|絶対|必ず|절대|금지|반드시"
+)
+_CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|不是")
+_HEDGE = re.compile(
+    r"(?i)\b(?:usually|generally|normally|ideally|preferably|sometimes|rarely|seldom|optional(?:ly)?"
+    r"|tr(?:y|ies) (?:not )?to|prefer not|(?:if|where|when) (?:possible|convenient|needed)|may|can"
+    r"|unless|except|consider)\b|尽量|最好|除非"
+)
+
+
+@dataclass(frozen=True)
+class _Text:
+    text: str
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        found = frozenset(plain_words(self.text))
+        return found - light_stems() or found
+
+    @cached_property
+    def frame(self) -> frozenset[str]:
+        """Return the words around the values, which stay when a value is updated."""
+        text = self.text
+        for value in self.values:
+            text = text.replace(value.text, " ")
+        return frozenset(plain_words(text))
+
+    @cached_property
+    def values(self) -> list[Literal]:
+        return literals(self.text)
+
+    @cached_property
+    def clauses(self) -> "list[_Text]":
+        return [_read(span.of(self.text)) for span in clause_spans(self.text)] or [self]
+
+    def share_in(self, words: frozenset[str]) -> float:
+        return len(self.words & words) / max(len(self.words), 1)
+
+    def holds(self, value: Literal) -> bool:
+        address = value.text.partition("://")[2]
+        is_written = value.is_written_in(self.text) or (address and address in self.text)
+        return bool(is_written) or any(map(value.is_same, self.values))
+
+
+_read = lru_cache(maxsize=1 << 14)(_Text)
+
+
+def lost_passages(
+    old: Fact, written: Sequence[str], others: Sequence[str], likeness: Likeness, today: str
+) -> list[Passage]:
+    """Return the clauses of `old` that are lost.
+
+    `written` are the texts that came since `old` was last there, and may have taken its place.
+    `others` are the texts that were there beside it, which count only if they say the same.
+    """
+    new = [_read(without_annotations(text)) for text in written]
+    if any(_is_translation(_read(old.words), text) for text in new):
+        return []
+    rewrite = _Rewrite(old, new, list(map(_read, others)), likeness)
+    spans = clause_spans(old.text)[:_MOST_CLAUSES]
+    found = [passage for span in spans if (passage := rewrite.loss_of(span))]
+    return found if old.protected or not found else list(_lasting(old, found, today))
+
+
+class _Rewrite:
+    """An old fact beside the texts that there are now."""
+
+    def __init__(
+        self, old: Fact, new: Sequence[_Text], others: Sequence[_Text], likeness: Likeness
+    ) -> None:
+        self._old, self._likeness = old, likeness
+        self._whole = whole = _read(old.words)
+        self._new = [text for text in new if text.words & whole.words or len(new) < 30]
+        self._others = [text for text in others if text.words & whole.words]
+        self._label = _read(label_of(old.text)).words
+        # A clause that the old fact had too cannot be what became of another of its clauses.
+        kept = {clause.text.rstrip(".。") for clause in whole.clauses}
+        clauses = (clause for text in self._new for clause in text.clauses)
+        self._fresh = [clause for clause in clauses if clause.text.rstrip(".。") not in kept]
+
+    def loss_of(self, span: Span) -> Passage | None:
+        clause = _read(without_annotations(span.of(self._old.text)))
+        everywhere = (*self._new, *self._others)
+        if not clause.words or _is_markup(span.of(self._old.text)):
+            return None
+        if any(self._repeats(clause, text) for text in everywhere):
+            return None
+        is_rule = self._is_rule(clause)
+        heirs = (new for new in self._fresh if self._is_left_of(clause, new))
+        remnant = max(heirs, key=lambda new: _overlap(clause, new), default=None)
+        if remnant is None:
+            words = clause.text.rstrip(" .;。").lstrip("*- ")
+            return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
+        if is_rule and (terms := self._weakened(clause, remnant)):
+            return Passage(span, terms, is_rule, remnant.text)
+        terms = self._dropped_items(clause, remnant, is_rule) or self._dropped_values(
+            clause, remnant
+        )
+        adds_little = len(remnant.words - self._whole.words) <= 1 and all(
+            map(self._whole.holds, remnant.values)
+        )
+        return Passage(span, terms, is_rule, remnant.text * adds_little) if terms else None
+
+    def _is_rule(self, clause: _Text) -> bool:
+        heading = " ".join((*self._old.context[-1:], label_of(self._old.text)))
+        if self._old.kind == "constraint" or _BINDING.search(f"{clause.text}\n{heading}"):
+            return True
+        return any(cue.family == "rule" and cue.span.start < 3 for cue in find_cues(clause.text))
+
+    def _repeats(self, clause: _Text, text: _Text) -> bool:
+        """Return whether the text has all the clause's words, and binds as much."""
+        if not clause.words <= text.words:
+            return False
+        same = [each for each in text.clauses if clause.share_in(each.words) >= 0.5] or [text]
+        if not (_cues(clause.text) or _BINDING.search(clause.text)):
+            return text in self._new or self._is_on_subject(clause, text)
+        return any(not self._weakened(clause, each) for each in (*same, text))
+
+    def _is_on_subject(self, clause: _Text, text: _Text) -> bool:
+        """Return whether a short clause, such as "port 80", is about the same thing there."""
+        return len(clause.words) > 3 or not self._label or bool(self._label & text.words)
+
+    def _is_left_of(self, clause: _Text, new: _Text) -> bool:
+        shared = clause.words & new.words
+        if clause.frame and clause.frame == new.frame:
+            return True
+        if clause.share_in(new.words) >= _ALIGNED:
+            return len(shared) > 1 or len(clause.words) <= 2
+        return bool(shared) and new.share_in(clause.words) >= _SAID
+
+    def _is_dropped(self, clause: _Text) -> bool:
+        """Return whether a clause that no single new clause continues is gone altogether."""
+        is_whole_fact = len(self._whole.clauses) == 1
+        is_scrap = len(plain_words(clause.text)) < 2 and not (clause.values or _cues(clause.text))
+        if is_scrap and not is_whole_fact:
+            return False
+        if any(clause.share_in(text.words) >= 0.5 for text in self._new if self._is_heir(text)):
+            return self._loses_values(clause)
+        for text in self._others:
+            says_it = any(clause.share_in(each.words) >= _SAID for each in text.clauses)
+            is_alike = _cues(clause.text) <= _cues(text.text) and all(
+                map(text.holds, clause.values)
+            )
+            if says_it and is_alike and self._is_on_subject(clause, text):
+                return False
+        if is_whole_fact and not self._is_rule(clause) and self._label:
+            fields = (text for text in self._new if len(text.clauses) == 1)
+            if any(_read(label_of(text.text)).words == self._label for text in fields):
+                return False  # The field has a new value.
+        if self._likeness(clause.text, [each.text for each in self._fresh]) >= _PARAPHRASE:
+            return self._loses_values(clause) and not self._has_new_values()
+        return True
+
+    def _is_heir(self, text: _Text) -> bool:
+        return _overlap(self._whole, text) >= 0.25 or self._whole.share_in(text.words) >= 0.5
+
+    def _has_new_values(self) -> bool:
+        return any(not self._whole.holds(value) for each in self._fresh for value in each.values)
+
+    def _loses_values(self, clause: _Text) -> bool:
+        return any(self._is_gone(value) for value in clause.values if value.is_distinctive)
+
+    def _is_gone(self, value: Literal) -> bool:
+        if re.match(r"\d{4}[-/.]\d|(?:e\.g|i\.e)", value.text):  # A date says when it was noted.
+            return False
+        holders = [text for text in self._new if value.is_distinctive or self._is_heir(text)]
+        holders += self._others if value.is_distinctive else ()
+        return not any(text.holds(value) for text in holders)
+
+    def _weakened(self, clause: _Text, new: _Text) -> tuple[str, ...]:
+        """Return the negations and limits that the new wording lacks, or what softens it."""
+        hedges = [found[0] for found in _HEDGE.finditer(new.text)]
+        is_close = clause.share_in(new.words) >= 0.6
+        binding = _BINDING.search(clause.text)
+        if hedges and is_close and binding and not _HEDGE.search(clause.text):
+            is_exception = hedges[0].lower() in ("unless", "except", "除非")
+            if not _BINDING.search(new.text) or (is_exception and len(_cues(clause.text)) < 2):
+                return (f"adds: {hedges[0]}",) if is_exception else (binding[0].strip(),)
+        core = _ASIDE.sub("", clause.text)
+        old, now = (
+            [phrase for family, phrase in cue_phrases(text) if family in _LIMITING]
+            for text in (core, new.text)
+        )
+        if len(now) >= len(old):
+            return ()
+        is_bare_cut = new.words <= clause.words and not _CONTRAST.search(core)
+        heirs = [text.text for text in self._new if new in text.clauses] or [new.text]
+        lost = compare([core], heirs).lost
+        # A contrast that goes with its words, as in "use A, not B", leaves the rule as it was.
+        return tuple(
+            phrase
+            for phrase in old
+            if phrase in lost
+            and (_BINDING.search(phrase) or _read(phrase).share_in(new.words) > 0.5 or is_bare_cut)
+        )
+
+    def _dropped_items(self, clause: _Text, new: _Text, is_rule: bool) -> tuple[str, ...]:
+        """Return the items of a list, as in "X or Y", that the new wording leaves out."""
+        items, left = _items(clause.text), _items(new.text)
+        has_new_words = len(new.words - self._whole.words) > 1
+        if len(items) < 2 or (len(left) >= len(items) and not is_rule):
+            return ()
+        # In a thorough rewriting an item may well be there in other words.
+        is_rewritten = new.share_in(clause.words) < 0.5 or len(new.words - self._whole.words) > 3
+        if is_rewritten or (has_new_words and not is_rule):
+            return ()
+        near = [text for text in self._new if self._is_heir(text) or new in text.clauses]
+        said = frozenset().union(*(text.words for text in near))
+        new_items = [item.text for item in left if not item.words <= self._whole.words]
+        return tuple(
+            item.text.strip(" .;。*")
+            for item in items
+            if item.words
+            and item.share_in(said) <= (0.5 if len(item.words) == 2 and not new_items else 0.34)
+            and not any(self._has_item(text, item, is_rule) for text in (*self._new, *self._others))
+            and self._likeness(item.text, new_items) < _PARAPHRASE - 0.15
+        )
+
+    def _has_item(self, text: _Text, item: _Text, is_rule: bool) -> bool:
+        for each in text.clauses:
+            if item.words <= each.words:
+                if is_rule and _BINDING.search(f"{each.text}\n{label_of(text.text)}"):
+                    return True
+                if not is_rule and (len(item.words) > 1 or self._is_heir(text)):
+                    return True
+        return False
+
+    def _dropped_values(self, clause: _Text, new: _Text) -> tuple[str, ...]:
+        """Return the values that are gone, unless others stand in their place."""
+        gone = [value for value in clause.values if self._is_gone(value)]
+        come = [value for value in new.values if not self._whole.holds(value)]
+        # A bare number that goes in a rewording is mostly a date, a count or a step's number.
+        if len(new.words - self._whole.words) > 1:
+            gone = [value for value in gone if value.is_distinctive or value.has_unit]
+        return () if come else tuple(value.text for value in gone)
+
+
+def _cues(text: str) -> set[str]:
+    return {family for family, _ in cue_phrases(text) if family in _LIMITING}
+
+
+def _is_markup(text: str) -> bool:
+    """Return whether a clause is only a heading, a lead-in or a program's tag."""
+    return text.rstrip("*_ ").endswith((":", "：")) or bool(re.match(r"#+ |<!--|\[\w+=", text))
+
+
+def _items(text: str) -> list[_Text]:
+    """Return the parts of a list, less the asides and reasons, which bind nobody."""
+    return [_read(item) for item in _ITEM_JOINT.split(_ASIDE.sub("", text)) if item.strip()]
+
+
+def _overlap(one: _Text, other: _Text) -> float:
+    return len(one.words & other.words) / max(len(one.words | other.words), 1)
+
+
+def _is_translation(old: _Text, new: _Text) -> bool:
+    """Return whether a text in another language has the same values, size and negations."""
+    was, now = language_of(old.text), language_of(new.text)
+    if not was or not now or was == now:
+        return False
+    sizes = sorted(len(text.text.encode()) for text in (old, new))
+    has_its_values = all(map(new.holds, old.values)) and all(map(old.holds, new.values))
+    negates_alike = ("negation" in _cues(old.text)) == ("negation" in _cues(new.text))
+    return has_its_values and negates_alike and sizes[1] <= 2.5 * sizes[0]
+
+
+def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passage]:
+    """Yield the passages that are rules, or that were not merely notes of a moment."""
+    stale = find_stale([old], today)
+    passing = (stale[0].spans or [Span(0, len(old.text))]) if stale else ()
+    for passage in found:
+        text = passage.span.of(old.text)
+        if passage.is_rule:
+            yield passage
+        elif not any(span.start <= passage.span.start < span.end for span in passing):
+            alone = replace(old, text=text)
+            if durability(alone) >= 0 or not find_stale([alone], today):
+                yield passage

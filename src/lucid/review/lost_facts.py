@@ -1,0 +1,374 @@
+"""Finds what agents and editors took out of the brain, and that nothing says any more.
+
+Each outside change is judged twice: against the brain just after it, which tells what it dropped,
+and against the brain today, which tells whether that is still missing.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import date, datetime, timedelta
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lucid.git.commits import ACTION_TRAILER, Commit
+from lucid.model import (
+    Fact,
+    LucidError,
+    Place,
+    Settings,
+    Snapshot,
+    rejection_mark,
+    today,
+    tombstone_mark,
+)
+from lucid.review.dream_cache import code_version
+from lucid.review.other_files import said_in_files
+from lucid.services.deletions import (
+    gone_facts,
+    iso_time,
+    last_written,
+    place_in,
+    removed_lines,
+    store_paths,
+)
+from lucid.services.visits import fact_from, looks, record_look
+from lucid.storage.audience import holds_instructions
+from lucid.text.clauses import Span, label_of
+from lucid.text.credentials import holds_secret
+from lucid.text.passages import Passage, related
+from lucid.text.tokens import stems
+from lucid.workspace.loader import Workspace
+from lucid.write.external_edits import WorkingState, working_state
+from lucid.write.metadata import OUTSIDE
+from lucid.write.output import PROJECT
+from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
+
+if TYPE_CHECKING:
+    from lucid.search.embedder import Embedder
+
+_OUTSIDE_ACTIONS = ("", INIT_ACTION)  # A commit with no action was made with git itself.
+_AGENT_ACTIONS = ("remember", "correct", "remove")
+_TAKING_BACK = ("undo", "redo")
+_MOST_COMMITS = 300
+_INHERITED_DAYS, _INHERITED_COMMITS, _INHERITED_RULES = 14, 20, 3
+_MOST_GONE = 300  # facts of one change that are judged
+
+
+class LostFact(NamedTuple):
+    """A wording of a fact, and the parts of it that an outside change left nowhere."""
+
+    old: Fact
+    passages: tuple[Passage, ...]
+    now: Fact | None  # what is left of it today
+    place: Place  # where it stood
+    date: str  # with the time and its offset
+    author: str
+    rev: str = ""  # empty if no commit holds the change
+
+    @property
+    def mark(self) -> str:
+        """Return the mark which says that the person has let it go."""
+        return rejection_mark("lost", self.old.text)
+
+    @property
+    def is_rule(self) -> bool:
+        return self.old.protected or any(passage.is_rule for passage in self.passages)
+
+
+def is_outside(commit: Commit, settings: Settings) -> bool:
+    """Return whether a commit holds an agent's or an editor's change, and not the person's."""
+    if commit.action == OUTSIDE_ACTION:
+        return commit.author != PROJECT.name
+    if commit.action in _AGENT_ACTIONS:
+        return commit.action != "remove" or commit.author in settings.harnesses
+    return commit.action in _OUTSIDE_ACTIONS and len(commit.parents) == 1
+
+
+def lost_facts(workspace: Workspace) -> list[LostFact]:
+    """Return the open losses, the latest first. While nothing changes, this reads only a cache."""
+    work = workspace.load()
+    state = hashlib.sha256(repr((code_version(), workspace.head(), today(), work.marks)).encode())
+    for store in work.stores.values():
+        state.update(repr((store.spec, store.problem, store.files)).encode())
+
+    def find() -> list[Any]:
+        seen = working_state(workspace, (), work)
+        record_look(workspace, seen)
+        return list(map(_record, _Search(workspace, seen).open_losses()))
+
+    found = list(map(_from_record, workspace.local.memo("lost", state.hexdigest(), find)))
+    if not found:
+        return []
+    clauses = [passage.span.of(lost.old.text) for lost in found for passage in lost.passages]
+    moved = said_in_files(workspace, clauses)
+    left = (
+        lost._replace(
+            passages=tuple(p for p in lost.passages if p.span.of(lost.old.text) not in moved)
+        )
+        for lost in found
+    )
+    return [lost for lost in left if lost.passages]
+
+
+def losing_commits(workspace: Workspace, commits: Sequence[Commit]) -> dict[str, list[str]]:
+    """Return the words that each of these commits left nowhere, for those that left any."""
+    judge, index = _Judge(workspace), removed_lines(workspace)
+    settings = workspace.settings
+    outside = (each for each in commits if each.rev in index and is_outside(each, settings))
+    found = {commit.rev: judge.of_commit(commit) for commit in outside}
+    judge.save()
+    return {
+        rev: [term for passages in losses.values() for each in passages for term in each.terms]
+        for rev, losses in found.items()
+        if losses
+    }
+
+
+class _Judge:
+    """Tells what a change dropped. Its verdict on a commit is kept, since that never changes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._verdicts: dict[str, dict[str, list[Any]]] = {}
+        match workspace.local.cached("lost-commits"):
+            case [version, dict(verdicts)] if version == code_version():
+                self._verdicts = verdicts
+        self._saved = len(self._verdicts)
+
+    def save(self) -> None:
+        if len(self._verdicts) > self._saved:
+            self._workspace.local.cache("lost-commits", [code_version(), self._verdicts])
+
+    def of_commit(self, commit: Commit) -> dict[str, list[Passage]]:
+        """Return the passages that a commit dropped, by the id that their fact had before it."""
+        if commit.rev not in self._verdicts:
+            self._verdicts[commit.rev] = {}
+            with suppress(LucidError):  # An old commit that cannot be read tells nothing.
+                before, after = self._workspace.around(commit)
+                self._verdicts[commit.rev] = self.of_change(before, after, commit.date[:10])
+        return {key: list(map(_passage, rows)) for key, rows in self._verdicts[commit.rev].items()}
+
+    def of_change(
+        self, before: Snapshot, after: Snapshot, day: str, only: Collection[Fact] | None = None
+    ) -> dict[str, list[Passage]]:
+        gone = [fact for fact in gone_facts(before, after) if only is None or fact in only]
+        gone.sort(key=lambda fact: not fact.protected)
+        found = {
+            fact.id: self.passages(fact, before, after, day)
+            for fact in gone[:_MOST_GONE]
+            if fact.role not in ("generated", "pointer", "lead-in")
+            and fact.kind != "episode"
+            and not before.stores[fact.store].spec.lapsed(fact, day)
+        }
+        return {key: passages for key, passages in found.items() if passages}
+
+    def passages(
+        self, old: Fact, before: Snapshot, after: Snapshot, day: str, also: Sequence[str] = ()
+    ) -> list[Passage]:
+        """Return what `after`, and the texts `also`, do not say of a fact of `before`."""
+        from lucid.judge.losses import lost_passages
+
+        known = {fact.text for fact in before.facts}
+        written = [fact.text for fact in after.facts if fact.text not in known]
+        # A heading, a table or a code block may say it too.
+        store = after.stores[old.store]
+        texts = {fact.text for fact in store.facts}
+        lines = (line for data in store.files.values() for line in _lines(data))
+        others = [fact.statement for fact in after.facts if fact.text in known]
+        others += (line for line in lines if line.startswith(("#", "|")) and line not in texts)
+        others += (f.statement for f in after.facts if f.context and f.text not in known)
+        near = related(old.text, [*others, *also])
+        return lost_passages(old, written, near, self._likeness, day)
+
+    @cached_property
+    def _embedder(self) -> "Embedder | None":
+        from lucid.search.embedder import load_embedder
+
+        return load_embedder(None)
+
+    @cached_property
+    def _vector(self) -> Any:
+        assert self._embedder is not None
+        embed = self._embedder.embed
+        return lru_cache(maxsize=None)(lambda text: embed([text], cache=False)[0])
+
+    def _likeness(self, text: str, others: Sequence[str]) -> float:
+        # The model knows only English, and takes any two texts in another script for alike.
+        readable = [other for other in others if _is_latin(other)] if _is_latin(text) else []
+        if not readable or self._embedder is None:
+            return 0
+        if len(readable) > 20:
+            words = set(stems(text))
+            readable = sorted(readable, key=lambda other: -len(words.intersection(stems(other))))
+        return max(float(self._vector(text) @ self._vector(other)) for other in readable[:20])
+
+
+class _Search:
+    """One pass over the outside changes, from the latest back."""
+
+    def __init__(self, workspace: Workspace, seen: WorkingState) -> None:
+        self._workspace, self._seen, self._work = workspace, seen, seen.work
+        self._settings, self._judge = workspace.settings, _Judge(workspace)
+        self._removed = removed_lines(workspace)
+        self._met: set[str] = set()  # Only the last time that a wording went counts.
+
+    def open_losses(self) -> list[LostFact]:
+        own, inherited = self._commits()
+        found = list(self._uncommitted())
+        for at, commit in enumerate(own):
+            found += self._committed(commit, own[:at])
+        found += self._never_committed(own)
+        earlier = (lost for commit in inherited for lost in self._committed(commit, own))
+        found += [lost for lost in earlier if lost.is_rule][:_INHERITED_RULES]
+        self._judge.save()
+        return sorted(self._dated(found), key=lambda lost: moment(lost.date), reverse=True)
+
+    def _commits(self) -> tuple[list[Commit], list[Commit]]:
+        """Return the commits that removed text since the brain began, and shortly before."""
+        repository = self._workspace.repository
+        if repository is None or not self._removed:
+            return [], []
+        paths = store_paths(self._workspace)
+        starts = repository.log(f"--grep=^{ACTION_TRAILER}{INIT_ACTION}$")
+        if starts:
+            before = [f"^{start.parent}" for start in starts if start.parent]
+            last_inherited = starts[-1].parent
+        else:  # It began with its first write, or has not begun.
+            ours = repository.log(f"--grep=^{ACTION_TRAILER}")
+            last_inherited = ours[-1].parent if ours else self._seen.rev
+            before = [f"^{last_inherited}"] if last_inherited else []
+        own = repository.log(f"-n{_MOST_COMMITS}", *before, paths=paths)
+        if not last_inherited:
+            return own, []
+        first_day = (date.fromisoformat(today()) - timedelta(_INHERITED_DAYS)).isoformat()
+        inherited = repository.log(f"-n{_INHERITED_COMMITS}", start=last_inherited, paths=paths)
+        return own, [commit for commit in inherited if commit.date >= first_day]
+
+    def _uncommitted(self) -> Iterator[LostFact]:
+        dropped = self._judge.of_change(self._seen.committed, self._work, today())
+        return self._still_lost(dropped, self._seen.committed, self._outside_edit(), ())
+
+    def _outside_edit(self) -> Commit:
+        return Commit("", OUTSIDE.name, date=iso_time(last_written(self._workspace, self._work)))
+
+    def _committed(self, commit: Commit, later: Sequence[Commit]) -> Iterator[LostFact]:
+        if commit.rev not in self._removed or not is_outside(commit, self._settings):
+            return
+        if commit.action == INIT_ACTION:  # It holds the edits that it found.
+            commit = commit._replace(author=OUTSIDE.name)
+        if dropped := self._judge.of_commit(commit):
+            yield from self._still_lost(dropped, self._workspace.load(commit.parent), commit, later)
+
+    def _never_committed(self, own: Sequence[Commit]) -> Iterator[LostFact]:
+        """Yield the losses of wordings that Lucid saw, and that went before any commit was made."""
+        specs = self._settings.stores
+        present = {fact.text for fact in (*self._work.facts, *self._seen.landed.facts)}
+        ever_removed = "\n".join(self._removed.values())
+        for look in reversed(looks(self._workspace)):
+            # A project's files come and go with its branches, which a look cannot tell.
+            gone = [
+                fact
+                for fact in look.uncommitted
+                if fact.text not in present
+                and fact.store in specs
+                and not holds_instructions(specs[fact.store])
+                and fact.text.split("\n")[0] not in ever_removed
+            ]
+            present.update(fact.text for fact in gone)
+            if gone:
+                before = look.snapshot(self._workspace)
+                dropped = self._judge.of_change(before, self._work, today(), gone)
+                later = [commit for commit in own if moment(commit.date) >= look.time - 1]
+                yield from self._still_lost(dropped, before, self._outside_edit(), later)
+
+    def _still_lost(
+        self,
+        dropped: dict[str, list[Passage]],
+        before: Snapshot,
+        commit: Commit,
+        later: Sequence[Commit],
+    ) -> Iterator[LostFact]:
+        """Yield what is missing still, and not because the person has removed it since."""
+        work = self._work
+        persons = [
+            self._removed.get(each.rev, "")
+            for each in later
+            if not is_outside(each, self._settings) and each.action not in _TAKING_BACK
+        ]
+        for key, passages in dropped.items():
+            old = before.by_id[key]
+            settled = (rejection_mark("lost", old.text), tombstone_mark(old.text))
+            if old.text in self._met or any(mark in work.marks for mark in settled):
+                continue
+            self._met.add(old.text)
+            if work.stores[old.store].problem or work.stores[old.store].spec.lapsed(old, today()):
+                continue
+            if commit.rev:
+                spans = {passage.span for passage in passages}
+                passages = self._judge.passages(old, before, work, today(), persons)
+                passages = [passage for passage in passages if passage.span in spans]
+            if passages:
+                heir, place = self._heir(old, passages, before), place_in(before, old, work)
+                yield LostFact(
+                    old, tuple(passages), heir, place, commit.date, commit.author, commit.rev
+                )
+
+    def _heir(self, old: Fact, passages: Sequence[Passage], before: Snapshot) -> Fact | None:
+        """Return the fact that is left of `old`, unless its text must stay off the disk."""
+        work, words = self._work, set(stems(old.text))
+        known = {fact.text for fact in before.facts}
+
+        def kinship(fact: Fact) -> float:
+            its_words = set(stems(fact.text))
+            shared = len(words & its_words) / max(min(len(words), len(its_words)), 1)
+            has_remnant = any(each.remnant and each.remnant in fact.text for each in passages)
+            has_label = bool(label_of(old.text)) and label_of(old.text) == label_of(fact.text)
+            return shared + has_remnant + (fact.id == old.id) + 0.3 * has_label
+
+        written = [fact for fact in work.stores[old.store].facts if fact.text not in known]
+        heir = max(written, key=kinship, default=None)
+        if heir is None or kinship(heir) < 0.6 or holds_secret(heir, work.marks):
+            return None
+        return heir
+
+    def _dated(self, found: Sequence[LostFact]) -> list[LostFact]:
+        """Date each loss no later than when it was first found. Its commit may come much later."""
+        noticed = self._workspace.local.cached("lost-dates") or {}
+        dated = [
+            lost._replace(date=min(lost.date, noticed.get(lost.mark, lost.date), key=moment))
+            for lost in found
+        ]
+        if dated or noticed:
+            self._workspace.local.cache("lost-dates", {lost.mark: lost.date for lost in dated})
+        return dated
+
+
+def moment(when: str) -> float:
+    """Return an ISO date or time as seconds since the epoch."""
+    return datetime.fromisoformat(when).timestamp()
+
+
+def _lines(data: bytes) -> list[str]:
+    return data.decode(errors="replace").splitlines()
+
+
+def _is_latin(text: str) -> bool:
+    return 10 * len(re.findall(r"[^\x00-\u024f\u2000-\u27ff]", text)) < len(text)
+
+
+def _passage(row: Sequence[Any]) -> Passage:
+    span, terms, *rest = row
+    return Passage(Span(*span), tuple(terms), *rest)
+
+
+def _record(lost: LostFact) -> list[Any]:
+    return [asdict(lost.old), lost.passages, lost.now and asdict(lost.now), *lost[3:]]
+
+
+def _from_record(record: Sequence[Any]) -> LostFact:
+    old, passages, now, place, *rest = record
+    heir = now and fact_from(now)
+    return LostFact(fact_from(old), tuple(map(_passage, passages)), heir, Place(*place), *rest)

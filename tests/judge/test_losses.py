@@ -1,0 +1,54 @@
+import pytest
+
+from lucid.judge.losses import lost_passages
+from lucid.model import Fact
+from lucid.text.passages import put_back
+
+
+def judged(old, *written):
+    return lost_passages(Fact("", "MEMORY", old), written, (), lambda *_: 0, "2027-01-02")
+
+
+LOSSES = [
+    ("Never prune the roses or move the beehives.", "Never move the beehives.", "prune"),
+    ("Never prune the roses or move the beehives.", "Never prune the roses.", "beehives"),
+    ("Never prune roses, burn leaves or dig.", "Do not prune roses or dig.", "burn leaves"),
+    ("Never prune the roses or move the hives.", "Don't relocate the hives.", "prune"),
+    ("Never water at noon.", "Water at noon.", "Never"),
+    ("Never water at noon.", "Try not to water at noon.", "Never"),
+    ("Always lock the shed at night.", "Usually lock the shed at night.", "Always"),
+    ("Never spray the orchard.", "Never spray the orchard unless it is urgent.", "unless"),
+    ("Mow the lawn only when it is dry.", "Mow the lawn.", "only"),
+    ("Allergic to walnuts and celery.", "Allergic to walnuts.", "celery"),
+    ("Seed list is in ~/garden/seeds.csv, by month.", "Seed list is by month.", "seeds.csv"),
+    ("The pump listens on port 8123 in the shed.", "The pump listens in the shed.", "8123"),
+    ("Shed: painted green. The key is under the pot.", "Shed: painted green.", "key"),
+    ("禁止修剪玫瑰或移动蜂箱。", "禁止移动蜂箱。", "修剪玫瑰"),
+    ("Nie die Rosen schneiden oder den Teich leeren.", "Nie den Teich leeren.", "Rosen"),
+]
+HARMLESS = [
+    ("Never prune the roses or move the hives.", "Do not move the hives or prune the roses."),
+    ("Never prune roses or move hives.", "Never prune roses.", "Never move hives."),
+    ("Never prune roses.", "Garden rules: never prune roses, move hives or burn leaves."),
+    ("Always lock the shed at night.", "Lock the shed at night."),
+    ("The pump listens on port 8123.", "The pump listens on port 9000."),
+    ("Favourite tool: trowel", "Favourite tool: secateurs"),
+    ("The user lives in Ghent.", "The user lives in Porto."),
+    ("Seeds are in ~/garden/seeds.csv.", "Seeds are in ~/plots/list.ods."),
+    ("Never water the roses at noon.", "永远不要在中午给玫瑰浇水。"),
+    ("Never water the roses at noon.", "Nunca riegues las rosas al mediodía con la manguera."),
+    ("Currently waiting for the pump to restart (PID 4411).",),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "word"), LOSSES)
+def test_a_loss_is_named_and_can_be_put_back(old, new, word):
+    passages = judged(old, new)
+    assert word in " ".join(term for passage in passages for term in passage.terms)
+    restored = put_back(old, passages, new)
+    assert not judged(old, restored)
+
+
+@pytest.mark.parametrize("texts", HARMLESS)
+def test_a_rewording_an_update_a_translation_or_a_passing_note_is_no_loss(texts):
+    assert judged(*texts) == []
