@@ -16,6 +16,7 @@ PROPOSAL_KINDS = (
     "overlap",
     "contradiction",
     "stale",
+    "dead",
     "secret",
     "topic",
     "constraint",

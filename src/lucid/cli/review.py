@@ -22,6 +22,7 @@ from lucid.model import Proposal, Snapshot, digest
 from lucid.review.dream_cache import code_version
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
+from lucid.workspace.locations import Locator
 
 target_option = click.option(
     "--target",
@@ -31,7 +32,9 @@ target_option = click.option(
 )
 
 
-def _proposal_json(proposal: Proposal, choices: list[dict[str, Any]]) -> dict[str, Any]:
+def _proposal_json(
+    proposal: Proposal, choices: list[dict[str, Any]], locator: Locator
+) -> dict[str, Any]:
     return {
         "id": proposal.id,
         "kind": proposal.kind,
@@ -40,7 +43,7 @@ def _proposal_json(proposal: Proposal, choices: list[dict[str, Any]]) -> dict[st
         "source": proposal.source,
         "title": proposal.title,
         "reason": proposal.reason,
-        "entries": [fact_json(fact) for fact in proposal.entries],
+        "entries": [fact_json(fact, locator) for fact in proposal.entries],
         "skills": proposal.skills,
         "suggested": None if proposal.suggested is None else proposal.suggested + 1,
         "choices": choices,
@@ -111,7 +114,10 @@ def dream(target: int | None, as_json: bool) -> None:
     proposals, snapshot = brain.review.dream(_show_progress, target), brain.snapshot()
     _show_progress("", 1)
     if as_json:
-        print_json(list(map(_proposal_json, proposals, _rendered(brain, proposals, _choices_json))))
+        locator, choices = brain.locator(), _rendered(brain, proposals, _choices_json)
+        print_json(
+            [_proposal_json(*pair, locator) for pair in zip(proposals, choices, strict=True)]
+        )
     else:
         print_styled("".join(_rendered(brain, proposals, _listing)))
         option = f" --target {target}" if target else ""

@@ -25,6 +25,7 @@ from lucid.model import (
     tombstone_mark,
     without_annotations,
 )
+from lucid.review.dead_names import dead_losses, only_renames
 from lucid.review.delivery import Delivery
 from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word, values_only_in
 from lucid.storage.audience import Audience, audience_of, holds_instructions
@@ -52,6 +53,7 @@ class Gate:
     def submit(self, proposal: Proposal) -> Proposal:
         """Return the proposal with its losses, and with only the claims that hold."""
         losses = tuple(self._loss_of(proposal, choice.change) for choice in proposal.choices)
+        losses = dead_losses(proposal, losses)
         safe = (at for at in _candidates(proposal) if self._is_safe(proposal, at, losses[at]))
         suggested = next(safe, None)
         is_certain = suggested is not None or self._has_evidence(proposal)
@@ -166,6 +168,8 @@ class Gate:
 
     def _is_safe(self, proposal: Proposal, index: int, loss: Loss) -> bool:
         change = proposal.choices[index].change
+        if only_renames(proposal, change):  # The evidence is a rename in the project's history.
+            return proposal.sure and not self._delivery.pushed_out(change)
         reshapes = tuple(operation for operation in change if isinstance(operation, Reshape))
         keeps_files = all(map(_keeps_the_file, file_edits(change))) and is_lossless(reshapes)
         if loss.new_readers or not keeps_files:
@@ -184,6 +188,8 @@ class Gate:
         marks = self._snapshot.marks
         if proposal.kind in ("constraint", "lost"):
             return all(breach_mark(fact.id) in marks for fact in proposal.entries)
+        if proposal.kind == "dead":
+            return proposal.source == "dream"
         if proposal.kind == "secret":
             files = (e.before for c in proposal.choices for e in file_edits(c.change) if e.before)
             found = [secret for blob in files for secret in secrets_in(blob, marks)]

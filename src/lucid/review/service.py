@@ -21,6 +21,8 @@ from lucid.model import (
     breached_ids,
     today,
 )
+from lucid.references.dead import DeadReference
+from lucid.review.dead_names import dead_names
 from lucid.review.dream_cache import DreamCache, code_version
 from lucid.review.lost_facts import LostFact, lost_facts
 from lucid.review.lost_proposals import by_proposal, by_visit, change_of_parts, propose_restoring
@@ -33,6 +35,7 @@ from lucid.services.visits import earlier_visits
 from lucid.storage.audience import holds_instructions
 from lucid.storage.formats.base import size_of
 from lucid.storage.lookup import by_prefix
+from lucid.storage.passages import is_passage
 from lucid.storage.scan_cache import suspect_files
 from lucid.storage.toml import unknown
 from lucid.workspace.settings import find_store
@@ -60,6 +63,7 @@ class _Given:
     today: str
     skill_usage: Mapping[str, SkillUsage]
     scheduled: str
+    dead: Mapping[str, list[DeadReference]]
     referenced: Mapping[str, str]
     tracked_since: str | None
     target: int | None
@@ -99,10 +103,12 @@ class Review:
     def _given(self, target: int | None) -> _Given:
         root = self._workspace.root
         usage = Usage(root)
+        jobs = "".join(adapter.scheduled_jobs(root) for adapter in all_adapters())
         return _Given(
             today(),
             usage.skills(),
-            "".join(adapter.scheduled_jobs(root) for adapter in all_adapters()),
+            jobs,
+            dead_names(self._workspace, jobs),
             usage.referenced(),
             usage.tracked_since(),
             target,
@@ -333,6 +339,7 @@ def _expecting(proposal: Proposal, change: Change, only: Collection[str] | None)
     return tuple(
         FactEdit(fact, fact)
         for fact in proposal.entries
+        if not is_passage(fact)
         if fact.id and fact.id not in restored and (only is None or fact.id in only)
     )
 
@@ -364,6 +371,8 @@ def editable_fact(proposal: Proposal, choice: int | None = None) -> Fact | None:
     if proposal.kind == "lost":
         return edits[0].after if edits else None
     candidates = kept + reworded if proposal.kind == "contradiction" else reworded + kept
+    if proposal.kind == "dead":  # Only the person may know what to write instead.
+        candidates = [fact for fact in (*candidates, *proposal.entries) if not is_passage(fact)]
     return candidates[0] if candidates else None
 
 
@@ -391,7 +400,7 @@ def chosen_change(
     if (fact := editable_fact(proposal, choice)) is None:
         raise LucidError("this choice leaves no one fact to edit")
     check_text(text := clean_text(text))
-    edits = [edit for edit in fact_edits(change) if edit.after == fact]
+    edits = [edit for edit in fact_edits(change) if edit.fact == fact]
     edit = edits[0] if edits else FactEdit(fact, fact)
     edited = edit._replace(after=replace(fact, text=text))
     return tuple(edited if op is edit else op for op in change) if edits else (*change, edited)
