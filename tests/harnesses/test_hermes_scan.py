@@ -34,6 +34,7 @@ def test_the_real_scanner_names_blocked_facts_and_the_home_is_untouched(
     assert scan(brain.root, brain.snapshot()) == (
         {brain.facts[1].id: "Hermes's scanner blocks it (ssh_access)"},
         "",
+        {brain.facts[1].id: "“~/.ssh”"},
     )
     assert files_of(brain.root) == before
 

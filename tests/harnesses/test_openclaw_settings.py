@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.brain import Brain
-from lucid.harnesses.openclaw import workspace_files
-from lucid.harnesses.openclaw.json5 import load_json5
+from lucid.harnesses.openclaw import layout, workspace_files
+from lucid.storage.json5 import load_json5
 from tests.other_agents import adopted, write_files
 
 SETTINGS = """\ufeff// mine\r
@@ -46,16 +46,16 @@ def test_what_is_not_json5_is_refused(text):
 @pytest.mark.parametrize(
     ("workspace", "expected"),
     [
-        (".openclaw/workspace", {"": 4000, "USER.md": 4000, "MEMORY.md": 5000}),
-        (".openclaw/workspace-mail", {"": 4000, "USER.md": 4000, "MEMORY.md": 5000}),
-        ("shop", {"": 7976, "USER.md": 1024, "MEMORY.md": 1024}),
-        ("unrelated", {"": 54000, "USER.md": 4000, "MEMORY.md": 20000}),
+        (".openclaw/workspace", {"": 8000, "USER.md": 4000, "MEMORY.md": 5000}),
+        (".openclaw/workspace-mail", {"": 8000, "USER.md": 4000, "MEMORY.md": 5000}),
+        ("shop", {"": 8000, "USER.md": 1024, "MEMORY.md": 1024}),
+        ("unrelated", {"": 59000, "USER.md": 4000, "MEMORY.md": 20000}),
     ],
 )
 def test_each_agent_has_its_own_caps(own_machine, workspace, expected):
     write_files(own_machine, {".openclaw/openclaw.json": SETTINGS})
-    root = write_files(own_machine / workspace, {"SOUL.md": "x" * 6000, "MEMORY.md": "- a\n"})
-    assert workspace_files.limits(root) == expected
+    root = write_files(own_machine / workspace, {"SOUL.md": "x" * 1000, "MEMORY.md": "- a\n"})
+    assert layout.limits(root) == expected
     assert (root in workspace_files.workspaces()) == (workspace != "unrelated")
 
 

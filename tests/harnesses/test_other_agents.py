@@ -52,8 +52,9 @@ def test_a_store_that_the_agent_does_not_load_is_named(tmp_path):
 
 def test_openclaw_gets_small_files_whole(tmp_path):
     prompt = adopted(tmp_path / "w", OPENCLAW).preview("openclaw")
-    parts = (f"## {name}\n\n{OPENCLAW[name].rstrip()}" for name in ("USER.md", "MEMORY.md"))
-    assert (prompt.text, prompt.left_out) == ("\n\n".join(parts), [])
+    names = ("USER.md", "MEMORY.md")
+    parts = (f"## {tmp_path}/w/{name}\n\n{OPENCLAW[name].rstrip()}" for name in names)
+    assert prompt.text.endswith("\n\n".join(parts)) and prompt.left_out == []
 
 
 @pytest.mark.parametrize("saved", ["as it is", "crlf", "bom"])
@@ -63,13 +64,13 @@ def test_openclaw_drops_the_middle_and_each_fact_there_is_named(tmp_path, saved)
     missing = [fact.text for fact in brain.facts if f"- {fact.text}" not in prompt.text]
     assert cut(prompt) == missing and 60 < len(missing) < 80
     assert "Fact 000" in prompt.text and "Fact 199" in prompt.text
-    assert 3_990 < len(prompt.text.removeprefix("## USER.md\n\n").encode("utf-16-le")) / 2 <= 4_000
+    assert 3_990 < len(prompt.text.partition("/USER.md\n\n")[2].encode("utf-16-le")) / 2 <= 4_000
 
 
 def test_openclaws_other_files_use_up_its_total(tmp_path):
-    others = dict.fromkeys(("AGENTS.md", "SOUL.md"), "x" * 30_000) | {"IDENTITY.md": "x" * 19_000}
+    others = dict.fromkeys(("AGENTS.md", "SOUL.md"), "x" * 20_000) | {"IDENTITY.md": "x" * 19_000}
     prompt = adopted(tmp_path / "w", others | {"MEMORY.md": bullets(200)}).preview("openclaw")
-    assert prompt.sections[0].limit == 1_000 and cut(prompt)
+    assert prompt.sections[-1].limit == 1_000 and cut(prompt)
 
 
 def test_codex_shares_its_bytes_from_the_top_down_and_cuts_in_silence(tmp_path):

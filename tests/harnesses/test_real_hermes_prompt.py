@@ -145,7 +145,8 @@ def write_odd_skills(root, rng):
 
 
 def index_of(brain, snapshot=None):
-    return "".join(section.text for section in brain.preview("hermes", None, snapshot).asides)
+    sections = brain.preview("hermes", None, snapshot).sections
+    return "".join(section.text for section in sections if section.name == "Skills index")
 
 
 def test_the_skills_index_is_the_real_one(hermes_python, tmp_path):
@@ -165,9 +166,9 @@ def test_the_view_names_skipped_skills_and_the_parts_that_it_does_not_show(tmp_p
     assert [(o.subject.name, o.why) for o in built.left_out] == [
         ("paused", "it is disabled in Hermes")
     ]
-    assert "deploy" not in built.text
+    assert "deploy" in built.text and "paused" not in built.text
     notes = " ".join(built.notes)
-    assert all(part in notes for part in ("SOUL.md", "cuts 1 skill", "not installed"))
+    assert all(part in notes for part in ("own guidance", "cuts 1 skill", "not installed"))
 
 
 def test_a_past_commit_has_its_own_index(tmp_path):

@@ -124,6 +124,7 @@ class Adapter:
     connect_note = ""  # a note of `notes_on` upon which the app offers to connect
     connect_summary = ""  # a few words on what `connect` adds; empty if it has no `connect`
     connect_gain = ""  # a sentence on what the person gains by connecting
+    connects_projects = False  # `connect` takes a project, and `disconnect_project` undoes that
     program = ""  # its command on PATH; empty if it has no `one_shot`
 
     def __init__(self, name: str) -> None:
@@ -320,6 +321,10 @@ class Adapter:
     def disconnect(self, root: Path | None) -> "Connection":
         """Return the edits that undo `connect`. `root` is the agent's brain, if that is at hand."""
         raise LucidError(f"Lucid changed no settings of {self.title}, so there is nothing to undo")
+
+    def disconnect_project(self, project: Path) -> "Connection":
+        """Return the edits that undo `connect` for the project with that top folder."""
+        raise LucidError(f"Lucid connects {self.title} to no single project")
 
 
 class HookEvent(NamedTuple):

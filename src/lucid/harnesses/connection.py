@@ -16,6 +16,7 @@ from lucid.model import LucidError
 
 _PATIENCE_SECONDS = 60
 _LONGEST_CAUSE = 300
+SERVER = "lucid"
 SKILL = "lucid-tidy"
 NEEDS_MCP = "the MCP server needs the extra `mcp`: install lucid-brain[mcp]"
 
@@ -30,6 +31,8 @@ class ConnectRequest:
     extract: bool = False  # send lasting facts to Review when a session ends
     recall_only: bool = False  # serve only the tool that searches, which costs the least prompt
     skill: bool = True  # install the skill for tidying, if its tools are served
+    project: Path | None = None  # the top folder of the one project to connect; None is all
+    is_projects_brain: bool = False  # the brain is that project's own
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Connection:
 
     edits: list[SettingsEdit]
     check: Callable[[], str] | None = None
+    caution: str = ""  # what the person should know before they agree
 
     def apply(self) -> str:
         """Check, and only then write. Return what could not be tried, or ""."""

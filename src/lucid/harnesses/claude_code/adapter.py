@@ -45,6 +45,7 @@ class ClaudeCode(HookAdapter):
     )
     project_skills = ".claude/skills"
     hook_limit = 10_000  # past it, Claude Code passes on only a file's path and a preview
+    connects_projects = True
     connect_summary = "hooks, MCP"
     connect_gain = "This change to its settings gives it facts and skills from this brain."
 
@@ -187,4 +188,9 @@ class ClaudeCode(HookAdapter):
     def disconnect(self, root: Path | None) -> "Connection":
         from lucid.harnesses.claude_code.hook_settings import disconnection
 
-        return disconnection()
+        return disconnection(None)
+
+    def disconnect_project(self, project: Path) -> "Connection":
+        from lucid.harnesses.claude_code.hook_settings import disconnection
+
+        return disconnection(project)

@@ -8,9 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from lucid.harnesses import json_edit
 from lucid.harnesses.claude_code.home_folder import claude_home
-from lucid.harnesses.config_edit import Key, SettingsEdit, inserted, removed
+from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
+    SERVER,
+    SKILL,
     Connection,
     ConnectRequest,
     check_server,
@@ -21,9 +24,12 @@ from lucid.harnesses.connection import (
     run_check,
     skill_edits,
 )
+from lucid.harnesses.json_edit import Key, inserted, pruned, table_at, with_table
+from lucid.harnesses.project_settings import exclude_edits, is_shared
 from lucid.model import LucidError
+from lucid.storage.checkouts import main_checkout
 
-_SERVER = "lucid"
+_LOCAL_SETTINGS = ".claude/settings.local.json"
 _EXTRACTION_SECONDS = 60  # Claude Code's own limit for a hook at a session's end is far shorter
 _NOT_LOADED = "were not loaded: "  # the hook always exits with 0, and says this when it fails
 
@@ -43,29 +49,62 @@ def connection(request: ConnectRequest) -> Connection:
             request.root, request.harness, by_folder=True, recall_only=request.recall_only
         )
     has_skill = server is not None and request.skill and not request.recall_only
-    settings, servers = _edits(hooks, server)
+    settings, servers = _edits(hooks, server, request.project)
 
     def check() -> str:
         if json.loads(settings.text).get("disableAllHooks") is True:
             raise LucidError(f"disableAllHooks is set in {settings.path}, so no hook would run")
-        _check_hook(hook["command"], request.root)
+        folder = request.project or request.root
+        _check_hook(hook["command"], folder)
         if server:
-            check_server(json.loads(servers.text)["mcpServers"][_SERVER], request.root)
+            place = [*_project_keys(request.project), "mcpServers", SERVER]
+            check_server(table_at(servers.text, servers.path, place), folder)
         return ""
 
-    return Connection([settings, servers, *skill_edits(claude_home() / "skills", has_skill)], check)
+    # In a project, git is told to ignore the files before they are written.
+    beside = _beside(request.project, has_skill, is_connected=True)
+    edits = [*beside, settings, servers] if request.project else [settings, servers, *beside]
+    return Connection(edits, check, _twice_caution(request.project))
 
 
-def disconnection() -> Connection:
-    return Connection([*_edits({}, None), *skill_edits(claude_home() / "skills", wanted=False)])
+def disconnection(project: Path | None) -> Connection:
+    return Connection([*_beside(project, False, is_connected=False), *_edits({}, None, project)])
 
 
-def _edits(hooks: dict[str, dict[str, Any]], server: dict[str, Any] | None) -> list[SettingsEdit]:
-    settings, servers = claude_home() / "settings.json", servers_file()
+def _edits(
+    hooks: dict[str, dict[str, Any]], server: dict[str, Any] | None, project: Path | None
+) -> list[SettingsEdit]:
+    """Return the edits to the hooks and to the servers. Neither file is one that a team shares."""
+    settings = project / _LOCAL_SETTINGS if project else claude_home() / "settings.json"
+    if project and hooks and is_shared(project, settings):
+        raise LucidError(
+            f"git tracks {_LOCAL_SETTINGS}, so your team would get this machine's paths: "
+            "take it out with `git rm --cached`, or connect without --project"
+        )
+    servers = servers_file()
+    hooks_edit = SettingsEdit.of(settings, lambda text: with_hooks(text, settings, hooks))
     return [
-        SettingsEdit.of(settings, lambda text: with_hooks(text, settings, hooks)),
-        SettingsEdit.of(servers, lambda text: with_server(text, servers, server)),
+        hooks_edit.or_removal() if project else hooks_edit,
+        SettingsEdit.of(servers, lambda text: with_server(text, servers, server, project)),
     ]
+
+
+def _beside(project: Path | None, has_skill: bool, is_connected: bool) -> list[SettingsEdit]:
+    """Return the edits to the skill, and those that keep a project's new files out of git."""
+    if project is None:
+        return skill_edits(claude_home() / "skills", has_skill)
+    skills = project / ".claude/skills"
+    own_files = [project / _LOCAL_SETTINGS, skills / SKILL]
+    return [*exclude_edits(project, own_files, is_connected), *skill_edits(skills, has_skill)]
+
+
+def _twice_caution(project: Path | None) -> str:
+    if project and _edits({}, None, None)[0].changes:
+        return (
+            "Claude Code is connected for all projects too, and will run both hooks here: "
+            "`lucid connect claude-code --undo` takes that one out."
+        )
+    return ""
 
 
 def _check_hook(command: str, folder: Path) -> None:
@@ -86,15 +125,15 @@ def servers_file() -> Path:
 
 def with_hooks(text: str, path: Path, hooks: Mapping[str, Mapping[str, Any]]) -> str:
     """Return the settings with these, by event, as Lucid's only hooks."""
-    present = list(_own_hooks(_table(text, path, "hooks")))
+    present = list(_own_hooks(table_at(text, path, ["hooks"])))
     wanted = sorted((event, hook["command"]) for event, hook in hooks.items())
     if sorted((str(place[1]), command) for place, command in present) == wanted:
         return text
     for place, _ in reversed(present):
-        text = _pruned(text, place)
+        text = _without_hook(text, path, place)
     for event, hook in hooks.items():
-        text, group = _with_table(text, "hooks"), {"hooks": [hook]}
-        if (groups := _table(text, path, "hooks").get(event)) is None:
+        text, group = with_table(text, ["hooks"]), {"hooks": [hook]}
+        if (groups := table_at(text, path, ["hooks"]).get(event)) is None:
             text = inserted(text, ["hooks"], event, [group])
         elif isinstance(groups, list):
             text = inserted(text, ["hooks", event], None, group)
@@ -103,33 +142,20 @@ def with_hooks(text: str, path: Path, hooks: Mapping[str, Mapping[str, Any]]) ->
     return text
 
 
-def with_server(text: str, path: Path, server: Mapping[str, Any] | None) -> str:
+def with_server(
+    text: str, path: Path, server: Mapping[str, Any] | None, project: Path | None = None
+) -> str:
     """Return the file with Lucid's server set, or removed for None. Added settings stay."""
-    servers = _table(text, path, "mcpServers")
-    old = servers.get(_SERVER)
-    kept = old if isinstance(old, dict) and "command" in old else {}
-    if (new := server and {**kept, **server}) == old:
-        return text
-    if _SERVER in servers:
-        text = _pruned(text, ["mcpServers", _SERVER])
-    return inserted(_with_table(text, "mcpServers"), ["mcpServers"], _SERVER, new) if new else text
+    above = _project_keys(project)
+    old = table_at(text, path, [*above, "mcpServers"]).get(SERVER)
+    # Claude Code gives each project that it has opened an empty table of servers.
+    kept = len(above) + 1 if project and len(table_at(text, path, above)) > 1 else 0
+    return json_edit.with_server(text, [*above, "mcpServers", SERVER], old, server, kept)
 
 
-def _table(text: str, path: Path, key: str) -> dict[str, Any]:
-    try:
-        document = json.loads((text.strip() and text) or "{}")
-    except ValueError as error:
-        raise LucidError(f"{path} is not valid JSON: {error}") from None
-    if not isinstance(document, dict):
-        raise LucidError(f"{path} is not a JSON object")
-    if not isinstance(table := document.get(key, {}), dict):
-        raise LucidError(f"{key} in {path} is not a JSON object")
-    return table
-
-
-def _with_table(text: str, key: str) -> str:
-    text = text if text.strip() else "{}\n"
-    return text if key in json.loads(text) else inserted(text, [], key, {})
+def _project_keys(project: Path | None) -> list[str]:
+    """Return the keys in `servers_file` of a project's own settings. Its worktrees share them."""
+    return ["projects", str(main_checkout(project))] if project else []
 
 
 def _own_hooks(events: Mapping[str, Any]) -> Iterator[tuple[list[Key], str]]:
@@ -156,13 +182,8 @@ def _runs_lucid(command: str) -> bool:
     return False
 
 
-def _pruned(text: str, place: list[Key]) -> str:
-    """Return the text without the value at `place`, and without whatever held only that."""
-    values = [json.loads(text)]
-    for key in place[:-1]:
-        values.append(values[-1][key])
-    depth = len(place)
-    # A hook group whose list is empty has no use for its matcher either.
-    while depth > 1 and (len(values[depth - 1]) == 1 or place[depth - 1] == "hooks"):
-        depth -= 1
-    return removed(text, place[:depth])
+def _without_hook(text: str, path: Path, place: list[Key]) -> str:
+    """Return the settings without one hook. A group with no hook has no use for its matcher."""
+    _, event, group_at, _, _ = place
+    is_alone = len(table_at(text, path, ["hooks"])[str(event)][group_at]["hooks"]) == 1
+    return pruned(text, place[:3] if is_alone else place)

@@ -15,6 +15,7 @@ from lucid.storage.toml import read_toml
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
 
 _FEATURES_OFF = (
@@ -35,6 +36,9 @@ class Codex(Adapter):
     title = "Codex"
     program = "codex"
     rank = 20
+    connects_projects = True
+    connect_summary = "recall, tidying"
+    connect_gain = "This change to its settings lets Codex search this memory and add to it."
     files = (AgentFile("AGENTS.md", "AGENTS", "project", "instructions"),)
 
     def personal_folders(self) -> list[Path]:
@@ -49,6 +53,21 @@ class Codex(Adapter):
         from lucid.harnesses.codex.transcripts import transcripts
 
         return transcripts(place)
+
+    def connect(self, request: "ConnectRequest") -> "Connection":
+        from lucid.harnesses.codex.mcp_config import connection
+
+        return connection(request)
+
+    def disconnect(self, root: Path | None) -> "Connection":
+        from lucid.harnesses.codex.mcp_config import disconnection
+
+        return disconnection(None)
+
+    def disconnect_project(self, project: Path) -> "Connection":
+        from lucid.harnesses.codex.mcp_config import disconnection
+
+        return disconnection(project)
 
     def one_shot(self, request: OneShot) -> Command:
         schema = request.folder / "schema.json"

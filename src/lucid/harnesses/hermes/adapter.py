@@ -10,6 +10,7 @@ from lucid.harnesses.base import (
     Adapter,
     AgentFile,
     Command,
+    ContextFile,
     Erasure,
     Finding,
     Memory,
@@ -23,6 +24,7 @@ from lucid.prompt.parts import Prompt, Request
 from lucid.storage.disk import read_if_there
 
 if TYPE_CHECKING:
+    from lucid.git.project import Project
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
     from lucid.harnesses.write_queue import Step
@@ -90,9 +92,26 @@ class Hermes(Adapter):
         return lay_out(request, blocked={})
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
-        from lucid.harnesses.hermes.layout import preview
+        if not (request.harness.in_use or request.folder):
+            from lucid.harnesses.hermes.layout import mere_preview
 
-        return preview(request, root, asides)
+            return mere_preview(request, root, asides)
+        from lucid.harnesses.hermes.session import whole_prompt
+
+        home = root if request.harness.in_use else home_folder.default_home()
+        return whole_prompt(request, home, asides)
+
+    def context_files(self, project: "Project") -> Iterator[ContextFile]:
+        if home := home_folder.home_for(project.folder):
+            from lucid.harnesses.hermes.session import listed_files
+
+            yield from listed_files(home, project.folder)
+
+    def check_project(self, project: "Project") -> Iterator[Finding]:
+        if home := home_folder.home_for(project.folder):
+            from lucid.harnesses.hermes.session import findings
+
+            yield from findings(home, project.folder)
 
     def skill_usage(self, root: Path) -> Mapping[str, Any]:
         with suppress(OSError, ValueError, AttributeError, RecursionError):
@@ -150,15 +169,11 @@ class Hermes(Adapter):
                     yield self.connect_note
 
     def check(self, root: Path, snapshot: Snapshot) -> Iterator[Finding]:
-        from lucid.harnesses.hermes.layout import scan
+        from lucid.harnesses.hermes.layout import blocked_findings
 
         if problem := read_config(root).problem:
             yield Finding("config", f"{problem}; Hermes's default limits apply", True)
-        scanned = scan(root, snapshot)
-        if scanned.problem:
-            yield Finding("unscanned", scanned.problem)
-        for fact_id, reason in scanned.blocked.items():
-            yield Finding("blocked", f"Hermes blocks fact {fact_id}: {reason}", True, (fact_id,))
+        yield from blocked_findings(root, snapshot)
 
     def connect(self, request: "ConnectRequest") -> "Connection":
         from lucid.harnesses.hermes.mcp_config import connection

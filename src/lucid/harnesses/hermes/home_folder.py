@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lucid.model import LucidError, digest
 from lucid.storage.disk import decode, read_if_there
+from lucid.storage.folder import OWN_FOLDER
 from lucid.storage.local import Local
 
 CONFIG_FILE = "config.yaml"
@@ -38,6 +39,13 @@ def is_hermes_home(root: Path) -> bool:
     return has_memory and any((root / sign).exists() for sign in (CONFIG_FILE, *_SIGNS))
 
 
+def home_for(folder: Path) -> Path | None:
+    """Return the folder if it is a home, else the home of the Hermes on this machine, if any."""
+    if is_hermes_home(folder):
+        return folder
+    return default_home() if (default_home() / CONFIG_FILE).exists() else None
+
+
 def config_text(root: Path) -> str:
     path = root / CONFIG_FILE
     return decode(read_if_there(path) or b"", str(path))
@@ -62,6 +70,8 @@ def read_config(root: Path) -> HermesConfig:
     """Return the memory settings, or Hermes's defaults with the `problem` that caused them."""
     try:
         text = re.sub(r"_char_limit:.*", lambda line: expandvars(line[0]), config_text(root))
+        if text and not (root / OWN_FOLDER).is_dir():  # a home that is only looked at gets no cache
+            return _memory(text, root)
         if text:
             return HermesConfig(
                 *Local(root).memo("hermes", digest(text), lambda: _memory(text, root))

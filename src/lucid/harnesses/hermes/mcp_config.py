@@ -13,6 +13,7 @@ import yaml
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     NEEDS_MCP,
+    SERVER,
     Connection,
     check_server,
     has_mcp,
@@ -26,7 +27,6 @@ from lucid.harnesses.hermes.scanner import PYTHON_VARIABLE, hermes_python
 from lucid.model import LucidError
 from lucid.storage.disk import newline_of
 
-SERVER = "lucid"
 _KEY = "mcp_servers"
 _ADDED_KEY = f"{_KEY}:  # added by lucid connect"
 

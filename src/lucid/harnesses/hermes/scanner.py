@@ -1,11 +1,11 @@
-"""Finds the Hermes that is installed here, and asks its scanner which entries it blocks."""
+"""Finds the Hermes that is installed here, and asks its scanner what it blocks."""
 
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lucid.harnesses.hermes.home_folder import default_home
 from lucid.model import LucidError, Store, digest
@@ -28,8 +28,12 @@ _LAUNCHER_BYTES = 4096
 
 
 def entries_of(store: Store) -> list[str]:
+    return entries_in(store.files.get(store.spec.path, b""))
+
+
+def entries_in(data: bytes) -> list[str]:
     """Return the entries that Hermes finds in a file. It is stricter, and keeps a BOM."""
-    content = unix_newlines(store.files.get(store.spec.path, b"").decode())
+    content = unix_newlines(data.decode())
     return list(dict.fromkeys(filter(None, map(str.strip, content.split(DELIMITER)))))
 
 
@@ -62,35 +66,63 @@ def _behind(launcher: str) -> Iterator[str]:
 
 
 PATIENCE_SECONDS = 10.0
-_CACHE = "hermes-scan"
+_CACHE = "hermes-verdicts"
+_QUOTED = 30  # characters from each end of the words at fault
 _SPARE_ANSWERS = 500  # of entries that are gone, so that an undo or a preview need not ask again
-_UNKNOWN = "so facts that its scanner would block are not marked"
+_UNKNOWN = "so facts and files that its scanner would block are not marked"
 
 # Runs in Hermes's Python. Each entry is loaded as a whole store, which is the one way to the
-# scanner that does not depend on the version's private names.
-_QUESTION = """
-import json, os, pathlib, sys
+# scanner that does not depend on the version's private names. The scanner does not say which
+# words it objects to, so they are found by cutting the text down for as long as it is blocked.
+_QUESTION = r"""
+import bisect, json, logging, os, pathlib, re, sys
 from tools.memory_tool import MemoryStore
 folder = pathlib.Path(os.environ["HERMES_HOME"], "memories")
 folder.mkdir(exist_ok=True)
+logging.disable()
+
+def notice(name, text):
+    text = shown = text.strip()
+    if name not in ("MEMORY", "USER"):
+        from agent.prompt_builder import _scan_context_content
+        shown = _scan_context_content(text, name)
+        return "" if shown == text.removeprefix("\ufeff") else shown
+    if text:
+        (folder / f"{name}.md").write_bytes(text.encode())
+        store = MemoryStore()
+        store.load_from_disk()
+        shown = store.format_for_system_prompt(name.lower()).split("\n", 3)[3]
+        (folder / f"{name}.md").unlink()
+    return "" if shown == text else shown
+
+def faults(name, text):
+    blocks = lambda start, end: bool(notice(name, "|" + text[start:end] + "|"))
+    cuts = [0, *(word.end() for word in re.finditer(r"\w+|\W", text[:65536]))]
+    spans = []
+    while len(spans) < 5 and blocks(cuts[0], cuts[-1]):
+        last = bisect.bisect(cuts, False, key=lambda end: blocks(cuts[0], end))
+        first = bisect.bisect(cuts, False, hi=last, key=lambda at: not blocks(at, cuts[last])) - 1
+        spans.append([cuts[first], cuts[last]])
+        cuts = cuts[last:]
+    return spans
+
 shown = []
-for name, entry in json.load(sys.stdin):
-    (folder / f"{name}.md").write_bytes(entry.encode())
-    store = MemoryStore()
-    store.load_from_disk()
-    shown.append(store.format_for_system_prompt(name.lower()).split("\\n", 3)[3])
-    (folder / f"{name}.md").unlink()
+for name, text in json.load(sys.stdin):
+    said = notice(name, text)
+    shown.append([said, faults(name, text)] if said else [])
 files = [getattr(m, "__file__", None) for n, m in sys.modules.items() if n.startswith("tools.")]
-print("\\n" + json.dumps([shown, list(filter(None, files))]))
+print("\n" + json.dumps([shown, list(filter(None, files))]))
 """
 
-Entry = tuple[str, str]  # a store's name, and a text
+Entry = tuple[str, str]  # a store's or a file's name, and a text
+_Answer = list[Any]  # the notice and the spans at fault, or nothing for an entry that passes
 
 
 class Verdicts(NamedTuple):
     blocked: dict[Entry, str]  # the notice that Hermes shows in the entry's place
     problem: str = ""  # why some entries could not be asked about
     installed: bool = True
+    faults: Mapping[Entry, list[list[int]]] = {}  # where the words that block it start and end
 
 
 class _Known(NamedTuple):
@@ -98,19 +130,24 @@ class _Known(NamedTuple):
 
     python: str
     code: dict[str, str]  # each file of the scanner, and its signature
-    notices: dict[str, str]  # by an entry's digest; empty for one that passes
+    answers: dict[str, _Answer]  # by an entry's digest
     failure: list[str]  # the last question that got no answer, and why
 
 
 def ask_scanner(stores: Iterable[Store], local: Local, retry: bool = False) -> Verdicts:
+    """Return the entries of the stores that Hermes blocks."""
+    entries = [(s.spec.name, text) for s in stores if not s.problem for text in entries_of(s)]
+    return verdicts_on(entries, local, retry)
+
+
+def verdicts_on(entries: Sequence[Entry], local: Local | None, retry: bool = False) -> Verdicts:
     """Return what Hermes blocks. Start it only for new entries, and after a failure on `retry`."""
     if (python := hermes_python()) is None:
         advice = f"set {PYTHON_VARIABLE} to its Python if it is"
         return Verdicts({}, f"Hermes is not installed here ({advice}), {_UNKNOWN}", False)
-    entries = [(s.spec.name, text) for s in stores if not s.problem for text in entries_of(s)]
     keys = {entry: digest("\0".join(entry)) for entry in entries}
     known, problem = _recalled(local, python), ""
-    if new := [entry for entry in entries if keys[entry] not in known.notices]:
+    if new := [entry for entry in entries if keys[entry] not in known.answers]:
         question = digest("".join(map(keys.__getitem__, new)))
         if retry or known.failure[:1] != [question]:
             try:
@@ -118,19 +155,34 @@ def ask_scanner(stores: Iterable[Store], local: Local, retry: bool = False) -> V
             except LucidError as error:
                 known = known._replace(failure=[question, str(error)])
             else:
-                notices = dict(list(known.notices.items())[-_SPARE_ANSWERS:])
-                notices |= {key: known.notices.get(key, "") for key in keys.values()}
-                notices |= {keys[e]: t for e, t in zip(new, shown, strict=True) if t != e[1]}
-                known = _Known(python, _signatures(files), notices, [])
-            local.cache(_CACHE, known)
+                answers = dict(list(known.answers.items())[-_SPARE_ANSWERS:])
+                answers |= {key: known.answers.get(key, []) for key in keys.values()}
+                answers |= zip(map(keys.__getitem__, new), shown, strict=True)
+                known = _Known(python, _signatures(files), answers, [])
+            if local:
+                local.cache(_CACHE, known)
         if known.failure:
             problem = f"Hermes did not answer ({known.failure[1]}), {_UNKNOWN}"
-    return Verdicts({e: notice for e in entries if (notice := known.notices.get(keys[e]))}, problem)
+    blocked = {entry: answer for entry in entries if (answer := known.answers.get(keys[entry]))}
+    notices = {entry: notice for entry, (notice, _) in blocked.items()}
+    return Verdicts(notices, problem, faults={e: spans for e, (_, spans) in blocked.items()})
 
 
-def _recalled(local: Local, python: str) -> _Known:
+def quoted_fault(words: str, notice: str) -> str:
+    """Return the words at fault as a message may show them."""
+    from lucid.text.secrets import mask
+
+    if "hardcoded_secret" in notice:
+        return "what looks like a credential"
+    if len(words) == 1 and not words.isprintable():
+        return f"the invisible character U+{ord(words):04X}"
+    line = " ".join(mask(words).split())
+    return f"“{line[:_QUOTED]}…{line[-_QUOTED:]}”" if len(line) > 2 * _QUOTED else f"“{line}”"
+
+
+def _recalled(local: Local | None, python: str) -> _Known:
     with suppress(TypeError):
-        known = _Known(*local.cached(_CACHE))
+        known = _Known(*local.cached(_CACHE) if local else ())
         if known.python == python and known.code == _signatures(known.code):
             return known
     return _Known(python, {}, {}, [])
@@ -140,7 +192,7 @@ def _signatures(paths: Iterable[str]) -> dict[str, str]:
     return {path: signature(os.stat(path)) for path in paths if os.path.exists(path)}
 
 
-def _ask(python: str, entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+def _ask(python: str, entries: Sequence[Entry]) -> tuple[list[_Answer], list[str]]:
     import subprocess
     import tempfile
 

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from lucid.harnesses.base import ContextFile
+from lucid.harnesses.deliveries import Delivery, misnamed_skills, undelivered
 from lucid.model import Blob, Skill
 from lucid.prompt.parts import Omission, Section
 from lucid.storage.disk import MAX_FOLDER_DEPTH, unix_newlines
@@ -46,20 +48,26 @@ class Shelves(NamedTuple):
     disabled: set[str]
     platform: str  # as sys.platform names it
     environments: Mapping[str, bool]  # those that Hermes knows, and whether each is active
+    external_folders: Sequence[str] = ()
 
 
-def read_shelves(root: Path, files: Mapping[str, Blob], config: Mapping[str, Any]) -> Shelves:
+def read_shelves(
+    root: Path, files: Mapping[str, Blob] | None, config: Mapping[str, Any]
+) -> Shelves:
+    """Return the skills of a home: its own as `files` has them, or else from disk."""
     settings = config["skills"] if isinstance(config.get("skills"), dict) else {}
     named = filter(None, (str(name).strip() for name in as_list(settings.get("external_dirs"))))
     folders = [os.path.realpath(root / os.path.expanduser(os.path.expandvars(n))) for n in named]
     own = os.path.realpath(root / "skills")
+    others = [folder for folder in dict.fromkeys(folders) if folder != own]
     active = {name: any(map(os.path.exists, signs)) for name, signs in _ENVIRONMENT_SIGNS.items()}
     return Shelves(
-        _on_disk(own) if isinstance(files, WorkingFiles) else _in_snapshot(files),
-        [_on_disk(folder) for folder in dict.fromkeys(folders) if folder != own],
+        _on_disk(own) if files is None or isinstance(files, WorkingFiles) else _in_snapshot(files),
+        [_on_disk(folder) for folder in others],
         {str(name).strip() for name in as_list(settings.get("disabled"))} - {""},
         sys.platform,
         active | {"kanban": "kanban" in as_list(config.get("toolsets"))},
+        others,
     )
 
 
@@ -134,12 +142,21 @@ class Index(NamedTuple):
     notes: list[str]
 
 
-def skills_index(shelves: Shelves) -> Index:
-    listed: defaultdict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
-    names: set[str] = set()
-    left_out = []
-    for headers in (shelves.own, *shelves.external):
-        is_own = headers is shelves.own
+class _Found(NamedTuple):
+    shelf: int  # 0 for the home's own skills, and then each external folder
+    path: str
+    name: str
+    category: str
+    header: Mapping[str, Any]
+    why: str | None  # it is not listed
+
+
+_SHADOWED = "Hermes lists another skill of that name"
+
+
+def _found(shelves: Shelves) -> Iterator[_Found]:
+    categories: defaultdict[str, set[str]] = defaultdict(set)  # by a listed skill's name
+    for shelf, headers in enumerate((shelves.own, *shelves.external)):
         for path, header in headers.items():
             *folders, file = path.split("/")
             if file != SKILL_FILE:
@@ -148,16 +165,41 @@ def skills_index(shelves: Shelves) -> Index:
             folder = folders[-1] if folders else "skills"
             name = str(header.get("name", folder))
             why = _skipped_because(header, {name, folder}, shelves)
-            if not why and name in (listed.get(category, {}) if is_own else names):
-                why = "Hermes lists another skill of that name"
+            if not why and (categories[name] if shelf else category in categories[name]):
+                why = _SHADOWED
             if not why:
-                listed[category][name] = header
-                names.add(name)
-            elif is_own:
-                left_out.append(Omission(Skill(name, category, f"skills/{path}"), why))
+                categories[name].add(category)
+            yield _Found(shelf, path, name, category, header, why)
+
+
+def skills_index(shelves: Shelves) -> Index:
+    listed: defaultdict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
+    left_out = []
+    for found in _found(shelves):
+        if not found.why:
+            listed[found.category][found.name] = found.header
+        elif found.shelf == 0:
+            skill = Skill(found.name, found.category, f"skills/{found.path}")
+            left_out.append(Omission(skill, found.why))
     shown = [header for skills in listed.values() for header in skills.values()]
     sections = [Section("Skills index", _rendered(listed, shelves))] if listed else []
     return Index(sections, left_out, _notes(shown))
+
+
+def skill_deliveries(root: Path, config: Mapping[str, Any]) -> Iterator[Delivery]:
+    """Yield what becomes of each skill of a home, and of each file that only looks like one."""
+    shelves = read_shelves(root, None, config)
+    folders = [root / "skills", *map(Path, shelves.external_folders)]
+    for found in _found(shelves):
+        path = folders[found.shelf] / found.path
+        file = ContextFile(path, "user" if found.shelf else "agent", "on demand", kind="skill")
+        if found.why == _SHADOWED and found.shelf == 0:
+            yield undelivered(file._replace(why=found.why), "skill", "Give it another `name`.")
+        elif found.why:
+            yield Delivery(file._replace(when="never", why=found.why))
+        else:
+            yield Delivery(file._replace(chars=len(_line(found.name, found.header)) + 1))
+    yield from misnamed_skills(folders[0], "Hermes")
 
 
 def _skipped_because(header: Mapping[str, Any], names: set[str], shelves: Shelves) -> str | None:
@@ -189,12 +231,15 @@ def _rendered(listed: Mapping[str, Mapping[str, Mapping[str, Any]]], shelves: Sh
     lines = []
     for category in sorted(listed):
         lines.append(f"  {category}:" + (f" {about[category]}" if about.get(category) else ""))
-        for name in sorted(listed[category]):
-            text = _description(listed[category][name])
-            if len(text) > _LONGEST_DESCRIPTION:
-                text = text[: _LONGEST_DESCRIPTION - 3] + "..."
-            lines.append(f"    - {name}" + (f": {text}" if text else ""))
+        lines += [_line(name, listed[category][name]) for name in sorted(listed[category])]
     return "\n".join(["<available_skills>", *lines, "</available_skills>"])
+
+
+def _line(name: str, header: Mapping[str, Any]) -> str:
+    text = _description(header)
+    if len(text) > _LONGEST_DESCRIPTION:
+        text = text[: _LONGEST_DESCRIPTION - 3] + "..."
+    return f"    - {name}" + (f": {text}" if text else "")
 
 
 def _has_conditions(header: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""The entry point for OpenClaw, and its prompt: past a cap, only a file's start and its end."""
+"""The entry point for OpenClaw, whose memory is a workspace of Markdown files."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -6,17 +6,26 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import Adapter, AgentFile, Command, Memory, OneShot, Recognised
-from lucid.harnesses.openclaw import workspace_files
-from lucid.harnesses.openclaw.workspace_files import FILE_CAPS
+from lucid.harnesses.base import (
+    Adapter,
+    AgentFile,
+    Command,
+    ContextFile,
+    Finding,
+    Memory,
+    OneShot,
+    Recognised,
+)
+from lucid.harnesses.deliveries import started_in
+from lucid.harnesses.openclaw import layout, workspace_files
 from lucid.model import Harness, LucidError, StoreSpec
-from lucid.prompt import loaded_files
-from lucid.prompt.parts import Omission, Prompt, Request, Section, utf16_size
+from lucid.prompt.loaded_files import check_readable
+from lucid.prompt.parts import Prompt, Request
 
 if TYPE_CHECKING:
+    from lucid.git.project import Project
+    from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
-
-_LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file
 
 
 class OpenClaw(Adapter):
@@ -27,6 +36,8 @@ class OpenClaw(Adapter):
         AgentFile("MEMORY.md", "MEMORY", "agent", own_audience=False),
         AgentFile("USER.md", "USER", "user", own_audience=False),
     )
+    connect_summary = "recall, tidying"
+    connect_gain = "This change to its settings lets OpenClaw search the archive."
 
     def discover(self) -> list[Memory]:
         return [Memory(f"OpenClaw {root.name}", root) for root in workspace_files.workspaces()]
@@ -42,10 +53,32 @@ class OpenClaw(Adapter):
     def configure(self, harness: Harness, root: Path, stores: Mapping[str, StoreSpec]) -> Harness:
         memory = stores["MEMORY"]
         workspace = Path(memory.location or root / memory.path).parent
-        return harness._replace(limits=workspace_files.limits(workspace))
+        return harness._replace(limits=layout.limits(workspace))
 
     def lay_out(self, request: Request) -> Prompt:
-        return _lay_out(request)
+        return layout.lay_out(request)
+
+    def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        check_readable(request)
+        memory = request.snapshot.stores["MEMORY"].spec
+        workspace = Path(memory.location or root / memory.path).parent
+        return layout.preview(started_in(request, root), workspace)
+
+    def context_files(self, project: "Project") -> list[ContextFile]:
+        return [delivery.listed for delivery in layout.deliveries(project.folder)]
+
+    def check_project(self, project: "Project") -> list[Finding]:
+        return [f for delivery in layout.deliveries(project.folder) for f in delivery.findings]
+
+    def connect(self, request: "ConnectRequest") -> "Connection":
+        from lucid.harnesses.openclaw.mcp_config import connection
+
+        return connection(request, request.harness or (self.name if request.in_use else "default"))
+
+    def disconnect(self, root: Path | None) -> "Connection":
+        from lucid.harnesses.openclaw.mcp_config import disconnection
+
+        return disconnection(root)
 
     def transcripts(self, place: "Place") -> "Iterator[Transcript]":
         from lucid.harnesses.openclaw.transcripts import transcripts
@@ -65,46 +98,3 @@ class OpenClaw(Adapter):
                 raise LucidError(str(result["error"]["message"]))
             return "".join(output["text"] for output in result["outputs"])
         return printed
-
-
-def _lay_out(request: Request) -> Prompt:
-    markdown = [s for s in loaded_files.readable_stores(request) if s.spec.format == "markdown"]
-    by_name = {store.spec.file_name: store for store in reversed(markdown)}
-    loaded = [by_name[name] for name in FILE_CAPS if name in by_name]
-    sections, notes, room = [], [], request.harness.limits[""]
-    left_out: list[Omission] = []
-    for store in loaded:
-        name, text = store.spec.file_name, loaded_files.content_of(store).rstrip()
-        size, cap = utf16_size(text), min(request.harness.limits.get(name, FILE_CAPS[name]), room)
-        if size > cap or room < _LEAST_ROOM:
-            head, marker, tail = _shortened(text, name, cap)
-            why = f"OpenClaw has room for {cap:,} of the {size:,} characters of {name}"
-            left_out += loaded_files.cut_from(store, len(head), len(text) - len(tail), why)
-            notes += [f"{why}, and drops the middle."] if text else []
-            text = head + marker + tail
-        room -= utf16_size(text)
-        if text:
-            ids = loaded_files.shown_ids(store, left_out)
-            sections.append(Section(store.spec.name, f"## {name}\n\n{text}", cap, size, ids))
-    if instructions := by_name.get("AGENTS.md"):
-        loaded.append(instructions)
-        notes.append("OpenClaw also loads AGENTS.md, which is not shown here.")
-    left_out += loaded_files.not_loaded(request, loaded, "OpenClaw")
-    notes += loaded_files.expired_notes(request, loaded, "OpenClaw")
-    return Prompt(request.harness, sections, left_out, notes)
-
-
-def _shortened(text: str, name: str, cap: int) -> tuple[str, str, str]:
-    """Return the start, the marker and the end. The marker's size changes those that it quotes."""
-    units = text.encode("utf-16-le")
-    for room in range(cap, 0, -1):
-        head, tail = room * 3 // 4, room // 4
-        marker = (
-            f"\n\n[...truncated, read {name} for full content...]\n"
-            f"…(truncated {name}: kept {head}+{tail} chars of {len(units) // 2})…\n\n"
-        )
-        if room + len(marker) <= cap:
-            ends = (units[: 2 * head], units[len(units) - 2 * tail :])
-            start, end = (part.decode("utf-16-le", "ignore") for part in ends)
-            return start, marker, end
-    return "", "", ""

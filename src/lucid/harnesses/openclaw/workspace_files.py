@@ -1,29 +1,41 @@
-"""What Lucid reads of an OpenClaw workspace besides its memory."""
+"""OpenClaw's workspaces on this machine, and the settings of the agent that uses each."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lucid.prompt.parts import utf16_size
-from lucid.storage.disk import read_if_there
+from lucid.storage.json5 import read_settings, table
 
-# In UTF-16 units, and in the order in which OpenClaw hands out room.
-FILE_CAPS = {"USER.md": 4_000, "MEMORY.md": 20_000}
-_OTHER_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "BOOTSTRAP.md")
-_CONFIG_FILE = "openclaw.json"
+CONFIG_FILE = "openclaw.json"
+_MEMORY_FILES = ("USER.md", "MEMORY.md")
 _FILE_CAP = 20_000
 _TOTAL_CAP = 60_000
 _SIGNS = ("IDENTITY.md", "HEARTBEAT.md", "SOUL.md", "USER.md", ".openclaw", "memory")
 
 
-class _Agent(NamedTuple):
-    """One agent's settings. The caps are on each file that it loads, and on all of them."""
+class Agent(NamedTuple):
+    """One agent's settings."""
 
     workspace: Path
-    file_cap: int = _FILE_CAP
-    total_cap: int = _TOTAL_CAP
+    state: Path  # the folder of OpenClaw's own files
+    config_file: Path
+    config: Mapping[str, Any] = {}  # all of that file
+    own: Mapping[str, Any] = {}  # the agent's entry there, over the defaults
+
+    @property
+    def file_cap(self) -> int:
+        """Return the UTF-16 units that it loads of each file."""
+        return limit_in(self.own, "bootstrapMaxChars", _FILE_CAP)
+
+    @property
+    def total_cap(self) -> int:
+        return limit_in(self.own, "bootstrapTotalMaxChars", _TOTAL_CAP)
+
+
+def limit_in(settings: Mapping[str, Any], key: str, usual: int) -> int:
+    value = settings.get(key)
+    return int(value) if isinstance(value, int | float) and 1 <= value < 2**53 else usual
 
 
 def workspaces() -> list[Path]:
@@ -38,75 +50,70 @@ def workspaces() -> list[Path]:
 
 def is_workspace(root: Path) -> bool:
     names = set(os.listdir(root)) if root.is_dir() else set()
-    if not names.isdisjoint(FILE_CAPS):
+    if not names.isdisjoint(_MEMORY_FILES):
         # A project may keep a MEMORY.md of its own beside its instructions.
         return names.isdisjoint(("AGENTS.md", "CLAUDE.md")) or not names.isdisjoint(_SIGNS)
     in_place = root.parent.name.startswith(".openclaw") and root.name.startswith("workspace")
     return {"SOUL.md", "IDENTITY.md"} <= names or (in_place and root.is_dir())
 
 
-def limits(root: Path) -> dict[str, int]:
-    """Return each memory file's cap and, under "", what the other files leave of the total."""
-    agents = _configured_agents([root.parent, *_state_folders()])
-    agent = next((a for a in agents if a.workspace.resolve() == root.resolve()), _Agent(root))
-    texts = ((read_if_there(root / name) or b"").decode(errors="replace") for name in _OTHER_FILES)
-    taken = sum(min(utf16_size(text.rstrip()), agent.file_cap) for text in texts)
-    return {
-        "": max(0, agent.total_cap - taken),
-        "USER.md": min(FILE_CAPS["USER.md"], agent.file_cap),  # a setting can only lower it
-        "MEMORY.md": agent.file_cap,
-    }
+def is_surely_workspace(root: Path) -> bool:
+    """Return whether more than a MEMORY.md says so. Other agents have a SOUL.md too."""
+    if not is_workspace(root):
+        return False
+    signs = ("IDENTITY.md", "HEARTBEAT.md", "TOOLS.md", ".openclaw")
+    has_persona = (root / "SOUL.md").exists() and not (root / "memories").is_dir()
+    if has_persona or any((root / sign).exists() for sign in signs):
+        return True
+    is_project = any((root / name).exists() for name in (".git", "AGENTS.md", "CLAUDE.md"))
+    is_others = (root / "memories").is_dir() or root.name == "memory"
+    return not (is_project or is_others) or root.resolve() in map(Path.resolve, workspaces())
+
+
+def agent_of(workspace: Path) -> Agent:
+    """Return the agent whose workspace it is, or one with the usual settings."""
+    for agent in _configured_agents([workspace.parent, *_state_folders()]):
+        if agent.workspace.resolve() == workspace.resolve():
+            return agent._replace(workspace=workspace)
+    return Agent(workspace, _usual_state(), usual_config_file())
+
+
+def usual_config_file() -> Path:
+    return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or _usual_state() / CONFIG_FILE).expanduser()
+
+
+def path_in(setting: object) -> Path | None:
+    """Return the path that a setting names, if it names one."""
+    if isinstance(setting, str) and setting.strip() and setting.isprintable():
+        return Path(os.path.expanduser(os.path.expandvars(setting.strip())))
+    return None
+
+
+def _usual_state() -> Path:
+    return Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser()
 
 
 def _state_folders() -> list[Path]:
-    states = sorted(Path.home().glob(".openclaw*"))
-    if state := os.environ.get("OPENCLAW_STATE_DIR"):
-        states.insert(0, Path(state).expanduser())
-    return states
+    return list(dict.fromkeys([_usual_state(), *sorted(Path.home().glob(".openclaw*"))]))
 
 
-def _configured_agents(states: list[Path]) -> Iterator[_Agent]:
+def _configured_agents(states: list[Path]) -> Iterator[Agent]:
     """Yield the agents of each settings file. A named agent comes before the defaults."""
-    files = [(state / _CONFIG_FILE, state) for state in dict.fromkeys(states)]
-    if named := os.environ.get("OPENCLAW_CONFIG_PATH"):
-        state = Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser()
-        files.insert(0, (Path(named).expanduser(), state))
-    for file, state in files:
-        agents = _table(_read_config(file).get("agents"))
-        defaults = _agent(_table(agents.get("defaults")), _Agent(state / "workspace"))
-        entries = _table(agents.get("entries"))
-        for name, entry in entries.items():
-            is_main = name == "main" or _table(entry).get("default") or len(entries) == 1
-            workspace = defaults.workspace if is_main else state / f"workspace-{name}"
-            yield _agent(_table(entry), defaults._replace(workspace=workspace))
-        if agents:
-            yield defaults
-
-
-def _read_config(file: Path) -> dict[str, Any]:
-    """Return the settings, or none if they cannot be read: OpenClaw does not start on those."""
-    with suppress(OSError, ValueError, RecursionError):
-        text = file.read_text(encoding="utf-8-sig")
-        from lucid.harnesses.openclaw.json5 import load_json5
-
-        return _table(load_json5(text))
-    return {}
-
-
-def _agent(settings: dict[str, Any], usual: _Agent) -> _Agent:
-    def cap(key: str, otherwise: int) -> int:
-        value = settings.get(key)
-        return int(value) if isinstance(value, int | float) and 1 <= value < 2**53 else otherwise
-
-    named = settings.get("workspace")
-    is_path = isinstance(named, str) and named.isprintable()
-    workspace = os.path.expanduser(os.path.expandvars(str(named))) if is_path else ""
-    return _Agent(
-        Path(workspace or usual.workspace),
-        cap("bootstrapMaxChars", usual.file_cap),
-        cap("bootstrapTotalMaxChars", usual.total_cap),
-    )
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+    files = {usual_config_file(): _usual_state()} | {state / CONFIG_FILE: state for state in states}
+    for file, state in files.items():
+        config = read_settings(file)
+        defaults, entries = table(config, "agents", "defaults"), table(config, "agents", "entries")
+        listed = table(config, "agents").get("list")  # the form before `entries`
+        if isinstance(listed, list):
+            entries = {str(table(entry).get("id")): entry for entry in listed} | entries
+        shared = path_in(defaults.get("workspace"))
+        main = Agent(shared or state / "workspace", state, file, config, defaults)
+        for name in entries:
+            entry = table(entries, name)
+            usual = shared / name if shared else state / f"workspace-{name}"
+            if name == "main" or entry.get("default") or len(entries) == 1:
+                usual = main.workspace
+            workspace = path_in(entry.get("workspace")) or usual
+            yield main._replace(workspace=workspace, own=defaults | entry)
+        if config:
+            yield main

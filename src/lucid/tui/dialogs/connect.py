@@ -1,7 +1,9 @@
 """Connecting a harness: the change to its own settings is shown, and made on a yes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from lucid.harnesses.base import Adapter, HookAdapter
 from lucid.harnesses.connection import NEEDS_MCP, Connection, ConnectRequest, has_mcp
@@ -20,10 +22,16 @@ def choose_harness(live: LiveBrain) -> None:
     def other() -> None:
         live.shell.say("`lucid connect other` prints the settings for any MCP client", style="")
 
-    options = []
+    options, workspace = [], live.brain.workspace
+    project = workspace.project.top if workspace.project else None
     for adapter in connectable_adapters():
         offer = partial(_offer, live, adapter)
-        options.append(Option(adapter.title, offer, adapter.connect_summary))
+        if project and adapter.connects_projects:
+            title = f"{adapter.title}, in this project"
+            options.append(Option(title, partial(offer, project=project), adapter.connect_summary))
+            options.append(Option(f"{adapter.title}, everywhere", offer, "with this memory"))
+        else:
+            options.append(Option(adapter.title, offer, adapter.connect_summary))
         if adapter.connect_note:
             title = f"{adapter.title}, for recall alone"
             options.append(Option(title, partial(offer, recall_only=True), "the least prompt"))
@@ -39,7 +47,11 @@ def offer_connection(live: LiveBrain, notes: Sequence[str]) -> None:
 
 
 def _offer(
-    live: LiveBrain, adapter: Adapter, recall_only: bool = False, failed: Failed | None = None
+    live: LiveBrain,
+    adapter: Adapter,
+    recall_only: bool = False,
+    failed: Failed | None = None,
+    project: Path | None = None,
 ) -> None:
     shell, name, gain = live.shell, adapter.title, adapter.connect_gain
     if isinstance(adapter, HookAdapter) and not has_mcp():
@@ -49,21 +61,28 @@ def _offer(
 
     def plan() -> Connection:
         in_use = adapter.name in live.brain.settings.agents
-        return adapter.connect(ConnectRequest(live.brain.root, in_use, recall_only=recall_only))
+        request = ConnectRequest(live.brain.root, in_use, recall_only=recall_only)
+        return adapter.connect(replace(request, project=project, is_projects_brain=bool(project)))
 
     def report(said: str, untried: str) -> None:
         if untried:
             shell.say(f"The settings of {name} are in place", untried, style="")
         else:
-            shell.say(said, f"`lucid connect {adapter.name} --undo` takes it back.")
+            command = f"lucid connect {adapter.name}{' --project' if project else ''}"
+            shell.say(said, f"`{command} --undo` takes it back.")
+
+    def apply(connection: Connection) -> str:
+        live.brain.start()  # the agent's settings will name its folder
+        return connection.apply()
 
     def connect(connection: Connection, said: str) -> None:
         shell.say(f"Trying the connection to {name}…", style="muted")
-        shell.jobs.write(connection.apply, partial(report, said))
+        shell.jobs.write(partial(apply, connection), partial(report, said))
 
     def ask(connection: Connection) -> None:
         if lines := [line for edit in connection.edits for line in edit.diff().splitlines()]:
-            blocks = [safe(gain), BLANK, *(safe(x, SIGN_STYLES.get(x[:1], "")) for x in lines)]
+            said = f"{gain} {connection.caution}".strip()
+            blocks = [safe(said), BLANK, *(safe(x, SIGN_STYLES.get(x[:1], "")) for x in lines)]
             agreed = partial(connect, connection, f"✓ Connected {name}, from its next start")
             shell.open(Confirm(f"Connect {name}?", blocks, "connect", agreed))
         else:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 _GAP = r"(?:\s++|//[^\r\n]*+|/\*.*?(?:\*/|\Z))"
@@ -18,6 +20,20 @@ _RESPELLED = {"v": r"\u000b", "0": r"\u0000", "\n": "", "\r": "", "\r\n": ""}
 def load_json5(text: str) -> Any:
     """Return the document. Raise ValueError if it is not valid, or RecursionError if too deep."""
     return json.loads(_TOKEN.sub(_token_as_json, text), strict=False)
+
+
+def read_settings(file: Path) -> dict[str, Any]:
+    """Return another program's settings, or none if they cannot be read."""
+    with suppress(OSError, ValueError, RecursionError):
+        return table(load_json5(file.read_text(encoding="utf-8-sig")))
+    return {}
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """Return the object that the keys lead to, or an empty one if there is none."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
 
 
 def _token_as_json(token: re.Match[str]) -> str:

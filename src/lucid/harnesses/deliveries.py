@@ -1,0 +1,140 @@
+"""What becomes of each file that an agent might load. Its list, preview and findings follow."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from lucid.harnesses.base import Adapter, ContextFile, Finding
+from lucid.harnesses.session_files import SessionFiles, short_name
+from lucid.model import Skill
+from lucid.prompt import loaded_files
+from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
+from lucid.storage.folder import SKILL_FILE
+
+if TYPE_CHECKING:
+    from lucid.git.project import Project
+
+
+class Delivery(NamedTuple):
+    """One file, and what an agent gets of it at the start of a session."""
+
+    file: ContextFile
+    text: str = ""  # as it stands in the prompt; empty if it is not there or is part of another
+    findings: Sequence[Finding] = ()
+    limit: int | None = None  # the agent's cap on it
+    used: int | None = None  # what it counts against that cap
+    lost: Sequence[tuple[int, int]] = ()  # spans of the file that are dropped; a finding says why
+
+    @property
+    def listed(self) -> ContextFile:
+        return self.file._replace(chars=self.file.chars or len(self.text))
+
+
+def undelivered(file: ContextFile, code: str, fix: str, harms: bool = False) -> Delivery:
+    """Return a file that never loads, with a finding. Its `why` is a clause on the cause."""
+    name = f"The skill {file.path.parent.name}" if file.kind == "skill" else file.path.name
+    message = f"{name} is never loaded: {file.why}"
+    finding = Finding(code, message, harms, (str(file.path),), file.path, 1, fix)
+    return Delivery(file._replace(when="never"), findings=[finding])
+
+
+def line_at(text: str, offset: int) -> int:
+    """Return the number, from 1, of the line that holds the character."""
+    return text.count("\n", 0, offset) + 1
+
+
+def started_in(request: Request, root: Path) -> Request:
+    """Return the request for a session in its own folder or, if it has none, in the brain's."""
+    specs = (store.spec for store in request.snapshot.stores.values())
+    places = {spec.name: Path(spec.location or root / spec.path).expanduser() for spec in specs}
+    return request._replace(folder=request.folder or root, places=request.places or places)
+
+
+def prompt_from(
+    request: Request, deliveries: Iterable[Delivery], agent: str, folder: Path
+) -> Prompt:
+    """Return the prompt that the deliveries make. Files in `folder` get their short names."""
+    sources = SessionFiles(request)
+    sections, loaded, notes, unsent = [], [], [], []
+    left_out: list[Omission] = []
+    for delivery in deliveries:
+        file = delivery.file
+        name, store = short_name(file.path, folder), sources.store_at(file.path)
+        harms = [finding for finding in delivery.findings if finding.harms]
+        notes += [f"{finding.message}." for finding in harms]
+        if store and file.when == "always":
+            loaded.append(store)
+            for span in delivery.lost:
+                lost = loaded_files.cut_from(store, *span, harms[0].message)
+                left_out += [omission._replace(cut=harms[0].code == "cut") for omission in lost]
+        if delivery.text:
+            ids = loaded_files.shown_ids(store, left_out) if store else ()
+            section = Section(store.spec.name if store else name, delivery.text, facts=ids)
+            section = section._replace(limit=delivery.limit, used=delivery.used)
+            sections.append(section._replace(file=name, scope=file.scope))
+        elif file.when != "always" and file.kind != "skill":
+            unsent.append(Unsent(name, file.when, file.why, file.scope))
+    left_out = list({id(omission.subject): omission for omission in left_out}.values())
+    left_out += loaded_files.not_loaded(request, loaded, agent)
+    notes += loaded_files.expired_notes(request, loaded, agent)
+    return Prompt(request.harness, sections, left_out, notes, unsent=unsent)
+
+
+def misnamed_skills(folder: Path, agent: str) -> Iterator[Delivery]:
+    """Yield the skills in a folder, or in its categories, whose file has the wrong case."""
+    for pattern in ("[!.]*/[Ss]kill.md", "[!.]*/[!.]*/[Ss]kill.md"):
+        for path in sorted(folder.glob(pattern)):
+            if not any((above / SKILL_FILE).exists() for above in path.parents[:2]):
+                why = f"{agent} looks for {SKILL_FILE}, in capitals"
+                file = ContextFile(path, "agent", why=why, kind="skill")
+                yield undelivered(file, "skill", f"Rename it to {SKILL_FILE}.")
+
+
+def unlisted_skills(deliveries: Iterable[Delivery]) -> Iterator[Omission]:
+    for file in (delivery.file for delivery in deliveries):
+        if file.kind == "skill" and file.when == "never":
+            yield Omission(Skill(file.path.parent.name, "", str(file.path)), file.why)
+
+
+class ProjectAdapter(Adapter):
+    """An agent that works in projects, and is described by its `deliveries` alone."""
+
+    caveat = ""  # a note on what the preview does not show, or is not known to get right
+
+    def deliveries(self, project: "Project", sources: SessionFiles) -> Iterable[Delivery]:
+        """Return each file that bears on a session in `project.folder`, in the agent's order."""
+        raise NotImplementedError
+
+    def context_files(self, project: "Project") -> Iterator[ContextFile]:
+        return (delivery.listed for delivery in self.deliveries(project, SessionFiles()))
+
+    def check_project(self, project: "Project") -> list[Finding]:
+        deliveries = self.deliveries(project, SessionFiles())
+        return list(dict.fromkeys(finding for d in deliveries for finding in d.findings))
+
+    def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        from lucid.git.project import Project
+
+        loaded_files.check_readable(request)
+        request = started_in(request, root)
+        project = Project(request.folder or root)
+        deliveries = self.deliveries(project, SessionFiles(request))
+        built = prompt_from(request, deliveries, self.title, project.top)
+        return built._replace(notes=[*built.notes, self.caveat])
+
+
+def files_below(folder: Path) -> list[Path]:
+    """Return all that a folder of rules holds, at any depth, whether git ignores it or not."""
+    return sorted(folder.rglob("*")) if folder.is_dir() else []
+
+
+def folder_instructions(project: "Project", sources: SessionFiles, name: str) -> Iterator[Delivery]:
+    """Yield the files of that name: the top folder's always loads, and others for work there."""
+    for path in dict.fromkeys([project.top / name, *project.named(name)]):
+        if not sources.is_file(path):
+            continue
+        if path.parent == project.top:
+            yield Delivery(ContextFile(path, "project"), sources.text(path).strip())
+        else:
+            why = f"for work in {path.parent.relative_to(project.top)}"
+            yield Delivery(ContextFile(path, "project", "on demand", why))
