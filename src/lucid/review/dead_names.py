@@ -24,7 +24,6 @@ from lucid.storage.folder import signature
 from lucid.text.rewrites import compare
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
-from lucid.workspace.projects import project_of
 
 _GIT_STATE = ("HEAD", "index", "logs/HEAD", "shallow", "info/exclude")
 _DIARY = re.compile(r"\d{4}-\d\d-\d\d")  # A day's notes tell what was, not what is.
@@ -56,17 +55,15 @@ def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]
 
 
 def _texts(workspace: Workspace, snapshot: Snapshot) -> Iterator[tuple[_Subject, str, Blob]]:
-    project = project_of(workspace.root)
+    project = workspace.project.top if workspace.project else None
     folder = project or workspace.root
     for store in snapshot.stores.values():
         spec = store.spec
-        if spec.private or store.problem or (project and spec.scope == "user" and spec.readers):
-            continue  # The user's own files speak of any project.
+        is_for_any_project = project and spec.scope == "user" and spec.readers
+        if spec.private or store.problem or is_for_any_project:
+            continue
         place = workspace.folder.locate(spec.path)
-        remembered = (adapter.project_of_memory(place) for adapter in all_adapters())
-        own = (
-            Path(spec.project) if spec.project else project or next(filter(None, remembered), None)
-        )
+        own = Path(spec.project) if spec.project else project or _remembered_project(place)
         subject = _Subject(own or folder, is_home=own is None, of_skills=False)
         for path, data in store.files.items():
             if not _DIARY.match(os.path.basename(path)):
@@ -75,6 +72,11 @@ def _texts(workspace: Workspace, snapshot: Snapshot) -> Iterator[tuple[_Subject,
         is_here = workspace.folder.locate(skill.path).is_relative_to(folder)
         if is_here and skill.path in snapshot.files and not (skill.archived or skill.outside):
             yield _Subject(folder, project is None, True), skill.path, snapshot.files[skill.path]
+
+
+def _remembered_project(folder: Path) -> Path | None:
+    projects = (adapter.project_of_memory(folder) for adapter in all_adapters())
+    return next(filter(None, projects), None)
 
 
 def _look(
