@@ -23,7 +23,8 @@ from lucid.git.project import Project
 from lucid.references.dead import Agent, Document, ReferenceCheck
 from lucid.text.secrets import mask
 
-VERSIONS = 8
+VERSIONS = 16  # of the commits that changed a text
+MOST_TEXTS = 200  # whose commits are looked for
 MOST_FILES = 20_000
 TEXTS = re.compile(r"(?:^|/)(?:CLAUDE|AGENTS|TOOLS|MEMORY|USER|SKILL)\.md$|claude.memory/.*\.md$")
 WORD = re.compile(r"[\w./()\[\]-]*[\w/]", re.ASCII)
@@ -61,10 +62,11 @@ def replay(checkout: Path, is_home: bool, show: bool) -> dict[str, Counter[str]]
     project, today = Project(checkout), tree(checkout, "HEAD")
     assert project.git
     alive = endings(today)
-    commits = git(checkout, "rev-list", "--first-parent", "HEAD").split()
+    texts = [path for path in today if TEXTS.search(path)][:MOST_TEXTS]
+    commits = git(checkout, "rev-list", "--first-parent", "HEAD", "--", *texts).split()
     documents: dict[tuple[str, str], Document] = {}
     dead: dict[tuple[Path, str], str] = {}
-    for commit in commits[:: len(commits) // VERSIONS + 1]:
+    for commit in commits[:: -(len(commits) // VERSIONS + 1)]:
         then = tree(checkout, commit)
         gone = endings(then) - alive
         for path, blob in then.items():

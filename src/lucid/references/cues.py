@@ -9,21 +9,34 @@ from lucid.references.mentions import Mention
 from lucid.text.words import UNSPACED
 
 # Code and paths are no part of what a sentence says: `legacy/old.py` may well be meant to exist.
-_NAMES = re.compile(r"`[^`\n]*+`|\]\([^)\n]*+\)|[\w.~-]*+[/_][\w./-]*+|[\w-]{2,}+\.\w++", re.ASCII)
+_NAMES = re.compile(
+    r"`[^`\n]*+`|\]\([^)\n]*+\)|[A-Za-z0-9.~-]*+[/_][\w./-]*+|[\w-]{2,}+\.\w++", re.ASCII
+)
+_CLAUSE_END = re.compile(r"[;；|—]|, (?:use|see|but) |[:,] (?=[a-z]+ `)")
+_DENIAL = re.compile(r"(?i)\b(?:no|not) [`*]*$")
 _POINTER = re.compile(r"(?i)\b(?:see|read|refer to|(?:documented|described|details) in):? [`*]*$")
 _INTERPRETER = re.compile(r"(?<![\w.-])(?:python3?|node|bash|sh|ruby|tsx|ts-node|uv run) $")
 _COMPOSE_FILE = re.compile(r"\bcompose(?: -f \S+)* -f $")
 _SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb")
 
 
-def says_absent(words: str) -> bool:
-    """Return whether the words say that something was removed, or must not be made."""
-    return "~~" in words or _has("absent", words)
+def says_absent(mention: Mention) -> bool:
+    """Return whether the text says that the thing was removed, or must not be made."""
+    before, _, after = mention.sentence.partition(mention.written)
+    leading = f"{mention.above} {_CLAUSE_END.split(before)[-1]}"
+    is_struck = before.count("~~") % 2 == 1
+    is_denied = bool(_DENIAL.search(before)) or _has("absent_next", leading)
+    return is_struck or is_denied or _has("absent", f"{mention.above} {before} {after}")
+
+
+def may_be_elsewhere(words: str) -> bool:
+    """Return whether the words speak of an example, an output or another place."""
+    return _has("elsewhere", words)
 
 
 def is_tentative(words: str) -> bool:
-    """Return whether the words may speak of an example, an output or another place."""
-    return _has("tentative", words)
+    """Return whether the words give any reason to doubt that a thing must be in the project."""
+    return may_be_elsewhere(words) or _has("tentative", words)
 
 
 def is_input(mention: Mention) -> bool:

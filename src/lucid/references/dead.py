@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from lucid.git.project import Project
 from lucid.git.removals import UNCOMMITTED
-from lucid.references.cues import is_input, is_tentative, says_absent
+from lucid.references.cues import is_input, is_tentative, may_be_elsewhere, says_absent
 from lucid.references.mentions import Kind, Mention, has_extension, mentions_in, places_of
 from lucid.references.paths import Fate, Index, Paths
 from lucid.references.tasks import RUNNERS, Tasks
@@ -33,7 +34,8 @@ _PLACEHOLDER = re.compile(
 )
 _OF_A_SKILL = re.compile(rf"(?:{'|'.join(SUPPORT_FOLDERS)})/|\.md\b|\]\((?!http|#)|[Ss]kill|技能")
 _SOURCE_FILE = re.compile(
-    r"\.(?:mdx?|rst|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|vue|svelte|exs?)$"
+    r"\.(?:mdx?|rst|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|vue|svelte|exs?|sql|s?css"
+    r"|proto|tf|dart|scala|lua|zig)$|Dockerfile"
 )
 
 
@@ -87,7 +89,10 @@ class ReferenceCheck:
 
     def __init__(self, project: Project, agent: Agent) -> None:
         self.paths, self._agent, self._top = Paths(project), agent, project.top
-        self._drawn: set[tuple[Path, str]] = set()  # the folders of trees that show a real file
+        # For each file's drawn trees: the folders that show a real entry, and by how many the
+        # real entries lead. A tree that is mostly wrong is of something else.
+        self._drawn: set[tuple[Path, str]] = set()
+        self._real_entries: Counter[Path] = Counter()
         self._tasks = cache(lambda kind: Tasks(self.paths, kind))
         self._folder_of = cache(lambda file: self._inside(real_path(file.parent)))
 
@@ -133,7 +138,10 @@ class ReferenceCheck:
         if not places or any(map(self.paths.on_disk, places)):
             if places and mention.setting == "tree":
                 self._drawn.add((document.file, posixpath.dirname(name)))
+                self._real_entries[document.file] += 1
             return
+        if mention.setting == "tree":
+            self._real_entries[document.file] -= 2
         is_anchored = mention.setting == "link" or name.startswith(("/", "~", "../"))
         if self._agent.is_home and document.is_skill:
             places = places[:1]
@@ -143,7 +151,7 @@ class ReferenceCheck:
         has_namesake = any(path not in places for path in self.paths.present.ending_in(ending))
         # Each package and each skill has files of the same names, but means its own.
         is_local = "/" in name and self._folder_of(document.file)
-        if (is_local or not has_namesake) and not says_absent(mention.words):
+        if (is_local or not has_namesake) and not says_absent(mention):
             if self.paths.removals:
                 self.paths.removals.start_reading()
             yield _Missing(document, mention, places, ending, has_namesake)
@@ -241,6 +249,7 @@ class ReferenceCheck:
         is_needed = is_input(mention)
         if mention.setting == "tree":
             is_named = (missing.document.file, posixpath.dirname(name)) in self._drawn
+            is_named &= self._real_entries[missing.document.file] > 0
             is_named &= is_source or mention.written.endswith("/")
         else:
             is_named = is_needed or (is_source and "/" in name)
@@ -263,7 +272,7 @@ class ReferenceCheck:
         name = posixpath.normpath(mention.name)
         is_exact = path in missing.places and ("/" in name or mention.setting == "link")
         is_exact &= not missing.has_namesake
-        is_meant = mention.setting in ("link", "tree") or not is_tentative(mention.sentence)
+        is_meant = mention.setting in ("link", "tree") or not may_be_elsewhere(mention.sentence)
         if fate.successor and places_of(fate.successor, mention.sentence):
             return None  # The sentence knows both names.
         new_name = fate.successor and _respelt(mention, path, fate.successor)
@@ -280,12 +289,14 @@ class ReferenceCheck:
         if self._agent.is_home:
             return None
         tasks, words = self._tasks(mention.kind), mention.words
-        if tasks.has(mention.name) or says_absent(words):
+        if tasks.has(mention.name) or says_absent(mention):
             return None
         if mention.kind == "target" and self.paths.present.ending_in(mention.name):
             return None
         if fate := tasks.fate(mention.name):
-            certain = tasks.is_complete and not mention.is_loose
+            certain = tasks.is_complete and not (
+                mention.is_loose or may_be_elsewhere(mention.sentence)
+            )
             return _dead(document, mention, fate, certain)
         is_elsewhere = document.is_skill or re.search(r"\bcd |--prefix| -[Cf] ", mention.sentence)
         is_unsure = mention.is_loose or is_tentative(words) or _PLACEHOLDER.search(mention.name)
@@ -295,7 +306,7 @@ class ReferenceCheck:
 
     def _skill_or_job(self, document: Document, mention: Mention) -> DeadReference | None:
         agent, name = self._agent, mention.name
-        if says_absent(mention.words):
+        if says_absent(mention):
             return None
         if mention.kind == "job":
             # A skill's jobs are mostly examples, or those of its author.

@@ -14,6 +14,7 @@ Kind = Literal["path", "script", "target", "recipe", "skill", "job"]
 Setting = Literal["link", "code", "tree", "prose"]
 
 _LONGEST_LINE = 5_000  # A longer one is data.
+_LONGEST_TITLE = 40
 _ANY_NAME = re.compile(
     r"[/\\─]|\.[A-Za-z]|file|npm|yarn|bun|make|just|[Ss]kill|[Cc]ron|job|技能|定时"
 )
@@ -119,7 +120,7 @@ def mentions_in(text: str, sign: re.Pattern[str] = _ANY_NAME) -> Iterator[Mentio
         if not scopes:
             scopes.append(_Scope(7, ""))
         above = scopes if fence else scopes[:-1]
-        lead_ins = [scope.text for scope in above if scope.depth > 6]
+        lead_ins = [_lead_in(scope.text) for scope in above if scope.depth > 6]
         headings = [scope.text for scope in above if scope.depth <= 6]
         governing = " ".join((*headings[-1:], *lead_ins))
         entry = (
@@ -162,6 +163,13 @@ def _depth(line: str) -> int:
         return len(heading[1])
     item = _ITEM.match(line)
     return 8 + len(item[1]) if item else 7
+
+
+def _lead_in(line: str) -> str:
+    """Return the part of a line that introduces what is below it, if any does."""
+    words = line.rstrip("* ")
+    is_title = len(words) < _LONGEST_TITLE and not words.endswith(".")
+    return _SENTENCE_END.split(words)[-1] if is_title or words.endswith((":", "：")) else ""
 
 
 def _ends(line: str) -> bool:
