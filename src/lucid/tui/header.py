@@ -1,6 +1,8 @@
 """Draws the header and the tabs at the top of the screen, and the footer at the bottom."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from rich.text import Text
 
@@ -36,23 +38,40 @@ def _header(live: LiveBrain, place: str, bar: int) -> Text:
             button(safe_line(branch or "", "accent"), "b"),
         )
     ]
+    parts += _project_sizes(live) if live.settings.loads else _store_sizes(live, bar)
+    return _joined(parts, " │ ")
+
+
+def _project_sizes(live: LiveBrain) -> list[Text]:
+    """Return how many files there are, and what they add to each agent's every prompt."""
+    costs: Counter[str] = Counter()
+    for load in chain.from_iterable(live.settings.loads.values()):
+        costs[load.agent] += load.chars
+    count = sum(bool(store.files) for store in live.snapshot.stores.values())
+    dearest = (+costs).most_common(_MOST_METERS)
+    sizes = (Text.assemble(safe_line(agent), " ", meter(chars, None)) for agent, chars in dearest)
+    return [Text(counted(count, "file")), *sizes]
+
+
+def _store_sizes(live: LiveBrain, bar: int) -> list[Text]:
+    """Return a meter for each store that is always loaded; of many, for the fullest."""
+    sizes = live.stores.sizes
     stores = [
         store
         for store in live.snapshot.stores.values()
         if store.spec.always and not store.problem and (store.spec.limit or store.facts)
     ]
-    sizes = live.stores.sizes
-    if len(stores) <= _MOST_METERS:
-        metered = stores
-    else:  # Facts has a line for each; here only a store that can fill up is worth the room
-        parts.append(Text(f"{counted(len(live.snapshot.facts), 'fact')} in {len(stores)} files"))
-        limited = (store for store in stores if store.spec.limit)
-        metered = sorted(limited, key=lambda s: -sizes[s.spec.name] / (s.spec.limit or 1))[:2]
-    for store in metered:
+    parts = []
+    if len(stores) > _MOST_METERS:
+        parts.append(Text(counted(len(stores), "file")))
+        limits = {store.spec.name: store.spec.limit for store in stores if store.spec.limit}
+        fullest = sorted(limits, key=lambda name: -sizes[name] / limits[name])
+        stores = [live.snapshot.stores[name] for name in fullest[: _MOST_METERS - 1]]
+    for store in stores:
         spec = store.spec
         size = loaded_size(store) if spec.readers and not spec.limit else sizes[spec.name]
-        parts.append(Text.assemble(safe_line(spec.name), " ", meter(size, spec.limit, bar)))
-    return _joined(parts, " │ ")
+        parts.append(Text.assemble(safe_line(spec.label), " ", meter(size, spec.limit, bar)))
+    return parts
 
 
 def tabs(live: LiveBrain, current: str, width: int) -> Text:

@@ -57,7 +57,9 @@ class Contents(Locator):
     def file_named(self, name: str) -> ListedFile:
         """Return the file with this name, or of the store with this name in any case."""
         for file in self.documents.values():
-            if name in (file.name, file.label) or name.casefold() == file.key.casefold():
+            spec = self._workspace.settings.stores.get(file.store)
+            names = (file.name, file.label, file.key, spec.label if spec else file.key)
+            if name.casefold() in map(str.casefold, names):
                 return file
         raise unknown("store", name, list(self.documents))
 

@@ -6,27 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.git.project import Project
-from lucid.harnesses.base import ContextFile, When
+from lucid.harnesses.base import ContextFile
 from lucid.harnesses.registry import all_adapters
-from lucid.model import Scope, Settings, Snapshot, Store
+from lucid.model import Load, LucidError, Scope, Settings, Snapshot, Store, When
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import signature
 from lucid.storage.formats.base import format_of, size_of
 from lucid.workspace.loader import Workspace
 from lucid.workspace.locations import Locator
-from lucid.workspace.projects import project_of
 
 PERSONA_FILE = "SOUL.md"
 _SOONEST_FIRST: tuple[When, ...] = ("always", "on demand", "never")
-
-
-class Load(NamedTuple):
-    """How one agent or harness gets a file."""
-
-    agent: str
-    when: When
-    why: str = ""
-    chars: int = 0  # what the file adds to each of its prompts
+_WIDEST_FIRST: tuple[Scope, ...] = ("user", "project", "local", "agent")
 
 
 class ListedFile(NamedTuple):
@@ -58,7 +49,7 @@ class ListedFile(NamedTuple):
     @property
     def agents(self) -> list[str]:
         """Return those that load it at all."""
-        return [load.agent for load in self.loads if load.when != "never"]
+        return list(dict.fromkeys(load.agent for load in self.loads if load.when != "never"))
 
     @property
     def label(self) -> str:
@@ -78,8 +69,10 @@ def store_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) ->
     for name, store in snapshot.stores.items():
         spec = store.spec
         path = workspace.folder.locate(format_of(spec).main_path(spec))
-        loads = tuple(_declared_loads(store, settings))
+        loads = settings.loads.get(name) or tuple(_declared_loads(store, settings))
         files.append(ListedFile(locator.name_of(path), path, spec.scope, spec.role, name, loads))
+    if workspace.project:
+        files.sort(key=lambda f: (_SOONEST_FIRST.index(f.when), _WIDEST_FIRST.index(f.scope)))
     return files
 
 
@@ -93,6 +86,8 @@ def loaded_size(store: Store) -> int:
 
 def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:
     spec, chars = store.spec, loaded_size(store)
+    if spec.found:  # only the history has it
+        return
     served = (h.name for h in settings.harnesses.values() if spec.name in h.reads and not h.native)
     # Every brain has the default harness, so it says nothing of a file that an agent loads itself.
     others = [name for name in served if name != "default" or not spec.readers]
@@ -106,21 +101,22 @@ def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:
 def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> list[ListedFile]:
     """Return the stores' files, and then all others that the agents name, skills included."""
     locator = Locator(workspace, snapshot)
-    files = {real_path(file.path): file for file in store_files(workspace, snapshot, settings)}
-    # An agent names a store that is a folder by that folder.
-    main_files = {
-        real_path(workspace.folder.locate(settings.stores[file.store].path)): place
-        for place, file in files.items()
-    }
-    for agent, found in _context_files(workspace):
+    stores = store_files(workspace, snapshot, settings)
+    if workspace.files:  # in a project, every file but a skill is a store
+        skills = (found for found in workspace.files.found() if found.kind == "skill")
+        return stores + [
+            ListedFile(locator.name_of(s.path), s.path, s.scope, s.kind, "", s.loads)
+            for s in skills
+        ]
+    files = {real_path(file.path): file for file in stores}
+    for agent, found in _files_of_home(workspace.root):
         place = real_path(found.path)
-        place = main_files.get(place, place)
         if place not in files:
             name = locator.name_of(found.path)
             files[place] = ListedFile(name, found.path, found.scope, found.kind, "", ())
         others = (load for load in files[place].loads if load.agent != agent)
         load = Load(agent, found.when, found.why, found.chars)
-        files[place] = files[place]._replace(loads=(*others, load))
+        files[place] = files[place]._replace(loads=(load, *others))
     persona = workspace.root / PERSONA_FILE
     if persona.is_file():  # the brain holds it, whether or not an agent here loads it
         listed = ListedFile(PERSONA_FILE, persona, "user", "persona", "", ())
@@ -138,11 +134,10 @@ def versions_of(files: Iterable[ListedFile]) -> dict[str, str]:
     return versions
 
 
-def _context_files(workspace: Workspace) -> Iterator[tuple[str, ContextFile]]:
-    """Yield each agent's name with each of its files, for a project or for an agent's own home."""
-    project = project_of(workspace.root)
-    adapters = [a for a in all_adapters() if project or a.is_home(workspace.root)]
-    place = Project(project or workspace.root)
-    for adapter in adapters:
-        for found in adapter.context_files(place):
-            yield adapter.name, found
+def _files_of_home(root: Path) -> Iterator[tuple[str, ContextFile]]:
+    """Yield the name of each agent whose own folder this is, with each file that it loads there."""
+    for adapter in all_adapters():
+        with suppress(OSError, LucidError):  # `lucid check` names an agent's broken settings
+            if adapter.is_home(root):
+                files = adapter.context_files(Project(root))
+                yield from ((adapter.name, file) for file in files if file.path.is_file())

@@ -34,6 +34,11 @@ from lucid.write.writer import Outcome
 _RELATIONS = {"duplicate": "Repeats", "overlap": "Overlaps", "contradiction": "Contradicts"}
 
 
+def _label(live: LiveBrain, store: str) -> str:
+    spec = live.settings.stores.get(store)
+    return spec.label if spec else store
+
+
 def _size_after(live: LiveBrain, store: str, change: Change) -> Block:
     """Return how full the store would be after the change."""
     spec, size = live.settings.stores[store], live.stores.sizes[store]
@@ -44,7 +49,7 @@ def _size_after(live: LiveBrain, store: str, change: Change) -> Block:
     after = format_of(spec).size([*kept, *filter(None, written)])
     over = f"  {after - spec.limit:,} over" if spec.limit and after > spec.limit else ""
     return Text.assemble(
-        safe_line(f"{store} ", "bold"),
+        safe_line(f"{spec.label} ", "bold"),
         meter(after, spec.limit, 12),
         (f"  frees {size - after:,}", "good")
         if after < size
@@ -110,15 +115,16 @@ class FactEditor(MeteredEditor):
     ) -> None:
         """With no `fact` it adds one, at first to `store`."""
         self._fact, self._reveal = fact, reveal
-        self._store = store
+        self._store = fact.store if fact else store
         self._not_a_secret = False
+        self.live = live
         super().__init__(live, self._title, fact.text if fact else "")
         if fact is None:
             self.keys = (*self.keys, ("tab", "other store"))
 
     @property
     def _title(self) -> str:
-        return f"{'Edit a' if self._fact else 'New'} fact in {self._store}"
+        return f"{'Edit a' if self._fact else 'New'} fact in {_label(self.live, self._store)}"
 
     async def respond(self, key: str, event: Typed) -> None:
         if key == "tab" and self._fact is None:
@@ -143,8 +149,9 @@ class FactEditor(MeteredEditor):
         if text := clean_text(text):
             for verdict in related_to(Fact("", self._store, text), others, equivalents)[:3]:
                 relation, other = _RELATIONS[verdict.relation], verdict.a
+                where = _label(self.live, other.store)
                 doubt = "" if contains(other.words, text) else ", perhaps"
-                blocks.append(notice(f"{relation} a fact in {other.store}{doubt}:"))
+                blocks.append(notice(f"{relation} a fact in {where}{doubt}:"))
                 blocks.append(field("", masked_text(other), 2))
         return blocks
 
@@ -247,7 +254,7 @@ class MergeEditor(MeteredEditor):
         self._facts, self._done = facts, done
         *texts, last = (fact.text for fact in facts)
         ended = (text if text.endswith(tuple(".!?;。！？；")) else f"{text};" for text in texts)
-        title = f"Merge {len(facts)} facts into one in {facts[0].store}"
+        title = f"Merge {len(facts)} facts into one in {_label(live, facts[0].store)}"
         super().__init__(live, title, " ".join((*ended, last)))
         self.keys = (*self.keys, ("f7", "select all"))
 

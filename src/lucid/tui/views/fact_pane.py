@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from lucid.model import Fact, Proposal, today
+from lucid.model import Fact, Load, Proposal, today
 from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
 from lucid.text.visible import counted
 from lucid.tui.paint import BLANK, Block, Hanging, ago, button, field, notice, rule, safe
 from lucid.workspace.contents import Contents
-from lucid.workspace.inventory import ListedFile, Load
+from lucid.workspace.inventory import ListedFile
 
 _ROLES = {
     "lead-in": "it introduces what follows it",
@@ -67,7 +67,7 @@ def entry_blocks(
     if title:  # an agent starts with the index alone
         readers = store.spec.readers if store else ()
         loads = (
-            Load(load.agent, "on demand")
+            Load(load.agent, "on demand", "", 0)
             if load.when == "always" and load.agent in readers
             else load
             for load in file.loads
@@ -110,7 +110,7 @@ def _audience(file: ListedFile) -> Iterator[Block]:
     yield field("scope", _SCOPES[file.scope])
     by_way: dict[Load, list[str]] = {}
     for load in file.loads:
-        by_way.setdefault(load._replace(agent="", chars=0), []).append(load.agent)
+        by_way.setdefault(Load("", load.when, load.why, 0), []).append(load.agent)
     for at, (way, agents) in enumerate(by_way.items()):
         why = f" ({way.why})" if way.why else ""
         style = "warning" if way.when == "never" else ""

@@ -160,7 +160,7 @@ class FactsView(FactBrowser):
     def do_move(self) -> None:
         facts, sizes = self._chosen, self.live.stores.sizes
         options = [
-            Option(name, partial(self._move, facts, name), _store_note(spec, sizes[name]))
+            Option(spec.label, partial(self._move, facts, name), _store_note(spec, sizes[name]))
             for name, spec in self.live.settings.stores.items()
             if any(fact.store != name for fact in facts)
         ]
@@ -188,7 +188,8 @@ class FactsView(FactBrowser):
         sources = {fact.store for fact in facts}
         readers = {name for fact in facts for name in new_readers(fact, store, self.live.settings)}
         if readers and sources <= self.live.snapshot.plain_stores:
-            warning = f"In {store}, {', '.join(sorted(readers))} would get {_these(facts)} too."
+            label = self.live.settings.stores[store].label
+            warning = f"In {label}, {', '.join(sorted(readers))} would get {_these(facts)} too."
             self.shell.open(
                 Confirm("It would have more readers", [safe_line(warning)], "move", write)
             )
@@ -237,4 +238,6 @@ def _these(facts: Sequence[Fact]) -> str:
 
 def _store_note(spec: StoreSpec, size: int) -> str:
     how = "encrypted" if spec.private else "always loaded" if spec.always else "recalled only"
+    if spec.found:
+        how = f"{spec.scope}, {spec.when}"
     return f"{how}, {spec.limit - size:,} characters free" if spec.limit else how
