@@ -29,13 +29,14 @@ def header(live: LiveBrain, width: int) -> Text:
 
 
 def _header(live: LiveBrain, place: str, bar: int) -> Text:
-    branch = live.status and (live.status.branch or "no branch")
+    has_history = live.brain.workspace.is_started
+    branch = (live.status.branch or "no branch") if live.status and has_history else ""
     parts = [
         Text.assemble(
             ("lucid ", "title"),
             button(safe_line(place), "O"),
             " " if place and branch else "",
-            button(safe_line(branch or "", "accent"), "b"),
+            button(safe_line(branch, "accent"), "b"),
         )
     ]
     parts += _project_sizes(live) if live.settings.loads else _store_sizes(live, bar)

@@ -10,7 +10,7 @@ from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.visible import counted
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
-from lucid.tui.views.fact_listing import ORDERS, FactListing, Row
+from lucid.tui.views.fact_listing import ORDERS, FactListing, Row, words_of
 from lucid.tui.views.fact_pane import entry_blocks, file_blocks
 from lucid.tui.views.fact_rows import entry_row
 from lucid.tui.views.view import View
@@ -41,6 +41,7 @@ class FactBrowser(View[Row]):
         self._folded: dict[str, bool] = {}  # by a file's key or a topic file's id, once chosen
         self._marked: set[str] = set()
         self._shown = 0
+        self._sought: list[str] = []  # the filter's words
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
@@ -85,6 +86,7 @@ class FactBrowser(View[Row]):
 
     def rows(self) -> Sequence[Row | Heading]:
         rows, self._shown = self._listing.rows(self.wanted, self._folded)
+        self._sought = words_of(self.wanted) if self.wanted else []
         self._label_list()
         return rows
 
@@ -105,7 +107,8 @@ class FactBrowser(View[Row]):
     def _draw_row(self, row: Row, width: int) -> Wrapped:
         listing = self._listing
         if isinstance(row, Fact):
-            return entry_row(row, listing.contents, row.id in self._marked, listing.order)
+            is_marked = row.id in self._marked
+            return entry_row(row, listing.contents, is_marked, listing.order, self._sought)
         return Wrapped(Text(), listing.file_line(row, True, width), 1)
 
     def describe(self, row: Row) -> Blocks:

@@ -118,7 +118,7 @@ class FactListing:
             return self._matching(wanted)
         rows: list[Row | Heading] = []
         for file in self.files.values():
-            by_default = self._starts_folded or not file.store
+            by_default = self._starts_folded or not (file.store or file.when == "always")
             if folded.get(file.key, by_default) or not self.contents.entries(file):
                 rows.append(file)
                 continue
@@ -158,9 +158,16 @@ class FactListing:
 
     def _with_hits(self, entry: Fact, query: str) -> list[Fact]:
         """Return the entry and, of a topic file, the paragraphs that hold every word."""
-        words = " ".join(word for word in query.split() if ":" not in word)
+        words = " ".join(words_of(query))
         paragraphs = list(self.contents.paragraphs(entry)) if words else []
         return [entry, *(paragraphs[at] for at in matching(words, [p.text for p in paragraphs]))]
+
+
+def words_of(query: str) -> list[str]:
+    """Return the words of a filter, without its `key:value` parts."""
+    from lucid.search.query import FIELDS, split_filters
+
+    return split_filters(query, (*FIELDS, "is", "file", "scope")).text.split()
 
 
 def _has_text(stores: Stores, file: ListedFile) -> bool:

@@ -1,5 +1,6 @@
 """Draws the pane beside the Facts list. It has a line only for what is known."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -13,6 +14,8 @@ from lucid.tui.paint import BLANK, Block, Hanging, ago, button, field, notice, r
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile
 
+# After a long line that ends no sentence, and before one that starts no block.
+_SOFT_BREAK = re.compile(r"\n(?<=[^\n]{59}[^\n.:!?|]\n) *+(?![-*+] |\d++[.)] |[#>|\n])")
 _ROLES = {
     "lead-in": "it introduces what follows it",
     "step": "a step of a numbered list",
@@ -52,7 +55,7 @@ def entry_blocks(
         yield BLANK
     elif entry.context:
         yield safe(" › ".join(entry.context), "muted")
-    yield safe(masked_text(entry))
+    yield safe(_reflowed(entry))
     yield from (safe(comment, "muted") for comment in entry.comments)
     yield BLANK
     if not (store and store.spec.private) and (secrets := secrets_in_fact(entry, {})):
@@ -78,6 +81,13 @@ def entry_blocks(
     about_it = (p.kind for p in proposals if any(each.id == entry.id for each in p.entries))
     if kinds := ", ".join(dict.fromkeys(about_it)):
         yield from (BLANK, field("Review", button(Text(kinds, "warning"), "3")))
+
+
+def _reflowed(entry: Fact) -> str:
+    """Return the masked text, less the line ends that only wrapped it to its author's margin."""
+    text = masked_text(entry)
+    is_prose = entry.kind not in ("code", "table", "markup") and "```" not in text
+    return _SOFT_BREAK.sub(" ", text) if is_prose and "\n" in text else text
 
 
 def _summary_lines(summary: str) -> list[str]:
@@ -134,5 +144,5 @@ def file_blocks(file: ListedFile, contents: Contents) -> Iterator[Block]:
         if entry.topic != topic and entry.context and contents.has_headings(file.key):
             yield rule(entry.topic)
         topic = entry.topic
-        shown = contents.title(entry) or masked_text(entry)
+        shown = contents.title(entry) or _reflowed(entry)
         yield Hanging(Text("¶ " if is_passage(entry) else "· ", "muted"), safe(shown))

@@ -1,6 +1,7 @@
 """Draws the rows of the Facts list: a file, a fact, a passage and a paragraph."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rich.text import Text
@@ -13,7 +14,7 @@ from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
 from lucid.text.secrets import mask
 from lucid.text.visible import one_line, visible
-from lucid.tui.paint import fitted, meter, safe_line, spread
+from lucid.tui.paint import fitted, matching, meter, safe_line, spread
 from lucid.tui.widgets.wrapped_rows import Wrapped
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile
@@ -26,6 +27,7 @@ SIGNS = {
     "@": "holds a personal detail",
     "●": "marked",
     "¶": "no fact, but an agent is told it: a code block, a table, a persona or a note",
+    "?": "beside a file's cost: some agent does not load that file",
     "▸ ▾": "a file that is folded, or open",
 }
 _FENCE_OR_RULE = re.compile(r"\s*+(?:```|~~~)[`~]*+\s*+[\w+-]*+\s*+|[\s|:-]*+")
@@ -60,7 +62,10 @@ def _cost(file: ListedFile, store: Store | None, size: int) -> Text:
     elif store and store.spec.private:
         cost = Text("encrypted", "muted")
     elif file.when == "always":
-        cost = Text(f"{file.chars:,}", "muted")
+        is_passed_over = any(load.agent not in file.agents for load in file.loads)
+        cost = Text.assemble(
+            ("? " if is_passed_over else "", "warning"), (f"{file.chars:,}", "muted")
+        )
     else:
         cost = Text(file.when, "warning" if file.when == "never" else "muted")
     cost.pad_left(max(_COST_WIDTH - cost.cell_len, 0))
@@ -79,8 +84,19 @@ def _sign(fact: Fact, store: Store | None) -> tuple[str, str] | None:
     return None
 
 
-def entry_row(entry: Fact, contents: Contents, marked: bool, order: str) -> Wrapped:
-    """Return the row of a fact, a passage or a paragraph."""
+def entry_row(
+    entry: Fact, contents: Contents, marked: bool, order: str, sought: Sequence[str]
+) -> Wrapped:
+    """Return the row of a fact, a passage or a paragraph, with the `sought` words marked."""
+    row = _row(entry, contents, marked, order, sought)
+    if sought:
+        row.body.highlight_words(sought, "underline", case_sensitive=False)
+    return row
+
+
+def _row(
+    entry: Fact, contents: Contents, marked: bool, order: str, sought: Sequence[str]
+) -> Wrapped:
     opening = replace(entry, text=entry.text[:_SIGNS_SOUGHT_IN])
     store = contents.snapshot.stores.get(entry.store)
     sign = ("●", "primary") if marked else _sign(opening, store)
@@ -91,8 +107,9 @@ def entry_row(entry: Fact, contents: Contents, marked: bool, order: str) -> Wrap
     body = Text.assemble(personal, " ") if sign and personal else Text()
     text, style = masked_text(opening), "title" if marked else ""
     if entry.kind in ("code", "table"):
-        lines = (line for line in text.split("\n") if not _FENCE_OR_RULE.fullmatch(line))
-        shown = "\n".join(lines).expandtabs(4) or text
+        lines = [line for line in text.split("\n") if not _FENCE_OR_RULE.fullmatch(line)]
+        hits = [lines[at] for at in matching(" ".join(sought), lines)]
+        shown = "\n".join(hits or lines).expandtabs(4) or text
         return Wrapped(lead, body + Text(visible(shown), "muted"), _LINES_OF_A_BLOCK)
     if entry.kind in ("note", PARAGRAPH) and text.startswith(("- ", "* ")):
         text = text.removeprefix(marker_of(text))

@@ -1,0 +1,81 @@
+"""Facts shows every file under its own name, whole facts, and the text between them."""
+
+import pytest
+
+from lucid import Brain
+from tests.cli.test_listing import NOTE, RULES
+from tests.support import git
+from tests.tui.person import at_the_workbench
+
+LONG = "Fact {} goes on for long enough to need a second line in a narrow list, up to end{}"
+
+
+@pytest.fixture
+def project(tmp_path, own_machine):
+    (tmp_path / ".claude/rules").mkdir(parents=True)
+    (tmp_path / "CLAUDE.md").write_bytes(RULES.encode())
+    for number in range(6):
+        (tmp_path / f".claude/rules/r{number}.md").write_text(f"- Rule number {number}\n")
+    (own_machine / ".claude").mkdir()
+    (own_machine / ".claude/CLAUDE.md").write_text("- Answer briefly\n")
+    git(tmp_path, "init")
+    return tmp_path
+
+
+async def test_many_files_start_as_a_table_and_a_code_block_is_edited_in_one(project):
+    async with at_the_workbench(Brain.open(project), (140, 30)) as person:
+        assert "8 files" in person.lines[0] and "claude-code" in person.lines[0]
+        assert person.cursor.split()[:5] == ["▸", "~/.claude/CLAUDE.md", "1", "claude-code", "user"]
+        await person.press("j", "right", "j")
+        assert "make parcel" in person.cursor and "CLAUDE.md:5" in person.screen
+        await person.press("p")
+        assert "a passage and no fact" in person.screen
+        await person.press("e", "down", "end", "s", "ctrl+s")
+        assert (project / "CLAUDE.md").read_bytes().decode() == RULES.replace("parcel", "parcels")
+        assert "make parcels" in person.cursor
+        await person.press("left")
+        assert person.cursor.split()[:2] == ["▸", "CLAUDE.md"]
+        await person.type("/scope:user", "enter")
+        assert "Answer briefly" in person.cursor and "Rule number" not in person.screen
+        await person.press("escape", "/", *"file:r3 rule", "enter")
+        assert "Rule number 3" in person.cursor and "1 of 10" in person.screen
+
+
+async def test_a_topic_file_has_its_title_and_a_filter_finds_its_paragraph(tmp_path):
+    (tmp_path / "kiln.md").write_text(NOTE)
+    (tmp_path / "MEMORY.md").write_text("- [Hot work](kiln.md) — stoneware\n")
+    async with at_the_workbench(Brain.open(tmp_path)) as person:
+        assert "Hot work" in person.cursor and "on demand by" in person.screen
+        await person.press("/", *"damper", "enter", "j")
+        assert person.cursor.split()[:3] == ["11", "Open", "the"]
+        await person.press("e", "backspace", "!", "enter")
+        assert (tmp_path / "kiln.md").read_text() == NOTE.replace("noon.", "noon!")
+
+
+async def test_long_facts_wrap_and_the_cursor_stays_in_sight(make_brain):
+    brain = make_brain(MEMORY=[LONG.format(n, n) for n in range(40)])
+    async with at_the_workbench(brain, (80, 24)) as person:
+        assert "end3" in person.screen and "topic" not in person.screen.partition("╰")[0]
+        seen = set()
+        for key in ["pagedown"] * 9 + ["pageup"] * 9:
+            await person.press(key)
+            assert "Fact" in person.cursor
+            seen |= {n for n in range(40) if f"Fact {n} goes" in person.screen}
+        assert len(seen) == 40 and "Fact 0 " in person.cursor
+        await person.click("end2")
+        assert "Fact 2 " in person.cursor
+        await person.press("z")
+        assert "Fact 15 " in person.screen
+
+
+async def test_a_daily_note_is_found_and_followed_live(tmp_path):
+    (tmp_path / "memory").mkdir()
+    (tmp_path / "MEMORY.md").write_text("- Clay comes on Mondays\n")
+    (tmp_path / "SOUL.md").write_text("Never flatter.\n")
+    (tmp_path / "memory/2026-12-30.md").write_text("- The glaze crawled\n")
+    async with at_the_workbench(Brain.open(tmp_path)) as person:
+        await person.sees("Never flatter")
+        await person.type("/glaze", "enter")
+        assert "crawled" in person.cursor and "memory/2026-12-30.md" in person.screen
+        (tmp_path / "memory/2026-12-31.md").write_text("- A new glaze held\n")
+        await person.sees("glaze held")
