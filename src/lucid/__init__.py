@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from lucid.agent.policy import Refusal as Refusal
     from lucid.brain import Brain as Brain
     from lucid.context.skill_files import LoadedSkill as LoadedSkill
+    from lucid.conversations.service import Found as Found
+    from lucid.conversations.service import Origin as Origin
+    from lucid.conversations.turns import Message as Message
     from lucid.erase.forget import Eraser as Eraser
     from lucid.erase.forget import Plan as Plan
     from lucid.exchange.exporter import Export as Export
@@ -77,6 +80,8 @@ _NAMES_BY_MODULE = {
     "lucid.agent.policy": "Receipt Refusal",
     "lucid.brain": "Brain",
     "lucid.context.skill_files": "LoadedSkill",
+    "lucid.conversations.service": "Found Origin",
+    "lucid.conversations.turns": "Message",
     "lucid.erase.forget": "Eraser Plan",
     "lucid.exchange.exporter": "Export",
     "lucid.exchange.importer": "Import",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from datetime import date
 
     from lucid.agent.api import Agent
+    from lucid.conversations.service import Conversations, Found, Origin
     from lucid.erase.forget import Eraser
     from lucid.exchange.service import Exchange
     from lucid.prompt.parts import Prompt
@@ -227,6 +228,26 @@ class Brain:
             LucidError: There is no such harness, or a filter is not valid.
         """
         return self.context.search(text, limit, harness)
+
+    def why(self, fact_id: str) -> Origin:
+        """Return the conversation that taught a fact. What is not known of it is None.
+
+        Raises:
+            LucidError: No fact has such an id, or several have.
+        """
+        fact = self.fact(fact_id)
+        return self._conversations().why(fact)
+
+    def search_conversations(self, text: str, limit: int = 10) -> Found:
+        """Return up to `limit` messages that hold every word of the text, the newest first."""
+        return self._conversations().search(text, limit)
+
+    def _conversations(self) -> Conversations:
+        from lucid.conversations.service import Conversations
+
+        conversations = Conversations(self.workspace)
+        conversations.update()
+        return conversations
 
     def match_skills(self, text: str, limit: int = 3, harness: str | None = None) -> list[SkillHit]:
         """Return the skills that fit a task, best first, each with its score.

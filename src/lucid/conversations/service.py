@@ -17,7 +17,7 @@ from lucid.conversations.turns import Message, message_of
 from lucid.harnesses.file_writes import Write
 from lucid.harnesses.registry import all_adapters
 from lucid.harnesses.transcripts import Place, seconds
-from lucid.model import Fact, LucidError, Snapshot
+from lucid.model import Fact, Snapshot
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.text.secrets import mask
 from lucid.text.visible import counted
@@ -50,7 +50,8 @@ class Found(NamedTuple):
     """The result of a search."""
 
     messages: list[Message]  # the newest first
-    has_more: bool
+    has_more: bool  # the limit left some out
+    skipped: list[str]  # a note for each transcript that was not searched in full
 
 
 class SkillUse(NamedTuple):
@@ -132,10 +133,12 @@ class Conversations:
         text = comparable(fact.text)
         if before is None:
             others = self._workspace.load()
+            records = list(self._writes(fact, others))
+            if not records:
+                return None
             neighbours = (f for f in others.facts if f.store == fact.store and f.id != fact.id)
             twins = [f for f in neighbours if f.text != fact.text or fact.id in others.by_id]
             shared = lines_of(comparable("\n".join(_sharing_a_line(fact, twins))))
-            records = self._writes(fact, others)
             record = attribution.teacher_of(text, records, shared, partial(self._fits, fact))
         elif after and after.text == before.text:
             return None
@@ -212,7 +215,7 @@ class Conversations:
         """Return what the user or the agent said, or saved, that holds every word of the text."""
         words = text.lower().split()
         if not words:
-            raise LucidError("give some words to search the conversations for")
+            return Found([], False, self.problems())
         # SQLite folds only ASCII, so any other letter with a capital is checked afterwards.
         loose = ("".join(map(_pattern_for, word[:200])) for word in words[:50])
         patterns = [f"%{pattern}%" for pattern in loose]
@@ -229,7 +232,7 @@ class Conversations:
                     found.setdefault((message.session, message.text), message)
             if len(found) > limit:
                 break
-        return Found(list(found.values())[:limit], len(found) > limit)
+        return Found(list(found.values())[:limit], len(found) > limit, self.problems())
 
     def skill_uses(self) -> dict[str, SkillUse]:
         """Return, by a skill's name, how often the conversations used it and on which day last."""

@@ -142,6 +142,8 @@ class LucidApp(Shell):
         else:
             view = self.workbench.view
             actions = sorted(actions_in(view.title), key=lambda action: action.name == "help")
+            if not view.live.origins.traced:
+                actions = [action for action in actions if action.name != "why"]
             labels = {action.keys[0]: view.relabel(action.name, action.label) for action in actions}
             keys = [(key, label) for key, label in labels.items() if label]
         if keys != self._keys:

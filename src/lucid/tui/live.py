@@ -17,6 +17,7 @@ from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
 from lucid.storage.formats.base import size_of
 from lucid.tui.dreamer import Dreamer
 from lucid.tui.jobs import Failed, explained
+from lucid.tui.origins import Origins
 from lucid.tui.shell import Shell
 from lucid.workspace.usual_harness import most_loading
 from lucid.workspace.watcher import FileWatcher, skill_paths, state_paths, store_paths
@@ -45,6 +46,7 @@ class Update(Enum):
     PROPOSALS = auto()
     DREAMING = auto()  # a dream, or a request to an agent, began or ended
     PROGRESS = auto()
+    ORIGINS = auto()  # the conversations behind the row under the cursor
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class LiveBrain:
         self.dreamer = Dreamer(
             shell, brain.root, brain.workspace.opened, self._dreamt, self._progressed
         )
+        self.origins = Origins(shell, brain, lambda: self.changed(Update.ORIGINS))
         self.request: RunningRequest | None = None
         self._tickets = count(1)
         self._closed = threading.Event()
@@ -130,6 +133,7 @@ class LiveBrain:
         """Begin all that the first frame did not wait for."""
         self._read_repo_status()
         self._following = True
+        self.origins.start()
         # Skills have a watcher of their own, so that many of them do not delay news of a fact.
         for sources in ([store_paths, state_paths], [skill_paths]):
             watcher = FileWatcher(self.brain.workspace, sources, _SHARE_OF_A_CORE)
@@ -156,6 +160,7 @@ class LiveBrain:
         if self.request:
             self.request.cancelled.set()
         self.dreamer.cancel()
+        self.origins.close()
 
     def reload(self) -> None:
         """Read the stores again, once no write is under way."""

@@ -67,7 +67,11 @@ class Workbench(Widget):
             if not self._read_once:
                 self._read_once = True
                 self.call_after_refresh(self._painted)
+        if update is Update.ORIGINS:
+            self.view.pane.redraw()
+            self.shell.keys_changed()
         if update is Update.STORES:
+            self.live.origins.look_again()
             for dialog in self.shell.dialogs:
                 dialog.catch_up()
         self._catch_up()
@@ -121,6 +125,16 @@ class Workbench(Widget):
         fact, history = self.view.fact, self.show("History")
         assert isinstance(history, HistoryView)
         history.trace(fact)
+
+    def do_why(self) -> None:
+        from lucid.tui.dialogs.conversation import show_conversation
+
+        show_conversation(self.shell, self.live.origins)
+
+    def do_conversations(self) -> None:
+        from lucid.tui.dialogs.conversation import ConversationSearch
+
+        self.shell.open(ConversationSearch(self.live.origins))
 
     def do_forget(self) -> None:
         from lucid.tui.dialogs.confirmations import offer_to_forget

@@ -19,6 +19,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
 
     entry: Widget | None = None  # where the person types
     keys: Sequence[tuple[str, str]] = ()  # each key and its label, for the footer
+    follows_conversations = False  # `catch_up` is also called when their index has changed
 
     def __init__(self, title: str, *parts: Widget) -> None:
         super().__init__()

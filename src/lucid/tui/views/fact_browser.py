@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 
 from rich.text import Text
 
-from lucid.model import Fact, LucidError
+from lucid.model import Fact, FactEdit, LucidError
 from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.visible import counted
 from lucid.tui.live import LiveBrain, Update
@@ -125,7 +126,11 @@ class FactBrowser(View[Row]):
         if len(with_tilde(place)) + size.cell_len + 4 > self.pane.text_width:
             place = place.rpartition("/")[2]
         self.pane.label(safe_line(with_tilde(place)), size)
-        return partial(entry_blocks, row, file, contents, self.live.open_proposals)
+        blocks = partial(entry_blocks, row, file, contents, self.live.open_proposals)
+        return lambda: chain(blocks(), self.live.origins.blocks())
+
+    def edits_of(self, row: Row) -> list[FactEdit]:
+        return [FactEdit(None, row)] if isinstance(row, Fact) else []
 
     def empty(self) -> Iterable[Block]:
         stores = self.live.snapshot.stores.values()

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from lucid.model import Fact, LucidError
+from lucid.model import Fact, FactEdit, LucidError
 from lucid.tui.actions import LEAVING, MOVING_WHILE_TYPING
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice
@@ -65,6 +65,10 @@ class View(Widget, Generic[Row]):
         """Label the pane, and return its content."""
         raise NotImplementedError
 
+    def edits_of(self, row: Row) -> Sequence[FactEdit]:
+        """Return the edits that a conversation may have made for the row. It runs in a worker."""
+        return ()
+
     def empty(self) -> Iterable[Block]:
         """Return what to do next, when there is no row."""
         raise NotImplementedError
@@ -103,6 +107,8 @@ class View(Widget, Generic[Row]):
     def follow(self) -> None:
         """Show the row under the cursor in the pane."""
         row = self.list.current
+        subject = (self.title, row is not None and self.identify(row))
+        self.live.origins.follow(subject, tuple if row is None else partial(self.edits_of, row))
         if row is None:
             self.pane.label(Text(self.title))
             self.pane.show(self.empty)
@@ -191,21 +197,21 @@ class View(Widget, Generic[Row]):
         delay: float = 0,
     ) -> Blocks:
         """Return `first` as the pane's content, and add what `prepare` makes in a worker."""
-        subject = self.identify(row)
+        subject, origins = self.identify(row), self.live.origins
 
         def deliver(blocks: Sequence[Block]) -> None:
             now = self.list.current
             if now is not None and self.identify(now) == subject:
                 self._prepared = {subject: blocks}
-                self.pane.show(partial(_joined, first, blocks), subject)
+                self.pane.show(partial(_joined, first, origins.blocks, blocks), subject)
 
         def failed(error: LucidError) -> None:
             deliver([notice(str(error), "bad")])
 
         self.shell.jobs.read("pane", prepare, deliver, failed, delay)
         # What was there stays until the new is ready, so that a refresh keeps the scroll position.
-        return partial(_joined, first, self._prepared.get(subject, ()))
+        return partial(_joined, first, origins.blocks, self._prepared.get(subject, ()))
 
 
-def _joined(first: Blocks, rest: Sequence[Block]) -> Iterable[Block]:
-    return chain(first(), rest)
+def _joined(first: Blocks, origins: Blocks, rest: Sequence[Block]) -> Iterable[Block]:
+    return chain(first(), origins(), rest)
