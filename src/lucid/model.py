@@ -17,6 +17,8 @@ PROPOSAL_KINDS = (
     "contradiction",
     "stale",
     "dead",
+    "drift",
+    "scope",
     "secret",
     "topic",
     "constraint",

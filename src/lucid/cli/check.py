@@ -1,18 +1,22 @@
 """`lucid check`, for a person, a script or a code host."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from lucid.brain import Brain
-from lucid.cli.common import json_option, open_brain
+from lucid.cli.common import brain_option, json_option, open_brain
 from lucid.cli.output import fail, print_json, say
 from lucid.harnesses.base import Finding
+from lucid.harnesses.registry import all_adapters
 from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.folder import SETTINGS_FILE
 from lucid.text.visible import counted, one_line
-from lucid.workspace.discovery import root_in
-from lucid.workspace.projects import project_of
+from lucid.upkeep.project_check import check_paths
+from lucid.workspace.discovery import _holds_memory, find_folder, is_brain
+from lucid.workspace.projects import is_personal, project_top
 
 
 @click.command()
@@ -25,7 +29,7 @@ def check(paths: tuple[Path, ...], as_json: bool, sarif: bool) -> None:
     """Report what is wrong with the brain, or in any folder. Fails on what would hurt an agent."""
     if as_json and sarif:
         raise click.UsageError("--json and --sarif cannot go together")
-    folder, findings = _check_paths(paths) if paths else _check_brain(open_brain())
+    folder, findings = _check_paths(paths) if paths else _check_opened()
     if as_json:
         print_json([_finding_json(finding, folder) for finding in findings])
     elif sarif:
@@ -41,19 +45,46 @@ def check(paths: tuple[Path, ...], as_json: bool, sarif: bool) -> None:
     say("Nothing here would hurt an agent.")
 
 
-def _check_brain(brain: Brain) -> tuple[Path, list[Finding]]:
-    return project_of(brain.root) or brain.root, brain.check()
+def _check_opened() -> tuple[Path, list[Finding]]:
+    """Return the folder that files are named from, and the findings on what `lucid` would open."""
+    opened = find_folder(brain_option())
+    if opened.folder and not is_brain(opened.root):  # with no history, only its files can be wrong
+        return opened.folder, check_paths([opened.folder])
+    brain = open_brain()
+    return opened.folder or brain.root, brain.check()
 
 
 def _check_paths(paths: Sequence[Path]) -> tuple[Path, list[Finding]]:
     """Return the folder that files are named from, and the findings on the paths."""
-    from lucid.upkeep.project_check import check_paths
-
     paths = [real_path(path) for path in paths]
+    by_memory = defaultdict(list)
+    for path in paths:
+        by_memory[memory_around(path if path.is_dir() else path.parent)].append(path)
+    findings = check_paths(by_memory.pop(None, []))
+    for root, asked in by_memory.items():
+        for finding in Brain.open(root).check():
+            file = real_path(finding.file or "")
+            if root in asked or any(map(file.is_relative_to, asked)):
+                findings.append(finding)
     folder = paths[0] if len(paths) == 1 and paths[0].is_dir() else Path.cwd()
-    if (root := root_in(folder)) and folder in paths and not project_of(root):
-        return _check_brain(Brain.open(root))
-    return folder, check_paths(paths)
+    return folder, findings
+
+
+def memory_around(folder: Path) -> Path | None:
+    """Return the brain or the agent's memory that holds a folder, or None if it is in a project.
+
+    Unlike `find_folder`, this goes by the files alone, and moves no brain.
+    """
+    top = project_top(folder)
+    for place in (f for f in (folder, *folder.parents) if not (top and f in top.parents)):
+        is_meant = place in (folder, top)
+        if (place / SETTINGS_FILE).is_file() and (is_meant or not is_personal(place)):
+            return place
+        if any(adapter.is_home(place) for adapter in all_adapters()):
+            return place
+        if is_meant and _holds_memory(place):
+            return place
+    return None
 
 
 def _name_from(folder: Path, file: Path | None) -> str | None:
@@ -68,10 +99,11 @@ def _finding_json(finding: Finding, folder: Path) -> dict[str, object]:
 
 
 def _print_finding(finding: Finding) -> None:
-    place = f"{_name_from(Path.cwd(), finding.file)}:{finding.line}"
+    name = _name_from(Path.cwd(), finding.file)
+    place = f"{name}:{finding.line or 1}: " if name else ""
     facts = [name for name in finding.subjects if name not in finding.message]
     cut = f": {', '.join(facts)}" if finding.code == "cut" and facts else ""
     verdict = "FAIL" if finding.harms else "note"
-    click.echo(one_line(f"{verdict}  {place}: {finding.message}{cut} [{finding.code}]"))
+    click.echo(one_line(f"{verdict}  {place}{finding.message}{cut} [{finding.code}]"))
     if finding.fix:
         click.echo(f"      {one_line(finding.fix)}")

@@ -5,7 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from lucid.changes.diff import fact_edits
-from lucid.dreaming import budget, constraint, merge, pairs, repair, secret, skill, stale, topic
+from lucid.dreaming import (
+    budget,
+    constraint,
+    drift,
+    merge,
+    pairs,
+    repair,
+    secret,
+    skill,
+    stale,
+    topic,
+)
 from lucid.dreaming.dead import dead_entries, dead_in_skills
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.skill_conflict import skill_conflicts
@@ -22,6 +33,10 @@ def _entries(proposal: Proposal) -> Iterable[Fact]:
 def _removed(proposal: Proposal) -> Iterable[Fact]:
     edits = fact_edits(proposal.choices[0].change)
     return (edit.fact for edit in edits if edit.after is None)
+
+
+def _two_wordings(proposal: Proposal) -> Iterable[Fact]:
+    return proposal.entries if len({fact.store for fact in proposal.entries}) > 1 else ()
 
 
 def _nothing(proposal: Proposal) -> Iterable[Fact]:
@@ -43,10 +58,13 @@ DETECTORS = (
     # Nothing else may quote or copy a fact with a secret in it.
     Detector("looking for secrets", secret.secrets, URGENT, _entries),
     Detector("checking files", repair.repairs, URGENT, _entries),
+    Detector("checking files", drift.missing_imports, URGENT),
+    Detector("checking files", drift.mended_lines, URGENT),
     Detector("looking for dead names", dead_entries, ROT),
     Detector("looking for stale facts", stale.written_back, ROT, _entries),
     Detector("looking for stale facts", stale.expired, ROT, _entries),
     Detector("looking for stale facts", stale.passing_notes, ROT, _entries),
+    Detector("comparing", drift.drifted, ROT, _two_wordings),
     Detector("comparing", merge.proven_merges, ROT, _removed),
     Detector("comparing", pairs.related_facts, ROT, _entries),
     Detector("tidying", budget.room, TIDYING),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from lucid.dreaming.project import ProjectEvidence
 from lucid.model import Blob, Fact, Settings, Skill, Snapshot, digest
 from lucid.references.dead import DeadReference
 from lucid.search.usage import SkillUsage
@@ -24,6 +25,7 @@ class Evidence:
     skill_usage: Mapping[str, SkillUsage] = field(default_factory=dict)
     scheduled: str = ""  # the text of the scheduler's jobs, which may name skills
     dead: Mapping[str, Sequence[DeadReference]] = field(default_factory=dict)  # by file
+    project: ProjectEvidence = field(default_factory=ProjectEvidence)
     referenced: Mapping[str, str] = field(default_factory=dict)  # fact id -> day last recalled
     tracked_since: str | None = None  # the day from which recalls were recorded
     breaches: Sequence[Fact] = ()  # protected facts as they were before someone else's edit

@@ -54,6 +54,9 @@ class Gate:
         """Return the proposal with its losses, and with only the claims that hold."""
         losses = tuple(self._loss_of(proposal, choice.change) for choice in proposal.choices)
         losses = dead_losses(proposal, losses)
+        if len(proposal.losses) == len(losses):  # Its source may know of readers through imports.
+            told = zip(losses, proposal.losses, strict=True)
+            losses = tuple(a._replace(new_readers=b.new_readers or a.new_readers) for a, b in told)
         safe = (at for at in _candidates(proposal) if self._is_safe(proposal, at, losses[at]))
         suggested = next(safe, None)
         is_certain = suggested is not None or self._has_evidence(proposal)
@@ -63,7 +66,18 @@ class Gate:
     def _loss_of(self, proposal: Proposal, change: Change) -> Loss:
         if proposal.kind == "lost":  # Its entry is gone, and stays gone if nothing is done.
             return self.loss(change) if fact_edits(change) else Loss(proposal.evidence)
+        if proposal.kind == "drift":
+            return self._loss_between_copies(change)
         return Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)
+
+    def _loss_between_copies(self, change: Change) -> Loss:
+        """Return what a change loses after which two files' readers get what it relies on."""
+        edits = [edit for edit in fact_edits(change) if edit.before != edit.after]
+        kept = [_masked(edit.fact) for edit in fact_edits(change) if edit.before == edit.after]
+        old = [_masked(edit.before) for edit in edits if edit.before]
+        new = [_masked(edit.after) for edit in edits if edit.after]
+        terms = tuple(compare(old, new, kept).lost[:_MOST_TERMS]) if old else ()
+        return Loss(terms, tuple(sorted(self._delivery.pushed_out(change))))
 
     def loss(self, change: Change, entries: Sequence[Fact] = ()) -> Loss:
         """Return what a change would lose, and for whom. `entries` are the facts at issue."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
+from lucid.dreaming.project import ProjectEvidence, project_evidence
 from lucid.harnesses.registry import all_adapters
 from lucid.model import (
     Author,
@@ -16,6 +17,7 @@ from lucid.model import (
     Loss,
     LucidError,
     Proposal,
+    Reshape,
     Snapshot,
     breach_mark,
     breached_ids,
@@ -28,6 +30,7 @@ from lucid.review.lost_facts import LostFact, lost_facts
 from lucid.review.lost_proposals import by_proposal, by_visit, change_of_parts, propose_restoring
 from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
+from lucid.review.waived import without_waived
 from lucid.search.usage import SkillUsage, Usage
 from lucid.services.deletions import BRING_BACK
 from lucid.services.fact_history import FactHistory
@@ -64,6 +67,7 @@ class _Given:
     skill_usage: Mapping[str, SkillUsage]
     scheduled: str
     dead: Mapping[str, list[DeadReference]]
+    project: ProjectEvidence
     referenced: Mapping[str, str]
     tracked_since: str | None
     target: int | None
@@ -92,7 +96,7 @@ class Review:
             cache.put(dreamt)
         lost = [proposal for proposal in dreamt if proposal.kind == "lost"]
         lost = by_visit(lost, losses, earlier_visits(self._workspace))
-        dreamt = [proposal for proposal in dreamt if proposal.kind != "lost"]
+        dreamt = without_waived([p for p in dreamt if p.kind != "lost"], self._workspace)
         waiting = self.waiting()
         stored = set(map(_subject, waiting))
         dreamt = [p for p in dreamt if not p.entries or _subject(p) not in stored]
@@ -109,6 +113,7 @@ class Review:
             usage.skills(),
             jobs,
             dead_names(self._workspace, jobs),
+            project_evidence(self._workspace),
             usage.referenced(),
             usage.tracked_since(),
             target,
@@ -305,6 +310,8 @@ class Review:
         def plan(work: Snapshot) -> Change:
             if conflicts := apply(work, _expecting(proposal, change, only))[1]:
                 raise ConflictError(conflicts)
+            if proposal.kind == "drift":
+                _expect_files(work, change)
             if choice is None and self._gate(work).submit(proposal).suggested != proposal.suggested:
                 raise _needs_a_choice(proposal)
             return change
@@ -342,6 +349,14 @@ def _expecting(proposal: Proposal, change: Change, only: Collection[str] | None)
         if not is_passage(fact)
         if fact.id and fact.id not in restored and (only is None or fact.id in only)
     )
+
+
+def _expect_files(work: Snapshot, change: Change) -> None:
+    """Refuse a change to files that have moved on: rules could go without the import arriving."""
+    for reshape in (operation for operation in change if isinstance(operation, Reshape)):
+        store = work.stores[reshape.store]
+        if store.files != reshape.before:
+            raise LucidError(f"{store.spec.label} has changed since this was proposed")
 
 
 def _needs_a_choice(proposal: Proposal) -> LucidError:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import zip_longest
+from pathlib import Path
 
 from lucid.context.builder import Context
+from lucid.git.project import Project
 from lucid.harnesses import registry
 from lucid.harnesses.base import Finding as Finding
 from lucid.model import (
@@ -20,8 +22,10 @@ from lucid.model import (
     today,
 )
 from lucid.prompt.parts import Prompt
+from lucid.review.dead_names import dead_names
 from lucid.review.service import Review
 from lucid.storage.audience import is_native
+from lucid.storage.checkouts import real_path
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.base import format_of, size_of
 from lucid.storage.passages import fact_positions
@@ -29,10 +33,19 @@ from lucid.storage.scan_cache import secrets_by_file
 from lucid.text.credentials import scanned_text, secrets_beside_facts, secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 from lucid.text.visible import counted
-from lucid.upkeep.project_check import SECRET_FIX, line_at, reported
+from lucid.upkeep.project_check import (
+    SECRET_FIX,
+    broken_adapters,
+    dead_finding,
+    findings_at,
+    line_at,
+    reported,
+)
 from lucid.upkeep.status import status_of
+from lucid.workspace.instructions import Instructions
 from lucid.workspace.loader import Workspace
 from lucid.workspace.locations import Locator
+from lucid.workspace.projects import project_of
 from lucid.workspace.waivers import Waivers
 from lucid.write.journal import JOURNAL
 from lucid.write.validation import overage
@@ -41,7 +54,6 @@ from lucid.write.writer import Writer
 _NEARLY_FULL = 0.9
 _IN_GIT = ". Git holds it too: change it where it is used, and then "
 _FIXES = {
-    "adapter": "Install its package again, or remove it.",
     "blocked": "Reword it.",
     "breach": "Restore it or accept the edit, in Review.",
     "budget": "Raise the harness's budget in lucid.toml, or shorten the constraints.",
@@ -59,20 +71,55 @@ _FIXES = {
 
 
 def check(writer: Writer, context: Context) -> list[Finding]:
-    """Return all that is wrong with the brain, the harmful findings first."""
+    """Return all that is wrong with the brain and its project, the harmful findings first."""
     workspace = writer.workspace
     snapshot = workspace.load()
     locator = Locator(workspace, snapshot)
+    folder = workspace.opened or project_of(workspace.root)  # a project may hold its brain
     findings = [
         *_stores(snapshot, workspace),
         *_secrets(snapshot, workspace),
         *_prompts(workspace, context),
         *_agents(snapshot, workspace),
+        *(() if folder else _home(workspace)),
         *_skills(workspace),
         *_history(writer),
     ]
     findings = [_placed(finding, workspace, snapshot, locator) for finding in findings]
-    return reported(findings, Waivers(workspace.root))
+    if folder:
+        instructions = Instructions(Project(folder))
+        findings = [
+            *findings_at(instructions, [folder], snapshot.marks),
+            *_beyond_the_project(findings, instructions, workspace.root),
+        ]
+    return reported(findings, instructions.waivers if folder else Waivers(workspace.home))
+
+
+def _beyond_the_project(
+    findings: list[Finding], instructions: Instructions, root: Path
+) -> Iterator[Finding]:
+    """Yield what a check of the project alone does not see. The user's own files do not fail it."""
+    for finding in findings:
+        file = real_path(finding.file or root)
+        is_found = not instructions.files.keys().isdisjoint((file, file.parent))
+        if finding.code == "adapter" or (is_found and finding.code in ("secret", "skill")):
+            continue
+        is_brains = finding.code == "breach" or file.is_relative_to(root)
+        yield (
+            finding if is_brains or instructions.is_shared(file) else finding._replace(harms=False)
+        )
+
+
+def _home(workspace: Workspace) -> Iterator[Finding]:
+    """Yield what never reaches the agents whose own folder the brain is, and its dead names."""
+    project = Project(workspace.root)
+    for adapter in registry.adapters_of(workspace.settings):
+        if adapter.is_home(workspace.root):
+            yield from adapter.check_project(project)
+    jobs = "".join(adapter.scheduled_jobs(workspace.root) for adapter in registry.all_adapters())
+    for path, names in dead_names(workspace, jobs).items():
+        # A library of skills names many files that are made only when they run.
+        yield from (dead_finding(d) for d in names if d.certain or not path.startswith("skills/"))
 
 
 def _placed(
@@ -87,6 +134,8 @@ def _placed(
     elif file is None:
         is_gone = finding.code == "breach"  # its subject is a fact that no file has now
         file = workspace.folder.locate(SETTINGS_FILE if is_gone else subject)
+        if not finding.subjects and not file.exists():  # a folder that has only been looked at
+            file = workspace.folder.locate(next(iter(snapshot.stores.values())).spec.path)
     fix = finding.fix or _FIXES.get(finding.code, "")
     return finding._replace(file=file, line=line or 1, fix=fix)
 
@@ -169,7 +218,9 @@ def _is_committed(workspace: Workspace, secrets: list[Secret], paths: list[str])
 
 
 def _prompts(workspace: Workspace, context: Context) -> Iterator[Finding]:
-    for name in workspace.settings.harnesses:
+    for name, harness in workspace.settings.harnesses.items():
+        if harness.native and workspace.project:
+            continue  # its adapter reports on the project
         try:
             prompt = context.prompt(name)
         except LucidError:
@@ -192,11 +243,7 @@ def _cuts(prompt: Prompt) -> Iterator[Finding]:
 
 
 def _agents(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
-    for name in registry.entry_points():
-        try:
-            registry.adapter_named(name)
-        except LucidError as error:
-            yield Finding("adapter", str(error))
+    yield from broken_adapters()
     for adapter in registry.adapters_of(workspace.settings):
         yield from adapter.check(workspace.root, snapshot)
 

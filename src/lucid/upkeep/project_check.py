@@ -4,16 +4,18 @@ Only a finding in a file that the team shares can fail, so that all teammates ge
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lucid.git.project import Project
+from lucid.harnesses import registry
 from lucid.harnesses.base import ContextFile, Finding
-from lucid.model import HIDDEN
+from lucid.model import HIDDEN, Blob, LucidError
 from lucid.references.dead import DeadReference, Document, dead_references
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.disk import unix_newlines
+from lucid.text.credentials import Marks, scanned_text, secrets_in
 from lucid.text.secrets import find_secrets, replace_secrets
 from lucid.workspace.drift import DRIFT, drifts
 from lucid.workspace.instructions import Instructions
@@ -31,9 +33,7 @@ def check_paths(paths: Iterable[Path]) -> list[Finding]:
         by_start[path if path.is_dir() else _start_for(path)].append(path)
     findings: list[Finding] = []
     for folder, asked in by_start.items():
-        instructions = Instructions(Project(folder))
-        found = project_findings(instructions)
-        findings += (f for f in found if any(_bears_on(f, path, instructions) for path in asked))
+        findings += findings_at(Instructions(Project(folder)), asked, {})
     return list(dict.fromkeys(findings))
 
 
@@ -42,22 +42,26 @@ def _start_for(file: Path) -> Path:
     return checkout_of(file.parent) or (here if file.is_relative_to(here) else file.parent)
 
 
-def project_findings(instructions: Instructions, more: Iterable[Finding] = ()) -> list[Finding]:
-    """Return what is wrong in the project, with those of `more` that say something else."""
+def findings_at(instructions: Instructions, paths: Sequence[Path], marks: Marks) -> list[Finding]:
+    """Return what is wrong in a project and bears on the paths. `marks` are a brain's, if any."""
     with ThreadPoolExecutor(1) as pool:  # git reads the history while the files are compared
         dead = pool.submit(_dead, instructions)
-        findings = [*instructions.findings, *_credentials(instructions), *_drift(instructions)]
-        findings += dead.result()
-    places = {_place(finding) for finding in findings}
-    findings += (finding for finding in more if _place(finding) not in places)
-    findings.sort(key=lambda finding: (str(finding.file), finding.line or 0))
-    for_team = (
-        finding._replace(harms=False)
-        if finding.file and not instructions.is_shared(finding.file)
-        else finding
-        for finding in findings
-    )
-    return reported(for_team, instructions.waivers)
+        found = [*instructions.findings, *_credentials(instructions, marks), *_drift(instructions)]
+        found += dead.result()
+    findings = []
+    for finding in sorted(found, key=lambda finding: (str(finding.file), finding.line or 0)):
+        if any(_bears_on(finding, path, instructions) for path in paths):
+            harms = finding.harms and bool(finding.file and instructions.is_shared(finding.file))
+            findings.append(finding._replace(harms=harms))
+    return reported([*findings, *broken_adapters()], instructions.waivers)
+
+
+def broken_adapters() -> Iterator[Finding]:
+    for name in registry.entry_points():
+        try:
+            registry.adapter_named(name)
+        except LucidError as error:
+            yield Finding("adapter", str(error), fix="Install its package again, or remove it.")
 
 
 def reported(findings: Iterable[Finding], waivers: Waivers) -> list[Finding]:
@@ -79,10 +83,6 @@ def _bears_on(finding: Finding, path: Path, instructions: Instructions) -> bool:
     return is_loaded or path.is_relative_to(instructions.folder_of(file))
 
 
-def _place(finding: Finding) -> tuple[str, Path | None, int | None]:
-    return finding.code, finding.file and real_path(finding.file), finding.line
-
-
 def _texts(instructions: Instructions) -> Iterator[tuple[Path, ContextFile]]:
     """Yield each file, and each note of a memory folder, with what an adapter says of it."""
     for path, listed in instructions.files.items():
@@ -92,12 +92,12 @@ def _texts(instructions: Instructions) -> Iterator[tuple[Path, ContextFile]]:
             yield file, listed
 
 
-def _credentials(instructions: Instructions) -> Iterator[Finding]:
+def _credentials(instructions: Instructions, marks: Marks) -> Iterator[Finding]:
     for file, _ in _texts(instructions):
-        text = instructions.text(file)
-        for secret in find_secrets(text):
+        blob = Blob.of(instructions.data(file))
+        for secret in secrets_in(blob, marks):
             message = f"what looks like {secret.what} stands here in the clear"
-            subjects, line = (instructions.name(file),), line_at(text, secret.start)
+            subjects, line = (instructions.name(file),), line_at(scanned_text(blob), secret.start)
             yield Finding("secret", message, secret.sure, subjects, file, line, SECRET_FIX)
 
 

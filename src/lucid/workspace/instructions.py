@@ -1,13 +1,14 @@
 """The files that bear on a project's agents: who reads each, and which the team shares."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from lucid.git.project import Project
 from lucid.harnesses.base import Adapter, ContextFile, Finding
-from lucid.harnesses.detection import text_of
 from lucid.harnesses.registry import all_adapters
+from lucid.model import MAX_STORE_BYTES
 from lucid.storage.checkouts import real_path
 from lucid.workspace.waivers import Waivers
 
@@ -20,7 +21,7 @@ class Instructions:
         self.waivers = Waivers(project.top)
         self.files: dict[Path, ContextFile] = {}  # as the first agent that loads it lists it
         self.readers: dict[Path, set[Adapter]] = defaultdict(set)
-        self._texts: dict[Path, str] = {}
+        self._data: dict[Path, bytes] = {}
         for adapter in all_adapters():
             for file in adapter.context_files(project):
                 path = real_path(file.path)
@@ -36,10 +37,18 @@ class Instructions:
             found for adapter in all_adapters() for found in adapter.check_project(self.project)
         ]
 
+    def data(self, path: Path) -> bytes:
+        """Return a file's bytes, or none if it cannot be read or is past the limit of a store."""
+        if path not in self._data:
+            data = b""
+            with suppress(OSError):
+                if path.is_file() and path.stat().st_size <= MAX_STORE_BYTES:
+                    data = path.read_bytes()
+            self._data[path] = data  # in one step, since two threads ask
+        return self._data[path]
+
     def text(self, path: Path) -> str:
-        if path not in self._texts:
-            self._texts[path] = text_of(path)
-        return self._texts[path]
+        return self.data(path).decode("utf-8-sig", "replace")
 
     def name(self, path: Path) -> str:
         """Return a file's path from the project's top folder, or in full if it lies outside."""
