@@ -17,12 +17,14 @@ from lucid.changes.diff import fact_edits, stores_of
 from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of
+from lucid.storage.passages import is_passage
 from lucid.text.clauses import clause_spans
 from lucid.text.credentials import masked_text
 from lucid.text.secrets import mask
 from lucid.text.visible import visible
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
+_LINKED = re.compile(r"^\.lucid/linked/[^/]+/")  # the brain's own name for a folder elsewhere
 _LONG_LINE = 200  # characters of a fact from which Review shows only what is at issue
 _AROUND = 24
 _DOCUMENT = 800
@@ -61,7 +63,13 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
     """`context` are facts to show as well, where the change leaves their text alone."""
     edits = fact_edits(change)
     touched = {edit.fact.id for edit in edits if any(_fact_lines(edit, None))} if context else ()
-    kept = [fact for fact in context if fact.id not in touched]
+    # A passage changes with its file, whose own lines show that.
+    reshaped = {op.store for op in change if isinstance(op, Reshape)}
+    kept = [
+        fact
+        for fact in context
+        if fact.id not in touched and not (is_passage(fact) and fact.store in reshaped)
+    ]
     for fact in kept:
         yield Line(fact.id, fact.store, " ", [Fragment(shown_fact(fact))])
     remaining = None
@@ -88,7 +96,7 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
             case Reshape(store=store, before=old, after=new) if store not in explained:
                 for path in sorted({*old, *new}):
                     sides = (_spaces_shown(side.get(path, b"")) for side in (old, new))
-                    yield from _file_lines(store, path, *sides)
+                    yield from _file_lines(store, _LINKED.sub("", path), *sides)
 
 
 def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:

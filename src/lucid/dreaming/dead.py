@@ -57,7 +57,11 @@ def dead_in_skills(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Propos
         mended = Blob.of(text.encode(errors="surrogateescape"), blob.executable)
         renaming = _renaming(names, (FileEdit(skill.path, blob, mended),))
         proposal = _proposal(evidence, skill.path, (), names, renaming)
-        yield proposal._replace(title=f"{skill.name}: {proposal.title}", skills=(skill.name,))
+        yield proposal._replace(
+            title=f"{skill.name}: {proposal.title}",
+            reason=f"{skill.name}, line {names[0][1].line}: {proposal.reason}",
+            skills=(skill.name,),
+        )
 
 
 def _mark(holder: str, dead: DeadReference) -> str:
@@ -75,7 +79,7 @@ def _entries_with_names(evidence: Evidence, store: Store) -> Iterator[tuple[Fact
     entries = {fact: positions[fact.id] for fact in store.facts if fact.id in positions}
     by_file = {path: _open(evidence, store.spec.name, path) for path in store.files}
     for entry, start in (entries | passages_of(store)).items():
-        if entry.role in ("generated", "pointer") or is_record(evidence, entry):
+        if entry.role == "generated" or is_record(evidence, entry):
             continue
         lines = entry.text.split("\n")
         offsets = ((dead.line - start.line, dead) for dead in by_file.get(start.path, ()))
@@ -116,7 +120,10 @@ def _about_entry(evidence: Evidence, store: Store, entry: Fact, names: _Names) -
             choices.append(Choice("Cut what it says of that", cut))
     if not is_passage(entry) and entry.role != "lead-in":
         choices.append(Choice("Remove the fact", (FactEdit(entry, None),)))
-    return _proposal(evidence, store.spec.name, (entry,), names, choices)
+    proposal = _proposal(evidence, store.spec.name, (entry,), names, choices)
+    first = names[0][1]
+    file = (len(store.files) == 1 and store.spec.title) or first.file.name
+    return proposal._replace(reason=f"{file}:{first.line}: {proposal.reason}")
 
 
 def _renamed(text: str, names: _Names) -> str:

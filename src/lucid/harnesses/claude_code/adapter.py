@@ -85,6 +85,9 @@ class ClaudeCode(HookAdapter):
     def memory_folder(self, project: Path) -> Path:
         return SessionSettings(project).memory_folder
 
+    def project_of_memory(self, folder: Path) -> Path | None:
+        return project_of_memory(folder)
+
     def is_project_memory(self, folder: Path) -> bool:
         # One that lies elsewhere is no particular project's, as a setting can move the folder.
         return real_path(folder).is_relative_to(real_path(claude_home() / "projects"))

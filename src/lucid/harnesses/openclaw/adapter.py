@@ -47,6 +47,13 @@ class OpenClaw(Adapter):
             return None
         return Recognised("an OpenClaw workspace", self.settings_for(self.files))
 
+    def scheduled_jobs(self, root: Path) -> str:
+        if not self.is_home(root):
+            return ""
+        from lucid.harnesses.openclaw.jobs import scheduled_jobs
+
+        return scheduled_jobs(workspace_files.agent_of(root).state)
+
     def is_home(self, root: Path) -> bool:
         return workspace_files.is_workspace(root)
 
