@@ -1,7 +1,7 @@
 """Commands that show what agents are told: the files, their facts and the passages between."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,8 @@ from lucid.storage.passages import PASSAGE_KINDS, is_passage
 from lucid.text.visible import counted, one_line
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile, store_files, with_tilde
+
+_WIDEST_NAME = 48  # a longer one pushes its own row out, and not all the others
 
 
 def _contents(brain: Brain, stores_only: bool = False) -> Contents:
@@ -89,13 +91,18 @@ def _group(file: ListedFile, entries: Sequence[Fact], contents: Contents) -> str
 @json_option
 def files(as_json: bool) -> None:
     """List every file that agents are told: its scope, who loads it, when, and what it costs."""
-    contents = _contents(open_brain())
+    brain = open_brain()
+    contents = _contents(brain)
     stores = contents.snapshot.stores
     listed = [f for f in contents.files if not f.store or stores[f.store].files]
     if as_json:
         print_json([_file_json(file, contents) for file in listed])
     else:
-        print_styled(_table(listed) + _totals(listed))
+        # Lucid's own layout picks among a file's facts, so only `lucid prompt` knows its size.
+        natives = {
+            harness.layout for harness in brain.settings.harnesses.values() if harness.native
+        }
+        print_styled(_table(listed) + _totals(listed, natives))
     name_unread_stores(contents.snapshot)
 
 
@@ -117,7 +124,7 @@ def _table(listed: Sequence[ListedFile]) -> str:
     rows = [("file", "scope", "when", "chars", "loaded by")]
     for file in listed:
         rows.append((one_line(file.label), file.scope, file.when, f"{file.chars:,}", _who(file)))
-    width = max(len(name) for name, *_ in rows)
+    width = max(len(name) for name, *_ in rows if len(name) <= _WIDEST_NAME)
     lines = [
         f"{name:<{width}}  {scope:<7}  {when:<9}  {chars:>7}  {who}".rstrip() + "\n"
         for name, scope, when, chars, who in rows
@@ -127,18 +134,19 @@ def _table(listed: Sequence[ListedFile]) -> str:
 
 def _who(file: ListedFile) -> str:
     """Return those that load the file and those that pass it over, each with its reason."""
-    names = []
-    for load in file.loads:
-        name = f"not {load.agent}" if load.when == "never" else load.agent
-        names.append(f"{name} ({load.why})" if load.why else name)
-    return one_line(", ".join(names))
+    parts = []
+    for (when, why), agents in file.ways.items():
+        names = ("not " if when == "never" else "") + ", ".join(agents)
+        parts.append(f"{names} ({why})" if why else names)
+    return one_line("; ".join(parts))
 
 
-def _totals(listed: Sequence[ListedFile]) -> str:
-    """Return a line for each agent, on what all the files add to each of its prompts."""
+def _totals(listed: Sequence[ListedFile], agents: Container[str]) -> str:
+    """Return a line for each of the agents, on what all the files add to each of its prompts."""
     costs: dict[str, list[int]] = {}
     for load in (load for file in listed for load in file.loads if load.chars):
-        costs.setdefault(load.agent, []).append(load.chars)
+        if load.agent in agents:
+            costs.setdefault(load.agent, []).append(load.chars)
     lines = (
         f"{one_line(agent)}: {sum(sizes):,} chars of every prompt, from "
         f"{counted(len(sizes), 'file')}\n"

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from lucid.git.project import Project
 from lucid.harnesses.base import ContextFile
-from lucid.harnesses.registry import all_adapters
+from lucid.harnesses.registry import adapters_of
 from lucid.model import Load, LucidError, Scope, Settings, Snapshot, Store, When
+from lucid.prompt.access import skill_hidden_because
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import signature
 from lucid.storage.formats.base import format_of, size_of
@@ -50,6 +51,14 @@ class ListedFile(NamedTuple):
     def agents(self) -> list[str]:
         """Return those that load it at all."""
         return list(dict.fromkeys(load.agent for load in self.loads if load.when != "never"))
+
+    @property
+    def ways(self) -> dict[tuple[When, str], list[str]]:
+        """Return the agents by when and why each loads it, or passes it over."""
+        ways: dict[tuple[When, str], list[str]] = {}
+        for load in self.loads:
+            ways.setdefault((load.when, load.why), []).append(load.agent)
+        return ways
 
     @property
     def label(self) -> str:
@@ -109,7 +118,7 @@ def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> l
             for s in skills
         ]
     files = {real_path(file.path): file for file in stores}
-    for agent, found in _files_of_home(workspace.root):
+    for agent, found in _files_of_home(workspace.root, settings):
         place = real_path(found.path)
         if place not in files:
             name = locator.name_of(found.path)
@@ -117,6 +126,10 @@ def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> l
         others = (load for load in files[place].loads if load.agent != agent)
         load = Load(agent, found.when, found.why, found.chars)
         files[place] = files[place]._replace(loads=(load, *others))
+    has_own_skills = not any(file.kind == "skill" for file in files.values())
+    for path, load in _own_skills(workspace, settings) if has_own_skills else ():
+        known = files.get(path) or ListedFile(locator.name_of(path), path, "user", "skill", "", ())
+        files[path] = known._replace(loads=(*known.loads, load))
     persona = workspace.root / PERSONA_FILE
     if persona.is_file():  # the brain holds it, whether or not an agent here loads it
         listed = ListedFile(PERSONA_FILE, persona, "user", "persona", "", ())
@@ -134,10 +147,23 @@ def versions_of(files: Iterable[ListedFile]) -> dict[str, str]:
     return versions
 
 
-def _files_of_home(root: Path) -> Iterator[tuple[str, ContextFile]]:
-    """Yield the name of each agent whose own folder this is, with each file that it loads there."""
-    for adapter in all_adapters():
+def _files_of_home(root: Path, settings: Settings) -> Iterator[tuple[str, ContextFile]]:
+    """Yield the name of each agent whose own folder this is, with each file that it loads there.
+
+    An agent that loads a store inside the folder is at home there, even with no settings file.
+    """
+    own = {real_path(root / spec.path) for spec in settings.stores.values() if not spec.location}
+    for adapter in adapters_of(settings):
         with suppress(OSError, LucidError):  # `lucid check` names an agent's broken settings
-            if adapter.is_home(root):
-                files = adapter.context_files(Project(root))
-                yield from ((adapter.name, file) for file in files if file.path.is_file())
+            files = [file for file in adapter.context_files(Project(root)) if file.path.is_file()]
+            if adapter.is_home(root) or any(real_path(file.path) in own for file in files):
+                yield from ((adapter.name, file) for file in files)
+
+
+def _own_skills(workspace: Workspace, settings: Settings) -> Iterator[tuple[Path, Load]]:
+    """Yield each skill's file with each harness that Lucid itself offers it to."""
+    served = [harness for harness in settings.harnesses.values() if not harness.native]
+    for skill in workspace.skills():
+        for harness in served:
+            if not skill_hidden_because(harness, skill):
+                yield workspace.folder.locate(skill.path), Load(harness.name, "on demand")

@@ -118,13 +118,9 @@ def _day(day: str | None) -> Text | None:
 def _audience(file: ListedFile) -> Iterator[Block]:
     """Yield the file's scope, and a line for each way in which it is loaded or passed over."""
     yield field("scope", _SCOPES[file.scope])
-    by_way: dict[Load, list[str]] = {}
-    for load in file.loads:
-        by_way.setdefault(Load("", load.when, load.why, 0), []).append(load.agent)
-    for at, (way, agents) in enumerate(by_way.items()):
-        why = f" ({way.why})" if way.why else ""
-        style = "warning" if way.when == "never" else ""
-        yield field("" if at else "loaded", safe(f"{way.when} by {', '.join(agents)}{why}", style))
+    for at, ((when, why), agents) in enumerate(file.ways.items()):
+        way = f"{when} by {', '.join(agents)}" + (f" ({why})" if why else "")
+        yield field("" if at else "loaded", safe(way, "warning" if when == "never" else ""))
     if not file.loads:
         yield field("loaded", Text("by no agent here", "warning"))
 
