@@ -1,7 +1,7 @@
 """The base class of adapters. Every capability has a default, so an adapter can be very short."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -11,6 +11,7 @@ from lucid.prompt.parts import Omission, Prompt, Request, Section
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
     from lucid.harnesses.write_queue import Step
@@ -45,6 +46,15 @@ class ContextFile(NamedTuple):
     kind: Literal["instructions", "notes", "persona", "skill"] = "instructions"
     format: str = "markdown"  # of the store that it becomes
     chars: int = 0  # what it adds to every prompt
+    disabled: bool = False  # a skill that the agent's settings switch off
+
+
+class SkillSwitch(NamedTuple):
+    """A skill that the agent finds, and whether it is to be offered from now on."""
+
+    name: str
+    file: Path  # its SKILL.md, as `context_files` gives it
+    enabled: bool
 
 
 class Memory(NamedTuple):
@@ -270,6 +280,14 @@ class Adapter:
     def skill_usage(self, root: Path) -> Mapping[str, Any]:
         """Return the agent's record of each skill, by name, as `search.usage` reads them."""
         return {}
+
+    def skill_origins(self, root: Path, files: Mapping[str, Path]) -> Mapping[str, str]:
+        """Return "stock", "installed" or "agent-made" for those it knows of the named SKILL.md."""
+        return {}
+
+    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+        """Return the edit of the agent's settings that disables or enables the skills."""
+        raise LucidError(f"Lucid cannot disable or enable a skill for {self.title}")
 
     def scheduled_jobs(self, root: Path) -> str:
         """Return the text of the agent's scheduled jobs. A skill that it names is in use."""
