@@ -138,10 +138,12 @@ def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> l
 
 
 def versions_of(files: Iterable[ListedFile]) -> dict[str, str]:
-    """Return a value that changes when a file that is no store does, or another comes beside it."""
-    paths = [file.path for file in files if not file.store and file.kind != "skill"]
+    """Return a value that changes with a file that is no store, or with its folder of notes."""
+    others = [file for file in files if not file.store and file.kind != "skill"]
+    # An agent's top folder is left out, as its databases and logs change it all the time.
+    folders = {file.path.parent for file in others if "/" in file.name}
     versions = {}
-    for path in (*paths, *{path.parent for path in paths}):
+    for path in (*(file.path for file in others), *folders):
         with suppress(OSError):
             versions[str(path)] = signature(path.stat())
     return versions
