@@ -130,8 +130,8 @@ def test_a_home_loses_a_skill_a_job_and_a_support_file(make_brain, tmp_path):
 
 
 def test_a_fact_that_is_only_a_link_is_mended_with_its_label(shop):
-    write(shop, {"AGENTS.md": "For details, see [src/till.ts](src/till.ts).\n"})
-    brain = Brain.open(shop)
+    commit(shop, {"AGENTS.md": "For details, see [src/till.ts](src/till.ts).\n"})
+    brain = Brain.init(shop)
     brain.review.accept(dead(brain)[0])
     assert (shop / "AGENTS.md").read_text() == "For details, see [src/pay.ts](src/pay.ts).\n"
 

@@ -233,8 +233,7 @@ class ReferenceCheck:
 
     def _is_module(self, missing: _Missing) -> bool:
         """Return whether a name with no extension is that of a file which has one."""
-        files = tuple(f"{place}." for place in missing.places)
-        return any(path.startswith(files) for path in self.paths.files)
+        return not self.paths.without_extensions.isdisjoint(missing.places)
 
     def _never_there(self, missing: _Missing) -> str | None:
         """Return the path meant, if the text leaves no doubt of it though git never saw it."""
@@ -313,7 +312,7 @@ class ReferenceCheck:
             if not agent.jobs or name.lower() in agent.jobs.lower() or document.is_skill:
                 return None
             return _dead(document, mention, Fate("is not in the agent's schedule"))
-        if name in agent.skills:
+        if name in agent.skills or (document.is_skill and may_be_elsewhere(mention.sentence)):
             return None
         if name in agent.archived_skills:
             return _dead(document, mention, Fate("is in the archive, so the agent cannot load it"))

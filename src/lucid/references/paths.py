@@ -61,6 +61,10 @@ class Paths:
         return Index(self.files)
 
     @cached_property
+    def without_extensions(self) -> set[str]:
+        return {path.rpartition(".")[0] for path in self.files}
+
+    @cached_property
     def past(self) -> Index:
         return Index(self._deleted)
 

@@ -7,7 +7,7 @@ looked in stay the same, so that dreaming again starts no git process.
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from lucid.harnesses.registry import all_adapters
 from lucid.model import Blob, Change, Loss, Proposal, Reshape, Snapshot, digest
 from lucid.references.dead import Agent, DeadReference, Document, ReferenceCheck
 from lucid.references.mentions import places_of
-from lucid.review.dream_cache import code_version
+from lucid.review.dream_cache import code_version, file_signatures
 from lucid.storage.checkouts import git_dir_of
 from lucid.storage.folder import signature
 from lucid.text.rewrites import compare
@@ -39,24 +39,31 @@ class _Subject(NamedTuple):
 
 def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]]:
     """Return the dead references in the brain's stores and skills, by the path of their file."""
-    texts: dict[_Subject, dict[str, Blob]] = defaultdict(dict)
-    for subject, path, blob in _texts(workspace, workspace.load()):
-        texts[subject][path] = blob
-    names: dict[bool, set[str]] = defaultdict(set)
-    for skill in workspace.skills():
-        names[skill.archived] |= {skill.name, skill.folder.rpartition("/")[2]}
-    found: dict[str, list[DeadReference]] = defaultdict(list)
-    for subject, blobs in texts.items():
-        schedule = "" if subject.of_skills else jobs
-        agent = Agent(sorted(names[False]), sorted(names[True]), schedule, subject.is_home)
-        for path, dead in _look(workspace, subject, agent, blobs):
-            found[path].append(dead)
-    return dict(found)
-
-
-def _texts(workspace: Workspace, snapshot: Snapshot) -> Iterator[tuple[_Subject, str, Blob]]:
+    snapshot = workspace.load()
     project = workspace.project.top if workspace.project else None
-    folder = project or workspace.root
+    skills = _Subject(project or workspace.root, is_home=project is None, of_skills=True)
+
+    def skill_blobs() -> dict[str, Blob]:
+        in_use = (s.path for s in workspace.skills() if not (s.archived or s.outside))
+        here = (p for p in in_use if workspace.folder.locate(p).is_relative_to(skills.folder))
+        return {path: snapshot.files[path] for path in here if path in snapshot.files}
+
+    # A home's library is too large to load for the sake of a key.
+    library = (
+        repr((workspace.skills(), skill_blobs()))
+        if project
+        else "".join(file_signatures(workspace.root / "skills"))
+    )
+    found = _look(workspace, skills, "", library, skill_blobs)
+    for subject, blobs in _store_blobs(workspace, snapshot, project).items():
+        found |= _look(workspace, subject, jobs, library + repr(blobs), blobs.copy)
+    return found
+
+
+def _store_blobs(
+    workspace: Workspace, snapshot: Snapshot, project: Path | None
+) -> dict[_Subject, dict[str, Blob]]:
+    blobs: dict[_Subject, dict[str, Blob]] = defaultdict(dict)
     for store in snapshot.stores.values():
         spec = store.spec
         is_for_any_project = project and spec.scope == "user" and spec.readers
@@ -64,14 +71,11 @@ def _texts(workspace: Workspace, snapshot: Snapshot) -> Iterator[tuple[_Subject,
             continue
         place = workspace.folder.locate(spec.path)
         own = Path(spec.project) if spec.project else project or _remembered_project(place)
-        subject = _Subject(own or folder, is_home=own is None, of_skills=False)
+        subject = _Subject(own or workspace.root, is_home=own is None, of_skills=False)
         for path, data in store.files.items():
             if not _DIARY.match(os.path.basename(path)):
-                yield subject, path, Blob.of(data)
-    for skill in workspace.skills():
-        is_here = workspace.folder.locate(skill.path).is_relative_to(folder)
-        if is_here and skill.path in snapshot.files and not (skill.archived or skill.outside):
-            yield _Subject(folder, project is None, True), skill.path, snapshot.files[skill.path]
+                blobs[subject][path] = Blob.of(data)
+    return blobs
 
 
 def _remembered_project(folder: Path) -> Path | None:
@@ -80,35 +84,49 @@ def _remembered_project(folder: Path) -> Path | None:
 
 
 def _look(
-    workspace: Workspace, subject: _Subject, agent: Agent, blobs: Mapping[str, Blob]
-) -> list[tuple[str, DeadReference]]:
+    workspace: Workspace,
+    subject: _Subject,
+    jobs: str,
+    version: str,
+    read: Callable[[], Mapping[str, Blob]],
+) -> dict[str, list[DeadReference]]:
+    """Return what is dead in the texts that `read` gives. `version` changes when they do."""
     project, locate = Project(subject.folder), workspace.folder.locate
-    texts = [(path, blob.id) for path, blob in blobs.items()]
-    key = digest(repr((code_version(), agent, texts)))
-    # A library of skills is slow to read, and each write to its brain changes the git state.
+    name, key = f"dead-{digest(repr(subject))}", digest(code_version() + jobs + version)
+    # A library's version covers all its files, and each write to its brain changes git's state.
     is_library = subject.is_home and subject.of_skills
-    name = f"dead-{digest(repr(subject))}"
+
+    def state(watched: Iterable[str]) -> str:
+        return "" if is_library else _state(project, watched)
+
     match workspace.local.cached(name):
-        case [str(known), list(watched), str(state), list(rows)] if known == key:
-            with suppress(TypeError, ValueError):  # A damaged cache is no cache.
-                if state == _state(project, watched, is_library):
-                    return [(path, DeadReference(locate(path), *rest)) for path, *rest in rows]
-    check = ReferenceCheck(project, agent)
+        case [known, list(watched), seen, dict(rows)] if known == key and seen == state(watched):
+            with suppress(TypeError):  # A damaged cache is no cache.
+                return {p: [DeadReference(locate(p), *row) for row in rows[p]] for p in rows}
+    check = ReferenceCheck(project, _agent(workspace, jobs, subject.is_home))
+    blobs, found = read(), defaultdict(list)
     paths = {locate(path): path for path in blobs}
     documents = (Document(file, blobs[p].text(), subject.of_skills) for file, p in paths.items())
-    found = [
-        (paths[dead.file], dead) for dead in check.run(documents) if mask(dead.name) == dead.name
-    ]
-    watched = sorted(check.paths.watched - ({""} if is_library else set()))
-    rows = [[path, *dead[1:]] for path, dead in found]
-    workspace.local.cache(name, [key, watched, _state(project, watched, is_library), rows])
-    return found
+    for dead in check.run(documents):
+        if mask(dead.name) == dead.name:
+            found[paths[dead.file]].append(dead)
+    watched = [] if is_library else sorted(check.paths.watched)
+    rows = {path: [dead[1:] for dead in found[path]] for path in found}
+    workspace.local.cache(name, [key, watched, state(watched), rows])
+    return dict(found)
 
 
-def _state(project: Project, watched: Iterable[str], without_git: bool) -> str:
+def _agent(workspace: Workspace, jobs: str, is_home: bool) -> Agent:
+    names: dict[bool, set[str]] = {False: set(), True: set()}
+    for skill in workspace.skills():
+        names[skill.archived] |= {skill.name, skill.folder.rpartition("/")[2]}
+    return Agent(names[False], names[True], jobs, is_home)
+
+
+def _state(project: Project, watched: Iterable[str]) -> str:
     """Return a text that changes with the watched files and folders, and with git's state."""
     files = [f"{project.top}/{path}{end}" for path in watched for end in ("", "/.gitignore")]
-    if project.checkout and not without_git:
+    if project.checkout:
         files += (f"{git_dir_of(project.checkout)}/{name}" for name in _GIT_STATE)
     signatures = []
     for file in files:

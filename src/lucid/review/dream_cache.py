@@ -170,7 +170,7 @@ def _blob_record(blob: Blob, paths: dict[str, str]) -> list[Any]:
 @cache
 def code_version() -> str:
     """Return a text that changes whenever Lucid's code, weights or word lists do."""
-    return hashlib.sha256("".join(_signatures(Path(__file__).parents[1])).encode()).hexdigest()
+    return hashlib.sha256("".join(file_signatures(Path(__file__).parents[1])).encode()).hexdigest()
 
 
 def _contents(workspace: Workspace, snapshot: Snapshot) -> Iterator[bytes]:
@@ -182,10 +182,10 @@ def _contents(workspace: Workspace, snapshot: Snapshot) -> Iterator[bytes]:
     for path in (*state_paths(workspace), "SOUL.md"):
         with suppress(OSError):
             yield f"{path} {signature((workspace.root / path).stat())}".encode()
-    yield os.fsencode("".join(_signatures(workspace.root / "skills")))
+    yield os.fsencode("".join(file_signatures(workspace.root / "skills")))
 
 
-def _signatures(top: Path) -> Iterator[str]:
+def file_signatures(top: Path) -> Iterator[str]:
     """Yield the name, size and times of each file below a folder, through each link only once."""
     waiting, seen = [str(top)], set()
     while waiting:
