@@ -139,6 +139,16 @@ def test_a_rejected_copy_is_not_offered_again(project):
     assert not [proposal for proposal in brain.dream() if proposal.title.startswith("Only in")]
 
 
+def test_a_file_that_only_links_to_another_is_offered_the_import(project):
+    folder = project({"AGENTS.md": AGENTS, "CLAUDE.md": "The guide is [here](AGENTS.md).\n"})
+    brain = Brain.open(folder)
+    [proposal] = [proposal for proposal in brain.dream() if proposal.kind == "repair"]
+    assert (proposal.suggested, proposal.losses[0].new_readers) == (None, ("Claude Code",))
+    brain.review.accept(proposal, 0)
+    assert "Install with pnpm" in brain.prompt("claude-code")
+    assert check_paths([folder]) == []
+
+
 def test_a_waived_finding_is_not_proposed(project):
     folder = project({"AGENTS.md": "- The router is in `src/router.ts`\n", "src/router.ts": "go"})
     git(folder, "rm", "-q", "src/router.ts")

@@ -87,7 +87,7 @@ def proposal_from(record: Record) -> Proposal:
     choices = _checked(record.get("choices"), list[_StoredChoice])
     values: Record = {"source": "agent", "suggested": None}
     for name, expected in get_type_hints(Proposal).items():
-        if name in record and name not in ("choices", "rejection", "losses"):
+        if name in record and name not in ("choices", "rejection", "losses", "parts"):
             values[name] = _checked(record[name], expected)
     values["choices"] = tuple(Choice(c["label"], change_from(c["change"])) for c in choices)
     values["rejection"] = change_from(record.get("rejection", []))

@@ -17,6 +17,7 @@ from lucid.dreaming import (
     stale,
     topic,
 )
+from lucid.dreaming.common_rules import for_all_projects
 from lucid.dreaming.dead import dead_entries, dead_in_skills
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.skill_conflict import skill_conflicts
@@ -72,6 +73,7 @@ DETECTORS = (
     Detector("tidying", constraint.hard_rules, TIDYING),
     Detector("tidying", stale.unused, TIDYING, _entries),
     Detector("tidying", stale.unchecked, TIDYING),
+    Detector("tidying", for_all_projects, TIDYING),
     Detector("tidying", topic.topics, TIDYING),
     Detector("checking skills", skill_conflicts, TIDYING),
     Detector("checking skills", dead_in_skills, TIDYING),

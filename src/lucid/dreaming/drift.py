@@ -5,22 +5,27 @@ Each choice gives some agent a rule or takes one away, so none is ever suggested
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from lucid.changes.diff import fact_edits
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.project import content_of, entries_by_line, rewritten
-from lucid.dreaming.proposals import propose, shortened
-from lucid.model import Change, Choice, Fact, FactEdit, Loss, Proposal, Store, rejection_mark
+from lucid.dreaming.file_edits import (
+    Option,
+    content_of,
+    entries_by_line,
+    offer,
+    rewritten,
+    store_at,
+)
+from lucid.dreaming.proposals import shortened
+from lucid.model import Fact, FactEdit, Proposal, Store
 from lucid.storage.checkouts import real_path
 from lucid.storage.disk import newline_of
 from lucid.storage.formats.outline import lines_of, outline_of
 from lucid.storage.formats.splice import with_copies, with_import, with_wording
 from lucid.text.containment import normal_form
-from lucid.text.credentials import secrets_in
 from lucid.text.visible import counted
 from lucid.workspace.drift import DRIFT, Drift, Side
-from lucid.workspace.rules import Rule, rules_of
+from lucid.workspace.rules import Rule, is_faithful_copy, rules_of
 
 
 class _Copy:
@@ -38,10 +43,7 @@ class _Copy:
         """Return its text with those rules, by its store; nothing if a meaning would shift."""
         old = self.side.content
         new = with_copies(old, source.side.content, (rule.at for rule in rules), source.twins)
-        before, after = rules_of(old), rules_of(new)
-        are_kept = {(r.key, r.labels) for r in before} <= {(r.key, r.labels) for r in after}
-        have_come = {(r.key, r.sense) for r in rules} <= {(r.key, r.sense) for r in after}
-        return {self.store: new} if rules and are_kept and have_come else {}
+        return {self.store: new} if rules and is_faithful_copy(old, new, rules) else {}
 
 
 def drifted(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
@@ -71,16 +73,16 @@ def missing_imports(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Propo
             continue
         content = with_import(side.content, side.import_line)
         change = rewritten(evidence.snapshot, {store.spec.name: content})
-        option = (f"Add {side.import_line} to {side.name}", change, side.agents)
+        option = Option(f"Add {side.import_line} to {side.name}", change, side.agents)
         title = f"Import {other.name} in {side.name}"
         reason = f"{side.name} names {other.name}, but that does not load it for {side.audience}."
-        yield from _offer(evidence, "repair", title, reason, [], [option])
+        yield from offer(evidence, "repair", title, reason, [], [option])
 
 
 def mended_lines(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     """Propose the new line of each finding for which an adapter has one."""
     for finding in evidence.project.mendable:
-        store = _store_at(evidence, real_path(finding.file)) if finding.file else None
+        store = store_at(evidence, real_path(finding.file)) if finding.file else None
         lines = lines_of(content_of(store)) if store else []
         if not (store and finding.line and finding.line <= len(lines)):
             continue
@@ -90,44 +92,14 @@ def mended_lines(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal
         change = rewritten(evidence.snapshot, {store.spec.name: "".join(lines)})
         entries = [edit.before for edit in fact_edits(change) if edit.before]
         title, reason = f"Mend {store.spec.label}:{finding.line}", f"{finding.message.rstrip('.')}."
-        option = (finding.fix.rstrip("."), change, ())
-        yield from _offer(evidence, "repair", title, reason, entries, [option], [reason, old])
-
-
-def _store_at(evidence: Evidence, file: Path) -> Store | None:
-    """Return the file's store, unless it holds a credential: a change carries the whole file."""
-    store = evidence.snapshot.stores.get(evidence.project.stores.get(file, ""))
-    if store is None or store.problem or secrets_in(content_of(store), evidence.snapshot.marks):
-        return None
-    return store
+        option = Option(finding.fix.rstrip("."), change, ())
+        yield from offer(evidence, "repair", title, reason, entries, [option], [reason, old])
 
 
 def _store_of(evidence: Evidence, side: Side) -> Store | None:
     """Return the store that is the file, unless it has changed since it was compared."""
-    store = _store_at(evidence, side.file)
+    store = store_at(evidence, side.file)
     return store if store and content_of(store) == side.content else None
-
-
-# A choice's label, its change, and the agents that it would tell something new.
-_Option = tuple[str, Change, Sequence[str]]
-
-
-def _offer(
-    evidence: Evidence,
-    kind: str,
-    title: str,
-    reason: str,
-    entries: Sequence[Fact],
-    options: Sequence[_Option],
-    about: Sequence[str] = (),
-) -> Iterator[Proposal]:
-    """Yield the proposal unless it was rejected: by what it is `about`, or else by its title."""
-    choices = [Choice(label, change) for label, change, _ in options]
-    losses = tuple(Loss(new_readers=tuple(agents)) for *_, agents in options)
-    marks = [rejection_mark(kind, *(about or [title]))]
-    if choices and marks[0] not in evidence.snapshot.marks:
-        proposal = propose(evidence, kind, title, reason, entries, choices, marks)
-        yield proposal._replace(suggested=None, losses=losses)
 
 
 def _reworded(
@@ -138,14 +110,16 @@ def _reworded(
         block = outline_of(source.side.content).blocks[kept.at]
         content = with_wording(target.side.content, replaced.at, block)
         change = rewritten(evidence.snapshot, {target.store: content})
-        options.append((f"Use the wording of {source.name} in both", change, target.side.agents))
+        options.append(
+            Option(f"Use the wording of {source.name} in both", change, target.side.agents)
+        )
     reason = (
         f"{first.side.audience} reads this in {first.name}:{one.line}, and {second.side.audience} "
         f"reads it otherwise in {second.name}:{two.line}."
     )
     entries = [*first.entries([one]), *second.entries([two])]
     title = f"Two wordings: {shortened(one.text)}"
-    yield from _offer(evidence, DRIFT, title, reason, entries, options, [one.text, two.text])
+    yield from offer(evidence, DRIFT, title, reason, entries, options, [one.text, two.text])
 
 
 def _one_sided(evidence: Evidence, source: _Copy, target: _Copy) -> Iterator[Proposal]:
@@ -162,9 +136,9 @@ def _one_sided(evidence: Evidence, source: _Copy, target: _Copy) -> Iterator[Pro
         )
         title = f"Only in {source.name}: {shortened(rules[0].text)}"
         change = rewritten(evidence.snapshot, contents)
-        option = (f"Copy to {target.name}", change, target.side.agents)
+        option = Option(f"Copy to {target.name}", change, target.side.agents)
         about = [target.name, *(rule.text for rule in rules)]
-        yield from _offer(evidence, DRIFT, title, reason, source.entries(rules), [option], about)
+        yield from offer(evidence, DRIFT, title, reason, source.entries(rules), [option], about)
 
 
 def _one_source(
@@ -180,7 +154,7 @@ def _one_source(
     if first.side.extra and second.side.extra and len(contents) == 2:
         label = f"Keep both, and copy the {extra} rules that one of them lacks"
         change = rewritten(evidence.snapshot, contents)
-        options.append((label, change, first.side.agents + second.side.agents))
+        options.append(Option(label, change, first.side.agents + second.side.agents))
     reason = f"{first.name} and {second.name} share {counted(len(drift.same), 'rule')}"
     reason += f"; {extra} more {'is' if extra == 1 else 'are'} in only one." if extra else "."
     if drift.reworded:
@@ -189,12 +163,12 @@ def _one_source(
             " or an import gives an agent both wordings."
         )
     title = f"One source for {first.name} and {second.name}"
-    yield from _offer(evidence, DRIFT, title, reason, [], options)
+    yield from offer(evidence, DRIFT, title, reason, [], options)
 
 
 def _importing(
     evidence: Evidence, copy: _Copy, source: _Copy, same: Sequence[tuple[Rule, Rule]]
-) -> _Option:
+) -> Option:
     """Return the option by which a file imports the other, and drops what that says verbatim."""
     verbatim = [
         (ours, theirs)
@@ -212,4 +186,4 @@ def _importing(
     gains = len(rules_of(source.side.content)) > len(same)
     label = f"{copy.name} imports the other with {side.import_line}{keeps}"
     change = (*expected, *rewritten(evidence.snapshot, {copy.store: content}))
-    return label, change, side.agents if gains else ()
+    return Option(label, change, side.agents if gains else ())

@@ -41,6 +41,7 @@ from lucid.storage.lookup import by_prefix
 from lucid.storage.passages import is_passage
 from lucid.storage.scan_cache import suspect_files
 from lucid.storage.toml import unknown
+from lucid.workspace.common_rules import expect_user_files
 from lucid.workspace.settings import find_store
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
@@ -306,6 +307,8 @@ class Review:
         if choice is None and is_plain_request and proposal.choices[0].change:
             choice = 0
         change = chosen_change(proposal, choice, text, only)
+        if proposal.kind == "scope":  # another process may have dreamt it
+            expect_user_files(self._workspace)
 
         def plan(work: Snapshot) -> Change:
             if conflicts := apply(work, _expecting(proposal, change, only))[1]:

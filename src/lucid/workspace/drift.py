@@ -7,17 +7,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations, pairwise
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from lucid.harnesses.registry import all_adapters, project_files
+from lucid.harnesses.registry import all_adapters
 from lucid.storage.checkouts import real_path
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.workspace.instructions import Instructions
-from lucid.workspace.rules import Rule, rules_of
+from lucid.workspace.rules import Rule, names_an_agent, rules_of
 
 DRIFT = "drift"
 _LIKENESS = 70  # of 100, from which two rules are two wordings of one
@@ -120,9 +120,8 @@ def _compare(instructions: Instructions, first: Path, second: Path) -> Drift | N
         return None
 
     def is_own(rule: Rule, file: Path) -> bool:
-        names_an_agent = _agent_names().search(" ".join((*rule.labels, rule.text)))
         is_waived = instructions.waivers.covers(DRIFT, file, rule.line)
-        return rule.is_generated or bool(names_an_agent) or is_waived
+        return rule.is_generated or names_an_agent(rule) or is_waived
 
     def side(file: Path, other: Path, rules: Sequence[Rule]) -> Side:
         common = (rule for rule in rules if not is_own(rule, file))
@@ -196,12 +195,3 @@ def _is_told(instructions: Instructions, rule: Rule, file: Path, other: Path) ->
         if any(told.says(rule) for told in rules_of(instructions.text(path))):
             lacking = lacking - instructions.readers[path]
     return not lacking
-
-
-@cache
-def _agent_names() -> re.Pattern[str]:
-    """Return a pattern for the first word of each agent's name, its folder and its files."""
-    words = [re.escape(adapter.title.split()[0]) for adapter in all_adapters()]
-    names = [rf"\b(?:{word}|{word.upper()})\b|(?<!\w)\.{word.lower()}/" for word in words]
-    names += [re.escape(file.path) for file in project_files()]
-    return re.compile("|".join(names))

@@ -1,9 +1,11 @@
 """An instruction file as a list of rules that can be compared with another file's."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from lucid.harnesses.registry import all_adapters, project_files
 from lucid.model import without_annotations
 from lucid.workspace.waivers import line_spans
 
@@ -68,3 +70,24 @@ def rules_of(content: str) -> tuple[Rule, ...]:
                 )
             )
     return tuple(rules)
+
+
+def is_faithful_copy(old: str, new: str, copied: Iterable[Rule]) -> bool:
+    """Return whether a file has gained the rules as they were meant, and keeps its own so."""
+    before, after = rules_of(old), rules_of(new)
+    are_kept = {(r.key, r.labels) for r in before} <= {(r.key, r.labels) for r in after}
+    return are_kept and {(r.key, r.sense) for r in copied} <= {(r.key, r.sense) for r in after}
+
+
+def names_an_agent(rule: Rule) -> bool:
+    """Return whether a rule or its heading names an agent, and so may be for that one alone."""
+    return _agent_names().search(" ".join((*rule.labels, rule.text))) is not None
+
+
+@cache
+def _agent_names() -> re.Pattern[str]:
+    """Return a pattern for the first word of each agent's name, its folder and its files."""
+    words = [re.escape(adapter.title.split()[0]) for adapter in all_adapters()]
+    names = [rf"\b(?:{word}|{word.upper()})\b|(?<!\w)\.{word.lower()}/" for word in words]
+    names += [re.escape(file.path) for file in project_files()]
+    return re.compile("|".join(names))
