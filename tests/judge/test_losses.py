@@ -1,15 +1,19 @@
 import pytest
 
-from lucid.judge.losses import lost_passages
+from lucid.judge.losses import Texts, lost_passages
 from lucid.model import Fact
 from lucid.text.passages import put_back
 
 
 def judged(old, *written):
-    return lost_passages(Fact("", "MEMORY", old), written, (), lambda *_: 0, "2027-01-02")
+    return lost_passages(
+        Fact("", "MEMORY", old), Texts(written, written), lambda *_: 0, "2027-01-02"
+    )
 
 
 LOSSES = [
+    ("Never do X or Y", "Never do Y", "X"),
+    ("Always oil the shears before pruning.", "Always oil the shears.", "before"),
     ("Never prune the roses or move the beehives.", "Never move the beehives.", "prune"),
     ("Never prune the roses or move the beehives.", "Never prune the roses.", "beehives"),
     ("Never prune roses, burn leaves or dig.", "Do not prune roses or dig.", "burn leaves"),
@@ -27,6 +31,9 @@ LOSSES = [
     ("Nie die Rosen schneiden oder den Teich leeren.", "Nie den Teich leeren.", "Rosen"),
 ]
 HARMLESS = [
+    ("The sprinkler starts at 05:30 every day.", "Der Sprenger läuft täglich um 05:30."),
+    ("Never dig without calling the gas board.", "Call the gas board before digging."),
+    ("Grows leeks.", "Grows chard."),
     ("Never prune the roses or move the hives.", "Do not move the hives or prune the roses."),
     ("Never prune roses or move hives.", "Never prune roses.", "Never move hives."),
     ("Never prune roses.", "Garden rules: never prune roses, move hives or burn leaves."),

@@ -92,7 +92,7 @@ async def test_a_dream_can_be_cancelled_and_started_again(make_brain):
         await person.dreamt()
         await person.press("3", "D", "D")
         assert "cancelled" in person.screen and person.live.dreamer.progress is None
-        write_store(person.live.brain.root, "MEMORY", CLASH)
+        write_store(person.live.brain.root, "MEMORY", [TWICE[1], *CLASH])
         await person.sees("Contradiction")
 
 

@@ -160,14 +160,27 @@ def _totals(listed: Sequence[ListedFile], agents: Container[str]) -> str:
 @click.option("--limit", default=10, type=click.IntRange(1), help="At most this many.")
 @click.option("--harness", shell_complete=harness_names, help="Only what this harness may read.")
 @click.option("--conversations", is_flag=True, help="Search what was said, and not the memory.")
+@click.option("--deleted", is_flag=True, help="Search the facts and wordings that are gone.")
 @json_option
 def search(
-    text: tuple[str, ...], limit: int, harness: str | None, conversations: bool, as_json: bool
+    text: tuple[str, ...],
+    limit: int,
+    harness: str | None,
+    conversations: bool,
+    deleted: bool,
+    as_json: bool,
 ) -> None:
     """Find facts, best first. TEXT may hold topic:, kind:, source:, store:, since:, until:."""
     from lucid.search.everything import Hit, search_everything
 
     brain, query = open_brain(), " ".join(text)
+    if deleted:
+        from lucid.cli.deleted import print_deleted
+
+        if harness or conversations:
+            raise click.UsageError("--deleted goes with neither --harness nor --conversations")
+        print_deleted(brain, query, limit, as_json)
+        return
     if conversations:
         from lucid.cli.conversations import print_search
 

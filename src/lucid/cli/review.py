@@ -18,7 +18,7 @@ from lucid.cli.output import (
     styled,
     with_consent,
 )
-from lucid.model import Proposal, Snapshot, digest
+from lucid.model import Fact, Proposal, Snapshot, digest
 from lucid.review.dream_cache import code_version
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
@@ -47,7 +47,13 @@ def _proposal_json(
         "skills": proposal.skills,
         "suggested": None if proposal.suggested is None else proposal.suggested + 1,
         "choices": choices,
+        "parts": [part.id for part in proposal.parts],
     }
+
+
+def _context(proposal: Proposal) -> Sequence[Fact]:
+    """Return the facts to show beside a choice's edits. Those of a loss are not in the brain."""
+    return () if proposal.kind == "lost" else proposal.entries
 
 
 def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]]:
@@ -56,7 +62,7 @@ def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]
     return [
         {
             "label": choice.label,
-            "diff": as_text(choice.change, proposal.entries),
+            "diff": as_text(choice.change, _context(proposal)),
             "frees": characters_freed(choice.change, snapshot),
             "lost": loss.terms,
         }
@@ -70,6 +76,7 @@ def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
 
     title = f"{proposal.id}  {proposal.kind} ({proposal.sureness}): {shown(proposal.title)}"
     text = f"{click.style(title, bold=True)}\n  {shown(proposal.reason)}\n"
+    text += "".join(f"  {part.id}  {shown(part.title)}\n" for part in proposal.parts)
     for index, choice in enumerate(proposal.choices):
         freed = characters_freed(choice.change, snapshot)
         notes = ["suggested"] if index == proposal.suggested else []
@@ -78,8 +85,8 @@ def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
         text += f"  {index + 1}. {shown(choice.label)}{remark}\n"
         if loss := describe_loss(proposal.losses[index]):
             text += f"     {shown(loss)}\n"
-        if index == (proposal.suggested or 0):
-            lines = lines_of(choice.change, proposal.entries)
+        if index == (proposal.suggested or 0) and not proposal.parts:
+            lines = lines_of(choice.change, _context(proposal))
             marked = with_losses(lines, proposal.losses[index].terms)
             text += styled(at_issue(marked, proposal.evidence), "     ")
     return text + "\n"

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from lucid.judge.cues import light_stems
 from lucid.judge.stale_cues import find_cues
@@ -25,6 +26,7 @@ Likeness = Callable[[str, Sequence[str]], float]
 _SAID = 0.7  # the share of a clause's words with which another text says it
 _ALIGNED = 0.4  # the share with which a new clause is what became of it
 _PARAPHRASE = 0.62  # the cosine from which two wordings say the same
+_SAME_MATTER = 0.42  # the cosine from which a text in the place of another is about the same
 _MOST_CLAUSES = 200
 _LIMITING = ("negation", "restriction")
 _ITEM_JOINT = re.compile(
@@ -51,7 +53,8 @@ class _Text:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        found = frozenset(plain_words(self.text))
+        letters = re.findall(r"(?<![\w'’])[B-HJ-Z](?![\w'’])", self.text)  # as in "plan B"
+        found = frozenset((*plain_words(self.text), *map(str.lower, letters)))
         return found - light_stems() or found
 
     @cached_property
@@ -82,18 +85,22 @@ class _Text:
 _read = lru_cache(maxsize=1 << 14)(_Text)
 
 
-def lost_passages(
-    old: Fact, written: Sequence[str], others: Sequence[str], likeness: Likeness, today: str
-) -> list[Passage]:
-    """Return the clauses of `old` that are lost.
+class Texts(NamedTuple):
+    """What the brain says after a fact has gone."""
 
-    `written` are the texts that came since `old` was last there, and may have taken its place.
-    `others` are the texts that were there beside it, which count only if they say the same.
-    """
-    new = [_read(without_annotations(text)) for text in written]
-    if any(_is_translation(_read(old.words), text) for text in new):
+    written: Sequence[str]  # came since the fact was last there, and may stand for it
+    in_its_place: Sequence[str] = ()  # those of them that stand where it stood
+    others: Sequence[str] = ()  # were there beside it, and count only if they say the same
+
+
+def lost_passages(old: Fact, texts: Texts, likeness: Likeness, today: str) -> list[Passage]:
+    """Return the clauses of `old` that are lost."""
+    new = [_read(without_annotations(text)) for text in texts.written]
+    placed = [_read(without_annotations(text)) for text in texts.in_its_place]
+    whole = _read(old.words)
+    if any(_is_translation(whole, text) for text in new if text in placed or _shares(whole, text)):
         return []
-    rewrite = _Rewrite(old, new, list(map(_read, others)), likeness)
+    rewrite = _Rewrite(old, new, placed, list(map(_read, texts.others)), likeness)
     spans = clause_spans(old.text)[:_MOST_CLAUSES]
     found = [passage for span in spans if (passage := rewrite.loss_of(span))]
     return found if old.protected or not found else list(_lasting(old, found, today))
@@ -103,9 +110,14 @@ class _Rewrite:
     """An old fact beside the texts that there are now."""
 
     def __init__(
-        self, old: Fact, new: Sequence[_Text], others: Sequence[_Text], likeness: Likeness
+        self,
+        old: Fact,
+        new: Sequence[_Text],
+        placed: Sequence[_Text],
+        others: Sequence[_Text],
+        likeness: Likeness,
     ) -> None:
-        self._old, self._likeness = old, likeness
+        self._old, self._placed, self._likeness = old, placed, likeness
         self._whole = whole = _read(old.words)
         self._new = [text for text in new if text.words & whole.words or len(new) < 30]
         self._others = [text for text in others if text.words & whole.words]
@@ -180,13 +192,21 @@ class _Rewrite:
             )
             if says_it and is_alike and self._is_on_subject(clause, text):
                 return False
-        if is_whole_fact and not self._is_rule(clause) and self._label:
-            fields = (text for text in self._new if len(text.clauses) == 1)
-            if any(_read(label_of(text.text)).words == self._label for text in fields):
-                return False  # The field has a new value.
+        if is_whole_fact and not self._is_rule(clause) and self._is_updated():
+            return False
         if self._likeness(clause.text, [each.text for each in self._fresh]) >= _PARAPHRASE:
             return self._loses_values(clause) and not self._has_new_values()
         return True
+
+    def _is_updated(self) -> bool:
+        """Return whether a fact of one clause has given way to another on the same matter."""
+        fields = (text for text in self._new if len(text.clauses) == 1)
+        if self._label and any(_read(label_of(each.text)).words == self._label for each in fields):
+            return True
+        short = [text.text for text in self._placed if len(text.clauses) == 1]
+        opening = _opening(self._whole.text)
+        is_same_opening = opening and opening in map(_opening, short)
+        return bool(is_same_opening) or self._likeness(self._whole.text, short) >= _SAME_MATTER
 
     def _is_heir(self, text: _Text) -> bool:
         return _overlap(self._whole, text) >= 0.25 or self._whole.share_in(text.words) >= 0.5
@@ -214,13 +234,19 @@ class _Rewrite:
             if not _BINDING.search(new.text) or (is_exception and len(_cues(clause.text)) < 2):
                 return (f"adds: {hedges[0]}",) if is_exception else (binding[0].strip(),)
         core = _ASIDE.sub("", clause.text)
+        is_bare_cut = new.words <= clause.words and not _CONTRAST.search(core)
+        families = {family for family, _ in cue_phrases(new.text)}
+        negations = sum(family == "negation" for family, _ in cue_phrases(core))
+        if negations == 2 and "negation" not in families and families & {"order", "restriction"}:
+            return ()  # "Never X without Y" has become "Y before X".
+        is_shortened = is_bare_cut and new.words < clause.words
+        limiting = (*_LIMITING, "order", "condition") if is_shortened else _LIMITING
         old, now = (
-            [phrase for family, phrase in cue_phrases(text) if family in _LIMITING]
+            [phrase for family, phrase in cue_phrases(text) if family in limiting]
             for text in (core, new.text)
         )
         if len(now) >= len(old):
             return ()
-        is_bare_cut = new.words <= clause.words and not _CONTRAST.search(core)
         heirs = [text.text for text in self._new if new in text.clauses] or [new.text]
         lost = compare([core], heirs).lost
         # A contrast that goes with its words, as in "use A, not B", leaves the rule as it was.
@@ -248,9 +274,10 @@ class _Rewrite:
             item.text.strip(" .;。*")
             for item in items
             if item.words
-            and item.share_in(said) <= (0.5 if len(item.words) == 2 and not new_items else 0.34)
+            and item.share_in(said) <= (0.5 if len(item.words) == 2 else 0.34)
+            and not (item.values and self._has_new_values())
             and not any(self._has_item(text, item, is_rule) for text in (*self._new, *self._others))
-            and self._likeness(item.text, new_items) < _PARAPHRASE - 0.15
+            and self._likeness(" ".join(_unsaid(item, said)), new_items) < _SAME_MATTER
         )
 
     def _has_item(self, text: _Text, item: _Text, is_rule: bool) -> bool:
@@ -274,6 +301,19 @@ class _Rewrite:
 
 def _cues(text: str) -> set[str]:
     return {family for family, _ in cue_phrases(text) if family in _LIMITING}
+
+
+def _opening(text: str) -> list[str]:
+    """Return the first word that says something, such as the verb of "The user lives in Ghent"."""
+    return [word for word in plain_words(text) if word != "user"][:1]
+
+
+def _unsaid(item: _Text, said: frozenset[str]) -> list[str]:
+    return [word for word in item.text.split() if not said.issuperset(plain_words(word))]
+
+
+def _shares(old: _Text, new: _Text) -> bool:
+    return bool(old.values or old.words & new.words)
 
 
 def _is_markup(text: str) -> bool:
@@ -311,5 +351,6 @@ def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passag
             yield passage
         elif not any(span.start <= passage.span.start < span.end for span in passing):
             alone = replace(old, text=text)
-            if durability(alone) >= 0 or not find_stale([alone], today):
+            is_errand = any(cue.family == "todo" for cue in find_cues(label_of(old.text)))
+            if not is_errand and (durability(alone) >= 0 or not find_stale([alone], today)):
                 yield passage

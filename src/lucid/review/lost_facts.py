@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from datetime import date, datetime, timedelta
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lucid.git.commits import ACTION_TRAILER, Commit
@@ -34,8 +35,7 @@ from lucid.services.deletions import (
     removed_lines,
     store_paths,
 )
-from lucid.services.visits import fact_from, looks, record_look
-from lucid.storage.audience import holds_instructions
+from lucid.services.visits import checkout_of, fact_from, looks, record_look
 from lucid.text.clauses import Span, label_of
 from lucid.text.credentials import holds_secret
 from lucid.text.passages import Passage, related
@@ -169,7 +169,7 @@ class _Judge:
         self, old: Fact, before: Snapshot, after: Snapshot, day: str, also: Sequence[str] = ()
     ) -> list[Passage]:
         """Return what `after`, and the texts `also`, do not say of a fact of `before`."""
-        from lucid.judge.losses import lost_passages
+        from lucid.judge.losses import Texts, lost_passages
 
         known = {fact.text for fact in before.facts}
         written = [fact.text for fact in after.facts if fact.text not in known]
@@ -181,7 +181,8 @@ class _Judge:
         others += (line for line in lines if line.startswith(("#", "|")) and line not in texts)
         others += (f.statement for f in after.facts if f.context and f.text not in known)
         near = related(old.text, [*others, *also])
-        return lost_passages(old, written, near, self._likeness, day)
+        placed = _in_place_of(old, before.stores[old.store].facts, store.facts)
+        return lost_passages(old, Texts(written, placed, near), self._likeness, day)
 
     @cached_property
     def _embedder(self) -> "Embedder | None":
@@ -264,18 +265,19 @@ class _Search:
 
     def _never_committed(self, own: Sequence[Commit]) -> Iterator[LostFact]:
         """Yield the losses of wordings that Lucid saw, and that went before any commit was made."""
-        specs = self._settings.stores
+        specs, checkout = self._settings.stores, checkout_of(self._workspace)
         present = {fact.text for fact in (*self._work.facts, *self._seen.landed.facts)}
-        ever_removed = "\n".join(self._removed.values())
+        ever_removed = "".join(lines + "\n" for lines in self._removed.values())
         for look in reversed(looks(self._workspace)):
-            # A project's files come and go with its branches, which a look cannot tell.
+            # A project's files come and go with its branches and pulls.
+            has_moved = look.checkout != checkout or not self._workspace.project
             gone = [
                 fact
                 for fact in look.uncommitted
                 if fact.text not in present
                 and fact.store in specs
-                and not holds_instructions(specs[fact.store])
-                and fact.text.split("\n")[0] not in ever_removed
+                and not (has_moved and specs[fact.store].scope == "project")
+                and fact.text.partition("\n")[0] + "\n" not in ever_removed
             ]
             present.update(fact.text for fact in gone)
             if gone:
@@ -349,6 +351,15 @@ class _Search:
 def moment(when: str) -> float:
     """Return an ISO date or time as seconds since the epoch."""
     return datetime.fromisoformat(when).timestamp()
+
+
+def _in_place_of(old: Fact, before: Sequence[Fact], after: Sequence[Fact]) -> list[str]:
+    """Return the new texts that stand between the same two unchanged facts as `old` did."""
+    kept = {fact.text for fact in before} & {fact.text for fact in after}
+    earlier = [fact.text for fact in before[: before.index(old)] if fact.text in kept]
+    texts = [fact.text for fact in after]
+    start = texts.index(earlier[-1]) + 1 if earlier else 0
+    return list(takewhile(lambda text: text not in kept, texts[start:]))
 
 
 def _lines(data: bytes) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lucid.model import MAX_SKILL_BYTES, digest
 from lucid.review.dream_cache import code_version
-from lucid.storage.folder import OWN_FOLDER, signature
+from lucid.storage.folder import signature
 from lucid.workspace.loader import Workspace
 
 _MOST_FOLDERS, _MOST_FILES = 1500, 150
@@ -56,9 +56,8 @@ def _latest_documents(workspace: Workspace) -> list[tuple[str, os.stat_result]]:
         for store in workspace.load().stores.values()
         for path in store.files
     }
-    root = workspace.root.resolve()
-    top = root.parent if root.name == OWN_FOLDER else root
-    beside = sorted({os.path.dirname(path) for path in stores})
+    top = workspace.home.resolve()
+    beside = sorted({os.path.join(os.path.dirname(path), "skills") for path in stores})
     found = [
         (path, status)
         for path, status in _documents([str(top / "skills"), str(top), *beside])

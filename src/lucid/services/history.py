@@ -19,6 +19,7 @@ from lucid.model import (
     StoreSpec,
     breach_mark,
 )
+from lucid.services.deletions import Deleted, restore_deleted, search_deleted
 from lucid.services.fact_history import FactHistory, renamed, todays_ids
 from lucid.services.revert_order import OldOrder, with_old_layout
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
@@ -69,6 +70,14 @@ class HistoryService:
     def edit_of(self, commit: Commit, fact: Fact) -> Change:
         """Return what one of the commits from `of_fact` did to that fact."""
         return FactHistory(self._workspace, self._repository).edit_in(commit, fact)
+
+    def search_deleted(self, text: str, limit: int = 10) -> list[Deleted]:
+        """Return the facts and wordings that are gone and hold every word, the latest first."""
+        return search_deleted(self._workspace, text, limit)
+
+    def restore(self, deleted: Deleted) -> Outcome:
+        """Put back what `search_deleted` found, even if its store is full."""
+        return restore_deleted(self._writer, deleted)
 
     def uncommitted(self) -> WorkingState:
         """Return what other programs have written since the last commit."""

@@ -33,6 +33,7 @@ class Look(NamedTuple):
     time: float
     branch: str
     rev: str
+    checkout: str  # see `checkout_of`
     uncommitted: tuple[Fact, ...]  # never a private fact, nor one with a credential
     absent: tuple[str, ...]  # the ids of the commit's facts that were not there as it has them
 
@@ -86,7 +87,9 @@ def record_look(workspace: Workspace, seen: WorkingState) -> None:
     )
     uncommitted = tuple(fact for key, fact in now.items() if key not in then)
     absent = tuple(fact.id for key, fact in then.items() if key not in now)
-    look = Look(time.time(), _branch(workspace), seen.rev, uncommitted, absent)
+    look = Look(
+        time.time(), _branch(workspace), seen.rev, checkout_of(workspace), uncommitted, absent
+    )
     known = _stored_looks(workspace)
     if known and known[-1]._replace(time=look.time) == look:
         return
@@ -98,7 +101,16 @@ def record_look(workspace: Workspace, seen: WorkingState) -> None:
             if fact not in names:
                 names[fact] = digest(repr(fact))
                 facts[names[fact]] = asdict(fact)
-        rows.append([*each[:3], [names[fact] for fact in each.uncommitted], each.absent])
+        rows.append(
+            [
+                each.time,
+                each.branch,
+                each.rev,
+                each.checkout,
+                [names[fact] for fact in each.uncommitted],
+                each.absent,
+            ]
+        )
     workspace.local.cache(_LOOKS, [facts, rows])
 
 
@@ -113,10 +125,17 @@ def _stored_looks(workspace: Workspace) -> list[Look]:
         records, rows = workspace.local.cached(_LOOKS)
         facts = {name: fact_from(record) for name, record in records.items()}
         return [
-            Look(when, branch, rev, tuple(facts[name] for name in names), tuple(absent))
-            for when, branch, rev, names, absent in rows
+            Look(when, branch, rev, checkout, tuple(facts[name] for name in names), tuple(absent))
+            for when, branch, rev, checkout, names, absent in rows
         ]
     return []
+
+
+def checkout_of(workspace: Workspace) -> str:
+    """Return the opened project's worktree and the commit that it is at, or nothing."""
+    git = workspace.project and workspace.project.git
+    head = git.object("HEAD") if git else None
+    return f"{workspace.home} {head[0]}" if head else ""
 
 
 def _branch(workspace: Workspace) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lucid.text.tokens import NAME, STOP, WORD, tokens
 
 _CHUNK = re.compile(r"[-+~$€£#/.@]{0,3}[A-Za-z0-9_][A-Za-z0-9_~%+#@/\\:.,=?&*$-]*")
-_ENUMERATOR = re.compile(r"(?:^|[\s(;:；：，。])\d{1,2}[.)）](?!\d)")
+_ENUMERATOR = re.compile(r"(?:^|[\s(;；：，。]|(?<!\d):)\d{1,2}[.)）](?!\d)")
 _SEPARATOR = re.compile(
     r"[/=]|(?<=.)\+|,(?!\d{3}(?!\d))"
     r"|(?<=[A-Za-z]):(?!\d)|(?<=\d)-(?=\d{1,3}(?![\d-]))"

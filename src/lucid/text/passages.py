@@ -34,7 +34,7 @@ def put_back(old: str, passages: Sequence[Passage], now: str) -> str:
     clauses = clause_spans(old)
     left = set(stems(now))
     is_only_cut = left <= set(stems(old)) and all(
-        left.issuperset(stems(span.of(old))) for span in clauses if span not in lost
+        len(set(stems(span.of(old))) - left) <= 1 for span in clauses if span not in lost
     )
     if not now or is_only_cut:
         return old

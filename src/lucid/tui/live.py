@@ -111,7 +111,11 @@ class LiveBrain:
 
     @property
     def open_proposals(self) -> list[Proposal]:
-        return [proposal for proposal in self.proposals or () if proposal.id not in self._deciding]
+        return list(filter(self.is_open, self.proposals or ()))
+
+    def is_open(self, proposal: Proposal) -> bool:
+        """Return false while a decision on the proposal is being written."""
+        return proposal.id not in self._deciding
 
     @property
     def problems(self) -> list[str]:
@@ -133,6 +137,7 @@ class LiveBrain:
         """Begin all that the first frame did not wait for."""
         self._read_repo_status()
         self._following = True
+        self._record_visit()
         self.origins.start()
         # Skills have a watcher of their own, so that many of them do not delay news of a fact.
         for sources in ([store_paths, state_paths], [skill_paths]):
@@ -154,7 +159,14 @@ class LiveBrain:
             if watcher.poll():
                 self.shell.call_later(self.reload)
 
+    def _record_visit(self) -> None:
+        from lucid.services.visits import record_visit
+
+        record_visit(self.brain.workspace)
+
     def close(self) -> None:
+        if self._following:
+            self._record_visit()
         self._closed.set()
         self.changed = lambda _: None
         if self.request:
@@ -236,7 +248,9 @@ class LiveBrain:
     def settle(self, decided: Proposal) -> None:
         """Take a decided proposal out of Review, and dream again."""
         self.proposals = [
-            proposal for proposal in self.proposals or () if proposal.id != decided.id
+            proposal._replace(parts=tuple(p for p in proposal.parts if p.id != decided.id))
+            for proposal in self.proposals or ()
+            if proposal.id != decided.id
         ]
         self.changed(Update.PROPOSALS)
         self.dreamer.start(_QUIET_BEFORE_DREAM)

@@ -8,7 +8,10 @@ from rich.text import Text
 
 from lucid.changes.diff import operation_key
 from lucid.git.commits import Commit
-from lucid.model import Change, Fact, FactEdit, FileEdit, LucidError, Operation
+from lucid.model import Change, Fact, FactEdit, FileEdit, Loss, LucidError, Operation
+from lucid.review.loss import describe_loss
+from lucid.review.lost_facts import is_outside, losing_commits
+from lucid.services.deletions import Deleted
 from lucid.tui.dialogs.confirmations import take_back
 from lucid.tui.dialogs.prompt_comparison import then_and_now
 from lucid.tui.diffs import SIGN_STYLES, change_blocks
@@ -20,6 +23,7 @@ from lucid.tui.paint import (
     advice,
     ago,
     fitted,
+    hint,
     matching,
     notice,
     safe,
@@ -30,6 +34,9 @@ from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 
 _PAGE = 100
+_NEAR = 50  # rows on either side of the cursor whose losses are marked
+_MOST_DELETED = 20
+_UNTIL_TYPED = 0.15
 _ROOM_FOR_AUTHOR = 48
 _NO_CHANGE = Text("It changed no fact or skill: it only records a decision.", "muted")
 
@@ -47,14 +54,14 @@ class Withheld:
     subject: Fact | str
 
 
-HistoryRow = Commit | EditRow | Withheld
+HistoryRow = Commit | EditRow | Withheld | Deleted
 
 
 class HistoryView(View[HistoryRow]):
     title, row_noun = "History", "change"
     list_share, widest_list = 0.48, 80
     follows = (Update.STORES, Update.REPO_STATUS)
-    placeholder = "Filter by action, store, topic, author or date"
+    placeholder = "Search deleted text, or filter by action, store, topic, author or date"
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
@@ -64,6 +71,8 @@ class HistoryView(View[HistoryRow]):
         self._traced: Fact | None = None
         self._outdated = True  # no key acts on the list until it has been read again
         self._returning = False
+        self._deleted: list[Deleted] = []
+        self._losses: dict[str, list[str]] = {}  # by commit: the words that it left nowhere
 
     def reopen(self) -> None:
         """Put a cursor that was left on the newest change on what is newest now."""
@@ -82,6 +91,7 @@ class HistoryView(View[HistoryRow]):
     def catch_up(self) -> None:
         def take(commits: list[Commit]) -> None:
             self._commits, self._outdated = commits, False
+            self._search_deleted()
             self.relist()
             if self._returning:
                 self._returning = False
@@ -104,13 +114,42 @@ class HistoryView(View[HistoryRow]):
             self.list.go_to(self._newest())
 
     def typed(self) -> None:
+        self._deleted = []
+        self._search_deleted(_UNTIL_TYPED)
         super().typed()
         if self._limit:
             self._limit = None
             self.catch_up()
 
+    def _search_deleted(self, delay: float = 0) -> None:
+        def take(hits: list[Deleted]) -> None:
+            if wanted == self.wanted and hits != self._deleted:
+                is_new = not self._deleted and self.list.cursor <= self._newest()
+                self._deleted = hits
+                self.relist(from_top=is_new)
+
+        wanted = self.wanted
+        if len(wanted) > 1 and not self._traced:
+            search = partial(self.brain.history.search_deleted, wanted, _MOST_DELETED)
+            self.shell.jobs.read("deleted", search, take, delay=delay)
+
+    def _mark_losses(self) -> None:
+        """Find out, in a worker, which of the commits near the cursor lost something."""
+
+        def take(found: dict[str, list[str]]) -> None:
+            self._losses |= {commit.rev: found.get(commit.rev, []) for commit in unjudged}
+            if found:
+                self.relist()
+
+        near = self.list.rows[max(self.list.cursor - _NEAR, 0) : self.list.cursor + _NEAR]
+        unjudged = [row for row in near if isinstance(row, Commit) and row.rev not in self._losses]
+        if unjudged:
+            judge = partial(losing_commits, self.brain.workspace, unjudged)
+            self.shell.jobs.read("losses", judge, take, lambda _: None, _UNTIL_TYPED)
+
     def follow(self) -> None:
         super().follow()
+        self._mark_losses()
         near_end = self.list.cursor > len(self.list.rows) - _PAGE // 2
         if near_end and not self._traced and len(self._commits or ()) == self._limit:
             self._limit *= 4
@@ -124,6 +163,11 @@ class HistoryView(View[HistoryRow]):
             texts = [f"{c.summary} {c.author} {c.session} {c.date} {c.rev}" for c in commits]
             commits = [commits[at] for at in matching(self.wanted, texts)]
         rows: list[HistoryRow | Heading] = [] if self.wanted else list(self._outside())
+        if self.wanted and self._deleted:
+            rows.append(
+                Heading(Text("Deleted text", "bad"), Text(f"{len(self._deleted)}", "muted"))
+            )
+            rows += self._deleted
         day = ""
         for commit in commits:
             if commit.date[:10] != day:
@@ -150,6 +194,8 @@ class HistoryView(View[HistoryRow]):
     def identify(self, row: HistoryRow) -> object:
         if isinstance(row, Commit):
             return row.rev
+        if isinstance(row, Deleted):
+            return "deleted", row.fact.text
         if isinstance(row, Withheld):
             return row.subject if isinstance(row.subject, str) else row.subject.id
         return row.commit and row.commit.rev, operation_key(row.operation)
@@ -158,12 +204,15 @@ class HistoryView(View[HistoryRow]):
         if isinstance(row, Withheld):
             text = row.subject if isinstance(row.subject, str) else row.subject.text
             return Text.assemble(("$ ", "bad"), safe_line(text))
+        if isinstance(row, Deleted):
+            return Text.assemble(("- ", "removed"), safe_line(row.fact.statement))
         if isinstance(row, EditRow):
             sign, text = _gist(row.operation)
             return Text.assemble(
                 "  " if row.commit else "", (f"{sign} ", SIGN_STYLES[sign]), safe_line(text)
             )
-        line = Text.assemble((f"{row.date[11:16]} ", "muted"), safe_line(row.summary))
+        mark = ("lost ", "bad") if self._losses.get(row.rev) else ""
+        line = Text.assemble((f"{row.date[11:16]} ", "muted"), mark, safe_line(row.summary))
         if width < _ROOM_FOR_AUTHOR:
             return line
         return spread(line, fitted(safe_line(row.author, "accent"), 10), width)
@@ -172,13 +221,17 @@ class HistoryView(View[HistoryRow]):
         if isinstance(row, Withheld):
             self.pane.label(Text("Kept out of git"))
             return partial(_withheld_blocks, row.subject)
+        if isinstance(row, Deleted):
+            self.pane.label(Text("Deleted text"), Text(row.rev[:8], "muted"))
+            change = (FactEdit(row.fact, row.now),)
+            return self.later(row, partial(change_blocks, change), partial(_deleted_blocks, row))
         commit = row if isinstance(row, Commit) else row.commit
         if commit is None:
             self.pane.label(Text("Uncommitted"))
             head: Blocks = _outside_blocks
         else:
             self.pane.label(Text("Commit"), Text(commit.rev[:8], "muted"))
-            head = partial(_commit_blocks, commit)
+            head = partial(_commit_blocks, commit, self._losses.get(commit.rev, []))
         more = "enter lists each fact and file." if row is commit else "the file is long."
         return self.later(row, lambda: change_blocks(self._change(row), more) or [_NO_CHANGE], head)
 
@@ -187,6 +240,16 @@ class HistoryView(View[HistoryRow]):
             return (row.operation,)
         history = self.brain.history
         return history.edit_of(row, self._traced) if self._traced else history.change_of(row)
+
+    def edits_of(self, row: HistoryRow) -> list[FactEdit]:
+        if isinstance(row, Withheld):
+            return []
+        if isinstance(row, Deleted):
+            return [FactEdit(row.fact, row.now)]
+        commit = row if isinstance(row, Commit) else row.commit
+        if commit and not is_outside(commit, self.live.settings):
+            return []
+        return [edit for edit in self._change(row) if isinstance(edit, FactEdit)]
 
     def empty(self) -> Iterable[Block]:
         if self._commits is None:
@@ -200,6 +263,8 @@ class HistoryView(View[HistoryRow]):
     def relabel(self, action: str, label: str) -> str:
         row = self.list.current
         outside = isinstance(row, EditRow) and row.commit is None
+        if isinstance(row, Deleted):
+            return {"reject": "restore", "open": "", "compare": "", "accept": ""}.get(action, label)
         if action == "back":
             return "all history" if self._traced else ""
         if action in ("accept", "commit_all"):
@@ -211,6 +276,8 @@ class HistoryView(View[HistoryRow]):
     @property
     def fact(self) -> Fact:
         row = self.row
+        if isinstance(row, Deleted):
+            return row.fact
         if isinstance(row, Withheld) and isinstance(row.subject, Fact):
             return row.subject
         if isinstance(row, EditRow) and isinstance(row.operation, FactEdit):
@@ -258,7 +325,9 @@ class HistoryView(View[HistoryRow]):
     def do_reject(self) -> None:
         history, row = self.brain.history, self.row
         only = [operation_key(row.operation)] if isinstance(row, EditRow) else None
-        if isinstance(row, EditRow) and row.commit is None:
+        if isinstance(row, Deleted):
+            self.live.write(partial(history.restore, row))
+        elif isinstance(row, EditRow) and row.commit is None:
             self.live.write(partial(history.discard, only))
         else:
             only = only or ([self._traced.id] if self._traced else None)
@@ -276,11 +345,20 @@ def _gist(operation: Operation) -> tuple[str, str]:
     return sign, operation.path if isinstance(operation, FileEdit) else operation.fact.text
 
 
-def _commit_blocks(commit: Commit) -> Iterator[Block]:
+def _commit_blocks(commit: Commit, lost: Sequence[str]) -> Iterator[Block]:
     yield safe(commit.summary, "bold")
     who = " · ".join(filter(None, (commit.author, commit.session)))
     when = f"  {commit.date[:10]} {commit.date[11:16]}, {ago(commit.date)}"
     yield Text.assemble(safe_line(who, "accent"), (when, "muted"))
+    if lost:
+        yield notice(describe_loss(Loss(tuple(lost))).replace("Loses", "Lost", 1))
+    yield BLANK
+
+
+def _deleted_blocks(hit: Deleted) -> Iterator[Block]:
+    when = f"  {hit.date[:10]} {hit.date[11:16]}, {ago(hit.date)}"
+    yield Text.assemble(safe_line(hit.author, "accent"), (when, "muted"))
+    yield hint("r", "restores it, beside today's wording" if hit.now else "restores it")
     yield BLANK
 
 

@@ -107,6 +107,8 @@ def freed(change: Change, snapshot: Snapshot) -> Text:
 def headline(proposal: Proposal, style: str = "") -> Text:
     """Return the title for a list, and then the first fact, where the title is not its start."""
     words = safe_line(proposal.title, style)
+    if proposal.kind == "lost":
+        return words
     first = masked_text(proposal.entries[0]) if proposal.entries and not is_group(proposal) else ""
     if first.startswith(proposal.title.rstrip("…")):
         return safe_line(first, style)

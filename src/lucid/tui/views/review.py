@@ -1,18 +1,19 @@
 """The Review view lists the open proposals, to be accepted, edited or rejected with one key."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from rich.text import Text
 
-from lucid.model import PROPOSAL_KINDS, Fact, LucidError, Proposal
+from lucid.model import PROPOSAL_KINDS, Fact, FactEdit, LucidError, Proposal
 from lucid.review.service import editable_fact
 from lucid.text.credentials import masked_text
 from lucid.tui.dialogs.confirmations import write_with_consent
 from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
+from lucid.tui.views.lost_page import lost_blocks, then_and_now
 from lucid.tui.views.proposal_page import (
     ChoiceDialog,
     PickedChoice,
@@ -27,8 +28,9 @@ from lucid.tui.views.view import View
 from lucid.write.render import as_if
 from lucid.write.writer import Outcome
 
-_KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning"}
+_KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning", "lost": "bad"}
 _SHORT_KINDS = {"contradiction": "conflict", "constraint": "rule"}
+_SURENESS_SIGNS = {"sure": " ", "likely": "~", "maybe": "?"}
 _ROOM_FOR_SURENESS = 36
 _LONGEST_SOURCE = 11
 _LINGER = 0.25  # before the effect is worked out, so that quick decisions do not wait for it
@@ -38,6 +40,7 @@ _LINGER = 0.25  # before the effect is worked out, so that quick decisions do no
 class ReviewRow:
     proposal: Proposal
     entry: Fact | None = None  # one fact of an open group
+    is_part: bool = False  # the proposal is one of an open group, and can be decided alone
 
 
 class ReviewView(View[ReviewRow]):
@@ -52,6 +55,22 @@ class ReviewView(View[ReviewRow]):
         self._left_out: dict[str, set[str]] = {}
         self._opened: set[str] = set()
         self._skipped: set[str] = set()
+        self._awaited = ""  # the id of a proposal to go to, once the dream has brought it
+
+    def reveal(self, proposal_id: str) -> None:
+        """Put the cursor on a proposal, now or when the dream that is under way ends."""
+        self._awaited = proposal_id
+        self.clear_field()
+
+    def catch_up(self) -> None:
+        wanted = self._awaited
+        holders = [p for p in self.live.open_proposals if wanted in (each.id for each in p.parts)]
+        self._opened.update(holder.id for holder in holders)
+        self.relist()
+        is_there = self.list.find((wanted, None)) is not None
+        if wanted and (is_there or not self.live.dreamer.progress):
+            self._awaited = ""
+            self.list.select((wanted, None))
 
     def rows(self) -> Sequence[ReviewRow]:
         proposals = self.live.open_proposals
@@ -62,11 +81,17 @@ class ReviewView(View[ReviewRow]):
             found = matching(self.wanted, list(map(_words, proposals)))
             proposals = [proposals[at] for at in found]
         self.list.label(Text("Proposals"), Text(f"{len(proposals):,}", "muted"))
-        return [
-            ReviewRow(proposal, entry)
-            for proposal in proposals
-            for entry in (None, *(proposal.entries if proposal.id in self._opened else ()))
-        ]
+        return [row for proposal in proposals for row in self._rows_of(proposal)]
+
+    def _rows_of(self, proposal: Proposal) -> Iterator[ReviewRow]:
+        yield ReviewRow(proposal)
+        # A group has another id once a part of it is decided, and stays open all the same.
+        if proposal.parts and self._opened & {proposal.id, *(part.id for part in proposal.parts)}:
+            self._opened.update(each.id for each in (proposal, *proposal.parts))
+            parts = (part for part in proposal.parts if self.live.is_open(part))
+            yield from (ReviewRow(part, is_part=True) for part in parts)
+        elif proposal.id in self._opened and is_group(proposal):
+            yield from (ReviewRow(proposal, entry) for entry in proposal.entries)
 
     def identify(self, row: ReviewRow) -> object:
         return row.proposal.id, row.entry and row.entry.id
@@ -85,6 +110,8 @@ class ReviewView(View[ReviewRow]):
             arrow = "▾ " if proposal.id in self._opened else "▸ "
         title = headline(proposal, "muted" if skipped else "")
         words = Text.assemble((f"{kind:<9}", style), arrow, title)
+        if row.is_part:
+            words = Text.assemble(("  - ", "removed"), title)
         if width < _ROOM_FOR_SURENESS:
             return spread(words, _sign(proposal), width)
         return spread(words, Text("later", "muted") if skipped else _standing(proposal), width)
@@ -101,9 +128,16 @@ class ReviewView(View[ReviewRow]):
         change = decision.change
         self.pane.label(safe_line(title), freed(change, snapshot))
         effect = partial(effect_blocks, self.brain, change, self.live.harness)
-        return self.later(
-            row, effect, partial(proposal_blocks, decision, snapshot, row.entry), _LINGER
-        )
+        page = partial(proposal_blocks, decision, snapshot, row.entry)
+        if row.proposal.kind == "lost":
+            page = partial(lost_blocks, decision, snapshot)
+        return self.later(row, effect, page, _LINGER)
+
+    def edits_of(self, row: ReviewRow) -> list[FactEdit]:
+        if row.proposal.kind == "lost":
+            return [FactEdit(*then_and_now(each)) for each in row.proposal.parts or [row.proposal]]
+        facts = [row.entry] if row.entry else row.proposal.entries
+        return [FactEdit(None, fact) for fact in facts]
 
     def empty(self) -> Iterable[Block]:
         if self.wanted:
@@ -131,6 +165,8 @@ class ReviewView(View[ReviewRow]):
             "next": "choices" if len(row.proposal.choices) > 1 else "",
             "mark": "leave out" if is_group(row.proposal) else "",
         }
+        if row.proposal.kind == "lost":
+            labels |= {"reject": "let go", "mark": "", "open": "list" * bool(row.proposal.parts)}
         return labels.get(action, label)
 
     def _decide(self, proposal: Proposal, work: Callable[[bool], Outcome]) -> None:
@@ -197,7 +233,7 @@ class ReviewView(View[ReviewRow]):
 
     def do_skip(self) -> None:
         self._skipped.add(self.row.proposal.id)
-        self._opened.discard(self.row.proposal.id)
+        self._opened -= {each.id for each in (self.row.proposal, *self.row.proposal.parts)}
         self.list.select((self.row.proposal.id, None))
         self.relist()
         self.list.go_to((self.list.cursor + 1) % len(self.list.rows))
@@ -221,10 +257,14 @@ class ReviewView(View[ReviewRow]):
             return
         self.list.select((proposal.id, None))
         self._opened ^= {proposal.id}
+        self._opened -= {part.id for part in proposal.parts}
         self.relist()
 
     def do_mark(self) -> None:
         proposal, entry = self.row.proposal, self.row.entry
+        if proposal.parts:
+            self.do_open()
+            return
         if not is_group(proposal):
             raise LucidError("this proposal can only be taken whole")
         self._opened.add(proposal.id)
@@ -241,9 +281,9 @@ class ReviewView(View[ReviewRow]):
 
 
 def _sign(proposal: Proposal) -> Text:
-    """Return "?" for a dream's guess, and "!" for another's proposal that loses something."""
+    """Return how sure a dream is, or "!" for another's proposal that loses something."""
     if proposal.source == "dream":
-        return Text(" " if proposal.sure else "?", "muted")
+        return Text(_SURENESS_SIGNS[proposal.sureness], "muted")
     return Text("!" if proposal.losses and proposal.losses[0].terms else " ", "warning")
 
 

@@ -1,0 +1,85 @@
+"""A `lost` proposal as Review shows it: the words that are gone first, then the choices."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from lucid.changes.diff import fact_edits
+from lucid.changes.display import at_issue, lines_of, with_losses
+from lucid.model import Fact, FactEdit, Proposal, Snapshot
+from lucid.review.loss import describe_loss
+from lucid.storage.formats.base import format_of
+from lucid.tui.diffs import diff_blocks
+from lucid.tui.paint import BLANK, Block, Hanging, button, rule, safe, safe_line
+from lucid.tui.views.proposal_page import CHOICE_KEYS, PickedChoice, proposal_diff
+from lucid.write.render import applied
+
+_FIRST_CHARS = 280  # of the lost words, which fit above the choices on a small screen
+
+
+def then_and_now(proposal: Proposal) -> tuple[Fact, Fact | None]:
+    """Return the fact as it was, and what is left of it."""
+    return proposal.entries[0], fact_edits(proposal.choices[0].change)[0].before
+
+
+def lost_blocks(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
+    """Yield the page of one loss, or of a visit's."""
+    proposal = decision.proposal
+    yield safe(proposal.reason)
+    yield BLANK
+    if proposal.parts:
+        yield from _choices(decision, snapshot)
+        yield Text("enter lists them, to decide each alone.", "muted")
+        for part in proposal.parts:
+            yield BLANK
+            yield Hanging(Text("- ", "removed"), safe("; ".join(part.evidence), "removed"))
+        return
+    yield from _lost_words(proposal)
+    yield BLANK
+    yield from _choices(decision, snapshot)
+    yield BLANK
+    if decision.choice is not None and fact_edits(decision.change):
+        yield rule(f"With {CHOICE_KEYS[decision.choice]}")
+        yield from proposal_diff(decision, decision.change, ())
+        yield BLANK
+    yield rule("What happened")
+    lines = with_losses(lines_of((FactEdit(*then_and_now(proposal)),)), proposal.evidence)
+    yield from diff_blocks(at_issue(lines, ()))
+
+
+def _lost_words(proposal: Proposal) -> Iterator[Block]:
+    room = _FIRST_CHARS
+    for at, term in enumerate(proposal.evidence):
+        if room <= 0:
+            yield Text(f"  and {len(proposal.evidence) - at} more, below", "muted")
+            return
+        words = safe_line(term, "removed.word")
+        words.truncate(max(room, 40), overflow="ellipsis")
+        room -= max(words.cell_len, 40)
+        yield Hanging(Text("- ", "removed"), words)
+
+
+def _choices(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
+    proposal = decision.proposal
+    for index, choice in enumerate(proposal.choices):
+        key, looked_at = CHOICE_KEYS[index], index == decision.choice
+        lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key} ", "key"))
+        suggested = (" (suggested)", "muted") if index == proposal.suggested else ""
+        words = Text.assemble((choice.label, "bold" if looked_at else ""), suggested)
+        if index == 0:
+            words.append_text(safe_line(_overage(proposal, snapshot), "warning"))
+        yield Hanging(lead, button(words, key))
+        if index == 0 and (loss := describe_loss(proposal.losses[0])):
+            yield Hanging(Text("   "), safe(loss, "warning"))
+
+
+def _overage(proposal: Proposal, snapshot: Snapshot) -> str:
+    """Return how far restoring would put a store over its limit, or nothing."""
+    change = proposal.choices[0].change
+    restored = applied(snapshot, change)
+    for name in dict.fromkeys(edit.fact.store for edit in fact_edits(change)):
+        spec, facts = restored.stores[name].spec, restored.stores[name].facts
+        size = format_of(spec).size([fact.text for fact in facts])
+        if spec.limit is not None and size > spec.limit:
+            return f"  {size - spec.limit:,} over the limit: R makes room"
+    return ""
