@@ -1,5 +1,6 @@
 import pytest
 
+from lucid.brain import Brain
 from tests.other_agents import CLAUDE, OPENCLAW, adopted, topic
 
 
@@ -73,13 +74,16 @@ def test_openclaws_other_files_use_up_its_total(tmp_path):
     assert prompt.sections[-1].limit == 1_000 and cut(prompt)
 
 
-def test_codex_shares_its_bytes_from_the_top_down_and_cuts_in_silence(tmp_path):
+def test_codex_shares_its_bytes_from_the_top_down(tmp_path):
     files = {"AGENTS.md": bullets(100, "語" * 100), "src/AGENTS.md": bullets(9, "語" * 100)}
     brain = adopted(tmp_path / "app", files)
     with (brain.root / "lucid.toml").open("a") as settings:
         settings.write('[stores.SRC]\npath = "../src/AGENTS.md"\n')
-    prompt = brain.preview("codex")
-    assert 32_766 <= sum(len(section.text.encode()) for section in prompt.sections) <= 32_768
+    assert not cut(brain.preview("codex"))  # a session at the top gets no nested file
+    (tmp_path / "app/.git").mkdir()
+    prompt = Brain.open(tmp_path / "app/src").preview("codex")
+    kept = "".join(section.text for section in prompt.sections).removesuffix("\ufffd")
+    assert 32_766 <= len(kept.encode()) <= 32_768
     assert [text[:8] for text in cut(prompt)] == [f"Fact 00{n}" for n in range(5, 9)]
     assert prompt.left_out[0].why.startswith("in part")
 

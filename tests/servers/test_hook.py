@@ -232,6 +232,7 @@ def test_a_session_start_imports_nothing_heavy(brain):
 def test_a_file_that_claude_md_imports_is_not_repeated(make_brain, tmp_path):
     (tmp_path / "AGENTS.md").write_text("- Tests run with make\n")
     brain = make_brain(settings='stores.NOTES = {path = "../AGENTS.md", format = "markdown"}')
+    (tmp_path / "CLAUDE.md").write_text("See AGENTS.md\n")
     assert "with make" in ask(brain, cwd=str(tmp_path))[0]
     (tmp_path / "CLAUDE.md").write_text("See @AGENTS.md\n")
     assert "with make" not in ask(brain, cwd=str(tmp_path))[0]

@@ -36,6 +36,11 @@ def shop(tmp_path):
     return make_project(tmp_path / "shop")
 
 
+def shadow_agents_md(project):
+    """Give the project a CLAUDE.md, so that its AGENTS.md reaches Claude Code only by the hook."""
+    (project / "CLAUDE.md").write_text("# Notes for Claude\n")
+
+
 @pytest.fixture
 def blog(tmp_path):
     return make_project(tmp_path / "blog", {})
@@ -89,6 +94,7 @@ def test_the_hook_keeps_to_the_project(shop, blog, tmp_path, harness, in_memory_
     brain.add("Never refund by hand", kind="constraint")
     brain.add("The hello page was redone in May", "ARCHIVE")
     trees = [worktree(shop, place) for place in (tmp_path / "w", shop / ".claude/worktrees/x")]
+    shadow_agents_md(shop)
     for name in ("SessionStart", "UserPromptSubmit"):
         assert told(brain, blog, name, harness) == ""
         for folder in (shop, shop / "src", *trees):
@@ -111,6 +117,7 @@ def test_a_worktree_picks_its_projects_harness(make_brain, shop, tmp_path):
 
 def test_a_general_brain_serves_everywhere_but_keeps_a_projects_file_to_it(make_brain, shop, blog):
     brain = make_brain(settings=f'stores.SHOP.path = "{shop}/AGENTS.md"', USER=["Likes tea"])
+    shadow_agents_md(shop)
     assert RULE in told(brain, shop)
     assert "Likes tea" in told(brain, blog) and RULE not in told(brain, blog)
 

@@ -9,12 +9,11 @@ from lucid.context.redaction import keeping, only_rules
 from lucid.harnesses.base import HookAdapter
 from lucid.harnesses.prompts import build_prompt
 from lucid.model import OWN_LAYOUT, Fact, Harness, Snapshot, digest, today
-from lucid.prompt.access import readable_skills
+from lucid.prompt.access import readable_skills, rules_among
 from lucid.prompt.parts import SECTION_GAP, Prompt, Request, Section, utf16_size
 from lucid.storage.checkouts import in_same_worktree
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
-from lucid.workspace.projects import is_anothers_memory
 
 _ROOM_FOR_A_WARNING = 700
 _MOST_NAMED = 12
@@ -52,18 +51,7 @@ class Injector:
             self._workspace.local.cache(_SENT, sent)
         snapshot = self._context.served()
         lost = self._context.lost_constraints(self._harness, snapshot)
-        for name in self._harness.reads:
-            spec = snapshot.stores[name].spec
-            if spec.format not in ("markdown", "claude"):
-                continue
-            place = self._workspace.folder.locate(spec.path)
-            if self._adapter.loads_whole(place, project):
-                snapshot = keeping(snapshot, [name], lambda _: False)
-            elif spec.format == "markdown":
-                snapshot = _less_worktree_copy(self._adapter, snapshot, name, place, project)
-            elif not is_anothers_memory(place, project):
-                # Its index only points to the rules.
-                snapshot = only_rules(snapshot, [name])
+        snapshot = self._less_what_it_loads(snapshot, project)
         built, notices = _fitted(self._request(snapshot), self._adapter.hook_limit)
         cut = [omission.subject for omission in built.left_out if omission.cut]
         if cut and self._is_narrowed:
@@ -71,6 +59,24 @@ class Injector:
             agent, limit = self._adapter.title, self._adapter.hook_limit
             notices.append(f"{agent}'s {limit:,} characters have no room for {names}.")
         return Injection(built.sections, [*notices, *built.notes, *lost])
+
+    def _less_what_it_loads(self, snapshot: Snapshot, project: Path) -> Snapshot:
+        """Return the snapshot without the facts that the agent's own preview has."""
+        specs = (snapshot.stores[name].spec for name in self._harness.reads)
+        loadable = [spec for spec in specs if spec.format in ("markdown", "claude")]
+        if not loadable:
+            return snapshot
+        request = self._context.native_request(self._harness, None, project)
+        sections = self._adapter.lay_out(request).sections
+        loaded = {fact_id for section in sections for fact_id in section.facts}
+        # An index only points to the rules in its topic files, so those are sent all the same.
+        indexed = {spec.name for spec in loadable if spec.format == "claude"}
+        loaded -= {fact.id for fact in rules_among(snapshot.facts) if fact.store in indexed}
+        snapshot = keeping(snapshot, snapshot.stores, lambda fact: fact.id not in loaded)
+        for name in (spec.name for spec in loadable if spec.name not in indexed):
+            place = request.places[name]
+            snapshot = _less_worktree_copy(self._adapter, snapshot, name, place, project)
+        return snapshot
 
     def at_prompt(self, task: str) -> Injection:
         """Return the constraints, then what fits the task and has not been sent yet."""
@@ -113,7 +119,7 @@ def _less_worktree_copy(
 ) -> Snapshot:
     """Leave out the facts that the agent loads from a worktree's own copy of a store's file."""
     copy = in_same_worktree(file, project)
-    if not (copy.is_file() and adapter.loads_whole(copy, project)):
+    if copy == file or not (copy.is_file() and adapter.loads_whole(copy, project)):
         return snapshot
     spec = snapshot.stores[name].spec
     loaded = {entry.text for entry in draft_of(spec, {spec.path: copy.read_bytes()}, b"").entries}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lucid.context.redaction import Guard, guarded_text
 from lucid.harnesses.prompts import build_prompt
-from lucid.harnesses.registry import adapter_named
+from lucid.harnesses.registry import adapter_named, entry_points
 from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
 from lucid.prompt.parts import Prompt, Request
@@ -46,6 +46,13 @@ class Context:
             return for_project(self._workspace, harness, self.project)
         return harness
 
+    def _previewed(self, name: str | None) -> Harness:
+        """Return the harness. In a project any agent has one, even if no store is for it."""
+        is_undeclared = name not in self._workspace.settings.harnesses
+        if name and is_undeclared and self._workspace.project and name in entry_points():
+            return Harness(name, (), layout=name)
+        return self.harness(name)
+
     def search(self, text: str, limit: int, harness: str | None = None) -> list[Fact]:
         """Search all facts for the person, or only those that a harness may read."""
         if not harness:
@@ -82,9 +89,12 @@ class Context:
         asides: bool = False,
     ) -> Prompt:
         """Return today's prompt, or the one that another snapshot would give."""
-        harness = name if isinstance(name, Harness) else self.harness(name)
+        harness = name if isinstance(name, Harness) else self._previewed(name)
         if harness.native:
-            request = Request(snapshot or self._workspace.load(), harness, today())
+            project = self._workspace.project
+            request = self.native_request(harness, snapshot, project and project.folder)
+            if asides and project:
+                request = request._replace(paths=self._found_paths(project.top))
             return adapter_named(harness.layout).preview(request, self._workspace.root, asides)
         skills = self._skills(snapshot)
         request = Request(snapshot or self._workspace.load(), harness, today(), skills)
@@ -97,6 +107,21 @@ class Context:
         notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
         lost = self.lost_constraints(harness, guarded) if snapshot is None else []
         return built._replace(notes=[*built.notes, *notes, *lost])
+
+    def native_request(
+        self, harness: Harness, snapshot: Snapshot | None, folder: Path | None
+    ) -> Request:
+        """Return the request for what an agent loads by itself in a session in `folder`."""
+        snapshot = snapshot or self._workspace.load()
+        locate = self._workspace.folder.locate
+        places = {name: locate(store.spec.path) for name, store in snapshot.stores.items()}
+        return Request(snapshot, harness, today(), folder=folder, places=places)
+
+    def _found_paths(self, top: Path) -> tuple[str, ...]:
+        """Return the paths of the project's files that any agent may load."""
+        found = self._workspace.files.found() if self._workspace.files else ()
+        inside = (file.path for file in found if file.path.is_relative_to(top))
+        return tuple(path.relative_to(top).as_posix() for path in inside)
 
     def lost_constraints(self, harness: Harness, snapshot: Snapshot) -> list[str]:
         """Return a note if another program took away a rule, and the person has not decided."""

@@ -1,15 +1,20 @@
 """The files as a starting session finds them: on the disk, but for the stores of a snapshot."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from lucid.model import Store
+from lucid.harnesses.base import Adapter
+from lucid.model import Store, StoreSpec
 from lucid.prompt.parts import Request
 from lucid.storage.checkouts import real_path
 from lucid.storage.formats.memory_index import INDEX_FILE
 
 _MOST_BYTES = 16 << 20  # an import may name a file of any size
+_SET_ASIDE = re.compile(
+    r"(?i)[._]*(archived?|disabled|examples?|fixtures?|node_modules|templates?|testdata|vendor)_*"
+)
 _NOWHERE = Path("/project/.lucid")
 
 
@@ -71,6 +76,18 @@ def place_of(store: Store, request: Request) -> Path:
     spec = store.spec
     written = os.path.expanduser(spec.location or spec.path)
     return request.places.get(spec.name) or Path(os.path.normpath(_NOWHERE / written))
+
+
+def loads_at_start(spec: StoreSpec, adapter: Adapter) -> bool:
+    """Return whether the agent loads the store in every session, as far as its settings tell."""
+    is_agents = adapter.name in spec.readers if spec.found else adapter.file_of(spec, True)
+    return bool(is_agents) and spec.when == "always"
+
+
+def is_set_aside(file: Path, top: Path) -> bool:
+    """Return whether a folder's name says that the file is an example, or is not meant to load."""
+    folders = Path(short_name(file, top)).parts[:-1]
+    return any(map(_SET_ASIDE.fullmatch, folders))
 
 
 def short_name(path: Path, top: Path) -> str:

@@ -12,6 +12,7 @@ from lucid.harnesses.base import (
     AgentFile,
     Command,
     ContextFile,
+    Finding,
     HookAdapter,
     HookEvent,
     Memory,
@@ -116,6 +117,11 @@ class ClaudeCode(HookAdapter):
         from lucid.harnesses.claude_code.session import context_files
 
         return context_files(project)
+
+    def check_project(self, project: "Project") -> Iterator[Finding]:
+        from lucid.harnesses.claude_code.findings import findings
+
+        return findings(project)
 
     def import_line(self, path: str) -> str:
         return "@" + path.replace(" ", "\\ ")

@@ -22,7 +22,7 @@ Obstacle = Literal["", "missing", "outside", "deep", "type", "large", "shadowed"
 
 MOST_HOPS = 4
 _MOST_BYTES = 4 << 20
-_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_RULES, _LOCAL = ".claude/rules", "CLAUDE.local.md"
 _AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 # Claude Code imports a file only if it has no extension, or one of these.
 _TEXT_TYPES = (
@@ -119,16 +119,21 @@ class Instructions:
         is_nested = self._top != root and self._top.is_relative_to(root)
         return is_nested and folder.is_relative_to(root) and not folder.is_relative_to(self._top)
 
+    def _names_in(self, folder: Path) -> tuple[str, ...]:
+        """Return what Claude Code looks for in a folder, in its order, less AGENTS.md."""
+        if self._is_main_checkouts(folder):
+            return (_LOCAL,)
+        if folder == real_path(Path.home()):  # its .claude is the user's own
+            return ("CLAUDE.md", _LOCAL)
+        return ("CLAUDE.md", ".claude/CLAUDE.md", _RULES, _LOCAL)
+
     def _claude_file_among(self, folders: Iterable[Path]) -> Path | None:
         """Return the nearest file that keeps Claude Code from falling back on AGENTS.md."""
         assert self._settings
-        users_own = self._settings.home / "CLAUDE.md"
         for folder in sorted(folders, key=lambda folder: -len(folder.parts)):
-            for name in _CLAUDE_FILES[2:] if self._is_main_checkouts(folder) else _CLAUDE_FILES:
-                file = folder / name
-                text = markdown.loaded_text(self._files.text(file))
-                is_users = folder / ".claude" == real_path(users_own.parent) and "/" in name
-                if text and not is_users and not self._settings.excludes(file):
+            for file in (folder / name for name in self._names_in(folder)):
+                has_text = markdown.loaded_text(self._files.text(file))
+                if has_text and not self._settings.excludes(file):
                     return file
         return None
 
@@ -136,12 +141,14 @@ class Instructions:
         assert self._settings
         scope: Scope = "user" if folder == real_path(Path.home()) else "project"
         shared = Instruction(folder, "project", scope, when, why)
+        for name in self._names_in(folder):
+            if name == _RULES:
+                self._rules(shared._replace(path=folder / name))
+            elif name == _LOCAL:
+                self.follow(Instruction(folder / name, "local", "local", when, why))
+            else:
+                self.follow(shared._replace(path=folder / name))
         is_skipped = self._is_main_checkouts(folder)
-        if not is_skipped:
-            self.follow(shared._replace(path=folder / "CLAUDE.md"))
-            self.follow(shared._replace(path=folder / ".claude/CLAUDE.md"))
-            self._rules(shared._replace(path=folder / ".claude/rules"))
-        self.follow(Instruction(folder / "CLAUDE.local.md", "local", "local", when, why))
         mode = self._settings.instruction_files
         for file in () if is_skipped else (folder / name for name in _AGENTS_FILES):
             agents = shared._replace(path=file)
@@ -165,11 +172,10 @@ class Instructions:
             if rule.path != child and self._is_outside(rule):
                 if is_rule:
                     self._refuse(rule._replace(path=child), "outside", _NEEDS_APPROVAL)
+            elif rule.path != child and self._settings and self._settings.excludes(child):
+                self._refuse(rule, "setting", _EXCLUDED)
             elif is_rule:
-                if self._settings and self._settings.excludes(child):
-                    self._refuse(rule, "setting", _EXCLUDED)
-                else:
-                    self.follow(rule, is_rule=True)
+                self.follow(rule, is_rule=True)
             elif child.suffix == ".mdc":
                 self._refuse(rule, "type", "a rule's name has to end in .md")
             elif not os.path.isfile(child):
@@ -229,7 +235,8 @@ class Instructions:
         """Return whether the file needs an approval that the user has not given."""
         if not self._settings or file.level == "user":
             return False
-        is_inside = real_path(file.path).is_relative_to(self._start)
+        names = (file.path, real_path(file.path))
+        is_inside = all(name.is_relative_to(self._start) for name in names)
         return not is_inside and not self._settings.allows_outside_imports
 
     def _refuse(self, file: Instruction, obstacle: Obstacle, why: str) -> None:

@@ -7,7 +7,7 @@ from lucid.harnesses.base import Adapter
 from lucid.harnesses.claude_code.auto_memory import LONGEST_QUOTE, MOST_UNITS, Index, auto_memory
 from lucid.harnesses.claude_code.instructions import Instruction, Instructions
 from lucid.harnesses.claude_code.settings import SessionSettings
-from lucid.harnesses.session_files import SessionFiles, place_of, short_name
+from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
 from lucid.model import Store
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent, utf16_size
@@ -61,7 +61,7 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
     indexes = [s for s in stores if s.spec.format == "claude" or _is_index_of_notes(s)]
     instructions = Instructions(layout.files, None)
     for store in stores:
-        if store not in indexes and adapter.file_of(store.spec, True):
+        if store not in indexes and loads_at_start(store.spec, adapter):
             instructions.follow(Instruction(place_of(store, request), "project", store.spec.scope))
     for file in instructions.found:
         if file.when == "always":

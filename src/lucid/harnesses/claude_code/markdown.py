@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lucid.storage.disk import unix_newlines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
+_FILES_KEPT = 256
 _HEADER = re.compile(r"---[^\S\n]*+\n(?P<fields>.*?)---\s*+", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _UNQUOTED_FIELD = re.compile(r"(?m)^([A-Za-z_-]++:[ \t]++)(?![\"']|[|>][+-]?$)(\S.*)$")
@@ -37,6 +39,7 @@ def split_header(content: str) -> tuple[str, str]:
     return (found["fields"], content[found.end() :]) if found else ("", content)
 
 
+@lru_cache(maxsize=_FILES_KEPT)
 def header_fields(header: str) -> dict[str, Any] | None:
     """Return the fields, or None if they are not YAML even once odd values are put in quotes."""
     import yaml
@@ -76,8 +79,16 @@ def path_patterns(header: str) -> list[str]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # An escape has to stay apart from the text after it, and so does not start an import.
-    return MarkdownIt("commonmark").disable("text_join")
+    return MarkdownIt("commonmark").disable("inline")  # few blocks need their inline parts
+
+
+@lru_cache(maxsize=_FILES_KEPT)
+def _blocks(body: str) -> list["Token"]:
+    return _parser().parse(body)
+
+
+def _is_comment(token: "Token") -> bool:
+    return token.type == "html_block" and bool(_COMMENT.match(token.content.lstrip()))
 
 
 def loaded_text(content: str) -> str:
@@ -86,9 +97,8 @@ def loaded_text(content: str) -> str:
     if "<!--" not in body:
         return body.strip()
     lines = [f"{line}\n" for line in unix_newlines(body).split("\n")]
-    for token in _parser().parse(body):
-        is_comment = token.type == "html_block" and _COMMENT.match(token.content.lstrip())
-        if is_comment and token.level == 0 and token.map:
+    for token in _blocks(body):
+        if _is_comment(token) and token.level == 0 and token.map:
             first, end = token.map
             while end < len(lines) and lines[end] == "\n":
                 end += 1
@@ -97,20 +107,27 @@ def loaded_text(content: str) -> str:
     return "".join(lines).strip()
 
 
+def _running_text(token: "Token") -> str:
+    """Return a token's text, or a line break for markup, which ends a path and may start one."""
+    is_backslash = token.type == "text_special" and token.markup in ("\\", "\\ ")
+    return token.content if token.type == "text" or is_backslash else "\n"
+
+
 def imports_in(content: str) -> Iterator[Import]:
     """Yield what follows each @ in running text. Most such words name no file."""
     body = split_header(content)[1]
-    if not _MAYBE_IMPORT.search(body):
+    if "@" not in body or not _MAYBE_IMPORT.search(body):
         return
     lines = unix_newlines(content).split("\n")
     offset = len(lines) - unix_newlines(body).count("\n") - 1
-    for token in _parser().parse(body):
+    for token in _blocks(body):
         if "@" not in token.content or not token.map:
             continue
-        texts = [child.content for child in token.children or () if child.type == "text"]
-        if token.type == "html_block" and _COMMENT.match(token.content.lstrip()):
-            texts = [_COMMENT.sub("", token.content)]
+        text = _COMMENT.sub("", token.content) if _is_comment(token) else ""
+        if token.type == "inline":
+            parts = _parser().inline.parse(token.content, _parser(), {}, [])
+            text = "".join(map(_running_text, parts))
         numbers = range(offset + token.map[0], offset + token.map[1])
-        for written in (found[1] for text in texts for found in _IMPORT.finditer(text)):
+        for written in _IMPORT.findall(text):
             number = next((at for at in numbers if f"@{written}" in lines[at]), numbers[0])
             yield Import(written, number + 1)

@@ -16,12 +16,12 @@ from lucid.model import Scope
 from lucid.prompt.parts import utf16_size
 from lucid.storage.checkouts import real_path
 
-Flaw = Literal["", "misplaced", "header", "shadowed", "long", "budget"]
+Flaw = Literal["", "misplaced", "header", "shadowed", "long", "budget", "off"]
 
 LONGEST_DESCRIPTION = 1_536
 _LONGEST_FIRST_LINE = 100
 _CONTEXT_CHARS = 3_000_000  # the default model's million tokens
-_BUILT_IN_CHARS = 6_450  # what Claude Code's own skills take of the budget, in 2.1.358
+_BUILT_IN_CHARS = 6_316  # what Claude Code 2.1.358 keeps of the budget for skills of its own
 _MILLISECONDS_A_WEEK = 7 * 24 * 3600 * 1000
 _DEEPEST = 4  # folders below skills/ or commands/
 _SORTS_BEFORE_DIGITS = str.maketrans("_-:.", "\1\2\3\4")
@@ -172,11 +172,13 @@ def _first_line(body: str) -> str:
 
 def _overridden(skill: FoundSkill, override: object) -> FoundSkill:
     why = f"the setting skillOverrides has it as {override}"
-    if not skill.label or override not in ("off", "user-invocable-only", "name-only"):
+    if skill.when == "never" or override not in ("off", "user-invocable-only", "name-only"):
         return skill
     if override == "name-only":
         return skill._replace(why=why, description="", flaw="")
-    return skill.unlisted("never" if override == "off" else "on demand", why)
+    if override == "off":
+        return skill.unlisted("never", why, "off")
+    return skill.unlisted("on demand", why)
 
 
 def _within_budget(skills: list[FoundSkill], settings: SessionSettings) -> list[FoundSkill]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import Adapter, AgentFile, Command, ContextFile, OneShot
+from lucid.harnesses.base import Adapter, AgentFile, Command, ContextFile, Finding, OneShot
 from lucid.harnesses.codex.settings import SessionSettings, codex_home
 from lucid.prompt.loaded_files import check_readable
 from lucid.prompt.parts import Prompt, Request
@@ -95,12 +95,17 @@ class Codex(Adapter):
 
         return context_files(project)
 
+    def check_project(self, project: "Project") -> Iterator[Finding]:
+        from lucid.harnesses.codex.findings import findings
+
+        return findings(project)
+
     def lay_out(self, request: Request) -> Prompt:
         from lucid.harnesses.codex import layout
 
         if request.folder:
             return layout.session_prompt(request, SessionSettings(request.folder), ())
-        return layout.stores_prompt(request, [store for _, store in self.loaded_stores(request)])
+        return layout.stores_prompt(request, self)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
         from lucid.harnesses.codex.layout import whole_prompt

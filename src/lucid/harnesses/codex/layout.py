@@ -1,12 +1,13 @@
 """What Codex's model gets at the start: its memories, the list of skills, and instructions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
+from lucid.harnesses.base import Adapter
 from lucid.harnesses.codex import instructions
 from lucid.harnesses.codex.instructions import Instruction
-from lucid.harnesses.codex.settings import USUAL_CAP, SessionSettings
-from lucid.harnesses.session_files import SessionFiles, place_of, short_name
+from lucid.harnesses.codex.settings import SessionSettings
+from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
 from lucid.model import Store
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
@@ -15,16 +16,22 @@ _TITLE = "Codex"
 _BEFORE_THE_PROJECTS = "\n\n--- project-doc ---"
 
 
-def stores_prompt(request: Request, stores: Sequence[Store]) -> Prompt:
-    """Return what Codex loads of the stores alone, where no project is known.
+def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
+    """Return what Codex loads of the stores alone, where no session's folder is known.
 
     It is a session in the folder of the deepest of them, since other folders' files do not load.
     """
-    places = sorted((place_of(store, request) for store in stores), key=lambda p: len(p.parts))
+    files, own, places = SessionFiles(request), [], []
+    for store in loaded_files.readable_stores(request):
+        place, spec = place_of(store, request), store.spec
+        if loads_at_start(spec, adapter) and spec.scope in ("project", "local"):
+            places.append(place)
+        elif loads_at_start(spec, adapter):
+            own.append(Instruction(place, spec.scope, text=files.text(place).strip()))
+    places.sort(key=lambda place: len(place.parts))
     chain = [place for place in places if places[-1].is_relative_to(place.parent)]
-    files = SessionFiles(request)
-    found = list(instructions.within_cap(chain, files, USUAL_CAP))
-    return _prompt(request, found, files, USUAL_CAP, None)
+    cap = SessionSettings(chain[-1].parent).cap if chain else 0
+    return _prompt(request, [*own, *instructions.within_cap(chain, files, cap)], files, cap, None)
 
 
 def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:

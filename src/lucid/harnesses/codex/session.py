@@ -23,5 +23,5 @@ def context_files(project: "Project") -> Iterator[ContextFile]:
     skills = skill_listing.skills_at_start(settings)
     for skill in (*skills, *skill_listing.skills_in_other_folders(settings, project.paths)):
         if not skill.is_built_in:
-            chars = len(skill.line)
-            yield ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill", chars=chars)
+            listed = ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill")
+            yield listed._replace(chars=len(skill.line), disabled=skill.flaw == "off")

@@ -11,7 +11,7 @@ from lucid.storage.toml import read_toml
 
 _Value = TypeVar("_Value")
 SYSTEM_FOLDER = Path("/etc/codex")
-USUAL_CAP = 32_768
+_USUAL_CAP = 32_768
 
 
 def codex_home() -> Path:
@@ -47,7 +47,7 @@ class SessionSettings:
     @property
     def cap(self) -> int:
         """Return the bytes that the project's instruction files share."""
-        return max(0, self.get(USUAL_CAP, "project_doc_max_bytes"))
+        return max(0, self.get(_USUAL_CAP, "project_doc_max_bytes"))
 
     @property
     def file_names(self) -> list[str]:

@@ -13,7 +13,7 @@ from lucid.harnesses.session_files import SessionFiles
 from lucid.model import Scope
 from lucid.storage.checkouts import real_path
 
-Flaw = Literal["", "header", "link", "budget"]
+Flaw = Literal["", "header", "link", "budget", "off"]
 
 _DEEPEST = 6  # folders below a folder of skills
 _LONGEST_NAME = 64
@@ -51,7 +51,6 @@ def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
     skills = sorted(by_target.values(), key=_sort_key)
     used = [root for root in roots if any(s.is_listed and s.root == root for s in skills)]
     room = settings.get(_USUAL_TOKENS, "skills", "max_context_tokens")
-    room -= sum(_tokens(f"- `r{at}` = `{root}`") for at, root in enumerate(used))
     for at, skill in enumerate(skills):
         if skill.is_listed:
             place = f"r{used.index(skill.root)}/{skill.path.relative_to(skill.root)}"
@@ -76,11 +75,10 @@ def skills_in_other_folders(
 
 def _roots(settings: SessionSettings) -> dict[Path, Scope]:
     """Return the folders of skills, in the order in which the list numbers them."""
-    chain = [] if settings.trust == "untrusted" else settings.chain
     own = [codex_home() / "skills", Path.home() / ".agents/skills"]
     own += [codex_home() / "skills/.system", SYSTEM_FOLDER / "skills"]
-    roots = [folder / ".codex/skills" for folder in reversed(chain)]
-    roots += [*own, *(folder / ".agents/skills" for folder in chain)]
+    roots = [folder / ".codex/skills" for folder in reversed(settings.chain)]
+    roots += [*own, *(folder / ".agents/skills" for folder in settings.chain)]
     return {root: "user" if root in own else "project" for root in roots}
 
 
@@ -160,7 +158,7 @@ def _under_settings(skill: FoundSkill, settings: SessionSettings) -> FoundSkill:
                 named = codex_home() / os.path.expanduser(path)
                 is_enabled = enabled if real_path(named) == real_path(skill.path) else is_enabled
     if not is_enabled:
-        return skill.unlisted("never", "it is switched off in Codex's settings")
+        return skill.unlisted("never", "it is switched off in Codex's settings", "off")
     if skill.is_listed and not settings.get(True, "skills", "include_instructions"):
         return skill.unlisted("on demand", "the setting skills.include_instructions is off")
     return skill
