@@ -27,7 +27,10 @@ def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool
     brain = open_brain()
     unasked = None if harness else usual_harness(brain.workspace)
     snapshot = brain.snapshot(rev) if rev else None
-    built = brain.context.prompt(harness or unasked, task or "", snapshot, asides=True)
+    if unasked:  # a program that names no harness has never been given a credential
+        built = brain.context.prompt_without_credentials(unasked, task or "", snapshot)
+    else:
+        built = brain.context.prompt(harness, task or "", snapshot, asides=True)
     if as_json:
         _print_json(built)
         return

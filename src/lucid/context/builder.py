@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from lucid.context.redaction import Guard, guarded_text
 from lucid.harnesses.prompts import build_prompt
 from lucid.harnesses.registry import adapter_named, entry_points
-from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
+from lucid.model import HIDDEN, Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
-from lucid.prompt.parts import Prompt, Request
+from lucid.prompt.parts import Prompt, Request, Section
 from lucid.storage.folder import WorkingFiles
 from lucid.storage.metadata import metadata_path, recorded_constraints
 from lucid.storage.skill_catalog import skills_among
@@ -62,9 +62,9 @@ class Context:
         facts = readable_facts(snapshot, self.harness(harness), today())
         return self._found(text, snapshot, facts, limit)
 
-    def served(self) -> Snapshot:
+    def served(self, snapshot: Snapshot | None = None) -> Snapshot:
         """Return the brain as harnesses may see it, before their own access applies."""
-        return self._guard.guarded(self._workspace.load())[0]
+        return self._guard.guarded(snapshot or self._workspace.load())[0]
 
     def _found(
         self, text: str, snapshot: Snapshot, facts: tuple[Fact, ...], limit: int, asked: bool = True
@@ -92,7 +92,7 @@ class Context:
         harness = name if isinstance(name, Harness) else self._previewed(name)
         if harness.native:
             project = self._workspace.project
-            request = self.native_request(harness, snapshot, project and project.folder)
+            request = self.native_request(harness, snapshot, project.folder if project else None)
             if asides and project:
                 request = request._replace(paths=self._found_paths(project.top))
             return adapter_named(harness.layout).preview(request, self._workspace.root, asides)
@@ -107,6 +107,18 @@ class Context:
         notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
         lost = self.lost_constraints(harness, guarded) if snapshot is None else []
         return built._replace(notes=[*built.notes, *notes, *lost])
+
+    def prompt_without_credentials(self, name: str, task: str, snapshot: Snapshot | None) -> Prompt:
+        """Return an agent's whole prompt, but for the credentials that it would read."""
+        from lucid.text.secrets import find_secrets, replace_secrets
+
+        def hidden(section: Section) -> Section:
+            text = replace_secrets(section.text, find_secrets(section.text), HIDDEN)
+            return section._replace(text=text)
+
+        built = self.prompt(name, task, self.served(snapshot), asides=True)
+        sections, asides = list(map(hidden, built.sections)), list(map(hidden, built.asides))
+        return built._replace(sections=sections, asides=asides)
 
     def native_request(
         self, harness: Harness, snapshot: Snapshot | None, folder: Path | None

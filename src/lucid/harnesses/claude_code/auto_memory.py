@@ -46,7 +46,7 @@ class Index(NamedTuple):
 
 class AutoMemory(NamedTuple):
     path: Path  # of the index
-    index: Index
+    contents: Index
     when: When = "always"
     why: str = "its index is loaded, and a topic file when the model asks for it"
 
@@ -55,7 +55,7 @@ class AutoMemory(NamedTuple):
         return (
             f"Contents of {self.path} (user's auto-memory, persists across conversations):\n\n"
             'Each line\'s leading "> " was added here: leave it out of edits to the file.\n\n'
-            f"{self.index.as_loaded()}"
+            f"{self.contents.as_loaded()}"
         )
 
 

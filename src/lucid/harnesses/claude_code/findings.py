@@ -156,12 +156,12 @@ def _misspelt(top: Path) -> Iterator[Finding]:
 
 def _index_cut(settings: SessionSettings, files: SessionFiles) -> Iterator[Finding]:
     memory = auto_memory(settings, files)
-    if not memory or memory.when != "always" or not memory.index.is_cut:
+    if not memory or memory.when != "always" or not memory.contents.is_cut:
         return
-    lost = memory.index.lines[memory.index.loaded :]
+    lost = memory.contents.lines[memory.contents.loaded :]
     lines = unix_newlines(files.text(memory.path)).rstrip().split("\n")
     # Comments and the header are in the file but not in the index, so the line is looked up.
-    numbered = list(enumerate(lines, 1))[memory.index.loaded : len(lines) - len(lost) + 1]
+    numbered = list(enumerate(lines, 1))[memory.contents.loaded : len(lines) - len(lost) + 1]
     number = next((at for at, line in reversed(numbered) if line == lost[0]), numbered[-1][0])
     message = f"Claude Code never loads the last {counted(len(lost), 'line')} of its memory's index"
     fix = f"Shorten it to {MOST_LINES} lines and {MOST_UNITS:,} characters, or move notes out."

@@ -87,7 +87,7 @@ def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str
         name = short_name(memory.path, settings.top)
         if memory.when == "always":
             section = Section(name, memory.as_sent, file=name, scope="agent")
-            layout.add(section, memory.path, memory.index)
+            layout.add(section, memory.path, memory.contents)
         else:
             layout.unsent.append(Unsent(name, memory.when, memory.why, "agent"))
     return layout.prompt()

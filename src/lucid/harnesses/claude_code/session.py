@@ -23,7 +23,7 @@ def context_files(project: "Project") -> Iterator[ContextFile]:
             chars = len(file.text) if file.when == "always" else 0
             yield ContextFile(file.path, file.scope, file.when, file.why, chars=chars)
     if memory := auto_memory(settings, files):
-        folder, chars = memory.path.parent, len(memory.index.as_loaded())
+        folder, chars = memory.path.parent, len(memory.contents.as_loaded())
         chars = chars if memory.when == "always" else 0
         yield ContextFile(folder, "agent", memory.when, memory.why, "notes", "claude", chars)
     skills = skill_listing.skills_at_start(settings)

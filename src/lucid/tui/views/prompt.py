@@ -44,6 +44,7 @@ class PromptRow:
     lead: Text
     size: Text
     blocks: Blocks
+    cost: str = ""  # with its scope, if it is a section
 
 
 class PromptView(View[PromptRow]):
@@ -120,17 +121,21 @@ class PromptView(View[PromptRow]):
         sections = [*prompt.sections, *prompt.asides]
         for at, swatch in enumerate(page.swatches(sections, self.shell.colourless)):
             section, aside = sections[at], at >= len(prompt.sections)
-            size = meter(section.used or len(section.text), section.limit, 0)
+            size = page.size_of(section)
             text = partial(page.section_blocks, section, aside)
-            rows.append(
-                PromptRow(
-                    section.name, swatch + " ", Text("+" if aside else "", "muted") + size, text
-                )
-            )
+            scope_before = sections[at - 1].scope if at else None
+            if section.scope != scope_before:
+                rows.append(Heading(Text(section.scope or "", "muted")))
+            size = Text("+" if aside else "", "muted") + size
+            rows.append(PromptRow(section.title, swatch + " ", size, text, page.cost_of(section)))
         return [*rows, Heading(Text()), *self._absences(built)]
 
     def _absences(self, built: page.BuiltPrompt) -> Iterable[PromptRow]:
         prompt = built.prompt
+        for when, title in (("on demand", "On demand"), ("never", "Never arrives")):
+            if files := [file for file in prompt.unsent if file.when == when]:
+                size = Text(f"{len(files):,}", "warning" if when == "never" else "muted")
+                yield PromptRow(title, Text(), size, partial(page.unsent_blocks, files))
         if omissions := prompt.left_out:
             cut = sum(omission.cut for omission in omissions)
             size = Text.assemble(
@@ -149,11 +154,14 @@ class PromptView(View[PromptRow]):
         return row.name
 
     def draw(self, row: PromptRow, width: int) -> Text:
-        return spread(Text.assemble(row.lead, safe_line(row.name)), row.size, width)
+        name, room = row.name, width - row.lead.cell_len - row.size.cell_len - 1
+        if "/" in name and len(name) > room > 1:  # a path's end tells it from the others
+            name = "…" + name[1 - room :]
+        return spread(Text.assemble(row.lead, safe_line(name)), row.size, width)
 
     def describe(self, row: PromptRow) -> Blocks:
         whose = self._built.prompt.harness.name if self._built else ""
-        self.pane.label(safe_line(row.name), safe_line(whose, "muted"))
+        self.pane.label(safe_line(row.name), safe_line(row.cost or whose, "muted"))
         return row.blocks
 
     def empty(self) -> Iterable[Block]:

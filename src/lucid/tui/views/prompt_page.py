@@ -11,8 +11,8 @@ from lucid.brain import Brain
 from lucid.changes.display import shown
 from lucid.context.builder import skill_verdicts
 from lucid.model import Fact
-from lucid.prompt.parts import Omission, Prompt, Section, estimate_tokens
-from lucid.tui.paint import BLANK, Block, Hanging, field, notice, safe, safe_line, sentence
+from lucid.prompt.parts import Omission, Prompt, Section, Unsent, estimate_tokens
+from lucid.tui.paint import BLANK, Block, Hanging, field, meter, notice, safe, safe_line, sentence
 from lucid.tui.themes import FILLS
 
 
@@ -40,6 +40,18 @@ def build(brain: Brain, harness: str, task: str) -> BuiltPrompt:
 def picks_for_itself(prompt: Prompt) -> bool:
     """Return whether the harness reads the files itself, with no budget or choice of Lucid's."""
     return prompt.harness.native
+
+
+def size_of(section: Section) -> Text:
+    """Return a section's size, with its limit unless that would crowd out a file's name."""
+    used = section.used or len(section.text)
+    is_far = bool(section.file) and 2 * used < (section.limit or 0)
+    return meter(len(section.text), None) if is_far else meter(used, section.limit, 0)
+
+
+def cost_of(section: Section) -> str:
+    tokens = f"about {estimate_tokens(section.text):,} tokens"
+    return f"{section.scope} · {tokens}" if section.scope else tokens
 
 
 def swatches(sections: Sequence[Section], colourless: bool) -> list[Text]:
@@ -87,6 +99,15 @@ def section_blocks(section: Section, aside: bool) -> Iterator[Block]:
     if aside:
         yield from (Text("The harness adds this elsewhere in its prompt.", "muted"), BLANK)
     yield from map(_line, shown(section.text).split("\n"))
+
+
+def unsent_blocks(files: Sequence[Unsent]) -> Iterator[Block]:
+    by_cause: dict[str, list[Unsent]] = {}
+    for file in files:
+        by_cause.setdefault(file.why, []).append(file)
+    for why, group in by_cause.items():
+        yield from (field(file.scope, safe(file.file, "bold")) for file in group)
+        yield from (field("", safe(why, "muted")), BLANK)
 
 
 def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
