@@ -415,6 +415,7 @@ class Reshape(NamedTuple):
     store: str
     before: Mapping[str, bytes]
     after: Mapping[str, bytes]
+    is_whole: bool = False  # `after` has the edits to facts too, so it is shown in their place
 
 
 Operation = FactEdit | FileEdit | MarkEdit | Reshape

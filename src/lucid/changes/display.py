@@ -61,6 +61,11 @@ def shown_fact(fact: Fact) -> str:
 
 def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
     """`context` are facts to show as well, where the change leaves their text alone."""
+    if whole := {op.store for op in change if isinstance(op, Reshape) and op.is_whole}:
+        context = ()
+        change = tuple(
+            op for op in change if not (isinstance(op, FactEdit) and op.fact.store in whole)
+        )
     edits = fact_edits(change)
     touched = {edit.fact.id for edit in edits if any(_fact_lines(edit, None))} if context else ()
     # A passage changes with its file, whose own lines show that.

@@ -12,7 +12,7 @@ from lucid.dreaming.file_edits import (
     rewritten,
     store_at,
 )
-from lucid.dreaming.proposals import MOST_CHOICES, title_of
+from lucid.dreaming.proposals import MOST_CHOICES, shortened
 from lucid.model import Fact, Proposal
 from lucid.storage.formats.splice import with_copies
 from lucid.workspace.common_rules import CommonRule
@@ -54,4 +54,4 @@ def _proposals(evidence: Evidence, common: CommonRule) -> Iterator[Proposal]:
         f"This rule is also in {listed}. In your own file it would hold in every project of "
         "yours. The projects keep their copies, since teammates do not have that file."
     )
-    yield from offer(evidence, "scope", title_of(fact), reason, [fact], options, [rule.key])
+    yield from offer(evidence, "scope", shortened(rule.text), reason, [fact], options, [rule.key])

@@ -109,7 +109,7 @@ def _reworded(
     for source, target, kept, replaced in ((first, second, one, two), (second, first, two, one)):
         block = outline_of(source.side.content).blocks[kept.at]
         content = with_wording(target.side.content, replaced.at, block)
-        change = rewritten(evidence.snapshot, {target.store: content})
+        change = rewritten(evidence.snapshot, {target.store: content}, as_lines=not kept.is_prose)
         options.append(
             Option(f"Use the wording of {source.name} in both", change, target.side.agents)
         )
@@ -134,7 +134,8 @@ def _one_sided(evidence: Evidence, source: _Copy, target: _Copy) -> Iterator[Pro
             f"{source.name}:{rules[0].line} has {what}, and {target.name} does not. "
             f"Reject this if it is meant for {source.side.audience} alone."
         )
-        title = f"Only in {source.name}: {shortened(rules[0].text)}"
+        topic = blocks[rules[0].at].topic if rules[1:] else ""
+        title = f"Only in {source.name}: {shortened(topic or rules[0].text)}"
         change = rewritten(evidence.snapshot, contents)
         option = Option(f"Copy to {target.name}", change, target.side.agents)
         about = [target.name, *(rule.text for rule in rules)]

@@ -7,7 +7,17 @@ from typing import NamedTuple
 from lucid.changes.diff import diff
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import propose
-from lucid.model import Change, Choice, Fact, Loss, Proposal, Snapshot, Store, rejection_mark
+from lucid.model import (
+    Change,
+    Choice,
+    Fact,
+    Loss,
+    Proposal,
+    Reshape,
+    Snapshot,
+    Store,
+    rejection_mark,
+)
 from lucid.storage.disk import encoded_like
 from lucid.storage.passages import fact_positions, passages_of
 from lucid.storage.reconcile import reconcile
@@ -60,8 +70,11 @@ def entries_by_line(store: Store) -> dict[int, Fact]:
     return passages | {positions[fact.id].line: fact for fact in store.facts}
 
 
-def rewritten(snapshot: Snapshot, contents: Mapping[str, str]) -> Change:
-    """Return the change that gives each named store's file that text. Facts keep their ids."""
+def rewritten(snapshot: Snapshot, contents: Mapping[str, str], as_lines: bool = True) -> Change:
+    """Return the change that gives each named store's file that text. Facts keep their ids.
+
+    With `as_lines` it is shown as the files' lines, imports and code blocks among them.
+    """
     earlier = {name: snapshot.stores[name] for name in contents}
     # The other stores take part only so that their ids are not given out again.
     drafts = {name: Draft(store, slots=store.facts) for name, store in snapshot.stores.items()}
@@ -70,4 +83,5 @@ def rewritten(snapshot: Snapshot, contents: Mapping[str, str]) -> Change:
         files = {path: encoded_like(store.files.get(path, b""), contents[name])}
         drafts[name] = draft_of(store.spec, files, b"")
     stores = reconcile(drafts, earlier)
-    return diff(Snapshot(earlier), Snapshot({name: stores[name] for name in contents}))
+    change = diff(Snapshot(earlier), Snapshot({name: stores[name] for name in contents}))
+    return tuple(op._replace(is_whole=as_lines) if isinstance(op, Reshape) else op for op in change)

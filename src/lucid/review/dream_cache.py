@@ -140,7 +140,7 @@ class DreamCache:
             p: data != was.get(p) and b64encode(data).decode()
             for p, data in operation.after.items()
         }
-        return ["shape", operation.store, now]
+        return ["shape", operation.store, now, operation.is_whole]
 
     def _operation(self, record: list[Any]) -> Operation:
         match record:
@@ -151,10 +151,10 @@ class DreamCache:
                 return FileEdit(path, old and self._blob(*old), new and self._blob(*new))
             case ["mark", key, value]:
                 return MarkEdit(key, value)
-        _, store, changed = record
+        _, store, changed, is_whole = record
         was = self._snapshot.stores[store].files
         now = {p: was[p] if data is False else b64decode(data) for p, data in changed.items()}
-        return Reshape(store, was, now)
+        return Reshape(store, was, now, is_whole)
 
     def _blob(self, blob_id: str, executable: bool, path: str | None, data: str) -> Blob:
         if path is None:

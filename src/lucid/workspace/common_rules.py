@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -41,20 +42,22 @@ def common_rules(instructions: Instructions) -> Iterator[CommonRule]:
     if len(others) < _OTHER_PROJECTS:
         return
     words = {project: " ".join(map(key_of, texts)) for project, texts in others.items()}
-    seen = set()
+    offered: dict[object, set[tuple[str, Path]]] = defaultdict(set)
     for path, listed in instructions.files.items():
         is_own = listed.scope in ("project", "local") and top in path.parents
         if not is_own or (listed.kind, listed.when) != ("instructions", "always"):
             continue
         for rule in rules_of(instructions.text(path)):
-            if not rule.is_prose or (rule.key, rule.sense) in seen:
-                continue
-            if names_an_agent(rule) or _ABOUT_ITS_PROJECT.search(rule.text):
+            if not rule.is_prose or names_an_agent(rule) or _ABOUT_ITS_PROJECT.search(rule.text):
                 continue
             likely = (project for project in others if rule.key in words[project])
             having = [project.name for project in likely if _has(others[project], rule)]
-            if len(having) >= _OTHER_PROJECTS and (targets := _lacking(instructions, path, rule)):
-                seen.add((rule.key, rule.sense))
+            if len(having) < _OTHER_PROJECTS:
+                continue
+            done = offered[rule.key, rule.sense]
+            targets = tuple(t for t in _lacking(instructions, path, rule) if t not in done)
+            done.update(targets)
+            if targets:
                 yield CommonRule(path, rule, tuple(having), targets)
 
 
