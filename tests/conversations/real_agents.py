@@ -43,8 +43,14 @@ def hermes(python, root, words, calls):
     with scripted_model(call for call in calls) as model:
         url = f"{model.url}/v1"
         settings = {
-            "model": {"provider": "custom", "default": "mock", "base_url": url, "api_key": "none"},
-            "security": {"allow_lazy_installs": False},
+            "model": {
+                "provider": "custom",
+                "default": "mock",
+                "base_url": url,
+                "api_key": "none",
+                "context_length": 200_000,
+            },
+            "security": {"allow_lazy_installs": False, "tirith_enabled": False},
         }
         write_files(root, {"config.yaml": json.dumps(settings)})
         folders = str(Path(python).parent)
@@ -52,14 +58,14 @@ def hermes(python, root, words, calls):
         run("hermes", arguments, Path.home(), model.url, folders, HERMES_HOME=str(root))
 
 
-def claude(project, words, calls, *options):
+def claude(project, words, calls):
     with scripted_model(call for call in calls) as model:
-        arguments = ["-p", words, *options, "--allowedTools", "Read,Write,Edit,Skill,Bash,Agent"]
+        arguments = ["-p", words, "--allowedTools", "Read,Write,Edit,Skill"]
         keys = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "none"}
         run("claude", arguments, project, model.url, **keys)
 
 
-def openclaw(words, calls, session="one"):
+def openclaw(words, calls):
     with scripted_model(call for call in calls) as model:
         provider = {"baseUrl": f"{model.url}/v1", "apiKey": "none", "api": "openai-completions"}
         settings = {
@@ -68,11 +74,11 @@ def openclaw(words, calls, session="one"):
             "update": {"checkOnStart": False},
         }
         write_files(Path.home(), {".openclaw/openclaw.json": json.dumps(settings)})
-        arguments = ["agent", "--local", "--session-id", session, "--message", words]
+        arguments = ["agent", "--local", "--session-id", "one", "--message", words]
         run("openclaw", arguments, Path.home(), model.url)
 
 
-def codex(project, words, calls, model="mock"):
+def codex(project, words, calls):
     """Each call is an item of the Responses API."""
 
     def answer(number, item):
@@ -85,7 +91,7 @@ def codex(project, words, calls, model="mock"):
 
     with ModelApi(*(answer(*call) for call in enumerate(calls)), "Done.") as api:
         settings = f"""
-model = "{model}"
+model = "gpt-5.5"  # one of its catalogue, so that it offers apply_patch
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -94,4 +100,3 @@ model_providers.mock = {{name = "mock", base_url = "{api.url}", wire_api = "resp
         write_files(Path.home(), {".codex/config.toml": settings})
         arguments = ["exec", "--skip-git-repo-check", "--sandbox", "workspace-write", words]
         run("codex", arguments, project, api.origin)
-        return api.requests

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from lucid.harnesses.file_writes import Write
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,9}[.)])\s+)?")
+# A call's id of this length is random, and recurs only in a copy. Some models count from 1 instead.
+UNIQUE_CALL = 16
 _SHORTEST_PIECE = 12  # in characters. A shorter piece may have picked some other entry.
 
 
@@ -48,10 +50,11 @@ def _entry(text: str) -> str:
 
 
 def _originals(records: Iterable[Record]) -> list[Record]:
-    """Return the writes in order, less the copies that one session has in several files."""
+    """Return the writes in order, less those that are certain to be copies."""
     best: dict[object, Record] = {}
     for record in sorted(records, key=lambda record: (record.rank, record.time, record.id)):
-        best.setdefault((record.session, record.call, record.write), record)
+        scope = record.session if len(record.call) < UNIQUE_CALL else ""
+        best.setdefault((scope, record.call, record.write), record)
     return sorted(best.values(), key=lambda record: (record.time, record.rank, record.id))
 
 

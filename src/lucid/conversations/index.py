@@ -26,6 +26,7 @@ _VERSION = "1"  # a new one builds every index anew
 _ERASURES = "erased.jsonl"
 _LONGEST_PROMPT = 300  # a program's prompt is kept only to show how its turn began
 _WAIT_SECONDS = 60
+_MOST_REMEMBERED = 100_000
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, signature, problem);
@@ -96,6 +97,7 @@ class Index:
 
     def __init__(self, root: Path) -> None:
         self._root, self._erasures = root, Erasures(_folder() / _ERASURES)
+        self._harmless: set[int] = set()  # the hashes of texts that hold no credential
         self._brain = digest(str(root))
         self.file = _folder() / f"{self._brain}-{digest(_VERSION + self._erasures.state)}.sqlite"
 
@@ -231,7 +233,12 @@ class Index:
                     yield {"position": position, "time": transcript.time, **self._columns(event)}
 
     def _columns(self, event: Event) -> dict[str, Any]:
-        text = mask(self._erasures.cut(_storable(event.text)))
+        text = self._erasures.cut(_storable(event.text))
+        # Masking is most of the work, and compaction repeats many messages.
+        if hash(text) not in self._harmless:
+            unmasked, text = text, mask(text)
+            if text == unmasked and len(self._harmless) < _MOST_REMEMBERED:
+                self._harmless.add(hash(text))
         columns = dict.fromkeys(("file", "how", "waits", "old", "new"))
         if write := event.write:
             old, new = (

@@ -29,7 +29,6 @@ _EVENTS = """SELECT events.*, path, harness, session, platform, started, ended
 _OWN_PARTS = (
     "parts WHERE EXISTS (SELECT 1 FROM events WHERE part = parts.id)"  # not another brain's
 )
-_UNIQUE_CALL = 16  # an id of this length is a random one, so it recurs only in a copy
 _CHUNK_BYTES = 2**22
 
 
@@ -240,7 +239,7 @@ class Conversations:
             SELECT text, count(*), max(time) FROM (
                 SELECT text, min(iif(time, time, started)) AS time
                 FROM events JOIN parts ON parts.id = part WHERE kind = 'skill'
-                GROUP BY text, call, iif(length(call) < {_UNIQUE_CALL}, session, ''))
+                GROUP BY text, call, iif(length(call) < {attribution.UNIQUE_CALL}, session, ''))
             GROUP BY text"""
         return {
             name: SkillUse(count, datetime.fromtimestamp(last).date().isoformat() if last else None)

@@ -17,7 +17,7 @@ _BODY = r"[^\n]*\n(?P<body>.*?)\n\s*(?P=end)$"
 _SHELL_WRITES = (
     rf"\bcat +{_REDIRECTION} *{_DOCUMENT}{_BODY}",
     rf"\bcat +{_DOCUMENT} *{_REDIRECTION}{_BODY}",
-    rf"(?:\A|&&|;) *(?:echo|printf)(?P<words>(?: +{_WORD})+) *{_REDIRECTION}",
+    rf"(?:^|&&|;) *(?:echo|printf)(?P<words>(?: +{_WORD})+) *{_REDIRECTION}",
 )
 
 
@@ -82,6 +82,7 @@ def from_command(command: str) -> Iterator[Write]:
         return
     for pattern in _SHELL_WRITES if ">" in command else ():
         for found in re.finditer(pattern, command, re.DOTALL | re.MULTILINE):
+            command = command.replace(found[0], ";")  # a document's text is no command
             with suppress(ValueError):
                 text = found.groupdict().get("body") or _printed(found.groupdict().get("words", ""))
                 file = os.path.join(folder, shlex.split(found["file"])[0].replace("$HOME", "~"))

@@ -150,7 +150,7 @@ class _Log(_Messages, JsonLines):
 
 
 class _Snapshot(_Messages):
-    """A whole conversation as one JSON value. Its messages have no times of their own."""
+    """A whole conversation as one JSON value. Only the time of its last turn is known."""
 
     is_whole = True
 
@@ -163,4 +163,9 @@ class _Snapshot(_Messages):
         saved = json.loads(self.path.read_bytes())
         session = saved.get("session_id") or self.path.stem.removeprefix("session_")
         self.describe(session, saved.get("platform"), saved.get("session_start"))
-        return enumerate(saved["messages"])
+        messages = saved["messages"]
+        turns = (at for at, message in enumerate(messages) if message.get("role") == "user")
+        last_turn = max(turns, default=0)  # the file was written as this one ended
+        for message in messages[last_turn:]:
+            message.setdefault("timestamp", saved.get("last_updated"))
+        return enumerate(messages)
