@@ -99,8 +99,8 @@ def test_a_credential_in_a_passage_is_masked_and_not_removed_unasked(project):
     (project / "AGENTS.md").write_text(f"- Tape\n\n```\n{SECRET_FACT}\n```\n")
     assert CREDENTIAL not in run(project, "list") + run(project, "search", "dashboard")
     (code,) = run(project, "list", "--kind", "code", "--store", "AGENTS.md", "--json")
-    assert "cannot be undone" in run(project, "edit", code["id"], "", status=1)
-    run(project, "edit", code["id"], "", "--yes")
+    assert "cannot be undone" in run(project, "rm", code["id"], status=1)
+    run(project, "rm", code["id"], "--yes")
     assert (project / "AGENTS.md").read_text() == "- Tape\n"
 
 

@@ -62,7 +62,7 @@ def test_a_session_from_the_first_frame_to_the_shell(make_brain, tmux):
     tmux.shows("Review · 1")  # the dream process has answered
 
     tmux("send-keys", "?")
-    tmux.shows("Edit the fact in $EDITOR")
+    tmux.shows("or the folded file, in $EDITOR")
     tmux("send-keys", "Escape")
     tmux.shows("Tea is taken with milk")
     tmux("resize-window", "-x140", "-y40")

@@ -180,6 +180,18 @@ def split(fact_id: str, parts: tuple[str, ...], as_json: bool) -> None:
 @yes_option
 @json_option
 def rm(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Remove facts. They stay in history."""
-    edits = open_brain().edits
-    report(with_consent(lambda confirmed: edits.remove(ids, confirmed), yes), as_json)
+    """Remove facts, or one passage. They stay in history."""
+    from lucid.services.passages import edit_passage
+    from lucid.storage.passages import is_passage
+    from lucid.workspace.contents import Contents
+
+    brain = open_brain()
+    contents = Contents(brain.workspace, brain.snapshot())
+    passages = list(filter(is_passage, map(contents.find, ids)))
+    if passages and len(ids) > 1:
+        raise LucidError(f"{passages[0].id} is a passage and no fact: remove it by itself")
+    if passages:
+        removing = partial(edit_passage, brain.writer, contents, passages[0], "")
+    else:
+        removing = partial(brain.edits.remove, ids)
+    report(with_consent(removing, yes), as_json)

@@ -35,10 +35,8 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
 
 
-def fact_json(fact: Fact, locator: "Locator | None" = None) -> dict[str, Any]:
+def fact_json(fact: Fact, locator: "Locator") -> dict[str, Any]:
     fields = {name: getattr(fact, name) for name in ("id", "store", "text", *DEFAULTS, "context")}
-    if locator is None:
-        return fields
     location = locator.locate(fact)
     return fields | {"file": location.file, "line": location.line, "scope": location.scope}
 

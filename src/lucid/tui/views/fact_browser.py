@@ -135,7 +135,8 @@ class FactBrowser(View[Row]):
     def empty(self) -> Iterable[Block]:
         stores = self.live.snapshot.stores.values()
         if self.wanted:
-            return self.no_match()
+            clear, history = ("escape", "Clear the filter"), ("4", "History: / finds deleted text")
+            return advice("No fact matches.", clear, history)
         if not stores:
             return advice("Reading the brain…")
         if problems := [notice(store.problem, "bad") for store in stores if store.problem]:
