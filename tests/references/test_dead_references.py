@@ -26,6 +26,7 @@ def shop(tmp_path_factory):
     kept = ("src/cart.ts", "src/money/tax.ts", "docs/index.md", "web/ui/Basket.tsx")
     gone = ("src/coupon.ts", "docs/launch.md", "web/ui/Banner.tsx", "tools/seed.py", "state.json")
     gone += ("docs/price list.md", "docs/价格.md", "gen/schema.ts", "src/money/index.ts")
+    gone += ("app/(till)/[id]/page.tsx",)
     moved = ("src/till.ts", "src/post/label.ts", "src/post/rates.ts", "GUIDE.md", "src/fax.ts")
     tasks = {
         "package.json": package(test="vitest", check="eslint .", smoke="node smoke.js"),
@@ -51,6 +52,10 @@ def test_what_git_saw_go_is_found_with_its_new_name(shop):
     cases = {
         "- Coupons are in `src/coupon.ts:40`.": ("src/coupon.ts", None, True),
         "- The plan is docs/launch.md.": ("docs/launch.md", None, True),
+        "- Read *docs/launch.md* first": ("docs/launch.md", None, True),
+        "- Start at _GUIDE.md_, then _src/coupon.ts_": ("src/coupon.ts", None, True),
+        "- Use `src/coupon.ts` instead of raw sums": ("src/coupon.ts", None, True),
+        "- The page is `app/(till)/[id]/page.tsx`": ("app/(till)/[id]/page.tsx", None, True),
         "- 计划在docs/launch.md里": ("docs/launch.md", None, True),
         "- Prices: `docs/价格.md`": ("docs/价格.md", None, True),
         "- Prices: `docs/price list.md`": ("docs/price list.md", None, True),
@@ -94,6 +99,9 @@ def test_names_that_are_alive_or_not_meant_to_be_are_left_alone(shop):
         "The program keeps `state.json` in its own folder, if it has one",
         "Each module has an `index.ts`",
         "`src/coupon.ts` was removed in spring",
+        "In the billing repository, `src/coupon.ts` has them",
+        "Use the cart instead of `src/coupon.ts`",
+        "Name it well, for example `src/coupon.ts`",
         "Do not recreate `src/coupon.ts`",
         "~~`docs/launch.md`~~",
         "`src/coupon.ts` 已删除",

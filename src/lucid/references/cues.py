@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from lucid.references.mentions import Mention
@@ -13,6 +13,10 @@ _NAMES = re.compile(
     r"`[^`\n]*+`|\]\([^)\n]*+\)|[A-Za-z0-9.~-]*+[/_][\w./-]*+|[\w-]{2,}+\.\w++", re.ASCII
 )
 _CLAUSE_END = re.compile(r"[;；|—]|, (?:use|see|but) |[:,] (?=[a-z]+ `)")
+_OTHER_REPOSITORY = re.compile(
+    r"(?i)\b(?:in|from|of) (?:the|our) (?!same|current|git|main|whole)\S+ repo(?:sitory)?\b"
+    r"|\b(?:other|another|separate|sibling|upstream) repo"
+)
 _DENIAL = re.compile(r"(?i)\b(?:no|not) [`*]*$")
 _POINTER = re.compile(r"(?i)\b(?:see|read|refer to|(?:documented|described|details) in):? [`*]*$")
 _INTERPRETER = re.compile(r"(?<![\w.-])(?:python3?|node|bash|sh|ruby|tsx|ts-node|uv run) $")
@@ -21,12 +25,15 @@ _SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb")
 
 
 def says_absent(mention: Mention) -> bool:
-    """Return whether the text says that the thing was removed, or must not be made."""
+    """Return whether the text says that the thing was removed, must not be made or is not ours."""
     before, _, after = mention.sentence.partition(mention.written)
     leading = f"{mention.above} {_CLAUSE_END.split(before)[-1]}"
     is_struck = before.count("~~") % 2 == 1
     is_denied = bool(_DENIAL.search(before)) or _has("absent_next", leading)
-    return is_struck or is_denied or _has("absent", f"{mention.above} {before} {after}")
+    is_foreign = bool(_OTHER_REPOSITORY.search(f"{before} {after}"))
+    return (
+        is_struck or is_denied or is_foreign or _has("absent", f"{mention.above} {before} {after}")
+    )
 
 
 def may_be_elsewhere(words: str) -> bool:
@@ -51,6 +58,7 @@ def is_input(mention: Mention) -> bool:
     return bool((is_script and is_run) or _COMPOSE_FILE.search(before))
 
 
+@lru_cache(maxsize=256)  # The names in a line, or under a heading, share their words.
 def _has(kind: str, words: str) -> bool:
     return bool(_pattern(kind).search(_NAMES.sub(" ", words).lower().replace("’", "'")))
 

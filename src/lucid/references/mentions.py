@@ -14,6 +14,7 @@ Kind = Literal["path", "script", "target", "recipe", "skill", "job"]
 Setting = Literal["link", "code", "tree", "prose"]
 
 _LONGEST_LINE = 5_000  # A longer one is data.
+_MOST_NAMES = 30  # of a line, and of the folders above an entry of a tree
 _LONGEST_TITLE = 40
 _ANY_NAME = re.compile(
     r"[/\\─]|\.[A-Za-z]|file|npm|yarn|bun|make|just|[Ss]kill|[Cc]ron|job|技能|定时"
@@ -32,9 +33,11 @@ _LINK = re.compile(
 # Chinese and Japanese put no space around a name, so a change of script ends one.
 _LETTER = rf"[^\W{UNSPACED}]"
 _WORD = re.compile(
-    rf"(?:{_LETTER}|[-./\\~@$%+*:]|\{{[^\s{{}}]*+\}}|<[\w -]++>|\[[\w.]++\](?!\())++"
+    rf"(?:{_LETTER}|[-./\\~@$%+*:]|\{{[^\s{{}}]*+\}}|<[\w -]++>"
+    r"|\[[\w.]++\](?!\()|(?<=/)\(\w++\)(?=/))++"
 )
 _QUOTED_PATH = re.compile(r"`(?P<name>[\w.-]++(?:/[\w.-][\w. -]*+)+/?)`")
+_EMPHASIS = re.compile(r"([*_])(?P<name>[^*_][^*]*\.[a-z]+)\1[.:]?")
 _LOCATION = re.compile(r"(?::\d[\d:-]*+|::?[A-Za-z_][\w:.]*+)$")
 _SKILL_FOLDER = re.compile(r"^(?:\$\{?\w*SKILL\w*\}?|\{baseDir\}|\{skill\w*\}|<skill[\w -]*>)/")
 _PATTERN = re.compile(r"(?P<folder>(?:[\w.-]++/){2,})[\w.-]*+(?:[{<]|\*(?!\*\W*$))")
@@ -136,7 +139,7 @@ def mentions_in(text: str, sign: re.Pattern[str] = _ANY_NAME) -> Iterator[Mentio
         scopes[-1].folders[:0] = filter(None, map(_folder_named, found))
         del scopes[-1].folders[8:]
         folders = tuple(dict.fromkeys(f for scope in scopes[::-1] for f in scope.folders))
-        for name in found:
+        for name in found[:_MOST_NAMES]:
             sentence = _sentence(lines, at, name.start, is_code=bool(fence))
             yield Mention(
                 *(name.kind, name.name, name.written, at + 1, name.setting),
@@ -212,11 +215,13 @@ def _paths(line: str, is_code: bool) -> Iterator[_Name]:
             yield _Name("path", name, name, quoted.start(), "code")
             line = line.replace(name, " " * len(name))
     for word in _WORD.finditer(line):
-        written = _LOCATION.sub("", word[0].rstrip(".:*").removeprefix("**").rstrip(".:"))
+        emphasis = _EMPHASIS.fullmatch(word[0])
+        plain = emphasis["name"] if emphasis else word[0]
+        written = _LOCATION.sub("", plain.rstrip(".:*").removeprefix("**").rstrip(".:"))
         written = _SKILL_FOLDER.sub("", written)
         if pattern := _PATTERN.match(word[0].removeprefix("**")):
             written = pattern["folder"]
-        is_pattern = not pattern and word[0].endswith("*") and not word[0].endswith("**")
+        is_pattern = not pattern and plain.endswith("*") and not plain.endswith("**")
         name = written.replace("\\", "/")
         if is_pattern or name.startswith("@") or _NO_PATH.search(name) or not name.strip("./~"):
             continue
@@ -227,7 +232,7 @@ def _paths(line: str, is_code: bool) -> Iterator[_Name]:
 
 def places_of(name: str, text: str) -> list[tuple[int, int]]:
     """Return the start and end of each place where the text has the name, and no longer one."""
-    whole = rf"(?:(?<![\w./-])|(?<=[}}>]/)){re.escape(name)}(?![\w-]|[./]\w)"
+    whole = rf"(?:(?<![\w./-])|(?<=[}}>]/)|(?<=\b_)){re.escape(name)}(?!(?!_\b)[\w-]|[./]\w)"
     return [found.span() for found in re.finditer(whole, text, re.ASCII)]
 
 
@@ -239,7 +244,7 @@ def has_extension(name: str) -> bool:
 def _with_tree_entry(entry: re.Match[str], drawn: list[_Scope], found: list[_Name]) -> list[_Name]:
     """Return a line's names, with the first under the folders that the drawing puts above it."""
     depth, written = len(entry["indent"]), entry["name"]
-    drawn[:] = [scope for scope in drawn if scope.depth < depth]
+    drawn[:] = [scope for scope in drawn if scope.depth < depth][-_MOST_NAMES:]
     name = posixpath.join(*(scope.text for scope in drawn), written)
     is_nested = bool(drawn)
     if written.endswith("/") or "─" in entry["indent"] or written == ".":
