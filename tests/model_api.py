@@ -52,7 +52,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         api, route = self.server.api, self.path.partition("?")[0].rpartition("/")[2]
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if route not in _FORMS:
+        # Gemini's API is only listened to: the answer to it must be a `Raw`.
+        if route not in _FORMS and not route.endswith(":streamGenerateContent"):
             self.send_error(404)
             return
         request = json.loads(body)

@@ -124,7 +124,7 @@ class _Expansion:
         """Report an import of what is no file, and return the error that Gemini CLI shows."""
         if os.path.isdir(path):
             self._report(found, importer, "it is a folder", "Import each file by its name.")
-            return "EISDIR: illegal operation on a directory, read"
+            return f"EISDIR: illegal operation on a directory, read '{path}'"
         if os.path.isfile(str(path).rstrip(_PUNCTUATION)):
             why = f"Gemini CLI takes the `{found[0][-1]}` for a part of the name"
             self._report(found, importer, why, "Put a space after the file's name.")

@@ -118,7 +118,8 @@ def deliveries(found: Found, verdicts: Verdicts, cap: int | None) -> Iterator[De
         parts = [_scanned(source, verdicts) for source in group]
         if name == _CURSOR_FILE:
             parts = [part._replace(text=f"{part.text}\n\n") for part in parts]
-        yield from _capped(name, group, parts, cap)
+        for part in _capped(name, group, parts, cap):
+            yield part._replace(text=part.text.strip())
     yield from found.passed_over
 
 
@@ -142,7 +143,7 @@ def _capped(
     """Yield the parts, less the middle of their joint text if that is over the cap."""
     size = sum(len(part.text) for part in parts)
     if size <= (cap or _LEAST_CAP):
-        yield from (part._replace(text=part.text.removesuffix("\n\n")) for part in parts)
+        yield from parts
         return
     if cap is None:
         yield from _perhaps_cut(name, parts, size)
@@ -160,7 +161,7 @@ def _capped(
         start, end = max(0, head - at), min(len(part.text), size - tail - at)
         at += len(part.text)
         if start >= end:
-            yield part._replace(text=part.text.removesuffix("\n\n"))
+            yield part
             continue
         text = part.text[:start] + marker + part.text[end:]
         shift = source.offset - max(0, part.text.find(source.text.removeprefix("\ufeff")))
@@ -173,7 +174,7 @@ def _capped(
         fix = f"Shorten it by {size - cap:,} characters, or raise context_file_max_chars."
         path = source.file.path
         finding = Finding("cut", message, True, (str(path),), path, first, fix)
-        yield Delivery(source.file, text.removesuffix("\n\n"), [finding], cap, size, [lost])
+        yield Delivery(source.file, text, [finding], cap, size, [lost])
         marker = ""
 
 
@@ -185,7 +186,7 @@ def _perhaps_cut(name: str, parts: Sequence[Delivery], size: int) -> Iterator[De
     finding = Finding("may-be-cut", message, False, (str(path),), path, 1, fix)
     for part in parts:
         findings = [*part.findings, finding] if part is parts[0] else part.findings
-        yield part._replace(text=part.text.removesuffix("\n\n"), findings=findings)
+        yield part._replace(findings=findings)
 
 
 def misplaced(home: Path) -> Iterator[Delivery]:

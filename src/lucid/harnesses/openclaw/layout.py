@@ -126,7 +126,8 @@ def deliveries(workspace: Path) -> list[Delivery]:
     from lucid.harnesses.openclaw.skill_listing import listing
 
     agent = agent_of(workspace)
-    return [*injected(agent, SessionFiles()), *not_injected(workspace), *listing(agent).deliveries]
+    present = (found for found in injected(agent, SessionFiles()) if found.file.path.exists())
+    return [*present, *not_injected(workspace), *listing(agent).deliveries]
 
 
 def limits(workspace: Path) -> dict[str, int]:

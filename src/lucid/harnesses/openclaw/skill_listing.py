@@ -21,6 +21,7 @@ from lucid.model import Scope
 from lucid.prompt.parts import utf16_size
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import SKILL_FILE
+from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.json5 import load_json5, table
 from lucid.storage.skills import read_header
 
@@ -104,6 +105,8 @@ def _roots(agent: Agent) -> Iterator[_Root]:
     yield _Root(agent.state / "plugin-skills", None, follows_links=True)
     if bundled := _bundled_folder():
         yield _Root(bundled, None)
+        if agent.is_custodian:
+            yield _Root(bundled.with_name("custodian-skills"), None)
     yield _Root(agent.state / "skills", "user", follows_links=True)
     if agent.state == Path.home() / ".openclaw":
         yield _Root(Path.home() / ".agents/skills", "user", follows_links=True)
@@ -142,7 +145,10 @@ def _header(text: str) -> tuple[dict[str, Any], str]:
             return f"description: {json.dumps(value, ensure_ascii=False)}"
 
         mended = re.sub(r"(?m)^description:[ \t]*([^\s|>][^\r\n]*)", quoted, text, count=1)
-        return read_header(mended)
+        header, trouble = read_header(mended)
+    # Metadata on the key's own line is read as JSON5, and not as YAML.
+    if inline := re.search(r"(?m)^metadata:[ \t]*(\S.*:.*)", split_front_matter(text)[0]):
+        header["metadata"] = inline[1]
     return header, trouble
 
 

@@ -22,6 +22,7 @@ class Agent(NamedTuple):
     config_file: Path
     config: Mapping[str, Any] = {}  # all of that file
     own: Mapping[str, Any] = {}  # the agent's entry there, over the defaults
+    is_custodian: bool = True  # it gets the skills for looking after OpenClaw itself
 
     @property
     def file_cap(self) -> int:
@@ -61,13 +62,13 @@ def is_surely_workspace(root: Path) -> bool:
     """Return whether more than a MEMORY.md says so. Other agents have a SOUL.md too."""
     if not is_workspace(root):
         return False
-    signs = ("IDENTITY.md", "HEARTBEAT.md", "TOOLS.md", ".openclaw")
-    has_persona = (root / "SOUL.md").exists() and not (root / "memories").is_dir()
-    if has_persona or any((root / sign).exists() for sign in signs):
-        return True
+    signs = ("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "TOOLS.md", ".openclaw")
+    has_sign = any((root / sign).exists() for sign in signs)
     is_project = any((root / name).exists() for name in (".git", "AGENTS.md", "CLAUDE.md"))
-    is_others = (root / "memories").is_dir() or root.name == "memory"
-    return not (is_project or is_others) or root.resolve() in map(Path.resolve, workspaces())
+    is_anothers = (root / "memories/MEMORY.md").exists() or root.name in ("memory", "memories")
+    if not is_anothers and (has_sign or not is_project):
+        return True
+    return root.resolve() in map(Path.resolve, workspaces())
 
 
 def agent_of(workspace: Path) -> Agent:
@@ -108,12 +109,14 @@ def _configured_agents(states: list[Path]) -> Iterator[Agent]:
             entries = {str(table(entry).get("id")): entry for entry in listed} | entries
         shared = path_in(defaults.get("workspace"))
         main = Agent(shared or state / "workspace", state, file, config, defaults)
+        custodian = table(defaults, "systemAgent").get("agentId")
         for name in entries:
             entry = table(entries, name)
             usual = shared / name if shared else state / f"workspace-{name}"
             if name == "main" or entry.get("default") or len(entries) == 1:
                 usual = main.workspace
             workspace = path_in(entry.get("workspace")) or usual
-            yield main._replace(workspace=workspace, own=defaults | entry)
+            is_custodian = name == custodian if custodian else usual == main.workspace
+            yield main._replace(workspace=workspace, own=defaults | entry, is_custodian=is_custodian)
         if config:
             yield main
