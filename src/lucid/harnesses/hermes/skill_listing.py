@@ -151,6 +151,7 @@ class _Found(NamedTuple):
     why: str | None  # it is not listed
 
 
+_DISABLED = "it is disabled in Hermes"
 _SHADOWED = "Hermes lists another skill of that name"
 
 
@@ -196,7 +197,8 @@ def skill_deliveries(root: Path, config: Mapping[str, Any]) -> Iterator[Delivery
         if found.why == _SHADOWED and found.shelf == 0:
             yield undelivered(file._replace(why=found.why), "skill", "Give it another `name`.")
         elif found.why:
-            yield Delivery(file._replace(when="never", why=found.why))
+            is_disabled = found.why == _DISABLED
+            yield Delivery(file._replace(when="never", why=found.why, disabled=is_disabled))
         else:
             yield Delivery(file._replace(chars=len(_line(found.name, found.header)) + 1))
     yield from misnamed_skills(folders[0], "Hermes")
@@ -209,7 +211,7 @@ def _skipped_because(header: Mapping[str, Any], names: set[str], shelves: Shelve
     needs = [str(name).lower().strip() for name in as_list(header.get("environments"))]
     if needs and not any(need and shelves.environments.get(need, True) for need in needs):
         return f"Hermes lists it only under {', '.join(needs)}"
-    return "it is disabled in Hermes" if names & shelves.disabled else None
+    return _DISABLED if names & shelves.disabled else None
 
 
 def _description(header: Mapping[str, Any]) -> str:

@@ -25,6 +25,7 @@ from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.json5 import load_json5, table
 from lucid.storage.skills import read_header
 
+_DISABLED = "it is switched off in openclaw.json"
 _DEEPEST = 6
 _LONGEST_SHORT_DESCRIPTION = 220
 # The size of OpenClaw's sentences before the list, which count against its cap: when all skills
@@ -75,7 +76,8 @@ def listing(agent: Agent) -> Listing:
         if skill.is_bundled:
             continue
         if why:
-            deliveries.append(Delivery(skill.file._replace(when="never", why=why)))
+            file = skill.file._replace(when="never", why=why, disabled=why == _DISABLED)
+            deliveries.append(Delivery(file))
         elif skill in shown:
             deliveries.append(Delivery(skill.file._replace(chars=len(_entry(skill, width)))))
         else:
@@ -188,8 +190,10 @@ def _unlisted_because(skill: _Skill, header: Mapping[str, Any], agent: Agent) ->
     settings = table(agent.config, "skills", "entries", str(own.get("skillKey") or skill.name))
     bundled = _strings(table(agent.config, "skills").get("allowBundled"))
     chosen = agent.own.get("skills")
-    if settings.get("enabled") is False or (isinstance(chosen, list) and skill.name not in chosen):
-        return "it is switched off in openclaw.json"
+    if settings.get("enabled") is False:
+        return _DISABLED
+    if isinstance(chosen, list) and skill.name not in chosen:
+        return "it is not among the agent's `skills` in openclaw.json"
     if skill.is_bundled and bundled and skill.name not in bundled:
         return "it is not in skills.allowBundled"
     if str(header.get("disable-model-invocation")).lower() == "true":

@@ -9,7 +9,7 @@ from typing import Any
 
 from lucid.harnesses import file_writes
 from lucid.harnesses.file_writes import Write
-from lucid.harnesses.openclaw.workspace_files import _state_folders
+from lucid.harnesses.openclaw.workspace_files import state_folders
 from lucid.harnesses.transcripts import (
     MAX_RECORD_BYTES,
     Database,
@@ -43,7 +43,7 @@ def transcripts(place: Place) -> Iterator[Transcript]:
     """Yield the transcripts of every agent that may work in a workspace with one of the stores."""
     workspaces = {store.parent for store in place.stores if store.name in ("MEMORY.md", "USER.md")}
     workspaces = {folder for folder in workspaces if folder.name not in ("memories", "memory")}
-    folders = {*map(real_path, _state_folders()), *(folder.parent for folder in workspaces)}
+    folders = {*map(real_path, state_folders()), *(folder.parent for folder in workspaces)}
     for agent in (a for state in folders for a in state.glob("agents/*")) if workspaces else ():
         yield _Agent(agent / "agent/openclaw-agent.sqlite", workspaces)
         for pattern in ("sessions/*.jsonl", "sessions/*.jsonl.reset.*"):

@@ -41,7 +41,7 @@ def limit_in(settings: Mapping[str, Any], key: str, usual: int) -> int:
 
 def workspaces() -> list[Path]:
     """Return those of each profile and agent, and the one that the environment names."""
-    states = _state_folders()
+    states = state_folders()
     found = [folder for state in states for folder in sorted(state.glob("workspace*"))]
     found += [agent.workspace for agent in _configured_agents(states)]
     if named := os.environ.get("OPENCLAW_WORKSPACE_DIR"):
@@ -66,14 +66,14 @@ def is_surely_workspace(root: Path) -> bool:
     has_sign = any((root / sign).exists() for sign in signs)
     is_project = any((root / name).exists() for name in (".git", "AGENTS.md", "CLAUDE.md"))
     is_anothers = (root / "memories/MEMORY.md").exists() or root.name in ("memory", "memories")
-    if not is_anothers and (has_sign or not is_project):
+    if not is_anothers and (has_sign or ((root / "memory").is_dir() and not is_project)):
         return True
     return root.resolve() in map(Path.resolve, workspaces())
 
 
 def agent_of(workspace: Path) -> Agent:
     """Return the agent whose workspace it is, or one with the usual settings."""
-    for agent in _configured_agents([workspace.parent, *_state_folders()]):
+    for agent in _configured_agents([workspace.parent, *state_folders()]):
         if agent.workspace.resolve() == workspace.resolve():
             return agent._replace(workspace=workspace)
     return Agent(workspace, _usual_state(), usual_config_file())
@@ -94,7 +94,8 @@ def _usual_state() -> Path:
     return Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser()
 
 
-def _state_folders() -> list[Path]:
+def state_folders() -> list[Path]:
+    """Return the folders of OpenClaw's own files, one for each profile."""
     return list(dict.fromkeys([_usual_state(), *sorted(Path.home().glob(".openclaw*"))]))
 
 
