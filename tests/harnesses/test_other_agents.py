@@ -54,7 +54,7 @@ def test_a_store_that_the_agent_does_not_load_is_named(tmp_path):
 def test_openclaw_gets_small_files_whole(tmp_path):
     prompt = adopted(tmp_path / "w", OPENCLAW).preview("openclaw")
     names = ("USER.md", "MEMORY.md")
-    parts = (f"## {tmp_path}/w/{name}\n\n{OPENCLAW[name].rstrip()}" for name in names)
+    parts = (f"## {tmp_path}/w/{name}\n{OPENCLAW[name].rstrip()}" for name in names)
     assert prompt.text.endswith("\n\n".join(parts)) and prompt.left_out == []
 
 
@@ -65,7 +65,7 @@ def test_openclaw_drops_the_middle_and_each_fact_there_is_named(tmp_path, saved)
     missing = [fact.text for fact in brain.facts if f"- {fact.text}" not in prompt.text]
     assert cut(prompt) == missing and 60 < len(missing) < 80
     assert "Fact 000" in prompt.text and "Fact 199" in prompt.text
-    assert 3_990 < len(prompt.text.partition("/USER.md\n\n")[2].encode("utf-16-le")) / 2 <= 4_000
+    assert 3_990 < len(prompt.text.partition("/USER.md\n")[2].encode("utf-16-le")) / 2 <= 4_000
 
 
 def test_openclaws_other_files_use_up_its_total(tmp_path):

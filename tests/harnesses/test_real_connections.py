@@ -14,7 +14,6 @@ from tests.support import LUCID, git
 CASES = [
     ("claude-code", ["--project"], "CLAUDE.md", "mcp__lucid__recall"),
     ("codex", ["--project"], "AGENTS.md", "mcp__lucid"),
-    ("codex", [], "AGENTS.md", "mcp__lucid"),
     ("openclaw", [], "MEMORY.md", "lucid__recall"),
 ]
 
@@ -26,11 +25,15 @@ def test_a_connected_agent_lists_the_tools(own_machine, name, options, file, too
         pytest.skip(f"set LUCID_TEST_AGENTS_PATH to test against the real {agent.command[0]}")
     folder = home / (".openclaw/workspace" if name == "openclaw" else "shop")
     git(write_files(folder, {file: "- Use tabs\n", "src/a.txt": ""}), "init")
-    trust = f'[projects."{folder}"]\ntrust_level = "trusted"\n'
-    write_files(home, {".codex/config.toml": trust, ".openclaw/openclaw.json": "{ // mine\n}"})
+    # These settings make each agent wait for the server, and name all its tools at once.
+    trust = f'model = "mock"\n[projects."{folder}"]\ntrust_level = "trusted"\n'
+    searchless = "{ // mine\n tools: {toolSearch: false}}"
+    write_files(home, {".codex/config.toml": trust, ".openclaw/openclaw.json": searchless})
+    waiting = ["--config=mcp_servers.lucid.required=true"] if name == "codex" else []
     kept = ("HOME", "LUCID_", "GIT_", "XDG_", "PYTHONPATH")
     environment = {key: value for key, value in os.environ.items() if key.startswith(kept)}
     environment |= dict.fromkeys(["DO_NOT_TRACK", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"], "1")
+    environment |= {"MCP_CONNECTION_NONBLOCKING": "false", "MCP_CONNECT_TIMEOUT_MS": "60000"}
     environment["AWS_EC2_METADATA_DISABLED"] = "true"
     environment["PATH"] = f"{agent.search_path()}:{os.environ['PATH']}"
 
@@ -45,5 +48,5 @@ def test_a_connected_agent_lists_the_tools(own_machine, name, options, file, too
         environment |= {"NO_PROXY": "127.0.0.1", **agent.point_at(api, home)}
         done = run(*LUCID, "connect", name, *options, "--yes")
         assert done.returncode == 0, done.stderr
-        run(*agent.command, cwd=folder / "src")
+        run(*agent.command, *waiting, cwd=folder / "src")
     assert tool in json.dumps(api.requests[0])

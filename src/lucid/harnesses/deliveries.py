@@ -43,13 +43,6 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def started_in(request: Request, root: Path) -> Request:
-    """Return the request for a session in its own folder or, if it has none, in the brain's."""
-    specs = (store.spec for store in request.snapshot.stores.values())
-    places = {spec.name: Path(spec.location or root / spec.path).expanduser() for spec in specs}
-    return request._replace(folder=request.folder or root, places=request.places or places)
-
-
 def prompt_from(
     request: Request, deliveries: Iterable[Delivery], agent: str, folder: Path
 ) -> Prompt:
@@ -116,8 +109,8 @@ class ProjectAdapter(Adapter):
         from lucid.git.project import Project
 
         loaded_files.check_readable(request)
-        request = started_in(request, root)
         project = Project(request.folder or root)
+        request = request._replace(folder=project.folder)
         deliveries = self.deliveries(project, SessionFiles(request))
         built = prompt_from(request, deliveries, self.title, project.top)
         return built._replace(notes=[*built.notes, self.caveat])

@@ -98,7 +98,7 @@ class Hermes(Adapter):
             return mere_preview(request, root, asides)
         from lucid.harnesses.hermes.session import whole_prompt
 
-        home = root if request.harness.in_use else home_folder.default_home()
+        home = home_folder.default_home() if request.folder else root
         return whole_prompt(request, home, asides)
 
     def context_files(self, project: "Project") -> Iterator[ContextFile]:

@@ -98,6 +98,8 @@ def notice(name, text):
 def faults(name, text):
     blocks = lambda start, end: bool(notice(name, "|" + text[start:end] + "|"))
     cuts = [0, *(word.end() for word in re.finditer(r"\w+|\W", text[:65536]))]
+    if name not in ("MEMORY", "USER") and text.startswith("\ufeff"):
+        del cuts[0]  # a file may begin with a BOM, though an entry may not
     spans = []
     while len(spans) < 5 and blocks(cuts[0], cuts[-1]):
         last = bisect.bisect(cuts, False, key=lambda end: blocks(cuts[0], end))

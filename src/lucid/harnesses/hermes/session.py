@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lucid.harnesses.base import ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, prompt_from, started_in
+from lucid.harnesses.deliveries import Delivery, prompt_from
 from lucid.harnesses.hermes import context_files, home_folder, layout
 from lucid.harnesses.hermes.scanner import Verdicts, entries_in, verdicts_on
 from lucid.harnesses.hermes.skill_listing import read_shelves, skill_deliveries, skills_index
@@ -25,9 +25,9 @@ def whole_prompt(request: Request, home: Path, says_all: bool) -> Prompt:
     Without `says_all`, the notes are only those on what is wrong.
     """
     config = _config(home)
-    is_open_brain = request.harness.in_use
-    request = started_in(request, home)
-    folder = _working_folder(request.folder or home, home, config)
+    is_open_brain = request.folder is None
+    folder = request.folder or _working_folder(home, config)
+    request = request._replace(folder=folder)
     found = context_files.find(home, folder, SessionFiles(request))
     verdicts = verdicts_on(found.entries, _cache(home)) if found.entries else Verdicts({})
     deliveries = list(context_files.deliveries(found, verdicts, context_files.cap_in(config)))
@@ -127,9 +127,9 @@ def _cache(home: Path) -> Local | None:
     return Local(home) if (home / OWN_FOLDER).is_dir() else None
 
 
-def _working_folder(opened: Path, home: Path, config: Mapping[str, Any]) -> Path:
-    """Return the opened folder or, for the home itself, the one that the gateway works in."""
+def _working_folder(home: Path, config: Mapping[str, Any]) -> Path:
+    """Return the folder that the gateway works in, or the home if the settings name none."""
     named = table(config, "terminal").get("cwd")
-    if opened == home and isinstance(named, str) and named.startswith(("/", "~/")):
+    if isinstance(named, str) and named.startswith(("/", "~/")):
         return Path(named).expanduser()
-    return opened
+    return home

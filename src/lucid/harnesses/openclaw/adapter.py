@@ -16,7 +16,6 @@ from lucid.harnesses.base import (
     OneShot,
     Recognised,
 )
-from lucid.harnesses.deliveries import started_in
 from lucid.harnesses.openclaw import layout, workspace_files
 from lucid.model import Harness, LucidError, StoreSpec
 from lucid.prompt.loaded_files import check_readable
@@ -69,7 +68,11 @@ class OpenClaw(Adapter):
         check_readable(request)
         memory = request.snapshot.stores["MEMORY"].spec
         workspace = Path(memory.location or root / memory.path).parent
-        return layout.preview(started_in(request, root), workspace)
+        if request.folder:  # it is the same in any project
+            if not (known := workspace_files.workspaces()):
+                raise LucidError("OpenClaw has no workspace on this machine")
+            workspace = known[0]
+        return layout.preview(request._replace(folder=workspace), workspace)
 
     def context_files(self, project: "Project") -> list[ContextFile]:
         return [delivery.listed for delivery in layout.deliveries(project.folder)]

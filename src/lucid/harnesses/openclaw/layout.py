@@ -134,13 +134,13 @@ def limits(workspace: Path) -> dict[str, int]:
     """Return each memory file's cap and, under "", what the other files leave of the total."""
     agent = agent_of(workspace)
     others = (d for d in injected(agent, SessionFiles()) if d.file.path.name not in _MEMORY_FILES)
-    taken = sum(utf16_size(other.text.partition("\n\n")[2]) for other in others if other.used)
+    taken = sum(utf16_size(other.text.partition("\n")[2]) for other in others if other.used)
     user_cap = min(_USER_CAP, agent.file_cap)
     return {"": agent.total_cap - taken, "USER.md": user_cap, "MEMORY.md": agent.file_cap}
 
 
 def _block(path: Path, text: str) -> str:
-    return f"## {path}\n\n" + re.sub(r"\n{3,}", "\n\n", _HEARTBEAT_PROMPT.sub("", text))
+    return f"## {path}\n" + re.sub(r"\n{3,}", "\n\n", _HEARTBEAT_PROMPT.sub("", text))
 
 
 def _is_set_up(workspace: Path) -> bool:

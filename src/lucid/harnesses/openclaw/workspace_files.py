@@ -118,6 +118,8 @@ def _configured_agents(states: list[Path]) -> Iterator[Agent]:
                 usual = main.workspace
             workspace = path_in(entry.get("workspace")) or usual
             is_custodian = name == custodian if custodian else usual == main.workspace
-            yield main._replace(workspace=workspace, own=defaults | entry, is_custodian=is_custodian)
+            yield main._replace(
+                workspace=workspace, own=defaults | entry, is_custodian=is_custodian
+            )
         if config:
             yield main
