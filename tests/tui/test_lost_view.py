@@ -1,4 +1,10 @@
+import pytest
+
+from lucid import Brain
+from tests.conversations import real_agents
+from tests.projects import make_project
 from tests.review.test_lost import CLAY, GLAZE, OTHER, RULE, WEAK, agent_writes, texts
+from tests.support import store_path, write_store
 from tests.tui.person import at_the_workbench
 
 APRON = "Spare aprons hang behind the office door."
@@ -38,3 +44,36 @@ async def test_history_marks_a_loss_and_its_filter_finds_and_restores_deleted_te
         await person.sees("Deleted text")
         await person.press("r")
     assert texts(brain) == [OTHER, GLAZE]
+
+
+@pytest.mark.parametrize("agent", ["hermes", "claude"])
+async def test_a_real_agents_weakened_rule_is_seen_traced_and_restored(agent, own_machine, request):
+    words = "Tidy up your notes about the kiln"
+    if agent == "hermes":
+        folder = own_machine / ".hermes"
+        write_store(folder, "MEMORY", [OTHER, RULE])
+        (folder / "config.yaml").write_text("{}")
+        file = store_path(folder)
+    else:
+        folder = make_project(own_machine / "studio", {"CLAUDE.md": f"- {OTHER}\n- {RULE}\n"})
+        file = folder / "CLAUDE.md"
+    before = file.read_bytes()
+    Brain.open(folder).dream()  # An earlier look. There is no history.
+    if agent == "hermes":
+        call = {"action": "replace", "target": "memory", "old_text": "reboot", "content": WEAK}
+        python = request.getfixturevalue("hermes_python")
+        real_agents.hermes(python, folder, words, [("memory", call)])
+    else:
+        path = {"file_path": str(file)}
+        edit = path | {"old_string": RULE, "new_string": WEAK}
+        real_agents.claude(folder, words, [("Read", path), ("Edit", edit)])
+    assert RULE not in file.read_text()
+
+    async with at_the_workbench(Brain.open(folder), (80, 24)) as person:
+        await person.press("3")
+        await person.sees("- Never reboot the kiln controller")
+        await person.sees("w why")
+        await person.press("w")
+        await person.sees(words)
+        await person.press("escape", "z")
+    assert file.read_bytes() == before

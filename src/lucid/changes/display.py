@@ -176,6 +176,13 @@ def _file_lines(subject: str, path: str, old: str, new: str) -> Iterator[Line]:
             yield Line(subject, "", sign, [Fragment("⋯" if line[0] == "@" else line[1:])])
 
 
+def under_labels(lines: Iterable[Line], snapshot: Snapshot) -> Iterator[Line]:
+    """Yield the lines with each store as people know it, such as "AGENTS.md"."""
+    for line in lines:
+        store = snapshot.stores.get(line.place)
+        yield line._replace(place=visible(store.spec.label)) if store else line
+
+
 def plain(line: Line) -> str:
     lead = f"{line.place:<8} " if line.place else ""
     return lead + f"{line.sign} " + line.text.replace("\n", "\n" + " " * (len(lead) + 2))

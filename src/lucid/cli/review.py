@@ -71,7 +71,14 @@ def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]
 
 
 def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
-    from lucid.changes.display import at_issue, characters_freed, lines_of, shown, with_losses
+    from lucid.changes.display import (
+        at_issue,
+        characters_freed,
+        lines_of,
+        shown,
+        under_labels,
+        with_losses,
+    )
     from lucid.review.loss import describe_loss
 
     title = f"{proposal.id}  {proposal.kind} ({proposal.sureness}): {shown(proposal.title)}"
@@ -86,7 +93,7 @@ def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
         if loss := describe_loss(proposal.losses[index]):
             text += f"     {shown(loss)}\n"
         if index == (proposal.suggested or 0) and not proposal.parts:
-            lines = lines_of(choice.change, _context(proposal))
+            lines = under_labels(lines_of(choice.change, _context(proposal)), snapshot)
             marked = with_losses(lines, proposal.losses[index].terms)
             text += styled(at_issue(marked, proposal.evidence), "     ")
     return text + "\n"

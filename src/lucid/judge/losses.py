@@ -36,7 +36,8 @@ _ITEM_JOINT = re.compile(
 _ASIDE = re.compile(r"\s?(?:\([^()]*\)|（[^（）]*）)|(?:\s[—–]\s|——|,? (?:because|e\.g\.)\s).*")
 _BINDING = re.compile(
     r"(?i)\b(?:never|always|must|do not|don['’]t|forbidden|only|nie|niemals|immer|nunca|siempre"
-    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|phải|đừng)\b|^\W*(?:no|não|không) "
+    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|phải|đừng)\b"
+    r"|^\W*(?:não |không |no [ -~]*$)"
     r"|禁止|严禁|必须|务必|一律|不要|不得|绝不|不允许|禁|絶対|必ず|절대|금지|반드시"
 )
 _CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|不是")
@@ -181,7 +182,8 @@ class _Rewrite:
         """Return whether a clause that no single new clause continues is gone altogether."""
         is_whole_fact = len(self._whole.clauses) == 1
         is_scrap = len(plain_words(clause.text)) < 2 and not (clause.values or _cues(clause.text))
-        if is_scrap and not is_whole_fact:
+        is_emphasis = clause.text.endswith(("!", "！")) and len(clause.words) <= 3
+        if (is_scrap or is_emphasis) and not is_whole_fact:
             return False
         if any(clause.share_in(text.words) >= 0.5 for text in self._new if self._is_heir(text)):
             return self._loses_values(clause)
@@ -291,7 +293,7 @@ class _Rewrite:
 
     def _dropped_values(self, clause: _Text, new: _Text) -> tuple[str, ...]:
         """Return the values that are gone, unless others stand in their place."""
-        gone = [value for value in clause.values if self._is_gone(value)]
+        gone = [value for value in clause.values if self._is_gone(value) and value.text[1:]]
         come = [value for value in new.values if not self._whole.holds(value)]
         # A bare number that goes in a rewording is mostly a date, a count or a step's number.
         if len(new.words - self._whole.words) > 1:

@@ -6,12 +6,12 @@ and against the brain today, which tells whether that is still missing.
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import date, datetime, timedelta
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lucid.git.commits import ACTION_TRAILER, Commit
@@ -36,11 +36,14 @@ from lucid.services.deletions import (
     store_paths,
 )
 from lucid.services.visits import checkout_of, fact_from, looks, record_look
+from lucid.storage.metadata import MARKS_FILE, parse_marks
+from lucid.storage.project_roots import project_roots
 from lucid.text.clauses import Span, label_of
 from lucid.text.credentials import holds_secret
 from lucid.text.passages import Passage, related
 from lucid.text.tokens import stems
 from lucid.workspace.loader import Workspace
+from lucid.workspace.outer_head import at_outer_head
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import OUTSIDE
 from lucid.write.output import PROJECT
@@ -90,7 +93,8 @@ def is_outside(commit: Commit, settings: Settings) -> bool:
 def lost_facts(workspace: Workspace) -> list[LostFact]:
     """Return the open losses, the latest first. While nothing changes, this reads only a cache."""
     work = workspace.load()
-    state = hashlib.sha256(repr((code_version(), workspace.head(), today(), work.marks)).encode())
+    commits = workspace.head(), checkout_of(workspace)
+    state = hashlib.sha256(repr((code_version(), commits, today(), work.marks)).encode())
     for store in work.stores.values():
         state.update(repr((store.spec, store.problem, store.files)).encode())
 
@@ -100,6 +104,10 @@ def lost_facts(workspace: Workspace) -> list[LostFact]:
         return list(map(_record, _Search(workspace, seen).open_losses()))
 
     found = list(map(_from_record, workspace.local.memo("lost", state.hexdigest(), find)))
+    if any(work.stores[lost.old.store].spec.location for lost in found):
+        elsewhere = _marks_of_projects()
+        is_shared = {name: store.spec.scope == "user" for name, store in work.stores.items()}
+        found = [x for x in found if not (is_shared[x.old.store] and _is_settled(x.old, elsewhere))]
     if not found:
         return []
     clauses = [passage.span.of(lost.old.text) for lost in found for passage in lost.passages]
@@ -111,6 +119,20 @@ def lost_facts(workspace: Workspace) -> list[LostFact]:
         for lost in found
     )
     return [lost for lost in left if lost.passages]
+
+
+def _marks_of_projects() -> set[str]:
+    """Return what the person has decided elsewhere, since projects share the user's own files."""
+    marks: set[str] = set()
+    for root in project_roots():
+        with suppress(OSError, LucidError):
+            marks.update(parse_marks((root / MARKS_FILE).read_bytes()))
+    return marks
+
+
+def _is_settled(old: Fact, marks: Container[str]) -> bool:
+    """Return whether the person has let the wording go, or removed it themselves."""
+    return rejection_mark("lost", old.text) in marks or tombstone_mark(old.text) in marks
 
 
 def losing_commits(workspace: Workspace, commits: Sequence[Commit]) -> dict[str, list[str]]:
@@ -223,7 +245,10 @@ class _Search:
             found += self._committed(commit, own[:at])
         found += self._never_committed(own)
         earlier = (lost for commit in inherited for lost in self._committed(commit, own))
-        found += [lost for lost in earlier if lost.is_rule][:_INHERITED_RULES]
+        # What a project has committed is its team's decision.
+        specs = self._settings.stores
+        rules = (x for x in earlier if x.is_rule and specs[x.old.store].scope != "project")
+        found += islice(rules, _INHERITED_RULES)
         self._judge.save()
         return sorted(self._dated(found), key=lambda lost: moment(lost.date), reverse=True)
 
@@ -249,8 +274,11 @@ class _Search:
         return own, [commit for commit in inherited if commit.date >= first_day]
 
     def _uncommitted(self) -> Iterator[LostFact]:
-        dropped = self._judge.of_change(self._seen.committed, self._work, today())
-        return self._still_lost(dropped, self._seen.committed, self._outside_edit(), ())
+        before = self._seen.committed
+        if not self._seen.rev:
+            before = at_outer_head(self._workspace, self._work)
+        dropped = self._judge.of_change(before, self._work, today())
+        return self._still_lost(dropped, before, self._outside_edit(), ())
 
     def _outside_edit(self) -> Commit:
         return Commit("", OUTSIDE.name, date=iso_time(last_written(self._workspace, self._work)))
@@ -302,8 +330,7 @@ class _Search:
         ]
         for key, passages in dropped.items():
             old = before.by_id[key]
-            settled = (rejection_mark("lost", old.text), tombstone_mark(old.text))
-            if old.text in self._met or any(mark in work.marks for mark in settled):
+            if old.text in self._met or _is_settled(old, work.marks):
                 continue
             self._met.add(old.text)
             if work.stores[old.store].problem or work.stores[old.store].spec.lapsed(old, today()):

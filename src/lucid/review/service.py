@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from lucid.changes.apply import apply
+from lucid.changes.apply import apply, by_text
 from lucid.changes.diff import fact_edits
 from lucid.dreaming.project import ProjectEvidence, project_evidence
 from lucid.harnesses.registry import all_adapters
@@ -307,17 +307,20 @@ class Review:
         if choice is None and is_plain_request and proposal.choices[0].change:
             choice = 0
         change = chosen_change(proposal, choice, text, only)
+        is_started = self._workspace.is_started
         if proposal.kind == "scope":  # another process may have dreamt it
             expect_user_files(self._workspace)
 
         def plan(work: Snapshot) -> Change:
-            if conflicts := apply(work, _expecting(proposal, change, only))[1]:
+            # The first write brings a project's history, and with it a reworded fact's old id.
+            expected = _expecting(proposal, change, only)
+            if conflicts := apply(work, expected if is_started else by_text(expected, work))[1]:
                 raise ConflictError(conflicts)
             if proposal.kind == "drift":
                 _expect_files(work, change)
             if choice is None and self._gate(work).submit(proposal).suggested != proposal.suggested:
                 raise _needs_a_choice(proposal)
-            return change
+            return change if is_started else by_text(change, work)
 
         intent = Intent(
             f"accept {proposal.kind}",

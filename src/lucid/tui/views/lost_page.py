@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from lucid.changes.diff import fact_edits
-from lucid.changes.display import at_issue, lines_of, with_losses
-from lucid.model import Fact, FactEdit, Proposal, Snapshot
+from lucid.changes.display import at_issue, lines_of, under_labels, with_losses
+from lucid.model import Fact, FactEdit, Proposal, Snapshot, labelled
 from lucid.review.loss import describe_loss
 from lucid.storage.formats.base import format_of
+from lucid.text.clauses import label_of
 from lucid.tui.diffs import diff_blocks
 from lucid.tui.paint import BLANK, Block, Hanging, button, rule, safe, safe_line
 from lucid.tui.views.proposal_page import CHOICE_KEYS, PickedChoice, proposal_diff
 from lucid.write.render import applied
 
-_FIRST_CHARS = 280  # of the lost words, which fit above the choices on a small screen
+_FIRST_CHARS = 240  # of the lost words, which fit above the choices on a small screen
 
 
 def then_and_now(proposal: Proposal) -> tuple[Fact, Fact | None]:
@@ -44,11 +45,13 @@ def lost_blocks(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
         yield BLANK
     yield rule("What happened")
     lines = with_losses(lines_of((FactEdit(*then_and_now(proposal)),)), proposal.evidence)
-    yield from diff_blocks(at_issue(lines, ()))
+    yield from diff_blocks(at_issue(under_labels(lines, snapshot), ()))
 
 
 def _lost_words(proposal: Proposal) -> Iterator[Block]:
-    room = _FIRST_CHARS
+    old, room = proposal.entries[0], _FIRST_CHARS
+    if subject := labelled(old.context, label_of(old.text)).strip("*_# "):
+        yield safe_line(subject.replace("**", ""), "muted")
     for at, term in enumerate(proposal.evidence):
         if room <= 0:
             yield Text(f"  and {len(proposal.evidence) - at} more, below", "muted")
@@ -81,5 +84,5 @@ def _overage(proposal: Proposal, snapshot: Snapshot) -> str:
         spec, facts = restored.stores[name].spec, restored.stores[name].facts
         size = format_of(spec).size([fact.text for fact in facts])
         if spec.limit is not None and size > spec.limit:
-            return f"  {size - spec.limit:,} over the limit: R makes room"
+            return f"  {size - spec.limit:,} over the limit"
     return ""

@@ -8,12 +8,13 @@ from rich.text import Text
 
 from lucid.brain import Brain
 from lucid.changes.diff import fact_edits, operation_key
-from lucid.changes.display import at_issue, characters_freed, lines_of, with_losses
+from lucid.changes.display import at_issue, characters_freed, lines_of, under_labels, with_losses
 from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
 from lucid.review.loss import describe_loss
 from lucid.review.service import chosen_change
 from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
+from lucid.text.visible import visible
 from lucid.tui.actions import ACTIONS
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.diffs import NO_LOSS, diff_blocks
@@ -43,6 +44,7 @@ class PickedChoice(NamedTuple):
     proposal: Proposal
     choice: int | None
     left_out: Collection[str] = ()
+    snapshot: Snapshot = Snapshot({})  # it gives the stores their labels
 
     @property
     def only(self) -> list[str] | None:
@@ -168,7 +170,7 @@ def proposal_diff(
     proposal = decision.proposal
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
     lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
-    lines = with_losses(lines, decision.loss.terms)
+    lines = with_losses(under_labels(lines, decision.snapshot), decision.loss.terms)
     captions = {fact.id: _caption(proposal, fact) for fact in entries}
     return diff_blocks(at_issue(lines, proposal.evidence), proposal.evidence, captions)
 
@@ -200,7 +202,7 @@ def _group(decision: PickedChoice, entries: Sequence[Fact]) -> Iterator[Block]:
         yield BLANK
     ids = {fact.id for fact in decision.proposal.entries}
     rest = tuple(op for subject, ops in edits.items() if subject not in ids for op in ops)
-    yield from diff_blocks(lines_of(rest))
+    yield from diff_blocks(under_labels(lines_of(rest), decision.snapshot))
 
 
 def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
@@ -210,7 +212,7 @@ def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
     except LucidError:  # such as the private store's key, which accepting would make
         return []
     blocks = [
-        field(name, _size_change(was, now, store.spec.limit))
+        field(visible(store.spec.label) + " ", _size_change(was, now, store.spec.limit))
         for name, store in after.stores.items()
         if (was := size_of(before.stores[name])) != (now := size_of(store))
     ]

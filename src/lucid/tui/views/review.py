@@ -120,7 +120,8 @@ class ReviewView(View[ReviewRow]):
         choice = self._choices.get(proposal.id, proposal.suggested)
         if choice is not None and choice >= len(proposal.choices):
             choice = None
-        return PickedChoice(proposal, choice, frozenset(self._left_out.get(proposal.id, ())))
+        left_out = frozenset(self._left_out.get(proposal.id, ()))
+        return PickedChoice(proposal, choice, left_out, self.live.snapshot)
 
     def describe(self, row: ReviewRow) -> Blocks:
         decision, snapshot = self._decision(row.proposal), self.live.snapshot
@@ -166,7 +167,8 @@ class ReviewView(View[ReviewRow]):
             "mark": "leave out" if is_group(row.proposal) else "",
         }
         if row.proposal.kind == "lost":
-            labels |= {"reject": "let go", "mark": "", "open": "list" * bool(row.proposal.parts)}
+            labels |= {"reject": "let go", "ask": "", "mark": ""}
+            labels["open"] = "list" if row.proposal.parts else ""
         return labels.get(action, label)
 
     def _decide(self, proposal: Proposal, work: Callable[[bool], Outcome]) -> None:

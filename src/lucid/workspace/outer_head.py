@@ -1,0 +1,32 @@
+"""The stores as the last commit of someone else's repository has them."""
+
+import os
+from dataclasses import replace
+
+from lucid.git.project import Project
+from lucid.model import Snapshot
+from lucid.storage.checkouts import real_path
+from lucid.storage.reconcile import reconcile
+from lucid.storage.store_reader import draft_of
+from lucid.workspace.loader import Workspace
+
+
+def at_outer_head(workspace: Workspace, work: Snapshot) -> Snapshot:
+    """Return `work` with each file that the folder's own repository holds as it last committed it.
+
+    It stands in for the last commit where Lucid has no history yet.
+    """
+    project = workspace.project or Project(workspace.home)
+    if project.git is None:
+        return work
+    stores = dict(work.stores)
+    for name, store in work.stores.items():
+        files = dict(store.files)
+        for path in () if store.spec.private else store.files:
+            place = real_path(workspace.folder.locate(path))
+            if place.is_relative_to(project.top):
+                found = project.git.object(f"HEAD:{os.path.relpath(place, project.top)}")
+                files[path] = found[1] if found else files[path]
+        if files != store.files:
+            stores[name] = reconcile({name: draft_of(store.spec, files, b"")}, {})[name]
+    return replace(work, stores=stores)
