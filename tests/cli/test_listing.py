@@ -150,3 +150,10 @@ def test_a_link_among_the_notes_does_not_show_a_key(workspace, own_machine):
     (workspace / "memory/2026-12-31.md").symlink_to(own_machine / "id_rsa")
     listed = run(workspace, "list")
     assert "crawled" in listed and "lantern" not in listed
+
+
+def test_one_of_many_daily_notes_is_found_beside_a_fact(workspace):
+    days = "".join(f"- Threw {number} bowls\n" for number in range(150))
+    (workspace / "memory/2026-12-29.md").write_text(f"{days}- The clay was too wet\n")
+    hits = run(workspace, "search", "clay", "--json")
+    assert {(hit["kind"], hit["line"]) for hit in hits} == {("fact", 1), ("note", 151)}

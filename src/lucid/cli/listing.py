@@ -30,8 +30,7 @@ def _row(entry: Fact, place: str, contents: Contents, part: Fact | None = None) 
     from lucid.text.credentials import masked_text
     from lucid.text.secrets import mask
 
-    title = contents.title(entry)
-    labels = (title, *part.context) if part else entry.context
+    labels = (contents.title(entry), *part.context) if part else entry.context
     shown = labelled([mask(label) for label in labels], masked_text(part or entry))
     return f"{(part or entry).id}  {place}  {entry.kind:<10}  {one_line(shown)}\n"
 

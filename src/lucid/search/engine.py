@@ -51,8 +51,9 @@ class SkillHit(NamedTuple):
 class SearchEngine:
     """Keeps its indexes between calls. Threads may share it."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, by_meaning: bool = True) -> None:
+        """Without `by_meaning`, it matches on words alone and embeds nothing."""
+        self._root, self._by_meaning = root, by_meaning
         self._guard = threading.Lock()
         self._rankers: list[tuple[object, Ranker]] = []
         self._lexicon: Lexicon | None = None
@@ -166,7 +167,8 @@ class SearchEngine:
         in_use = len(texts) + sum(len(ranker) for _, ranker in self._rankers)
         if self._lexicon is None or len(self._lexicon.texts) > in_use + _SPARE_TEXTS:
             self._lexicon = Lexicon()
-        self._embedder = self._embedder or load_embedder(Local(self._root).path(VECTORS))
+        if self._by_meaning:
+            self._embedder = self._embedder or load_embedder(Local(self._root).path(VECTORS))
         if self._embedder is None:
             return Ranker(texts, self._lexicon, None)
         meaning = index(meant, private, self._embedder, self._private_vectors)

@@ -68,6 +68,8 @@ class ListedFile(NamedTuple):
 
 def with_tilde(name: str) -> str:
     """Return a file's name with ~ in place of the home folder."""
+    if not name.startswith("/"):
+        return name
     home = f"{Path.home()}/"
     return f"~/{name.removeprefix(home)}" if name.startswith(home) else name
 
