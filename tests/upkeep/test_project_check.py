@@ -153,3 +153,40 @@ def test_the_hooks_command_fails_a_project_and_loads_nothing_heavy(shop):
     assert (done.returncode, "FAIL  AGENTS.md:4:" in done.stdout) == (1, True)
     assert "lucid.references.dead" in imported
     assert imported.isdisjoint({"numpy", "textual", "lucid.judge"})
+
+
+def test_a_hook_sees_a_deletion_that_only_the_commit_stages(shop):
+    (shop / "AGENTS.md").write_text("- Start at `src/app.ts`\n")
+    commit_all(shop)
+    hook = shop / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\nexec '{sys.executable}' -m lucid check . > ../said\n")
+    hook.chmod(0o755)
+    (shop / "src/app.ts").unlink()
+    git(shop, "commit", "-qam", "Remove it", check=False)
+    assert (shop.parent / "said").read_text().startswith("FAIL  AGENTS.md:1: src/app.ts")
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {".claude/CLAUDE.md": f"@gone.md\n\n{LEAK}", ".codex/AGENTS.md": LEAK},
+        {".codex/config.toml": "project_doc_max_bytes = 99999"},
+        {".codex/config.toml": "project_doc_max_bytes = 0"},
+        {".codex/config.toml": "[[["},
+        {".claude/settings.json": '{"claudeMdExcludes": ["**/CLAUDE.md"]}'},
+        {".config/git/ignore": "*.md\n*.ts\n"},
+    ],
+)
+def test_a_persons_home_folder_does_not_change_what_fails(shop, own_machine, own):
+    (shop / "AGENTS.md").write_text("- Keep each shelf in order\n" * 1300)
+    (shop / "CLAUDE.md").write_text(f"@docs/gone.md\n\n@docs/guide.md\n\n{DEAD}\n")
+    (shop / "NOTES.md").write_text(LEAK)
+    (shop / "docs").mkdir()
+    (shop / "docs/guide.md").write_text(LEAK)
+    commit_all(shop)
+    for_all = [finding for finding in found(shop) if finding[-1]]
+    assert [code for _, _, code, _ in for_all] == ["cut", "import", "dead", "secret"]
+    for name, text in own.items():
+        (own_machine / name).parent.mkdir(parents=True, exist_ok=True)
+        (own_machine / name).write_text(text)
+    assert [finding for finding in found(shop) if finding[-1]] == for_all

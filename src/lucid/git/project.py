@@ -35,6 +35,7 @@ class Project:
 
         git = Git(self.checkout, git_dir_of(self.checkout))
         git.stay_offline()
+        git.follow_hook()
         return git
 
     @cached_property

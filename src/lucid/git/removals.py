@@ -129,7 +129,8 @@ class Removals:
         if not paths:
             return set()
         feed = b"".join(os.fsencode(f"./{path}\0") for path in paths)
-        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z")
+        options = ("--no-literal-pathspecs", "-c", "core.excludesFile=")  # not the user's own rules
+        command = (*options, "check-ignore", "--no-index", "--stdin", "-z")
         return {path.removeprefix("./") for path in _fields(self._run(*command, feed=feed))}
 
     def unstaged(self, paths: Collection[str]) -> set[str]:

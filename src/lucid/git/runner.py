@@ -59,6 +59,12 @@ class Git:
         self.close()
         self._environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
+    def follow_hook(self) -> None:
+        """Inside a hook of this repository, read the index that is about to be committed."""
+        index = Path(os.path.realpath(os.environ.get("GIT_INDEX_FILE") or self.git_dir / "index"))
+        if index.parent == self.git_dir.resolve():
+            self._environment["GIT_INDEX_FILE"] = str(index)
+
     def run(self, *arguments: str, feed: bytes = b"", timeout: float | None = None) -> bytes:
         """Run a git command with `feed` as its input, and return its output. Raise GitError."""
         command = next(word for word in arguments if word[0] != "-" and "=" not in word)

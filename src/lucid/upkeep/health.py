@@ -89,7 +89,7 @@ def check(writer: Writer, context: Context) -> list[Finding]:
     if folder:
         instructions = Instructions(Project(folder))
         findings = [
-            *findings_at(instructions, [folder], snapshot.marks),
+            *findings_at(instructions.project, [folder], snapshot.marks),
             *_beyond_the_project(findings, instructions, workspace.root),
         ]
     return reported(findings, instructions.waivers if folder else Waivers(workspace.home))

@@ -4,13 +4,15 @@ Only a finding in a file that the team shares can fail, so that all teammates ge
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from lucid.git.project import Project
 from lucid.harnesses import registry
 from lucid.harnesses.base import ContextFile, Finding
+from lucid.harnesses.teammate import as_teammate
 from lucid.model import HIDDEN, Blob, LucidError
 from lucid.references.dead import DeadReference, Document, dead_references
 from lucid.storage.checkouts import checkout_of, real_path
@@ -33,7 +35,7 @@ def check_paths(paths: Iterable[Path]) -> list[Finding]:
         by_start[path if path.is_dir() else _start_for(path)].append(path)
     findings: list[Finding] = []
     for folder, asked in by_start.items():
-        findings += findings_at(Instructions(Project(folder)), asked, {})
+        findings += findings_at(Project(folder), asked, {})
     return list(dict.fromkeys(findings))
 
 
@@ -42,18 +44,30 @@ def _start_for(file: Path) -> Path:
     return checkout_of(file.parent) or (here if file.is_relative_to(here) else file.parent)
 
 
-def findings_at(instructions: Instructions, paths: Sequence[Path], marks: Marks) -> list[Finding]:
+def findings_at(project: Project, paths: Sequence[Path], marks: Marks) -> list[Finding]:
     """Return what is wrong in a project and bears on the paths. `marks` are a brain's, if any."""
+    with as_teammate() as skipped:
+        team = Instructions(project)
+        for_team = team.findings
+    # The user's own settings may load other files, or cut these elsewhere.
+    own = Instructions(project) if skipped else team
+    files = dict(chain(_texts(own), _texts(team)))
     with ThreadPoolExecutor(1) as pool:  # git reads the history while the files are compared
-        dead = pool.submit(_dead, instructions)
-        found = [*instructions.findings, *_credentials(instructions, marks), *_drift(instructions)]
+        dead = pool.submit(_dead, team, files)
+        found = [*for_team, *_credentials(team, files, marks), *_drift(team)]
+        places = {(f.code, f.file, f.line) for f in for_team}
+        found += (
+            f._replace(harms=False) for f in own.findings if (f.code, f.file, f.line) not in places
+        )
         found += dead.result()
     findings = []
     for finding in sorted(found, key=lambda finding: (str(finding.file), finding.line or 0)):
-        if any(_bears_on(finding, path, instructions) for path in paths):
-            harms = finding.harms and bool(finding.file and instructions.is_shared(finding.file))
+        if any(_bears_on(finding, path, team) for path in paths):
+            file = finding.file and real_path(finding.file)
+            is_teams = file in team.files or finding in for_team
+            harms = finding.harms and is_teams and bool(file and team.is_shared(file))
             findings.append(finding._replace(harms=harms))
-    return reported([*findings, *broken_adapters()], instructions.waivers)
+    return reported([*findings, *broken_adapters()], team.waivers)
 
 
 def broken_adapters() -> Iterator[Finding]:
@@ -92,8 +106,10 @@ def _texts(instructions: Instructions) -> Iterator[tuple[Path, ContextFile]]:
             yield file, listed
 
 
-def _credentials(instructions: Instructions, marks: Marks) -> Iterator[Finding]:
-    for file, _ in _texts(instructions):
+def _credentials(
+    instructions: Instructions, files: Iterable[Path], marks: Marks
+) -> Iterator[Finding]:
+    for file in files:
         blob = Blob.of(instructions.data(file))
         for secret in secrets_in(blob, marks):
             message = f"what looks like {secret.what} stands here in the clear"
@@ -101,11 +117,11 @@ def _credentials(instructions: Instructions, marks: Marks) -> Iterator[Finding]:
             yield Finding("secret", message, secret.sure, subjects, file, line, SECRET_FIX)
 
 
-def _dead(instructions: Instructions) -> Iterator[Finding]:
+def _dead(instructions: Instructions, files: Mapping[Path, ContextFile]) -> Iterator[Finding]:
     top = instructions.project.top
     documents = [
         Document(file, instructions.text(file), listed.kind == "skill")
-        for file, listed in _texts(instructions)
+        for file, listed in files.items()
         # The user's own files, and those above the project, speak of other projects too.
         if listed.scope == "agent" or (listed.scope != "user" and top in file.parents)
     ]

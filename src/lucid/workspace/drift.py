@@ -116,7 +116,9 @@ def _compare(instructions: Instructions, first: Path, second: Path) -> Drift | N
     reworded = _like_pairs(_unpaired(ours, same, 0), _unpaired(theirs, same, 1))
     pairs = [*same, *reworded]
     shorter, longer = sorted((len(ours), len(theirs)))
-    if len(pairs) < max(2, _SHARE_OF_SHORTER * shorter, _SHARE_OF_LONGER * longer):
+    # Lines of one pattern are alike too, so likeness counts only beside equal rules.
+    shared = len(same) + min(len(reworded), 2 * len(same) + 2)
+    if shared < max(2, _SHARE_OF_SHORTER * shorter, _SHARE_OF_LONGER * longer):
         return None
 
     def is_own(rule: Rule, file: Path) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lucid.harnesses.claude_code import home_folder
+from lucid.harnesses.teammate import own_settings
 from lucid.storage.checkouts import checkout_of, real_path
 
 _Value = TypeVar("_Value")
@@ -26,16 +27,14 @@ class SessionSettings:
         self.root = home_folder.project_root(self.folder)
         self.home = home_folder.claude_home()
         managed = home_folder.managed_folder()
-        self._user = [_read(self.home / "settings.json")]
+        self._user = list(map(_read, own_settings(self.home / "settings.json")))
         # From a subfolder, the repository's local settings count, but its shared ones do not.
-        self._project = [
-            _read(self.folder / ".claude/settings.json"),
-            _read(self.root / ".claude/settings.local.json"),
-            _read(self.folder / ".claude/settings.local.json"),
-        ]
+        local = (place / ".claude/settings.local.json" for place in (self.root, self.folder))
+        shared = self.folder / ".claude/settings.json"
+        self._project = list(map(_read, (shared, *own_settings(*local))))
         managed_files = [managed / "managed-settings.json"]
         managed_files += sorted(managed.glob("managed-settings.d/*.json"))
-        self._managed = [_read(file) for file in managed_files]
+        self._managed = [_read(file) for file in own_settings(*managed_files)]
         self._layers = [*self._user, *self._project, *self._managed]
 
     def get(self, default: _Value, *keys: str) -> _Value:
@@ -57,7 +56,7 @@ class SessionSettings:
     def state(self) -> dict[str, Any]:
         """Return what Claude Code has recorded of the user's answers, and of the use of skills."""
         folder = self.home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-        return _read(folder / ".claude.json")
+        return next(map(_read, own_settings(folder / ".claude.json")), {})
 
     @property
     def allows_outside_imports(self) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lucid.harnesses.teammate import is_teammate, own_settings
 from lucid.model import LucidError
 from lucid.storage.checkouts import checkout_of, main_checkout, real_path
 from lucid.storage.toml import read_toml
@@ -26,10 +27,10 @@ class SessionSettings:
         self.folder = real_path(folder)
         self.top = checkout_of(self.folder) or self.folder
         self.problems: list[str] = []  # of files that Codex would refuse to start with
-        own = [] if for_team else [SYSTEM_FOLDER, codex_home()]
-        self._layers = [self._read(place / "config.toml") for place in own]
+        own = own_settings(SYSTEM_FOLDER / "config.toml", codex_home() / "config.toml")
+        self._layers = [] if for_team else list(map(self._read, own))
         self.chain = self._chain()  # the folders from the project's root down to the session's
-        self.trust = "trusted" if for_team else self._trust()
+        self.trust = "trusted" if for_team or is_teammate() else self._trust()
         for place in self.chain if self.trust == "trusted" else ():
             if place / ".codex" != real_path(codex_home()):
                 self._layers.append(self._read(place / ".codex/config.toml"))
