@@ -102,6 +102,7 @@ def test_names_that_are_alive_or_not_meant_to_be_are_left_alone(shop):
         "In the billing repository, `src/coupon.ts` has them",
         "Use the cart instead of `src/coupon.ts`",
         "Name it well, for example `src/coupon.ts`",
+        "Run a single one with `node src/sums.ts`, or `src/test_file.ts`",
         "Do not recreate `src/coupon.ts`",
         "~~`docs/launch.md`~~",
         "`src/coupon.ts` 已删除",
@@ -135,6 +136,8 @@ def test_a_name_is_read_from_its_tree_its_heading_and_its_file(shop):
     assert [(dead.line, dead.name, dead.new_name) for dead in found] == expected
     (nested,) = found_in(shop, "[Pay](../src/till.ts), [cart](../src/cart.ts)", "docs/AGENTS.md")
     assert nested.new_name == "../src/money/checkout.ts"
+    (outside,) = found_in(shop, "[Pay](src/till.ts), [a note](later.md)", "../memory/pay.md")
+    assert outside.new_name == "src/money/checkout.ts"
 
 
 def test_a_package_means_its_own_file_though_another_has_the_name(tmp_path):

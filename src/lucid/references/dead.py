@@ -30,7 +30,8 @@ _COMMON_FILE = re.compile(
     r"[A-Z]+\.md|(?i:index|main|mod|lib|app|page|route|layout|types|utils|config|setup|__init__)\."
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|name|new|[xyn])(?![a-z])"
+    r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|name|new|file|module|feature|thing"
+    r"|[xyn])(?![a-z])"
 )
 _OF_A_SKILL = re.compile(rf"(?:{'|'.join(SUPPORT_FOLDERS)})/|\.md\b|\]\((?!http|#)|[Ss]kill|技能")
 _SOURCE_FILE = re.compile(
@@ -160,9 +161,9 @@ class ReferenceCheck:
         """Return the paths in the project that a name may stand for."""
         name, own = mention.name, self._folder_of(document.file)
         if mention.setting == "link":
-            if own is None:
+            if own is None and os.path.lexists(f"{document.file.parent}/{name}"):
                 return []
-            bases, name = ([""], name[1:]) if name.startswith("/") else ([own, ""], name)
+            bases, name = ([""], name[1:]) if name.startswith("/") else ([own or "", ""], name)
         elif name.startswith(("/", "~")):
             inside = self._inside(Path(os.path.normpath(os.path.expanduser(name))))
             return [inside] if inside else []
@@ -242,7 +243,8 @@ class ReferenceCheck:
         if missing.has_namesake or _PLACEHOLDER.search(name):
             return None
         if mention.setting == "link":
-            is_file = has_extension(name) and not name.startswith("/")
+            is_inside = self._folder_of(missing.document.file) is not None
+            is_file = is_inside and has_extension(name) and not name.startswith("/")
             return path if is_file and not self._is_module(missing) else None
         is_source = bool(_SOURCE_FILE.search(name))
         is_needed = is_input(mention)
