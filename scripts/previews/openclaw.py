@@ -32,7 +32,7 @@ def _needs(requires: str) -> str:
 
 
 _FILES = {
-    "AGENTS.md": "\ufeff---\ntitle: x\n---\r\nRules\n\n\n\n<!-- stay --> @more.md\n\n",
+    "AGENTS.md": "\ufeff---\ntitle: x\n---\r\nRules  \n\n\n\n<!-- stay --> @more.md\n\n",
     "SOUL.md": "  Calm 😀\n",
     "IDENTITY.md": "",
     "USER.md": "- Is a potter\n",

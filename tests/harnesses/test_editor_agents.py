@@ -97,3 +97,13 @@ def test_a_projects_settings_add_names_for_gemini_but_none_outside_it(project):
 def test_imports_that_multiply_come_to_an_end(project):
     files = {f"{n}.md": f"@./{n + 1}.md " * 40 for n in range(5)} | {"5.md": "End"}
     assert "4.md" in loads("gemini", project({"GEMINI.md": "@./0.md", **files}))
+
+
+def test_gemini_finds_skills_but_not_in_categories(project):
+    skill = "---\nname: glaze\ndescription: Mixes glazes\n---\n"
+    names = {".agents/skills/a": skill, ".gemini/skills/b": "Bare", ".gemini/skills/c/d": skill}
+    shop = project({f"{name}/SKILL.md": text for name, text in names.items()})
+    assert loads("gemini", shop) == {
+        ".agents/skills/a/SKILL.md": "on demand",
+        ".gemini/skills/b/SKILL.md": "never",
+    }

@@ -65,7 +65,9 @@ def test_openclaw_drops_the_middle_and_each_fact_there_is_named(tmp_path, saved)
     missing = [fact.text for fact in brain.facts if f"- {fact.text}" not in prompt.text]
     assert cut(prompt) == missing and 60 < len(missing) < 80
     assert "Fact 000" in prompt.text and "Fact 199" in prompt.text
-    assert 3_990 < len(prompt.text.partition("/USER.md\n")[2].encode("utf-16-le")) / 2 <= 4_000
+    kept = prompt.text.partition("/USER.md\n")[2]
+    returns = kept.count("\n") - 5 if saved == "crlf" else 0  # they take room, and are then dropped
+    assert 3_990 < len(kept.encode("utf-16-le")) / 2 + returns <= 4_000
 
 
 def test_openclaws_other_files_use_up_its_total(tmp_path):

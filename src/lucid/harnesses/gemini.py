@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING, Any
 from lucid.harnesses.base import AgentFile, ContextFile, Finding
 from lucid.harnesses.deliveries import Delivery, ProjectAdapter, line_at
 from lucid.harnesses.session_files import SessionFiles
+from lucid.model import Scope
 from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.folder import SKILL_FILE
 from lucid.storage.json5 import read_settings, table
+from lucid.storage.skills import read_header
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
 
 _FILE = "GEMINI.md"
 _DEEPEST_IMPORT = 5
-_MOST_IMPORTS = 1_000  # a file is expanded each time it is named, so a few can make millions
+_MOST_IMPORTS = 200  # a file is expanded each time it is named, so a few can make millions
 _CODE_OR_IMPORT = re.compile(r"(`+).*?\1|(?<![^ \t\r\n])@(?P<path>[A-Za-z./~][^ \t\r\n]*)", re.S)
 _PLAIN_PATH = re.compile(r"[\w.][\w./ -]*")
 _PUNCTUATION = ".,;:!?)"
@@ -57,6 +60,23 @@ class Gemini(ProjectAdapter):
             if sources.is_file(file.path) and real_path(file.path) not in seen:
                 seen.add(real_path(file.path))
                 yield from _Expansion(file, sources).deliveries(sources.text(file.path))
+        if seen or (project.folder / ".gemini").is_dir() or _home().is_dir():
+            yield from _skills(project.folder, sources)
+
+
+def _skills(folder: Path, sources: SessionFiles) -> Iterator[Delivery]:
+    """Yield the user's skills and the folder's. Gemini CLI does not look into categories."""
+    places: dict[Path, Scope] = {folder: "project", _home().parent: "user"}
+    for place, scope in places.items():
+        for skills in (place / ".gemini/skills", place / ".agents/skills"):
+            for path in sorted(skills.glob(f"*/{SKILL_FILE}")):
+                file = ContextFile(path, scope, "on demand", kind="skill")
+                header, _ = read_header(sources.text(path))
+                if header.get("name") and "description" in header:
+                    yield Delivery(file)
+                else:
+                    why = "Gemini CLI needs a name and a description in its front matter"
+                    yield Delivery(file._replace(when="never", why=why))
 
 
 def _home() -> Path:

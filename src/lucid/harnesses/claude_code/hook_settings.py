@@ -61,14 +61,12 @@ def connection(request: ConnectRequest) -> Connection:
             check_server(table_at(servers.text, servers.path, place), folder)
         return ""
 
-    # In a project, git is told to ignore the files before they are written.
     beside = _beside(request.project, has_skill, is_connected=True)
-    edits = [*beside, settings, servers] if request.project else [settings, servers, *beside]
-    return Connection(edits, check, _twice_caution(request.project))
+    return Connection([settings, servers, *beside], check, _twice_caution(request.project))
 
 
 def disconnection(project: Path | None) -> Connection:
-    return Connection([*_beside(project, False, is_connected=False), *_edits({}, None, project)])
+    return Connection([*_edits({}, None, project), *_beside(project, False, is_connected=False)])
 
 
 def _edits(
@@ -95,7 +93,7 @@ def _beside(project: Path | None, has_skill: bool, is_connected: bool) -> list[S
         return skill_edits(claude_home() / "skills", has_skill)
     skills = project / ".claude/skills"
     own_files = [project / _LOCAL_SETTINGS, skills / SKILL]
-    return [*exclude_edits(project, own_files, is_connected), *skill_edits(skills, has_skill)]
+    return [*skill_edits(skills, has_skill), *exclude_edits(project, own_files, is_connected)]
 
 
 def _twice_caution(project: Path | None) -> str:

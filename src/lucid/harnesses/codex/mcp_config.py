@@ -81,11 +81,11 @@ def _edits(
     folder = project / ".codex" if project else codex_home()
     file = folder / _FILE
     settings = SettingsEdit.of(file, lambda text: with_server(text, file, server))
-    edits = [*skill_edits(folder / "skills", has_skill), settings.or_removal()]
+    edits = [settings.or_removal(), *skill_edits(folder / "skills", has_skill)]
     if project is None:
         return edits
     own_files = [folder / "skills" / SKILL, *([] if is_shared(project, file) else [file])]
-    return [*exclude_edits(project, own_files, wanted=server is not None), *edits]
+    return [*edits, *exclude_edits(project, own_files, wanted=server is not None)]
 
 
 def with_server(text: str, file: Path, server: Mapping[str, Any] | None) -> str:

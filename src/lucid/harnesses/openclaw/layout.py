@@ -12,6 +12,7 @@ from lucid.harnesses.openclaw.workspace_files import Agent, agent_of, is_surely_
 from lucid.harnesses.session_files import SessionFiles
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Prompt, Request, Section, utf16_size
+from lucid.storage.disk import unix_newlines
 
 _USER_CAP = 4_000  # a setting can only lower it
 _LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file
@@ -140,7 +141,9 @@ def limits(workspace: Path) -> dict[str, int]:
 
 
 def _block(path: Path, text: str) -> str:
-    return f"## {path}\n" + re.sub(r"\n{3,}", "\n\n", _HEARTBEAT_PROMPT.sub("", text))
+    """Return a file's text under its title, with the white space that OpenClaw tidies."""
+    text = unix_newlines(re.sub(r"\n{3,}", "\n\n", _HEARTBEAT_PROMPT.sub("", text)))
+    return "\n".join([f"## {path}", *(line.rstrip(" \t") for line in text.split("\n"))])
 
 
 def _is_set_up(workspace: Path) -> bool:

@@ -29,7 +29,6 @@ def choose_harness(live: LiveBrain) -> None:
         if project and adapter.connects_projects:
             title = f"{adapter.title}, in this project"
             options.append(Option(title, partial(offer, project=project), adapter.connect_summary))
-            options.append(Option(f"{adapter.title}, everywhere", offer, "with this memory"))
         else:
             options.append(Option(adapter.title, offer, adapter.connect_summary))
         if adapter.connect_note:
