@@ -33,7 +33,8 @@ search TEXT... --limit --harness --json
 show ID --json
 add TEXT --store --kind --topic --pin --unpin --expires --not-a-secret --json
 edit ID [TEXT] --kind --topic --pin --unpin --expires --not-a-secret --json
-move ID... --store --before --json
+move ID... --store --before --scope --json
+eject --yes --json
 split ID [PART]... --json
 rm ID... --yes --json
 dream --json

@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from lucid.search.engine import SkillHit as SkillHit
     from lucid.services.facts import FactService as FactService
     from lucid.services.history import HistoryService as HistoryService
+    from lucid.services.scopes import ScopeMove as ScopeMove
+    from lucid.services.scopes import ScopeService as ScopeService
     from lucid.services.skills import SkillService as SkillService
     from lucid.sessions.extraction import Extracted as Extracted
     from lucid.sessions.session import Session as Session
@@ -97,6 +99,7 @@ _NAMES_BY_MODULE = {
     "lucid.review.ask": "Inquiry",
     "lucid.review.destinations": "Destination",
     "lucid.review.plans": "Submission",
+    "lucid.services.scopes": "ScopeMove ScopeService",
     "lucid.review.room": "Room RoomStep",
     "lucid.review.service": "Review",
     "lucid.search.engine": "SkillHit",

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from lucid.search.engine import SkillHit
     from lucid.services.facts import FactService
     from lucid.services.history import HistoryService
+    from lucid.services.scopes import ScopeService
     from lucid.services.skills import SkillService
     from lucid.sessions.session import Session, Summariser
     from lucid.sessions.summary import Extractor
@@ -114,6 +115,18 @@ class Brain:
         from lucid.services.init import start
 
         return start(self.writer)
+
+    def eject(self, confirmed: bool = False) -> list[Path]:
+        """Delete the history and all of Lucid's own files, and return their places.
+
+        The agents' files stay as they are. Open the folder anew to go on using it.
+
+        Raises:
+            ConsentError: `confirmed` is false. Its message names all that would be deleted.
+        """
+        from lucid.services.eject import eject
+
+        return eject(self.workspace, confirmed)
 
     @property
     def settings(self) -> Settings:
@@ -406,6 +419,13 @@ class Brain:
         from lucid.services.facts import FactService
 
         return FactService(self.writer)
+
+    @cached_property
+    def scopes(self) -> ScopeService:
+        """Return the service that moves facts between the user's, the project's and local files."""
+        from lucid.services.scopes import ScopeService
+
+        return ScopeService(self.writer)
 
     @cached_property
     def shelf(self) -> SkillService:

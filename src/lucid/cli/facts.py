@@ -126,6 +126,11 @@ def edit(fact_id: str, text: str | None, yes: bool, as_json: bool, **labels: Any
 @click.option("--store", shell_complete=store_names, help="To the end of this store.")
 @click.option("--before", metavar="ID", shell_complete=fact_ids, help="To just ahead of this fact.")
 @click.option("--skill", metavar="NAME", help="Out of memory, to the end of this skill.")
+@click.option(
+    "--scope",
+    type=click.Choice(["user", "project", "local"]),
+    help="To your file for all projects, the team's, or yours for this project.",
+)
 @yes_option
 @json_option
 def move(
@@ -133,14 +138,18 @@ def move(
     store: str | None,
     before: str | None,
     skill: str | None,
+    scope: str | None,
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Move facts to another store or into a skill, or change their priority."""
-    if [store, before, skill].count(None) != 2:
-        raise click.UsageError("Give one of --store, --before and --skill.")
-    edits = open_brain().edits
-    if store is not None:
+    """Move facts to another store or scope or into a skill, or change their priority."""
+    if [store, before, skill, scope].count(None) != 3:
+        raise click.UsageError("Give one of --store, --before, --skill and --scope.")
+    brain = open_brain()
+    edits = brain.edits
+    if scope is not None:
+        moving = partial(brain.scopes.move, ids, scope)
+    elif store is not None:
         moving = partial(edits.move, ids, store)
     elif skill is not None:
         moving = partial(edits.move_to_skill, ids, skill)

@@ -11,7 +11,7 @@ from lucid.model import LucidError
 
 # Each command's module in lucid.cli, in the order that --help lists them.
 COMMANDS = {
-    "start": ("demo", "init", "allow", "model", "completion"),
+    "start": ("demo", "init", "eject", "allow", "model", "completion"),
     "listing": ("files", "list", "search", "show"),
     "facts": ("add", "edit", "move", "merge", "split", "rm"),
     "conversations": ("why",),

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lucid.workspace.locations import Locator
     from lucid.write.writer import Outcome
 
+Result = TypeVar("Result")
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
 
 
@@ -83,7 +84,7 @@ def report(outcome: "Outcome", as_json: bool = False, **more: object) -> None:
         say(note)
 
 
-def with_consent(write: Callable[[bool], "Outcome"], yes: bool) -> "Outcome":
+def with_consent(write: Callable[[bool], Result], yes: bool) -> Result:
     """Run a write that may not be undoable. Ask where there is a terminal to ask on."""
     from lucid.write.validation import ConsentError
 

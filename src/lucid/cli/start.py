@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from lucid.brain import Brain
-from lucid.cli.common import brain_option, has_terminal, json_option
-from lucid.cli.output import fail, print_json, say
+from lucid.cli.common import brain_option, has_terminal, json_option, yes_option
+from lucid.cli.output import fail, print_json, say, with_consent
 from lucid.model import LucidError
 from lucid.workspace.discovery import NoBrainError, find_folder, named_folder
 from lucid.workspace.projects import is_in_a_project, is_personal
@@ -86,6 +86,22 @@ def init(folder: str | None, as_json: bool) -> None:
     for line in (outcome.summary, *outcome.notes):
         say(line)
     _get_model()
+
+
+@click.command()
+@yes_option
+@json_option
+def eject(yes: bool, as_json: bool) -> None:
+    """Take Lucid out again: delete its history and files, and leave the agents' as they are."""
+    brain = Brain.open(brain_option(), quick=True)
+    if not (named_folder(brain_option()) or Path.cwd().is_relative_to(brain.workspace.home)):
+        fail(f"this folder has no history: name a brain with --brain, such as {brain.root}")
+    deleted = with_consent(brain.eject, yes)
+    if as_json:
+        print_json({"deleted": list(map(str, deleted))})
+    for path in deleted:
+        say(f"Deleted {path}")
+    say(f"Lucid keeps nothing of {brain.workspace.home} now.")
 
 
 def _unread(given: str | None) -> Brain:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from lucid.conversations.service import Conversations
 from lucid.erase import messages
 from lucid.erase.file_history import FileHistory
+from lucid.erase.other_brains import brains_with_erased_text, shared_versions
 from lucid.erase.remote_erasures import descendants, erased_between, find_missed_erasure
 from lucid.erase.rewrite import clean_history
 from lucid.erase.stray_copies import clean_leftovers
@@ -33,6 +34,7 @@ from lucid.write.policy import CARRY_OVER, Intent
 from lucid.write.writer import Outcome, Writer
 
 _FINISHED = "Finished an erasure that had been interrupted"
+_NO_HISTORY = "There is no history yet: it goes from the files, and from what Lucid has cached."
 _FORGETTING = Intent("forget", policy=CARRY_OVER, confirmed=True)
 
 
@@ -131,6 +133,8 @@ class Eraser:
         return self._plan(partial(self._find_by_text, text))
 
     def _plan(self, find: Callable[[], _Erasure]) -> Plan:
+        if not self._workspace.is_started:
+            return Plan(0, (_NO_HISTORY,), ())
         try:
             erasure, commits = self._trace(find)
         except LucidError:
@@ -160,6 +164,9 @@ class Eraser:
         return self._erase(partial(self._find_by_text, text))
 
     def _erase(self, find: Callable[[], _Erasure]) -> Outcome:
+        if not self._workspace.is_started:
+            with self._writer.exclusive():  # this starts the history, in which the text is traced
+                pass
         with history_lock(self._workspace), self._after_any_crash() as repository:
             finished = self._purge(repository)
             try:
@@ -171,15 +178,39 @@ class Eraser:
             target = erasure.target
             self._traced = None
             transcripts = messages.transcripts_with(self._workspace, target)
+            shared = shared_versions(self._workspace)
             self._remove_live(target)
             name = os.urandom(4).hex()
             commits = objects.all_commits(repository.git)
             rewritten = clean_history(self._workspace, commits, target, [name], None)
             self._purge(repository)
-        notes = (*erasure.notes, *transcripts, *messages.out_of_reach(self._workspace, target))
+        elsewhere = [
+            Eraser(Writer(other))._clean_history(target, name)
+            for other in brains_with_erased_text(self._workspace, shared)
+        ]
+        notes = (
+            *erasure.notes,
+            *elsewhere,
+            *transcripts,
+            *messages.out_of_reach(self._workspace, target),
+        )
         count = sum(rev in earlier for rev in rewritten)
         summary = f"Erased {erasure.what}, and rewrote {counted(count, 'commit')}"
         return Outcome(self._workspace.head(), summary, notes=notes)
+
+    def _clean_history(self, target: Target, name: str) -> str:
+        """Erase from history what another brain has erased from a shared file. Return a note."""
+        workspace = self._workspace
+        try:
+            with history_lock(workspace), self._after_any_crash() as repository:
+                objects.check_rewritable(repository.git)
+                clean_leftovers(workspace, target)
+                commits = objects.all_commits(repository.git)
+                clean_history(workspace, commits, target, [name], None)
+                self._purge(repository)
+        except LucidError as error:
+            return f"Out of reach: the history of {workspace.home}, which has the file too: {error}"
+        return f"Erased it from the history of {workspace.home} too."
 
     def catch_up(self) -> Outcome:
         """Carry each side's erasures to the other. Call it after a fetch, in `history_lock`."""

@@ -21,16 +21,19 @@ class Export(NamedTuple):
     private: bool = False
 
 
-def export_facts(snapshot: Snapshot, names: Collection[str]) -> Export:
-    """Return the facts of the named stores or, with no name, of all that are not private."""
+def export_facts(
+    snapshot: Snapshot, names: Collection[str], personal: Collection[str] = ()
+) -> Export:
+    """Return the facts of the named stores or, with no name, of all but private and personal."""
     lines, left_out, private = [], [], False
     for name, store in snapshot.stores.items():
         if names and name not in names:
             continue
-        if store.spec.private and not names:
-            why = f"it is private: name it with `--store {name}`"
+        if (store.spec.private or name in personal) and not names:
+            whose = "private" if store.spec.private else "yours, and not the project's"
+            why = f"it is {whose}: name it with `--store {name}`"
             if store.facts:
-                left_out.append(LeftOut(name, why))
+                left_out.append(LeftOut(store.spec.label, why))
             continue
         if store.problem:
             raise LucidError(store.problem)

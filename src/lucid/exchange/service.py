@@ -7,12 +7,14 @@ from pathlib import Path
 from lucid.exchange import exporter
 from lucid.exchange.exporter import Export
 from lucid.exchange.importer import Import, plan_import
+from lucid.exchange.parcel import LeftOut
 from lucid.exchange.records import select_user
 from lucid.exchange.skill_folders import files_not_held
 from lucid.exchange.sources import read_source
-from lucid.model import Change, LucidError, Snapshot
+from lucid.model import Change, LucidError, Skill, Snapshot
 from lucid.storage.disk import describe_failure
 from lucid.workspace.settings import find_store
+from lucid.workspace.shared_files import is_personal_store
 from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Outcome, Writer
 
@@ -60,7 +62,10 @@ class Exchange:
     def export_facts(self, stores: Iterable[str] = (), file: Location | None = None) -> Export:
         """Export the named stores, or else all but the private ones, as JSON lines."""
         names = {find_store(name, self._workspace.settings.stores) for name in stores}
-        export = exporter.export_facts(self._workspace.load(), names)
+        workspace = self._workspace
+        specs = workspace.settings.stores.values() if workspace.root != workspace.home else ()
+        personal = {spec.name for spec in specs if is_personal_store(spec, workspace.home)}
+        export = exporter.export_facts(workspace.load(), names, personal)
         if file is not None:
             exporter.write_export(Path(file).expanduser(), export)
         return export
@@ -71,7 +76,16 @@ class Exchange:
         if target.is_relative_to((self._workspace.root / "skills").resolve()):
             raise LucidError(f"{folder} is where the brain keeps its skills: name another folder")
         snapshot, skills = self._workspace.load(), self._workspace.skills()
+        personal = [skill for skill in skills if skill.location and skill.scope != "project"]
+        skills = tuple(skill for skill in skills if skill not in personal)
         export = exporter.export_skills(snapshot, skills, target, overwrite)
         live = [s.path for s in skills if not s.archived and s.path in snapshot.files]
         behind = files_not_held(self._workspace.root, live, set(snapshot.files))
+        behind += (LeftOut(s.location, "it is yours, and not the project's") for s in personal)
+        only_header = "only its SKILL.md is exported: copy any other files yourself"
+        behind += (LeftOut(s.location, only_header) for s in skills if _has_support_files(s))
         return export._replace(left_out=[*export.left_out, *behind])
+
+
+def _has_support_files(skill: Skill) -> bool:
+    return bool(skill.location) and len(os.listdir(skill.location)) > 1

@@ -25,6 +25,8 @@ class Commit(NamedTuple):
     rev: str = ""
     parents: tuple[str, ...] = ()
     clone: str = ""  # The clone that made it, if that is known.
+    nonce: str = ""  # A commit that is given none gets a random one.
+    origin: str = ""  # It is the same for a commit and for its replays in other brains.
 
     @property
     def parent(self) -> str:
@@ -52,6 +54,7 @@ def _parsed(rev: str, parents: str, author: str, when: str, message: str) -> Com
         rev=rev,
         parents=tuple(parents.split()),
         clone=trailers.get("Clone", ""),
+        origin=trailers.get("Origin") or trailers.get("Nonce") or rev,
     )
 
 
@@ -67,7 +70,9 @@ def _message(commit: Commit) -> str:
         "Reverts": commit.reverts,
         "Final": "yes" if commit.final else "",
         "Clone": commit.clone,
-        "Nonce": os.urandom(6).hex(),  # names the commit across an erasure, which changes its id
+        "Origin": commit.origin,
+        # It names the commit across an erasure, which changes its id.
+        "Nonce": commit.nonce or os.urandom(6).hex(),
     }
     lines = "".join(f"Lucid-{key}: {_line(value)}\n" for key, value in trailers.items() if value)
     return f"{_line(commit.summary)}\n\n{lines}".rstrip() + "\n"

@@ -163,11 +163,30 @@ def create_repository(root: Path, beside_outer: bool, history: bytes = b"") -> R
 
 def hide_from(outer: Repository, file: Path) -> None:
     """Add the file to the repository's own list of exclusions, which is never committed."""
+    _set_exclusion(outer, file, is_wanted=True)
+
+
+def unhide_from(outer: Repository, file: Path) -> None:
+    """Take back what `hide_from` did."""
+    _set_exclusion(outer, file, is_wanted=False)
+
+
+def _set_exclusion(outer: Repository, file: Path, is_wanted: bool) -> None:
     rule = os.fsencode(f"/{_escaped(file.relative_to(outer.git.work_tree).as_posix())}")
     with suppress(LucidError, OSError):  # it is not this user's to change
         path = outer.git.work_tree / outer.git.text("rev-parse", "--git-path", "info/exclude")
-        if rule not in (rules := (read_if_there(path) or b"").splitlines()):
-            write_atomically(path, b"\n".join((*rules, rule, b"")))
+        rules = (read_if_there(path) or b"").splitlines()
+        if (rule in rules) != is_wanted:
+            rules = [*rules, rule] if is_wanted else [line for line in rules if line != rule]
+            write_atomically(path, b"".join(line + b"\n" for line in rules))
+
+
+def release(repository: Repository) -> None:
+    """Take Lucid's ignore rules out of a repository, and with them its claim to it."""
+    repository.git.close()
+    path = repository.git.git_dir / "info" / "exclude"
+    rules = os.fsdecode(read_if_there(path) or b"")
+    write_atomically(path, os.fsencode(re.sub(f"(?s){_BEGIN}.*?{_END}", "", rules)))
 
 
 def hide_own_folder(folder: Path) -> None:

@@ -232,6 +232,11 @@ def _listed(facts: Several) -> list[Named]:
     return [facts] if isinstance(facts, Fact | str) else list(facts)
 
 
+def found_facts(snapshot: Snapshot, facts: Several) -> list[Fact]:
+    """Return the facts that are given, each once, whether as facts or by their ids."""
+    return _found(snapshot, _listed(facts))
+
+
 def _id(fact: Named) -> str:
     return fact if isinstance(fact, str) else fact.id
 

@@ -19,7 +19,7 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.projects import mark_if_in_project
 from lucid.workspace.relocation import follow_move, out_of_project
 from lucid.write.external_edits import working_state
-from lucid.write.first_commit import write_first_files
+from lucid.write.first_commit import has_own_commit, write_first_files
 from lucid.write.policy import INIT_ACTION, Intent
 from lucid.write.writer import Outcome, Writer
 
@@ -54,7 +54,7 @@ def start(
     workspace.local.path(UNSERVED).unlink(missing_ok=True)
     progress("Reading the history")
     with writer.exclusive() as repository:
-        if repository.last_own("HEAD"):
+        if has_own_commit(repository):
             return Outcome(summary=f"{workspace.home} is a brain already")
         progress("Looking for credentials")
         seen = working_state(workspace)

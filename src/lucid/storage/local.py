@@ -16,6 +16,7 @@ from lucid.storage.disk import inherit_owner, make_folder, write_atomically
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
 from lucid.storage.user import state_folder
 
+BORROWED = "borrowed"  # other brains' commits, for a project that has no history yet
 CACHE = "cache"
 JOURNAL = "journal"
 LOCK = "lock"
@@ -61,7 +62,8 @@ class Local:
         import shutil
 
         with suppress(OSError):
-            shutil.copytree(self._first_look, self.ensure(), dirs_exist_ok=True)
+            unwanted = shutil.ignore_patterns(BORROWED)
+            shutil.copytree(self._first_look, self.ensure(), ignore=unwanted, dirs_exist_ok=True)
         shutil.rmtree(self._first_look, ignore_errors=True)
 
     def path(self, name: str) -> Path:

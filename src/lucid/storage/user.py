@@ -56,6 +56,12 @@ def recent_brains() -> list[Path]:
     return [Path(path) for path in remembered().get("brains", [])]
 
 
+def forget_brain(root: Path) -> None:
+    """Take the brain off the list of those that were opened."""
+    if root in recent_brains():
+        remember("brains", [str(path) for path in recent_brains() if path != root])
+
+
 def remember_brain(root: Path) -> None:
     """Make the brain the last opened. A folder that was only looked at is no brain yet."""
     if not (root / SETTINGS_FILE).exists():

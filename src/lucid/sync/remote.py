@@ -18,6 +18,7 @@ from lucid.storage.formats.base import format_of
 from lucid.storage.toml import unknown
 from lucid.sync.mass_deletion import check_mass_deletion
 from lucid.sync.merge import OtherBranch, check_withheld, merge, with_review_note, writer_for
+from lucid.sync.personal_files import check_personal_files
 from lucid.text.credentials import holds_secret, secrets_in
 from lucid.text.visible import counted
 from lucid.workspace.loader import Workspace
@@ -157,6 +158,7 @@ class Remote:
         target = _choose_upstream(git, branch, upstream, remote, found)
         ref = refs.BRANCHES + target.remote_branch
         self._check_is_brain(remote, {ref: found[ref]} if ref in found else found)
+        check_personal_files(self._workspace, remote, list(found.values()), confirmed)
         if upstream is None or (upstream[0] == remote and upstream[1] != target.remote_branch):
             refs.set_upstream(git, target.branch, target.remote, target.remote_branch)
         outcomes.append(Eraser(self._writer).catch_up())
@@ -173,6 +175,7 @@ class Remote:
             return target, 0
         known = list(cleaned.values())
         check_outgoing(self._workspace, head, known)
+        check_personal_files(self._workspace, remote, known, confirmed)
         sent = len(refs.messages(git, head, known))
         revs = {name: cleaned[name] for name in replacing} | {ref: head}
         network.push(git, remote, revs, replacing, self._waiting)

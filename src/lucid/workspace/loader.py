@@ -13,15 +13,19 @@ from typing import TYPE_CHECKING
 from lucid.git import OWN_GIT_DIR
 from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import Fact, LucidError, Settings, Skill, Snapshot, Store, StoreSpec, digest
+from lucid.storage.disk import read_if_there
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, Folder, WorkingFiles, signature
-from lucid.storage.local import Local, VanishedError
+from lucid.storage.formats.base import format_of
+from lucid.storage.local import LOCK, Local, VanishedError
 from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, render_records
 from lucid.storage.permissions import PERMISSIONS_FILE
 from lucid.storage.project_roots import home_of
 from lucid.storage.skill_catalog import Catalog
 from lucid.storage.store_reader import Draft, StoreReader, draft_of
+from lucid.workspace import shared_files
 from lucid.workspace.confinement import confine
 from lucid.workspace.settings import parse_settings, place_of
+from lucid.workspace.shared_files import Holder
 
 if TYPE_CHECKING:
     from lucid.git.commits import Commit
@@ -54,6 +58,9 @@ class Workspace:
 
             self.files = project_files.ProjectFiles(root, opened)
         self.home = self.files.top if self.files else home_of(root)
+        self._bell = shared_files.bell()
+        self._followed: object = None
+        self._borrowed: Repository | None = None
         self._first_settings: bytes | None = None
         self._found_skills: Mapping[str, FoundFile] = {}
         self._skills: tuple[object, tuple[Skill, ...]] = (None, ())
@@ -157,11 +164,68 @@ class Workspace:
     @property
     def repository(self) -> "Repository | None":
         """Return the repository, or None for a copy of the files alone, until its next write."""
-        if self._repository is None and self.is_started:
+        self._follow_shared_files()
+        if not self.is_started:
+            return self._borrowed
+        if self._repository is None:
             from lucid.git.discovery import find_repository
 
             self._repository = find_repository(self.root, self.settings.stores.values())
         return self._repository
+
+    def shared_stores(self) -> dict[str, StoreSpec]:
+        """Return, by its real place, each store whose file another brain may hold too."""
+        return shared_files.shared_stores(self.root, self.home, self.settings.stores.values())
+
+    def other_holders(self) -> dict[str, list[Holder]]:
+        """Return the other brains that hold each shared store, by its place."""
+        return shared_files.other_holders(self.root, self.shared_stores())
+
+    def holders_ahead(self) -> dict[str, Holder]:
+        """Return the most current holder of each shared store of which this brain lacks commits."""
+        own = shared_files.held_by(self.root)
+        newest = {place: found[0] for place, found in self.other_holders().items() if found}
+        stores, unrecorded = self.shared_stores(), self.unrecorded_stores()
+        return {
+            place: holder
+            for place, holder in newest.items()
+            if place not in own or own[place].time < holder.time
+            if stores[place].name not in unrecorded
+        }
+
+    def unrecorded_stores(self) -> set[str]:
+        """Return the personal stores that a project which syncs has not taken into its history."""
+        repository = self._repository if self.files else None
+        if not repository or b"[remote " not in (repository.git.git_dir / "config").read_bytes():
+            return set()
+        head = repository.at(repository.head())
+        return {
+            name
+            for name, spec in self.settings.stores.items()
+            if spec.found and shared_files.is_personal_store(spec, self.home)
+            if not any(map(head.blob, format_of(spec).paths(spec, head)))
+        }
+
+    def _follow_shared_files(self) -> None:
+        """Take in what was done to the project's shared files from elsewhere, if anything was."""
+        if self.files is None:
+            return
+        state = (read_if_there(self._bell), self.settings.stores, self.is_started)
+        if state == self._followed:
+            return
+        self._followed, self._borrowed = state, None
+        if not self.holders_ahead():
+            return
+        from lucid.storage.locks import locked
+        from lucid.workspace import shared_history
+
+        if not self.is_started:
+            self._borrowed = shared_history.borrowed_repository(self)
+            return
+        with suppress(LucidError, OSError):  # whoever holds the lock catches up as well
+            if repository := self.repository:
+                with locked(self.local.ensure() / LOCK, patience=0):
+                    shared_history.catch_up(self, repository)
 
     def require_repository(self) -> "Repository":
         if self.repository is None:
@@ -199,6 +263,7 @@ class Workspace:
         """
         specs = self.settings.stores
         if rev is None:
+            self._follow_shared_files()
             stores = self.reader.read(self.folder, self._reconcile_working)
             marks = parse_marks(self.folder.read(MARKS_FILE) or b"")
             return Snapshot(stores, WorkingFiles(self.folder), marks)
@@ -271,6 +336,7 @@ class Workspace:
             for git_dir in GIT_DIRS
             for name in ("HEAD", "refs/heads", "reftable/tables.list")
         )
+        commits += str(self._borrowed and self._borrowed.git.git_dir)
         known = self._reconciled
         if known and known[0] == commits and all(map(is_, known[1], drafts.values())):
             return known[2]

@@ -116,7 +116,10 @@ class ProjectFiles:
             listed = sorted(p.relative_to(top).as_posix() for p in paths if top in p.parents)
             if listed != self._local.cached(_LISTED):
                 self._local.cache(_LISTED, listed)
-        return (*found.values(), *(f for real, f in self._wanted.items() if real not in found))
+        for real, wanted in self._wanted.items():
+            if not real.exists():
+                found[real] = wanted._replace(store=found.get(real, wanted).store)
+        return tuple(found.values())
 
     def _context_files(self) -> Iterator[tuple[str, ContextFile]]:
         project = self.project

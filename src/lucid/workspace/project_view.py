@@ -1,10 +1,12 @@
 """Adds the files that were found for a project to its settings, as stores, skills and harnesses."""
 
+import os
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lucid.harnesses.registry import HOME_AGENT, adapter_named
+from lucid.harnesses.session_files import short_name
 from lucid.model import Harness, Load, Settings, Skill, StoreSpec, When, digest
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE
@@ -16,12 +18,8 @@ _SOONEST_FIRST: tuple[When, ...] = ("always", "on demand", "never")
 
 
 def title_of(path: Path, top: Path) -> str:
-    """Return the path as people write it: from the project's top, or else from their home."""
-    home = real_path(Path.home())
-    if path.is_relative_to(top) and not home.is_relative_to(top):
-        return path.relative_to(top).as_posix()
-    homes = (folder for folder in (home, Path.home()) if path.is_relative_to(folder))
-    return next((f"~/{path.relative_to(folder).as_posix()}" for folder in homes), str(path))
+    """Return the path as people write it. In the home folder itself, it starts with `~`."""
+    return short_name(path, Path(os.devnull) if real_path(Path.home()).is_relative_to(top) else top)
 
 
 def readers_of(loads: Iterable[Load]) -> tuple[str, ...]:

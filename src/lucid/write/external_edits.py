@@ -1,6 +1,6 @@
 """What other programs have written since the last commit."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from lucid.changes.apply import MEANING
@@ -14,6 +14,7 @@ from lucid.model import (
     MarkEdit,
     Reshape,
     Snapshot,
+    Store,
     tombstone_mark,
 )
 from lucid.workspace.loader import Workspace
@@ -72,14 +73,21 @@ def _matters(operation: object) -> bool:
 
 
 def working_state(
-    workspace: Workspace, paths: Iterable[str] | None = None, work: Snapshot | None = None
+    workspace: Workspace,
+    paths: Iterable[str] | None = None,
+    work: Snapshot | None = None,
+    written: Collection[str] = (),
 ) -> WorkingState:
     """Compare the stores, and the files at `paths` (by default all), with the last commit.
 
-    `work` is the working folder, if the caller has just loaded it.
+    `work` is the working folder, if the caller has just loaded it. A store that the history
+    leaves out counts as empty, unless it is about to be `written`.
     """
     rev = workspace.head()
     landed, work = workspace.load(rev), work or workspace.load()
+    if left_out := workspace.unrecorded_stores().difference(written):
+        empty = {name: Store(work.stores[name].spec) for name in left_out}
+        work = replace(work, stores={**work.stores, **empty})
     committed = landed
     if rev:  # before the first commit, nothing is known about when a fact was written
         declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file

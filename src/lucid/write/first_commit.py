@@ -39,6 +39,12 @@ def write_first_files(workspace: Workspace) -> None:
         write_atomically(root / VERSION_FILE, b"%d\n" % FORMAT_VERSION)
 
 
+def has_own_commit(repository: Repository) -> bool:
+    """Return whether Lucid has committed here. A commit replayed from another brain is none."""
+    commits = repository.log("--first-parent", "--invert-grep", "--grep=^Lucid-Origin: ")
+    return any(commit.action for commit in commits)
+
+
 def note_project(workspace: Workspace) -> None:
     """Record what finds the project's history again once its files, or its folder, have moved."""
     note_fingerprint(workspace.root)

@@ -18,6 +18,7 @@ from lucid.storage.store_reader import draft_of
 from lucid.text.credentials import secrets_in
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import is_guest
+from lucid.workspace.shared_history import replayed_commits
 from lucid.write.commit_message import summary_of
 from lucid.write.render import content_writes
 from lucid.write.secret_filter import publishable_store
@@ -31,7 +32,8 @@ def start_repository(workspace: Workspace) -> Repository:
     is_projects = root.name == OWN_FOLDER
     outer = discovery.outer_repository(workspace.home)
     commits = _inherited_commits(workspace, outer) if outer else ()
-    history = commit_stream("main", "lucid@localhost", commits)
+    shared = replayed_commits(workspace, workspace.holders_ahead())
+    history = commit_stream("main", "lucid@localhost", (*shared, *commits))
     if outer and is_guest(root, workspace.settings.stores.values()):
         discovery.hide_own_folder(root)
     # A `.git` in a project's `.lucid` would show in the project's repository, now or later.

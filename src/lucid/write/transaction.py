@@ -19,6 +19,7 @@ from lucid.storage.locks import locked
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
 from lucid.workspace.project_versions import note_checkout
+from lucid.workspace.shared_files import announce, held_by
 from lucid.write import file_ops, journal
 from lucid.write.file_ops import FileStep
 from lucid.write.journal import Journal
@@ -83,6 +84,7 @@ class Transaction(ExitStack):
 
 def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
     note_checkout(workspace)
+    _announce_shared(workspace, output)
     for name in stores_of(output.change):
         records = output.records.get(metadata_path(name)) or b""
         workspace.reader.keep(output.public.stores[name], records)
@@ -91,6 +93,22 @@ def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
             # The commit has landed, and agents find skills by their folders, whatever records say.
             with suppress(LucidError, OSError):
                 adapter.record_archiving(workspace.root, archived)
+
+
+def _announce_shared(workspace: Workspace, output: RenderedWrite) -> None:
+    """Let the other brains that hold a file know that this one has its newest commit."""
+    paths = [f"{path}/" for path in output.batch.paths]
+    held = held_by(workspace.root)
+    committed = {
+        place: spec
+        for place, spec in workspace.shared_stores().items()
+        if any(p.startswith((f"{spec.path}/", metadata_path(spec.name))) for p in paths)
+    }
+    if committed:
+        edited = {write.store for write in output.writes}
+        edited |= {spec.name for place, spec in committed.items() if place in held}
+        edited |= {e.fact.store for e in fact_edits(output.change) if e.before}
+        announce(workspace.root, committed, edited)
 
 
 def _journalled(

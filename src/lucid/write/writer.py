@@ -19,8 +19,9 @@ from lucid.storage.permissions import Permissions
 from lucid.workspace.confinement import refuse_links
 from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
+from lucid.workspace.shared_history import catch_up
 from lucid.write.external_edits import WorkingState, working_state
-from lucid.write.first_commit import note_project, with_dates, write_first_files
+from lucid.write.first_commit import has_own_commit, note_project, with_dates, write_first_files
 from lucid.write.new_repository import start_repository
 from lucid.write.output import render_checkout, render_commit, render_write
 from lucid.write.plan import plan_write
@@ -76,7 +77,8 @@ class Writer:
                     repository.writable_branch()
                     ignore_all_else(repository, specs)
                     note_project(self.workspace)
-                    if is_new and not repository.last_own("HEAD"):
+                    catch_up(self.workspace, repository)
+                    if is_new and not has_own_commit(repository):
                         self.commit_first(working_state(self.workspace), Intent(INIT_ACTION))
                         self.start_note = (
                             f"Started a history of {self.workspace.home}, in {root}: "
@@ -129,7 +131,8 @@ class Writer:
         """Try a change in memory, so that one which is refused or empty starts no history."""
         work = self.workspace.load()
         change = plan(work) if callable(plan) else plan
-        seen = working_state(self.workspace, [edit.path for edit in file_edits(change)], work)
+        paths = [edit.path for edit in file_edits(change)]
+        seen = working_state(self.workspace, paths, work, stores_of(change))
         intent = replace(intent, author=intent.author or Author("user"))
         validate(self.workspace, plan_write(self.workspace, seen, change, intent), intent)
         return bool(change)
@@ -197,7 +200,7 @@ class Writer:
         paths = {edit.path for edit in file_edits(change)}
         if workspace.stores_declared_since(head):
             paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
-        return change, working_state(workspace, paths if head else None, work)
+        return change, working_state(workspace, paths if head else None, work, stores_of(change))
 
 
 def _moved_on(earlier: Snapshot, now: Snapshot) -> bool:
