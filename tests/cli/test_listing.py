@@ -157,3 +157,11 @@ def test_one_of_many_daily_notes_is_found_beside_a_fact(workspace):
     (workspace / "memory/2026-12-29.md").write_text(f"{days}- The clay was too wet\n")
     hits = run(workspace, "search", "clay", "--json")
     assert {(hit["kind"], hit["line"]) for hit in hits} == {("fact", 1), ("note", 151)}
+
+
+def test_a_private_fact_is_not_quoted_in_a_passage_unasked(project):
+    secret = "The safe is behind the clock"
+    run(project, "add", secret, "--store", "PRIVATE")
+    (code,) = run(project, "list", "--kind", "code", "--json")
+    assert "in the clear" in run(project, "edit", code["id"], f"```\n{secret}\n```", status=1)
+    assert (project / "CLAUDE.md").read_bytes().decode() == RULES

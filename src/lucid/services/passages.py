@@ -3,12 +3,14 @@
 from collections import Counter
 
 from lucid.model import (
+    Author,
     Blob,
     Change,
     Fact,
     FileEdit,
     LucidError,
     Reshape,
+    Settings,
     Snapshot,
     Store,
 )
@@ -26,6 +28,7 @@ from lucid.storage.passages import (
 )
 from lucid.text.credentials import secrets_in
 from lucid.workspace.contents import Contents
+from lucid.write.exposure import private_leak
 from lucid.write.policy import Intent
 from lucid.write.validation import ConsentError, SecretError
 from lucid.write.writer import Outcome, Writer
@@ -67,6 +70,8 @@ def edit_passage(
         if store := snapshot.stores.get(passage.store):
             change = rewriting(store, passage, text)
             _check_same_facts(store, change)
+            if not confirmed:
+                _check_stays_private(passage, text, snapshot, writer.workspace.settings)
             return change
         blob = snapshot.files.get(passage.store)
         position = passages_in(passage.store, blob.read()).get(passage) if blob else None
@@ -89,6 +94,13 @@ def _check_credentials(old: str, new: str, snapshot: Snapshot, confirmed: bool) 
         raise ConsentError(
             "the passage holds a credential, so git has no copy and removing it cannot be undone"
         )
+
+
+def _check_stays_private(passage: Fact, text: str, snapshot: Snapshot, settings: Settings) -> None:
+    """Ask before a private fact is quoted. The writer looks for that only in facts and files."""
+    as_file = FileEdit(passage.store, Blob.of(encode(passage.text)), Blob.of(encode(text)))
+    if leak := private_leak((as_file,), snapshot, settings, Author("")):
+        raise ConsentError(f"{leak}, where harnesses read it and git keeps it")
 
 
 def _check_same_facts(store: Store, change: Change) -> None:

@@ -10,7 +10,7 @@ from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
 from lucid.text.visible import counted
-from lucid.tui.paint import BLANK, Block, Hanging, ago, button, field, notice, rule, safe
+from lucid.tui.paint import BLANK, Block, Hanging, advice, ago, button, field, notice, rule, safe
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile
 
@@ -59,8 +59,8 @@ def entry_blocks(
     yield from (safe(comment, "muted") for comment in entry.comments)
     yield BLANK
     if not (store and store.spec.private) and (secrets := secrets_in_fact(entry, {})):
-        advice = "" if is_passage(entry) else " m moves it to PRIVATE."
-        yield notice(f"It holds what looks like {secrets[0].what}.{advice}", "bad")
+        remedy = "" if is_passage(entry) else " m moves it to PRIVATE."
+        yield notice(f"It holds what looks like {secrets[0].what}.{remedy}", "bad")
     if store and store.spec.lapsed(entry, today()):
         yield notice("It has expired.")
     if details := personal_details(entry.text):
@@ -135,6 +135,8 @@ def file_blocks(file: ListedFile, contents: Contents) -> Iterator[Block]:
     if store and store.problem:
         yield notice(store.problem, "muted" if store.sealed else "bad")
     yield BLANK
+    if store and not (store.problem or contents.entries(file)):
+        yield from advice("No facts yet.", ("n", "Add the first fact"))
     topic = ""
     for entry in contents.entries(file):
         if entry.topic != topic and entry.context and contents.has_headings(file.key):
