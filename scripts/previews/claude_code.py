@@ -78,7 +78,7 @@ _EVERY_SCOPE = {
     "outside-rule.md": "A rule outside the project",
     "work/beside.md": "Beside the project",
     "work/CLAUDE.md": "Above the project, with @beside.md",
-    INDEX: "---\na: b\n---\n- [Kiln](kiln.md) — when it is fired\n\n<!-- goes -->\n@kiln.md\n",
+    INDEX: "---\na: b\n---\n- [Kiln](kiln.md) — when it is fired\n\n<!-- goes -->\n> > @kiln.md\n",
     INDEX.replace("MEMORY", "kiln"): "The kiln is fired on Fridays.",
     **in_project(
         {
@@ -135,6 +135,8 @@ _SKILLS = {
                     "waits": skill("waits", more="paths: src/**\n"),
                     "category/deep": skill("deep"),
                     "empty": "",
+                    "second": skill("other", "Under <100 ms & \u200b more"),
+                    "spaced": skill("Two words"),
                     "bom": "\ufeff" + skill("bom").replace("\n", "\r\n"),
                     **{name: skill(name) for name in ("Zed", "a_b", "a-b", "a1", "off", "bare")},
                 }.items()

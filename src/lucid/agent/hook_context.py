@@ -66,7 +66,7 @@ class Injector:
         loadable = [spec for spec in specs if spec.format in ("markdown", "claude")]
         if not loadable:
             return snapshot
-        request = self._context.native_request(self._harness, None, project)
+        request = self._context.native_request(self._harness, snapshot, project)
         sections = self._adapter.lay_out(request).sections
         loaded = {fact_id for section in sections for fact_id in section.facts}
         # An index only points to the rules in its topic files, so those are sent all the same.

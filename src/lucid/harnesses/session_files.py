@@ -9,7 +9,6 @@ from lucid.harnesses.base import Adapter
 from lucid.model import Store, StoreSpec
 from lucid.prompt.parts import Request
 from lucid.storage.checkouts import real_path
-from lucid.storage.formats.memory_index import INDEX_FILE
 
 _MOST_BYTES = 16 << 20  # an import may name a file of any size
 _SET_ASIDE = re.compile(
@@ -31,6 +30,8 @@ class SessionFiles:
 
     def _add(self, store: Store, place: Path) -> None:
         if store.spec.format == "claude":
+            from lucid.storage.formats.memory_index import INDEX_FILE
+
             by_name = {path.rpartition("/")[2]: data for path, data in store.files.items()}
             file, content = real_path(place / INDEX_FILE), by_name.get(INDEX_FILE)
         else:

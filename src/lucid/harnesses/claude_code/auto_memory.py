@@ -1,5 +1,6 @@
 """Claude Code's own memory of a project, of which it loads the start of the index."""
 
+import re
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from lucid.storage.formats.memory_index import INDEX_FILE
 MOST_LINES = 200
 MOST_UNITS = 25_000
 LONGEST_QUOTE = 80
+_QUOTE_MARKS = re.compile(r"\A(?:> )*+")  # a line that is quoted already keeps just one
 
 
 class Index(NamedTuple):
@@ -41,7 +43,8 @@ class Index(NamedTuple):
         lines = self.lines[: self.loaded] or [self.lines[0][:MOST_UNITS]]
         if self.is_cut:
             lines += ["", _warning(self)]
-        return "\n".join("> " + line for line in lines)
+        quoted = "\n".join(_QUOTE_MARKS.sub("> ", line, count=1) for line in lines)
+        return quoted.replace("</system-reminder", "<\\/system-reminder")
 
 
 class AutoMemory(NamedTuple):

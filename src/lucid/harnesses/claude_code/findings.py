@@ -92,8 +92,9 @@ def _may_be_absent(file: Instruction, project: "Project") -> bool:
     path = file.path.relative_to(project.top)
     if any(folder.as_posix() in project.paths for folder in path.parents):  # it is a submodule
         return True
-    with suppress(LucidError):
-        return bool(project.git and project.git.run("check-ignore", "--", f"./{path}"))
+    with suppress(LucidError):  # git fails if the path is not ignored
+        command = ("--no-literal-pathspecs", "check-ignore", "--", f"./{path}")
+        return bool(project.git and project.git.run(*command))
     return False
 
 

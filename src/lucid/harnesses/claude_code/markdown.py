@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_FILES_KEPT = 256
+_FILES_KEPT = 1_024
 _HEADER = re.compile(r"---[^\S\n]*+\n(?P<fields>.*?)---\s*+", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _UNQUOTED_FIELD = re.compile(r"(?m)^([A-Za-z_-]++:[ \t]++)(?![\"']|[|>][+-]?$)(\S.*)$")

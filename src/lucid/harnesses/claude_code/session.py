@@ -20,11 +20,11 @@ def context_files(project: "Project") -> Iterator[ContextFile]:
     for file in instructions.each_once():
         is_markdown = file.path.suffix.lower() in (".md", ".mdc")
         if is_markdown and not file.is_foreign(project.top):
-            chars = len(file.text) if file.when == "always" else 0
+            chars = len(file.as_sent) if file.when == "always" and file.text else 0
             yield ContextFile(file.path, file.scope, file.when, file.why, chars=chars)
     if memory := auto_memory(settings, files):
-        folder, chars = memory.path.parent, len(memory.contents.as_loaded())
-        chars = chars if memory.when == "always" else 0
+        folder = memory.path.parent
+        chars = len(memory.as_sent) if memory.when == "always" and memory.contents.size else 0
         yield ContextFile(folder, "agent", memory.when, memory.why, "notes", "claude", chars)
     skills = skill_listing.skills_at_start(settings)
     for skill in (*skills, *skill_listing.skills_in_subfolders(settings, project.paths)):

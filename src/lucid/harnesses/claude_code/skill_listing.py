@@ -24,6 +24,8 @@ _CONTEXT_CHARS = 3_000_000  # the default model's million tokens
 _BUILT_IN_CHARS = 6_316  # what Claude Code 2.1.358 keeps of the budget for skills of its own
 _MILLISECONDS_A_WEEK = 7 * 24 * 3600 * 1000
 _DEEPEST = 4  # folders below skills/ or commands/
+_ALIAS = re.compile(r"[\w.:-]+")
+_INVISIBLE = re.compile("[\x00-\x1f\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff]+")
 _SORTS_BEFORE_DIGITS = str.maketrans("_-:.", "\1\2\3\4")
 
 
@@ -34,6 +36,7 @@ class FoundSkill(NamedTuple):
     when: When = "on demand"
     why: str = "listed at the start, and read when a task calls for it"
     label: str = ""  # its name in the list; empty if it is not listed
+    alias: str = ""  # the name in its header
     description: str = ""  # in the list
     flaw: Flaw = ""
 
@@ -64,7 +67,16 @@ def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
             first = short_name(by_name[skill.name], settings.top)
             skill = skill.unlisted("never", f"{first} has the same name", "shadowed")
         by_target[real_path(skill.path)] = _overridden(skill, overrides.get(skill.name))
-    return _within_budget(list(by_target.values()), settings)
+    return _within_budget(list(_with_aliases(by_target.values(), set(by_name))), settings)
+
+
+def _with_aliases(skills: Iterable[FoundSkill], taken: set[str]) -> Iterator[FoundSkill]:
+    """Yield the skills, each labelled with the name in its header if no other has that."""
+    for skill in skills:
+        if skill.label and skill.alias and skill.alias not in taken:
+            taken.add(skill.alias)
+            skill = skill._replace(label=f"{skill.name} ({skill.alias})")
+        yield skill
 
 
 def skills_in_subfolders(settings: SessionSettings, paths: Iterable[str]) -> Iterator[FoundSkill]:
@@ -114,7 +126,7 @@ def _skills_in(folder: Path, scope: Scope) -> list[FoundSkill]:
             is_loose = "description:" in header
             if is_loose or file.name.casefold() == "skill.md":
                 name = file.stem if is_loose else file.parent.name
-                why = "Claude Code looks only for skills/NAME/SKILL.md"
+                why = "only skills/NAME/SKILL.md is looked for"
                 skills.append(FoundSkill(file, name, scope).unlisted("never", why, "misplaced"))
     return sorted(skills, key=_sort_key)
 
@@ -123,7 +135,7 @@ def _commands_in(folder: Path, scope: Scope) -> Iterator[FoundSkill]:
     for file in _markdown_below(folder):
         named = file.parent if file.name == "SKILL.md" else file.with_suffix("")
         command = _read(FoundSkill(file, ":".join(named.relative_to(folder).parts), scope))
-        yield command._replace(label=command.label and command.name)
+        yield command._replace(alias="")
 
 
 def _markdown_below(path: Path, depth: int = _DEEPEST) -> Iterator[Path]:
@@ -148,21 +160,19 @@ def _read(skill: FoundSkill) -> FoundSkill:
     if patterns := markdown.path_patterns(header):
         why = f"listed once a file that matches {', '.join(patterns)} is read"
         return skill.unlisted("on demand", why)
-    description = _text(fields, "description") or _first_line(body)
-    if use := _text(fields, "when_to_use"):
-        description += f" - {use}"
+    texts = (_text(fields, "description") or _first_line(body), _text(fields, "when_to_use"))
+    description = " - ".join(filter(None, texts)).replace("<", "&lt;").replace(">", "&gt;")
     if len(description) > LONGEST_DESCRIPTION:
         description = description[: LONGEST_DESCRIPTION - 1] + "…"
         why = f"its description is cut at {LONGEST_DESCRIPTION:,} characters"
         skill = skill._replace(why=why, flaw="long")
-    title = _text(fields, "name")
-    label = skill.name if title in ("", skill.name) else f"{skill.name} ({title})"
-    return skill._replace(label=label, description=description)
+    alias = _text(fields, "name") if _ALIAS.fullmatch(_text(fields, "name")) else ""
+    return skill._replace(label=skill.name, alias=alias, description=description)
 
 
 def _text(fields: dict[str, Any], key: str) -> str:
     value = fields.get(key)
-    return re.sub(r"[\x00-\x1f]+", " ", value.strip()) if isinstance(value, str) else ""
+    return _INVISIBLE.sub(" ", value.strip()) if isinstance(value, str) else ""
 
 
 def _first_line(body: str) -> str:

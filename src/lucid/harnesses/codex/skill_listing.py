@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -133,6 +134,7 @@ def _under_policy(skill: FoundSkill) -> FoundSkill:
     return skill
 
 
+@lru_cache(maxsize=1_024)
 def _fields(text: str) -> dict[str, Any] | None:
     """Return a header's fields. Codex puts a value in quotes if YAML refuses it without."""
     import yaml

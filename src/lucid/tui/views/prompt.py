@@ -12,6 +12,7 @@ from textual import events
 from textual.app import ComposeResult
 
 from lucid.model import LucidError
+from lucid.prompt.parts import Prompt
 from lucid.storage.disk import encode
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts, then_and_now
@@ -117,7 +118,7 @@ class PromptView(View[PromptRow]):
         whole = PromptRow(
             "Whole prompt", Text(), _count(built.size), partial(page.whole_blocks, built)
         )
-        rows: list[PromptRow | Heading] = [whole]
+        rows: list[PromptRow | Heading] = [whole, *_unsent_rows(prompt)]
         sections = [*prompt.sections, *prompt.asides]
         for at, swatch in enumerate(page.swatches(sections, self.shell.colourless)):
             section, aside = sections[at], at >= len(prompt.sections)
@@ -132,10 +133,6 @@ class PromptView(View[PromptRow]):
 
     def _absences(self, built: page.BuiltPrompt) -> Iterable[PromptRow]:
         prompt = built.prompt
-        for when, title in (("on demand", "On demand"), ("never", "Never arrives")):
-            if files := [file for file in prompt.unsent if file.when == when]:
-                size = Text(f"{len(files):,}", "warning" if when == "never" else "muted")
-                yield PromptRow(title, Text(), size, partial(page.unsent_blocks, files))
         if omissions := prompt.left_out:
             cut = sum(omission.cut for omission in omissions)
             size = Text.assemble(
@@ -236,6 +233,13 @@ class PromptView(View[PromptRow]):
             self.shell.open(Picker(f"Compare {mine}'s prompt with", found))
 
         self.shell.jobs.read("compare", options, offer, holds_keys=True)
+
+
+def _unsent_rows(prompt: Prompt) -> Iterable[PromptRow]:
+    for when, title in (("on demand", "On demand"), ("never", "Never arrives")):
+        if files := [file for file in prompt.unsent if file.when == when]:
+            size = Text(f"{len(files):,}", "warning" if when == "never" else "muted")
+            yield PromptRow(title, Text(), size, partial(page.unsent_blocks, files))
 
 
 def _count(number: int) -> Text:
