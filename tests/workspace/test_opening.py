@@ -14,7 +14,7 @@ from lucid.harnesses.claude_code.home_folder import memory_folder
 from lucid.storage.user import data_folder, remember_brain
 from lucid.workspace.discovery import find_brain
 from tests.other_agents import CLAUDE, OPENCLAW, fact_with, write_files
-from tests.projects import RULE, commit_all, make_project
+from tests.projects import INSTRUCTIONS, RULE, commit_all, make_project
 from tests.support import all_git_objects, git
 
 HERMES = {"config.yaml": "memory: {}\n", "memories/MEMORY.md": "The kiln is electric"}
@@ -67,6 +67,14 @@ def test_looking_writes_nothing_and_eject_takes_back_what_a_write_added(memory):
     run(folder, "eject", "--yes")
     after = {path: data for path, data in contents(folder).items() if path.suffix != ".lock"}
     assert after == before and not Brain.open(folder).workspace.is_started
+
+
+def test_the_first_write_knows_a_reworded_fact_by_the_id_that_was_listed(shop):
+    (shop / "AGENTS.md").write_text(INSTRUCTIONS.replace("make check", "make check-all"))
+    listed = Brain.open(shop).facts
+    run(shop, "edit", listed[1].id, "Tests run with just check")
+    after = Brain.open(shop).facts
+    assert [fact.id for fact in after] == [fact.id for fact in listed] and after[0].created
 
 
 def test_a_project_is_one_view_from_any_subfolder(tmp_path, own_machine):

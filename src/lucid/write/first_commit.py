@@ -17,6 +17,7 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.relocation import note_fingerprint
 from lucid.workspace.settings import is_guest
 from lucid.write.external_edits import WorkingState
+from lucid.write.render import record_files
 
 
 def write_first_files(workspace: Workspace) -> None:
@@ -37,6 +38,18 @@ def write_first_files(workspace: Workspace) -> None:
         Permissions(root).record({})
     if not (root / VERSION_FILE).exists():
         write_atomically(root / VERSION_FILE, b"%d\n" % FORMAT_VERSION)
+
+
+def start_as_seen(workspace: Workspace) -> None:
+    """Write the first files, with the ids that the facts have had while there was no history.
+
+    A write names its facts by those, and the inherited history might give a reworded one another.
+    """
+    records = record_files(workspace.load())
+    write_first_files(workspace)
+    for path, data in records.items():
+        if data:
+            write_atomically(workspace.root / path, data)
 
 
 def has_own_commit(repository: Repository) -> bool:

@@ -21,7 +21,7 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
 from lucid.workspace.shared_history import catch_up
 from lucid.write.external_edits import WorkingState, working_state
-from lucid.write.first_commit import has_own_commit, note_project, with_dates, write_first_files
+from lucid.write.first_commit import has_own_commit, note_project, start_as_seen, with_dates
 from lucid.write.new_repository import start_repository
 from lucid.write.output import render_checkout, render_commit, render_write
 from lucid.write.plan import plan_write
@@ -64,7 +64,7 @@ class Writer:
             try:
                 is_new = not self.workspace.is_started
                 if is_new:
-                    write_first_files(self.workspace)
+                    start_as_seen(self.workspace)
                 specs = self.workspace.settings.stores.values()
                 with locked(self.workspace.local.ensure() / LOCK):
                     repository = self.workspace.repository or start_repository(self.workspace)
