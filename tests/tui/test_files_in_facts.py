@@ -79,3 +79,20 @@ async def test_a_daily_note_is_found_and_followed_live(tmp_path):
         assert "crawled" in person.cursor and "memory/2026-12-30.md" in person.screen
         (tmp_path / "memory/2026-12-31.md").write_text("- A new glaze held\n")
         await person.sees("glaze held")
+
+
+async def test_a_rule_moves_to_the_users_scope_after_a_word_and_one_undo_brings_it_back(
+    project, own_machine
+):
+    mine = own_machine / ".claude/CLAUDE.md"
+    async with at_the_workbench(Brain.open(project), (140, 30)) as person:
+        await person.press("j", "right", ">")
+        assert "your other projects would get" in person.screen and "team" in person.screen
+        await person.press("y")
+        assert mine.read_text() == "- Answer briefly\n"
+        await person.press("z")
+        assert "Pack with paper" in mine.read_text() and "Pack with paper" in person.cursor
+        assert "Pack with paper" not in (project / "CLAUDE.md").read_text()
+        await person.press("u")
+        assert mine.read_text() == "- Answer briefly\n"
+        assert (project / "CLAUDE.md").read_bytes().decode() == RULES

@@ -34,6 +34,7 @@ ACTIONS = (
         ("unfold", "right l", "Open the folded file, or list a topic file's paragraphs", "open"),
         ("fold", "left h", "Fold the file"),
         ("fold_all", "f", "Fold every file into a table, or open them all", "files"),
+        ("scope", ">", "Move to another scope: user, project or local", "scope"),
         ("delete", "d delete", "Delete", "delete"),
         ("archive", "A", "Move to the archive, or back from it", "archive"),
         ("trace", "H", "Show the fact's own history", "history"),

@@ -155,6 +155,8 @@ class FactBrowser(View[Row]):
         if action == "unfold":
             is_topic_file = isinstance(row, Fact) and self._listing.contents.title(row)
             return "open" if is_file else "paragraphs" if is_topic_file else ""
+        if action == "scope" and not self.brain.workspace.project:
+            return ""
         if action == "fold_all":
             return label if len(self._listing.files) > 2 else ""
         if action in ("edit", "delete"):

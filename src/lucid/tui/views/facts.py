@@ -166,6 +166,16 @@ class FactsView(FactBrowser):
         ]
         self.shell.open(Picker(f"Move {_these(facts)} to", options))
 
+    def do_scope(self) -> None:
+        from lucid.tui.dialogs.scopes import offer_scopes
+
+        def moved(outcome: "Outcome") -> None:
+            self._unmark(outcome)
+            self._reveal(facts[0].id)
+
+        facts = self._chosen
+        offer_scopes(self.live, facts, f"Move {_these(facts)} to the scope", moved)
+
     def do_archive(self) -> None:
         facts = self._chosen
         self._move(facts, "MEMORY" if all(f.store == "ARCHIVE" for f in facts) else "ARCHIVE")
