@@ -29,12 +29,14 @@ if TYPE_CHECKING:
     from lucid.services.facts import FactService
     from lucid.services.history import HistoryService
     from lucid.services.scopes import ScopeService
+    from lucid.services.skill_table import SkillRow
     from lucid.services.skills import SkillService
     from lucid.sessions.session import Session, Summariser
     from lucid.sessions.summary import Extractor
     from lucid.sync.branches import Branches
     from lucid.sync.remote import Remote
     from lucid.upkeep.health import Finding
+    from lucid.upkeep.skill_report import CatalogueEntry
     from lucid.upkeep.status import Status
     from lucid.workspace.locations import Location, Locator
     from lucid.write.writer import Outcome, Writer
@@ -162,6 +164,21 @@ class Brain:
     def skills(self) -> tuple[Skill, ...]:
         """Return every skill, the archived ones too."""
         return self.workspace.skills()
+
+    def skill_table(self, update: bool = True) -> list[SkillRow]:
+        """Return every skill with its uses, origin, cost and state, those of other folders too.
+
+        With `update`, first read the agents' conversations that are new since the last call.
+        """
+        from lucid.upkeep.skill_report import skill_table
+
+        return skill_table(self.workspace, update)
+
+    def skill_catalogue(self) -> list[CatalogueEntry]:
+        """Return each skill that is not archived, with its use, cross-references and dead links."""
+        from lucid.upkeep.skill_report import catalogue
+
+        return catalogue(self.workspace)
 
     def fact(self, fact_id: str) -> Fact:
         """Return the fact whose id is `fact_id`, or starts with it.

@@ -370,6 +370,7 @@ class Skill(NamedTuple):
     manual: bool = False  # only a person may start it, so no model is offered it
     scope: Scope = "agent"
     readers: tuple[str, ...] = ()  # the agents that find it in or around a project
+    enabled: bool = True  # false if it is disabled in a brain that no agent reads by itself
     location: str = ""  # its real folder, if that is not below the brain's skills/
 
     @property

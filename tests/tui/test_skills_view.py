@@ -1,4 +1,5 @@
-from tests.support import write_skill
+from lucid.brain import Brain
+from tests.support import write_skill, write_store
 from tests.tui.person import at_the_workbench
 
 
@@ -59,3 +60,23 @@ async def test_a_skill_quotes_a_private_fact_only_after_a_yes(make_brain):
         assert "This is private" in person.screen and len(brain.skills) == 1
         await person.press("y")
         assert len(brain.skills) == 2 and not person.app.dialogs
+
+
+async def test_the_unused_are_marked_and_disabled_with_the_saving_shown_and_one_undo(tmp_path):
+    root = tmp_path / "agent"
+    write_store(root, "MEMORY", ["The kettle is blue"])
+    (root / "config.yaml").write_text("model: small\n")
+    for number in range(50):
+        write_skill(root, f"chores/chore-{number}")
+    (root / "skills/.usage.json").write_text('{"chore-7": {"use_count": 12}}')
+    async with at_the_workbench(Brain.open(root)) as person:
+        await person.type("2/unused", "enter", "*")
+        assert "49 marked" in person.screen
+        await person.press("d")
+        await person.sees("The skills index goes from")
+        assert (root / "config.yaml").read_text().count("chore-") == 49
+        await person.press("escape", "o")
+        await person.sees("disabled")
+        assert "chore-7" in person.cursor and "12" in person.cursor
+        await person.press("u")
+        assert (root / "config.yaml").read_text() == "model: small\n"

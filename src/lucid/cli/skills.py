@@ -1,6 +1,7 @@
 """Commands that read and change skills."""
 
 import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import click
@@ -16,10 +17,16 @@ from lucid.cli.common import (
 from lucid.cli.output import print_json, report, say, with_consent
 from lucid.model import LucidError
 from lucid.prompt.access import readable_skills
+from lucid.services.skill_table import ORDERS, in_order, index_size, unused
+from lucid.services.skills import SkillService
 from lucid.text.secrets import mask
-from lucid.text.visible import one_line, visible
+from lucid.text.visible import counted, one_line, visible
+from lucid.write.writer import Outcome
 
 _name_argument = click.argument("name", shell_complete=skill_names)
+_names_argument = click.argument(
+    "names", metavar="NAME...", nargs=-1, required=True, shell_complete=skill_names
+)
 _harness_option = click.option(
     "--harness", shell_complete=harness_names, help="Only what this harness may load."
 )
@@ -33,23 +40,35 @@ def skills() -> None:
 
 @skills.command("list")
 @click.option("--archived", is_flag=True, help="The archived ones instead.")
+@click.option("--unused", "only_unused", is_flag=True, help="Only those with no use on record.")
+@click.option("--sort", "order", type=click.Choice(ORDERS), default=ORDERS[0], help="The order.")
 @_harness_option
 @json_option
-def list_skills(archived: bool, harness: str | None, as_json: bool) -> None:
-    """List skills, each with what is wrong with its header."""
+def list_skills(
+    archived: bool, only_unused: bool, order: str, harness: str | None, as_json: bool
+) -> None:
+    """List skills with their uses, origin, state and cost in every prompt."""
     brain = open_brain()
-    found = (
-        readable_skills(brain.skills, brain.context.harness(harness)) if harness else brain.skills
-    )
-    listed = [skill for skill in found if skill.archived == archived]
+    rows = brain.skill_table()
+    shown = unused(rows) if only_unused else rows
+    if harness:
+        reader = brain.context.harness(harness)
+        readable = set(readable_skills(tuple(row.skill for row in rows), reader))
+        shown = [row for row in shown if row.skill in readable or reader.layout in row.agents]
+    listed = [row for row in in_order(shown, order) if row.skill.archived == archived]
     if as_json:
-        print_json([skill._asdict() for skill in listed])
+        print_json([row.as_json() for row in listed])
         return
-    for skill in listed:
+    if listed:
+        say(f"{'skill':<40} uses  last use    origin      state      cost  description")
+    for row in listed:
+        skill, last = row.skill, row.last_used or "-"
         place = f"{skill.category}/{skill.name}".lstrip("/")
-        click.echo(one_line(f"{place:<32} {skill.size:>7,}  {mask(skill.description)}"))
+        use = f"{row.uses:>4}  {last:<11} {row.origin:<11} {row.state:<10} {row.index_chars:>4}"
+        click.echo(one_line(f"{place:<40} {use}  {mask(skill.description)}"))
         for problem in skill.problems:
             click.echo(one_line(f"  ! {problem}"))
+    say(f"{counted(len(listed), 'skill')}, {index_size(listed):,} characters in every prompt")
 
 
 @skills.command()
@@ -123,19 +142,53 @@ def edit(name: str, text: str | None, yes: bool, as_json: bool) -> None:
         raise
 
 
-@skills.command()
-@_name_argument
-@json_option
-def archive(name: str, as_json: bool) -> None:
-    """Move a skill to skills/.archive/, where no harness finds it."""
+def _act_on(
+    names: Sequence[str], action: Callable[[SkillService], Callable[..., Outcome]], as_json: bool
+) -> None:
     shelf = open_brain().shelf
-    report(shelf.archive(shelf.find(name)), as_json)
+    report(action(shelf)(*map(shelf.find, names)), as_json)
 
 
 @skills.command()
-@_name_argument
+@_names_argument
 @json_option
-def restore(name: str, as_json: bool) -> None:
-    """Bring an archived skill back."""
-    shelf = open_brain().shelf
-    report(shelf.restore(shelf.find(name)), as_json)
+def archive(names: tuple[str, ...], as_json: bool) -> None:
+    """Move skills to skills/.archive/, where no harness finds them."""
+    _act_on(names, lambda shelf: shelf.archive, as_json)
+
+
+@skills.command()
+@_names_argument
+@json_option
+def restore(names: tuple[str, ...], as_json: bool) -> None:
+    """Bring archived skills back."""
+    _act_on(names, lambda shelf: shelf.restore, as_json)
+
+
+@skills.command()
+@_names_argument
+@json_option
+def disable(names: tuple[str, ...], as_json: bool) -> None:
+    """Take skills out of every prompt, by the agent's own setting. Their files stay."""
+    _act_on(names, lambda shelf: shelf.disable, as_json)
+
+
+@skills.command()
+@_names_argument
+@json_option
+def enable(names: tuple[str, ...], as_json: bool) -> None:
+    """Put disabled skills back in the prompt."""
+    _act_on(names, lambda shelf: shelf.enable, as_json)
+
+
+@skills.command()
+@json_option
+def docs(as_json: bool) -> None:
+    """Print a catalogue of the skills in Markdown: their use, cross-references and dead links."""
+    from lucid.upkeep.skill_report import as_markdown
+
+    entries = open_brain().skill_catalogue()
+    if as_json:
+        print_json([entry.as_json() for entry in entries])
+    else:
+        sys.stdout.write(as_markdown(entries))

@@ -137,7 +137,7 @@ def _duplicates(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Prop
         if (mark := _mark("same skill", texts, a, b)) in evidence.snapshot.marks:
             continue
         spare = sorted((a, b), key=lambda s: (_usage(evidence, s).uses, s.size))
-        spare = [skill for skill in spare if not _usage(evidence, skill).pinned]
+        spare = [skill for skill in spare if not (_usage(evidence, skill).pinned or skill.location)]
         if spare:
             archive = _archive(evidence)
             yield propose(
@@ -167,6 +167,7 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
         (since, skill)
         for skill in texts
         if not (usage := _usage(evidence, skill)).pinned
+        and not skill.location  # its folder has no archive
         # With neither date, nothing shows for how long it has gone unused.
         and (since := usage.last_used or (usage.created if not usage.uses else None))
         and days_since(evidence, since) >= days

@@ -51,6 +51,20 @@ def with_table(text: str, keys: Sequence[str]) -> str:
     return text
 
 
+def with_value(
+    text: str, file: Path, keys: Sequence[str], value: Any, is_json5: bool = False
+) -> str:
+    """Return the text with `value` at `keys`. For None, remove it and whatever held only it."""
+    old = table_at(text, file, keys[:-1], is_json5).get(keys[-1])
+    if old == value:
+        return text
+    if old is not None:
+        text = pruned(text, keys)
+    if value is None:
+        return text
+    return inserted(with_table(text, keys[:-1]), keys[:-1], keys[-1], value)
+
+
 def with_server(
     text: str, keys: Sequence[str], old: Any, server: Mapping[str, Any] | None, kept: int = 0
 ) -> str:

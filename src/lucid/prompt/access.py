@@ -65,6 +65,10 @@ def takes_category(harness: Harness, category: str) -> bool:
 def skill_hidden_because(harness: Harness, skill: Skill) -> str | None:
     if skill.archived:
         return "it is archived"
+    if not skill.enabled:
+        return "it is disabled"
+    if skill.location and harness.layout not in skill.readers:
+        return f"{harness.name} does not look in its folder"
     if skill.manual:
         return "only a person may start it"
     if not takes_category(harness, skill.category):

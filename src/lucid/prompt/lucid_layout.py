@@ -100,11 +100,12 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def _index_line(skill: Skill, names: Counter[str]) -> str:
+def index_line(skill: Skill, has_namesake: bool = False) -> str:
+    """Return the skill's line in the index. One with a namesake is listed by its folder."""
     summary = skill.description
     if len(summary) > _LONGEST_SUMMARY:
         summary = summary[: _LONGEST_SUMMARY - 1] + "…"
-    name = skill.folder.removeprefix("skills/") if names[skill.name] > 1 else skill.name
+    name = skill.folder.removeprefix("skills/") if has_namesake else skill.name
     return f"- {name}: {summary}"
 
 
@@ -162,7 +163,7 @@ def _index(request: Request, left_out: list[Omission]) -> list[tuple[Skill, str]
         elif not skill.archived:
             left_out.append(Omission(skill, why))
     names = Counter(skill.name for skill in listed)
-    return [(skill, _index_line(skill, names)) for skill in listed]
+    return [(skill, index_line(skill, names[skill.name] > 1)) for skill in listed]
 
 
 def lay_out(request: Request) -> Prompt:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from lucid.harnesses.registry import has_flat_archive
 from lucid.model import (
@@ -17,13 +18,18 @@ from lucid.model import (
     Snapshot,
 )
 from lucid.prompt.access import takes_category
+from lucid.services.skill_table import SkillRow, index_size, is_external, skill_rows
 from lucid.storage import skills
 from lucid.storage.audience import audience_of
-from lucid.storage.disk import decode, encoded_like, newline_of, unix_newlines
+from lucid.storage.disk import decode, encoded_like, newline_of, read_if_there, unix_newlines
 from lucid.storage.lookup import find_skill
 from lucid.storage.skill_archive import SkillArchive
+from lucid.storage.skill_switches import switched_by, switching
+from lucid.text.visible import counted
 from lucid.write.policy import Intent
-from lucid.write.writer import Outcome, Writer
+from lucid.write.skill_moves import is_within
+from lucid.write.skill_records import switch_edits
+from lucid.write.writer import Outcome, Plan, Writer
 
 _NOTES_HEADING = "## Notes from memory"
 _INLINE_COMMAND = re.compile(r"!`|```!")  # some agents run it when they load the skill
@@ -45,10 +51,15 @@ class SkillService:
 
     def find(self, name: str) -> Skill:
         """Return the skill with this name. Raise LucidError if there is none."""
-        return find_skill(self._workspace.skills(), name)
+        try:
+            return find_skill(self._workspace.skills(), name)
+        except LucidError:
+            return find_skill((row.skill for row in self._rows()), name)
 
     def read(self, skill: Skill) -> Blob:
         """Return its SKILL.md. Pass that to `save`, so that it spares a later edit."""
+        if is_external(skill):
+            return Blob.of(read_if_there(Path(skill.path)) or b"")
         if (blob := self._workspace.folder.blob(skill.path)) is None:
             raise LucidError(f"{skill.path}: {''.join(skill.problems[:1]) or 'it is gone'}")
         return blob
@@ -74,24 +85,70 @@ class SkillService:
             plan_rewrite(skill, seen, text), Intent("edit", confirmed=confirmed)
         )
 
-    def archive(self, skill: Skill) -> Outcome:
-        """Move a skill's folder to the archive."""
-        return self._move(skill, "archive")
+    def archive(self, *chosen: Skill) -> Outcome:
+        """Move the skills' folders to the archive, as one change."""
+        return self._move(chosen, "archive")
 
-    def restore(self, skill: Skill) -> Outcome:
-        """Bring a skill back from the archive."""
-        return self._move(skill, "restore")
+    def restore(self, *chosen: Skill) -> Outcome:
+        """Bring skills back from the archive, as one change."""
+        return self._move(chosen, "restore")
 
-    def _move(self, skill: Skill, action: str) -> Outcome:
-        if skill.archived == (action == "archive"):
-            raise LucidError(f"{skill.name} is {'already' if skill.archived else 'not'} archived")
-        self.read(skill)
+    def disable(self, *chosen: Skill) -> Outcome:
+        """Take skills out of the prompts by each agent's own setting, and leave their files."""
+        return self._switch(chosen, enabled=False)
+
+    def enable(self, *chosen: Skill) -> Outcome:
+        """Put disabled skills back in the prompts."""
+        return self._switch(chosen, enabled=True)
+
+    def _move(self, chosen: Sequence[Skill], action: str) -> Outcome:
+        for skill in chosen:
+            if skill.archived == (action == "archive"):
+                state = "already" if skill.archived else "not"
+                raise LucidError(f"{skill.name} is {state} archived")
+            if skill.location:
+                raise LucidError(f"{skill.name} is in a folder with no archive: disable it instead")
+            self.read(skill)
+        folders = {skill.folder + "/" for skill in chosen}
+        # A skill inside another's folder goes along with that.
+        outer = [skill for skill in dict.fromkeys(chosen) if not is_within(skill.folder, folders)]
 
         def moving(snapshot: Snapshot) -> Change:
             archive = SkillArchive(snapshot, flat=has_flat_archive(self._workspace.settings))
-            return archive.restore(skill) if skill.archived else archive.archive(skill)
+            move = archive.archive if action == "archive" else archive.restore
+            return tuple(operation for skill in outer for operation in move(skill))
 
-        return self._writer.write(moving, Intent(action))
+        return self._write_with_saving(moving, Intent(action), self._rows())
+
+    def _switch(self, chosen: Sequence[Skill], enabled: bool) -> Outcome:
+        action, paths = "enable" if enabled else "disable", {skill.path for skill in chosen}
+        if archived := [skill.name for skill in chosen if skill.archived]:
+            raise LucidError(f"{archived[0]} is archived: restore it instead")
+        rows = self._rows()
+        changing = [row for row in rows if row.skill.path in paths and row.enabled != enabled]
+        names = list(dict.fromkeys(row.skill.name for row in changing))
+        switch_edits(self._workspace, dict.fromkeys(names, enabled))  # it may refuse
+        what = f"skill {names[0]}" if len(names) == 1 else counted(len(names), "skill")
+        intent = Intent(action, summary=f"{action.capitalize()}: {what}")
+        return self._write_with_saving(
+            lambda now: switching(names, enabled, now.marks), intent, rows
+        )
+
+    def _rows(self) -> list[SkillRow]:
+        return skill_rows(self._workspace, {})
+
+    def _write_with_saving(self, plan: Plan, intent: Intent, before: Sequence[SkillRow]) -> Outcome:
+        outcome = self._writer.write(plan, intent)
+        after, switched = self._rows(), switched_by(outcome.change)
+        was, now = index_size(before), index_size(after)
+        notes = []
+        if was != now:
+            notes.append(f"The skills index goes from {was:,} to {now:,} characters.")
+        live = (row for row in after if not row.skill.archived)
+        if stuck := [r for r in live if switched.get(r.skill.name, r.enabled) != r.enabled]:
+            which = counted(len(stuck), "skill") if stuck[1:] else stuck[0].skill.name
+            notes.append(f"Another of the agent's settings still decides for {which}.")
+        return outcome._replace(notes=(*notes, *outcome.notes))
 
 
 def plan_creation(name: str, description: str, body: str, category: str = "") -> Change:
@@ -142,6 +199,8 @@ def _new_readers(facts: Sequence[Fact], skill: Skill, settings: Settings) -> lis
 
 def plan_rewrite(skill: Skill, seen: Blob, text: str) -> Change:
     """Return the change that gives a skill new text. Its BOM and line ends are kept."""
+    if is_external(skill):
+        raise LucidError(f"{skill.name} is not in this brain: edit it in {skill.location}")
     if not text.strip():
         raise LucidError("a skill cannot be empty: archive it instead")
     old, text = seen.read(), unix_newlines(text).removeprefix("\ufeff")

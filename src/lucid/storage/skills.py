@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from lucid.model import HIDDEN, Blob, Change, FileEdit, LucidError, Skill, Snapshot
+from lucid.model import HIDDEN, MAX_SKILL_BYTES, Blob, Change, FileEdit, LucidError, Skill, Snapshot
 from lucid.storage.disk import decode, encode, newline_of, unix_newlines
 from lucid.storage.folder import ARCHIVE_FOLDER, GENERATED_FOLDERS, SKILL_FILE, is_brain_file
 from lucid.storage.formats.front_matter import split_front_matter
@@ -59,6 +61,16 @@ def parse_skill(path: str, data: bytes) -> Skill:
         platforms=_strings(header.get("platforms")),
         manual=_is_true(header.get(MANUAL_FIELD) or metadata.get(MANUAL_FIELD)),
     )
+
+
+def read_skill(file: Path) -> Skill:
+    """Return the skill of a SKILL.md that is outside the brain. Its `path` is absolute."""
+    data = b""
+    with suppress(OSError):
+        if file.is_file() and file.stat().st_size <= MAX_SKILL_BYTES:
+            data = file.read_bytes()
+    skill = parse_skill(f"skills/{file.parent.name}/{file.name}", data)
+    return skill._replace(path=str(file), outside=True, location=str(file.parent))
 
 
 def read_header(text: str) -> tuple[dict[str, Any], str]:

@@ -21,6 +21,7 @@ from lucid.storage.metadata import MARKS_FILE, check_version, parse_marks, rende
 from lucid.storage.permissions import PERMISSIONS_FILE
 from lucid.storage.project_roots import home_of
 from lucid.storage.skill_catalog import Catalog
+from lucid.storage.skill_switches import SWITCH_PREFIX, switched_off
 from lucid.storage.store_reader import Draft, StoreReader, draft_of
 from lucid.workspace import shared_files
 from lucid.workspace.confinement import confine
@@ -71,6 +72,7 @@ class Workspace:
         self.reader = StoreReader({})
         self._catalog = Catalog(self.folder, self.local)
         self._settings = Settings({}, {})
+        self._switched: tuple[Skill, ...] = ()
         self._settings_source: object = None
         self._repository: Repository | None = None
         self._reconciled: tuple[str, list[Draft], Mapping[str, Store]] | None = None
@@ -247,7 +249,7 @@ class Workspace:
     def skills(self) -> tuple[Skill, ...]:
         """Return the brain's own skills, and those that agents find for its project."""
         if self.files is None:
-            return self._catalog.skills()
+            return self._with_switches(self._catalog.skills())
         from lucid.workspace.project_view import described_skills
 
         _ = self.settings
@@ -255,6 +257,17 @@ class Workspace:
         if source != self._skills[0]:  # the app redraws when it is given another tuple
             self._skills = (source, described_skills(*source))
         return self._skills[1]
+
+    def _with_switches(self, skills: tuple[Skill, ...]) -> tuple[Skill, ...]:
+        """Mark the disabled skills, unless an agent's own settings say which those are."""
+        marks = self.folder.read(MARKS_FILE) or b""
+        if SWITCH_PREFIX.encode() not in marks or self.settings.agents:
+            return skills
+        off = switched_off(parse_marks(marks))
+        switched = tuple(skill._replace(enabled=skill.name not in off) for skill in skills)
+        if switched != self._switched:  # the app redraws when it is given another tuple
+            self._switched = switched
+        return self._switched
 
     def load(self, rev: str | None = None, earlier: Snapshot | None = None) -> Snapshot:
         """Return a snapshot of the working folder, or of a revision.

@@ -11,7 +11,6 @@ from dataclasses import replace
 from lucid.changes.apply import by_text
 from lucid.changes.diff import edits_within, fact_edits, stores_of
 from lucid.git.repository import Repository
-from lucid.harnesses.registry import adapters_of
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.formats.base import format_of
@@ -25,7 +24,6 @@ from lucid.write.file_ops import FileStep
 from lucid.write.journal import Journal
 from lucid.write.output import RenderedWrite
 from lucid.write.render import applied, content_writes, rendered
-from lucid.write.skill_moves import archive_states
 
 
 class Transaction(ExitStack):
@@ -88,11 +86,6 @@ def _after_commit(workspace: Workspace, output: RenderedWrite) -> None:
     for name in stores_of(output.change):
         records = output.records.get(metadata_path(name)) or b""
         workspace.reader.keep(output.public.stores[name], records)
-    if archived := archive_states(output.change):
-        for adapter in adapters_of(workspace.settings):
-            # The commit has landed, and agents find skills by their folders, whatever records say.
-            with suppress(LucidError, OSError):
-                adapter.record_archiving(workspace.root, archived)
 
 
 def _announce_shared(workspace: Workspace, output: RenderedWrite) -> None:

@@ -28,6 +28,7 @@ from lucid.write.plan import plan_write
 from lucid.write.policy import CHECKOUT, INIT_ACTION, Intent
 from lucid.write.secret_filter import note_order
 from lucid.write.skill_moves import with_whole_skills
+from lucid.write.skill_records import record_archiving, tell_agents
 from lucid.write.transaction import Transaction, roll_forward
 from lucid.write.validation import ConflictError, validate
 
@@ -124,6 +125,7 @@ class Writer:
                             workspace.local, rev, output.change, seen.work, seen.public.by_id
                         )
                         notes = (*self.take_start_note(), *key_notes, *output.notes)
+                        notes += tell_agents(workspace, output.change)
                         return Outcome(rev, output.summary, output.change, notes)
         raise LucidError(_OVERTAKEN)
 
@@ -157,6 +159,7 @@ class Writer:
         with Transaction(self.workspace) as transaction:
             if output.is_empty or not transaction.commit(output):
                 return Outcome()
+        record_archiving(self.workspace, output.change)
         return Outcome(self.workspace.head(), output.summary, output.change)
 
     def check_out(self, branch: str, rev: str) -> Outcome:
@@ -176,6 +179,7 @@ class Writer:
                         raise ConflictError(planned.conflicts)
                     output = render_checkout(workspace, planned, branch, rev)
                     if transaction.commit(output):
+                        notes += tell_agents(workspace, output.change)
                         return Outcome(workspace.head(), output.summary, output.change, notes)
         raise LucidError(_OVERTAKEN)
 

@@ -3,10 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lucid.harnesses.base import (
     AgentFile,
@@ -18,6 +18,7 @@ from lucid.harnesses.base import (
     Memory,
     OneShot,
     Recognised,
+    SkillSwitch,
     store_tables,
 )
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, project_of_memory
@@ -26,9 +27,11 @@ from lucid.model import LucidError, StoreSpec
 from lucid.prompt.loaded_files import check_readable
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.checkouts import in_main_checkout, real_path
+from lucid.storage.folder import OWN_FOLDER
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
 
@@ -145,6 +148,18 @@ class ClaudeCode(HookAdapter):
         from lucid.harnesses.claude_code.transcripts import transcripts
 
         return transcripts(place)
+
+    def skill_usage(self, root: Path) -> Mapping[str, Any]:
+        if root.name != OWN_FOLDER:  # Another agent's skill may have the same name.
+            return {}
+        from lucid.harnesses.claude_code.skill_switch import skill_usage
+
+        return skill_usage(root)
+
+    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+        from lucid.harnesses.claude_code.skill_switch import switch_edit
+
+        return switch_edit(project.folder, switches)
 
     def one_shot(self, request: OneShot) -> Command:
         # Safe mode keeps out its memory, its instruction files and all hooks, Lucid's own too.

@@ -1,12 +1,20 @@
 """The adapter for Codex, which loads AGENTS.md files from the top down, up to a cap in bytes."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import Adapter, AgentFile, Command, ContextFile, Finding, OneShot
+from lucid.harnesses.base import (
+    Adapter,
+    AgentFile,
+    Command,
+    ContextFile,
+    Finding,
+    OneShot,
+    SkillSwitch,
+)
 from lucid.harnesses.codex.settings import SessionSettings, codex_home
 from lucid.prompt.loaded_files import check_readable
 from lucid.prompt.parts import Prompt, Request
@@ -15,6 +23,7 @@ from lucid.storage.toml import read_toml
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
 
@@ -68,6 +77,14 @@ class Codex(Adapter):
         from lucid.harnesses.codex.mcp_config import disconnection
 
         return disconnection(project)
+
+    def skill_origins(self, root: Path, files: Mapping[str, Path]) -> Mapping[str, str]:
+        return {name: "stock" for name, file in files.items() if ".system" in file.parts}
+
+    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+        from lucid.harnesses.codex.skill_switch import switch_edit
+
+        return switch_edit(switches)
 
     def one_shot(self, request: OneShot) -> Command:
         schema = request.folder / "schema.json"

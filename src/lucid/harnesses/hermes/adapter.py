@@ -1,7 +1,7 @@
 """The entry point for Hermes Agent. Its heavier parts are imported when they are used."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from lucid.harnesses.base import (
     Memory,
     OneShot,
     Recognised,
+    SkillSwitch,
 )
 from lucid.harnesses.hermes import home_folder
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, DEFAULT_LIMITS, read_config
@@ -25,6 +26,7 @@ from lucid.storage.disk import read_if_there
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
     from lucid.harnesses.write_queue import Step
@@ -130,6 +132,16 @@ class Hermes(Adapter):
         from lucid.harnesses.hermes.transcripts import transcripts
 
         return transcripts(place)
+
+    def skill_origins(self, root: Path, files: Mapping[str, Path]) -> Mapping[str, str]:
+        from lucid.harnesses.hermes.curator import skill_origins
+
+        return skill_origins(root, self.skill_usage(root))
+
+    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+        from lucid.harnesses.hermes.skill_switch import switch_edit
+
+        return switch_edit(project.folder, switches)
 
     def one_shot(self, request: OneShot) -> Command:
         # It has no option for no tools, but this toolset is empty.

@@ -1,9 +1,11 @@
-"""The records that Hermes's curator keeps of archived skills. They are not in the brain's git."""
+"""The records that Hermes keeps of where skills came from and which are archived, outside git."""
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from lucid.harnesses.hermes.home_folder import USAGE_FILE
 from lucid.model import LucidError
@@ -12,6 +14,26 @@ from lucid.storage.locks import locked
 
 _BUNDLED = "skills/.bundled_manifest"  # a line of NAME:HASH for each skill that Hermes ships
 _SUPPRESSED = "skills/.curator_suppressed"  # the bundled skills that an update must not put back
+_HUB = "skills/.hub/lock.json"  # the skills that were installed
+
+
+def skill_origins(root: Path, usage: Mapping[str, Any]) -> dict[str, str]:
+    """Return the origin of each skill, by name, that a record which can be read tells of."""
+    origins = {
+        name: "agent-made"
+        for name, record in usage.items()
+        if isinstance(record, dict)
+        and (record.get("created_by") == "agent" or record.get("agent_created") is True)
+    }
+    with suppress(LucidError, OSError):
+        origins |= dict.fromkeys(_bundled(root), "stock")
+    with suppress(LucidError, OSError, ValueError, LookupError, TypeError, RecursionError):
+        origins |= dict.fromkeys(json.loads(_text(root, _HUB))["installed"], "installed")
+    return origins
+
+
+def _bundled(root: Path) -> set[str]:
+    return {line.partition(":")[0].strip() for line in _text(root, _BUNDLED).splitlines()}
 
 
 def record_archiving(root: Path, archived: Mapping[str, bool]) -> None:
@@ -38,9 +60,8 @@ def _update_usage(root: Path, archived: Mapping[str, bool]) -> None:
 
 
 def _update_suppressed(root: Path, archived: Mapping[str, bool]) -> None:
-    bundled = {line.partition(":")[0].strip() for line in _text(root, _BUNDLED).splitlines()}
     before = {line.strip() for line in _text(root, _SUPPRESSED).splitlines()} - {""}
-    after = (before - set(archived)) | {name for name in bundled if archived.get(name)}
+    after = (before - set(archived)) | {name for name in _bundled(root) if archived.get(name)}
     if after != before:
         _write(root, _SUPPRESSED, "".join(f"{name}\n" for name in sorted(after)))
 

@@ -1,7 +1,7 @@
 """The entry point for OpenClaw, whose memory is a workspace of Markdown files."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from lucid.harnesses.base import (
     Memory,
     OneShot,
     Recognised,
+    SkillSwitch,
 )
 from lucid.harnesses.openclaw import layout, workspace_files
 from lucid.model import Harness, LucidError, StoreSpec
@@ -23,6 +24,7 @@ from lucid.prompt.parts import Prompt, Request
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
+    from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
     from lucid.harnesses.transcripts import Place, Transcript
 
@@ -94,6 +96,15 @@ class OpenClaw(Adapter):
         from lucid.harnesses.openclaw.transcripts import transcripts
 
         return transcripts(place)
+
+    def skill_origins(self, root: Path, files: Mapping[str, Path]) -> Mapping[str, str]:
+        receipts = {name: file.parent / ".clawhub/origin.json" for name, file in files.items()}
+        return {name: "installed" for name, receipt in receipts.items() if receipt.is_file()}
+
+    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+        from lucid.harnesses.openclaw.skill_switch import switch_edit
+
+        return switch_edit(project.folder, switches)
 
     def one_shot(self, request: OneShot) -> Command:
         arguments = ["infer", "model", "run", "--json", "--prompt", request.prompt]
