@@ -254,7 +254,8 @@ class ReferenceCheck:
             is_named &= is_source or mention.written.endswith("/")
         else:
             is_named = is_needed or (is_source and "/" in name)
-        if not is_named or is_tentative(mention.above if is_needed else mention.words):
+        is_doubtful = is_tentative(mention.above if is_needed else mention.words)
+        if not is_named or is_doubtful or may_be_elsewhere(mention.sentence):
             return None
         if missing.document.is_skill:
             has_folder = self.paths.on_disk(posixpath.dirname(path))
