@@ -125,6 +125,7 @@ class FactBrowser(View[Row]):
         size = Text(f"{len(row.text):,} chars", "muted")
         if len(with_tilde(place)) + size.cell_len + 4 > self.pane.text_width:
             place = place.rpartition("/")[2]
+            size = size if len(place) + size.cell_len + 4 <= self.pane.text_width else Text()
         self.pane.label(safe_line(with_tilde(place)), size)
         blocks = partial(entry_blocks, row, file, contents, self.live.open_proposals)
         return lambda: chain(blocks(), self.live.origins.blocks())

@@ -117,7 +117,9 @@ def _row(
         line = Text(f"  {contents.locate(entry).line:>3} ", "muted")
         return Wrapped(line, body + _flowing(text))
     if title := contents.title(entry):
-        body += Text.assemble(safe_line(f"{title}  ", style or "bold"), _flowing(text, "muted"))
+        description = contents.summary(entry).partition("\n")[0]
+        gist = _flowing(mask(description) or text, "muted")
+        body += Text.assemble(safe_line(f"{title}  ", style or "bold"), gist)
         return Wrapped(lead, body, _LINES_OF_A_TOPIC_FILE)
     # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
     body += Text.assemble(safe_line(_short_label(entry), "muted"), _flowing(text, style))
