@@ -1,6 +1,9 @@
 """Finding a brain on disk and reading it. Nothing here changes a tracked file.
 
 - `discovery` decides which brain to open, and `loader` reads a snapshot of it or of any commit.
+- `first_settings` are a folder's until it has its own, and `relocation` moves a project's brain.
+- `project_files` finds what agents are given in a project, and `project_view` makes stores of it.
+- `shared_files` and `shared_history` give one history to a file that several brains hold.
 - `confinement` keeps a brain inside its folder. It asks `provenance` whether a setting or a link
   was made on this machine or arrived through git.
 - `project_versions` tells a project's own checkouts and pulls from edits to its files.
