@@ -122,6 +122,14 @@ def test_an_import_keeps_a_files_own_rules_under_their_lead_in(project):
     assert git(folder, "status", "--porcelain") == ""
 
 
+def test_an_import_takes_a_code_block_away_with_its_lead_in(project):
+    warning = "\nNever run:\n\n```sh\nmake wipe\n```\n"
+    folder = project({"AGENTS.md": AGENTS + warning, "CLAUDE.md": CLAUDE + warning})
+    brain = Brain.open(folder)
+    brain.review.accept(offer(brain, "One source"), 0)
+    assert (folder / "CLAUDE.md").read_text() == "# CLAUDE.md\n\n@AGENTS.md\n"
+
+
 @pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md"])
 def test_an_import_is_refused_once_either_file_has_moved_on(project, name):
     folder = project({"AGENTS.md": AGENTS, "CLAUDE.md": CLAUDE})
@@ -147,6 +155,16 @@ def test_a_file_that_only_links_to_another_is_offered_the_import(project):
     brain.review.accept(proposal, 0)
     assert "Install with pnpm" in brain.prompt("claude-code")
     assert check_paths([folder]) == []
+
+
+def test_a_line_that_an_adapter_can_mend_is_offered(project):
+    folder = project(
+        {"CLAUDE.md": "- Follow @docs/style.md, always\r\n", "docs/style.md": "- Tabs"}
+    )
+    brain = Brain.open(folder)
+    brain.review.accept(offer(brain, "Mend CLAUDE.md:1"), 0)
+    assert "- Tabs" in brain.prompt("claude-code")
+    assert (folder / "CLAUDE.md").read_bytes() == b"- Follow @docs/style.md , always\r\n"
 
 
 def test_a_waived_finding_is_not_proposed(project):

@@ -79,6 +79,10 @@ class Markdown(Format):
 
     def follow_ups(self, before: Store, after: Store) -> Change:
         """Keep each fact under its lead-in, or write its words into a fact that leaves it."""
+        if after.files != before.files:
+            written = [entry.text for entry in self.parse(after.spec, after.files)]
+            if written == [fact.text for fact in after.facts]:
+                return ()  # the change brings the whole file, with its blocks in their places
         content = decode(before.files.get(before.spec.path, b""), before.spec.path)
         was = _standings(arranged(content, before.facts))
         now = _standings(arranged(content, after.facts))
