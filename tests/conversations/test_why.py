@@ -236,7 +236,7 @@ def test_any_run_of_rewrites_gives_each_line_its_last_arrival_and_departure(vers
 
 def test_a_copy_of_a_write_does_not_teach_a_fact_that_a_person_has_restored():
     add, remove = Write("M", "entry", "", RULE), Write("M", "entry", "Never fire", "")
-    steps = [(add, "a" * 20, "one"), (remove, "b" * 20, "two"), (add, "a" * 20, "copy")]
+    steps = [(add, "call_9fa3", "one"), (remove, "call_77c1", "two"), (add, "call_9fa3", "copy")]
     records = [Record(at, *step, at, (at,)) for at, step in enumerate(steps)]
     assert teacher_of(RULE, records, (), bool).session == "one"
 

@@ -78,7 +78,7 @@ def typed(text, **fields):
 
 
 def used(tool, arguments, result=None, is_error=False):
-    call = f"toolu_{next(_calls):020}"
+    call = f"toolu_01A{next(_calls)}"
     use = {"type": "tool_use", "id": call, "name": tool, "input": arguments}
     answer = {"type": "tool_result", "tool_use_id": call, "content": "Done", "is_error": is_error}
     return [

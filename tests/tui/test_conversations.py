@@ -3,6 +3,7 @@
 from lucid import Brain
 from tests.conversations.transcripts import hermes, memory, said
 from tests.hermes_homes import hermes_home
+from tests.support import write_store
 from tests.tui.person import at_the_workbench
 
 RULE, WEAKER = "Never fire or open the kiln at night.", "Never open the kiln at night."
@@ -43,3 +44,17 @@ async def test_conversations_are_searched_and_a_skipped_one_is_named(tmp_path):
         await person.sees("! Skipped")
         await person.press("enter")
         assert "agent   Hello" in person.screen
+
+
+async def test_history_and_review_show_the_conversation_that_weakened_a_rule(tmp_path):
+    brain = taught(tmp_path)
+    write_store(brain.root, "MEMORY", [WEAKER, "Clay is in the shed."])
+    hermes(brain.root, "second", 9, said("Make some room"), memory("replace", WEAKER, "fire or"))
+    async with at_the_workbench(brain, (140, 40)) as person:
+        await person.dreamt()
+        for view in "43":
+            await person.press(view)
+            await person.sees("Changed in a conversation")
+            await person.press("w")
+            assert "user    Make some room" in person.screen and f"+ {WEAKER}" in person.screen
+            await person.press("escape")

@@ -10,8 +10,6 @@ from typing import NamedTuple
 from lucid.harnesses.file_writes import Write
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,9}[.)])\s+)?")
-# A call's id of this length is random, and recurs only in a copy. Some models count from 1 instead.
-UNIQUE_CALL = 16
 _SHORTEST_PIECE = 12  # in characters. A shorter piece may have picked some other entry.
 
 
@@ -49,12 +47,17 @@ def _entry(text: str) -> str:
     return "\n" + " ".join(text.split())
 
 
+def call_key(session: str, call: str) -> tuple[str, ...]:
+    """Return what a tool call shares only with its copies. Some models number calls from 1."""
+    is_counted = re.fullmatch(r"\D*\d{0,6}", call)
+    return (session, call) if is_counted else (call,)
+
+
 def _originals(records: Iterable[Record]) -> list[Record]:
     """Return the writes in order, less those that are certain to be copies."""
     best: dict[object, Record] = {}
     for record in sorted(records, key=lambda record: (record.rank, record.time, record.id)):
-        scope = record.session if len(record.call) < UNIQUE_CALL else ""
-        best.setdefault((scope, record.call, record.write), record)
+        best.setdefault((call_key(record.session, record.call), record.write), record)
     return sorted(best.values(), key=lambda record: (record.time, record.rank, record.id))
 
 

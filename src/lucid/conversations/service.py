@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -235,16 +234,12 @@ class Conversations:
 
     def skill_uses(self) -> dict[str, SkillUse]:
         """Return, by a skill's name, how often the conversations used it and on which day last."""
-        statement = f"""
-            SELECT text, count(*), max(time) FROM (
-                SELECT text, min(iif(time, time, started)) AS time
-                FROM events JOIN parts ON parts.id = part WHERE kind = 'skill'
-                GROUP BY text, call, iif(length(call) < {attribution.UNIQUE_CALL}, session, ''))
-            GROUP BY text"""
-        return {
-            name: SkillUse(count, datetime.fromtimestamp(last).date().isoformat() if last else None)
-            for name, count, last in self._query(statement)
-        }
+        days: dict[str, dict[object, str]] = {}
+        for row in self._query(f"{_EVENTS} WHERE kind = 'skill' ORDER BY max(time, started)"):
+            use = message_of(row)
+            call = attribution.call_key(use.session, row["call"])
+            days.setdefault(use.text, {}).setdefault(call, use.date or "")
+        return {name: SkillUse(len(on), max(on.values()) or None) for name, on in days.items()}
 
     def holders(self, texts: Collection[str]) -> Iterator[str]:
         """Yield the transcripts that hold one of the texts, and the sessions in them if known."""

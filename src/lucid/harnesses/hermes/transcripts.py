@@ -83,7 +83,7 @@ class _Messages(Transcript):
         names = _INVOKED.findall(text)
         if _NOTICE.match(text):
             return
-        yield from (Event("skill", name, digest(text)) for name in names)
+        yield from (Event("skill", name, digest(self.session + text)) for name in names)
         if _PROMPT.match(text):
             yield Event("prompt", text)
         elif _INVOKED.match(text):
