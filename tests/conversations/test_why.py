@@ -203,6 +203,7 @@ def test_openclaws_whole_file_writes_teach_only_what_was_not_there(own_machine):
         ("cat > A.md <<'END'\n- One\n- Two\nEND", [("A.md", "file", "- One\n- Two")]),
         ("cat <<END >> A.md\n- One\nEND\nls", [("A.md", "lines", "- One")]),
         ("grep '- Fire low' A.md > /dev/null", []),
+        ("echo " + '"a" ' * 60 + "| grep -c '>'", []),
         ("ls; cd .. && echo '- Fire low' >> A.md", []),
         (
             "cat >> A.md <<END\n- Run: x && echo y >> B.md\nEND",
@@ -239,6 +240,24 @@ def test_a_copy_of_a_write_does_not_teach_a_fact_that_a_person_has_restored():
     steps = [(add, "call_9fa3", "one"), (remove, "call_77c1", "two"), (add, "call_9fa3", "copy")]
     records = [Record(at, *step, at, (at,)) for at, step in enumerate(steps)]
     assert teacher_of(RULE, records, (), bool).session == "one"
+
+
+def test_a_batchs_repeat_and_another_stores_copy_teach_nothing(home):
+    brain = home(MEMORY=[RULE, CLAY])
+    batch = {"operations": [{"action": "add", "content": text} for text in (RULE, CLAY)]}
+    hermes(brain.root, "other", 1, memory("add", RULE, target="user"))
+    hermes(brain.root, "true", 2, memory("add", RULE))
+    hermes(brain.root, "batch", 3, made.called("memory", batch, {"success": True}))
+    hermes(brain.root, "other again", 4, memory("add", RULE, target="user"))
+    assert (why(brain), why(brain, CLAY)) == (("true", None), ("batch", None))
+
+
+def test_a_whole_file_with_one_new_line_was_written_for_that_line():
+    versions = [[RULE], [RULE, CLAY], [WEAKER, CLAY], [WEAKER, CLAY, "By hand.", "Tea."]]
+    writes = (from_versions("A.md", None, "\n".join(lines)) for lines in versions)
+    records = [Record(at, write, "", f"s{at}", at, (at,)) for at, write in enumerate(writes)]
+    found = [teacher_of(text, records, (), lambda _: False) for text in (CLAY, WEAKER, "By hand.")]
+    assert found == [records[1], records[2], None]
 
 
 def test_a_line_that_another_fact_has_too_proves_nothing():

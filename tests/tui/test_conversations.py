@@ -40,7 +40,7 @@ async def test_conversations_are_searched_and_a_skipped_one_is_named(tmp_path):
     (brain.root / "sessions/session_cut.json").write_text('{"messages": [')
     async with at_the_workbench(brain) as person:
         await person.type("Wmorning")
-        await person.sees("1 in 1 conversation")
+        await person.sees("1 found. Lucid has read 1 conversation.")
         await person.sees("! Skipped")
         await person.press("enter")
         assert "agent   Hello" in person.screen

@@ -22,6 +22,7 @@ class Record(NamedTuple):
     session: str
     time: float  # of the session's start, where it has none of its own
     rank: tuple[float, ...]  # of two copies of a write, the original has the lower
+    is_own: bool = True  # false for a write to another store, which the fact may have come from
 
 
 class _Step(NamedTuple):
@@ -70,6 +71,8 @@ def _steps(records: Iterable[Record]) -> Iterator[_Step]:
             went = frozenset(text for text in known if piece and piece in text)
             came = frozenset([_entry(write.new)] if write.new.strip() else [])
             step = _Step(record, went - came, came - went, piece="" if went else piece)
+        elif write.how == "addition":
+            step = _Step(record, frozenset(), frozenset({_entry(write.new)} - known))
         elif write.how == "file":
             came = lines_of(write.new)
             entries = {text for text in known if text[1:] in " ".join(write.new.split())}
@@ -101,37 +104,57 @@ class _Text:
         """Return the lines of the text that the names stand for."""
         return self.lines | {self.entry} if self.entry in names else self.lines & names
 
+    def taken_by(self, step: _Step) -> frozenset[str]:
+        """Return the lines of the text that the step may have removed."""
+        has_piece = step.piece and step.piece in self.entry and not self.among(step.came)
+        return self.among(frozenset([self.entry]) if has_piece else step.went)
+
     def is_mostly(self, lines: Iterable[str]) -> bool:
         size = sum(map(len, lines))
         return size > 0 and 2 * size >= sum(map(len, self.lines))
 
 
+def _is_for(step: _Step, text: _Text) -> bool:
+    """Return whether a write of a whole file did nothing but add the text, or reword it."""
+    own, gone = set(text.entry.split()), set(" ".join(step.went).split())
+    adds_no_other = all(line.startswith("#") for line in step.came - text.lines)
+    return adds_no_other and 2 * len(gone & own) >= len(gone)
+
+
+def _supersedes(step: _Step, teacher: Record, is_copy: bool, moves: bool) -> bool:
+    """Return whether a write taught a line anew, although no write is known to have removed it."""
+    record = step.record
+    if is_copy:
+        return record.rank < teacher.rank
+    if record.write.file != teacher.write.file and (teacher.is_own or moves):
+        return teacher.write.waits
+    return step.is_sure and not record.write.waits
+
+
 def _teachers(
-    steps: Iterable[_Step], text: _Text, is_plausible: Callable[[Record], bool]
+    steps: list[_Step], text: _Text, is_plausible: Callable[[Record], bool]
 ) -> dict[str, Record]:
     """Return, for each line of the text, the write that last brought it where it was not."""
     teachers: dict[str, Record] = {}
     removers: dict[str, Record] = {}
+    movers = {step.record.session for step in steps if text.taken_by(step)}
     seen = set()
     for step in steps:
         record = step.record
         is_copy = (record.call, record.write) in seen
         seen.add((record.call, record.write))
-        went, came = text.among(step.went), text.among(step.came)
-        if step.piece and step.piece in text.entry and not came:
-            went = text.among(frozenset([text.entry]))
         if not is_copy and not record.write.waits:
-            removers |= dict.fromkeys(went, record)
-        for line in came:
+            removers |= dict.fromkeys(text.taken_by(step), record)
+        for line in text.among(step.came):
             teacher, remover = teachers.get(line), removers.pop(line, None)
             if remover and remover.session == record.session:
                 continue  # it was only moved, or put back
-            if teacher and not remover:
-                is_again = step.is_sure and not record.write.waits and not is_copy
-                is_original = is_copy and record.rank < teacher.rank
-                if not (is_again or is_original) or record.write.file != teacher.write.file:
-                    continue
-            if step.is_sure or is_plausible(record):
+            if teacher and teacher.is_own and not record.is_own:
+                continue
+            moves = record.session in movers
+            if teacher and not remover and not _supersedes(step, teacher, is_copy, moves):
+                continue
+            if step.is_sure or _is_for(step, text) or is_plausible(record):
                 teachers[line] = record
     return teachers
 
@@ -152,7 +175,7 @@ def teacher_of(
     `is_plausible` decides on a write of a whole file, which may have only carried the text along.
     """
     wanted = _Text(text, shared)
-    teachers = _teachers(_steps(records), wanted, is_plausible)
+    teachers = _teachers(list(_steps(records)), wanted, is_plausible)
     return _latest(teachers) if wanted.is_mostly(teachers) else None
 
 
@@ -179,7 +202,12 @@ def remover_of(before: str, after: str, records: Iterable[Record], since: float)
         takes = old.is_mostly(went) or (bool(went) and (brings or not new.lines))
         takes |= has_piece and len(step.piece) >= _SHORTEST_PIECE and record.time >= since
         # An entry that is replaced names its predecessor. Lines may be only added to one.
-        is_own = takes or has_piece or bool(is_fragment) or not (old.lines or write.how == "entry")
+        is_own = (
+            takes
+            or has_piece
+            or bool(is_fragment)
+            or not (old.lines or write.how in ("entry", "addition"))
+        )
         if not is_copy and ((brings and is_own) or (takes and not write.waits)):
             candidates.append((brings, record))
     exact = [record for brings, record in candidates if brings]

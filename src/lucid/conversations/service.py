@@ -20,6 +20,7 @@ from lucid.model import Fact, Snapshot
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.text.secrets import mask
 from lucid.text.visible import counted
+from lucid.text.words import words
 from lucid.workspace.loader import Workspace
 from lucid.workspace.projects import is_part_of, project_of
 
@@ -57,13 +58,12 @@ class SkillUse(NamedTuple):
     last: str | None  # the day
 
 
-def _record(row: Any, file: str) -> Record:
+def _record(row: Any, file: str, is_own: bool) -> Record:
     write = Write(file, row["how"], row["old"], row["new"], bool(row["waits"]))
     # A file without times is a second choice to one of the same session that has them.
     rank = (int(row["started"]), not row["time"], row["ended"])
-    return Record(
-        row["id"], write, row["call"], row["session"], row["time"] or row["started"], rank
-    )
+    time = row["time"] or row["started"]
+    return Record(row["id"], write, row["call"], row["session"], time, rank, is_own)
 
 
 class Conversations:
@@ -152,26 +152,21 @@ class Conversations:
         names = places.keys() & {fact.store}
         if snapshot:
             names |= places.keys() - {f.store for f in snapshot.facts if f.text == fact.text}
-        wanted = {real_path(places[name]) for name in names}
+        stores = {real_path(places[name]): name for name in names}
+        file_names = {place.name for place in stores}
         for (file,) in list(self._query("SELECT DISTINCT file FROM events WHERE kind = 'write'")):
             path = Path(file)
-            is_own = not file or path in wanted or (path.parent in wanted and path.stem != "MEMORY")
-            if not is_own and any(path.name == place.name for place in wanted):
+            store = stores.get(path) or stores.get(path.parent) if file else fact.store
+            if not store and path.name in file_names:  # it may be a worktree's copy
                 path = in_main_checkout(path)
-                is_own = path in map(in_main_checkout, wanted)
-            if is_own:
+                store = next((n for p, n in stores.items() if in_main_checkout(p) == path), None)
+            if store:
                 rows = self._query(f"{_EVENTS} WHERE kind = 'write' AND file = ?", file)
-                yield from (_record(row, str(path)) for row in rows)
+                yield from (_record(row, str(path), store == fact.store) for row in rows)
 
     def _fits(self, fact: Fact, record: Record) -> bool:
-        """Return whether a whole file was written for the sake of this fact."""
-        from lucid.text.words import words
-
-        rest = lines_of(record.write.new) - lines_of(comparable(fact.text))
-        if all(line.startswith("#") for line in rest):
-            return True
-        own = set(words(fact.text))
-        origin = self._origin(record)
+        """Return whether the user had just said most of the fact's words."""
+        own, origin = set(words(fact.text)), self._origin(record)
         said = set(words(origin.said or "")) if origin else set()
         return bool(own) and 2 * len(own & said) >= len(own)
 
@@ -211,11 +206,11 @@ class Conversations:
 
     def search(self, text: str, limit: int = 10) -> Found:
         """Return what the user or the agent said, or saved, that holds every word of the text."""
-        words = text.lower().split()
-        if not words:
+        sought = text.lower().split()
+        if not sought:
             return Found([], False, self.problems())
         # SQLite folds only ASCII, so any other letter with a capital is checked afterwards.
-        loose = ("".join(map(_pattern_for, word[:200])) for word in words[:50])
+        loose = ("".join(map(_pattern_for, word[:200])) for word in sought[:50])
         patterns = [f"%{pattern}%" for pattern in loose]
         holds = " AND coalesce(new || ' ' || old, text) LIKE ?" * len(patterns)
         statement = (
@@ -226,7 +221,7 @@ class Conversations:
         found: dict[tuple[str, str], Message] = {}
         for (event,) in self._query(statement, *patterns):
             for message in map(message_of, self._query(f"{_EVENTS} WHERE events.id = ?", event)):
-                if all(word in message.text.lower() for word in words):
+                if all(word in message.text.lower() for word in sought):
                     found.setdefault((message.session, message.text), message)
             if len(found) > limit:
                 break

@@ -26,6 +26,7 @@ class Message(NamedTuple):
     date: str | None
     time: str | None  # ISO, with the offset from UTC; None where only the session's day is known
     transcript: str  # the file's path
+    file: str | None  # the one that a write changed
     id: int  # of this message in the index
 
 
@@ -34,7 +35,8 @@ def message_of(row: Any) -> Message:
     moment = datetime.fromtimestamp(when).astimezone() if when else None
     text = row["text"]
     if row["kind"] == "write":
-        sides = (("-", row["old"]), ("+", row["new"]))
+        is_piece = row["how"] == "entry" and row["old"]
+        sides = (("-", f"…{row['old']}…" if is_piece else row["old"]), ("+", row["new"]))
         lines = (f"{sign} {line}" for sign, side in sides for line in side.splitlines() if line)
         text = readable("\n".join(lines))
     return Message(
@@ -46,6 +48,7 @@ def message_of(row: Any) -> Message:
         date=moment.date().isoformat() if moment else None,
         time=moment.isoformat(timespec="seconds") if moment and row["time"] else None,
         transcript=row["path"],
+        file=row["file"] or None,
         id=row["id"],
     )
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 _MEMORY_FILE = re.compile(r"(?i)(\.(md|mdc|markdown|txt)|rules)$")
 _SKILL_FILE = re.compile(r"([^/\s'\"]+)/SKILL\.md\b")
 _PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:Add|Update) File: (.+)$")
-_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s<>|;&]+)"""
+_WORD = r"""(?>"[^"]*"|'[^']*'|[^\s<>|;&]+)"""
 _REDIRECTION = rf"(?P<sign>>>?) *(?P<file>{_WORD})"
 _DOCUMENT = r"""<<-? *['"]?(?P<end>\w+)['"]?"""
 _BODY = r"[^\n]*\n(?P<body>.*?)\n\s*(?P=end)$"
@@ -25,13 +25,14 @@ class Write(NamedTuple):
     """A change to a memory file. `how` says what `old` and `new` are.
 
     entry: `new` is a whole fact, and `old` a piece of the one that it replaces. One may be empty.
+    addition: `new` is a whole fact, and nothing was done if it was there already.
     lines: they are the whole lines that went, and those that came.
     fragment: `new` took the place of `old`, and neither need be a whole line.
     file: `new` is the whole file, and what that held before is not known.
     """
 
     file: str  # empty for a write through Lucid's own tools
-    how: Literal["entry", "lines", "fragment", "file"]
+    how: Literal["entry", "addition", "lines", "fragment", "file"]
     old: str
     new: str
     waits: bool = False  # it was kept for a person to approve

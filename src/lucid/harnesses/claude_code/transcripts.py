@@ -41,7 +41,10 @@ class _Session(JsonLines):
 
     def begin(self, part: str) -> bool:
         self.session = self.path.relative_to(self._filed_in).parts[0].removesuffix(".jsonl")
-        start = next((record["cwd"] for record in self.header() if record.get("cwd")), "")
+        first = next((record for record in self.header() if record.get("cwd")), {})
+        if first.get("isSidechain"):  # older versions keep a subagent's file beside its parent's
+            self.session = first.get("sessionId", self.session)
+        start = first.get("cwd", "")
         if start and self._place.project:  # two projects' names can come out the same in dashes
             return self._place.includes(Path(start))
         shares_memory = bool(start) and real_path(memory_folder(Path(start)).parent) in self._own

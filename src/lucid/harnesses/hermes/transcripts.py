@@ -112,7 +112,8 @@ class _Messages(Transcript):
             for step in given.get("operations") or [given]:
                 old = step.get("old_text") if step.get("action") != "add" else ""
                 new = step.get("content") if step.get("action") != "remove" else ""
-                yield Write(file, "entry", old or "", new or "", waits)
+                is_quiet = step is not given and not old  # a batch does not report a repeat
+                yield Write(file, "addition" if is_quiet else "entry", old or "", new or "", waits)
         elif tool == "write_file" and file:
             yield file_writes.from_versions(file, None, given["content"])
         elif tool == "patch" and given.get("patch"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from rich.text import Text
 
@@ -13,7 +14,7 @@ from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.dialogs.reader import Reader
 from lucid.tui.origins import Origins, Traced
-from lucid.tui.paint import BLANK, Block, Hanging, hint, notice, safe, safe_line
+from lucid.tui.paint import BLANK, Block, Hanging, hint, notice, safe, safe_line, short_path
 from lucid.tui.shell import Shell, Typed
 from lucid.tui.widgets.field import Field
 from lucid.tui.widgets.page import TextPanel
@@ -59,6 +60,8 @@ class Conversation(Reader):
         if message.role == "write":
             for sign, style in _SIGN_STYLES.items():
                 body.highlight_regex(rf"(?m)^\{sign} .*", style)
+        if message.file:
+            body = Text.assemble((f"{short_path(Path(message.file))}\n", "muted"), body)
         body.highlight_words(self._sought, "reverse", case_sensitive=False)
         speaker = Text(f"{SPEAKERS[message.role]:<8}", _STYLES.get(message.role, "muted"))
         return Hanging(speaker, body, Text("▌" if is_focus else " ", "primary"))
@@ -147,11 +150,10 @@ class ConversationSearch(Dialog):
         def show(result: tuple[Found, int]) -> None:
             found, count = result
             self.list.show(found.messages, from_top=is_typed)
-            total = counted(count, "conversation")
-            number = (
-                f"The newest {_MOST_FOUND}" if found.has_more else len(found.messages) or "None"
-            )
-            blocks: list[Block] = [safe(f"{number} in {total}" if text else total, "muted")]
+            total = f"Lucid has read {counted(count, 'conversation')}."
+            number = f"{len(found.messages)} found. "
+            number = f"These are the newest {_MOST_FOUND}. " if found.has_more else number
+            blocks: list[Block] = [safe(number + total if text else total, "muted")]
             if self._origins.is_reading:
                 blocks.append(notice("Lucid is still reading them, so more may come."))
             elif problems := [*filter(None, [self._origins.problem]), *found.skipped]:

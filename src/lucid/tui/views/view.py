@@ -13,7 +13,7 @@ from textual.widget import Widget
 from lucid.model import Fact, FactEdit, LucidError
 from lucid.tui.actions import LEAVING, MOVING_WHILE_TYPING
 from lucid.tui.live import LiveBrain, Update
-from lucid.tui.paint import Block, Blocks, advice, notice
+from lucid.tui.paint import BLANK, Block, Blocks, advice, notice
 from lucid.tui.shell import Typed, key_of
 from lucid.tui.widgets.field import Field
 from lucid.tui.widgets.page import TextPanel
@@ -214,4 +214,8 @@ class View(Widget, Generic[Row]):
 
 
 def _joined(first: Blocks, origins: Blocks, rest: Sequence[Block]) -> Iterable[Block]:
-    return chain(first(), origins(), rest)
+    told = list(origins())
+    # The blank line that sets them off goes where `rest` has none of its own.
+    if told and rest and rest[0] is not BLANK:
+        told = [*told[1:], BLANK]
+    return chain(first(), told, rest)
