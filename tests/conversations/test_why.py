@@ -147,6 +147,14 @@ def test_claude_codes_write_is_found_past_rewrites_refusals_and_other_projects(p
     assert brain.search_conversations("Foreign").messages == []
 
 
+def test_a_fork_is_not_taken_for_the_session_that_it_copies(project):
+    (project / "CLAUDE.md").write_text(f"- {RULE}\n")
+    turn = typed("Mine") + rewrote(project / "CLAUDE.md", "", f"- {RULE}")
+    claude(project, "true", 2, turn, typed("It went on for longer"))
+    claude(project, "fork", 2, [record | {"requestSessionId": "true"} for record in turn])
+    assert why(Brain.open(project)) == ("true", "Mine")
+
+
 def test_a_subagents_write_has_its_parents_words_and_a_topic_file_its_last_editor(project):
     folder = memory_folder(project)
     first, second = (f"---\nname: kiln\n---\n\n{rule}\n\n{CLAY}\n" for rule in (RULE, WEAKER))

@@ -61,7 +61,7 @@ class SkillUse(NamedTuple):
 def _record(row: Any, file: str, is_own: bool) -> Record:
     write = Write(file, row["how"], row["old"], row["new"], bool(row["waits"]))
     # A file without times is a second choice to one of the same session that has them.
-    rank = (int(row["started"]), not row["time"], row["ended"])
+    rank = (row["started"], not row["time"], row["ended"])
     time = row["time"] or row["started"]
     return Record(row["id"], write, row["call"], row["session"], time, rank, is_own)
 

@@ -11,6 +11,7 @@ from lucid.harnesses.file_writes import Write
 from lucid.harnesses.transcripts import Event, JsonLines, Place, Transcript, seconds, texts_of
 from lucid.storage.checkouts import real_path
 
+_SPOKEN = ("user", "assistant", "attachment")  # other types repeat these
 _NOT_TYPED = ("isMeta", "isCompactSummary", "toolUseResult")
 _ADDED = re.compile(
     r"(?s)<(system-reminder|ide_\w+|local-command-\w+|bash-std\w+|task-notification)>.*?</\1>"
@@ -44,14 +45,17 @@ class _Session(JsonLines):
         first = next((record for record in self.header() if record.get("cwd")), {})
         if first.get("isSidechain"):  # older versions keep a subagent's file beside its parent's
             self.session = first.get("sessionId", self.session)
-        start = first.get("cwd", "")
+        # A fork repeats its origin's records with their times, but its first record is its own.
+        times = (record["timestamp"] for record in self.header() if "timestamp" in record)
+        self.started, start = seconds(next(times, "")), first.get("cwd", "")
         if start and self._place.project:  # two projects' names can come out the same in dashes
             return self._place.includes(Path(start))
         shares_memory = bool(start) and real_path(memory_folder(Path(start)).parent) in self._own
         return self._filed_in in self._own or shares_memory
 
     def events_in(self, record: Any) -> Iterator[Event]:
-        if record["type"] not in ("user", "assistant", "attachment") or record.get("forkedFrom"):
+        is_copy = record.get("requestSessionId", self.session) != self.session
+        if record["type"] not in _SPOKEN or is_copy or record.get("forkedFrom"):
             return
         self.time, self.folder = seconds(record.get("timestamp")), record.get("cwd", self.folder)
         self.platform = record.get("entrypoint", self.platform)
