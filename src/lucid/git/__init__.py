@@ -4,7 +4,7 @@
 - `discovery` decides which repository is the brain's, creates one, and writes its ignore rules.
 - `commits` writes and parses commits and their trailers, and `revision` reads a commit's files.
 - `refs` has branches and remotes, and `network` fetches and pushes.
-- `project` reads the repository of someone's project.
+- `project` reads the repository of someone's project, and `removals` its deletions and renames.
 - `objects` rewrites history and purges old objects, for an erasure.
 """
 
