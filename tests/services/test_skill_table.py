@@ -56,6 +56,7 @@ def test_the_table_has_each_skills_use_origin_and_state_from_the_agents_records(
     assert rows["back-up"].last_used == "2026-12-30"
     idle = unused(list(rows.values()))
     assert {row.skill.name for row in idle} == {"rotate-logs", "draw-maps", "file-taxes"}
+    assert len(unused(list(rows.values()), below=8)) == len(idle) + 1
     assert in_order(rows.values(), "uses")[-1].skill.name == "back-up"
 
 

@@ -74,7 +74,7 @@ def skill_rows(workspace: Workspace, usage: dict[str, SkillUsage]) -> list[Skill
             used.uses,
             used.last_used,
             chars,
-            origins.get(skill.name, "local" if file in own else "external"),
+            origins.get(skill.name, "local" if file in own or root in file.parents else "external"),
             skill.enabled and not (skill.archived or is_disabled),
             tuple(listed),
             unlisted,
@@ -108,11 +108,12 @@ def _cost(workspace: Workspace, skill: Skill, listings: Iterable[ContextFile]) -
     return (0, why) if why else (len(index_line(skill)) + 1, "")
 
 
-def unused(rows: Sequence[SkillRow]) -> list[SkillRow]:
-    """Return the active skills with no use on record. With no record at all, there are none."""
+def unused(rows: Sequence[SkillRow], below: int = 1) -> list[SkillRow]:
+    """Return the active skills with fewer uses than `below`; none if no use is on record at all."""
     if not any(row.uses for row in rows):
         return []
-    return [row for row in rows if row.state == "active" and not (row.uses or row.last_used)]
+    active = (row for row in rows if row.state == "active")
+    return [row for row in active if max(row.uses, bool(row.last_used)) < below]
 
 
 def in_order(rows: Iterable[SkillRow], order: str) -> list[SkillRow]:

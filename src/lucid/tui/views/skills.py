@@ -1,5 +1,6 @@
 """The Skills view is a table of what each skill costs and how much it is used."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -39,6 +40,7 @@ from lucid.tui.widgets.rows import Heading
 from lucid.write.writer import Outcome
 
 _ARCHIVED, _EXTERNAL = "(archived)", "(other folders)"
+_RARELY_USED = re.compile(r"unused|uses<(?P<below>\d{0,9})")
 _LONGEST_RENDERED = 200_000
 _ROOM_FOR_WORDS = 70  # in a narrower list, the origin and the state are cut short
 _SHORT = {"installed": "inst.", "agent-made": "agent", "external": "ext."}
@@ -84,7 +86,7 @@ class SkillsView(View[SkillRow | Category]):
     title, row_noun = "Skills", "skill"
     list_share, widest_list = 0.66, 82
     follows = (Update.REPO_STATUS, Update.STORES, Update.ORIGINS)
-    placeholder = "Filter by words, origin or state, or type unused or faulty"
+    placeholder = "Filter by words, origin or state, or type unused, uses<3 or faulty"
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
@@ -112,8 +114,8 @@ class SkillsView(View[SkillRow | Category]):
         rows, words = in_order(self._table or (), self._order), self.wanted.casefold().split()
         # These words name a column's value. Any description may hold them too.
         for word in set(words):
-            if word == "unused":
-                idle = set(unused(self._table or ()))
+            if rare := _RARELY_USED.fullmatch(word):
+                idle = set(unused(self._table or (), int(rare["below"] or 1)))
                 rows = [row for row in rows if row in idle]
             elif word == "faulty":
                 rows = [row for row in rows if row.skill.problems]
