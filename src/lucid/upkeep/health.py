@@ -85,14 +85,28 @@ def check(writer: Writer, context: Context) -> list[Finding]:
         *_skills(workspace),
         *_history(writer),
     ]
-    findings = [_placed(finding, workspace, snapshot, locator) for finding in findings]
+    findings = _each_cut_once([_placed(f, workspace, snapshot, locator) for f in findings])
     if folder:
         instructions = Instructions(Project(folder))
         findings = [
-            *findings_at(instructions.project, [folder], snapshot.marks),
+            *findings_at(
+                instructions.project, [folder], snapshot.marks if workspace.is_started else None
+            ),
             *_beyond_the_project(findings, instructions, workspace.root),
         ]
     return reported(findings, instructions.waivers if folder else Waivers(workspace.home))
+
+
+def _each_cut_once(findings: list[Finding]) -> list[Finding]:
+    """Where an adapter reports a file's cut too, keep its words and give it the facts' ids."""
+    cuts = [finding for finding in findings if finding.code == "cut"]
+    explained = {cut.file for cut in cuts if not cut.subjects}
+    general = {cut.file: cut for cut in cuts if cut.subjects and cut.file in explained}
+    return [
+        f._replace(subjects=general[f.file].subjects) if f in cuts and f.file in general else f
+        for f in findings
+        if f not in general.values()
+    ]
 
 
 def _beyond_the_project(
@@ -117,9 +131,9 @@ def _home(workspace: Workspace) -> Iterator[Finding]:
         if adapter.is_home(workspace.root):
             yield from adapter.check_project(project)
     jobs = "".join(adapter.scheduled_jobs(workspace.root) for adapter in registry.all_adapters())
-    for path, names in dead_names(workspace, jobs).items():
-        # A library of skills names many files that are made only when they run.
-        yield from (dead_finding(d) for d in names if d.certain or not path.startswith("skills/"))
+    for names in dead_names(workspace, jobs).values():
+        # An agent's notes speak of any folder, so the doubtful ones are left to Review.
+        yield from (dead_finding(dead) for dead in names if dead.certain)
 
 
 def _placed(

@@ -35,7 +35,7 @@ def check_paths(paths: Iterable[Path]) -> list[Finding]:
         by_start[path if path.is_dir() else _start_for(path)].append(path)
     findings: list[Finding] = []
     for folder, asked in by_start.items():
-        findings += findings_at(Project(folder), asked, {})
+        findings += findings_at(Project(folder), asked)
     return list(dict.fromkeys(findings))
 
 
@@ -44,8 +44,14 @@ def _start_for(file: Path) -> Path:
     return checkout_of(file.parent) or (here if file.is_relative_to(here) else file.parent)
 
 
-def findings_at(project: Project, paths: Sequence[Path], marks: Marks) -> list[Finding]:
-    """Return what is wrong in a project and bears on the paths. `marks` are a brain's, if any."""
+def findings_at(
+    project: Project, paths: Sequence[Path], marks: Marks | None = None
+) -> list[Finding]:
+    """Return what is wrong in a project and bears on the paths.
+
+    `marks` are those of a brain with a history. There a person can say that a value is no
+    credential, so a likely one fails too.
+    """
     with as_teammate() as skipped:
         team = Instructions(project)
         for_team = team.findings
@@ -107,14 +113,15 @@ def _texts(instructions: Instructions) -> Iterator[tuple[Path, ContextFile]]:
 
 
 def _credentials(
-    instructions: Instructions, files: Iterable[Path], marks: Marks
+    instructions: Instructions, files: Iterable[Path], marks: Marks | None
 ) -> Iterator[Finding]:
     for file in files:
         blob = Blob.of(instructions.data(file))
-        for secret in secrets_in(blob, marks):
+        for secret in secrets_in(blob, marks or {}):
             message = f"what looks like {secret.what} stands here in the clear"
             subjects, line = (instructions.name(file),), line_at(scanned_text(blob), secret.start)
-            yield Finding("secret", message, secret.sure, subjects, file, line, SECRET_FIX)
+            harms = secret.sure or marks is not None
+            yield Finding("secret", message, harms, subjects, file, line, SECRET_FIX)
 
 
 def _dead(instructions: Instructions, files: Mapping[Path, ContextFile]) -> Iterator[Finding]:
