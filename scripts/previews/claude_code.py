@@ -171,7 +171,7 @@ _AGENTS = {
 }
 _LOCAL = in_project({"CLAUDE.local.md": "Local"})
 _APPROVED = {"projects": {f"$HOME/{PROJECT}": {"hasClaudeMdExternalIncludesApproved": True}}}
-_MANY_SKILLS = {f".claude/skills/s{n:03}/SKILL.md": skill("", "word " * n) for n in range(1, 121)}
+_MANY_SKILLS = {f".claude/skills/s{n:03}/SKILL.md": skill("", "a 語 " * n) for n in range(1, 121)}
 _USED = {"skillUsage": {"s119": {"usageCount": 3, "lastUsedAt": int(time.time() * 1000)}}}
 _SUFFIXES = [*sorted(TEXT_SUFFIXES), ".MD", ".mdx", ".mdc", ".png", ".pdf", ".jsonl", ".prisma"]
 _EXCLUDES = {

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from lucid.model import LucidError, Store
-from lucid.prompt.parts import Omission, Request
+from lucid.prompt.parts import Omission, Prompt, Request
 
 
 def content_of(store: Store) -> str:
@@ -57,6 +57,12 @@ def expired_notes(request: Request, loaded: Collection[Store], who: str) -> Iter
         if lapsed := sum(store.spec.lapsed(fact, request.today) for fact in store.facts):
             name = store.spec.name
             yield f"{who} still gets {lapsed} expired in {name}: Review offers to remove them."
+
+
+def with_stores_only(prompt: Prompt) -> Prompt:
+    """Return the prompt with a note that no project is open, so that much of it is not shown."""
+    note = "Not shown: the other instruction files, and skills. Run `lucid` in a project for all."
+    return prompt._replace(notes=[*prompt.notes, note])
 
 
 def readable_stores(request: Request) -> list[Store]:

@@ -24,7 +24,7 @@ from lucid.harnesses.base import (
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, project_of_memory
 from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.model import LucidError, StoreSpec
-from lucid.prompt.loaded_files import check_readable
+from lucid.prompt.loaded_files import check_readable, with_stores_only
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.storage.folder import OWN_FOLDER
@@ -140,7 +140,7 @@ class ClaudeCode(HookAdapter):
         from lucid.harnesses.claude_code.layout import whole_prompt
 
         if request.folder is None:
-            return super().preview(request, root, asides)
+            return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
         return whole_prompt(request, SessionSettings(request.folder), request.paths)
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.harnesses.base import When
+from lucid.harnesses.claude_code.home_folder import INDEX_FILE
 from lucid.harnesses.claude_code.markdown import loaded_text
 from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.harnesses.session_files import SessionFiles
 from lucid.prompt.parts import utf16_size
 from lucid.storage.disk import unix_newlines
-from lucid.storage.formats.memory_index import INDEX_FILE
 
 MOST_LINES = 200
 MOST_UNITS = 25_000

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lucid.storage.checkouts import checkout_of, main_checkout, real_path
 
+INDEX_FILE = "MEMORY.md"  # the store format has it too, but is slow for a hook to import
 _LONGEST_NAME = 200
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from lucid.harnesses.base import Adapter
 from lucid.harnesses.claude_code.auto_memory import LONGEST_QUOTE, MOST_UNITS, Index, auto_memory
+from lucid.harnesses.claude_code.home_folder import INDEX_FILE
 from lucid.harnesses.claude_code.instructions import Instruction, Instructions
 from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
 from lucid.model import Store
 from lucid.prompt import loaded_files
-from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent, utf16_size
-from lucid.storage.formats.memory_index import INDEX_FILE, linked_files
+from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
 
 _TITLE = "Claude Code"
 
@@ -102,7 +102,7 @@ def whole_prompt(request: Request, settings: SessionSettings, paths: tuple[str, 
     skills = skill_listing.skills_at_start(settings)
     if text := "\n".join(skill.line for skill in skills if skill.line):
         budget = skill_listing.budget_of(settings)
-        sections.append(Section("Skills", text, budget, utf16_size(text)))
+        sections.append(Section("Skills", text, budget, skill_listing.width_of(text)))
     if bare := sum(skill.flaw == "budget" for skill in skills):
         notes.append(f"The list of skills is full: {bare:,} are listed with no description.")
     for skill in (*skills, *skill_listing.skills_in_subfolders(settings, paths)):
@@ -134,6 +134,7 @@ def _is_index_of_notes(store: Store) -> bool:
 
 def _missed_topics(store: Store, index: Index) -> Iterator[Omission]:
     from lucid.storage.formats.claude import topics_of
+    from lucid.storage.formats.memory_index import linked_files
 
     numbered = reversed(list(enumerate(index.lines, 1)))
     line_of = {name: number for number, line in numbered for name in linked_files(line)}
@@ -156,6 +157,7 @@ def _missed_notes(store: Store, index: Index) -> Iterator[Omission]:
 
 def _lines_past_the_cut(index: Index) -> Iterator[str]:
     """Yield a note for each cut line that stands for no fact, and so is not an omission."""
+    from lucid.storage.formats.memory_index import linked_files
     from lucid.text.secrets import mask
 
     for number, line in enumerate(index.lines[index.loaded :], index.loaded + 1):

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -13,7 +14,6 @@ from lucid.harnesses.claude_code.home_folder import managed_folder
 from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
 from lucid.model import Scope
-from lucid.prompt.parts import utf16_size
 from lucid.storage.checkouts import real_path
 
 Flaw = Literal["", "misplaced", "header", "shadowed", "long", "budget", "off"]
@@ -96,6 +96,12 @@ def budget_of(settings: SessionSettings) -> int:
     budget = int(fixed) if fixed.isdecimal() else int(_CONTEXT_CHARS * min(share, 1))
     has_own = not settings.get(False, "disableBundledSkills")
     return max(0, budget - _BUILT_IN_CHARS * has_own)
+
+
+def width_of(text: str) -> int:
+    """Return the columns that a text fills in a terminal, which is what the budget counts."""
+    wide = () if text.isascii() else (unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + sum(wide)
 
 
 def _project_folders(settings: SessionSettings) -> Iterator[Path]:
@@ -195,12 +201,12 @@ def _within_budget(skills: list[FoundSkill], settings: SessionSettings) -> list[
     """Return the skills, of which the most used keep their description while there is room."""
     listed = [skill for skill in skills if skill.label]
     room = budget_of(settings)
-    if sum(utf16_size(skill.line) + 1 for skill in listed) <= room:
+    if sum(width_of(skill.line) + 1 for skill in listed) <= room:
         return skills
-    room -= sum(utf16_size(f"- {skill.label}\n") for skill in listed)
+    room -= sum(width_of(f"- {skill.label}\n") for skill in listed)
     bare = {}
     for skill in sorted(listed, key=lambda skill: -_recent_use(skill.name, settings)):
-        cost = utf16_size(skill.line) - utf16_size(f"- {skill.label}")
+        cost = width_of(skill.line) - width_of(f"- {skill.label}")
         if cost <= max(room, 0):
             room -= cost
         else:

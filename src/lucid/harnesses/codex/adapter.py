@@ -16,7 +16,7 @@ from lucid.harnesses.base import (
     SkillSwitch,
 )
 from lucid.harnesses.codex.settings import SessionSettings, codex_home
-from lucid.prompt.loaded_files import check_readable
+from lucid.prompt.loaded_files import check_readable, with_stores_only
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.disk import read_if_there
 from lucid.storage.toml import read_toml
@@ -128,7 +128,7 @@ class Codex(Adapter):
         from lucid.harnesses.codex.layout import whole_prompt
 
         if request.folder is None:
-            return super().preview(request, root, asides)
+            return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
         return whole_prompt(request, SessionSettings(request.folder), request.paths)
 
