@@ -158,13 +158,11 @@ def test_a_file_that_only_links_to_another_is_offered_the_import(project):
 
 
 def test_a_line_that_an_adapter_can_mend_is_offered(project):
-    folder = project(
-        {"CLAUDE.md": "- Follow @docs/style.md, always\r\n", "docs/style.md": "- Tabs"}
-    )
+    folder = project({".claude/CLAUDE.md": "- Follow @docs/tabs.md\r\n", "docs/tabs.md": "- Tabs"})
     brain = Brain.open(folder)
-    brain.review.accept(offer(brain, "Mend CLAUDE.md:1"), 0)
+    brain.review.accept(offer(brain, "Mend .claude/CLAUDE.md:1"), 0)
     assert "- Tabs" in brain.prompt("claude-code")
-    assert (folder / "CLAUDE.md").read_bytes() == b"- Follow @docs/style.md , always\r\n"
+    assert (folder / ".claude/CLAUDE.md").read_bytes() == b"- Follow @../docs/tabs.md\r\n"
 
 
 def test_a_waived_finding_is_not_proposed(project):
