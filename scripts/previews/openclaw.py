@@ -99,7 +99,8 @@ class OpenClaw(Agent):
         ),
         _layout(
             "missing and linked files",
-            {"MEMORY.md": Link("real.md"), "real.md": "Linked", "USER.md": "- A", "memory.md": "x"},
+            dict.fromkeys(["MEMORY.md", "SOUL.md"], Link("real.md"))
+            | {"real.md": "Linked", "USER.md": "- A", "memory.md": "x"},
             "agents: {defaults: {skipBootstrap: true, skills: []}},",
         ),
         _layout("a new workspace", {}),

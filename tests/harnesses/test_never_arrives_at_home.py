@@ -114,3 +114,10 @@ def test_a_shortened_file_fits_its_cap(lines, name, cap):
     assert utf16_size(kept) <= cap
     assert (kept == text) == (utf16_size(text) <= cap)
     assert all(0 <= start < end <= len(text) for start, end in lost)
+
+
+def test_openclaw_refuses_a_persona_that_is_a_link(tmp_path):
+    home = write_files(tmp_path / "home", {"MEMORY.md": "- Owns a kiln\n", "mine.md": "Calm"})
+    (home / "SOUL.md").symlink_to("mine.md")
+    assert list(check("openclaw", home)) == [("not-loaded", "SOUL.md", 1, True)]
+    assert "Calm" not in Brain.open(home).preview("openclaw").text

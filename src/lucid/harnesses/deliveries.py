@@ -34,7 +34,7 @@ def undelivered(file: ContextFile, code: str, fix: str, harms: bool = False) -> 
     """Return a file that never loads, with a finding. Its `why` is a clause on the cause."""
     name = f"The skill {file.path.parent.name}" if file.kind == "skill" else file.path.name
     message = f"{name} is never loaded: {file.why}"
-    finding = Finding(code, message, harms, (str(file.path),), file.path, 1, fix)
+    finding = Finding(code, message, harms, (), file.path, 1, fix)
     return Delivery(file._replace(when="never"), findings=[finding])
 
 

@@ -160,6 +160,4 @@ class _Expansion:
         # Another agent's file may import for that agent, and only GEMINI.md is surely for this one.
         harms = self._file.scope == "project" and self._file.path.name == _FILE
         message = f"{found[0]} in {importer.name} loads nothing in Gemini CLI: {why}"
-        self._findings.append(
-            Finding("import", message, harms, (str(importer),), importer, line, fix)
-        )
+        self._findings.append(Finding("import", message, harms, (), importer, line, fix))

@@ -81,10 +81,14 @@ def _edits(
     folder = project / ".codex" if project else codex_home()
     file = folder / _FILE
     settings = SettingsEdit.of(file, lambda text: with_server(text, file, server))
-    edits = [settings.or_removal(), *skill_edits(folder / "skills", has_skill)]
+    is_tracked = project is not None and is_shared(project, file)
+    edits = [
+        settings if is_tracked else settings.or_removal(),
+        *skill_edits(folder / "skills", has_skill),
+    ]
     if project is None:
         return edits
-    own_files = [folder / "skills" / SKILL, *([] if is_shared(project, file) else [file])]
+    own_files = [folder / "skills" / SKILL, *([] if is_tracked else [file])]
     return [*edits, *exclude_edits(project, own_files, wanted=server is not None)]
 
 

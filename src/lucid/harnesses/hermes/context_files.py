@@ -133,7 +133,7 @@ def _scanned(source: Source, verdicts: Verdicts) -> Delivery:
         message = f"Hermes blocks all of {source.label}: its scanner takes {words} for an attack"
         fix = "Remove it, or the emoji that holds it." if "U+" in words else "Reword that."
         line = line_at(source.whole, source.offset + start)
-        findings.append(Finding("blocked", message, True, (str(path),), path, line, fix))
+        findings.append(Finding("blocked", message, True, (), path, line, fix))
     return Delivery(source.file, title + notice, findings, lost=[(0, sys.maxsize)])
 
 
@@ -173,7 +173,7 @@ def _capped(
         )
         fix = f"Shorten it by {size - cap:,} characters, or raise context_file_max_chars."
         path = source.file.path
-        finding = Finding("cut", message, True, (str(path),), path, first, fix)
+        finding = Finding("cut", message, True, (), path, first, fix)
         yield Delivery(source.file, text, [finding], cap, size, [lost])
         marker = ""
 
@@ -183,7 +183,7 @@ def _perhaps_cut(name: str, parts: Sequence[Delivery], size: int) -> Iterator[De
     message = f"Hermes drops the middle of {name} on a model with a window under {window:,} tokens"
     fix = f"Shorten it to {_LEAST_CAP:,} characters, or set context_file_max_chars to {size:,}."
     path = parts[0].file.path
-    finding = Finding("may-be-cut", message, False, (str(path),), path, 1, fix)
+    finding = Finding("may-be-cut", message, False, (), path, 1, fix)
     for part in parts:
         findings = [*part.findings, finding] if part is parts[0] else part.findings
         yield part._replace(findings=findings)

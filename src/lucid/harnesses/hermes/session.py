@@ -113,7 +113,7 @@ def findings(home: Path, folder: Path) -> Iterator[Finding]:
         cause = verdicts.problem.rpartition(", so ")[0]
         message = f"Lucid could not check whether Hermes blocks {label}: {cause}"
         fix = "Run `lucid check` where Hermes is installed."
-        yield Finding("unscanned", message, False, (str(path),), path, 1, fix)
+        yield Finding("unscanned", message, False, (), path, 1, fix)
 
 
 def _config(home: Path) -> Mapping[str, Any]:

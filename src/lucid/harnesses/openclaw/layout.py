@@ -27,6 +27,7 @@ _FILES = (
     ContextFile(Path("MEMORY.md"), "agent", kind="notes"),
 )
 _MEMORY_FILES = {file.path.name: file for file in _FILES if file.kind == "notes"}
+_LINK_NOTICE = "[UNREADABLE: symlink path component not allowed]"
 _RETIRED = {"TOOLS.md": "AGENTS.md", "HEARTBEAT.md": "the heartbeat's own notes"}
 _NOT_SHOWN = (
     "Not shown: OpenClaw's own guidance, what hooks and plugins add, and a person's own "
@@ -57,7 +58,10 @@ def injected(agent: Agent, sources: SessionFiles) -> Iterator[Delivery]:
         elif agent.own.get("contextInjection") == "never":
             yield Delivery(file._replace(when="never", why="contextInjection is `never`"))
         elif refusal := _refusal(file, len(data)):
-            yield refusal
+            is_noted = file.path.is_symlink() and name not in _MEMORY_FILES
+            notice = start_of(_LINK_NOTICE, room) if is_noted else ""
+            room -= len(notice)
+            yield refusal._replace(text=notice and _block(file.path, notice))
         else:
             delivery, taken = fitted(file, data.decode(errors="replace"), agent.file_cap, room)
             room -= taken
@@ -83,9 +87,8 @@ def fitted(file: ContextFile, content: str, file_cap: int, room: int) -> tuple[D
             fix += ", or move some of it to MEMORY.md: no setting raises this cap."
         else:
             fix += ", or raise bootstrapMaxChars in openclaw.json."
-        subjects = (str(file.path),)
         message += f", and drops {dropped}"
-        findings.append(Finding("cut", message, True, subjects, file.path, first, fix))
+        findings.append(Finding("cut", message, True, (), file.path, first, fix))
     block = _block(file.path, kept) if kept else ""
     return Delivery(file, block, findings, cap, size, lost), utf16_size(kept)
 
@@ -141,9 +144,9 @@ def limits(workspace: Path) -> dict[str, int]:
 
 
 def _block(path: Path, text: str) -> str:
-    """Return a file's text under its title, with the white space that OpenClaw tidies."""
+    """Return a file's text under its title, with its line breaks as OpenClaw tidies them."""
     text = unix_newlines(re.sub(r"\n{3,}", "\n\n", _HEARTBEAT_PROMPT.sub("", text)))
-    return "\n".join([f"## {path}", *(line.rstrip(" \t") for line in text.split("\n"))])
+    return f"## {path}\n{text}"
 
 
 def _is_set_up(workspace: Path) -> bool:
@@ -156,7 +159,7 @@ def _refusal(file: ContextFile, size: int) -> Delivery | None:
     """Return the file as never loaded, if OpenClaw refuses to read it."""
     if size > _LARGEST_FILE:
         why, fix = "OpenClaw reads no file over 2 MiB", "Move most of it to files in memory/."
-    elif file.path.is_symlink() or (file.path.exists() and file.path.stat().st_nlink > 1):
+    elif file.path.is_symlink():
         why, fix = "it is a link, which OpenClaw refuses", "Put the file itself in its place."
     else:
         return None
