@@ -133,9 +133,11 @@ def test_no_credential_and_no_forgotten_fact_comes_back(brain):
     assert TOKEN.encode() not in kept
 
 
-def test_a_fact_that_became_private_is_not_found_among_the_deleted(brain):
-    brain.edits.move([brain.facts[2]], "PRIVATE")
-    assert not search_deleted(brain.workspace, "celadon")
+def test_no_wording_of_a_fact_that_became_private_comes_back(brain):
+    agent_writes(brain, OTHER, WEAK, GLAZE, CLAY, commit=True)
+    brain.edits.move(brain.facts[1:3], "PRIVATE")
+    assert not search_deleted(brain.workspace, "celadon") + search_deleted(brain.workspace, "kiln")
+    assert not lost(brain)
     assert not brain.review.news("HEAD~1").learned
 
 

@@ -27,6 +27,7 @@ _SAID = 0.7  # the share of a clause's words with which another text says it
 _ALIGNED = 0.4  # the share with which a new clause is what became of it
 _PARAPHRASE = 0.62  # the cosine from which two wordings say the same
 _SAME_MATTER = 0.42  # the cosine from which a text in the place of another is about the same
+_SHORT_RULE = 8  # words
 _MOST_CLAUSES = 200
 _LIMITING = ("negation", "restriction")
 _ITEM_JOINT = re.compile(
@@ -40,6 +41,7 @@ _BINDING = re.compile(
     r"|^\W*(?:não |không |no [ -~]*$)"
     r"|禁止|严禁|必须|务必|一律|不要|不得|绝不|不允许|禁|絶対|必ず|절대|금지|반드시"
 )
+_DIARY_ENTRY = re.compile(r"#+ \W*\d{4}-\d\d-\d\d")
 _CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|不是")
 _HEDGE = re.compile(
     r"(?i)\b(?:usually|generally|normally|ideally|preferably|sometimes|rarely|seldom|optional(?:ly)?"
@@ -127,6 +129,9 @@ class _Rewrite:
         kept = {clause.text.rstrip(".。") for clause in whole.clauses}
         clauses = (clause for text in self._new for clause in text.clauses)
         self._fresh = [clause for clause in clauses if clause.text.rstrip(".。") not in kept]
+        # Where several clauses were reworded at once, small words go as a matter of course.
+        is_reworded = (any(self._is_left_of(c, new) for new in self._fresh) for c in whole.clauses)
+        self._is_compressed = sum(is_reworded) > 1
 
     def loss_of(self, span: Span) -> Passage | None:
         clause = _read(without_annotations(span.of(self._old.text)))
@@ -143,9 +148,10 @@ class _Rewrite:
             return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
         if is_rule and (terms := self._weakened(clause, remnant)):
             return Passage(span, terms, is_rule, remnant.text)
-        terms = self._dropped_items(clause, remnant, is_rule) or self._dropped_values(
-            clause, remnant
-        )
+        is_prohibition = is_rule and "negation" in _cues(clause.text)
+        counts_items = is_prohibition or not self._is_compressed
+        terms = self._dropped_items(clause, remnant, is_rule) if counts_items else ()
+        terms = terms or self._dropped_values(clause, remnant)
         adds_little = len(remnant.words - self._whole.words) <= 1 and all(
             map(self._whole.holds, remnant.values)
         )
@@ -185,8 +191,11 @@ class _Rewrite:
         is_emphasis = clause.text.endswith(("!", "！")) and len(clause.words) <= 3
         if (is_scrap or is_emphasis) and not is_whole_fact:
             return False
-        if any(clause.share_in(text.words) >= 0.5 for text in self._new if self._is_heir(text)):
-            return self._loses_values(clause)
+        for heir in filter(self._is_heir, self._new):
+            is_reworded = not heir.words <= self._whole.words
+            is_translated = language_of(heir.text) != language_of(self._whole.text)
+            if clause.share_in(heir.words) >= (0.34 if is_reworded else 0.5) or is_translated:
+                return self._loses_values(clause)
         for text in self._others:
             says_it = any(clause.share_in(each.words) >= _SAID for each in text.clauses)
             is_alike = _cues(clause.text) <= _cues(text.text) and all(
@@ -217,7 +226,7 @@ class _Rewrite:
         return any(not self._whole.holds(value) for each in self._fresh for value in each.values)
 
     def _loses_values(self, clause: _Text) -> bool:
-        return any(self._is_gone(value) for value in clause.values if value.is_distinctive)
+        return any(self._is_gone(value) for value in clause.values if _is_address(value))
 
     def _is_gone(self, value: Literal) -> bool:
         if re.match(r"\d{4}[-/.]\d|(?:e\.g|i\.e)", value.text):  # A date says when it was noted.
@@ -242,7 +251,11 @@ class _Rewrite:
         if negations == 2 and "negation" not in families and families & {"order", "restriction"}:
             return ()  # "Never X without Y" has become "Y before X".
         is_shortened = is_bare_cut and new.words < clause.words
-        limiting = (*_LIMITING, "order", "condition") if is_shortened else _LIMITING
+        limiting: tuple[str, ...] = (
+            (*_LIMITING, "order", "condition") if is_shortened else _LIMITING
+        )
+        if self._is_compressed and is_close and not is_shortened:
+            limiting = ("negation",)
         old, now = (
             [phrase for family, phrase in cue_phrases(text) if family in limiting]
             for text in (core, new.text)
@@ -262,12 +275,12 @@ class _Rewrite:
     def _dropped_items(self, clause: _Text, new: _Text, is_rule: bool) -> tuple[str, ...]:
         """Return the items of a list, as in "X or Y", that the new wording leaves out."""
         items, left = _items(clause.text), _items(new.text)
-        has_new_words = len(new.words - self._whole.words) > 1
+        new_words = len(new.words - self._whole.words)
         if len(items) < 2 or (len(left) >= len(items) and not is_rule):
             return ()
         # In a thorough rewriting an item may well be there in other words.
-        is_rewritten = new.share_in(clause.words) < 0.5 or len(new.words - self._whole.words) > 3
-        if is_rewritten or (has_new_words and not is_rule):
+        is_short_rule = is_rule and len(clause.words) <= _SHORT_RULE
+        if new.share_in(clause.words) < 0.5 or new_words > (3 if is_short_rule else 0):
             return ()
         near = [text for text in self._new if self._is_heir(text) or new in text.clauses]
         said = frozenset().union(*(text.words for text in near))
@@ -296,13 +309,18 @@ class _Rewrite:
         gone = [value for value in clause.values if self._is_gone(value) and value.text[1:]]
         come = [value for value in new.values if not self._whole.holds(value)]
         # A bare number that goes in a rewording is mostly a date, a count or a step's number.
-        if len(new.words - self._whole.words) > 1:
-            gone = [value for value in gone if value.is_distinctive or value.has_unit]
+        if self._is_compressed or not new.words <= self._whole.words:
+            gone = [value for value in gone if value.has_unit or _is_address(value)]
         return () if come else tuple(value.text for value in gone)
 
 
 def _cues(text: str) -> set[str]:
     return {family for family, _ in cue_phrases(text) if family in _LIMITING}
+
+
+def _is_address(value: Literal) -> bool:
+    """Return whether a value is a path, a host or the like, which nobody could work out again."""
+    return len(value.text) > 8 and bool(re.search(r"\w[/@\\]\w|\w\.\w+\.\w|\d{6}", value.text))
 
 
 def _opening(text: str) -> list[str]:
@@ -347,12 +365,15 @@ def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passag
     """Yield the passages that are rules, or that were not merely notes of a moment."""
     stale = find_stale([old], today)
     passing = (stale[0].spans or [Span(0, len(old.text))]) if stale else ()
+    heading = " ".join((*old.context[-1:], label_of(old.text)))
+    is_errand = any(cue.family == "todo" for cue in find_cues(heading))
+    if is_errand or _DIARY_ENTRY.match(old.text):
+        passing = [Span(0, len(old.text))]
     for passage in found:
         text = passage.span.of(old.text)
         if passage.is_rule:
             yield passage
         elif not any(span.start <= passage.span.start < span.end for span in passing):
             alone = replace(old, text=text)
-            is_errand = any(cue.family == "todo" for cue in find_cues(label_of(old.text)))
-            if not is_errand and (durability(alone) >= 0 or not find_stale([alone], today)):
+            if durability(alone) >= 0 or not find_stale([alone], today):
                 yield passage

@@ -5,14 +5,12 @@ and against the brain today, which tells whether that is still missing.
 """
 
 import hashlib
-import re
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import date, datetime, timedelta
-from functools import cached_property, lru_cache
-from itertools import islice, takewhile
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 from lucid.git.commits import ACTION_TRAILER, Commit
 from lucid.model import (
@@ -25,10 +23,11 @@ from lucid.model import (
     today,
     tombstone_mark,
 )
+from lucid.review.change_judge import ChangeJudge, passage_from, with_remnants_in
 from lucid.review.dream_cache import code_version
 from lucid.review.other_files import said_in_files
 from lucid.services.deletions import (
-    gone_facts,
+    MadePrivate,
     iso_time,
     last_written,
     place_in,
@@ -38,7 +37,7 @@ from lucid.services.deletions import (
 from lucid.services.visits import checkout_of, fact_from, looks, record_look
 from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.project_roots import project_roots
-from lucid.text.clauses import Span, label_of
+from lucid.text.clauses import label_of
 from lucid.text.credentials import holds_secret
 from lucid.text.passages import Passage, related
 from lucid.text.tokens import stems
@@ -49,15 +48,11 @@ from lucid.write.metadata import OUTSIDE
 from lucid.write.output import PROJECT
 from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
 
-if TYPE_CHECKING:
-    from lucid.search.embedder import Embedder
-
 _OUTSIDE_ACTIONS = ("", INIT_ACTION)  # A commit with no action was made with git itself.
 _AGENT_ACTIONS = ("remember", "correct", "remove")
 _TAKING_BACK = ("undo", "redo")
 _MOST_COMMITS = 300
 _INHERITED_DAYS, _INHERITED_COMMITS, _INHERITED_RULES = 14, 20, 3
-_MOST_GONE = 300  # facts of one change that are judged
 
 
 class LostFact(NamedTuple):
@@ -137,7 +132,7 @@ def _is_settled(old: Fact, marks: Container[str]) -> bool:
 
 def losing_commits(workspace: Workspace, commits: Sequence[Commit]) -> dict[str, list[str]]:
     """Return the words that each of these commits left nowhere, for those that left any."""
-    judge, index = _Judge(workspace), removed_lines(workspace)
+    judge, index = ChangeJudge(workspace), removed_lines(workspace)
     settings = workspace.settings
     outside = (each for each in commits if each.rev in index and is_outside(each, settings))
     found = {commit.rev: judge.of_commit(commit) for commit in outside}
@@ -149,93 +144,14 @@ def losing_commits(workspace: Workspace, commits: Sequence[Commit]) -> dict[str,
     }
 
 
-class _Judge:
-    """Tells what a change dropped. Its verdict on a commit is kept, since that never changes."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._verdicts: dict[str, dict[str, list[Any]]] = {}
-        match workspace.local.cached("lost-commits"):
-            case [version, dict(verdicts)] if version == code_version():
-                self._verdicts = verdicts
-        self._saved = len(self._verdicts)
-
-    def save(self) -> None:
-        if len(self._verdicts) > self._saved:
-            self._workspace.local.cache("lost-commits", [code_version(), self._verdicts])
-
-    def of_commit(self, commit: Commit) -> dict[str, list[Passage]]:
-        """Return the passages that a commit dropped, by the id that their fact had before it."""
-        if commit.rev not in self._verdicts:
-            self._verdicts[commit.rev] = {}
-            with suppress(LucidError):  # An old commit that cannot be read tells nothing.
-                before, after = self._workspace.around(commit)
-                self._verdicts[commit.rev] = self.of_change(before, after, commit.date[:10])
-        return {key: list(map(_passage, rows)) for key, rows in self._verdicts[commit.rev].items()}
-
-    def of_change(
-        self, before: Snapshot, after: Snapshot, day: str, only: Collection[Fact] | None = None
-    ) -> dict[str, list[Passage]]:
-        gone = [fact for fact in gone_facts(before, after) if only is None or fact in only]
-        gone.sort(key=lambda fact: not fact.protected)
-        found = {
-            fact.id: self.passages(fact, before, after, day)
-            for fact in gone[:_MOST_GONE]
-            if fact.role not in ("generated", "pointer", "lead-in")
-            and fact.kind != "episode"
-            and not before.stores[fact.store].spec.lapsed(fact, day)
-        }
-        return {key: passages for key, passages in found.items() if passages}
-
-    def passages(
-        self, old: Fact, before: Snapshot, after: Snapshot, day: str, also: Sequence[str] = ()
-    ) -> list[Passage]:
-        """Return what `after`, and the texts `also`, do not say of a fact of `before`."""
-        from lucid.judge.losses import Texts, lost_passages
-
-        known = {fact.text for fact in before.facts}
-        written = [fact.text for fact in after.facts if fact.text not in known]
-        # A heading, a table or a code block may say it too.
-        store = after.stores[old.store]
-        texts = {fact.text for fact in store.facts}
-        lines = (line for data in store.files.values() for line in _lines(data))
-        others = [fact.statement for fact in after.facts if fact.text in known]
-        others += (line for line in lines if line.startswith(("#", "|")) and line not in texts)
-        others += (f.statement for f in after.facts if f.context and f.text not in known)
-        near = related(old.text, [*others, *also])
-        placed = _in_place_of(old, before.stores[old.store].facts, store.facts)
-        return lost_passages(old, Texts(written, placed, near), self._likeness, day)
-
-    @cached_property
-    def _embedder(self) -> "Embedder | None":
-        from lucid.search.embedder import load_embedder
-
-        return load_embedder(None)
-
-    @cached_property
-    def _vector(self) -> Any:
-        assert self._embedder is not None
-        embed = self._embedder.embed
-        return lru_cache(maxsize=None)(lambda text: embed([text], cache=False)[0])
-
-    def _likeness(self, text: str, others: Sequence[str]) -> float:
-        # The model knows only English, and takes any two texts in another script for alike.
-        readable = [other for other in others if _is_latin(other)] if _is_latin(text) else []
-        if not readable or self._embedder is None:
-            return 0
-        if len(readable) > 20:
-            words = set(stems(text))
-            readable = sorted(readable, key=lambda other: -len(words.intersection(stems(other))))
-        return max(float(self._vector(text) @ self._vector(other)) for other in readable[:20])
-
-
 class _Search:
     """One pass over the outside changes, from the latest back."""
 
     def __init__(self, workspace: Workspace, seen: WorkingState) -> None:
         self._workspace, self._seen, self._work = workspace, seen, seen.work
-        self._settings, self._judge = workspace.settings, _Judge(workspace)
+        self._settings, self._judge = workspace.settings, ChangeJudge(workspace)
         self._removed = removed_lines(workspace)
+        self._private = MadePrivate(workspace, seen.work)
         self._met: set[str] = set()  # Only the last time that a wording went counts.
 
     def open_losses(self) -> list[LostFact]:
@@ -330,7 +246,7 @@ class _Search:
         ]
         for key, passages in dropped.items():
             old = before.by_id[key]
-            if old.text in self._met or _is_settled(old, work.marks):
+            if old.text in self._met or _is_settled(old, work.marks) or old in self._private:
                 continue
             self._met.add(old.text)
             if work.stores[old.store].problem or work.stores[old.store].spec.lapsed(old, today()):
@@ -341,9 +257,8 @@ class _Search:
                 passages = [passage for passage in passages if passage.span in spans]
             if passages:
                 heir, place = self._heir(old, passages, before), place_in(before, old, work)
-                yield LostFact(
-                    old, tuple(passages), heir, place, commit.date, commit.author, commit.rev
-                )
+                kept = tuple(with_remnants_in(heir, passages))
+                yield LostFact(old, kept, heir, place, commit.date, commit.author, commit.rev)
 
     def _heir(self, old: Fact, passages: Sequence[Passage], before: Snapshot) -> Fact | None:
         """Return the fact that is left of `old`, unless its text must stay off the disk."""
@@ -358,6 +273,8 @@ class _Search:
             return shared + has_remnant + (fact.id == old.id) + 0.3 * has_label
 
         written = [fact for fact in work.stores[old.store].facts if fact.text not in known]
+        near = set(related(old.text, (fact.text for fact in written)))
+        written = [fact for fact in written if fact.text in near or fact.id == old.id]
         heir = max(written, key=kinship, default=None)
         if heir is None or kinship(heir) < 0.6 or holds_secret(heir, work.marks):
             return None
@@ -380,28 +297,6 @@ def moment(when: str) -> float:
     return datetime.fromisoformat(when).timestamp()
 
 
-def _in_place_of(old: Fact, before: Sequence[Fact], after: Sequence[Fact]) -> list[str]:
-    """Return the new texts that stand between the same two unchanged facts as `old` did."""
-    kept = {fact.text for fact in before} & {fact.text for fact in after}
-    earlier = [fact.text for fact in before[: before.index(old)] if fact.text in kept]
-    texts = [fact.text for fact in after]
-    start = texts.index(earlier[-1]) + 1 if earlier else 0
-    return list(takewhile(lambda text: text not in kept, texts[start:]))
-
-
-def _lines(data: bytes) -> list[str]:
-    return data.decode(errors="replace").splitlines()
-
-
-def _is_latin(text: str) -> bool:
-    return 10 * len(re.findall(r"[^\x00-\u024f\u2000-\u27ff]", text)) < len(text)
-
-
-def _passage(row: Sequence[Any]) -> Passage:
-    span, terms, *rest = row
-    return Passage(Span(*span), tuple(terms), *rest)
-
-
 def _record(lost: LostFact) -> list[Any]:
     return [asdict(lost.old), lost.passages, lost.now and asdict(lost.now), *lost[3:]]
 
@@ -409,4 +304,4 @@ def _record(lost: LostFact) -> list[Any]:
 def _from_record(record: Sequence[Any]) -> LostFact:
     old, passages, now, place, *rest = record
     heir = now and fact_from(now)
-    return LostFact(fact_from(old), tuple(map(_passage, passages)), heir, Place(*place), *rest)
+    return LostFact(fact_from(old), tuple(map(passage_from, passages)), heir, Place(*place), *rest)

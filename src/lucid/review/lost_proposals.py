@@ -76,7 +76,6 @@ def propose_restoring(
         suggested=0 if cleared else None,
         evidence=terms,
         rejection=let_go,
-        probability=0.85 if is_rule else 0.8,
     )
 
 
@@ -155,7 +154,6 @@ def group(parts: Sequence[Proposal], noun: str, period: str) -> Proposal:
         suggested=None,
         separable=True,
         rejection=_joined([part.rejection for part in parts]),
-        probability=parts[0].probability,
         losses=tuple(losses),
         parts=tuple(parts),
     )

@@ -27,13 +27,13 @@ def said_in_files(workspace: Workspace, clauses: Sequence[str]) -> set[str]:
     key = code_version() + digest(repr((clauses, [(p, signature(s)) for p, s in files])))
 
     def find() -> list[int]:
+        from lucid.text.passages import rough_words
         from lucid.text.rewrites import compare
-        from lucid.text.words import words
 
         found = set()
-        wanted = [(clause, {word[:5] for word in words(clause)}) for clause in clauses]
+        wanted = [(clause, rough_words(clause)) for clause in clauses]
         for line in (line for path, _ in files for line in _paragraphs(Path(path))):
-            has = {word[:5] for word in words(line)}
+            has = rough_words(line)
             for at, (clause, needed) in enumerate(wanted):
                 is_enough = needed and len(needed & has) >= _SAID * len(needed)
                 if is_enough and at not in found and not compare([clause], [line]).lost:

@@ -10,6 +10,7 @@ from lucid.git.discovery import store_patterns
 from lucid.model import HIDDEN, Fact, FactEdit, LucidError, Place, Snapshot
 from lucid.services.visits import looks, record_look
 from lucid.text.credentials import holds_secret
+from lucid.text.passages import rough_words
 from lucid.text.secrets import mask
 from lucid.text.words import fold
 from lucid.workspace.loader import Workspace
@@ -82,6 +83,23 @@ def gone_facts(before: Snapshot, after: Snapshot) -> list[Fact]:
     ]
 
 
+class MadePrivate:
+    """Tells the earlier wordings of private facts, which git may hold from when they were plain."""
+
+    def __init__(self, workspace: Workspace, today: Snapshot) -> None:
+        stores = [store for store in today.stores.values() if store.spec.private and store.files]
+        paths = [path for store in stores for path in store.files]
+        repository = workspace.repository
+        commits = repository.log(paths=paths) if paths and repository else []
+        self._ids = {name for commit in commits for name in commit.facts} - today.by_id.keys()
+        self._words = [rough_words(fact.text) for fact in today.facts if today.is_private(fact)]
+
+    def __contains__(self, fact: Fact) -> bool:
+        words = rough_words(fact.text)
+        is_alike = any(2 * len(words & each) > min(len(words), len(each)) for each in self._words)
+        return is_alike or fact.id in self._ids
+
+
 def place_in(before: Snapshot, fact: Fact, today: Snapshot) -> Place:
     """Return where a fact stood, by the nearest of its old neighbours that are still there."""
     ids = {each.text: each.id for each in today.stores[fact.store].facts}
@@ -107,12 +125,12 @@ def search_deleted(workspace: Workspace, text: str, limit: int = 10) -> list[Del
     record_look(workspace, seen)
     today = seen.work
     taken = {fact.text for fact in today.facts}
+    private = MadePrivate(workspace, today)
     found: list[Deleted] = []
     for commit, before, after in _versions(workspace, wanted, seen.committed, today):
-        if _private_files(before) != _private_files(after) and commit.rev:
-            continue  # What went may have become private.
         for fact in gone_facts(before, after):
-            if fact.text not in taken and all(word in fold(fact.statement) for word in wanted):
+            is_wanted = all(word in fold(fact.statement) for word in wanted)
+            if is_wanted and fact.text not in taken and fact not in private:
                 taken.add(fact.text)
                 place, now = place_in(before, fact, today), today.by_id.get(fact.id)
                 found.append(Deleted(fact, commit.date, commit.author, commit.rev, now, place))
@@ -142,10 +160,6 @@ def _versions(
                 for name, store in then.stores.items()
             }
             yield outside._replace(date=iso_time(look.time)), replace(then, stores=stores), today
-
-
-def _private_files(snapshot: Snapshot) -> list[object]:
-    return [store.files for store in snapshot.stores.values() if store.spec.private]
 
 
 def last_written(workspace: Workspace, work: Snapshot) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lucid.text.clauses import Span, clause_spans
@@ -20,10 +21,16 @@ class Passage(NamedTuple):
     remnant: str = ""  # the new clause that is left of it, and that it would replace
 
 
+@lru_cache(maxsize=1 << 15)
+def rough_words(text: str) -> frozenset[str]:
+    """Return the starts of the text's words, which is much quicker than stemming them."""
+    return frozenset(word[:5] for word in words(text))
+
+
 def related(text: str, candidates: Iterable[str]) -> list[str]:
     """Return the few candidates that share the most words with the text. It is cheap for many."""
-    wanted = {word[:5] for word in words(text)}
-    shared = {each: len(wanted.intersection(w[:5] for w in words(each))) for each in candidates}
+    wanted = rough_words(text)
+    shared = {each: len(wanted & rough_words(each)) for each in candidates}
     best = sorted(filter(shared.get, shared), key=lambda each: -shared[each])
     return best[:_MOST_RELATED]
 
