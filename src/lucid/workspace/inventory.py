@@ -10,6 +10,7 @@ from lucid.harnesses.base import ContextFile
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Load, LucidError, Scope, Settings, Snapshot, Store, When
 from lucid.prompt.access import skill_hidden_because
+from lucid.prompt.lucid_layout import index_line
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import signature
 from lucid.storage.formats.base import format_of, size_of
@@ -170,4 +171,5 @@ def _own_skills(workspace: Workspace, settings: Settings) -> Iterator[tuple[Path
     for skill in workspace.skills():
         for harness in served:
             if not skill_hidden_because(harness, skill):
-                yield workspace.folder.locate(skill.path), Load(harness.name, "on demand")
+                load = Load(harness.name, "on demand", chars=len(index_line(skill)) + 1)
+                yield workspace.folder.locate(skill.path), load
