@@ -59,7 +59,8 @@ class SessionSettings:
         return list(dict.fromkeys(["AGENTS.override.md", "AGENTS.md", *plain]))
 
     def _names(self, default: list[str], key: str) -> list[str]:
-        return [name for name in self.get(default, key) if isinstance(name, str) and name]
+        names = (name for name in self.get(default, key) if isinstance(name, str))
+        return [name for name in names if name and name.isprintable()]
 
     def _chain(self) -> list[Path]:
         markers = self._names([".git"], "project_root_markers")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from lucid.storage.checkouts import real_path
 Flaw = Literal["", "header", "link", "budget", "off"]
 
 _DEEPEST = 6  # folders below a folder of skills
+_MOST_FOLDERS = 2_000  # a link may lead to a whole disk
 _LONGEST_NAME = 64
 _USUAL_TOKENS = 5_440  # 2% of the default model's context
 _BYTES_A_TOKEN = 4
@@ -93,7 +95,7 @@ def _tokens(line: str) -> int:
 
 def _skills_in(root: Path, scope: Scope) -> Iterator[FoundSkill]:
     folders, seen = [(root, 0)], set()
-    for folder, depth in folders:  # it grows, so the shallowest come first
+    for folder, depth in islice(folders, _MOST_FOLDERS):  # it grows, so the shallowest come first
         with suppress(OSError):
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
             for entry in entries:
