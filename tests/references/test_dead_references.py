@@ -194,7 +194,7 @@ def test_an_agents_home_has_dead_skills_jobs_and_support_files(tmp_path):
     memory = [
         "Coffee: use the brew-tea skill, the `grind` skill or the never-seen skill",
         "Cron job 0a1b2c3d4e5f sends the digest, and cron job 'tea-timer' rings",
-        "Cron (99aa88bb77cc) waters the plants; run `npm run pour` or `src/kettle.py`",
+        "Cron (99aa88bb77cc) waters the plants; run `npm run pour` or [it](src/kettle.py)",
     ]
     skill = (
         "Read `references/water.md`, `references/beans.md`, `references/milk.md` and `src/main.py`."

@@ -244,6 +244,9 @@ class ReferenceCheck:
             return None
         if mention.setting == "link":
             is_inside = self._folder_of(missing.document.file) is not None
+            if self._agent.is_home and not missing.document.is_skill:
+                # A memory may link into a project that is not known here.
+                is_inside &= name.endswith(".md") and self.paths.on_disk(posixpath.dirname(path))
             is_file = is_inside and has_extension(name) and not name.startswith("/")
             return path if is_file and not self._is_module(missing) else None
         is_source = bool(_SOURCE_FILE.search(name))
