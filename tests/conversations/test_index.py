@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -13,6 +14,7 @@ from lucid.harnesses import transcripts
 from lucid.storage.user import state_folder
 from tests.conversations import transcripts as made
 from tests.conversations.transcripts import claude, hermes, memory, said, typed
+from tests.other_agents import write_files
 from tests.support import lucid
 
 ADDRESS = "The studio's spare key is with Zoë at\n14 Quay Street."
@@ -85,6 +87,19 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_searched(home, monkeypatch
     assert "Kiln three" in found(brain, "kiln")
     (brain.root / "state.db").write_bytes(b"no database" * 99)
     assert "state.db: it is damaged" in " ".join(brain.search_conversations("kiln").skipped)
+
+
+def test_openclaws_cold_storage_and_a_rollout_of_no_project_are_named(project, own_machine):
+    root = write_files(own_machine / ".openclaw/workspace", {"MEMORY.md": "- Tea", "SOUL.md": "x"})
+    made.openclaw(root, "one", 1, said("Kiln"))
+    with closing(sqlite3.connect(next(root.parent.rglob("*.sqlite")))) as db:
+        db.execute("CREATE TABLE session_transcript_cold_archives AS SELECT 'old' AS session_id")
+    result = Brain.open(root).search_conversations("kiln")
+    assert len(result.messages) == 1 and "cold storage" in result.skipped[0]
+
+    made.write_lines(own_machine / ".codex/sessions/rollout-old.jsonl", [{"id": "old"}])
+    write_files(project, {"AGENTS.md": "- Tea"})
+    assert "rollout-old.jsonl" in Brain.open(project).search_conversations("kiln").skipped[0]
 
 
 def test_only_the_last_turn_is_read_again_and_what_is_deleted_goes(project, monkeypatch):

@@ -5,6 +5,7 @@ that were used. It holds no tool's output. It can be deleted at any time, and is
 """
 
 import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -72,7 +73,7 @@ def comparable(text: str) -> str:
 
 def readable(text: str) -> str:
     """Return a `comparable` text without its checksums."""
-    return "".join(text.split("\ue000")[::2])
+    return re.sub("\ue000[0-9]+\ue000", "", text)
 
 
 def _folder() -> Path:
@@ -169,6 +170,7 @@ class Index:
         except _UnreadableError as error:
             signature, problem = "" if error.may_pass else signature, str(error)
         else:
+            problem = source.transcript.unread if source else ""
             rows = db.execute("SELECT * FROM parts WHERE path = ?", [path])
             known = {row["name"]: Stamp(row["size"], row["version"]) for row in rows}
             for name in known.keys() - stamps.keys():
@@ -271,9 +273,11 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise _UnreadableError(error.strerror or str(error), may_pass=True) from None
+        raise _UnreadableError(
+            error.strerror or str(error), not isinstance(error, PermissionError)
+        ) from None
     except LucidError as error:
-        raise _UnreadableError(str(error), may_pass=True) from None
+        raise _UnreadableError(str(error)) from None
     except sqlite3.Error as error:
         is_locked = "locked" in str(error)
         why = (

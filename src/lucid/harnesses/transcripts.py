@@ -5,18 +5,16 @@ A transcript is only ever read. Nothing is left beside it, and no lock stalls it
 
 import json
 import os
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, suppress
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
 from lucid.harnesses.file_writes import Write
-from lucid.model import LucidError
 
 MAX_RECORD_BYTES = 32 * 2**20
 _HEADER_RECORDS = 100
@@ -61,6 +59,7 @@ class Transcript:
     """
 
     is_whole = False  # its agent writes it anew each time, so it cannot be read from the middle
+    unread = ""  # what `parts` had to leave out, for a note
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -160,7 +159,7 @@ class Database(Transcript):
 
     def query(self, statement: str, *values: object) -> list[Any]:
         """Return the rows. The database is open only meanwhile, so its agent never waits long."""
-        with self._connection() as connection:
+        with closing(sqlite3.connect(self._address(), _LOCK_SECONDS, uri=True)) as connection:
             connection.row_factory = sqlite3.Row
             connection.text_factory = partial(str, encoding="utf-8", errors="replace")
             return connection.execute(statement, values).fetchall()
@@ -177,32 +176,30 @@ class Database(Transcript):
                 return
             start = rows[-1][key] + 1
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        """Open the database in the one way that, in its present state, leaves no file behind."""
+    def _address(self) -> str:
+        """Return the one way to open the database that, in its present state, leaves no file."""
         path = self.path.resolve()
         with path.open("rb") as file:
             has_log_mode = file.read(19).endswith(b"\2")
-        log, options = Path(f"{path}-wal"), "mode=ro&readonly_shm=1"
-        with ExitStack() as stack:
-            if has_log_mode and not (log.exists() and log.stat().st_size):
-                options = "immutable=1"  # any other way would create the log
-            elif has_log_mode and not Path(f"{path}-shm").exists():
-                path, options = stack.enter_context(_copied(path, log)), "mode=ro"
-            address = f"{path.as_uri()}?{options}"
-            yield stack.enter_context(closing(sqlite3.connect(address, _LOCK_SECONDS, uri=True)))
+        log = Path(f"{path}-wal")
+        if has_log_mode and not (log.exists() and log.stat().st_size):
+            return f"{path.as_uri()}?immutable=1"  # any other way would create the log
+        if has_log_mode and not Path(f"{path}-shm").exists():
+            return f"{self._copy.as_uri()}?mode=ro"
+        return f"{path.as_uri()}?mode=ro&readonly_shm=1"
 
+    @cached_property
+    def _copy(self) -> Path:
+        """Return a private copy of a backup, whose log SQLite reads only by adding a file."""
+        import shutil
+        import weakref
+        from tempfile import mkdtemp
 
-@contextmanager
-def _copied(database: Path, log: Path) -> Iterator[Path]:
-    """Yield a private copy of a backup, whose log SQLite reads only by making a file beside it."""
-    from tempfile import TemporaryDirectory
-
-    if database.stat().st_size > MAX_RECORD_BYTES:
-        raise LucidError("its log has no -shm file beside it: start its agent once")
-    with TemporaryDirectory() as folder:
-        shutil.copyfile(log, Path(folder, log.name))
-        yield shutil.copyfile(database, Path(folder, database.name))
+        folder = Path(mkdtemp())
+        weakref.finalize(self, shutil.rmtree, folder)
+        for file, name in zip(self.files(), ("copy", "copy-wal"), strict=True):
+            shutil.copyfile(file, folder / name)
+        return folder / "copy"
 
 
 def zstd() -> Any:

@@ -17,6 +17,7 @@ from lucid.harnesses.transcripts import (
     seconds,
     texts_of,
 )
+from lucid.model import LucidError
 
 # Codex files these under the user.
 _ADDED = re.compile(
@@ -48,6 +49,8 @@ class _Rollout(JsonLines):
         source = about.get("source", "")
         self.is_typed = isinstance(source, str)  # a subagent's source names its parent
         self.platform = source if self.is_typed else "subagent"
+        if not self.folder and self.path.stat().st_size:
+            raise LucidError("its first line does not say which project it is of")
         return bool(self.folder) and self._place.includes(Path(self.folder))
 
     def events_in(self, record: Any) -> Iterator[Event]:

@@ -36,6 +36,7 @@ _ADDED = re.compile(
     r"|(?:Conversation info|[A-Z][\w ]{0,40} \(untrusted[^)\n]*\))[^\n]*\n```json\n.*?\n```"
     r"|\A(?:System: \[[^\n]*\n)+\n"
 )
+_COLD = "session_transcript_cold_archives"
 _CUT_SHORT = re.compile(r"(?i)\[[^\]\n]*(?:offset=|truncated)")
 
 
@@ -122,13 +123,18 @@ class _Events(Transcript):
 
 
 class _Agent(_Events, Database):
+    def _has(self, table: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", table))
+
     def parts(self) -> dict[str, Stamp]:
+        if self._has(_COLD) and self.query(f"SELECT 1 FROM {_COLD} LIMIT 1"):
+            self.unread = "only the sessions that OpenClaw has put in cold storage"
         statement = "SELECT session_id, count(*), max(rowid) FROM transcript_events GROUP BY 1"
         return {session: Stamp(count, last) for session, count, last in self.query(statement)}
 
     def begin(self, part: str) -> bool:
         about: dict[str, Any] = {}
-        if self.query("SELECT 1 FROM sqlite_master WHERE name = 'session_windows'"):
+        if self._has("session_windows"):
             for row in self.query("SELECT * FROM session_windows WHERE session_id = ?", part):
                 about = dict(row)
         unattended = re.search(r":(cron|subagent|hook):", about.get("session_key") or "")
