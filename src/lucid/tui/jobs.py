@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # the dream process uses `explained`, and has no need of Text
 
 Result = TypeVar("Result")
 Failed = Callable[[LucidError], None]
-_PATIENCE = 1.0  # seconds for which keys wait behind a write
+_PATIENCE = 3.0  # seconds for which keys wait behind a write
 
 
 def explained(error: Exception) -> LucidError:
