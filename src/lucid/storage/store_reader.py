@@ -44,6 +44,15 @@ def draft_of(spec: StoreSpec, files: Files, metadata: bytes) -> Draft:
     return Draft(Store(spec, facts, files, problem, sealed), entries, slots, metadata)
 
 
+def with_metadata(draft: Draft, metadata: bytes) -> Store:
+    """Return the draft's store with other metadata. Its files are not parsed again."""
+    store = draft.store
+    if format_of(store.spec).holds_metadata or not draft.entries:
+        return draft_of(store.spec, store.files, metadata).store
+    slots = _matched(store.spec.name, draft.entries, parse_records(metadata))
+    return store._replace(facts=tuple(fact for fact in slots if fact is not None))
+
+
 def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> list[Fact | None]:
     by_hash: dict[str, list[Record]] = {}
     for record in reversed(records):

@@ -22,7 +22,7 @@ from lucid.storage.permissions import PERMISSIONS_FILE
 from lucid.storage.project_roots import home_of
 from lucid.storage.skill_catalog import Catalog
 from lucid.storage.skill_switches import SWITCH_PREFIX, switched_off
-from lucid.storage.store_reader import Draft, StoreReader, draft_of
+from lucid.storage.store_reader import Draft, StoreReader, draft_of, with_metadata
 from lucid.workspace import shared_files
 from lucid.workspace.confinement import confine
 from lucid.workspace.settings import parse_settings, place_of
@@ -372,6 +372,6 @@ class Workspace:
         stores = {name: draft.store for name, draft in drafts.items()}
         memo = "reconciled-project" if self.files else "reconciled"  # a hook has fewer stores
         for name, lines in self.local.memo(memo, state.hexdigest(), metadata).items():
-            stores[name] = draft_of(stores[name].spec, stores[name].files, lines.encode()).store
+            stores[name] = with_metadata(drafts[name], lines.encode())
         self._reconciled = (commits, list(drafts.values()), stores)
         return stores

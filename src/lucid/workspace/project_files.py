@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -131,16 +132,22 @@ class ProjectFiles:
                 files = adapter.context_files(project)
                 yield from ((adapter.name, file) for file in files if os.path.exists(file.path))
 
+    @cached_property
+    def _foreign_folder(self) -> Path | None:
+        """Return the folder that others may have written, or None if it is the user's own."""
+        folders = filter(None, (self.project.checkout, self.top))
+        return next((folder for folder in folders if not is_personal(folder)), None)
+
     def _is_trusted(self, file: ContextFile, real: Path) -> bool:
         """Return whether the file is a document that no stranger's project can have picked out."""
         if file.format == "claude":
             return any(adapter.is_project_memory(file.path) for adapter in all_adapters())
         if not real.name.lower().endswith(_DOCUMENTS) or ".git" in real.parts:
             return False
-        top = self.project.checkout or self.top
-        if file.scope == "user" and (is_personal(top) or not file.path.is_relative_to(top)):
+        checkout = self._foreign_folder
+        if file.scope == "user" and not (checkout and file.path.is_relative_to(checkout)):
             return True
-        if real.is_relative_to(self.top if is_personal(top) else top):
+        if real.is_relative_to(checkout or self.top):
             return True
         return real == file.path and _is_found_above(real, self.top)
 

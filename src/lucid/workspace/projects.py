@@ -58,11 +58,11 @@ def is_in_a_project(folder: Path) -> bool:
 
 def project_top(folder: Path) -> Path | None:
     """Return the top of the project that holds the folder, in the main checkout, if one does."""
-    around = list(_projects_around(folder))
-    packages = (top for top in around if any(os.path.exists(top / s) for s in _PROJECT_SIGNS))
     checkout = checkout_of(folder)
     if checkout and not is_personal(checkout):
         return main_checkout(checkout)
+    around = list(_projects_around(folder))
+    packages = (top for top in around if any(os.path.exists(top / s) for s in _PROJECT_SIGNS))
     return next(packages, around[0] if around else None)
 
 

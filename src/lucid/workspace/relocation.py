@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +45,8 @@ def _is_committed(root: Path) -> bool:
 
 def _move(root: Path, target: Path) -> None:
     """Move the folder. It is whole in one place or the other, even between two disks."""
+    import shutil
+
     if Local(root).path(JOURNAL).exists():  # its paths start at the old place
         return
     allowed = Permissions(root).read()
