@@ -13,7 +13,6 @@ from lucid.harnesses.deliveries import (
     undelivered,
 )
 from lucid.harnesses.session_files import SessionFiles
-from lucid.storage.skills import read_header, skill_body
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
@@ -58,6 +57,8 @@ def _project_files(project: "Project", sources: SessionFiles) -> Iterator[Delive
 
 
 def _instructions(file: ContextFile, text: str) -> Delivery:
+    from lucid.storage.skills import read_header, skill_body
+
     if not file.path.name.endswith(_ENDING):
         why = f"Copilot reads only files that end in {_ENDING} there"
         fix = f"Rename it to {file.path.stem.removesuffix('.instruction')}{_ENDING}."

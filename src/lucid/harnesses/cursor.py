@@ -13,7 +13,6 @@ from lucid.harnesses.deliveries import (
     undelivered,
 )
 from lucid.harnesses.session_files import SessionFiles
-from lucid.storage.skills import read_header, skill_body
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
@@ -48,6 +47,8 @@ class Cursor(ProjectAdapter):
 
 
 def _rule(file: ContextFile, text: str, place: re.Match[str]) -> Delivery:
+    from lucid.storage.skills import read_header, skill_body
+
     if place["astray"]:
         why = "Cursor looks for rules only in .cursor/rules"
         return undelivered(file._replace(why=why), "not-loaded", "Move it to .cursor/rules.")

@@ -13,7 +13,6 @@ from lucid.model import Scope
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.folder import SKILL_FILE
 from lucid.storage.json5 import read_settings, table
-from lucid.storage.skills import read_header
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
@@ -66,6 +65,8 @@ class Gemini(ProjectAdapter):
 
 def _skills(folder: Path, sources: SessionFiles) -> Iterator[Delivery]:
     """Yield the user's skills and the folder's. Gemini CLI does not look into categories."""
+    from lucid.storage.skills import read_header
+
     places: dict[Path, Scope] = {folder: "project", _home().parent: "user"}
     for place, scope in places.items():
         for skills in (place / ".gemini/skills", place / ".agents/skills"):

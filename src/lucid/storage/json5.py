@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 _GAP = r"(?:\s++|//[^\r\n]*+|/\*.*?(?:\*/|\Z))"
-_TOKEN = re.compile(
-    rf"(?P<gap>{_GAP}|,(?={_GAP}*+[\]}}]))"
+# This is compiled when it is first used, as every hook imports this module.
+_TOKEN = (
+    rf"(?s)(?P<gap>{_GAP}|,(?={_GAP}*+[\]}}]))"
     r"""|(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\])*+)(?P<closed>(?P=quote))?"""
-    rf"|(?P<word>[\w$.+-]++)(?P<key>(?={_GAP}*+:))?",
-    re.DOTALL,
+    rf"|(?P<word>[\w$.+-]++)(?P<key>(?={_GAP}*+:))?"
 )
 _ESCAPE = re.compile(r'\\(x[0-9a-fA-F]{2}|\r\n|.)|"', re.DOTALL)
 _RESPELLED = {"v": r"\u000b", "0": r"\u0000", "\n": "", "\r": "", "\r\n": ""}
@@ -19,7 +19,7 @@ _RESPELLED = {"v": r"\u000b", "0": r"\u0000", "\n": "", "\r": "", "\r\n": ""}
 
 def load_json5(text: str) -> Any:
     """Return the document. Raise ValueError if it is not valid, or RecursionError if too deep."""
-    return json.loads(_TOKEN.sub(_token_as_json, text), strict=False)
+    return json.loads(re.sub(_TOKEN, _token_as_json, text), strict=False)
 
 
 def read_settings(file: Path) -> dict[str, Any]:

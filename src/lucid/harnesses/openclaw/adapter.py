@@ -17,7 +17,7 @@ from lucid.harnesses.base import (
     Recognised,
     SkillSwitch,
 )
-from lucid.harnesses.openclaw import layout, workspace_files
+from lucid.harnesses.openclaw import workspace_files
 from lucid.model import Harness, LucidError, StoreSpec
 from lucid.prompt.loaded_files import check_readable
 from lucid.prompt.parts import Prompt, Request
@@ -59,14 +59,20 @@ class OpenClaw(Adapter):
         return workspace_files.is_workspace(root)
 
     def configure(self, harness: Harness, root: Path, stores: Mapping[str, StoreSpec]) -> Harness:
+        from lucid.harnesses.openclaw import layout
+
         memory = stores["MEMORY"]
         workspace = Path(memory.location or root / memory.path).parent
         return harness._replace(limits=layout.limits(workspace))
 
     def lay_out(self, request: Request) -> Prompt:
+        from lucid.harnesses.openclaw import layout
+
         return layout.lay_out(request)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
+        from lucid.harnesses.openclaw import layout
+
         check_readable(request)
         memory = request.snapshot.stores["MEMORY"].spec
         workspace = Path(memory.location or root / memory.path).parent
@@ -77,9 +83,13 @@ class OpenClaw(Adapter):
         return layout.preview(request._replace(folder=workspace), workspace)
 
     def context_files(self, project: "Project") -> list[ContextFile]:
+        from lucid.harnesses.openclaw import layout
+
         return [delivery.listed for delivery in layout.deliveries(project.folder)]
 
     def check_project(self, project: "Project") -> list[Finding]:
+        from lucid.harnesses.openclaw import layout
+
         return [f for delivery in layout.deliveries(project.folder) for f in delivery.findings]
 
     def connect(self, request: "ConnectRequest") -> "Connection":
