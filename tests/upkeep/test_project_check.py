@@ -61,6 +61,13 @@ def test_files_that_teammates_lack_never_fail(shop, own_machine):
     assert found(shop) == [("CLAUDE.local.md", 4, "secret", False)]
 
 
+def test_the_users_file_fails_only_where_it_is_what_is_checked(shop, own_machine):
+    (own_machine / ".claude").mkdir()
+    (own_machine / ".claude/CLAUDE.md").write_text(LEAK)
+    assert found(shop) == [(str(own_machine / ".claude/CLAUDE.md"), 4, "secret", False)]
+    assert found(own_machine / ".claude") == [("CLAUDE.md", 4, "secret", True)]
+
+
 def test_files_narrow_the_report_to_themselves(shop, monkeypatch):
     (shop / "AGENTS.md").write_text(LEAK)
     monkeypatch.chdir(shop)

@@ -42,7 +42,7 @@ def check(paths: tuple[Path, ...], as_json: bool, sarif: bool) -> None:
     harms = sum(finding.harms for finding in findings)
     if harms:
         fail(f"{counted(harms, 'problem')} would hurt an agent")
-    say("Nothing here would hurt an agent.")
+    say(f"Nothing here {'is certain to' if findings else 'would'} hurt an agent.")
 
 
 def _check_opened() -> tuple[Path, list[Finding]]:

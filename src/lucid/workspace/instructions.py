@@ -10,6 +10,7 @@ from lucid.harnesses.base import Adapter, ContextFile, Finding
 from lucid.harnesses.registry import all_adapters
 from lucid.model import MAX_STORE_BYTES
 from lucid.storage.checkouts import real_path
+from lucid.workspace.projects import is_personal
 from lucid.workspace.waivers import Waivers
 
 
@@ -19,6 +20,7 @@ class Instructions:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.waivers = Waivers(project.top)
+        self._is_users_own = is_personal(project.folder)
         self.files: dict[Path, ContextFile] = {}  # as the first agent that loads it lists it
         self.readers: dict[Path, set[Adapter]] = defaultdict(set)
         self._data: dict[Path, bytes] = {}
@@ -57,9 +59,8 @@ class Instructions:
 
     def is_shared(self, path: Path) -> bool:
         """Return whether teammates have the file too: it is in the project, and not ignored."""
-        listed = self.files.get(real_path(path))
-        if listed and listed.scope in ("user", "agent") and self.project.checkout is None:
-            return False  # the home folder itself may be what is checked
+        if self._is_users_own:
+            return True  # There is no team, and the user's files are what was asked about.
         return self.name(path) in self._paths or self.name(real_path(path)) in self._paths
 
     def folder_of(self, path: Path) -> Path:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from lucid.harnesses.registry import all_adapters, project_files
 from lucid.model import without_annotations
-from lucid.workspace.waivers import line_spans
 
 _RULE_KINDS = ("bullet", "paragraph", "code", "table", "quotation")
 # A word keeps the marks inside it and before it, so that "-rf" is not "rf", nor "1.5" "1 5".
@@ -47,28 +46,16 @@ def rules_of(content: str) -> tuple[Rule, ...]:
     from lucid.storage.formats.context import contexts_of, qualifiers_in
     from lucid.storage.formats.outline import outline_of
 
-    blocks = outline_of(content).blocks
-    sense_of = lru_cache(lambda labels: tuple(qualifiers_in(" / ".join(labels).lower())))
+    outline = outline_of(content)
+    contexts, lines = contexts_of(outline.blocks), outline.first_lines()
+    sense_of = cache(lambda labels: tuple(qualifiers_in(" / ".join(labels).lower())))
     rules = []
-    for at, (context, lines) in enumerate(
-        zip(contexts_of(blocks), line_spans(content), strict=True)
-    ):
-        block = blocks[at]
+    for at, block in enumerate(outline.blocks):
         text = block.text or _QUOTE_MARK.sub("", _FENCE.sub("", block.source)).strip()
         if block.kind in _RULE_KINDS and (key := key_of(text)):
-            sense, is_generated = sense_of(context.labels), context.role == "generated"
-            rules.append(
-                Rule(
-                    at,
-                    lines.start,
-                    text,
-                    key,
-                    context.labels,
-                    sense,
-                    bool(block.text),
-                    is_generated,
-                )
-            )
+            labels, is_generated = contexts[at].labels, contexts[at].role == "generated"
+            is_prose, sense = bool(block.text), sense_of(labels)
+            rules.append(Rule(at, lines[at], text, key, labels, sense, is_prose, is_generated))
     return tuple(rules)
 
 

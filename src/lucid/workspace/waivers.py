@@ -85,9 +85,10 @@ def waivers_in(content: str) -> Iterator[Waiver]:
     """
     if not any(found["codes"] is not None for found in _COMMENT.finditer(content)):
         return
-    from lucid.storage.formats.outline import outline_of
+    from lucid.storage.formats.outline import lines_of, outline_of
 
-    blocks, spans = outline_of(content).blocks, line_spans(content)
+    outline = outline_of(content)
+    blocks, starts = outline.blocks, outline.first_lines()
     for at, block in enumerate(blocks):
         for found in () if block.kind == "code" else _COMMENT.finditer(block.source):
             if found["code_span"]:
@@ -98,17 +99,6 @@ def waivers_in(content: str) -> Iterator[Waiver]:
             if level := blocks[first].level:
                 ends = (n for n in range(first + 1, len(blocks)) if 0 < blocks[n].level <= level)
                 last = next(ends, len(blocks)) - 1
-            lines = None if found["file"] else range(spans[first].start, spans[last].stop)
+            end = starts[last] + len(lines_of(blocks[last].source))
+            lines = None if found["file"] else range(starts[first], end)
             yield Waiver(_codes(found["codes"]), lines)
-
-
-def line_spans(content: str) -> list[range]:
-    """Return the numbers of the lines of each block in a Markdown file's outline."""
-    from lucid.storage.formats.outline import lines_of, outline_of
-
-    spans, line = [], 1
-    for block in outline_of(content).blocks:
-        first = line + len(lines_of(block.gap))
-        line = first + len(lines_of(block.source))
-        spans.append(range(first, line))
-    return spans
