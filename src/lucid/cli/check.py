@@ -10,13 +10,10 @@ from lucid.brain import Brain
 from lucid.cli.common import brain_option, json_option, open_brain
 from lucid.cli.output import fail, print_json, say
 from lucid.harnesses.base import Finding
-from lucid.harnesses.registry import all_adapters
 from lucid.storage.checkouts import checkout_of, real_path
-from lucid.storage.folder import SETTINGS_FILE
 from lucid.text.visible import counted, one_line
 from lucid.upkeep.project_check import check_paths
-from lucid.workspace.discovery import _holds_memory, find_folder, is_brain
-from lucid.workspace.projects import is_personal, project_top
+from lucid.workspace.discovery import find_folder, is_brain, memory_around
 
 
 @click.command()
@@ -68,23 +65,6 @@ def _check_paths(paths: Sequence[Path]) -> tuple[Path, list[Finding]]:
                 findings.append(finding)
     folder = paths[0] if len(paths) == 1 and paths[0].is_dir() else Path.cwd()
     return folder, findings
-
-
-def memory_around(folder: Path) -> Path | None:
-    """Return the brain or the agent's memory that holds a folder, or None if it is in a project.
-
-    Unlike `find_folder`, this goes by the files alone, and moves no brain.
-    """
-    top = project_top(folder)
-    for place in (f for f in (folder, *folder.parents) if not (top and f in top.parents)):
-        is_meant = place in (folder, top)
-        if (place / SETTINGS_FILE).is_file() and (is_meant or not is_personal(place)):
-            return place
-        if any(adapter.is_home(place) for adapter in all_adapters()):
-            return place
-        if is_meant and _holds_memory(place):
-            return place
-    return None
 
 
 def _name_from(folder: Path, file: Path | None) -> str | None:

@@ -17,7 +17,7 @@ from lucid.dreaming.file_edits import (
     store_at,
 )
 from lucid.dreaming.proposals import shortened
-from lucid.model import Fact, FactEdit, Proposal, Store
+from lucid.model import Fact, FactEdit, Proposal, Reshape, Store
 from lucid.storage.checkouts import real_path
 from lucid.storage.disk import newline_of
 from lucid.storage.formats.outline import lines_of, outline_of
@@ -33,6 +33,7 @@ class _Copy:
 
     def __init__(self, side: Side, store: Store, twins: Sequence[tuple[Rule, Rule]]) -> None:
         self.side, self.name, self.store = side, side.name, store.spec.name
+        self.unchanged = Reshape(self.store, store.files, store.files)  # it only expects the file
         self.twins = {ours.at: theirs.at for ours, theirs in twins}
         self._entries = entries_by_line(store)
 
@@ -186,5 +187,5 @@ def _importing(
     keeps = f", and keeps {counted(own, 'rule')} of its own" if own else ""
     gains = len(rules_of(source.side.content)) > len(same)
     label = f"{copy.name} imports the other with {side.import_line}{keeps}"
-    change = (*expected, *rewritten(evidence.snapshot, {copy.store: content}))
+    change = (*expected, source.unchanged, *rewritten(evidence.snapshot, {copy.store: content}))
     return Option(label, change, side.agents if gains else ())

@@ -158,6 +158,23 @@ def _root_around(folder: Path, top: Path | None, is_named: bool) -> Path | None:
     return nearest or (top and (root_in(top) or follow_move(top)))
 
 
+def memory_around(folder: Path) -> Path | None:
+    """Return the brain or the agent's memory that holds a folder, or None if it is in a project.
+
+    Unlike `find_folder`, this goes by the files alone, and moves no brain.
+    """
+    top = project_top(folder)
+    for place in (f for f in (folder, *folder.parents) if not (top and f in top.parents)):
+        is_meant = place in (folder, top)
+        if (place / SETTINGS_FILE).is_file() and (is_meant or not is_personal(place)):
+            return place
+        if any(adapter.is_home(place) for adapter in all_adapters()):
+            return place
+        if is_meant and _holds_memory(place):
+            return place
+    return None
+
+
 def _is_agents_memory(folder: Path) -> bool:
     return any(adapter.is_project_memory(folder) for adapter in all_adapters())
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,6 @@ from lucid.harnesses.claude_code.auto_memory import MOST_LINES, MOST_UNITS, auto
 from lucid.harnesses.claude_code.instructions import MOST_HOPS, Instruction, Instructions
 from lucid.harnesses.claude_code.settings import SessionSettings
 from lucid.harnesses.session_files import SessionFiles, is_set_aside, short_name
-from lucid.model import LucidError
 from lucid.storage.checkouts import real_path
 from lucid.storage.disk import unix_newlines
 from lucid.text.visible import counted
@@ -92,10 +90,9 @@ def _may_be_absent(file: Instruction, project: "Project") -> bool:
     path = file.path.relative_to(project.top)
     if any(folder.as_posix() in project.paths for folder in path.parents):  # it is a submodule
         return True
-    with suppress(LucidError):  # git fails if the path is not ignored
-        command = ("--no-literal-pathspecs", "check-ignore", "--", f"./{path}")
-        return bool(project.git and project.git.run(*command))
-    return False
+    from lucid.git.removals import Removals
+
+    return bool(project.git and Removals(project.git).ignored([path.as_posix()]))
 
 
 def _refused(file: Instruction, top: Path) -> Iterator[Finding]:
