@@ -15,7 +15,7 @@ async def test_an_evening_on_a_home_that_hermes_wrote(hermes_python, own_machine
     async with at_the_workbench(None) as person:
         await person.type("hermes", "enter")
         await person.type("e and honey", "enter")
-        assert "next conversation" in person.screen
+        assert "next conversation" in " ".join(person.screen.split())
         await person.dreamt()
         before = store_path(home).read_bytes()
         await person.press("3", "/", *"merge", "enter", "a", "escape")
