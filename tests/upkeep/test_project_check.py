@@ -181,12 +181,14 @@ def test_a_hook_sees_a_deletion_that_only_the_commit_stages(shop):
         {".codex/config.toml": "project_doc_max_bytes = 0"},
         {".codex/config.toml": "[[["},
         {".claude/settings.json": '{"claudeMdExcludes": ["**/CLAUDE.md"]}'},
+        {".hermes/config.yaml": "memory: {}"},
         {".config/git/ignore": "*.md\n*.ts\n"},
     ],
 )
 def test_a_persons_home_folder_does_not_change_what_fails(shop, own_machine, own):
     (shop / "AGENTS.md").write_text("- Keep each shelf in order\n" * 1300)
     (shop / "CLAUDE.md").write_text(f"@docs/gone.md\n\n@docs/guide.md\n\n{DEAD}\n")
+    (shop / ".hermes.md").write_text(LEAK)
     (shop / "NOTES.md").write_text(LEAK)
     (shop / "docs").mkdir()
     (shop / "docs/guide.md").write_text(LEAK)

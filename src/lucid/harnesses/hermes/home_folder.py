@@ -6,6 +6,7 @@ from os.path import expandvars
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lucid.harnesses.teammate import own_settings
 from lucid.model import LucidError, digest
 from lucid.storage.disk import decode, read_if_there
 from lucid.storage.folder import OWN_FOLDER
@@ -43,7 +44,8 @@ def home_for(folder: Path) -> Path | None:
     """Return the folder if it is a home, else the home of the Hermes on this machine, if any."""
     if is_hermes_home(folder):
         return folder
-    return default_home() if (default_home() / CONFIG_FILE).exists() else None
+    configs = own_settings(default_home() / CONFIG_FILE)
+    return default_home() if any(map(Path.exists, configs)) else None
 
 
 def config_text(root: Path) -> str:
