@@ -66,13 +66,16 @@ def test_the_two_blocks_are_the_real_ones_byte_for_byte(hermes_python, tmp_path,
     assert "" in ours
 
 
-def test_the_command_prints_the_blocks_and_nothing_else(hermes_python, tmp_path):
+def test_the_command_prints_the_persona_the_skills_and_the_blocks(hermes_python, tmp_path):
     home = hermes_home(tmp_path / "home", MEMORY=["Uses zsh", "用户"], USER=["Is Ada"]).root
     write_skill(home, "ops/deploy")
-    (theirs,) = in_each_home(hermes_python, tmp_path, [home], BLOCKS)
+    (home / "SOUL.md").write_text("Be calm.\n")
+    (index,) = in_each_home(hermes_python, tmp_path, [home], INDEX)
+    (blocks,) = in_each_home(hermes_python, tmp_path, [home], BLOCKS)
     for python in ("off", hermes_python):
         done = lucid(home, "prompt", "--harness", "hermes", env={"LUCID_HERMES_PYTHON": python})
-        assert (done.stdout, done.stderr) == (theirs, "")
+        assert done.stdout == f"Be calm.\n\n{index}\n\n{blocks}"
+        assert ("not installed" in done.stderr) == (python == "off")
 
 
 def test_a_byte_order_mark_blocks_the_first_entry(hermes_python, tmp_path, monkeypatch):
