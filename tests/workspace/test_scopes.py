@@ -53,6 +53,7 @@ def test_a_plan_says_who_gains_and_loses(tmp_path, mine):
     shared = brain.scopes.plan(fact_with(brain, "Be brief"), "project")
     assert (shared.file, shared.losses) == ("AGENTS.md", ("your other projects",))
     assert shared.gains == ("Codex", "the project's team")
+    assert "stop loading AGENTS.md" in brain.scopes.plan(fact_with(brain, RULE), "local").warning
     with pytest.raises(LucidError, match="has that scope"):
         brain.scopes.plan(fact_with(brain, RULE), "project")
 
