@@ -29,7 +29,9 @@ def test_claude_code_gets_the_index_less_its_header_and_block_comments(tmp_path)
 def test_each_line_past_the_two_hundredth_is_named(tmp_path):
     prompt = memory_folder(tmp_path / "m", 203, more="- A loose note\n").preview("claude-code")
     assert cut(prompt) == ["Fact 200", "Fact 201", "Fact 202"]
-    assert prompt.notes == ["Line 204 of MEMORY.md is past the cut: - A loose note"]
+    cut_line, not_shown = prompt.notes
+    assert cut_line == "Line 204 of MEMORY.md is past the cut: - A loose note"
+    assert not_shown.startswith("Not shown: the other instruction files")
     assert "> - [T199](t199.md) — hook\n> \n> WARNING: MEMORY.md is 204 lines" in prompt.text
 
 
