@@ -370,7 +370,11 @@ def _second_half(text: str, at: int, name: str, lead: str) -> Span | None:
     label = labelled.search(lead[-70:])
     is_user = name.lower() in word_list("usual_users") or bool(re.fullmatch(r".+@.+\.\w+", name))
     if not (label or is_user or after_host.search(lead[-40:])):
-        return None
+        # With only a service's name before it, a word and a number may be a model or a folder.
+        # A number, a word and then a capital or a sign is neither.
+        is_odd = re.fullmatch(r"\d{1,4}[a-z]{4,}[A-Z!#$%&*@^][\dA-Z!#$%&*@^]{0,3}", written)
+        start = match.start("quoted" if match["quoted"] else "bare")
+        return (start, start + len(written)) if is_odd and name.islower() else None
     value = value_of(match)
     if not value or re.search(_EXAMPLE, lead[-60:]):
         return None
