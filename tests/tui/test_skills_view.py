@@ -1,3 +1,5 @@
+import json
+
 from lucid.brain import Brain
 from tests.support import write_skill, write_store
 from tests.tui.person import at_the_workbench
@@ -80,3 +82,21 @@ async def test_the_unused_are_marked_and_disabled_with_the_saving_shown_and_one_
         assert "chore-7" in person.cursor and "12" in person.cursor
         await person.press("u")
         assert (root / "config.yaml").read_text() == "model: small\n"
+
+
+async def test_a_proposal_about_many_skills_lists_each_with_a_toggle(tmp_path):
+    root = tmp_path / "agent"
+    write_store(root, "MEMORY", ["The kettle is blue"])
+    (root / "config.yaml").write_text("model: small\n")
+    names = [f"chore-{letter}" for letter in "abcdefghijkl"]
+    for name in names:
+        write_skill(root, f"chores/{name}")
+    usage = {name: {"use_count": 1, "last_used_at": "2026-01-01"} for name in names}
+    (root / "skills/.usage.json").write_text(json.dumps(usage))
+    async with at_the_workbench(brain := Brain.open(root)) as person:
+        await person.dreamt()
+        await person.type("3/unused", "enter", "space", "space")
+        assert "[ ] chore-a" in person.screen and "[x] chore-l" in person.screen
+        await person.press("z")
+        assert [skill.name for skill in brain.skills if not skill.archived] == ["chore-a"]
+        assert not any("chore-a" in mark for mark in brain.snapshot().marks)

@@ -146,7 +146,7 @@ def dream(target: int | None, as_json: bool) -> None:
 @click.argument("proposal_id", metavar="ID")
 @click.option("--choice", type=int, metavar="N", help="From 1. Needed where none is suggested.")
 @click.option("--text", help="Your own wording for the fact that is kept.")
-@click.option("--only", metavar="ID", multiple=True, help="Of a group, take just these facts.")
+@click.option("--only", metavar="ID", multiple=True, help="Of a group, just these facts or skills.")
 @target_option
 @yes_option
 @json_option
@@ -160,10 +160,13 @@ def accept(
     as_json: bool,
 ) -> None:
     """Apply a proposal, as one commit."""
+    from lucid.review.service import members_of
+
     review = open_brain().review
     proposal = review.find(proposal_id, target)
-    entries = {fact.id: fact.id for fact in proposal.entries}
-    ids = [by_prefix(prefix, entries, "fact of the proposal") for prefix in only] or None
+    members = {member: member for member in members_of(proposal)}
+    noun = "fact" if proposal.entries else "skill"
+    ids = [by_prefix(prefix, members, f"{noun} of the proposal") for prefix in only] or None
     index = None if choice is None else choice - 1
     report(with_consent(lambda ok: review.accept(proposal, index, text, ids, ok), yes), as_json)
 

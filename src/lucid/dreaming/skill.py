@@ -18,7 +18,6 @@ from lucid.text.words import stem, words
 
 _DUPLICATES_AT_ONCE = 3
 _NAMED = 8  # skills that a reason names
-_SINGLED_OUT = 3  # those that get a choice of their own, beside the one for all
 _NEIGHBOURS = 12  # the latest skills with a word that the next one with that word is held against
 _CANDIDATES = 4  # of those, the ones that share the most words are compared in full
 _SAMPLE = 60  # skills from which a library's common words are estimated
@@ -43,12 +42,11 @@ def _listed(names: Sequence[str]) -> str:
     return "; ".join(names[:_NAMED]) + more
 
 
-def _all_or_one(verb: str, changes: Mapping[Skill, Change]) -> list[Choice]:
-    each = [Choice(f"{verb} {skill.name}", change) for skill, change in changes.items()]
-    if len(each) == 1:
-        return each
+def _for_all(verb: str, changes: Mapping[Skill, Change]) -> list[Choice]:
     everything = tuple(dict.fromkeys(op for change in changes.values() for op in change))
-    return [Choice(f"{verb} all {len(each)}", everything), *each[:_SINGLED_OUT]]
+    return [
+        Choice(f"{verb} {'them' if len(changes) > 1 else next(iter(changes)).name}", everything)
+    ]
 
 
 def _headers(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
@@ -66,9 +64,10 @@ def _headers(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposa
             counted(len(mends), "broken header"),
             _listed([f"{skill.name}: {skill.problems[0]}" for skill in mends]) + ".",
             (),
-            _all_or_one("Mend", mends),
+            _for_all("Mend", mends),
             [_mark("header", texts, skill) for skill in mends],
             skills=tuple(skill.name for skill in mends),
+            separable=len(mends) > 1,
         )
 
 
@@ -198,10 +197,11 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
             f"Not used for {days} days or more, and named by no job, fact or other skill: "
             f"{_listed([skill.name for skill in unused])}.",
             (),
-            _all_or_one("Archive", {s: archive.archive(s) for s in unused}),
+            _for_all("Archive", {s: archive.archive(s) for s in unused}),
             [_mark("unused", texts, skill) for skill in unused],
             suggested=None,
             skills=tuple(skill.name for skill in unused),
+            separable=len(unused) > 1,
         )
 
 

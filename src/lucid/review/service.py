@@ -46,6 +46,7 @@ from lucid.workspace.settings import find_store
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
 from lucid.write.policy import EDIT, REPAIR, Intent
+from lucid.write.skill_moves import without_skills
 from lucid.write.validation import ConflictError, check_text, clean_text
 from lucid.write.writer import Outcome, Writer
 
@@ -401,20 +402,26 @@ def _rewords(edit: FactEdit) -> bool:
     return edit.after is not None and (edit.before is None or edit.before.text != edit.after.text)
 
 
+def members_of(proposal: Proposal) -> list[str]:
+    """Return what can be left out of a group: its facts' ids, or else its skills' names."""
+    return [fact.id for fact in proposal.entries] or list(dict.fromkeys(proposal.skills))
+
+
 def chosen_change(
     proposal: Proposal,
     choice: int | None = None,
     text: str | None = None,
     only: Collection[str] | None = None,
 ) -> Change:
-    """A choice's change, with `text` for its editable fact, and for the entries in `only`."""
+    """A choice's change, with `text` for its editable fact, and for the members in `only`."""
     change = _choice(proposal, choice)
     if only is not None:
         if not proposal.separable:
             raise LucidError("this proposal can only be taken whole")
         if proposal.parts and choice is not None:
             change = change_of_parts(proposal, choice, set(only))
-        off = {fact.id for fact in proposal.entries} - set(only)
+        off = set(members_of(proposal)) - set(only)
+        change = change if proposal.entries else without_skills(change, off)
         change = tuple(op for op in change if not (isinstance(op, FactEdit) and op.fact.id in off))
     if text is None:
         return change

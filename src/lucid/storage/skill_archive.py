@@ -16,7 +16,7 @@ def live_name(folder: str) -> str:
     return re.sub(r"(?<=.)-\d{14}\Z", "", basename(folder)) if is_archived else basename(folder)
 
 
-def _origin_mark(folder: str) -> str:
+def origin_mark(folder: str) -> str:
     """Mark a folder of a flat archive. The mark's value is the folder that it came from."""
     return "archived-from:" + folder
 
@@ -42,19 +42,19 @@ class SkillArchive:
         moves = self._moves(skill.folder, folder)
         if folder.removeprefix(ARCHIVE_FOLDER) == skill.folder.removeprefix("skills"):
             return (*moves, *self._unmarking(folder))
-        return (*moves, MarkEdit(_origin_mark(folder), skill.folder))
+        return (*moves, MarkEdit(origin_mark(folder), skill.folder))
 
     def restore(self, skill: Skill) -> Change:
         """Return the change that puts an archived skill back where it was."""
         name = live_name(skill.folder)
-        folder = self._snapshot.marks.get(_origin_mark(skill.folder), "")
+        folder = self._snapshot.marks.get(origin_mark(skill.folder), "")
         # Marks arrive by sync too, so one is followed only to a place that a skill may have.
         if not (is_brain_file(f"{folder}/{SKILL_FILE}") and live_name(folder) == name):
             folder = f"skills{dirname(skill.folder).removeprefix(ARCHIVE_FOLDER)}/{name}"
         return (*self._moves(skill.folder, folder), *self._unmarking(skill.folder))
 
     def _unmarking(self, folder: str) -> Change:
-        mark = _origin_mark(folder)
+        mark = origin_mark(folder)
         return (MarkEdit(mark, None),) if mark in self._snapshot.marks else ()
 
     def _moves(self, old: str, new: str) -> Change:

@@ -6,9 +6,9 @@ from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from lucid.changes.diff import file_edits
-from lucid.model import Blob, Change, FileEdit
+from lucid.model import Blob, Change, FileEdit, MarkEdit
 from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE
-from lucid.storage.skill_archive import live_name
+from lucid.storage.skill_archive import live_name, origin_mark
 
 
 def is_within(path: str, folders: Container[str]) -> bool:
@@ -58,6 +58,23 @@ def archive_states(change: Change) -> dict[str, bool]:
     arriving = [parse_skill(e.path, e.after.read()) for e in headers if e.after and not e.before]
     left = {(skill.name, skill.archived) for skill in leaving}
     return {s.name: s.archived for s in arriving if (s.name, not s.archived) in left}
+
+
+def without_skills(change: Change, names: Container[str]) -> Change:
+    """Return the change less all that it does to the skills of these names."""
+    from lucid.storage.skills import parse_skill
+
+    headers = (edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE))
+    versions = ((edit.path, edit.before or edit.after) for edit in headers)
+    skills = (parse_skill(path, blob.read()) for path, blob in versions if blob)
+    folders = {skill.folder + "/" for skill in skills if skill.name in names}
+    marks = {origin_mark(folder[:-1]) for folder in folders}
+    return tuple(
+        operation
+        for operation in change
+        if not (isinstance(operation, FileEdit) and is_within(operation.path, folders))
+        and not (isinstance(operation, MarkEdit) and operation.key in marks)
+    )
 
 
 def with_whole_skills(change: Change, files: Mapping[str, Blob]) -> Change:

@@ -11,7 +11,7 @@ from lucid.changes.diff import fact_edits, operation_key
 from lucid.changes.display import at_issue, characters_freed, lines_of, under_labels, with_losses
 from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
 from lucid.review.loss import describe_loss
-from lucid.review.service import chosen_change
+from lucid.review.service import chosen_change, members_of
 from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
 from lucid.text.visible import visible
@@ -50,7 +50,7 @@ class PickedChoice(NamedTuple):
     def only(self) -> list[str] | None:
         if not self.left_out:
             return None
-        return [fact.id for fact in self.proposal.entries if fact.id not in self.left_out]
+        return [member for member in members_of(self.proposal) if member not in self.left_out]
 
     @property
     def change(self) -> Change:
@@ -96,7 +96,7 @@ class ChoiceDialog(Confirm):
 
 
 def is_group(proposal: Proposal) -> bool:
-    return proposal.separable and len(proposal.entries) > 1
+    return proposal.separable and len(members_of(proposal)) > 1
 
 
 def freed(change: Change, snapshot: Snapshot) -> Text:
@@ -137,7 +137,7 @@ def proposal_blocks(
     yield BLANK
     if len(proposal.choices) > 1 and decision.change and shown_key:
         yield rule(f"With {shown_key}")
-    if is_group(proposal):
+    if is_group(proposal) and proposal.entries:
         yield from _group(decision, [entry] if entry else proposal.entries)
     else:
         yield from proposal_diff(decision, decision.change, proposal.entries)

@@ -7,7 +7,7 @@ from functools import partial
 from rich.text import Text
 
 from lucid.model import PROPOSAL_KINDS, Fact, FactEdit, LucidError, Proposal
-from lucid.review.service import editable_fact
+from lucid.review.service import editable_fact, members_of
 from lucid.text.credentials import masked_text
 from lucid.tui.dialogs.confirmations import write_with_consent
 from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts
@@ -41,6 +41,7 @@ class ReviewRow:
     proposal: Proposal
     entry: Fact | None = None  # one fact of an open group
     is_part: bool = False  # the proposal is one of an open group, and can be decided alone
+    member: str = ""  # in an open group: the entry's id, or a skill's name
 
 
 class ReviewView(View[ReviewRow]):
@@ -91,17 +92,19 @@ class ReviewView(View[ReviewRow]):
             parts = (part for part in proposal.parts if self.live.is_open(part))
             yield from (ReviewRow(part, is_part=True) for part in parts)
         elif proposal.id in self._opened and is_group(proposal):
-            yield from (ReviewRow(proposal, entry) for entry in proposal.entries)
+            entries = {entry.id: entry for entry in proposal.entries}
+            yield from (ReviewRow(proposal, entries.get(m), member=m) for m in members_of(proposal))
 
     def identify(self, row: ReviewRow) -> object:
-        return row.proposal.id, row.entry and row.entry.id
+        return row.proposal.id, row.member or None
 
     def draw(self, row: ReviewRow, width: int) -> Text:
         proposal, entry = row.proposal, row.entry
-        if entry:
-            out = entry.id in self._left_out.get(proposal.id, ())
+        if row.member:
+            out = row.member in self._left_out.get(proposal.id, ())
             box = ("  [ ] ", "muted") if out else ("  [x] ", "good")
-            return Text.assemble(box, safe_line(masked_text(entry), "muted" if out else ""))
+            name = masked_text(entry) if entry else row.member
+            return Text.assemble(box, safe_line(name, "muted" if out else ""))
         skipped = proposal.id in self._skipped
         kind = _kind_names(proposal)[1]
         style = "muted" if skipped else _KIND_STYLES.get(proposal.kind, "accent")
@@ -185,7 +188,7 @@ class ReviewView(View[ReviewRow]):
     def _accept(self, decision: PickedChoice) -> None:
         proposal = decision.proposal
         if decision.only == []:
-            raise LucidError("every fact of the group is left out")
+            raise LucidError("all of the group is left out")
         accept = self.brain.review.accept
         self._decide(proposal, partial(accept, proposal, decision.choice, None, decision.only))
 
@@ -263,17 +266,17 @@ class ReviewView(View[ReviewRow]):
         self.relist()
 
     def do_mark(self) -> None:
-        proposal, entry = self.row.proposal, self.row.entry
+        proposal, member = self.row.proposal, self.row.member
         if proposal.parts:
             self.do_open()
             return
         if not is_group(proposal):
             raise LucidError("this proposal can only be taken whole")
         self._opened.add(proposal.id)
-        if entry:
-            self._left_out[proposal.id] = self._left_out.get(proposal.id, set()) ^ {entry.id}
+        if member:
+            self._left_out[proposal.id] = self._left_out.get(proposal.id, set()) ^ {member}
         self.relist()
-        if entry != proposal.entries[-1]:
+        if member != members_of(proposal)[-1]:
             self.list.step(1)
 
     def do_compare(self) -> None:
