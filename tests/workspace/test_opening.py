@@ -157,6 +157,9 @@ def test_the_last_opened_brain_is_used_outside_projects(shop, make_brain, tmp_pa
     general = make_brain()
     remember_brain(general.root)
     remember_brain(Brain.open(shop).root)  # it was only looked at
+    home = Brain.open(write_files(tmp_path / "home", HERMES))
+    home.add("Glaze is stored upstairs")
+    remember_brain(home.root)  # and nobody has asked for this one to be served
     write_files(tmp_path, {"letters/draft.md": "Dear Sam"})
     for folder, home in ((tmp_path / "letters", general.root), (shop, shop)):
         monkeypatch.chdir(folder)

@@ -53,9 +53,17 @@ def test_a_plan_says_who_gains_and_loses(tmp_path, mine):
     shared = brain.scopes.plan(fact_with(brain, "Be brief"), "project")
     assert (shared.file, shared.losses) == ("AGENTS.md", ("your other projects",))
     assert shared.gains == ("Codex", "the project's team")
-    assert "stop loading AGENTS.md" in brain.scopes.plan(fact_with(brain, RULE), "local").warning
+    assert "stops loading AGENTS.md" in brain.scopes.plan(fact_with(brain, RULE), "local").warning
     with pytest.raises(LucidError, match="has that scope"):
         brain.scopes.plan(fact_with(brain, RULE), "project")
+
+
+def test_a_rule_of_two_agents_goes_to_the_users_file_of_the_same_name(shop, own_machine):
+    (shop / "AGENTS.md").symlink_to("CLAUDE.md")
+    write_files(own_machine, {".codex/AGENTS.md": "- Be brief\n", ".claude/settings.json": "{}"})
+    brain = Brain.open(shop)
+    planned = brain.scopes.plan(fact_with(brain, RULE), "user")
+    assert planned.file == "~/.claude/CLAUDE.md" and "Codex" in planned.losses
 
 
 @pytest.mark.parametrize("is_started", [False, True])

@@ -36,13 +36,21 @@ class ScopeMove(NamedTuple):
     @property
     def warning(self) -> str:
         """Return who gains and who loses, for a person to agree to."""
+        return self._described("would get", "would lose")
+
+    @property
+    def receipt(self) -> str:
+        """Return who has gained and who has lost, once the move is made."""
+        return f"{self._described('got', 'lost')}."
+
+    def _described(self, get: str, lose: str) -> str:
         parts = [f"In {self.file}{', a new file' if self.is_new else ''}"]
         if self.gains:
-            parts.append(f"{' and '.join(self.gains)} would get it too")
+            parts.append(f"{' and '.join(self.gains)} {get} it too")
         if self.losses:
-            parts.append(f"{'and ' * bool(self.gains)}{' and '.join(self.losses)} would lose it")
+            parts.append(f"{'and ' * bool(self.gains)}{' and '.join(self.losses)} {lose} it")
         if not (self.gains or self.losses):
-            parts.append("it would have the same readers")
+            parts.append("the readers are the same")
         return ". ".join((", ".join(parts), *self.side_effects))
 
 
@@ -63,7 +71,7 @@ class ScopeService:
         for fact, source in zip(moved, sources, strict=True):
             if source.scope == scope and source.location:
                 raise LucidError(f"fact {fact.id} is in {source.label}, which has that scope")
-        target = self._target(scope, [agent for spec in sources for agent in spec.readers])
+        target = self._target(scope, sources)
         snapshot = self._workspace.load()
         change = self._change(snapshot, moved, target.name)
         is_new = not snapshot.stores[target.name].files
@@ -93,7 +101,7 @@ class ScopeService:
         summary = f"Move {'a fact' if len(planned.change) == 1 else 'facts'} to {planned.file}"
         outcome = self._writer.write(change, Intent("move", confirmed=True, summary=summary))
         notes = [note for note in outcome.notes if not note.startswith("What moved from")]
-        notes.append(f"{planned.warning.replace(' would get ', ' now get ')}.")
+        notes.append(planned.receipt)
         if planned.is_new and scope == "local" and self._is_unignored(planned.store):
             notes.append(f"Git does not ignore {planned.file}: keep it out of your commits.")
         return outcome._replace(notes=tuple(notes))
@@ -101,7 +109,7 @@ class ScopeService:
     def _change(self, snapshot: Snapshot, facts: Sequence[Fact], store: str) -> Change:
         return tuple(move_edit(self._workspace, snapshot, fact, store) for fact in facts)
 
-    def _target(self, scope: Scope, readers: Sequence[str]) -> StoreSpec:
+    def _target(self, scope: Scope, sources: Sequence[StoreSpec]) -> StoreSpec:
         """Return the scope's main file that keeps the most readers, whether or not it is there."""
         workspace = self._workspace
         assert workspace.files
@@ -117,9 +125,13 @@ class ScopeService:
         if not candidates:
             raise LucidError(f"no agent has a file of the scope {scope} that Lucid can use here")
 
-        def rank(candidate: tuple[Path, tuple[str, ...], bool]) -> tuple[int, bool, bool]:
+        readers = {agent for spec in sources for agent in spec.readers}
+        names = {spec.file_name for spec in sources}
+
+        def rank(candidate: tuple[Path, tuple[str, ...], bool]) -> tuple[int, ...]:
             path, agents, exists = candidate
-            return len(set(agents) & set(readers)), exists, path.parent.exists()
+            is_in_use = path.parent.exists() if scope == "user" else exists
+            return len(readers.intersection(agents)), is_in_use, path.name in names, exists
 
         path, agents, exists = max(candidates, key=rank)
         if not exists:
@@ -139,7 +151,7 @@ class ScopeService:
                 for brain in (snapshot, result)
             )
             for file in sorted(before - after - emptied - {""}):
-                yield f"{adapter_named(agent).title} would then stop loading {file}"
+                yield f"{adapter_named(agent).title} then stops loading {file}"
 
     def _is_unignored(self, store: str) -> bool:
         project, place = self._workspace.project, self._workspace.settings.stores[store].location

@@ -212,7 +212,8 @@ def _fallback(folder: Path, top: Path | None, is_named: bool) -> Path:
 def _last_opened() -> Path | None:
     from lucid.storage.user import recent_brains
 
-    return next(map(root_in, recent_brains()), None)
+    asked_for = (root for root in recent_brains() if _served(root))
+    return next(map(root_in, asked_for), None)
 
 
 def memories_on_this_machine() -> list[Memory]:

@@ -42,7 +42,8 @@ def _of_facts(edits: list[FactEdit], result: Snapshot, verb_is_said: bool) -> st
     all_plain = result.plain_stores.issuperset(stores)
     topics = _listed([e.fact.topic for e in edits if e.fact.topic and all_plain], "topic")
     moved_over = all(e.before and e.after and e.before.store != e.after.store for e in edits)
-    where = f"{'to' if moved_over else 'in'} {_listed(stores, 'store')}"
+    labels = [result.stores[name].spec.label for name in stores]
+    where = f"{'to' if moved_over else 'in'} {_listed(labels, 'store')}"
     return f"{what} {where} ({topics})" if topics else f"{what} {where}"
 
 

@@ -84,7 +84,9 @@ def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> It
             readers = new_readers(old, new.store, settings)
             gained.setdefault((old.store, new.store), set()).update(readers)
     for (source, target), names in gained.items():
-        moved = f"What moved from {source} to {target}"
+        moved = (
+            f"What moved from {settings.stores[source].label} to {settings.stores[target].label}"
+        )
         if source not in before.plain_stores and target in before.plain_stores:
             yield f"{moved} is no longer encrypted."
         if names:
