@@ -6,7 +6,7 @@ What other programs wrote is committed first and on its own, so that an undo nev
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lucid.changes.diff import diff, edits_within, fact_edits, file_edits
+from lucid.changes.diff import diff, edits_within, fact_edits, file_edits, stores_of
 from lucid.git.commits import Commit, commit_stream
 from lucid.git.refs import changed_paths
 from lucid.git.repository import CommitBatch
@@ -135,7 +135,9 @@ def render_checkout(
 def _project_commit(seen: WorkingState) -> Commit:
     change = diff(seen.landed, seen.committed, ())
     commit = commit_for(change, seen.committed, OUTSIDE_ACTION, PROJECT)
-    return commit._replace(summary="Follow the project's own git")
+    is_found = not any(seen.landed.stores[name].files for name in stores_of(change))
+    summary = "Take in files that were found" if is_found else "Follow the project's own git"
+    return commit._replace(summary=summary)
 
 
 def _disk_changes(
