@@ -18,7 +18,8 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _UNQUOTED_FIELD = re.compile(r"(?m)^([A-Za-z_-]++:[ \t]++)(?![\"']|[|>][+-]?$)(\S.*)$")
 _SPECIAL_IN_YAML = re.compile(r"[][{}*&#!|>%@`]|: ")
 _IMPORT = re.compile(r"(?<!\S)@((?:~/|[A-Za-z0-9._/-])(?:\\ |[^\s\\])*+)")
-_MAYBE_IMPORT = re.compile(r"(?<![A-Za-z0-9])@[\w.~/-]")
+_MAYBE_IMPORT = re.compile(r"@(?<![A-Za-z0-9]@)[\w.~/-]")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 _PUNCTUATION_AFTER_FILE = re.compile(r"(\.\w++)[.,:;!?)\]}]++\Z")
 
 
@@ -116,11 +117,14 @@ def _running_text(token: "Token") -> str:
 def imports_in(content: str) -> Iterator[Import]:
     """Yield what follows each @ in running text. Most such words name no file."""
     body = split_header(content)[1]
-    if "@" not in body or not _MAYBE_IMPORT.search(body):
+    candidates = list(_MAYBE_IMPORT.finditer(body))
+    if not candidates:
         return
+    # Parsing is slow, and imports mostly stand at the top: what follows them changes nothing.
+    gap = _BLANK_LINE.search(body, candidates[-1].end())
     lines = unix_newlines(content).split("\n")
     offset = len(lines) - unix_newlines(body).count("\n") - 1
-    for token in _blocks(body):
+    for token in _blocks(body[: gap.start()] if gap else body):
         if "@" not in token.content or not token.map:
             continue
         text = _COMMENT.sub("", token.content) if _is_comment(token) else ""
