@@ -182,6 +182,7 @@ def test_a_hook_sees_a_deletion_that_only_the_commit_stages(shop):
         {".codex/config.toml": "[[["},
         {".claude/settings.json": '{"claudeMdExcludes": ["**/CLAUDE.md"]}'},
         {".hermes/config.yaml": "memory: {}"},
+        {".gemini/settings.json": '{"context": {"fileName": "NOTES.md"}}'},
         {".config/git/ignore": "*.md\n*.ts\n"},
     ],
 )

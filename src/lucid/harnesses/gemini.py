@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lucid.harnesses.base import AgentFile, ContextFile, Finding
 from lucid.harnesses.deliveries import Delivery, ProjectAdapter, line_at
 from lucid.harnesses.session_files import SessionFiles
+from lucid.harnesses.teammate import own_settings
 from lucid.model import Scope
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.folder import SKILL_FILE
@@ -87,8 +88,8 @@ def _home() -> Path:
 def _file_names(folder: Path) -> list[str]:
     """Return the names of instruction files. `context.fileName` adds to the usual one."""
     named: Any = []
-    for place in (_home(), folder / ".gemini"):
-        named = table(read_settings(place / "settings.json"), "context").get("fileName", named)
+    for file in (*own_settings(_home() / "settings.json"), folder / ".gemini/settings.json"):
+        named = table(read_settings(file), "context").get("fileName", named)
     listed = named if isinstance(named, list) else [named]
     # A project's settings must not lead Lucid to files elsewhere.
     names = [name for name in map(str, listed) if _PLAIN_PATH.fullmatch(name) and ".." not in name]
