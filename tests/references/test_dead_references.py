@@ -239,3 +239,16 @@ def test_any_text_can_be_read_and_each_name_stands_on_its_line(tmp_path_factory,
     for mention in mentions_in(text):
         assert mention.written in text.split("\n")[mention.line - 1]
     found_in(tmp_path_factory.getbasetemp() / "nowhere", text)
+
+
+def test_names_under_a_heading_that_gives_another_folder_are_not_the_projects(shop):
+    rule = "- The plan is in `docs/launch.md`\n"
+    assert found_in(shop, f"## Notes in `~/office/planning/`\n\n{rule}") == []
+    assert found_in(shop, f"## Notes in `~/code/{shop.name}/`\n\n{rule}")
+
+
+def test_a_path_that_differs_only_in_case_is_offered_its_real_spelling(shop):
+    if (shop / "SRC").exists():
+        pytest.skip("this file system ignores case")
+    (dead,) = found_in(shop, "- Taxes are in `Src/money/Tax.ts`. Ask `Src/Money`.\n")
+    assert (dead.new_name, dead.certain) == ("src/money/tax.ts", False)

@@ -167,6 +167,8 @@ class ReferenceCheck:
         elif name.startswith(("/", "~")):
             inside = self._inside(Path(os.path.normpath(os.path.expanduser(name))))
             return [inside] if inside else []
+        elif not self._agent.is_home and self._is_under_outer_folder(mention):
+            return []
         else:
             starts = [own or "", *(p.as_posix() for p in Path(own or "").parents)]
             named = [posixpath.join(s, f) for f in mention.folders for s in (starts[0], "")]
@@ -180,6 +182,13 @@ class ReferenceCheck:
             places += (posixpath.normpath(posixpath.join(base, below)) for base in (own or "", ""))
         return [place for place in places if not place.startswith(("..", "/", "~"))]
 
+    def _is_under_outer_folder(self, mention: Mention) -> bool:
+        """Return whether the heading or the lead-in puts its names in a folder of another place."""
+        outer = (f for f in mention.folders if f.startswith(("/", "~")) and f in mention.above)
+        # One part alone, such as /api, is more likely a route or a folder from the project's top.
+        folders = (Path(os.path.expanduser(folder)) for folder in outer if "/" in folder[1:])
+        return any(self._top.name not in folder.parts for folder in folders)
+
     def _dead_paths(self, missing: list[_Missing]) -> Iterator[DeadReference | None]:
         paths, removals = self.paths, self.paths.removals if missing else None
         tracked = {place for each in missing for place in each.places if paths.is_listed(place)}
@@ -190,6 +199,9 @@ class ReferenceCheck:
                 is_meant = _SOURCE_FILE.search(each.ending) or "/" in each.mention.name
                 if is_meant and any(map(unstaged.ending_in, each.places)):
                     yield _dead(each.document, each.mention, Fate(f"was deleted {UNCOMMITTED}"))
+            elif right := self._in_other_case(each):
+                fate = Fate(f"differs in case from {right}", right)
+                yield _dead(each.document, each.mention, fate)
             elif (path := self._removed(each) or self._never_there(each)) and self._is_own(path):
                 judged.append((each, path))
         ignored: Collection[str] = ()
@@ -204,6 +216,17 @@ class ReferenceCheck:
             kept = (path for _, path in judged if path not in ignored)
             removals.read_renames(set(filter(None, map(paths.removal, kept))))
         yield from (self._dead_path(each, path) for each, path in judged if path not in ignored)
+
+    def _in_other_case(self, missing: _Missing) -> str | None:
+        """Return a path as it is really spelt, if only capitals keep it from being found."""
+        written = missing.mention.written.rstrip("/")
+        parts = written.split("/")
+        if len(parts) < 2 or missing.has_namesake or is_tentative(missing.mention.sentence):
+            return None
+        if not (has_extension(written) or len(parts) > 2):  # "Docs/Tests" is likely prose
+            return None
+        spelt = self.paths.by_lower_case.get(written.lower())
+        return spelt + missing.mention.written[len(written) :] if spelt else None
 
     def _is_own(self, path: str) -> bool:
         return _OUTPUT_FOLDERS.isdisjoint(path.split("/")) and not self.paths.is_foreign(path)

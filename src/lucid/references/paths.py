@@ -77,6 +77,10 @@ class Paths:
         self.watched.add(path)
         return self.project.top / path
 
+    @cached_property
+    def by_lower_case(self) -> dict[str, str]:
+        return {path.lower(): path for path in (*self.files, *self.present.folders)}
+
     def on_disk(self, path: str) -> bool:
         """Return whether the path exists, and note the folder that would change with that."""
         self.watched.add(self.nearest_folder(path))
