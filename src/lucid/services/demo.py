@@ -1,5 +1,6 @@
 """A private copy of the sample brain, with a history played back from its facts' dates."""
 
+import re
 import shutil
 from dataclasses import replace
 from datetime import date, timedelta
@@ -18,6 +19,7 @@ from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Writer
 
 _OWNER = Author("user")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def demo_brain(reset: bool = False) -> Path:
@@ -78,6 +80,15 @@ def _play_back(original: Workspace, root: Path) -> None:
     for store in sample.stores.values():
         for path, data in store.files.items():
             write_atomically(root / path, data)
+    for file in (*original.root.glob("sessions/*.json"), original.root / "skills/.usage.json"):
+        record = _DAY.sub(lambda day: moved(day[0]) or "", file.read_text("utf-8"))
+        write_atomically(root / file.relative_to(original.root), record.encode())
+    _weaken_a_rule(root / sample.stores["MEMORY"].spec.path)
+
+
+def _weaken_a_rule(file: Path) -> None:
+    """Make the edit that the agent makes in the sample's conversation."""
+    write_atomically(file, file.read_bytes().replace(b"address or email", b"address"))
 
 
 def _occasion(fact: Fact) -> tuple[str, str]:
