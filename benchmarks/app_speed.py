@@ -36,6 +36,7 @@ class Bare(App):
         yield Static("bare app")
 Bare().run()
 """
+_OVERVIEW = "What each prompt costs"
 _ESCAPE = "\x1b"
 
 
@@ -98,6 +99,11 @@ def _workbench(brain):
     return [sys.executable, "-m", "lucid", "--brain", str(brain.root)]
 
 
+def _go_to_facts(terminal, brain):
+    terminal.until(_OVERVIEW)
+    terminal.timed("1", brain.facts[0].id, 0)
+
+
 def first_frames(programs, home):
     """Each program's median time to paint its text. They take turns, after a run to warm up."""
     times = {label: [] for label in programs}
@@ -112,7 +118,7 @@ def first_frames(programs, home):
 
 def launch(brain, home):
     programs = {
-        "first frame with facts": (_workbench(brain), brain.facts[0].id),
+        "first frame": (_workbench(brain), _OVERVIEW),
         "first frame of a bare Textual app": ([sys.executable, "-c", _BARE_APP], "bare app"),
     }
     if posting := shutil.which("posting"):
@@ -125,7 +131,7 @@ def browsing(brain, home):
     facts = brain.facts[: min(len(brain.facts) - 1, 80)]
     typed = " ".join(facts[-1].text.lower().split()[1:4])[:20]
     with running(_workbench(brain), home) as terminal:
-        terminal.until(facts[0].id)
+        _go_to_facts(terminal, brain)
         terminal.rest(1 + len(brain.facts) / 30_000)
         keys = sorted(terminal.timed("j", fact.id, 0.05) for fact in facts[1:])
         terminal.press("/", 0.3)
@@ -149,7 +155,7 @@ def writing(brain, home):
     brain.add(brain.facts[0].text, "USER")  # a repeat, so that there is a merge to accept
     times = {"edit to paint": [], "accept to paint": [], "revert to paint": []}
     with running(_workbench(brain), home) as terminal:
-        terminal.until(brain.facts[0].id)
+        _go_to_facts(terminal, brain)
         for _ in range(WRITES):
             terminal.press("3/merge\r", 0)
             terminal.until("Merge · ")
@@ -171,7 +177,7 @@ def history(brain, home):
     pages, traces = [], []
     for _ in range(3):
         with running(_workbench(brain), home) as terminal:
-            terminal.until(brain.facts[0].id)
+            _go_to_facts(terminal, brain)
             terminal.rest(2)
             pages.append(terminal.timed("4", newest.rev[:8]))
             terminal.press("1G", 0.5)

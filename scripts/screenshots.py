@@ -19,7 +19,8 @@ _PIXELS_WIDE = 1400
 _MERGED = "Backups: restic runs nightly at 02:00 to the NAS, which has two 8 TB disks in a mirror."
 # The keys that lead from one picture to the next.
 SCENES = {
-    "facts": ["j"] * 2,
+    "overview": [],
+    "facts": ["1", "j", "j"],
     "merge": ["/", *"restic", "enter", "*", "&", "f7", *_MERGED],
     "skills": [*["escape"] * 4, "2", "G", "k"],
     "review": ["3", "/", *"voice", "enter", "escape"],
@@ -31,7 +32,7 @@ SCENES = {
 
 
 async def draw():
-    async with at_the_workbench(Brain.demo(), SIZE) as person:
+    async with at_the_workbench(Brain.demo(), SIZE, view="Overview") as person:
         for name, keys in SCENES.items():
             await person.dreamt()
             await person.press(*keys)

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from lucid.sync.branches import Branches
     from lucid.sync.remote import Remote
     from lucid.upkeep.health import Finding
+    from lucid.upkeep.overview import Overview
+    from lucid.upkeep.profiles import Memories
     from lucid.upkeep.skill_report import CatalogueEntry
     from lucid.upkeep.status import Status
     from lucid.workspace.locations import Location, Locator
@@ -371,6 +373,19 @@ class Brain:
 
         return status_of(self.workspace)
 
+    def overview(self, since: str | None = None) -> Overview:
+        """Return the news, the findings and what each prompt costs. This counts as no visit.
+
+        Args:
+            since: A commit, a date or an age such as "7d". Without one, take the last visit.
+
+        Raises:
+            LucidError: `since` is none of those.
+        """
+        from lucid.upkeep.overview import overview
+
+        return overview(self.writer, self.context, since)
+
     def check(self) -> list[Finding]:
         """Return all that is wrong with the brain, and change nothing."""
         from lucid.upkeep.health import check
@@ -485,6 +500,13 @@ class Brain:
         from lucid.erase.forget import Eraser
 
         return Eraser(self.writer)
+
+    @cached_property
+    def memories(self) -> Memories:
+        """Return the service that lists, compares and fixes the memories on this machine."""
+        from lucid.upkeep.profiles import Memories
+
+        return Memories(self.writer)
 
     @cached_property
     def exchange(self) -> Exchange:

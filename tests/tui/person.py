@@ -108,8 +108,9 @@ class Person:
 
 
 @asynccontextmanager
-async def at_the_workbench(brain, size=(120, 36), offered=None):
-    app = LucidApp(brain, offered)
+async def at_the_workbench(brain, size=(120, 36), offered=None, view="Facts"):
+    """Most tests are of one view and its keys, so they skip the Overview's reading."""
+    app = LucidApp(brain, offered, view)
     async with app.run_test(size=size) as pilot:
         person = Person(app, pilot)
         await person.until(lambda: not brain or person.live.repo_status)

@@ -35,7 +35,7 @@ def test_each_key_of_a_view_has_one_action_and_a_handler(title):
 
 async def test_no_key_breaks_an_empty_brain(make_brain):
     async with at_the_workbench(make_brain(), (80, 24)) as person:
-        for number, title in enumerate(VIEWS, 1):
+        for number, title in enumerate(VIEWS):
             for action in (
                 action for action in actions_in(title) if action.name not in ("quit", "suspend")
             ):
@@ -49,9 +49,9 @@ async def test_looking_changes_nothing(demo):
     before = git(demo.root, "status", "--porcelain"), git(demo.root, "rev-parse", "HEAD")
     async with at_the_workbench(demo, (80, 24)) as person:
         await person.dreamt()
-        for view in "12345":
+        for view in "012345":
             await person.press(view, "j", "j", "G")
-            assert all(f"{at} {title}" in person.lines[1] for at, title in enumerate(VIEWS, 1))
+            assert all(f"{at} {title}" in person.lines[1] for at, title in enumerate(VIEWS))
     assert (git(demo.root, "status", "--porcelain"), git(demo.root, "rev-parse", "HEAD")) == before
 
 

@@ -49,6 +49,9 @@ def test_a_session_from_the_first_frame_to_the_shell(make_brain, tmux):
     brain = make_brain(MEMORY=["Tea is taken with milk", "The bins go out on Monday"])
     lucid = shlex.join([*LUCID, "--brain", str(brain.root)])
     tmux("new-session", "-d", "-x80", "-y24", "sh", "-c", f'{lucid}; echo "ended with $?"; read _')
+    tmux.shows("What each prompt costs")
+    tmux("send-keys", "1")
+    tmux.shows("╭─ Facts")
     tmux.shows("The bins go out on Monday")
 
     # One burst moves, opens the editor, corrects a word, saves, and pins what was saved.

@@ -4,69 +4,13 @@ from collections.abc import Callable
 
 import click
 
-from lucid.changes.diff import operation_key
 from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain
 from lucid.cli.output import fail, print_change, print_json, report, say
 from lucid.model import as_day
-from lucid.storage.formats.base import size_of
-from lucid.text.visible import counted, one_line
 from lucid.write.validation import ConflictError
 from lucid.write.writer import Outcome
 
 _force_option = click.option("--force", is_flag=True, help="Overwrite later edits to its facts.")
-
-
-@click.command()
-@json_option
-def status(as_json: bool) -> None:
-    """Show the branch, how full each store is, outside edits, and what waits."""
-    brain = open_brain()
-    state, repository = brain.status(), brain.workspace.repository
-    stores = [
-        {
-            "name": n,
-            "title": s.spec.label,
-            "scope": s.spec.scope,
-            "facts": len(s.facts),
-            "size": size_of(s),
-            "limit": s.spec.limit,
-            "problem": s.problem,
-        }
-        for n, s in brain.snapshot().stores.items()
-    ]
-    withheld = [*(fact.id for fact in state.withheld_facts), *state.withheld_files]
-    if as_json:
-        from lucid.changes.display import as_text  # A plain status mostly has no diff to show.
-
-        edits = [{"id": operation_key(op), "diff": as_text((op,))} for op in state.uncommitted]
-        place: dict[str, object] = {
-            "brain": str(brain.root),
-            "branch": state.branch,
-            "stores": stores,
-        }
-        place["git_dir"] = str(repository.git.git_dir) if repository else None
-        print_json(place | {"uncommitted": edits, "withheld": withheld, "waiting": state.waiting})
-        return
-    where = f" on {state.branch or 'no branch'}" if repository else ", with no history yet"
-    click.echo(one_line(f"{brain.workspace.home}{where}"))
-    if repository and brain.root != brain.workspace.home:
-        click.echo(one_line(f"Lucid's own files are in {brain.root}"))
-    for store in brain.snapshot().stores.values():
-        size, limit = size_of(store), store.spec.limit
-        fill = f"{size:,}/{limit:,} ({100 * size // limit}%)" if limit else f"{size:,}"
-        if store.files or store.problem:
-            about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"
-            click.echo(f"  {one_line(store.spec.label):<8} {one_line(about)}")
-    for place_outside in brain.workspace.files.withheld if brain.workspace.files else ():
-        why = "the project leads to it, but it is no document of the project's own"
-        click.echo(one_line(f"Not opened: {place_outside}, as {why}. `lucid allow` opens it."))
-    if state.uncommitted:
-        click.echo(f"{counted(len(state.uncommitted), 'uncommitted edit')}:")
-        print_change(state.uncommitted, indent="  ")
-    if withheld:
-        click.echo(one_line(f"Kept out of git, for a credential in it: {', '.join(withheld)}"))
-    if state.waiting:
-        click.echo(f"{counted(state.waiting, 'proposal')} waiting for review: see `lucid dream`")
 
 
 @click.command()

@@ -12,12 +12,13 @@ from lucid.model import LucidError
 # Each command's module in lucid.cli, in the order that --help lists them.
 COMMANDS = {
     "start": ("demo", "init", "eject", "allow", "model", "completion"),
+    "overview": ("status", "memories"),
     "listing": ("files", "list", "search", "show"),
     "facts": ("add", "edit", "move", "merge", "split", "rm"),
     "conversations": ("why",),
     "review": ("dream", "accept", "reject"),
     "plans": ("brief", "propose", "ask", "room"),
-    "history": ("status", "commit", "discard", "log", "revert", "undo", "redo"),
+    "history": ("commit", "discard", "log", "revert", "undo", "redo"),
     "prompt": ("prompt",),
     "skills": ("skills",),
     "check": ("check",),

@@ -5,8 +5,9 @@ Until a folder has been written to, these files are kept in the user's state fol
 
 import json
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,17 @@ CACHE = "cache"
 JOURNAL = "journal"
 LOCK = "lock"
 UNSERVED = "started-by-a-write"  # while this is there, a hook finds the brain only by its name
+_is_only_looking = ContextVar("is_only_looking", default=False)
+
+
+@contextmanager
+def only_looking() -> Iterator[None]:
+    """Keep this thread from writing any brain's local files, even a cache, in a `with` block."""
+    token = _is_only_looking.set(True)
+    try:
+        yield
+    finally:
+        _is_only_looking.reset(token)
 
 
 def first_looks() -> Path:
@@ -71,6 +83,8 @@ class Local:
 
     def ensure(self) -> Path:
         """Return the folder, made if need be. Raise VanishedError rather than make the brain's."""
+        if _is_only_looking.get() and self.is_brain:
+            raise LucidError("this memory is only being looked at")
         if not self.path(".gitignore").exists():
             if self.is_brain and not self._root.is_dir():
                 raise VanishedError(self._root)

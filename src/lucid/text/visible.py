@@ -1,6 +1,9 @@
 """Making text safe to show: nothing in it may steer the terminal, or hide."""
 
 import re
+from datetime import date
+
+from lucid.model import today
 
 # Controls other than a newline, and the characters that reorder text or take no space.
 _HIDDEN = re.compile(
@@ -35,3 +38,12 @@ def one_line(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def ago(when: str) -> str:
+    """Return how long ago an ISO date or time was, such as "3 days ago"."""
+    days = (date.fromisoformat(today()) - date.fromisoformat(when[:10])).days
+    if days < 2:
+        return "today" if days < 1 else "yesterday"
+    size, unit = (1, "days") if days < 60 else (30, "months") if days < 730 else (365, "years")
+    return f"{days // size} {unit} ago"

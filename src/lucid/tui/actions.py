@@ -6,7 +6,7 @@ An action is carried out by the method `do_<name>` of the view, or else of what 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-VIEWS = ("Facts", "Skills", "Review", "History", "Prompt")
+VIEWS = ("Overview", "Facts", "Skills", "Review", "History", "Prompt")
 MOVING, EVERYWHERE = "Moving", "Everywhere"
 LEAVING = ("escape", "ctrl+c")  # the keys that close a dialog or a filter
 MOVING_WHILE_TYPING = ("up", "down", "pageup", "pagedown")
@@ -26,6 +26,12 @@ def _group(group: str, *rows: tuple[str, ...]) -> Iterator[Action]:
 
 
 ACTIONS = (
+    *_group(
+        "Overview",
+        ("go", "enter", "Go to what the line tells of, or open that memory", "go"),
+        ("why", "w", "Read the conversation that did it", "why"),
+        ("compare", "=", "Compare with that memory, or with all of this one's kind", "compare"),
+    ),
     *_group(
         "Facts",
         ("new", "n", "Add a fact", "new"),
@@ -109,7 +115,7 @@ ACTIONS = (
     ),
     *_group(
         EVERYWHERE,
-        ("view", "1 2 3 4 5", "Go to Facts, Skills, Review, History or Prompt"),
+        ("view", "0 1 2 3 4 5", "Go to Overview, Facts, Skills, Review, History or Prompt"),
         ("undo", "u", "Undo", "undo"),
         ("redo", "U ctrl+r", "Redo"),
         ("filter", "/", "Filter the list; in Prompt, type a task", "filter"),

@@ -33,7 +33,6 @@ from lucid.tui.header import footer
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, Hanging, rule
 from lucid.tui.shell import Shell, Typed, key_of
-from lucid.tui.views.fact_rows import SIGNS
 from lucid.tui.widgets.bar import StatusBar
 from lucid.tui.widgets.page import TextPanel
 from lucid.tui.workbench import Workbench
@@ -53,7 +52,6 @@ _REVIEW_SIGNS = {
     "!": "An agent's proposal that loses something",
     "⟪words⟫": "What the change would lose",
 }
-_LEGENDS = {"Facts": ("Signs beside a fact", SIGNS), "Review": ("Signs in Review", _REVIEW_SIGNS)}
 _WELCOME = (
     BLANK,
     Text("lucid", "title", justify="center"),
@@ -63,13 +61,19 @@ _WELCOME = (
 
 def _help_blocks(view: str) -> Iterator[Block]:
     """Yield the help page, with the keys of this view first."""
+    from lucid.tui.views.fact_rows import SIGNS
+
+    legends = {
+        "Facts": ("Signs beside a fact", SIGNS),
+        "Review": ("Signs in Review", _REVIEW_SIGNS),
+    }
     for group in dict.fromkeys((view, EVERYWHERE, MOVING, *VIEWS)):
         yield rule(group)
         for action in (action for action in ACTIONS if action.group == group):
             yield _help_entry(" ".join(map(key_name, action.keys)), action.help)
         yield BLANK
-        if group in _LEGENDS:
-            title, signs = _LEGENDS[group]
+        if group in legends:
+            title, signs = legends[group]
             yield from (rule(title), *map(_help_entry, signs, signs.values()), BLANK)
 
 
@@ -81,10 +85,13 @@ class LucidApp(Shell):
     CSS_PATH = "app.tcss"
     TITLE = "lucid"
 
-    def __init__(self, brain: Brain | None, offered: Path | None = None) -> None:
+    def __init__(
+        self, brain: Brain | None, offered: Path | None = None, view: str = VIEWS[0]
+    ) -> None:
+        """`view` is the one that each brain opens on."""
         super().__init__()
         self.workbench: Workbench | None = None
-        self._brain, self._offered = brain, offered
+        self._brain, self._offered, self._first_view = brain, offered, view
         self._footer = StatusBar(self._draw_footer)
         self._keys: list[tuple[str, str]] = []
         self._bad_theme: LucidError | None = None
@@ -97,10 +104,13 @@ class LucidApp(Shell):
             self.apply_theme(themes.load_palette(themes.DEFAULT, own=False))
 
     def compose(self) -> ComposeResult:
-        self.workbench = Workbench(self, self._brain) if self._brain else None
+        self.workbench = self._bench_for(self._brain) if self._brain else None
         yield self.workbench or TextPanel(lambda: _WELCOME, framed=False, id="welcome")
         yield self.messages
         yield self._footer
+
+    def _bench_for(self, brain: Brain) -> Workbench:
+        return Workbench(self, brain, self._first_view, self.use)
 
     def on_mount(self) -> None:
         if self._bad_theme:
@@ -127,7 +137,7 @@ class LucidApp(Shell):
         old = self.workbench or self.query_one("#welcome")
         old.display = False
         old.remove()
-        self.workbench = Workbench(self, brain)
+        self.workbench = self._bench_for(brain)
         self.add(self.screen_stack[0], self.workbench, before=self.messages)
         remember_brain(brain.root)
         return self.workbench.live

@@ -94,7 +94,7 @@ def tabs(live: LiveBrain, current: str, width: int) -> Text:
 
 def _tabs(current: str, counts: dict[str, int]) -> Text:
     line = Text()
-    for number, view in enumerate(VIEWS, 1):
+    for number, view in enumerate(VIEWS):
         styles = ["chosen"] * 3 if view == current else ["muted", "", "warning"]
         parts = (f" {number} ", view, f" · {counts[view]:,} " if counts.get(view) else " ")
         line += button(Text.assemble(*zip(parts, styles, strict=True)), str(number))

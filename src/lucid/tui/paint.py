@@ -1,7 +1,6 @@
 """The pieces that panes are drawn from. Users' text enters them only as `Text`, never as markup."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +10,8 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from lucid.model import today
 from lucid.text.secrets import mask
+from lucid.text.visible import ago as ago
 from lucid.text.visible import one_line, visible
 from lucid.tui.actions import key_name
 
@@ -148,14 +147,6 @@ def meter(size: int, limit: int | None, width: int = 10) -> Text:
     share = f" {percent(size, limit)} " if width else ""
     numbers = (f"{share}{size:,}/{limit:,}", "muted" if style == "good" else style)
     return Text.assemble(gauge(size / limit, width, style), numbers)
-
-
-def ago(when: str) -> str:
-    days = (date.fromisoformat(today()) - date.fromisoformat(when[:10])).days
-    if days < 2:
-        return "today" if days < 1 else "yesterday"
-    size, unit = (1, "days") if days < 60 else (30, "months") if days < 730 else (365, "years")
-    return f"{days // size} {unit} ago"
 
 
 def short_path(path: Path) -> str:

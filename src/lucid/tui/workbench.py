@@ -1,6 +1,7 @@
-"""Holds one open brain's header and five views, and the actions that belong to no one view."""
+"""Holds one open brain's header and views, and the actions that belong to no one view."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -16,7 +17,6 @@ from lucid.tui.header import header, tabs
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import button, safe
 from lucid.tui.shell import Shell
-from lucid.tui.views.facts import FactsView
 from lucid.tui.views.view import View
 from lucid.tui.widgets.bar import StatusBar
 from lucid.upkeep.nightly import take_unseen_report
@@ -25,11 +25,14 @@ _WAIT_FOR_FACTS = 0.25
 
 
 class Workbench(Widget):
-    def __init__(self, shell: Shell, brain: Brain) -> None:
+    def __init__(
+        self, shell: Shell, brain: Brain, first: str, use: Callable[[Brain], object]
+    ) -> None:
+        """`first` is the view to begin with, and `use` shows another brain in place of this."""
         super().__init__()
         self.shell, self.live = shell, LiveBrain(shell, brain, self._changed)
-        self._facts = FactsView(self.live)
-        self.view: View[Any] = self._facts
+        self.use = use
+        self.view = self._new_view(first)
         self._views: dict[str, View[Any]] = {self.view.title: self.view}
         self._behind: set[str] = set()  # the hidden views that the brain has moved on from
         self._read_once = False
@@ -50,12 +53,12 @@ class Workbench(Widget):
 
     def _painted(self) -> None:
         self.live.follow()
-        self._facts.warm_filter()
         if report := take_unseen_report(self.live.brain.workspace.local):
-            self.show("Review")
             found = ", ".join(f"{count} {kind}" for kind, count in report.found.items())
             total = counted(sum(report.found.values()), "proposal")
-            self.shell.say(f"The dream of {report.when[:10]} found {total}: {found}")
+            self.shell.say(
+                f"The dream of {report.when[:10]} found {total}: {found}. 3 reviews them"
+            )
 
     def on_unmount(self) -> None:
         self.live.close()
@@ -103,9 +106,10 @@ class Workbench(Widget):
             if self.view.typing:
                 self.view.set_typing(False)
             self.view.display = False
+            if title == "Overview":  # it tells of much that no update announces
+                self._behind.add(title)
             if title not in self._views:
-                module = import_module(f"lucid.tui.views.{title.lower()}")
-                self._views[title] = getattr(module, f"{title}View")(self.live)
+                self._views[title] = self._new_view(title)
                 self.shell.add(self, self._views[title])
                 self._behind.add(title)
             self.view = self._views[title]
@@ -115,6 +119,16 @@ class Workbench(Widget):
             self._catch_up()
             self.view.follow()
         return self.view
+
+    def _new_view(self, title: str) -> View[Any]:
+        module = import_module(f"lucid.tui.views.{title.lower()}")
+        view: View[Any] = getattr(module, f"{title}View")(self.live)
+        return view
+
+    def do_go(self) -> None:
+        from lucid.tui.overview_places import go
+
+        go(self)
 
     def do_view(self, index: int) -> None:
         self.show(VIEWS[index])

@@ -21,7 +21,7 @@ def status_of(workspace: Workspace) -> Status:
     seen, repository = real_edits(workspace), workspace.repository
     pending = pending_writes(workspace.root, workspace.settings, seen.work.marks)
     return Status(
-        repository.branch() if repository else None,
+        repository.branch() if repository and workspace.is_started else None,
         seen.edits,
         seen.withheld_facts,
         seen.withheld_files,

@@ -36,13 +36,15 @@ class TargetPicker(Picker):
 
     placeholder = "Type another percentage"
 
-    def __init__(self, live: LiveBrain) -> None:
+    def __init__(self, live: LiveBrain, first: str = "") -> None:
+        """`first` is a store to offer before the fullest."""
         self._live = live
         stores = live.snapshot.stores
         self._stores = [name for name, store in stores.items() if store.spec.always and store.facts]
         if not self._stores:
             raise LucidError("no store has a fact in the prompt, so there is no room to make")
         self._stores.sort(key=self._fullness, reverse=True)
+        self._stores.sort(key=lambda store: store != first)
         super().__init__("Make room", self._narrowed(""))
 
     def _fullness(self, store: str) -> tuple[float, int]:

@@ -58,6 +58,8 @@ class FactBrowser(View[Row]):
         self.relist()
         status = self.live.repo_status  # it comes after the first frame, which this must not delay
         if status and self._found_for != (self.live.stores.ticket, status.head):
+            if self._found_for is None:
+                self.warm_filter()
             self._found_for = (self.live.stores.ticket, status.head)
             self._find_files()
 
@@ -214,13 +216,26 @@ class FactBrowser(View[Row]):
         self.relist()
         self.list.select(then)
 
-    def _reveal(self, fact_id: str) -> None:
+    def reveal(self, fact_id: str) -> None:
+        """Put the cursor on a fact, past any filter or fold."""
         if self.wanted and self.list.find(fact_id) is None:
             self.clear_field()
         fact = self.live.snapshot.by_id.get(fact_id)
         if fact and self.list.find(fact_id) is None:
             self._fold({fact.store: False})
         self.list.select(fact_id)
+
+    def reveal_line(self, files: Sequence[ListedFile], file: ListedFile, line: int) -> None:
+        """Put the cursor on what a file has at a line. `files` are all that the agents list."""
+        self._found, self._versions = files, versions_of(files)
+        self._listing = self._new_listing(ORDERS[0])
+        self.clear_field()
+        if file.key in self._listing.files:
+            contents = self._listing.contents
+            entries = contents.entries(file)
+            above = [entry for entry in entries if (contents.locate(entry).line or 0) <= line]
+            entry = above[-1] if above else next(iter(entries), None)
+            self._fold({file.key: False}, entry and entry.id)
 
     def do_mark(self) -> None:
         self._remark(self._marked ^ {self.fact.id})

@@ -32,7 +32,7 @@ class FactsView(FactBrowser):
             return PassageEditor(self.live, self._listing.contents, entry)
         stores, near = self.live.settings.stores, self.list.current
         store = near.store if near and near.store in stores else next(iter(stores))
-        return FactEditor(self.live, entry, store, self._reveal)
+        return FactEditor(self.live, entry, store, self.reveal)
 
     def do_new(self) -> None:
         if not self.live.settings.stores:
@@ -79,7 +79,7 @@ class FactsView(FactBrowser):
 
         def merged(outcome: "Outcome") -> None:
             self._unmark(outcome)
-            self._reveal(facts[0].id)
+            self.reveal(facts[0].id)
 
         facts = self._chosen
         if len(facts) < 2:
@@ -171,7 +171,7 @@ class FactsView(FactBrowser):
 
         def moved(outcome: "Outcome") -> None:
             self._unmark(outcome)
-            self._reveal(facts[0].id)
+            self.reveal(facts[0].id)
 
         facts = self._chosen
         offer_scopes(self.live, facts, f"Move {_these(facts)} to the scope", moved)
