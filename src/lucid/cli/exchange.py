@@ -32,14 +32,26 @@ def _account_for(left_out: Sequence["LeftOut"], in_full: bool = False) -> None:
 @click.command("import")
 @click.argument("source", type=click.Path(readable=False))
 @click.option("--store", shell_complete=store_names, help="Put the facts in this store.")
-@click.option("--user", help="Of several people's memories, take this user_id's.")
+@click.option("--user", help="Of several people's memories, take this user's or this bank's.")
+@click.option(
+    "--from",
+    "service",
+    type=click.Choice(["hindsight", "zep"], case_sensitive=False),
+    help="What runs at the URL. Its key is read from HINDSIGHT_API_KEY or ZEP_API_KEY.",
+)
 @click.option("--dry-run", is_flag=True, help="Show all that it would do, and do nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask after the diff.")
 @json_option
 def import_(
-    source: str, store: str | None, user: str | None, dry_run: bool, yes: bool, as_json: bool
+    source: str,
+    store: str | None,
+    user: str | None,
+    service: str | None,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
-    """Add facts and skills from another agent's memory, mem0's JSON or an export."""
+    """Add facts and skills from another agent's memory, mem0, Hindsight, Zep or an export."""
 
     def approve(plan: "Import") -> bool:
         if not as_json:
@@ -56,7 +68,7 @@ def import_(
         what = f"{counted(len(plan.facts), 'fact')} and {counted(len(plan.skills), 'skill')}"
         return click.confirm(f"Import {what}?", default=True, err=True)
 
-    plan, outcome = open_brain().exchange.import_from(source, store, approve, user)
+    plan, outcome = open_brain().exchange.import_from(source, store, approve, user, service)
     report(
         outcome,
         as_json,

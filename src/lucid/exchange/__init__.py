@@ -1,6 +1,7 @@
 """Import and export of facts and skills.
 
-`service` is the entry point. `sources` reads another memory into a `parcel`, `importer` plans what
-of it the brain takes, and `exporter` writes facts and skills out. `records` is the JSON format
-(Lucid's and mem0's), and `skill_folders` the layout of skills that other agents read.
+`service` is the entry point. `sources` reads another memory into a `parcel`, `selection` takes one
+person's whole share of it, `importer` plans what of that the brain takes, and `exporter` writes
+facts and skills out. `records` is the JSON format (Lucid's and mem0's), `hindsight` and `zep` read
+those services' records and their `server`, and `skill_folders` is the layout of skills.
 """

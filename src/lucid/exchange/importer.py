@@ -128,6 +128,7 @@ def _new_facts(
         held[_comparable(standalone_text(fact))][fact.topic.casefold()] += 1
     under_headings = {(_comparable(fact.text), fact.topic) for fact in snapshot.facts if fact.topic}
     source_topics = {item.fact.topic.casefold() for item in items}
+    true = {_comparable(item.fact.text) for item in items if not item.untrue}
     seen: set[tuple[str, ...]] = set()
     for item in items:
         store = _store_for(item, snapshot, chosen)
@@ -136,6 +137,10 @@ def _new_facts(
         fact = replace(item.fact, text=text, store=store, context=(), lead_in="", role="")
         in_full = clean_text(standalone_text(item.fact))
         same = _comparable(in_full)
+        if item.untrue:
+            still_held = ", though the brain has it" if held[same] and same not in true else ""
+            left_out.append(LeftOut(item.where, item.untrue + still_held))
+            continue
         # The same words may be said of two subjects, or stand in two stores.
         key = (same, fact.topic, item.fact.store, *item.fact.context)
         if key in seen:

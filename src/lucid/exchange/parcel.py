@@ -41,6 +41,7 @@ class Incoming(NamedTuple):
     personal: bool = False  # see `is_personal`
     user: str = ""  # whose memory it is, in a source that keeps those of several people
     in_full: str = ""  # its text for a store without headings, once the importer has worded it
+    untrue: str = ""  # why its source does not hold it to be true today
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Page:
     total: int | None  # of all the pages together
     has_previous: bool
     has_next: bool
+    listing: str = ""  # names its list, if every page of that list must give the same total
 
 
 class LeftOut(NamedTuple):
@@ -77,4 +79,5 @@ class Parcel:
         self.files |= other.files
         self.left_out += other.left_out
         self.pages += other.pages
+        self.notes += [note for note in other.notes if note not in self.notes]
         return self

@@ -1,13 +1,13 @@
-"""Reads and writes facts as JSON: Lucid's own lines, and mem0's results."""
+"""Reads and writes facts as JSON: Lucid's own lines, and the results of memory services."""
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from datetime import UTC, date, datetime
+from types import ModuleType
 from typing import Any, NamedTuple
 
+from lucid.exchange import hindsight, zep
+from lucid.exchange.fields import day_of, metadata_of, printable, user_of, value_of
 from lucid.exchange.parcel import Incoming, LeftOut, Page, Parcel, introduction, is_personal
 from lucid.model import KINDS, Fact, LucidError, StoreSpec
 from lucid.storage.formats.context import label_of
@@ -18,6 +18,8 @@ from lucid.text.credentials import secrets_in, secrets_in_fact
 from lucid.text.secrets import Secret
 
 _LISTS = ("results", "memories", "facts")
+_SERVICE_LISTS = ("items", "edges")  # any JSON may have these, so their records must be known too
+_SERVICES = (hindsight, zep)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -56,9 +58,24 @@ def read_records(content: str, name: str) -> Parcel:
         for item in _items(content, name, value) if type(value.data) is list else [value]:
             if key := _list_key(item.data):
                 parcel.extend(_page(content, name, item, key))
-            else:
-                parcel.facts.append(_incoming(item.data, f"{name}, line {item.line}"))
+                continue
+            parcel.facts.append(_incoming(item.data, f"{name}, line {item.line}"))
+            service = _service_of(item.data)
+            if service and service.DOUBT not in parcel.notes:
+                parcel.notes.append(service.DOUBT)
     return parcel
+
+
+def check_json(content: str, name: str) -> None:
+    """Raise LucidError if the text is empty, or is not whole JSON."""
+    if not list(_values(content, name, line=1, start=0)):
+        raise LucidError(f"{name} is empty: save that page again")
+
+
+def _service_of(record: Any) -> ModuleType | None:
+    """Return the module that reads the record, if it is Hindsight's or Zep's."""
+    readers = (each for each in _SERVICES if type(record) is dict and each.is_record(record))
+    return next(readers, None)
 
 
 class _Value(NamedTuple):
@@ -93,8 +110,13 @@ def _items(content: str, name: str, value: _Value) -> Iterator[_Value]:
 
 def _list_key(data: Any) -> str:
     """Return the key under which a page lists its records, or "" if `data` is no page."""
-    is_wrapper = type(data) is dict and not _is_record(data)
-    return next((key for key in _LISTS if is_wrapper and type(data.get(key)) is list), "")
+    if type(data) is not dict or _is_record(data):
+        return ""
+    for key in _SERVICE_LISTS:
+        records = data.get(key)
+        if type(records) is list and (not records or any(map(_service_of, records))):
+            return key
+    return next((key for key in _LISTS if type(data.get(key)) is list), "")
 
 
 def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
@@ -102,9 +124,15 @@ def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
     by_key = {label.data: value for label, value in zip(members[::2], members[1::2], strict=True)}
     items = list(_items(content, name, by_key[key]))
     parcel = Parcel([_incoming(item.data, f"{name}, line {item.line}") for item in items])
+    where = f"{name}, line {page.line}"
+    service = _service_of(items[0].data) if items else None
+    if service is hindsight and "total" in page.data:
+        parcel.pages.append(hindsight.page_of(page.data, key, where))
+        return parcel
+    if service:
+        parcel.notes.append(service.DOUBT)
     ids = (item.data.get("id") if type(item.data) is dict else None for item in items)
     totals = (page.data.get(field) for field in ("count", "total"))
-    where = f"{name}, line {page.line}"
     parcel.pages.append(
         Page(
             where,
@@ -112,7 +140,7 @@ def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
             frozenset(fact.user for fact in parcel.facts),
             next((total for total in totals if type(total) is int), None),
             has_previous=bool(page.data.get("previous")),
-            has_next=bool(page.data.get("next")),
+            has_next=bool(page.data.get("next") or page.data.get("next_cursor")),
         )
     )
     if page.data.get("relations"):
@@ -127,154 +155,67 @@ def _is_record(value: Any) -> bool:
 def _incoming(record: Any, where: str) -> Incoming:
     if type(record) is str:
         record = {"text": record}
+    if service := _service_of(record):
+        incoming: Incoming = service.incoming(record, where)
+        return incoming
     if not _is_record(record):
-        expected = 'an object with a "text", or with a "memory" as mem0 writes it'
+        expected = 'an object with a "text", or a memory as mem0, Hindsight or Zep writes it'
         raise LucidError(f"{where}: expected {expected}")
     try:
         if "text" not in record:
-            return Incoming(_from_mem0(record), where, user=_user(record))
+            return Incoming(_from_mem0(record), where, user=user_of(record))
         return Incoming(
             _from_lucid(record),
             where,
-            private=_value(record, "private", bool, False),
-            recalled=_value(record, "recalled", bool, False),
-            not_secret=_value(record, "not_secret", bool, False),
-            personal=_value(record, "personal", bool, False),
-            user=_user(record),
+            private=value_of(record, "private", bool, False),
+            recalled=value_of(record, "recalled", bool, False),
+            not_secret=value_of(record, "not_secret", bool, False),
+            personal=value_of(record, "personal", bool, False),
+            user=user_of(record),
         )
     except LucidError as error:
         raise LucidError(f"{where}: {error}") from None
 
 
-def _user(record: dict[str, Any]) -> str:
-    places = (record, _metadata(record))
-    named = (place.get(key) for place in places for key in ("user_id", "userId"))
-    return next((_printable(str(user)) for user in named if user is not None), "")
-
-
-def _metadata(record: dict[str, Any]) -> dict[str, Any]:
-    return record["metadata"] if type(record.get("metadata")) is dict else {}
-
-
-def _value(record: dict[str, Any], key: str, kind: type, default: Any) -> Any:
-    if (value := record.get(key)) is None:
-        return default
-    if type(value) is not kind:
-        expected = {str: "text in quotes", bool: "true or false", list: "a list"}[kind]
-        raise LucidError(f'"{key}" must be {expected}')
-    return value
-
-
-def _day(record: dict[str, Any], key: str) -> str | None:
-    """Return the day of a date, a timestamp or a number of seconds since 1970."""
-    if (value := record.get(key)) in (None, ""):
-        return None
-    try:
-        if type(value) in (int, float):
-            return datetime.fromtimestamp(value, UTC).date().isoformat()
-        return date.fromisoformat(re.split(r"[T ]", str(value).strip())[0]).isoformat()
-    except (ValueError, OverflowError, OSError):
-        raise LucidError(f'"{key}" must be a date such as 2027-01-31, not {value!r}') from None
-
-
 def _from_lucid(record: dict[str, Any]) -> Fact:
-    if (kind := _value(record, "kind", str, "").strip().lower() or "fact") not in KINDS:
+    if (kind := value_of(record, "kind", str, "").strip().lower() or "fact") not in KINDS:
         raise unknown("kind", kind, KINDS)
     fact_id = str(record.get("id"))
-    lead_in = label_of(_value(record, "lead_in", str, ""))
+    lead_in = label_of(value_of(record, "lead_in", str, ""))
     return Fact(
         fact_id if re.fullmatch(r"[0-9a-f]{12}", fact_id) else "",
-        _value(record, "store", str, "").strip().upper(),
-        _value(record, "text", str, ""),
+        value_of(record, "store", str, "").strip().upper(),
+        value_of(record, "text", str, ""),
         kind,
-        as_topic(_value(record, "topic", str, "")),
-        _day(record, "created"),
-        _day(record, "updated"),
-        _day(record, "confirmed"),
-        _printable(_value(record, "source", str, "")),
-        _printable(_value(record, "session", str, "")),
-        _day(record, "expires"),
-        _value(record, "pinned", bool, False),
-        tuple(_printable(str(other)) for other in _value(record, "supersedes", list, ())),
+        as_topic(value_of(record, "topic", str, "")),
+        day_of(record, "created"),
+        day_of(record, "updated"),
+        day_of(record, "confirmed"),
+        printable(value_of(record, "source", str, "")),
+        printable(value_of(record, "session", str, "")),
+        day_of(record, "expires"),
+        value_of(record, "pinned", bool, False),
+        tuple(printable(str(other)) for other in value_of(record, "supersedes", list, ())),
         context=(lead_in,) if lead_in else (),
         lead_in=lead_in,
     )
 
 
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(filter(str.isprintable, text))
-
-
 def _from_mem0(record: dict[str, Any]) -> Fact:
     """Return mem0's record as a fact, with a kind or topic if its metadata plainly has one."""
-    metadata = _metadata(record)
+    metadata = metadata_of(record)
     kinds = (str(metadata.get(key)).strip().lower() for key in ("kind", "type", "category"))
     categories = record["categories"] if type(record.get("categories")) is list else []
     topics = (metadata.get("topic"), metadata.get("category"), *categories)
-    created = _day(record, "created_at")
+    created = day_of(record, "created_at")
     return Fact(
         "",
         "",
-        _value(record, "memory", str, ""),
+        value_of(record, "memory", str, ""),
         next((kind for kind in kinds if kind in KINDS), "fact"),
         as_topic(next((topic for topic in topics if type(topic) is str), "")),
         created,
-        _day(record, "updated_at") or created,
+        day_of(record, "updated_at") or created,
         source="mem0",
-        expires=_day(record, "expiration_date"),
+        expires=day_of(record, "expiration_date"),
     )
-
-
-_DEFAULT_RESULTS = 20  # what mem0's `get_all()` returns unless it is asked for more
-_USERS_NAMED = 10
-
-
-def select_user(parcel: Parcel, user: str | None) -> Parcel:
-    """Return the parcel with only the memories of `user`, or of the one person that it is about.
-
-    Raise LucidError if it is about several people and none is named, or if pages are missing.
-    """
-    users = Counter(item.user for item in parcel.facts if item.user)
-    listed = ", ".join(f"{name[:60]} ({n:,})" for name, n in users.most_common(_USERS_NAMED))
-    if user is None and len(users) > 1:
-        raise LucidError(
-            f"the source holds the memories of {len(users):,} people, such as {listed}: "
-            "choose one with `--user`"
-        )
-    if user is not None and user not in users:
-        raise LucidError(f"the source has no user {user[:60]!r}; it has {listed or 'none'}")
-    # The pages of one query give one total, and other people's queries need not be whole.
-    totals = {page.total for page in parcel.pages if user is None or user in page.users}
-    pages = [page for page in parcel.pages if page.total in totals]
-    _check_complete(pages)
-    selected = replace(parcel, facts=[], left_out=[*parcel.left_out], notes=_doubts(pages))
-    for item in parcel.facts:
-        if user is None or item.user == user:
-            selected.facts.append(item)
-        else:
-            selected.left_out.append(LeftOut(item.where, f"its user is not {user}"))
-    return selected
-
-
-def _check_complete(pages: list[Page]) -> None:
-    total = max((page.total or 0 for page in pages), default=0)
-    held = len({record for page in pages for record in page.records})
-    linked = [page for page in pages if page.has_next or page.has_previous]
-    lacks_an_end = linked and (
-        all(page.has_next for page in pages) or all(page.has_previous for page in pages)
-    )
-    if held < total or lacks_an_end:
-        size = f"{held:,} of {total:,} memories" if held < total else "a page of a longer list"
-        raise LucidError(
-            f"{pages[0].where}: the source holds only {size}. "
-            "Save every page, in one file or in one folder, and import that"
-        )
-
-
-def _doubts(pages: list[Page]) -> list[str]:
-    if len(pages) == 1 and pages[0].total is None and len(pages[0].records) == _DEFAULT_RESULTS:
-        return [
-            f"The source holds exactly {_DEFAULT_RESULTS} memories, which is where mem0's "
-            "get_all() stops by default. To get any others, export again with a larger top_k."
-        ]
-    return []

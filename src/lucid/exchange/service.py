@@ -1,14 +1,15 @@
 """Runs `lucid import` and `lucid export`."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from lucid.exchange import exporter
+from lucid.exchange import exporter, hindsight, zep
 from lucid.exchange.exporter import Export
 from lucid.exchange.importer import Import, plan_import
-from lucid.exchange.parcel import LeftOut
-from lucid.exchange.records import select_user
+from lucid.exchange.parcel import LeftOut, Parcel
+from lucid.exchange.selection import select_user
 from lucid.exchange.skill_folders import files_not_held
 from lucid.exchange.sources import read_source
 from lucid.model import Change, LucidError, Skill, Snapshot
@@ -19,6 +20,7 @@ from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Outcome, Writer
 
 Location = str | os.PathLike[str]
+_SERVERS = {"hindsight": hindsight.read_server, "zep": zep.read_server}
 
 
 class Exchange:
@@ -33,18 +35,16 @@ class Exchange:
         store: str | None = None,
         approve: Callable[[Import], bool] = lambda plan: True,
         user: str | None = None,
+        service: str | None = None,
     ) -> tuple[Import, Outcome]:
-        """Add what the brain lacks of a file or folder, as one commit, if `approve` says so.
+        """Add what the brain lacks of a file, folder or URL, as one commit, if `approve` says so.
 
         Of a source that holds the memories of several people, `user` names the one to take.
+        For a URL, `service` says what runs there: "hindsight" or "zep".
         """
         settings = self._workspace.settings
         chosen = find_store(store, settings.stores) if store else ""
-        try:
-            parcel = read_source(Path(os.path.abspath(os.path.expanduser(source))))
-        except OSError as error:
-            raise LucidError(f"cannot import: {describe_failure(error)}") from None
-        parcel = select_user(parcel, user)
+        parcel = _read(os.fspath(source), user, service)
         seen = self._workspace.load()
         plan = plan_import(parcel, seen, settings, chosen)
         if not approve(plan) or not plan.change:
@@ -85,6 +85,21 @@ class Exchange:
         only_header = "only its SKILL.md is exported: copy any other files yourself"
         behind += (LeftOut(s.location, only_header) for s in skills if _has_support_files(s))
         return export._replace(left_out=[*export.left_out, *behind])
+
+
+def _read(source: str, user: str | None, service: str | None) -> Parcel:
+    """Return all of one person's memories, from a server or from the disk."""
+    is_url = re.match(r"\s*[A-Za-z]+://", source)
+    if is_url or (service and not os.path.exists(os.path.expanduser(source))):
+        if service not in _SERVERS:
+            # A guess could hand one service's key to the other.
+            raise LucidError("say what runs at that URL: `--from hindsight` or `--from zep`")
+        return _SERVERS[service](source, user)
+    try:
+        parcel = read_source(Path(os.path.abspath(os.path.expanduser(source))))
+    except OSError as error:
+        raise LucidError(f"cannot import: {describe_failure(error)}") from None
+    return select_user(parcel, user)
 
 
 def _has_support_files(skill: Skill) -> bool:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from lucid.exchange import zep
 from lucid.exchange.parcel import Incoming, LeftOut, Parcel, is_personal
-from lucid.exchange.records import read_records
+from lucid.exchange.records import check_json, read_records
 from lucid.exchange.skill_folders import read_skills
 from lucid.harnesses.detection import has_topic_files, is_delimited, is_topic_file, recognise
 from lucid.harnesses.registry import HOME_AGENT, all_adapters
@@ -68,6 +69,7 @@ def _folder(folder: Path) -> Parcel:
         return _unadopted_memory(folder, f"{HOME_AGENT} = false".encode())
     if (skills := read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)).files:
         return skills
+    unread = []
     for file in sorted(folder.iterdir()):
         if file.name[0] != "." and file.suffix.lower() in (".md", ".markdown") and file.is_file():
             skills.extend(_file(file))
@@ -75,6 +77,10 @@ def _folder(folder: Path) -> Parcel:
             skills.extend(pages)
         elif file.name[0] != "." and file.suffix != ".lock":
             skills.left_out.append(LeftOut(file.name, "it is no Markdown file: import it by name"))
+            unread += [file] if file.suffix.lower() in _JSON_SUFFIXES and file.is_file() else []
+    if zep.DOUBT in skills.notes:  # no total would show that one of these was a page
+        for file in unread:
+            check_json(_decoded(file.read_bytes(), file.name), file.name)
     return skills
 
 
@@ -83,7 +89,7 @@ def _pages(file: Path) -> Parcel | None:
     if file.suffix.lower() in _JSON_SUFFIXES and file.name[0] != "." and file.is_file():
         with suppress(LucidError):
             parcel = _file(file)
-            return parcel if parcel.pages else None
+            return parcel if parcel.pages or parcel.notes else None
     return None
 
 
