@@ -67,7 +67,7 @@ def page_of(page: Record, key: str, where: str) -> Page:
     if all(map(_is_invalid, records)):
         listing = "invalid memories"
     ids = frozenset(str(record.get("id") or record) for record in records)
-    total = page["total"] if type(page["total"]) is int else None
+    total = page["total"]
     return Page(where, ids, frozenset(), total, has_previous=False, has_next=False, listing=listing)
 
 

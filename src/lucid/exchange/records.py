@@ -126,7 +126,7 @@ def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
     parcel = Parcel([_incoming(item.data, f"{name}, line {item.line}") for item in items])
     where = f"{name}, line {page.line}"
     service = _service_of(items[0].data) if items else None
-    if service is hindsight and "total" in page.data:
+    if service is hindsight and type(page.data.get("total")) is int:
         parcel.pages.append(hindsight.page_of(page.data, key, where))
         return parcel
     if service:
