@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from lucid.model import FactEdit as FactEdit
     from lucid.model import FileEdit as FileEdit
     from lucid.model import Harness as Harness
+    from lucid.model import IndexSettings as IndexSettings
     from lucid.model import Loss as Loss
     from lucid.model import LucidError as LucidError
     from lucid.model import MarkEdit as MarkEdit
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
     from lucid.review.room import RoomStep as RoomStep
     from lucid.review.service import Review as Review
     from lucid.search.engine import SkillHit as SkillHit
+    from lucid.search.notes import SearchWarning as SearchWarning
     from lucid.services.facts import FactService as FactService
     from lucid.services.history import HistoryService as HistoryService
     from lucid.services.scopes import ScopeMove as ScopeMove
@@ -93,7 +95,7 @@ _NAMES_BY_MODULE = {
     "lucid.git.runner": "GitError",
     "lucid.model": (
         "Blob Change Choice DreamSettings Fact FactEdit FileEdit Harness Loss LucidError "
-        "MarkEdit Place Proposal Reshape Settings Skill Snapshot Store StoreSpec "
+        "IndexSettings MarkEdit Place Proposal Reshape Settings Skill Snapshot Store StoreSpec "
     ),
     "lucid.prompt.parts": "Omission Prompt Section",
     "lucid.review.ask": "Inquiry",
@@ -103,6 +105,7 @@ _NAMES_BY_MODULE = {
     "lucid.review.room": "Room RoomStep",
     "lucid.review.service": "Review",
     "lucid.search.engine": "SkillHit",
+    "lucid.search.notes": "SearchWarning",
     "lucid.services.facts": "FactService",
     "lucid.services.history": "HistoryService",
     "lucid.services.skills": "SkillService",

@@ -260,6 +260,22 @@ class DreamSettings(NamedTuple):
     auto_archive: tuple[str, ...] = ()  # regular expressions of facts that it may archive
 
 
+class IndexSettings(NamedTuple):
+    """The PostgreSQL database that several machines share as their recall index."""
+
+    postgres: str  # a libpq connection string, with no password
+    name: str  # the brain's, which keeps it apart from others in that database
+
+    @property
+    def schema(self) -> str:
+        return f"lucid_{self.name}"
+
+    @property
+    def place(self) -> str:
+        """Return what the person allows before any fact is sent."""
+        return f"the shared index {self.name} at {self.postgres}"
+
+
 class Settings(NamedTuple):
     stores: Mapping[str, StoreSpec]
     harnesses: Mapping[str, Harness]
@@ -267,6 +283,7 @@ class Settings(NamedTuple):
     sync_minutes: int | None = None
     agents: tuple[str, ...] = ()  # the adapters of the agents that load the brain's files
     loads: Mapping[str, tuple[Load, ...]] = {}  # in a project, by store name or skill path
+    shared_index: IndexSettings | None = None
 
 
 class Store(NamedTuple):
@@ -319,6 +336,13 @@ class Snapshot:
     def plain_stores(self) -> set[str]:
         """Return the names of the stores that are not encrypted."""
         return {name for name, store in self.stores.items() if not store.spec.private}
+
+    def line_of(self, fact: Fact) -> int | None:
+        """Return the first line of a fact whose store has not been parsed. Here all have been."""
+        return None
+
+    def has(self, fact_id: str) -> bool:
+        return fact_id in self.by_id
 
     def is_private(self, fact: Fact) -> bool:
         return fact.store in self.stores and self.stores[fact.store].spec.private

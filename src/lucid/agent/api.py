@@ -137,7 +137,7 @@ class Agent:
         check_size(query)
         hits = self.source.search(query, limit, self.name)
         self._record([fact.id for fact in hits], hits)
-        return newer_first(hits, self._workspace.load())
+        return newer_first(hits, self.source.searchable())
 
     def remember(
         self,

@@ -49,7 +49,7 @@ class Injector:
         """Return the harness's prompt, less what the agent loads by itself in that project."""
         if (sent := self._sent()).pop(self._session, None):  # a compaction has dropped them
             self._workspace.local.cache(_SENT, sent)
-        snapshot = self._context.served()
+        snapshot = self._context.served(self._context.searchable())
         lost = self._context.lost_constraints(self._harness, snapshot)
         snapshot = self._less_what_it_loads(snapshot, project)
         built, notices = _fitted(self._request(snapshot), self._adapter.hook_limit)
@@ -80,7 +80,7 @@ class Injector:
 
     def at_prompt(self, task: str) -> Injection:
         """Return the constraints, then what fits the task and has not been sent yet."""
-        snapshot = self._context.served()
+        snapshot = self._context.served(self._context.searchable())
         loaded = [name for name, store in snapshot.stores.items() if store.spec.always]
         rules = only_rules(snapshot, loaded)
         built, notices = _fitted(self._request(rules, task), self._adapter.hook_limit)

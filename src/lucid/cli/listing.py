@@ -10,6 +10,7 @@ import click
 from lucid.brain import Brain
 from lucid.cli.common import fact_ids, harness_names, json_option, open_brain, store_names
 from lucid.cli.output import fact_json, name_unread_stores, print_json, print_styled
+from lucid.cli.progress import watched_search
 from lucid.model import KINDS, Fact, labelled
 from lucid.storage.passages import PASSAGE_KINDS, is_passage
 from lucid.text.visible import counted, one_line
@@ -19,8 +20,8 @@ from lucid.workspace.inventory import ListedFile, store_files, with_tilde
 _WIDEST_NAME = 48  # a longer one pushes its own row out, and not all the others
 
 
-def _contents(brain: Brain, stores_only: bool = False) -> Contents:
-    snapshot = brain.snapshot()
+def _contents(brain: Brain, stores_only: bool = False, to_search: bool = False) -> Contents:
+    snapshot = brain.context.searchable() if to_search else brain.snapshot()
     files = store_files(brain.workspace, snapshot, brain.settings) if stores_only else None
     return Contents(brain.workspace, snapshot, files)
 
@@ -187,11 +188,12 @@ def search(
             raise click.UsageError("no harness may read conversations: leave out --harness")
         print_search(brain, query, limit, as_json)
         return
-    contents = _contents(brain, stores_only=bool(harness))
-    if harness:
-        hits = [Hit(fact) for fact in brain.search(query, limit, harness)]
-    else:
-        hits = search_everything(brain.root, contents, query, limit)
+    contents = _contents(brain, stores_only=bool(harness), to_search=True)
+    with watched_search():
+        if harness:
+            hits = [Hit(fact) for fact in brain.search(query, limit, harness)]
+        else:
+            hits = search_everything(brain.context.engine, contents, query, limit)
     if as_json:
         print_json([_hit_json(hit.entry, hit.paragraph, contents) for hit in hits])
     else:

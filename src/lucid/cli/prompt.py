@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import click
 
 from lucid.cli.common import harness_names, json_option, open_brain
+from lucid.cli.progress import watched_search
 from lucid.model import Fact
 from lucid.prompt.parts import Omission, Prompt, Section, estimate_tokens
 from lucid.workspace.usual_harness import usual_harness
@@ -27,10 +28,11 @@ def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool
     brain = open_brain()
     unasked = None if harness else usual_harness(brain.workspace)
     snapshot = brain.snapshot(rev) if rev else None
-    if unasked:  # a program that names no harness has never been given a credential
-        built = brain.context.prompt_without_credentials(unasked, task or "", snapshot)
-    else:
-        built = brain.context.prompt(harness, task or "", snapshot, asides=True)
+    with watched_search():
+        if unasked:  # a program that names no harness has never been given a credential
+            built = brain.context.prompt_without_credentials(unasked, task or "", snapshot)
+        else:
+            built = brain.context.prompt(harness, task or "", snapshot, asides=True)
     if as_json:
         _print_json(built)
         return

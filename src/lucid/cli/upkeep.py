@@ -1,12 +1,14 @@
-"""`lucid watch`, which looks after a brain unattended."""
+"""`lucid watch`, which looks after a brain unattended, and `lucid index`."""
 
 import sys
 from datetime import datetime
 
 import click
 
-from lucid.cli.common import open_brain
-from lucid.cli.output import say
+from lucid.cli.common import json_option, open_brain
+from lucid.cli.output import print_json, say
+from lucid.cli.progress import watched_search
+from lucid.text.visible import counted
 from lucid.upkeep.watch import Pace, Watch
 
 _NOT_NEGATIVE = click.FloatRange(min=0)
@@ -31,3 +33,23 @@ def watch(once: bool, settle: float, idle: float, minutes: float | None) -> None
     if once:
         sys.exit(not watcher.once())
     watcher.run()
+
+
+@click.command()
+@click.option("--rebuild", is_flag=True, help="Empty the shared index first, and fill it from git.")
+@json_option
+def index(rebuild: bool, as_json: bool) -> None:
+    """Embed every fact now, and update the shared index if lucid.toml names one."""
+    from lucid.upkeep.recall_index import update_index
+
+    brain = open_brain()
+    with watched_search():
+        done = update_index(brain.workspace, rebuild)
+    if as_json:
+        print_json(done._asdict())
+    holder = f"The shared index is at {done.rev[:8]}, and has" if done.rev else "This machine has"
+    say(f"{holder} {counted(done.facts, 'fact')}, {done.added:,} of them new")
+    if done.withheld:
+        say(
+            f"Not sent: {counted(done.withheld, 'fact')} with a credential, or too long, or no text"
+        )

@@ -1,6 +1,7 @@
 """Gathers what a harness's prompt is built from: the brain, and what fits the task."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from lucid.harnesses.registry import adapter_named, entry_points
 from lucid.model import HIDDEN, Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
 from lucid.prompt.parts import Prompt, Request, Section
+from lucid.search.notes import search_notes
 from lucid.storage.folder import WorkingFiles
 from lucid.storage.metadata import metadata_path, recorded_constraints
 from lucid.storage.skill_catalog import skills_among
@@ -19,6 +21,7 @@ from lucid.workspace.loader import Workspace
 
 if TYPE_CHECKING:
     from lucid.search.engine import SearchEngine, SkillHit
+    from lucid.shared_index.engine import SharedEngine
 
 _SKILLS_FOR_A_TASK = 2
 _FACTS_FOR_A_TASK = 5
@@ -30,11 +33,32 @@ class Context:
         self._guard = Guard(workspace.local)
         self.project: Path | None = None  # the folder that picked the harness, if one did
 
+    @property
+    def engine(self) -> "SearchEngine":
+        """Return the search engine, which uses the shared index if the settings name one."""
+        return self._shared_engine if self._workspace.settings.shared_index else self._local_engine
+
     @cached_property
-    def _finder(self) -> "SearchEngine":
+    def _local_engine(self) -> "SearchEngine":
         from lucid.search.engine import SearchEngine
 
         return SearchEngine(self._workspace.root)
+
+    @cached_property
+    def _shared_engine(self) -> "SharedEngine":
+        from lucid.shared_index.engine import SharedEngine
+
+        return SharedEngine(self._workspace)
+
+    def searchable(self) -> Snapshot:
+        """Return the working folder, for a search or a prompt.
+
+        With a shared index, a large store that is only recalled is not parsed: it seems empty,
+        and only a search finds its facts.
+        """
+        if self._workspace.settings.shared_index:
+            return self._shared_engine.packs.snapshot()
+        return self._workspace.load()
 
     def harness(self, name: str | None) -> Harness:
         harnesses = self._workspace.settings.harnesses
@@ -55,22 +79,15 @@ class Context:
 
     def search(self, text: str, limit: int, harness: str | None = None) -> list[Fact]:
         """Search all facts for the person, or only those that a harness may read."""
-        if not harness:
-            snapshot = self._workspace.load()
-            return self._found(text, snapshot, snapshot.facts, limit)
-        snapshot = self.served()
-        facts = readable_facts(snapshot, self.harness(harness), today())
-        return self._found(text, snapshot, facts, limit)
+        snapshot, reader = self.searchable(), self.harness(harness) if harness else None
+        if reader:
+            snapshot = self.served(snapshot)
+        facts = readable_facts(snapshot, reader, today()) if reader else snapshot.facts
+        return self.engine.search(text, snapshot, facts, reader, today(), limit)
 
     def served(self, snapshot: Snapshot | None = None) -> Snapshot:
         """Return the brain as harnesses may see it, before their own access applies."""
         return self._guard.guarded(snapshot or self._workspace.load())[0]
-
-    def _found(
-        self, text: str, snapshot: Snapshot, facts: tuple[Fact, ...], limit: int, asked: bool = True
-    ) -> list[Fact]:
-        private = {name for name, store in snapshot.stores.items() if store.spec.private}
-        return self._finder.facts(text, facts, today(), limit, private, asked) if facts else []
 
     def match_skills(
         self, text: str, limit: int, harness: str | None = None, near_misses: bool = False
@@ -79,7 +96,7 @@ class Context:
         if harness:
             skills = readable_skills(skills, self.harness(harness))
         live = tuple(skill for skill in skills if not (skill.archived or skill.manual))
-        return self._finder.skills(text, live, limit, near_misses)
+        return self.engine.skills(text, live, limit, near_misses)
 
     def prompt(
         self,
@@ -97,16 +114,18 @@ class Context:
                 request = request._replace(paths=self._found_paths(project.top))
             return adapter_named(harness.layout).preview(request, self._workspace.root, asides)
         skills = self._skills(snapshot)
-        request = Request(snapshot or self._workspace.load(), harness, today(), skills)
+        request = Request(snapshot or self.searchable(), harness, today(), skills)
         guarded, hidden = self._guard.guarded(request.snapshot)
         request = request._replace(snapshot=guarded)
+        unseen: list[str] = []
         if task.strip():
-            request = self.for_task(request, task, readable_skills(skills, harness))
+            with search_notes() if asides else nullcontext(unseen) as unseen:
+                request = self.for_task(request, task, readable_skills(skills, harness))
         built = build_prompt(request)
         served = (fact_id for section in built.sections for fact_id in section.facts)
         notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
         lost = self.lost_constraints(harness, guarded) if snapshot is None else []
-        return built._replace(notes=[*built.notes, *notes, *lost])
+        return built._replace(notes=[*built.notes, *notes, *lost, *unseen])
 
     def prompt_without_credentials(self, name: str, task: str, snapshot: Snapshot | None) -> Prompt:
         """Return an agent's whole prompt, but for the credentials that it would read."""
@@ -140,7 +159,7 @@ class Context:
         read, ids = self._workspace.folder.read, breached_ids(snapshot.marks)
         for name in harness.reads:
             ids += recorded_constraints(read(metadata_path(name)) or b"")
-        missing = [fact_id for fact_id in ids if fact_id not in snapshot.by_id]
+        missing = [fact_id for fact_id in ids if not snapshot.has(fact_id)]
         if not missing:
             return []
         from lucid.workspace.project_versions import left_with_project
@@ -161,7 +180,7 @@ class Context:
         from lucid.storage.skills import skill_body
 
         snapshot = request.snapshot
-        hits = self._finder.skills(task, skills, _SKILLS_FOR_A_TASK, asked=False) if skills else []
+        hits = self.engine.skills(task, skills, _SKILLS_FOR_A_TASK, asked=False) if skills else []
         files = ((hit.skill, snapshot.files.get(hit.skill.path)) for hit in hits)
         recallable = readable_facts(snapshot, request.harness, request.today, always=False)
         return request._replace(
@@ -170,7 +189,15 @@ class Context:
                 for skill, blob in files
                 if blob
             ],
-            recalled=self._found(task, snapshot, recallable, _FACTS_FOR_A_TASK, asked=False),
+            recalled=self.engine.search(
+                task,
+                snapshot,
+                recallable,
+                request.harness,
+                request.today,
+                _FACTS_FOR_A_TASK,
+                asked=False,
+            ),
         )
 
 

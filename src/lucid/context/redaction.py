@@ -47,7 +47,8 @@ class Guard:
             is_open = store.spec.private and store.facts and not store.problem
             if is_open and not was_served(self._local, name):
                 self._local.write(f"{_SERVED}-{name}", b"")
-            places = {} if store.spec.private else self._places(store, snapshot.marks)
+            is_plain = not store.spec.private and (store.files or store.facts)
+            places = self._places(store, snapshot.marks) if is_plain else {}
             if places:
                 from lucid.text.credentials import redacted_store
 

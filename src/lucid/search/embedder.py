@@ -38,6 +38,8 @@ class Embedder:
         weights = files.weights.resolve()
         name = digest(f"{weights.name} {weights.stat().st_size} {_MAX_TOKENS}")
         self._cache = VectorCache(cache_dir / f"{name}.bin") if cache_dir else None
+        # The same on every machine that has this model, wherever its file is.
+        self.model = f"{weights.stat().st_size} {_MAX_TOKENS}"
         self._files = files
         self._guard = threading.Lock()
         self._encode: Callable[[str], Vectors] | None = None
@@ -63,6 +65,10 @@ class Embedder:
     def cached(self, texts: Sequence[str]) -> dict[str, Vectors]:
         """Return the vectors that need no computing."""
         return self._cache.get(texts) if self._cache else {}
+
+    def cache_size(self) -> int:
+        """Return a number that changes when any process saves more vectors."""
+        return self._cache.size() if self._cache else 0
 
     def _compute(self, texts: Sequence[str]) -> list[Vectors]:
         with self._guard:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from lucid.model import Fact, LucidError, Skill
+from lucid.model import Fact, Harness, LucidError, Skill, Snapshot
 from lucid.search import thresholds
 from lucid.search.embedder import Embedder, load_embedder
 from lucid.search.query import FIELDS, ends_of, searched_text, split_dates, split_filters
@@ -26,10 +26,10 @@ from lucid.search.usage import Usage
 from lucid.storage.local import Local
 
 if TYPE_CHECKING:
-    from lucid.search.ranking import Ranker, Ranking
+    from lucid.search.ranking import Meaning, Ranker, Ranking
     from lucid.search.vector_cache import Vectors
     from lucid.search.vector_index import VectorIndex
-    from lucid.search.word_index import Lexicon
+    from lucid.search.word_index import Lexicon, Texts
 
 VECTORS = "vectors"  # the cache's folder in .lucid/local/
 
@@ -48,12 +48,29 @@ class SkillHit(NamedTuple):
     fits: bool  # well enough for a prompt to load it unasked
 
 
+class Indexed(NamedTuple):
+    """What an update of the index did."""
+
+    rev: str | None  # the commit that the shared index is at, or None without one
+    facts: int
+    added: int
+    withheld: int = 0  # plain facts that the shared index was not given, as for a credential
+
+
+class Corpus(NamedTuple):
+    """The facts that one search may find."""
+
+    facts: Sequence[Fact]
+    labels: Sequence[Fact]  # for each, a fact with the same labels and dates that is quick to get
+    ranker: Callable[[], Ranker]
+
+
 class SearchEngine:
     """Keeps its indexes between calls. Threads may share it."""
 
     def __init__(self, root: Path, by_meaning: bool = True) -> None:
         """Without `by_meaning`, it matches on words alone and embeds nothing."""
-        self._root, self._by_meaning = root, by_meaning
+        self.root, self._by_meaning = root, by_meaning
         self._guard = threading.Lock()
         self._rankers: list[tuple[object, Ranker]] = []
         self._lexicon: Lexicon | None = None
@@ -77,11 +94,14 @@ class SearchEngine:
             return []
 
         def build() -> Ranker:
+            from lucid.search.ranking import Ranker
             from lucid.search.vector_index import SubjectIndex
 
             summaries = [_summary(skill) for skill in skills]
             texts = [f"{s.name} {summary}" for s, summary in zip(skills, summaries, strict=True)]
-            return self._build(texts, SubjectIndex, summaries)
+            embedder = self.embedder()
+            meaning = SubjectIndex(summaries, (), embedder, {}) if embedder else None
+            return Ranker([self._indexed(texts)], meaning)
 
         with self._guard:
             ranker = self._ranker(tuple(skills), build)
@@ -108,9 +128,22 @@ class SearchEngine:
     def _break_ties(self, ranking: Ranking, leading: list[int], skills: Sequence[Skill]) -> None:
         scores = ranking.scores
         if any(scores[a] - scores[b] < _USAGE_BONUS for a, b in pairwise(leading)):
-            usage = Usage(self._root).skills(skills[index].name for index in leading)
+            usage = Usage(self.root).skills(skills[index].name for index in leading)
             for index in leading:
                 scores[index] += _USAGE_BONUS * (1 - 1 / (1 + usage[skills[index].name].uses))
+
+    def search(
+        self,
+        query: str,
+        snapshot: Snapshot,
+        facts: Sequence[Fact],
+        harness: Harness | None,
+        today: str,
+        limit: int,
+        asked: bool = True,
+    ) -> list[Fact]:
+        """Search `facts`, which are those of the snapshot that the harness, if any, may read."""
+        return self.facts(query, facts, today, limit, private_stores(snapshot), asked)
 
     def facts(
         self,
@@ -122,25 +155,33 @@ class SearchEngine:
         asked: bool = True,
     ) -> list[Fact]:
         """Return the facts that fit, best first. Filters alone give the newest first."""
-        read = apply_filters if asked else apply_meant_filters
-        text, among = read(ends_of(query, _MAX_QUERY_CHARS), facts, today)
-        if not facts or limit <= 0 or among == []:
-            return []
-        if not text.strip():
-            return [facts[index] for index in newest_first(among or (), facts)[:limit]]
 
         def build() -> Ranker:
-            from lucid.search.vector_index import VectorIndex
+            from lucid.search.ranking import Ranker
 
-            hidden = {subject_of(fact) for fact in facts if fact.store in private}
-            texts = [searched_text(fact) for fact in facts]
-            return self._build(texts, VectorIndex, list(map(subject_of, facts)), hidden)
+            texts = self._indexed([searched_text(fact) for fact in facts])
+            return Ranker([texts], self._meaning(facts, private))
 
-        with self._guard:
+        def ranker() -> Ranker:
             # Facts are equal whatever their context, which is searched too.
-            ranker = self._ranker((tuple(facts), [fact.context for fact in facts]), build)
-            found = FactSearch(facts, among, ranker, limit, asked).find(text, today)
-        return [facts[index] for index in found]
+            return self._ranker((tuple(facts), [fact.context for fact in facts]), build)
+
+        return self._search(query, Corpus(facts, facts, ranker), today, limit, asked)
+
+    def _search(
+        self, query: str, corpus: Corpus, today: str, limit: int, asked: bool
+    ) -> list[Fact]:
+        read = apply_filters if asked else apply_meant_filters
+        text, among = read(ends_of(query, _MAX_QUERY_CHARS), corpus.labels, today)
+        if not corpus.facts or limit <= 0 or among == []:
+            return []
+        if not text.strip():
+            found = newest_first(among or (), corpus.labels)[:limit]
+        else:
+            with self._guard:
+                search = FactSearch(corpus, among, corpus.ranker(), limit, asked)
+                found = search.find(text, today)
+        return [corpus.facts[index] for index in found]
 
     def _ranker(self, items: object, build: Callable[[], Ranker]) -> Ranker:
         for known, ranker in self._rankers:
@@ -154,25 +195,40 @@ class SearchEngine:
                 break
         return self._rankers[0][1]
 
-    def _build(
-        self,
-        texts: list[str],
-        index: type[VectorIndex],
-        meant: list[str],
-        private: Collection[str] = (),
-    ) -> Ranker:
-        from lucid.search.ranking import Ranker
-        from lucid.search.word_index import Lexicon
+    def embedder(self) -> Embedder | None:
+        """Return the embedder, or None where only words are matched."""
+        if self._by_meaning:
+            self._embedder = self._embedder or load_embedder(Local(self.root).path(VECTORS))
+        return self._embedder
+
+    def _indexed(self, texts: list[str]) -> Texts:
+        from lucid.search.word_index import Lexicon, Texts
 
         in_use = len(texts) + sum(len(ranker) for _, ranker in self._rankers)
         if self._lexicon is None or len(self._lexicon.texts) > in_use + _SPARE_TEXTS:
             self._lexicon = Lexicon()
-        if self._by_meaning:
-            self._embedder = self._embedder or load_embedder(Local(self._root).path(VECTORS))
-        if self._embedder is None:
-            return Ranker(texts, self._lexicon, None)
-        meaning = index(meant, private, self._embedder, self._private_vectors)
-        return Ranker(texts, self._lexicon, meaning)
+        return Texts(texts, self._lexicon)
+
+    def _meaning(self, facts: Sequence[Fact], private: Container[str]) -> Meaning | None:
+        embedder = self.embedder()
+        return self._vectors(embedder, facts, private) if embedder else None
+
+    def _vectors(
+        self,
+        embedder: Embedder,
+        facts: Sequence[Fact],
+        private: Container[str],
+        at_once: int | None = None,
+    ) -> VectorIndex:
+        from lucid.search.vector_index import VectorIndex
+
+        hidden = {subject_of(fact) for fact in facts if fact.store in private}
+        subjects = list(map(subject_of, facts))
+        return VectorIndex(subjects, hidden, embedder, self._private_vectors, at_once)
+
+
+def private_stores(snapshot: Snapshot) -> set[str]:
+    return {name for name, store in snapshot.stores.items() if store.spec.private}
 
 
 def _summary(skill: Skill) -> str:
@@ -205,7 +261,7 @@ def apply_meant_filters(
 
 
 class FactSearch(NamedTuple):
-    facts: Sequence[Fact]
+    corpus: Corpus
     among: list[int] | None
     ranker: Ranker
     limit: int
@@ -217,12 +273,12 @@ class FactSearch(NamedTuple):
         else:
             found = self._fitting(text, self.among)
             if means_last_session(text):
-                found = self._episodes(newest_first(self._pool(), self.facts))[:1] + found
+                found = self._episodes(newest_first(self._pool(), self.corpus.labels))[:1] + found
         return list(dict.fromkeys(found))[: self.limit]
 
     def _in_period(self, text: str, mention: Mention, today: str) -> list[int]:
         """Return the facts of the days named, then others, as the words may be a subject."""
-        facts, holds = self.facts, mention.period.holds
+        facts, holds = self.corpus.labels, mention.period.holds
         dated = newest_first([index for index in self._pool() if holds(facts[index])], facts)
         back = looks_back(mention.rest)
         # "Today" turns up in small talk; a search for any other day, with no subject, is for it.
@@ -243,9 +299,9 @@ class FactSearch(NamedTuple):
         return ranking.best(ranking.fits, self.limit)
 
     def _pool(self) -> Sequence[int]:
-        return range(len(self.facts)) if self.among is None else self.among
+        return range(len(self.corpus.facts)) if self.among is None else self.among
 
     def _episodes(self, indexes: list[int]) -> list[int]:
         """Return the episodes among them, first those that say what they were about."""
-        episodes = (index for index in indexes if self.facts[index].kind == "episode")
-        return sorted(episodes, key=lambda index: not subject_of(self.facts[index]))
+        episodes = (index for index in indexes if self.corpus.labels[index].kind == "episode")
+        return sorted(episodes, key=lambda index: not subject_of(self.corpus.facts[index]))

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lucid.search.terms import plain
 from lucid.search.thresholds import Threshold
-from lucid.search.vector_index import VectorIndex, is_readable
-from lucid.search.word_index import Lexicon, Scores, WordIndex
+from lucid.search.vector_cache import Vectors
+from lucid.search.vector_index import Mask, is_readable
+from lucid.search.word_index import Numbers, Scores, Texts, WordIndex
 from lucid.text.words import words
-
-Mask = NDArray[np.bool_]
 
 # A score is how far the cosine stands out, plus a share for words that levels off, plus a
 # bonus for exact text.
@@ -28,15 +25,23 @@ _VALUE = re.compile(r"\d.{3}|.{3}\d|\w[._/:@]\w\w")
 _WHOLE_WORD_BELOW = 5
 
 
+class Meaning(Protocol):
+    def closeness(self, query: str, needed: Sequence[int], allowed: Mask) -> Vectors:
+        """Score each text. It must see the `needed` ones, and may pass over all but `allowed`."""
+
+
 class Ranking(NamedTuple):
     """Each array has a value for each text."""
 
     scores: Scores
     fits: Mask
-    holders: dict[str, NDArray[np.intp]]
+    holders: dict[str, Numbers]
 
     def best(self, among: Mask, limit: int) -> list[int]:
         indexes = np.flatnonzero(among)
+        if 0 < limit < len(indexes):  # sorting them all would take longer than scoring them
+            scores = self.scores[indexes]
+            indexes = indexes[scores >= np.partition(scores, -limit)[-limit]]
         order = np.argsort(-self.scores[indexes], kind="stable")
         found: list[int] = indexes[order[: max(limit, 0)]].tolist()
         return found
@@ -46,12 +51,11 @@ class Ranking(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, texts: Sequence[str], lexicon: Lexicon, meaning: VectorIndex | None) -> None:
-        self._texts, self._meaning = texts, meaning
-        self._words = WordIndex(texts, lexicon)
+    def __init__(self, parts: Sequence[Texts], meaning: Meaning | None) -> None:
+        self._words, self._meaning = WordIndex(parts), meaning
 
     def __len__(self) -> int:
-        return len(self._texts)
+        return len(self._words)
 
     def rank(self, query: str, bar: Threshold, among: Sequence[int] | None = None) -> Ranking:
         allowed = self._mask(among)
@@ -63,7 +67,7 @@ class Ranker:
         fits = (exact | (match.coverage > 0.5)) & telling
         if self._meaning is not None and is_readable(query) and any(map(str.isalpha, query)):
             likely = Ranking(scores, fits, {}).best(scores > 0, _CANDIDATES)
-            scores += self._meaning.closeness(query, likely) * allowed
+            scores += self._meaning.closeness(query, likely, allowed) * allowed
             needed = bar.score + ~telling * (bar.chance * (match.scores > 0) + _EXACT_BONUS * exact)
             fits |= (scores >= needed) | (match.evidence >= bar.words_anyway)
             fits |= fits.any() & (scores >= bar.runner_up)
@@ -74,13 +78,13 @@ class Ranker:
         return Ranking(scores, fits, match.holders)
 
     def _mask(self, indexes: Sequence[int] | None) -> Mask:
-        chosen = np.zeros(len(self._texts), np.bool_)
+        chosen = np.zeros(len(self), np.bool_)
         chosen[slice(None) if indexes is None else list(indexes)] = True
         return chosen
 
     def holding(self, phrase: str) -> list[int]:
         """Return the texts that hold the phrase, and not just as part of a word or number."""
-        found = [index for index, text in enumerate(self._plain) if phrase in text]
+        found = self._words.containing(phrase)
         if not found:
             return []
         start = r"(?<![a-z0-9])" if phrase[0].isascii() and phrase[0].isalnum() else ""
@@ -90,7 +94,7 @@ class Ranker:
         elif phrase[-1].isascii() and len(phrase) < _WHOLE_WORD_BELOW:
             end = "(?![a-z])"
         whole = re.compile(start + re.escape(phrase) + end)
-        return [index for index in found if whole.search(self._plain[index])]
+        return [index for index, text in found if whole.search(text)]
 
     def _exact(self, query: str) -> Mask:
         tokens = plain(query).split()
@@ -99,10 +103,6 @@ class Ranker:
         if words(query) and (whole := _trimmed(" ".join(tokens))):
             phrases.append(whole)
         return self._mask([index for phrase in set(phrases) for index in self.holding(phrase)])
-
-    @cached_property
-    def _plain(self) -> list[str]:
-        return [plain(text) for text in self._texts]
 
 
 def _trimmed(token: str) -> str:

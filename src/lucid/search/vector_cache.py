@@ -41,6 +41,12 @@ class VectorCache:
                 self._catch_up()
             return {t: row for t in texts if (row := self._known.get(_key(t))) is not None}
 
+    def size(self) -> int:
+        """Return the file's size, which changes when any process adds to it."""
+        with suppress(OSError):
+            return self._path.stat().st_size
+        return 0
+
     def put(self, vectors: Mapping[str, Vectors]) -> None:
         rows = {_key(text): vector for text, vector in vectors.items()}
         with self._guard:

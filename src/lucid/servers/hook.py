@@ -10,6 +10,7 @@ from lucid.context.working_folder import for_project, harness_at, serves
 from lucid.harnesses.base import HookEvent
 from lucid.harnesses.registry import hook_adapter
 from lucid.model import Harness, LucidError
+from lucid.search.notes import search_notes
 from lucid.workspace.discovery import OtherProjectError, find_brain
 
 _LONGEST_CAUSE = 500
@@ -68,11 +69,12 @@ def _answer(event: HookEvent, root: str | None, named: str | None, extract: bool
         told = injector.at_start(project)
         return _reply(event, told.text, *told.notices, *brain.workspace.closed.values())
     try:
-        told = injector.at_prompt(event.prompt)
+        with search_notes() as unseen:
+            told = injector.at_prompt(event.prompt)
     except Exception as error:
         told = injector.at_prompt("")  # the constraints do not depend on recall
         return _reply(event, told.text, *told.notices, f"recall failed: {_cause(error)}")
-    return _reply(event, told.text, *told.notices)
+    return _reply(event, told.text, *told.notices, *unseen)
 
 
 def _extract(brain: Brain, harness: Harness, event: HookEvent) -> list[str]:

@@ -19,6 +19,7 @@ from lucid.agent.policy import Receipt, quoted
 from lucid.brain import Brain
 from lucid.model import Fact, Loss, LucidError, Skill
 from lucid.review.loss import describe_loss
+from lucid.search.notes import search_notes
 from lucid.servers.pages import Pager, paginate, prompt_blocks
 from lucid.storage.disk import describe_failure
 from lucid.storage.toml import unknown
@@ -69,7 +70,13 @@ class _Tools:
 
     def _reply(self, call: Call, blocks: Callable[[Agent], Iterable[str]]) -> str:
         """Return the first page of a reply. A page ends between two of its blocks."""
-        return self._serve(call, lambda pager: pager.first_page(blocks(pager.agent)))
+
+        def with_notes(pager: Pager) -> str:
+            with search_notes() as unseen:
+                reply = list(blocks(pager.agent))
+            return pager.first_page([*(f"Note: {note}\n\n" for note in unseen), *reply])
+
+        return self._serve(call, with_notes)
 
     def more(self, call: Call, cursor: str) -> str:
         """The next page of a long reply, by the cursor in that reply's last line."""
@@ -81,7 +88,7 @@ class _Tools:
 
         def blocks(agent: Agent) -> list[str]:
             text = agent.context(task).text or "Memory has nothing to add."
-            return prompt_blocks(text, agent.source.served().facts)
+            return prompt_blocks(text, agent.source.served(agent.source.searchable()).facts)
 
         return self._reply(call, blocks)
 

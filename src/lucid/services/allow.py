@@ -1,4 +1,4 @@
-"""`lucid allow`: letting a brain reach the outside files that its settings and links name."""
+"""`lucid allow`: letting a brain reach the files and the database that its settings name."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -33,12 +33,15 @@ def allow(opened: Workspace, names: Collection[str]) -> list[str]:
     the next sync would take the other machines' facts for deleted here.
     """
     root = opened.root
-    stores = parse_settings(root, opened.settings_text()).stores
+    settings = parse_settings(root, opened.settings_text())
+    stores, index = settings.stores, settings.shared_index
     wanted = {find_store(name, stores) for name in names}
     places = {p: name for p, name in _requests(root, stores).items() if name in wanted or not names}
     if opened.files and not names:
         opened.files.found()
         places |= dict.fromkeys(map(str, opened.files.withheld), "")
+    if index and not names and not (Permissions(root).read() or {}).get(index.place):
+        places[index.place] = ""
     Permissions(root).record(dict.fromkeys(places, True))
     workspace = Workspace(root, opened=opened.opened)
     if workspace.head():

@@ -41,12 +41,22 @@ class _StoppedError(LucidError):
     pass
 
 
+def _update_index(workspace: Workspace) -> Iterator[str]:
+    """Send the commits that the shared index has missed, as while it was down."""
+    from lucid.shared_index.background import is_due
+
+    if is_due(workspace):
+        from lucid.shared_index.update import update
+
+        yield f"The shared index has {counted(update(workspace).facts, 'fact')}"
+
+
 class Watch:
     def __init__(self, workspace: Workspace, pace: Pace, say: Say) -> None:
         self._workspace, self._pace, self._say = workspace, pace, say
         self._stopping = threading.Event()
         self._child: int | None = None
-        self._not_before = dict.fromkeys(("commit", "sessions", "dream", "sync"), 0.0)
+        self._not_before = dict.fromkeys(("commit", "sessions", "dream", "sync", "index"), 0.0)
         self._files = FileWatcher(workspace, [store_paths, skill_paths], _SHARE_OF_A_CORE)
         self._may_have_edits = True
         self._trouble = ""
@@ -102,6 +112,7 @@ class Watch:
             "dream": quiet >= self._pace.idle
             and nightly.is_due(workspace.local, hour, datetime.now()),
             "sync": self._sync_seconds() > 0 and quiet >= self._pace.settle,
+            "index": workspace.settings.shared_index is not None,
         }
         now = time.monotonic()
         return [chore for chore, due in wanted.items() if due and now >= self._not_before[chore]]
@@ -151,7 +162,9 @@ class Watch:
         from lucid.write.writer import Writer
 
         writer = Writer(self._workspace)
-        if chore == "commit":
+        if chore == "index":
+            yield from _update_index(self._workspace)
+        elif chore == "commit":
             outcome = HistoryService(writer).commit()
             if outcome.rev:
                 yield outcome.summary

@@ -43,7 +43,8 @@ class Locator:
             self._positions[key] = fact_positions(store)
         position = self._positions[key].get(entry.id)
         file, path = self._named(position.path if position else store.spec.path)
-        return Location(file, position.line if position else None, store.spec.scope, path)
+        line = position.line if position else self.snapshot.line_of(entry)
+        return Location(file, line, store.spec.scope, path)
 
     def _named(self, key: str) -> tuple[str, Path]:
         if key not in self._names:

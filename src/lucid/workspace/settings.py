@@ -9,7 +9,15 @@ from typing import Any
 from lucid.harnesses import registry
 from lucid.harnesses.base import Adapter
 from lucid.harnesses.registry import HOME_AGENT, adapter_named
-from lucid.model import OWN_LAYOUT, DreamSettings, Harness, LucidError, Settings, StoreSpec
+from lucid.model import (
+    OWN_LAYOUT,
+    DreamSettings,
+    Harness,
+    IndexSettings,
+    LucidError,
+    Settings,
+    StoreSpec,
+)
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, SINGLE_FILES
 from lucid.storage.formats.base import FORMATS
 from lucid.storage.project_roots import in_project
@@ -17,7 +25,14 @@ from lucid.storage.toml import checked, read_toml, unknown
 from lucid.workspace.projects import is_personal, sole_project
 
 SCHEMA: dict[str, dict[str, Any]] = {
-    "": {HOME_AGENT: bool, "stores": dict, "harnesses": dict, "dreaming": dict, "sync": dict},
+    "": {
+        HOME_AGENT: bool,
+        "stores": dict,
+        "harnesses": dict,
+        "dreaming": dict,
+        "sync": dict,
+        "index": dict,
+    },
     "stores": {
         "path": str,
         "format": FORMATS,
@@ -44,6 +59,7 @@ SCHEMA: dict[str, dict[str, Any]] = {
         "auto_archive": [str],
     },
     "sync": {"minutes": int},
+    "index": {"postgres": str, "name": str},
 }
 
 _BUILT_IN_STORES = (
@@ -58,6 +74,7 @@ _BUILT_IN_STORES = (
 # Other agents take Markdown files in their folders for memories, so there the stores step aside.
 _ASIDE = ".lucid/stores"
 _OWN_FORMATS = ("delimited", "age")
+_PASSWORD_IN_URL, _PASSWORD_KEYWORD = r"://[^/]*:.*@", r"(?i)(password|secret|_key)\s*="
 _RESERVED = re.compile(r"(?i)(\.git|skills|\.lucid/(git|local|facts|waiting))(/|$)")
 
 
@@ -87,6 +104,7 @@ def parse_settings(root: Path, data: bytes) -> Settings:
             _dreaming(top.get("dreaming", {})),
             checked(top.get("sync", {}), SCHEMA["sync"], "sync.").get("minutes"),
             tuple(dict.fromkeys(agents)),
+            shared_index=_index(top["index"]) if "index" in top else None,
         )
     except LucidError as error:
         raise LucidError(f"{SETTINGS_FILE}: {error}") from None
@@ -241,6 +259,28 @@ def _kept_for_others(name: str, declared: Mapping[str, dict[str, Any]]) -> set[s
         for store in (*values.get("reads", ()), values.get("store", ""))
     }
     return kept - {declared.get(name, {}).get("store"), *(spec.name for spec in _BUILT_IN_STORES)}
+
+
+def _index(table: Any) -> IndexSettings:
+    from urllib.parse import unquote
+
+    # This comes first, as the other messages may quote a value.
+    written = str(table.get("postgres"))
+    is_named = re.search(_PASSWORD_KEYWORD, unquote(written)) or "password" in table
+    if is_named or re.search(_PASSWORD_IN_URL, written):
+        raise LucidError(
+            "index.postgres must hold no password, as git keeps this file: "
+            "put it in ~/.pgpass or PGPASSWORD"
+        )
+    values = checked(table, SCHEMA["index"], "index.")
+    if not re.match(r"postgres(ql)?://|\s*\w+\s*=", values.get("postgres", "")):
+        raise LucidError('index.postgres must name a database, such as "postgresql://me@nas/lucid"')
+    if not re.fullmatch(r"[a-z0-9_]{1,50}", values.get("name", "")):
+        raise LucidError(
+            'index.name must name this brain in the database, such as "home": '
+            "up to 50 small letters, digits and _"
+        )
+    return IndexSettings(**values)
 
 
 def _dreaming(table: Any) -> DreamSettings:

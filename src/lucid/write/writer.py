@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -86,6 +86,7 @@ class Writer:
                             "`lucid eject` takes it out again."
                         )
                     yield repository
+                _update_shared_index(self.workspace)
             except OSError as error:
                 raise LucidError(f"cannot write the brain: {describe_failure(error)}") from error
             finally:
@@ -205,6 +206,15 @@ class Writer:
         if workspace.stores_declared_since(head):
             paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
         return change, working_state(workspace, paths if head else None, work, stores_of(change))
+
+
+def _update_shared_index(workspace: Workspace) -> None:
+    """Have the brain's shared index, if it has one, brought up to date in the background."""
+    with suppress(LucidError):  # the write may have brought settings that are broken
+        if workspace.settings.shared_index:
+            from lucid.shared_index.background import update_if_due
+
+            update_if_due(workspace)
 
 
 def _moved_on(earlier: Snapshot, now: Snapshot) -> bool:
