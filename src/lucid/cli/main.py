@@ -22,7 +22,7 @@ COMMANDS = {
     "prompt": ("prompt",),
     "skills": ("skills",),
     "check": ("check",),
-    "upkeep": ("watch",),
+    "upkeep": ("watch", "index"),
     "serve": ("serve", "token"),
     "connect": ("hook", "connect"),
     "sync": ("branch", "sync", "forget"),
