@@ -28,7 +28,7 @@ COLUMNS, ROWS = 140, 40
 LAUNCHES = 7
 WRITES = 5
 _PATIENCE = 40
-_BARE_APP = """
+BARE_APP = """
 from textual.app import App
 from textual.widgets import Static
 class Bare(App):
@@ -36,7 +36,7 @@ class Bare(App):
         yield Static("bare app")
 Bare().run()
 """
-_OVERVIEW = "What each prompt costs"
+OVERVIEW = "What each prompt costs"
 _ESCAPE = "\x1b"
 
 
@@ -95,12 +95,12 @@ def running(command, home):
         os.close(ours)
 
 
-def _workbench(brain):
+def workbench(brain):
     return [sys.executable, "-m", "lucid", "--brain", str(brain.root)]
 
 
 def _go_to_facts(terminal, brain):
-    terminal.until(_OVERVIEW)
+    terminal.until(OVERVIEW)
     terminal.timed("1", brain.facts[0].id, 0)
 
 
@@ -118,8 +118,8 @@ def first_frames(programs, home):
 
 def launch(brain, home):
     programs = {
-        "first frame": (_workbench(brain), _OVERVIEW),
-        "first frame of a bare Textual app": ([sys.executable, "-c", _BARE_APP], "bare app"),
+        "first frame": (workbench(brain), OVERVIEW),
+        "first frame of a bare Textual app": ([sys.executable, "-c", BARE_APP], "bare app"),
     }
     if posting := shutil.which("posting"):
         programs["first frame of posting"] = ([posting], "Collection")
@@ -130,7 +130,7 @@ def browsing(brain, home):
     """Straight after opening, while the first dream is under way."""
     facts = brain.facts[: min(len(brain.facts) - 1, 80)]
     typed = " ".join(facts[-1].text.lower().split()[1:4])[:20]
-    with running(_workbench(brain), home) as terminal:
+    with running(workbench(brain), home) as terminal:
         _go_to_facts(terminal, brain)
         terminal.rest(1 + len(brain.facts) / 30_000)
         keys = sorted(terminal.timed("j", fact.id, 0.05) for fact in facts[1:])
@@ -154,7 +154,7 @@ def writing(brain, home):
     """Each write is timed until it is committed, and the screen says so and shows the new sizes."""
     brain.add(brain.facts[0].text, "USER")  # a repeat, so that there is a merge to accept
     times = {"edit to paint": [], "accept to paint": [], "revert to paint": []}
-    with running(_workbench(brain), home) as terminal:
+    with running(workbench(brain), home) as terminal:
         _go_to_facts(terminal, brain)
         for _ in range(WRITES):
             terminal.press("3/merge\r", 0)
@@ -176,7 +176,7 @@ def history(brain, home):
     newest_about_it = brain.history.of_fact(brain.facts[-1].id)[0]
     pages, traces = [], []
     for _ in range(3):
-        with running(_workbench(brain), home) as terminal:
+        with running(workbench(brain), home) as terminal:
             _go_to_facts(terminal, brain)
             terminal.rest(2)
             pages.append(terminal.timed("4", newest.rev[:8]))

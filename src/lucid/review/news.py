@@ -1,7 +1,9 @@
 """What a brain has learned, changed and lost since a visit, a commit or a date."""
 
 import re
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -12,7 +14,10 @@ from lucid.review.lost_facts import LostFact, is_outside, lost_facts, moment
 from lucid.review.lost_proposals import by_proposal
 from lucid.services.deletions import iso_time, last_written, store_paths
 from lucid.services.visits import earlier_visits, looks
+from lucid.storage.reconcile import reconcile
+from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
+from lucid.workspace.outer_head import at_outer_head, outer_commit_before
 from lucid.write.metadata import OUTSIDE
 from lucid.write.policy import OUTSIDE_ACTION
 
@@ -45,6 +50,7 @@ class News(NamedTuple):
     removed: list[Item]  # with no open loss
     lost: list[Item]
     lost_earlier: int  # the open losses from before `since`
+    known_from: str = ""  # if nothing is known of the brain at `since`: when its record begins
 
 
 def news(workspace: Workspace, since: str | None = None, losses: bool = True) -> News:
@@ -60,9 +66,9 @@ def news(workspace: Workspace, since: str | None = None, losses: bool = True) ->
     found = by_proposal(lost_facts(workspace)) if losses else {}
     visits = earlier_visits(workspace) if since is None else []
     if visits:
-        start, then = visits[-1].end, _as_of(workspace, visits[-1].end)
+        start, (then, known_from) = visits[-1].end, _as_of(workspace, visits[-1].end)
     else:
-        start, then = _start(workspace, since or f"{_FIRST_VISIT_DAYS}d")
+        start, (then, known_from) = _start(workspace, since or f"{_FIRST_VISIT_DAYS}d")
     recent = [_loss(name, each) for name, each in found.items() if moment(each[0].date) >= start]
     recent.sort(key=lambda item: not item.is_rule)
     told = {fact.id for item in recent for fact in (item.before, item.after) if fact}
@@ -81,10 +87,16 @@ def news(workspace: Workspace, since: str | None = None, losses: bool = True) ->
         [item for item in items if not item.after],
         recent,
         len(found) - len(recent),
+        known_from,
     )
 
 
-def _start(workspace: Workspace, since: str) -> tuple[float, Snapshot | None]:
+class _Baseline(NamedTuple):
+    snapshot: Snapshot | None
+    known_from: str = ""  # its time, if it is later than the one that was asked for
+
+
+def _start(workspace: Workspace, since: str) -> tuple[float, _Baseline]:
     age = re.fullmatch(r"(\d{1,4})([dw])", since)
     if age:
         days = int(age[1]) * _UNIT_DAYS[age[2]]
@@ -93,21 +105,36 @@ def _start(workspace: Workspace, since: str) -> tuple[float, Snapshot | None]:
         start = moment(as_day(since, "since"))
         return start, _as_of(workspace, start)
     commit = workspace.require_repository().commit(since)
-    return moment(commit.date), workspace.load(commit.rev)
+    return moment(commit.date), _Baseline(workspace.load(commit.rev))
 
 
-def _as_of(workspace: Workspace, when: float) -> Snapshot | None:
+def _as_of(workspace: Workspace, when: float) -> _Baseline:
     """Return the last state that is known from before a moment, or else the first known of all."""
     repository, seen = workspace.repository, looks(workspace)
     look = next((look for look in reversed(seen) if look.time <= when), None)
     commits = repository.log("-1", f"--before={iso_time(max(when, 0))}") if repository else []
     if look and not (commits and moment(commits[0].date) > look.time):
-        return look.snapshot(workspace)
+        return _Baseline(look.snapshot(workspace))
     if commits:
-        return workspace.load(commits[0].rev)
+        return _Baseline(workspace.load(commits[0].rev))
+    if rev := outer_commit_before(workspace, iso_time(max(when, 0))):
+        return _Baseline(_at_outer_commit(workspace, rev, when))
     if repository and repository.head():
-        return workspace.load(repository.mainline()[-1])
-    return seen[0].snapshot(workspace) if seen else None
+        first = repository.commit(repository.mainline()[-1])
+        return _Baseline(workspace.load(first.rev), first.date)
+    if seen:
+        return _Baseline(seen[0].snapshot(workspace), iso_time(seen[0].time))
+    return _Baseline(None, iso_time(time.time()))
+
+
+def _at_outer_commit(workspace: Workspace, rev: str, when: float) -> Snapshot:
+    """Return the stores as the folder's own git had them, each fact with the id that it has now."""
+    work = workspace.load()
+    if last_written(workspace, work) < when:  # whatever differs was written before that too
+        return work
+    then = at_outer_head(workspace, work, rev).stores
+    drafts = {n: draft_of(s.spec, s.files, b"") for n, s in then.items() if s is not work.stores[n]}
+    return replace(work, stores={**work.stores, **reconcile(drafts, work.stores)})
 
 
 def _edits(then: Snapshot, work: Snapshot) -> list[FactEdit]:

@@ -78,7 +78,7 @@ def serve() -> None:
 
     from lucid.upkeep.memories import Glance, KnownMemory, glance
 
-    os.nice(15)
+    os.nice(5)
     for root in sys.argv[1:]:
         memory = KnownMemory("", "", Path(root))
         try:

@@ -99,6 +99,8 @@ def news_section(news: News, most: int | None = None) -> Section:
         calm = "Nothing was learned, changed or lost."
         lines = [Line("quiet", "good", calm, Place("history"))]
     when = f"your last visit, {ago(news.since)}" if news.is_last_visit else news.since[:10]
+    if news.known_from:
+        when = f"its record began, {ago(news.known_from)}"
     return Section(f"Since {when}", tally(news), lines, len(items) - len(items[:most]))
 
 

@@ -1,20 +1,31 @@
-"""The stores as the last commit of someone else's repository has them."""
+"""The stores as a commit of someone else's repository has them."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 
 from lucid.git.project import Project
-from lucid.model import Snapshot
+from lucid.model import LucidError, Snapshot
 from lucid.storage.checkouts import real_path
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
 
 
-def at_outer_head(workspace: Workspace, work: Snapshot) -> Snapshot:
+def outer_commit_before(workspace: Workspace, time: str) -> str:
+    """Return the last commit of the folder's own repository before an ISO time, or ""."""
+    git = (workspace.project or Project(workspace.home)).git
+    with suppress(LucidError):  # it may be empty or damaged
+        return (
+            git.text("rev-list", "-1", "--first-parent", f"--before={time}", "HEAD") if git else ""
+        )
+    return ""
+
+
+def at_outer_head(workspace: Workspace, work: Snapshot, rev: str = "HEAD") -> Snapshot:
     """Return `work` with each file that the folder's own repository holds as it last committed it.
 
-    It stands in for the last commit where Lucid has no history yet.
+    It stands in for the last commit where Lucid has no history yet. `rev` names an earlier one.
     """
     project = workspace.project or Project(workspace.home)
     if project.git is None:
@@ -25,7 +36,7 @@ def at_outer_head(workspace: Workspace, work: Snapshot) -> Snapshot:
         for path in () if store.spec.private else store.files:
             place = real_path(workspace.folder.locate(path))
             if place.is_relative_to(project.top):
-                found = project.git.object(f"HEAD:{os.path.relpath(place, project.top)}")
+                found = project.git.object(f"{rev}:{os.path.relpath(place, project.top)}")
                 files[path] = found[1] if found else files[path]
         if files != store.files:
             stores[name] = reconcile({name: draft_of(store.spec, files, b"")}, {})[name]
