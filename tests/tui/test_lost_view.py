@@ -69,11 +69,12 @@ async def test_a_real_agents_weakened_rule_is_seen_traced_and_restored(agent, ow
         real_agents.claude(folder, words, [("Read", path), ("Edit", edit)])
     assert RULE not in file.read_text()
 
-    async with at_the_workbench(Brain.open(folder), (80, 24)) as person:
-        await person.press("3")
-        await person.sees("- Never reboot the kiln controller")
+    async with at_the_workbench(Brain.open(folder), (80, 24), view="Overview") as person:
+        await person.sees("weakened Never reboot")
         await person.sees("w why")
         await person.press("w")
         await person.sees(words)
-        await person.press("escape", "z")
+        await person.press("escape", "enter")
+        await person.sees("- Never reboot the kiln controller")
+        await person.press("z")
     assert file.read_bytes() == before

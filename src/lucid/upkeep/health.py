@@ -70,8 +70,11 @@ _FIXES = {
 }
 
 
-def check(writer: Writer, context: Context) -> list[Finding]:
-    """Return all that is wrong with the brain and its project, the harmful findings first."""
+def check(writer: Writer, context: Context, quick: bool = False) -> list[Finding]:
+    """Return all that is wrong with the brain and its project, the harmful findings first.
+
+    With `quick`, an agent's home is not searched for dead names, which means reading every skill.
+    """
     workspace = writer.workspace
     snapshot = workspace.load()
     locator = Locator(workspace, snapshot)
@@ -81,7 +84,7 @@ def check(writer: Writer, context: Context) -> list[Finding]:
         *_secrets(snapshot, workspace),
         *_prompts(workspace, context),
         *_agents(snapshot, workspace),
-        *(() if folder else _home(workspace)),
+        *(() if folder else _home(workspace, quick)),
         *_skills(workspace),
         *_history(writer),
     ]
@@ -124,12 +127,14 @@ def _beyond_the_project(
         )
 
 
-def _home(workspace: Workspace) -> Iterator[Finding]:
+def _home(workspace: Workspace, quick: bool) -> Iterator[Finding]:
     """Yield what never reaches the agents whose own folder the brain is, and its dead names."""
     project = Project(workspace.root)
     for adapter in registry.adapters_of(workspace.settings):
         if adapter.is_home(workspace.root):
             yield from adapter.check_project(project)
+    if quick:
+        return
     jobs = "".join(adapter.scheduled_jobs(workspace.root) for adapter in registry.all_adapters())
     for names in dead_names(workspace, jobs).values():
         # An agent's notes speak of any folder, so the doubtful ones are left to Review.

@@ -14,7 +14,8 @@ from lucid.workspace.inventory import all_files
 from lucid.workspace.loader import Workspace
 from lucid.write.writer import Writer
 
-_ROUTINE = ("uncommitted", "waiting")  # `status` and the tabs count these already
+# The first two are counted elsewhere on the screen, and the third is about Lucid's own set-up.
+_ROUTINE = ("uncommitted", "waiting", "unscanned")
 
 
 class Overview(NamedTuple):
@@ -32,8 +33,10 @@ def overview(writer: Writer, context: Context, since: str | None = None) -> Over
 
 
 def findings(writer: Writer, context: Context) -> list[Finding]:
-    """Return what `check` finds but for the routine, and the stores that no agent loads."""
-    found = [finding for finding in check(writer, context) if finding.code not in _ROUTINE]
+    """Return what a quick `check` finds but for the routine, and the stores that no agent loads."""
+    found = [
+        finding for finding in check(writer, context, quick=True) if finding.code not in _ROUTINE
+    ]
     told = {finding.file for finding in found if finding.code != "nearly-full"}
     found += (each for each in _never_loaded(writer.workspace) if each.file not in told)
     return found

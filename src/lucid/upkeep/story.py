@@ -29,7 +29,6 @@ _BAR_WIDTH = 12
 _FLATTEST = 0.1  # of its top: the least range that the chart's height stands for
 _WORTH_TRIMMING = 0.1  # of the prompt, spent on skills that are never used
 _FULL = ("nearly-full", "overfull")
-_ASIDES = ("unscanned",)  # these tell of what Lucid could not check
 _DEEP_PATH = re.compile(r"^(?:[^\s/]*/){2,}(?=[^\s/]+/[^\s/]+ )")
 _LABELS = {
     "nearly-full": "full",
@@ -39,7 +38,6 @@ _LABELS = {
     "shadowed": "unread",
     "unreadable": "broken",
     "oversized": "too long",
-    "unscanned": "note",
 }
 _COMMANDS: dict[Goal, str] = {
     "proposal": "lucid dream",
@@ -138,7 +136,7 @@ def findings_section(findings: Sequence[Finding]) -> Section:
     turns = []  # so that many of one kind do not hide the other kinds
     for finding in others:
         seen[finding.code] += 1
-        turns.append((finding.code in _ASIDES, seen[finding.code]))
+        turns.append(seen[finding.code])
     lines = [_finding_line(others[at]) for at in sorted(range(len(others)), key=turns.__getitem__)]
     if len(skills) == 1:
         lines.append(_finding_line(skills[0]))
@@ -161,7 +159,7 @@ def _finding_line(finding: Finding) -> Line:
     else:
         place = Place("file", str(finding.file or ""))
     label = _LABELS.get(finding.code, finding.code)
-    tone: Tone = "bad" if finding.harms else "muted" if finding.code in _ASIDES else "warning"
+    tone: Tone = "bad" if finding.harms else "warning"
     return Line(label, tone, _DEEP_PATH.sub("…/", mask(finding.message)), place, subject=finding)
 
 
@@ -253,6 +251,8 @@ def _tidying(
         yield _step(f"Look at {earlier} that lost something", Place("proposal"))
     if proposals:
         yield _step(f"Review {counted(proposals, 'proposal')}", Place("proposal"))
+    for line in map(_finding_line, findings):
+        yield _step(f"Look at this: {line.text}", line)
     yield _step("Nothing is urgent. Read what the agent is told", Place("prompt"))
 
 

@@ -13,12 +13,15 @@ from lucid.workspace.loader import Workspace
 
 
 def outer_commit_before(workspace: Workspace, time: str) -> str:
-    """Return the last commit of the folder's own repository before an ISO time, or ""."""
-    git = (workspace.project or Project(workspace.home)).git
-    with suppress(LucidError):  # it may be empty or damaged
-        return (
-            git.text("rev-list", "-1", "--first-parent", f"--before={time}", "HEAD") if git else ""
-        )
+    """Return the last commit to a store before an ISO time in the folder's own git, or nothing."""
+    project = workspace.project or Project(workspace.home)
+    specs = workspace.settings.stores.values()
+    places = (real_path(workspace.folder.locate(spec.path)) for spec in specs)
+    paths = [os.path.relpath(p, project.top) for p in places if p.is_relative_to(project.top)]
+    if project.git and paths:
+        with suppress(LucidError):  # it may be empty or damaged
+            options = ("-1", "--first-parent", f"--before={time}")
+            return project.git.text("rev-list", *options, "HEAD", "--", *paths)
     return ""
 
 

@@ -68,6 +68,8 @@ class OverviewView(View[Line | More]):
         self._failures: dict[str, str] = {}
         self._unfolded: set[str] = set()
         self._read_for: object = None  # the state of the brain that was last asked about
+        self._unread: list[str] = []
+        self._is_reading = False
         self._name_width = self._harness_width = _LABEL_WIDTH
 
     def on_mount(self) -> None:
@@ -78,42 +80,40 @@ class OverviewView(View[Line | More]):
         self.call_after_refresh(self.relist)  # how many lines a part gets follows the height
 
     def reopen(self) -> None:
-        self._read_for = None
+        self._read_for, self._unread = None, []
 
     def catch_up(self) -> None:
         self.relist()
         self._read_if_behind()
 
     def _read_if_behind(self) -> None:
+        """Read the next part that is out of date. One at a time leaves workers free for keys."""
         live = self.live
+        if self._is_reading or not (self.display and live.repo_status):
+            return
         # Skills' uses come from the conversations too, so it counts when those have been read.
         state = (live.stores, live.repo_status, live.origins.is_reading)
-        if self.display and live.repo_status and state != self._read_for:
+        if state != self._read_for:
             self._read_for = state
-            self._read(list(_TITLES))
-
-    def _read(self, parts: list[str]) -> None:
-        """Read the parts one after the other, so that they never take all of the workers."""
-        if not self.display:
+            self._unread += [part for part in _TITLES if part not in self._unread]
+        if not self._unread:
             return
-        if not parts:
-            self.others.refresh()
-            return
-        part, *rest = parts
+        part = self._unread.pop(0)
 
-        def take(section: Section) -> None:
-            self._sections[part] = section
-            self._failures.pop(part, None)
-            self.relist()
-            self._read(rest)
-
-        def failed(error: LucidError) -> None:
+        def take(result: Section | LucidError) -> None:
+            self._is_reading = False
             self._sections.pop(part, None)
-            self._failures[part] = str(error)
-            self.relist()
-            self._read(rest)
+            self._failures.pop(part, None)
+            if isinstance(result, Section):
+                self._sections[part] = result
+            else:
+                self._failures[part] = str(result)
+            if part == "spending":
+                self.others.refresh()
+            self.catch_up()
 
-        self.shell.jobs.read("overview", partial(self._section, part), take, failed)
+        self._is_reading = True
+        self.shell.jobs.read("overview", partial(self._section, part), take, take)
 
     def _section(self, part: str) -> Section:
         """Read one part, in a worker, and return it in words."""
