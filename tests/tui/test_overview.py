@@ -81,5 +81,10 @@ async def test_profiles_are_listed_compared_fixed_and_opened(own_machine):
         await person.type(" By post.", "enter")
         await person.sees("Edited in Hermes profile studio, shop")
         assert texts(studio)[0] == texts(Brain.open(shop))[0] == f"{SHARED} By post."
+        await person.press("d")
+        assert "Delete it in each of these?" in person.screen
+        await person.press("y")
+        await person.sees("Deleted in Hermes profile studio, shop")
+        assert (texts(studio), texts(Brain.open(shop))) == ([OTHER], [PORT])
         await person.press("escape", "G", "enter")
         await person.until(lambda: person.live.brain.root == shop)
