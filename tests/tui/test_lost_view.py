@@ -76,5 +76,6 @@ async def test_a_real_agents_weakened_rule_is_seen_traced_and_restored(agent, ow
         await person.sees(words)
         await person.press("escape", "enter")
         await person.sees("- Never reboot the kiln controller")
-        await person.press("z")
+        await person.press("z", "0")
+        await person.until(lambda: "weakened" not in person.screen)
     assert file.read_bytes() == before

@@ -3,10 +3,9 @@
 import json
 
 from lucid import Brain
-from tests.conversations.transcripts import hermes, memory, said
 from tests.hermes_homes import hermes_home
 from tests.projects import make_project
-from tests.review.test_lost import GLAZE, OTHER, RULE, TOKEN, WEAK
+from tests.review.test_lost import GLAZE, OTHER, RULE, TOKEN
 from tests.support import texts, write_skill, write_store
 from tests.tui.person import at_the_workbench
 from tests.upkeep.test_memories import PORT, SHARED, profile
@@ -42,22 +41,6 @@ async def test_every_part_is_on_a_small_screen_and_leads_to_its_place(tmp_path):
         assert "glaze" not in person.screen
         await follow(person, "% full")
         assert "Get MEMORY to 65%" in person.screen
-
-
-async def test_a_weakened_rule_is_seen_traced_and_restored_in_four_keys(tmp_path):
-    brain = hermes_home(tmp_path / "home", "{}", MEMORY=[OTHER, RULE])
-    write_store(brain.root, "MEMORY", [OTHER, WEAK, GLAZE])
-    hermes(brain.root, "tidy", 3, said("Tidy your notes"), memory("replace", WEAK, "reboot"))
-    async with at_the_overview(brain) as person:
-        await person.sees("weakened Never reboot")
-        await person.sees("w why")
-        await person.press("w")
-        assert "Tidy your notes" in person.screen
-        await person.press("escape", "enter")
-        await person.sees("z Restore it")
-        await person.press("z", "0")
-        await person.until(lambda: "weakened" not in person.screen)
-    assert texts(brain) == [OTHER, RULE, GLAZE]
 
 
 async def test_a_finding_leads_to_its_line(tmp_path):

@@ -1,10 +1,10 @@
 """The terminal app, which is built on Textual.
 
 - `app` starts it. `shell` delivers keys in order, and holds the dialogs and the message line.
-- `actions` is the one table of keys. `workbench` holds the open brain's header and five views.
+- `actions` is the one table of keys. `workbench` holds the open brain's header and views.
 - `live` keeps the open brain in step with its files. `jobs` runs reads and writes in threads,
   and `dreamer` runs dreams in a process.
-- `views/` has the five views, `dialogs/` what opens over them, and `widgets/` their parts.
+- `views/` has the views, `dialogs/` what opens over them, and `widgets/` their parts.
 - `paint`, `diffs` and `header` draw text; `themes` and `app.tcss` give it colours and layout.
 """
 

@@ -1,4 +1,4 @@
-"""Holds what the five views share: a list on the left, and a pane that follows its cursor."""
+"""Holds what the views share: a list on the left, and a pane that follows its cursor."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
