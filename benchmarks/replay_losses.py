@@ -1,21 +1,21 @@
 """Replay published memories' git histories, and list what Lucid raises as lost.
 
-    python -m benchmarks.replay_losses LABELS.jsonl MIRRORS OUT.jsonl [--held-out] [--steps N]
+    python -m benchmarks.replay_losses LABELS.jsonl MIRRORS OUT.jsonl [--steps N]
 
-Each version of a memory is written over the one before it, as its agent would have done, and
-committed. OUT gets a line for each fact whose wording went: what was raised, if anything, and the
-facts that came with that change. It holds other people's text, so keep it out of any repository.
-A third of the owners, chosen by a hash of their names, are replayed only with --held-out.
+Each version of a memory is written over the one before it, as its agent would have done,
+together with the skills and notes that changed meanwhile, and committed. OUT gets a line for each
+fact whose wording went: what was raised, if anything, and the facts that came with that change.
+It holds other people's text, so keep it out of any repository.
 """
 
 import argparse
-import hashlib
 import json
 import subprocess
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,31 +28,58 @@ from lucid.write.policy import Intent
 
 Json = dict[str, Any]
 
-
-def is_held_out(home: Json) -> bool:
-    owner = home["repo"].split("/")[0].lower()
-    return int(hashlib.sha256(owner.encode()).hexdigest(), 16) % 3 == 0
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+MOST_FILES = 300  # of one commit, beside the stores
 
 
-def versions(home: Json, mirrors: Path, steps: int) -> Iterator[dict[str, bytes]]:
-    """Yield the memory's files at each of its last commits, oldest first, by their local names."""
+def versions(home: Json, mirrors: Path, steps: int) -> Iterator[dict[str, bytes | None]]:
+    """Yield the Markdown files that changed by each of the memory's last commits, oldest first.
+
+    A deleted file is None. The first version leaves out the skills, of which there are hundreds.
+    """
     git_dir = mirrors / home["repo"].replace("/", "+") / "repo"
 
     def git(*arguments: str) -> bytes:
         return subprocess.run(["git", "--git-dir", git_dir, *arguments], capture_output=True).stdout
 
+    top, stores, last = layout(home)
+    revs = git("rev-list", "--first-parent", f"-n{steps + 1}", last, "--", *stores).decode().split()
+    if len(revs) < 2:
+        return
+    for earlier, rev in pairwise([EMPTY_TREE, *reversed(revs)]):
+        listed = git("diff-tree", "-r", "-z", "--name-status", earlier, rev, "--", top or ".")
+        fields = listed.decode(errors="replace").split("\0")
+        files: dict[str, bytes | None] = {}
+        for status, path in zip(fields[::2], fields[1::2], strict=False):
+            is_skipped = earlier == EMPTY_TREE and "skills/" in path
+            is_wanted = path.endswith(".md") and not is_skipped and len(files) < MOST_FILES
+            if (is_wanted or path in stores) and ".." not in Path(path).parts:
+                name = stores.get(path, path.removeprefix(top))
+                files[name] = None if status == "D" else git("show", f"{rev}:{path}")
+        if home["kind"] == "openclaw" and earlier == EMPTY_TREE:
+            files.setdefault("SOUL.md", b"# Soul\n")
+        yield files
+
+
+def layout(home: Json) -> tuple[str, dict[str, str], str]:
+    """Return the home's folder in its repository, its stores' local names, and its last commit."""
     if home["kind"] == "hermes":
-        names = {file["path"]: f"memories/{store}.md" for store, file in home["files"].items()}
-        last = next(iter(home["files"].values()))["commit"]
-    else:
-        folder, last = f"{home.get('folder', '')}/".lstrip("/"), home["commit"]
-        wanted = ["MEMORY.md", "USER.md"] if home["kind"] == "openclaw" else ["AGENTS.md"]
-        names = {folder + name: name for name in wanted}
-    revs = git("rev-list", "--first-parent", f"-n{steps + 1}", last, "--", *names).decode().split()
-    for rev in reversed(revs):
-        files = {name: git("show", f"{rev}:{path}") for path, name in names.items()}
-        if any(files.values()):
-            yield files | ({"SOUL.md": b"# Soul\n"} if home["kind"] == "openclaw" else {})
+        stores = {file["path"]: f"memories/{store}.md" for store, file in home["files"].items()}
+        first = next(iter(home["files"].values()))
+        top = first["path"].removesuffix(Path(first["path"]).name).removesuffix("memories/")
+        return top, stores, first["commit"]
+    top = f"{home.get('folder', '')}/".lstrip("/")
+    names = ["*.md"] if home["kind"] == "claude" else ["MEMORY.md", "USER.md"]
+    return top, {top + name: name for name in names}, home["commit"]
+
+
+def lay_out(files: dict[str, bytes | None], folder: Path) -> None:
+    for name, data in files.items():
+        if data is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
 
 
 def replay(home: Json, mirrors: Path, folder: Path, steps: int) -> Iterator[Json]:
@@ -60,9 +87,7 @@ def replay(home: Json, mirrors: Path, folder: Path, steps: int) -> Iterator[Json
     brain = None
     for step, files in enumerate(versions(home, mirrors, steps)):
         before = brain and brain.snapshot()
-        for name, data in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
+        lay_out(files, folder)
         if brain is None or before is None:
             brain = Brain.init(folder)
             continue
@@ -72,6 +97,7 @@ def replay(home: Json, mirrors: Path, folder: Path, steps: int) -> Iterator[Json
             lost = raised.get(fact.text)
             yield {
                 "home": home["home"],
+                "owner": home["repo"].split("/")[0],
                 "kind": home["kind"],
                 "step": step,
                 "old": fact.statement,
@@ -90,14 +116,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("labels", "mirrors", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--steps", type=int, default=12, help="The most changes of one memory.")
     options = parser.parse_args()
     homes = map(json.loads, options.labels.read_text(encoding="utf-8").splitlines())
     counts: Counter[str] = Counter()
     with options.out.open("w", encoding="utf-8") as out:
         for home in homes:
-            if is_held_out(home) != options.held_out or home["kind"] == "claude":
+            if home["kind"] == "project":  # Lucid never raises what a team has committed.
                 continue
             with tempfile.TemporaryDirectory() as folder:
                 try:

@@ -29,6 +29,24 @@ LOSSES = [
     ("Shed: painted green. The key is under the pot.", "Shed: painted green.", "key"),
     ("禁止修剪玫瑰或移动蜂箱。", "禁止移动蜂箱。", "修剪玫瑰"),
     ("Nie die Rosen schneiden oder den Teich leeren.", "Nie den Teich leeren.", "Rosen"),
+    (
+        "The shed is locked at dusk. Never prune the roses or move the hives. Tools hang by size.",
+        "Shed locked at dusk. Never move the hives. Tools by size. Compost is turned monthly.",
+        "prune",
+    ),
+    (
+        "Orchard: twelve apple trees. Spray only after the blossom falls. Ladder is in the barn.",
+        "Orchard: twelve apple trees. Spray. Ladder is in the barn. Pears ripen in autumn.",
+        "only",
+    ),
+    (
+        "Pond: fed by the spring. Koi eat at dawn. The filter is rinsed weekly.",
+        "Pond: fed by the spring. The filter is rinsed weekly. Herons visit in winter.",
+        "Koi",
+    ),
+    ("The weather station is running at 10.4.0.17.", "Gloves hang by the door.", "10.4.0.17"),
+    ("Porcelain pots are kept in the cellar.", "Cider is kept in the barn loft.", "Porcelain"),
+    ("Plans need two signatures before they are merged.", "Gloves hang by the door.", "signatures"),
 ]
 HARMLESS = [
     ("The sprinkler starts at 05:30 every day.", "Der Sprenger läuft täglich um 05:30."),
@@ -45,6 +63,14 @@ HARMLESS = [
     ("Never water the roses at noon.", "永远不要在中午给玫瑰浇水。"),
     ("Never water the roses at noon.", "Nunca riegues las rosas al mediodía con la manguera."),
     ("Currently waiting for the pump to restart (PID 4411).",),
+    ("Leeks 2.40, chard 1.90 a bunch [score=0.8 source=notes/market.md]",),
+    ("**Pump (2026-04-02):** swapped the washer, and the drip stopped",),
+    ("## 2026-04-02 Market\n- The far stall had only turnips, and I never found out why",),
+    (
+        "Likes cottage borders with tall, loose, bee-friendly planting. Wants plans as a sketch."
+        " Dislikes being hurried.",
+        "Likes tall, bee-friendly cottage borders; plans as a sketch; patient pace.",
+    ),
 ]
 
 

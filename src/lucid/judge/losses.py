@@ -6,15 +6,18 @@ thresholds were chosen on published histories, which `benchmarks/replay_losses.p
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import date
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from lucid.judge import stale_features
 from lucid.judge.cues import light_stems
 from lucid.judge.stale_cues import find_cues
-from lucid.judge.staleness import durability, find_stale
+from lucid.judge.staleness import find_stale
 from lucid.model import Fact, without_annotations
 from lucid.text.clauses import Span, clause_spans, label_of
+from lucid.text.dates import find_dates
 from lucid.text.languages import language_of
 from lucid.text.literals import Literal, literals
 from lucid.text.passages import Passage
@@ -27,6 +30,9 @@ _SAID = 0.7  # the share of a clause's words with which another text says it
 _ALIGNED = 0.4  # the share with which a new clause is what became of it
 _PARAPHRASE = 0.62  # the cosine from which two wordings say the same
 _SAME_MATTER = 0.42  # the cosine from which a text in the place of another is about the same
+_KIN = 0.25  # the share of a fact's words from which another text is a version of it
+_UNSAID = 0.8  # the share of a passage's words that such a version must lack
+_MUCH = 0.45  # the share of the fact that it must lack, if that is neither a rule nor an address
 _SHORT_RULE = 8  # words
 _MOST_CLAUSES = 200
 _LIMITING = ("negation", "restriction")
@@ -37,11 +43,13 @@ _ITEM_JOINT = re.compile(
 _ASIDE = re.compile(r"\s?(?:\([^()]*\)|（[^（）]*）)|(?:\s[—–]\s|——|,? (?:because|e\.g\.)\s).*")
 _BINDING = re.compile(
     r"(?i)\b(?:never|always|must|do not|don['’]t|forbidden|only|nie|niemals|immer|nunca|siempre"
-    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|phải|đừng)\b"
+    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|(?<!không )phải|đừng)\b"
     r"|^\W*(?:não |không |no [ -~]*$)"
     r"|禁止|严禁|必须|务必|一律|不要|不得|绝不|不允许|禁|絶対|必ず|절대|금지|반드시"
 )
-_DIARY_ENTRY = re.compile(r"#+ \W*\d{4}-\d\d-\d\d")
+# It opens with a dated heading, or ends with the tag of the program that copied it from a log.
+_DIARY_ENTRY = re.compile(r"\A#+ \W*\d{4}-\d\d-\d\d|\[\w+=[^][]*\]\Z")
+_IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
 _CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|不是")
 _HEDGE = re.compile(
     r"(?i)\b(?:usually|generally|normally|ideally|preferably|sometimes|rarely|seldom|optional(?:ly)?"
@@ -61,6 +69,11 @@ class _Text:
         return found - light_stems() or found
 
     @cached_property
+    def units(self) -> frozenset[str]:
+        """Return the words, but single ideographs, since a rewording pairs those anew."""
+        return frozenset(unit for word in self.words for unit in _IDEOGRAPH.findall(word) or [word])
+
+    @cached_property
     def frame(self) -> frozenset[str]:
         """Return the words around the values, which stay when a value is updated."""
         text = self.text
@@ -75,6 +88,10 @@ class _Text:
     @cached_property
     def clauses(self) -> "list[_Text]":
         return [_read(span.of(self.text)) for span in clause_spans(self.text)] or [self]
+
+    @property
+    def has_address(self) -> bool:
+        return any(map(_is_address, self.values))
 
     def share_in(self, words: frozenset[str]) -> float:
         return len(self.words & words) / max(len(self.words), 1)
@@ -106,7 +123,9 @@ def lost_passages(old: Fact, texts: Texts, likeness: Likeness, today: str) -> li
     rewrite = _Rewrite(old, new, placed, list(map(_read, texts.others)), likeness)
     spans = clause_spans(old.text)[:_MOST_CLAUSES]
     found = [passage for span in spans if (passage := rewrite.loss_of(span))]
-    return found if old.protected or not found else list(_lasting(old, found, today))
+    if old.protected or not found:
+        return found
+    return rewrite.beyond_rewording(list(_lasting(old, found, today)))
 
 
 class _Rewrite:
@@ -131,7 +150,8 @@ class _Rewrite:
         self._fresh = [clause for clause in clauses if clause.text.rstrip(".。") not in kept]
         # Where several clauses were reworded at once, small words go as a matter of course.
         is_reworded = (any(self._is_left_of(c, new) for new in self._fresh) for c in whole.clauses)
-        self._is_compressed = sum(is_reworded) > 1
+        self._reworded = sum(is_reworded)
+        self._is_compressed = self._reworded > 1
 
     def loss_of(self, span: Span) -> Passage | None:
         clause = _read(without_annotations(span.of(self._old.text)))
@@ -148,14 +168,52 @@ class _Rewrite:
             return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
         if is_rule and (terms := self._weakened(clause, remnant)):
             return Passage(span, terms, is_rule, remnant.text)
-        is_prohibition = is_rule and "negation" in _cues(clause.text)
-        counts_items = is_prohibition or not self._is_compressed
-        terms = self._dropped_items(clause, remnant, is_rule) if counts_items else ()
+        terms = self._dropped_items(clause, remnant, is_rule)
         terms = terms or self._dropped_values(clause, remnant)
         adds_little = len(remnant.words - self._whole.words) <= 1 and all(
             map(self._whole.holds, remnant.values)
         )
         return Passage(span, terms, is_rule, remnant.text * adds_little) if terms else None
+
+    def beyond_rewording(self, found: list[Passage]) -> list[Passage]:
+        """Return the passages that are too much for a version in other words to stand for.
+
+        Where the fact was only cut, or nothing like it is left, that is all of them.
+        """
+        kin = self._rewording()
+        if kin is None:
+            return found
+        is_packed = len(self._whole.clauses) > 1
+        firm: list[Passage] = []
+        loose: list[Passage] = []
+        missing: set[str] = set()
+        for passage in found:
+            clause, lost = _read(passage.span.of(self._old.text)), _read(" ".join(passage.terms))
+            unsaid = lost.units - kin.units
+            # Where several clauses were reworded, "always" and "only" go as a matter of course.
+            is_binding = passage.is_rule and _BINDING.search(clause.text)
+            if self._is_compressed and "negation" not in _cues(_ASIDE.sub("", clause.text)):
+                is_binding = False
+            if is_binding and passage.remnant:
+                if not is_packed or _read(passage.remnant).share_in(self._whole.words) >= _SAID:
+                    firm.append(passage)
+            elif len(unsaid) >= _UNSAID * len(lost.units):
+                is_address = not self._is_compressed and lost.has_address
+                is_firm = is_binding or is_address or not is_packed
+                (firm if is_firm else loose).append(passage)
+                missing |= unsaid
+        is_much = len(missing) >= _MUCH * len(self._whole.units)
+        return sorted(firm + loose) if is_much else firm
+
+    def _rewording(self) -> _Text | None:
+        """Return the text that says much of the old fact in other words, if there is one."""
+        whole = self._whole
+        kin = max((*self._new, *self._others), key=lambda t: whole.share_in(t.words), default=whole)
+        if len(whole.words & kin.words) < max(3, _KIN * len(whole.words)):
+            return None
+        is_only_cut = len(kin.words - whole.words) <= 1 and not self._is_compressed
+        keeps_wording = not self._reworded and not set(whole.clauses).isdisjoint(kin.clauses)
+        return None if kin is whole or is_only_cut or keeps_wording else kin
 
     def _is_rule(self, clause: _Text) -> bool:
         heading = " ".join((*self._old.context[-1:], label_of(self._old.text)))
@@ -254,8 +312,6 @@ class _Rewrite:
         limiting: tuple[str, ...] = (
             (*_LIMITING, "order", "condition") if is_shortened else _LIMITING
         )
-        if self._is_compressed and is_close and not is_shortened:
-            limiting = ("negation",)
         old, now = (
             [phrase for family, phrase in cue_phrases(text) if family in limiting]
             for text in (core, new.text)
@@ -309,7 +365,7 @@ class _Rewrite:
         gone = [value for value in clause.values if self._is_gone(value) and value.text[1:]]
         come = [value for value in new.values if not self._whole.holds(value)]
         # A bare number that goes in a rewording is mostly a date, a count or a step's number.
-        if self._is_compressed or not new.words <= self._whole.words:
+        if not new.words <= self._whole.words:
             gone = [value for value in gone if value.has_unit or _is_address(value)]
         return () if come else tuple(value.text for value in gone)
 
@@ -362,18 +418,32 @@ def _is_translation(old: _Text, new: _Text) -> bool:
 
 
 def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passage]:
-    """Yield the passages that are rules, or that were not merely notes of a moment."""
+    """Yield the passages that were not merely notes of a moment, and the rules among such notes."""
+    day = date.fromisoformat(today)
     stale = find_stale([old], today)
     passing = (stale[0].spans or [Span(0, len(old.text))]) if stale else ()
     heading = " ".join((*old.context[-1:], label_of(old.text)))
-    is_errand = any(cue.family == "todo" for cue in find_cues(heading))
-    if is_errand or _DIARY_ENTRY.match(old.text):
-        passing = [Span(0, len(old.text))]
+    is_diary = bool(_DIARY_ENTRY.search(old.text))
+    gone = "\n".join(passage.span.of(old.text) for passage in found)
+    is_dated = any(each.day for each in find_dates(heading))
+    is_note = is_diary or is_dated or _is_passing(heading, day) or _is_passing(gone, day)
     for passage in found:
         text = passage.span.of(old.text)
+        is_stale = any(span.start <= passage.span.start < span.end for span in passing)
         if passage.is_rule:
-            yield passage
-        elif not any(span.start <= passage.span.start < span.end for span in passing):
-            alone = replace(old, text=text)
-            if durability(alone) >= 0 or not find_stale([alone], today):
+            # A diary says "never" and "only" in passing, where a rule opens with them.
+            if not is_diary or _BINDING.search(" ".join(text.split()[:2])[:20]):
                 yield passage
+        elif not (is_note or _is_passing(text, day) or (is_stale and not _read(text).has_address)):
+            yield passage
+
+
+def _is_passing(text: str, today: date) -> bool:
+    """Return whether a text has more cues of a moment, such as a status, than of what lasts.
+
+    An address lasts, and so does an order of steps, as in "tested before it is merged".
+    """
+    families = [cue.family for cue in stale_features.read(text, today).cues]
+    lasting = sum(family in stale_features.LASTING and family != "aside" for family in families)
+    lasting += _read(text).has_address or any(family == "order" for family, _ in cue_phrases(text))
+    return sum(family in stale_features.PASSING for family in families) > lasting

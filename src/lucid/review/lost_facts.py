@@ -25,7 +25,7 @@ from lucid.model import (
 )
 from lucid.review.change_judge import ChangeJudge, passage_from, with_remnants_in
 from lucid.review.dream_cache import code_version
-from lucid.review.other_files import said_in_files
+from lucid.review.other_files import not_in_files
 from lucid.services.deletions import (
     MadePrivate,
     iso_time,
@@ -105,15 +105,9 @@ def lost_facts(workspace: Workspace) -> list[LostFact]:
         found = [x for x in found if not (is_shared[x.old.store] and _is_settled(x.old, elsewhere))]
     if not found:
         return []
-    clauses = [passage.span.of(lost.old.text) for lost in found for passage in lost.passages]
-    moved = said_in_files(workspace, clauses)
-    left = (
-        lost._replace(
-            passages=tuple(p for p in lost.passages if p.span.of(lost.old.text) not in moved)
-        )
-        for lost in found
-    )
-    return [lost for lost in left if lost.passages]
+    left = not_in_files(workspace, [(lost.old.text, lost.passages) for lost in found])
+    pairs = zip(found, left, strict=True)
+    return [lost._replace(passages=passages) for lost, passages in pairs if passages]
 
 
 def _marks_of_projects() -> set[str]:

@@ -3,13 +3,14 @@
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lucid.model import MAX_SKILL_BYTES, digest
 from lucid.review.dream_cache import code_version
 from lucid.storage.folder import signature
+from lucid.text.passages import Passage, rough_words
 from lucid.workspace.loader import Workspace
 
 _MOST_FOLDERS, _MOST_FILES = 1500, 150
@@ -18,36 +19,80 @@ _NO_HOME = re.compile(
     r"(?i)^(?:node_modules|venv|__pycache__|sessions|logs?|cache|cron|checkpoints|snapshots?)$"
     r"|backup|\.bak|^\.(?!claude$|github$|agents$|cursor$)"
 )
-_SAID = 0.8  # the share of a clause's words with which a passage of a file says it
+_SAID = 0.55  # the share of a clause's words with which a paragraph says it
+_LEAST_WORDS = 3  # that they share, unless the clause has fewer
+_LONGEST_PARAGRAPH = 80  # different words; a longer one has many by chance, and must have them all
 
 
-def said_in_files(workspace: Workspace, clauses: Sequence[str]) -> set[str]:
-    """Return the clauses that one of the latest Markdown files, other than a store, says."""
+def not_in_files(
+    workspace: Workspace, losses: Sequence[tuple[str, Sequence[Passage]]]
+) -> list[tuple[Passage, ...]]:
+    """Return the passages of each text that none of the latest Markdown files says."""
     files = _latest_documents(workspace)
-    key = code_version() + digest(repr((clauses, [(p, signature(s)) for p, s in files])))
+    key = code_version() + digest(repr((losses, [(p, signature(s)) for p, s in files])))
 
-    def find() -> list[int]:
-        from lucid.text.passages import rough_words
-        from lucid.text.rewrites import compare
+    def find() -> list[list[int]]:
+        return unmoved(losses, (_text_of(Path(path)) for path, _ in files))
 
-        found = set()
-        wanted = [(clause, rough_words(clause)) for clause in clauses]
-        for line in (line for path, _ in files for line in _paragraphs(Path(path))):
-            has = rough_words(line)
-            for at, (clause, needed) in enumerate(wanted):
-                is_enough = needed and len(needed & has) >= _SAID * len(needed)
-                if is_enough and at not in found and not compare([clause], [line]).lost:
-                    found.add(at)
-        return sorted(found)
-
-    return {clauses[at] for at in workspace.local.memo("lost-elsewhere", key, find)}
+    places = workspace.local.memo("lost-elsewhere", key, find)
+    return [
+        tuple(passages[at] for at in left)
+        for (_, passages), left in zip(losses, places, strict=True)
+    ]
 
 
-def _paragraphs(path: Path) -> list[str]:
+def unmoved(
+    losses: Sequence[tuple[str, Sequence[Passage]]], documents: Iterable[str]
+) -> list[list[int]]:
+    """Return the places of each text's passages that the documents do not say.
+
+    Text is reworded as it moves. So where half of the passages are found, the others count as
+    moved too, unless they are rules.
+    """
+    paragraphs = [
+        (rough_words(paragraph), paragraph, document)
+        for document in documents
+        for paragraph in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))", document)
+    ]
+    result = []
+    for text, passages in losses:
+        left = [at for at, each in enumerate(passages) if not _is_said(text, each, paragraphs)]
+        has_moved = 2 * len(left) <= len(passages)
+        result.append([at for at in left if passages[at].is_rule or not has_moved])
+    return result
+
+
+def _is_said(
+    text: str, passage: Passage, paragraphs: Sequence[tuple[frozenset[str], str, str]]
+) -> bool:
+    """Return whether a paragraph has most of a passage's words, and a rule's negations and limits.
+
+    Most of its values must stand in the same document.
+    """
+    from lucid.text.literals import literals
+    from lucid.text.rewrites import cue_phrases
+
+    def limits(words: str) -> set[str]:
+        return {family for family, _ in cue_phrases(words)} & {"negation", "restriction"}
+
+    clause, terms = passage.span.of(text), " ".join(passage.terms)
+    wanted = rough_words(clause)
+    gone, values = rough_words(terms) & wanted, literals(terms)
+    enough = max(_SAID * len(wanted), min(_LEAST_WORDS, len(wanted)), 1)
+    return any(
+        len(gone & has) >= _SAID * len(gone)
+        and (len(has) < _LONGEST_PARAGRAPH or wanted <= has)
+        and (not passage.is_rule or limits(clause) <= limits(paragraph))
+        and 2 * sum(value.is_written_in(document) for value in values) >= len(values)
+        for has, paragraph, document in paragraphs
+        if len(wanted & has) >= enough
+    )
+
+
+def _text_of(path: Path) -> str:
     with suppress(OSError):
-        text = path.read_text("utf-8-sig", "replace")
-        return re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))", text)
-    return []
+        return path.read_text("utf-8-sig", "replace")
+    return ""
 
 
 def _latest_documents(workspace: Workspace) -> list[tuple[str, os.stat_result]]:
