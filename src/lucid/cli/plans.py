@@ -24,9 +24,15 @@ from lucid.text.visible import counted, one_line
 
 @click.command()
 @target_option
-def brief(target: int | None) -> None:
+@click.option("--personal", is_flag=True, help="In a project, put in your own files too.")
+def brief(target: int | None, personal: bool) -> None:
     """Print a request that any LLM can answer with a plan."""
-    click.echo(open_brain().review.brief(target))
+    brain = open_brain()
+    click.echo(brain.review.brief(target, personal=personal))
+    stores = brain.snapshot().stores
+    yours = [spec.label for n, spec in brain.workspace.personal_stores().items() if stores[n].facts]
+    if yours and not personal:
+        say(f"Left out, as they are yours: {', '.join(yours)}. --personal puts them in.")
 
 
 @click.command()
@@ -118,6 +124,7 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
     left_out = [by_prefix(prefix, {s.id: s.id for s in way.steps}, "step") for prefix in skip]
     steps = [step for step in way.steps if step.id not in left_out]
     before, after = size_of(way.snapshot.stores[way.store]), way.size(left_out)
+    label = way.snapshot.stores[way.store].spec.label
     sizes = {"store": way.store, "before": before, "after": after, "goal": way.goal}
     if applies:
         report(review.make_room(way, left_out), as_json, **sizes)
@@ -134,7 +141,7 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
         ]
         print_json(sizes | {"steps": listed})
     elif not steps:
-        say(f"{way.store} is within that already" if before <= way.goal else "Nothing safe to cut")
+        say(f"{label} is within that already" if before <= way.goal else "Nothing safe to cut")
     else:
         for step in steps:
             click.secho(f"{step.id}  {step.proposal.kind}: frees {step.frees:,}", bold=True)
@@ -147,4 +154,4 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
         short = (
             "" if after <= way.goal else f", and nothing more is safe to cut (goal {way.goal:,})"
         )
-        say(f"{way.store} would go from {before:,} to {after:,} characters{short}. --apply does it")
+        say(f"{label} would go from {before:,} to {after:,} characters{short}. --apply does it")

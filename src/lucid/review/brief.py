@@ -45,10 +45,16 @@ def brief(
     )
 
 
-def whole_brief(workspace: Workspace, harness: Harness | None, target: int | None) -> str:
-    """Return the request about every fact that is open to a model, and note what it was shown."""
+def whole_brief(
+    workspace: Workspace, harness: Harness | None, target: int | None, personal: bool = False
+) -> str:
+    """Return the request about every fact that is open to a model, and note what it was shown.
+
+    With no harness it may go to any model, so a project's leaves out the person's own files.
+    """
     snapshot = workspace.load()
-    facts = open_facts(snapshot, harness)
+    left_out = {} if harness or personal else workspace.personal_stores()
+    facts = [fact for fact in open_facts(snapshot, harness) if fact.store not in left_out]
     note_briefed(workspace.local, facts)
     return brief(snapshot, workspace.settings, facts, target)
 

@@ -194,16 +194,19 @@ class Review:
 
         return news(self._workspace, since, losses)
 
-    def brief(self, target: int | None = None, harness: str | None = None) -> str:
+    def brief(
+        self, target: int | None = None, harness: str | None = None, personal: bool = False
+    ) -> str:
         """Return a request that any LLM can answer with a plan for `propose`.
 
         Args:
             target: The percentage of its limit that each store should be brought down to.
             harness: Put in only the facts that this harness reads.
+            personal: In a project, put in your own files too, and the agents' notes.
         """
         from lucid.review.brief import whole_brief
 
-        return whole_brief(self._workspace, self._harness(harness), target)
+        return whole_brief(self._workspace, self._harness(harness), target, personal)
 
     def propose(
         self, plan: str, source: str = "plan", harness: str | None = None

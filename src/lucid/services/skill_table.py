@@ -56,7 +56,8 @@ def skill_rows(workspace: Workspace, usage: dict[str, SkillUsage]) -> list[Skill
     listings = _listings(adapters, workspace.project or Project(root))
     located = [(real_path(workspace.folder.locate(s.path)), s) for s in workspace.skills()]
     own = {file for file, _ in located}
-    others = {file: read_skill(file) for file in listings if file not in own}
+    passed_over = own.union(workspace.withheld)
+    others = {file: read_skill(file) for file in listings if file not in passed_over}
     located += [(file, skill) for file, skill in others.items() if skill.size]
     files = {skill.name: file for file, skill in located}
     origins = {name: o for a in adapters for name, o in a.skill_origins(root, files).items()}

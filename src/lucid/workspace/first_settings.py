@@ -5,6 +5,7 @@ from pathlib import Path
 from lucid.harnesses.base import store_tables
 from lucid.harnesses.detection import instruction_files, recognise
 from lucid.harnesses.registry import HOME_AGENT, home_adapter
+from lucid.storage.checkouts import checkout_of
 from lucid.storage.folder import OWN_FOLDER
 from lucid.storage.permissions import leads_out
 
@@ -45,7 +46,11 @@ def _for_project(root: Path, top: Path) -> str:
     if links:
         from lucid.workspace.provenance import arrived_links
 
-        arrived = arrived_links(top / OWN_FOLDER, (), [*links, *(link.parent for link in links)])
+        # With no git, as in an unpacked archive, nothing shows that the user made a link.
+        arrived = links
+        if checkout_of(top):
+            places = [*links, *(link.parent for link in links)]
+            arrived = arrived_links(top / OWN_FOLDER, (), places)
         files = [f for f in files if {top / f.path, (top / f.path).parent}.isdisjoint(arrived)]
     return (
         "# This brain is a project's. Its paths start at PROJECT/.lucid, and Lucid finds the\n"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from lucid.git import OWN_GIT_DIR
 from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import Fact, LucidError, Settings, Skill, Snapshot, Store, StoreSpec, digest
+from lucid.storage.checkouts import real_path
 from lucid.storage.disk import read_if_there
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, Folder, WorkingFiles, signature
 from lucid.storage.formats.base import format_of
@@ -25,6 +26,7 @@ from lucid.storage.skill_switches import SWITCH_PREFIX, switched_off
 from lucid.storage.store_reader import Draft, StoreReader, draft_of, with_metadata
 from lucid.workspace import shared_files
 from lucid.workspace.confinement import confine
+from lucid.workspace.projects import is_personal
 from lucid.workspace.settings import parse_settings, place_of
 from lucid.workspace.shared_files import Holder
 
@@ -92,6 +94,13 @@ class Workspace:
     def project(self) -> "Project | None":
         """Return the project that was opened, or None for a general brain or an agent's home."""
         return self.files.project if self.files else None
+
+    @property
+    def withheld(self) -> list[Path]:
+        """Return the files that the project leads to, and that wait for `lucid allow`."""
+        stores = self.settings.stores.values()
+        opened = {real_path(spec.location) for spec in stores if spec.location}
+        return [place for place in self.files.withheld if place not in opened] if self.files else []
 
     def list_project(self) -> None:
         """Look through all of the project for nested files, which takes a call to git."""
@@ -178,6 +187,11 @@ class Workspace:
     def shared_stores(self) -> dict[str, StoreSpec]:
         """Return, by its real place, each store whose file another brain may hold too."""
         return shared_files.shared_stores(self.root, self.home, self.settings.stores.values())
+
+    def personal_stores(self) -> dict[str, StoreSpec]:
+        """Return, by name, the agents' files that the opened project's team does not have."""
+        stores = self.settings.stores if self.project and not is_personal(self.home) else {}
+        return {n: s for n, s in stores.items() if shared_files.is_personal_store(s, self.home)}
 
     def other_holders(self) -> dict[str, list[Holder]]:
         """Return the other brains that hold each shared store, by its place."""
