@@ -28,7 +28,7 @@ from lucid.model import (
 from lucid.review.dead_names import dead_losses, only_renames
 from lucid.review.delivery import Delivery
 from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word, values_only_in
-from lucid.storage.audience import Audience, audience_of, holds_instructions
+from lucid.storage.audience import Audience, audience_of, holds_instructions, readers_gained
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of, is_lossless
 from lucid.storage.formats.runs import runs_of
@@ -283,11 +283,7 @@ class Gate:
             now = audience_of(edit.after, self._settings)
             before = [audience_of(fact, self._settings) for fact in origins]
             if not any(map(now.is_within, before)):
-                found |= now.harnesses - before[0].harnesses
-                if now.reaches_beyond(before[0]):
-                    found.add("other projects")
-                if now.file and not self._snapshot.is_private(edit.after):
-                    found |= {f"the readers of {now.file}"} if now.file != before[0].file else set()
+                found.update(readers_gained(origins[0], edit.after, self._settings))
         return found
 
     @cached_property

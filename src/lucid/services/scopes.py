@@ -9,6 +9,7 @@ from lucid.context.builder import Context
 from lucid.harnesses.registry import adapter_named, all_adapters
 from lucid.model import Change, Fact, Load, LucidError, Scope, Snapshot, StoreSpec
 from lucid.services.facts import Several, found_facts, move_edit
+from lucid.storage.audience import REACH
 from lucid.storage.checkouts import real_path
 from lucid.storage.toml import unknown
 from lucid.workspace.project_files import FoundFile
@@ -18,8 +19,6 @@ from lucid.write.validation import ConsentError
 from lucid.write.writer import Outcome, Writer
 
 SCOPES: tuple[Scope, ...] = ("user", "project", "local")
-_TEAM, _ELSEWHERE = "the project's team", "your other projects"
-_REACH = {"user": {_ELSEWHERE}, "project": {_TEAM}}
 
 
 class ScopeMove(NamedTuple):
@@ -170,5 +169,5 @@ def _main_files(scope: Scope, top: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _reached_by(spec: StoreSpec) -> set[str]:
-    people = _REACH.get(spec.scope, set()) if spec.location else set()
+    people = {REACH[spec.scope]} if spec.location and spec.scope in REACH else set()
     return people | {adapter_named(agent).title for agent in spec.readers}

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from lucid.model import Fact, Settings, StoreSpec
 
 ARCHIVE = "ARCHIVE"
+# Whom the files of a scope reach, beyond one person in one project.
+REACH = {"user": "your other projects", "project": "the project's team"}
 
 
 class Audience(NamedTuple):
@@ -38,6 +40,44 @@ def audience_of(fact: Fact, settings: Settings) -> Audience:
     )
     spec = settings.stores[fact.store]
     return Audience(harnesses, spec.name if _has_own_readers(spec) else "", spec.project)
+
+
+def readers_gained(old: Fact, new: Fact, settings: Settings) -> list[str]:
+    """Return, as people name them, those who get `new` and do not get `old`."""
+    was, now = audience_of(old, settings), audience_of(new, settings)
+    source, target = settings.stores[old.store], settings.stores[new.store]
+    readers = sorted(now.harnesses - was.harnesses)
+    if _is_agents_file(target):
+        readers = sorted(_receivers(now, target, settings) - _receivers(was, source, settings))
+    if target.private:
+        return readers
+    if now.reaches_beyond(was):
+        readers.append("other projects")
+    if people := people_gained(source, target):
+        return [*(name for name in readers if name != "default"), people]
+    if now.file not in ("", was.file):
+        place = target.title or target.location or target.path
+        readers.append("whoever reads " + ("the brain's folder" if place == "." else place))
+    return readers
+
+
+def people_gained(source: StoreSpec, target: StoreSpec) -> str:
+    """Return whom a move between two of the agents' files brings a fact to, if its scope widens."""
+    if not (_is_agents_file(source) and _is_agents_file(target)) or source.scope == target.scope:
+        return ""
+    return REACH.get(target.scope, "")
+
+
+def _receivers(audience: Audience, spec: StoreSpec, settings: Settings) -> frozenset[str]:
+    """Return the audience's harnesses, less the agents that read files and pass this one over."""
+    if not _is_agents_file(spec):
+        return audience.harnesses
+    natives = (harness for harness in settings.harnesses.values() if harness.native)
+    return audience.harnesses - {each.name for each in natives if each.layout not in spec.readers}
+
+
+def _is_agents_file(spec: StoreSpec) -> bool:
+    return bool(spec.location and (spec.found or spec.readers))
 
 
 def can_archive(fact: Fact, settings: Settings) -> bool:

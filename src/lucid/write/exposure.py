@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.model import Author, Change, Fact, Settings, Snapshot
-from lucid.storage.audience import audience_of
+from lucid.storage.audience import audience_of, people_gained, readers_gained
 from lucid.text.credentials import secrets_in_fact
 from lucid.text.words import fold, words
 
@@ -37,13 +37,20 @@ def private_leak(
 
 
 def project_leak(happened: Change, settings: Settings) -> str | None:
-    """Return a sentence that says which project's fact the change would show to other projects."""
+    """Return a sentence that says which fact the change would show to other projects or a team."""
     for edit in fact_edits(happened):
         old, new = edit.before, edit.after
         if not (old and new and old.store in settings.stores) or settings.stores[new.store].private:
             continue
+        source, target = settings.stores[old.store], settings.stores[new.store]
         if audience_of(new, settings).reaches_beyond(audience_of(old, settings)):
-            return f"fact {old.id} is one project's, and in {new.store} other projects would get it"
+            return (
+                f"fact {old.id} is one project's, and in {target.label} other projects would get it"
+            )
+        if people := people_gained(source, target):
+            return (
+                f"fact {old.id} is in {source.label}, and in {target.label} {people} would get it"
+            )
     return None
 
 
@@ -59,16 +66,7 @@ def not_replayed(happened: Change, replayed: Change, before: Snapshot) -> Change
 
 def new_readers(fact: Fact, store: str, settings: Settings) -> list[str]:
     """Return who would get the fact in `store` and does not get it now."""
-    now = audience_of(fact, settings)
-    then = audience_of(replace(fact, store=store), settings)
-    readers = sorted(then.harnesses - now.harnesses)
-    target = settings.stores[store]
-    if then.reaches_beyond(now) and not target.private:
-        readers.append("other projects")
-    if then.file not in ("", now.file) and not target.private:
-        place = target.location or target.path
-        readers.append("whoever reads " + ("the brain's folder" if place == "." else place))
-    return readers
+    return readers_gained(fact, replace(fact, store=store), settings)
 
 
 def audience_notes(happened: Change, before: Snapshot, settings: Settings) -> Iterator[str]:

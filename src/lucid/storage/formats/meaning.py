@@ -69,8 +69,11 @@ def labels_left(fact: Fact, has_headings: bool, shows_topics: bool) -> Sequence[
     if not (labels and (fact.topic or fact.lead_in or fact.comments)):
         # The title of a note only names it, unless it forbids what the note then lists.
         return [label for label in labels if qualifies(label) and not qualifies(fact.text)]
-    is_topic = labels[0] == label_of(fact.topic)
-    if is_topic and (has_headings or (shows_topics and not qualifies(labels[0]))):
+    topic = label_of(fact.topic)
+    if has_headings and topic in labels:  # it becomes the heading there, whatever its level was
+        at = labels.index(topic)
+        return [*labels[:at], *labels[at + 1 :]]
+    if labels[0] == topic and shows_topics and not qualifies(topic):
         return labels[1:]
     return labels
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lucid.model import KINDS, Fact, LucidError, StoreSpec, as_day, today
+from lucid.model import KINDS, Fact, FactEdit, LucidError, StoreSpec, as_day, today
 from lucid.storage.passages import is_passage
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
@@ -189,15 +190,17 @@ class FactsView(FactBrowser):
             self.list.go_to(cursor)
 
         from lucid.tui.dialogs.confirmations import write_with_consent
-        from lucid.write.exposure import new_readers
+        from lucid.write.exposure import new_readers, project_leak
 
         cursor, top = self.list.cursor, self.list.top
         moving = partial(self.brain.edits.move, facts, store)
         write = partial(write_with_consent, self.live, moving, moved)
-        # The writer itself asks about a private fact, so that is not asked here as well.
+        # The writer itself asks about a private fact or a wider scope, so that is not asked twice.
+        change = tuple(FactEdit(fact, replace(fact, store=store)) for fact in facts)
+        will_ask = project_leak(change, self.live.settings)
         sources = {fact.store for fact in facts}
         readers = {name for fact in facts for name in new_readers(fact, store, self.live.settings)}
-        if readers and sources <= self.live.snapshot.plain_stores:
+        if readers and sources <= self.live.snapshot.plain_stores and not will_ask:
             label = self.live.settings.stores[store].label
             warning = f"In {label}, {', '.join(sorted(readers))} would get {_these(facts)} too."
             self.shell.open(
