@@ -17,6 +17,7 @@ from lucid.model import HIDDEN, Blob, LucidError
 from lucid.references.dead import DeadReference, Document, dead_references
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.disk import unix_newlines
+from lucid.text.conflicts import conflict_line
 from lucid.text.credentials import Marks, scanned_text, secrets_in
 from lucid.text.secrets import find_secrets, replace_secrets
 from lucid.workspace.drift import DRIFT, drifts
@@ -61,6 +62,7 @@ def findings_at(
     with ThreadPoolExecutor(1) as pool:  # git reads the history while the files are compared
         dead = pool.submit(_dead, team, files)
         found = [*for_team, *_credentials(team, files, marks), *_drift(team)]
+        found += _conflicts(team, files)
         places = {(f.code, f.file, f.line) for f in for_team}
         found += (
             f._replace(harms=False) for f in own.findings if (f.code, f.file, f.line) not in places
@@ -122,6 +124,14 @@ def _credentials(
             subjects, line = (instructions.name(file),), line_at(scanned_text(blob), secret.start)
             harms = secret.sure or marks is not None
             yield Finding("secret", message, harms, subjects, file, line, SECRET_FIX)
+
+
+def _conflicts(instructions: Instructions, files: Iterable[Path]) -> Iterator[Finding]:
+    for file in files:
+        if line := conflict_line(instructions.data(file)):
+            message = "a merge conflict starts here, and agents are told both sides"
+            subjects, fix = (instructions.name(file),), "Keep one side, and delete the markers."
+            yield Finding("conflict", message, True, subjects, file, line, fix)
 
 
 def _dead(instructions: Instructions, files: Mapping[Path, ContextFile]) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from lucid.model import (
     Store,
     tombstone_mark,
 )
+from lucid.text.conflicts import conflict_line
 from lucid.workspace.loader import Workspace
 from lucid.workspace.project_versions import as_project_left, with_unseen_files
 from lucid.write.metadata import noticed
@@ -88,6 +89,8 @@ def working_state(
     if left_out := workspace.unrecorded_stores().difference(written):
         empty = {name: Store(work.stores[name].spec) for name in left_out}
         work = replace(work, stores={**work.stores, **empty})
+    if conflicted := _conflicted(work):
+        work = replace(work, stores={**work.stores, **conflicted})
     committed = landed
     if rev:  # before the first commit, nothing is known about when a fact was written
         declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file
@@ -105,6 +108,22 @@ def working_state(
         work = replace(work, marks=committed.marks)  # the last commit stands in for lost records
     public = publishable(workspace.local, work, committed, looked_at)
     return WorkingState(rev, committed, work, public, looked_at, landed)
+
+
+def _conflicted(work: Snapshot) -> dict[str, Store]:
+    """Return, as unreadable, the stores in which a merge has stopped.
+
+    Their markers must not enter the history, and `git merge --abort` would take a write along.
+    """
+    stores = {}
+    for name, store in work.stores.items():
+        for data in store.files.values() if store.spec.format == "markdown" else ():
+            if line := conflict_line(data):
+                problem = (
+                    f"{store.spec.label} has a merge conflict on line {line}: resolve it first"
+                )
+                stores[name] = Store(store.spec, problem=problem)
+    return stores
 
 
 def _following_projects(
