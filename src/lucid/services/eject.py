@@ -9,7 +9,7 @@ from lucid.git import discovery, refs
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
-from lucid.storage.local import LOCK
+from lucid.storage.local import LOCK, UNSERVED
 from lucid.storage.locks import locked
 from lucid.storage.user import forget_brain
 from lucid.text.visible import counted
@@ -23,12 +23,17 @@ class Ejection(NamedTuple):
 
     paths: tuple[Path, ...]
     losses: tuple[str, ...]  # what is kept nowhere else, such as "12 commits"
+    is_served: bool = False  # an agent may have been connected to it
 
     @property
     def warning(self) -> str:
         """Return a sentence that names all of it."""
         lost = f", with {', '.join(self.losses)}" if self.losses else ""
-        return f"This deletes {', '.join(map(str, self.paths))}{lost}. It cannot be undone"
+        hooks = "An agent that you have connected needs `lucid connect AGENT --undo`. "
+        return (
+            f"This deletes {', '.join(map(str, self.paths))}{lost}. "
+            f"{hooks if self.is_served else ''}It cannot be undone"
+        )
 
 
 def ejection(workspace: Workspace) -> Ejection:
@@ -52,7 +57,8 @@ def ejection(workspace: Workspace) -> Ejection:
             losses.append(f"{counted(len(store.facts), 'fact')} in {name}")
     if root in paths and (own := [skill for skill in workspace.skills() if not skill.location]):
         losses.append(counted(len(own), "skill"))
-    return Ejection(tuple(filter(Path.exists, paths)), tuple(losses))
+    is_served = not workspace.local.path(UNSERVED).exists()
+    return Ejection(tuple(filter(Path.exists, paths)), tuple(losses), is_served)
 
 
 def eject(workspace: Workspace, confirmed: bool) -> list[Path]:

@@ -25,6 +25,7 @@ from lucid.services.revert_order import OldOrder, with_old_layout
 from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
+from lucid.workspace.project_versions import other_checkout
 from lucid.write.external_edits import WorkingState, real_edits, working_state
 from lucid.write.policy import FORGET_ACTION, INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
 from lucid.write.render import applied, rendered
@@ -186,6 +187,14 @@ class HistoryService:
     def _parents_in_line(self, commit: Commit) -> tuple[str, ...]:
         return commit.parents if commit.action == _SYNC_ACTION else commit.parents[:1]
 
+    def _check_same_worktree(self, commit: Commit, action: str) -> None:
+        """Raise LucidError if the commit changed another worktree's copy of the project's files."""
+        workspace = self._workspace
+        if other := other_checkout(workspace):
+            specs = (workspace.settings.stores[name] for name in stores_of(self.change_of(commit)))
+            if any(Path(spec.location or "").is_relative_to(workspace.home) for spec in specs):
+                raise LucidError(f"“{commit.summary}” changed the worktree {other}: {action} there")
+
     def _take_back(
         self, commit: Commit, action: str, force: bool, only: Subjects = None
     ) -> Outcome:
@@ -199,6 +208,8 @@ class HistoryService:
                 f"“{commit.summary}” cannot be taken back: it touched a credential or an "
                 f"erased fact, which git does not hold{advice if action == 'undo' else ''}"
             )
+        if action != "revert":
+            self._check_same_worktree(commit, action)
         with self._writer.with_stores(self._stores_before(commit, only)) as writer:
             before, after = writer.workspace.around(commit)
             if only is not None:

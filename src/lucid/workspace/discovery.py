@@ -21,7 +21,7 @@ from lucid.workspace.projects import (
     project_of,
     project_top,
 )
-from lucid.workspace.relocation import follow_move, out_of_project
+from lucid.workspace.relocation import follow_move, moved_from, out_of_project
 
 
 class Opened(NamedTuple):
@@ -82,7 +82,7 @@ def find_brain(given: str | os.PathLike[str] | None = None, here: Path | None = 
 
 def _started_brain(given: str | os.PathLike[str] | None, here: Path | None) -> Path:
     if folder := named_folder(given):
-        if not (root := root_in(folder)):
+        if not (root := _after_move(folder, here) or root_in(folder)):
             raise NoBrainError(folder)
         return root
     here = real_path(here or Path.cwd())
@@ -96,6 +96,15 @@ def _started_brain(given: str | os.PathLike[str] | None, here: Path | None) -> P
         if memory and (own := _served(root_in(real_path(memory)))):
             return own
     raise OtherProjectError(root) if root else NoBrainError()
+
+
+def _after_move(named: Path, here: Path | None) -> Path | None:
+    """Return the brain of a project that has been moved since an agent was connected to it."""
+    project = home_of(named)
+    if named.name != OWN_FOLDER or project.exists():
+        return None
+    _moved_brain(real_path(here or Path.cwd()))
+    return moved_from(root_for(project))
 
 
 def nearest_brain(here: Path) -> Path | None:

@@ -49,8 +49,7 @@ def with_unseen_files(workspace: Workspace, committed: Snapshot, work: Snapshot)
     Those are newly found files, and the project's files in another worktree than was last written.
     Nobody has edited them, so `discard` must not take them back.
     """
-    last = workspace.local.read(CHECKOUT_FILE) or os.fsencode(home_of(workspace.root))
-    was_elsewhere = last != os.fsencode(workspace.home)
+    was_elsewhere = _last_checkout(workspace) != workspace.home
     stores = {}
     for name, now in work.stores.items():
         was, place = committed.stores[name], Path(now.spec.location or "")
@@ -67,6 +66,16 @@ def note_checkout(workspace: Workspace) -> None:
         workspace.local.path(CHECKOUT_FILE).unlink(missing_ok=True)
     else:
         workspace.local.write(CHECKOUT_FILE, os.fsencode(workspace.home))
+
+
+def other_checkout(workspace: Workspace) -> Path | None:
+    """Return the worktree in which the last change was made, if it is another and is there."""
+    last = _last_checkout(workspace)
+    return last if last != workspace.home and last.is_dir() else None
+
+
+def _last_checkout(workspace: Workspace) -> Path:
+    return Path(os.fsdecode(workspace.local.read(CHECKOUT_FILE) or home_of(workspace.root)))
 
 
 def left_with_project(workspace: Workspace, fact_ids: Collection[str]) -> bool:

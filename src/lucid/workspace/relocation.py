@@ -14,6 +14,7 @@ from lucid.storage.permissions import Permissions
 from lucid.storage.project_roots import home_of, in_project, project_roots, root_for
 
 _FINGERPRINT = "project-fingerprint.json"
+_FORMER = "former-places.json"
 _MOST_FILES = 20
 
 
@@ -89,6 +90,18 @@ def follow_move(project: Path) -> Path | None:
             if not home_of(root).exists():
                 known = set(json.loads(Local(root).read(_FINGERPRINT) or b""))
                 if known and 2 * len(known.intersection(_fingerprint(project))) >= len(known):
+                    Local(root).write(_FORMER, json.dumps([*_former(root), str(root)]).encode())
                     _move(root, root_for(project))
                     return None if root.exists() else root_for(project)
     return None
+
+
+def moved_from(root: Path) -> Path | None:
+    """Return where a project's brain is now, by a place that an agent's settings still name."""
+    return next((now for now in project_roots() if str(root) in _former(now)), None)
+
+
+def _former(root: Path) -> list[str]:
+    with suppress(ValueError, TypeError):
+        return list(json.loads(Local(root).read(_FORMER) or b""))
+    return []
