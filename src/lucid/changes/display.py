@@ -24,6 +24,7 @@ from lucid.text.secrets import mask
 from lucid.text.visible import visible
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
+_MOVED = re.compile(r"moved to ([^,]+)")
 _LINKED = re.compile(r"^\.lucid/linked/[^/]+/")  # the brain's own name for a folder elsewhere
 _LONG_LINE = 200  # characters of a fact from which Review shows only what is at issue
 _AROUND = 24
@@ -178,9 +179,17 @@ def _file_lines(subject: str, path: str, old: str, new: str) -> Iterator[Line]:
 
 def under_labels(lines: Iterable[Line], snapshot: Snapshot) -> Iterator[Line]:
     """Yield the lines with each store as people know it, such as "AGENTS.md"."""
+
+    def label(name: str) -> str:
+        store = snapshot.stores.get(name)
+        return visible(store.spec.label) if store else name
+
     for line in lines:
-        store = snapshot.stores.get(line.place)
-        yield line._replace(place=visible(store.spec.label)) if store else line
+        spans = list(line.spans)
+        if line.sign == "~" and spans and (moved := _MOVED.match(spans[0].text)):
+            text = f"moved to {label(moved[1])}{spans[0].text[moved.end() :]}"
+            spans[0] = spans[0]._replace(text=text)
+        yield line._replace(place=label(line.place), spans=spans)
 
 
 def plain(line: Line) -> str:

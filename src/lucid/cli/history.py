@@ -40,7 +40,8 @@ def log(
     """List commits, or those of one fact, newest first."""
     from lucid.changes.display import as_text, shown
 
-    history = open_brain().history
+    brain = open_brain()
+    history = brain.history
     first_day = as_day(since, "--since") if since else ""
     commits = history.log(limit) if fact_id is None else history.of_fact(fact_id)
     commits = [entry for entry in commits if entry.date >= first_day][:limit]
@@ -52,7 +53,7 @@ def log(
         when = entry.date[:16].replace("T", " ")
         click.echo(shown(f"{entry.rev[:8]}  {when}  {entry.author:<12} {entry.summary}"))
         if with_diff:
-            print_change(history.change_of(entry), indent="    ")
+            print_change(history.change_of(entry), brain.snapshot(), indent="    ")
 
 
 def _asking_about_conflicts(write: Callable[[bool], Outcome], force: bool) -> Outcome:

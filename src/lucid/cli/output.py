@@ -43,11 +43,13 @@ def fact_json(fact: Fact, locator: "Locator") -> dict[str, Any]:
 
 
 def print_change(
-    change: Change, context: Iterable[Fact] = (), indent: str = "", err: bool = False
+    change: Change, snapshot: Snapshot | None = None, indent: str = "", err: bool = False
 ) -> None:
-    from lucid.changes.display import lines_of
+    """Print a change. With a snapshot, each store stands under the name of its file."""
+    from lucid.changes.display import lines_of, under_labels
 
-    if text := styled(lines_of(change, context), indent):
+    lines = lines_of(change)
+    if text := styled(under_labels(lines, snapshot) if snapshot else lines, indent):
         print_styled(text, err)
 
 

@@ -53,7 +53,7 @@ def status(since: str | None, as_json: bool) -> None:
     findings = findings._replace(lines=findings.lines[:_MOST_LINES], unlisted=unlisted)
     _print_section(findings, "see `lucid check`")
     _print_section(story.cost_section(overview.spending))
-    _print_waiting(state)
+    _print_waiting(brain, state)
     click.echo("\n" + one_line(f"Next: {step.text} (`{step.place.command}`)"))
     if has_terminal() and not since:  # a script's look is not the person's
         from lucid.services.visits import record_visit
@@ -126,6 +126,8 @@ def _print_stores(brain: Brain, state: "Status") -> None:
     workspace = brain.workspace
     has_history = workspace.is_started and workspace.repository
     where = f" on {state.branch or 'no branch'}" if has_history else ", with no history yet"
+    if has_history and workspace.project:  # a bare "on main" would be read as the project's branch
+        where = "" if state.branch == "main" else f", with Lucid's history{where}"
     click.echo(one_line(f"{workspace.home}{where}"))
     if has_history and brain.root != workspace.home:
         click.echo(one_line(f"Lucid's own files are in {brain.root}"))
@@ -135,17 +137,17 @@ def _print_stores(brain: Brain, state: "Status") -> None:
         if store.files or store.problem:
             about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"
             click.echo(f"  {one_line(store.spec.label):<8} {one_line(about)}")
-    for place_outside in workspace.files.withheld if workspace.files else ():
+    for place_outside in workspace.withheld:
         why = "the project leads to it, but it is no document of the project's own"
         click.echo(one_line(f"Not opened: {place_outside}, as {why}. `lucid allow` opens it."))
 
 
-def _print_waiting(state: "Status") -> None:
+def _print_waiting(brain: Brain, state: "Status") -> None:
     if state.uncommitted or state.waiting or _withheld(state):
         click.echo()
     if state.uncommitted:
         click.echo(f"{counted(len(state.uncommitted), 'uncommitted edit')}:")
-        print_change(state.uncommitted, indent="  ")
+        print_change(state.uncommitted, brain.snapshot(), indent="  ")
     if withheld := _withheld(state):
         click.echo(one_line(f"Kept out of git, for a credential in it: {', '.join(withheld)}"))
     if state.waiting:

@@ -27,8 +27,8 @@ def contradiction(evidence: Evidence, verdict: Verdict) -> Proposal:
     in_a, in_b = verdict.spans_a[0], verdict.spans_b[0]
     mark = finding(evidence, "contradiction", a, b)
     choices = [
-        Choice(f"Keep the first ({_origin(a)})", _settled(evidence, a, in_a, b, in_b)),
-        Choice(f"Keep the second ({_origin(b)})", _settled(evidence, b, in_b, a, in_a)),
+        Choice(f"Keep the first ({_origin(evidence, a)})", _settled(evidence, a, in_a, b, in_b)),
+        Choice(f"Keep the second ({_origin(evidence, b)})", _settled(evidence, b, in_b, a, in_a)),
         Choice("Keep both", rejecting(evidence, [mark])),
     ]
     one, other = in_a.of(a.text), in_b.of(b.text)
@@ -72,6 +72,7 @@ def _which_is_newer(a: Fact, b: Fact) -> str:
     return f"The {'second' if second > first else 'first'} is newer."
 
 
-def _origin(fact: Fact) -> str:
+def _origin(evidence: Evidence, fact: Fact) -> str:
     by = f"by {fact.source}" if fact.source else ""
-    return ", ".join(filter(None, (fact.store, _written(fact) or "date unknown", by)))
+    store = evidence.settings.stores[fact.store].label
+    return ", ".join(filter(None, (store, _written(fact) or "date unknown", by)))

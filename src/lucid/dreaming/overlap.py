@@ -34,7 +34,8 @@ def overlap(evidence: Evidence, statement: Statement) -> Proposal:
         if cuts := {fact: spans for fact, spans in cuts.items() if spans}:
             lost = sum(_words_lost(fact, spans, keeper) for fact, spans in cuts.items())
             touches_rule = any(fact.protected for fact in cuts)
-            ranked.append(((touches_rule, -len(cuts), lost), _keeping(facts, keeper, cuts)))
+            choice = _keeping(evidence, facts, keeper, cuts)
+            ranked.append(((touches_rule, -len(cuts), lost), choice))
     ranked.sort(key=lambda item: item[0])
     choices = [choice for _, choice in ranked[:MOST_CHOICES]]
     pairs = combinations(facts, 2) if len(facts) < 12 else ((v.a, v.b) for v in statement.verdicts)
@@ -82,14 +83,17 @@ def _words_lost(fact: Fact, spans: Sequence[Span], keeper: Fact) -> int:
     return len(cut.difference(stems(keeper.words)))
 
 
-def _keeping(facts: Sequence[Fact], keeper: Fact, cuts: dict[Fact, list[Span]]) -> Choice:
+def _keeping(
+    evidence: Evidence, facts: Sequence[Fact], keeper: Fact, cuts: dict[Fact, list[Span]]
+) -> Choice:
     edits = tuple(edit for fact, spans in cuts.items() for edit in cut_clauses(fact, spans))
     if len(facts) > 2:
         return Choice(f"Keep it in {ordinal(facts.index(keeper))}, and cut {len(cuts)}", edits)
     ((fact, spans),) = cuts.items()
     change = cut_clauses(fact, spans, keeper)
     verb = "Delete" if FactEdit(fact, None) in change else "Drop it from"
-    return Choice(f"{verb} {ordinal(facts.index(fact))}, in {fact.store}", change)
+    store = evidence.settings.stores[fact.store].label
+    return Choice(f"{verb} {ordinal(facts.index(fact))}, in {store}", change)
 
 
 def _joining(facts: Sequence[Fact]) -> list[Choice]:

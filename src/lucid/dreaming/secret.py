@@ -125,7 +125,7 @@ def _about_fact(evidence: Evidence, fact: Fact, found: list[Secret]) -> Proposal
     return propose(
         evidence,
         "secret",
-        f"{_what(found)} in {fact.store}",
+        f"{_what(found)} in {evidence.settings.stores[fact.store].label}",
         f"This holds what looks like {found[0].what}, which goes to a model with the fact. "
         f"Reject it if it is no secret.{note}",
         [fact],

@@ -210,7 +210,8 @@ def _proposal(
     if can_archive(first, evidence.settings):
         choices.insert(0, Choice("Archive", tuple(map(archive_edit, group))))
     elif first.store != ARCHIVE and not evidence.snapshot.is_private(first):
-        reason += f" Archiving would show it to harnesses that may not read {first.store}."
+        store = evidence.settings.stores[first.store].label
+        reason += f" Archiving would show it to harnesses that may not read {store}."
     return propose(
         evidence,
         "stale",

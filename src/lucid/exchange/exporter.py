@@ -31,7 +31,8 @@ def export_facts(
             continue
         if (store.spec.private or name in personal) and not names:
             whose = "private" if store.spec.private else "yours, and not the project's"
-            why = f"it is {whose}: name it with `--store {name}`"
+            named = name if store.spec.private else "FILE"
+            why = f"it is {whose}: name it with `--store {named}`"
             if store.facts:
                 left_out.append(LeftOut(store.spec.label, why))
             continue

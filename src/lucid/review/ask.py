@@ -88,7 +88,8 @@ class Inquiry:
     @property
     def description(self) -> str:
         """Return a few sentences that say what goes where."""
-        counts = Counter(fact.store for part in self.parts for fact in part)
+        specs = self._settings.stores
+        counts = Counter(specs[fact.store].label for part in self.parts for fact in part)
         stores = ", ".join(f"{counted(count, 'fact')} of {name}" for name, count in counts.items())
         where = self.destination.title
         if self.destination.agent:

@@ -19,7 +19,7 @@ from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
 from lucid.workspace.outer_head import at_outer_head, outer_commit_before
 from lucid.write.metadata import OUTSIDE
-from lucid.write.policy import OUTSIDE_ACTION
+from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
 
 _FIRST_VISIT_DAYS = 7
 _MOST_COMMITS = 500
@@ -116,15 +116,36 @@ def _as_of(workspace: Workspace, when: float) -> _Baseline:
     if look and not (commits and moment(commits[0].date) > look.time):
         return _Baseline(look.snapshot(workspace))
     if commits:
-        return _Baseline(workspace.load(commits[0].rev))
+        return _Baseline(_with_found_files(workspace, commits[0].rev, when))
     if rev := outer_commit_before(workspace, iso_time(max(when, 0))):
         return _Baseline(_at_outer_commit(workspace, rev, when))
     if repository and repository.head():
         first = repository.commit(repository.mainline()[-1])
-        return _Baseline(workspace.load(first.rev), first.date)
+        return _Baseline(_with_found_files(workspace, first.rev, when), first.date)
     if seen:
         return _Baseline(seen[0].snapshot(workspace), iso_time(seen[0].time))
     return _Baseline(None, iso_time(time.time()))
+
+
+def _with_found_files(workspace: Workspace, rev: str, when: float) -> Snapshot:
+    """Return a commit's brain, with the files that were there before the history had them.
+
+    What such a file held when Lucid found it is nothing that an agent has just learned.
+    """
+    then, repository = workspace.load(rev), workspace.require_repository()
+    if workspace.files is None:
+        return then
+    outer = outer_commit_before(workspace, iso_time(max(when, 0)))
+    known = _at_outer_commit(workspace, outer, when) if outer else workspace.load()
+    stores = dict(then.stores)
+    for name, store in known.stores.items():
+        if store.spec.location and store.facts and not stores[name].files:
+            first = repository.log("--first-parent", paths=[store.spec.path])[-1:]
+            if not first:
+                stores[name] = store
+            elif first[0].action in (INIT_ACTION, OUTSIDE_ACTION):
+                stores[name] = workspace.load(first[0].rev).stores[name]
+    return replace(then, stores=stores)
 
 
 def _at_outer_commit(workspace: Workspace, rev: str, when: float) -> Snapshot:

@@ -152,7 +152,8 @@ class FactService:
         def plan(snapshot: Snapshot) -> Change:
             members = _found(snapshot, named)
             if len({audience_of(fact, settings) for fact in members}) > 1 and not confirmed:
-                stores = " and ".join(dict.fromkeys(fact.store for fact in members))
+                labels = (settings.stores[fact.store].label for fact in members)
+                stores = " and ".join(dict.fromkeys(labels))
                 raise ConsentError(
                     f"these facts of {stores} have different readers, and only those of the first "
                     "would get the merged text"

@@ -8,8 +8,16 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from lucid.changes.display import LOST_CLOSE, LOST_OPEN, Fragment, Line, lines_of, shown
-from lucid.model import Change, Loss
+from lucid.changes.display import (
+    LOST_CLOSE,
+    LOST_OPEN,
+    Fragment,
+    Line,
+    lines_of,
+    shown,
+    under_labels,
+)
+from lucid.model import Change, Loss, Snapshot
 from lucid.review.loss import describe_loss
 from lucid.text.visible import counted
 from lucid.tui.paint import BLANK, Beside, Block, Hanging, fitted, notice, safe_line
@@ -100,9 +108,11 @@ def diff_blocks(
         yield _Subject(list(its_lines), phrases, shown(captions.get(subject, "")))
 
 
-def change_blocks(change: Change, more: str = "") -> list[Block]:
+def change_blocks(change: Change, more: str = "", snapshot: Snapshot | None = None) -> list[Block]:
     """It may read git, so it is for a worker. `more` says where to see what is cut off."""
     lines = list(islice(lines_of(change), _MOST_LINES + 1 if more else None))
+    if snapshot:
+        lines = list(under_labels(lines, snapshot))
     if more and len(lines) > _MOST_LINES:
         return [*diff_blocks(lines[:-1]), BLANK, Text(f"There is more: {more}", "muted")]
     return list(diff_blocks(lines))

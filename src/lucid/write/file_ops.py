@@ -60,7 +60,8 @@ def _staged(folder: Folder, write: Write) -> FileStep:
     if write.removes_link:
         return FileStep(path, None, None, whole_folder=True)
     target = folder.locate(path).resolve() if after else folder.locate(path)
-    _check_replaceable(target, path, before)
+    is_elsewhere = not folder.locate(path).is_relative_to(folder.root)
+    _check_replaceable(target, str(target) if is_elsewhere else path, before)
     source = None
     if after:
         executable = after.executable if path.startswith("skills/") else None

@@ -9,6 +9,7 @@ from lucid.harnesses.prompts import build_prompt
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Change, Fact, Harness, LucidError, Settings, Snapshot, today
 from lucid.prompt.parts import Request
+from lucid.storage.local import UNSERVED
 from lucid.text.credentials import holds_secret
 from lucid.workspace.loader import Workspace
 from lucid.write.validation import overage
@@ -24,7 +25,9 @@ def notes_on(
     for edit in fact_edits(change):
         new = edit.after
         if new and new.kind == "constraint" and not after.stores[new.store].spec.always:
-            yield f"{new.store} is only searched, so constraint {new.id} is in no prompt there."
+            store = after.stores[new.store].spec.label
+            yield f"{store} is only searched, so constraint {new.id} is in no prompt there."
+    yield from _unread(change, workspace)
     for was, now in made_private(change, workspace.settings):
         if not holds_secret(was, before.marks):  # if it does, git never held it
             yield f"`lucid forget {now.id} --plain` erases its plain history."
@@ -33,6 +36,20 @@ def notes_on(
             yield from _cuts(harness, change, before, after)
     for adapter in adapters_of(workspace.settings):
         yield from adapter.notes_on(workspace.root, change, before, after)
+
+
+def _unread(change: Change, workspace: Workspace) -> Iterator[str]:
+    """Yield a note if a project's new fact is in a store of Lucid's own, which is not served."""
+    if workspace.files is None or not workspace.local.path(UNSERVED).exists():
+        return
+    for edit in fact_edits(change):
+        spec = workspace.settings.stores[edit.fact.store]
+        if edit.before is None and spec.always and not spec.location:
+            yield (
+                f"No agent reads {spec.name} here: `lucid move {edit.fact.id} --scope project` "
+                "puts the fact in a file that one loads."
+            )
+            return
 
 
 def as_told_to(harness: str, note: str) -> str:

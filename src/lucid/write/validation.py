@@ -102,7 +102,7 @@ def overage(store: Store, verb: str = "is") -> str | None:
     if limit is None or size <= limit:
         return None
     return (
-        f"{store.spec.name} {verb} {size - limit:,} characters over its limit ({size:,}/{limit:,})"
+        f"{store.spec.label} {verb} {size - limit:,} characters over its limit ({size:,}/{limit:,})"
     )
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from lucid.changes.diff import diff, fact_edits, file_edits, stores_of
@@ -12,7 +13,7 @@ from lucid.git.repository import Repository
 from lucid.model import Author, Change, LucidError, Snapshot, StoreSpec
 from lucid.storage import keys
 from lucid.storage.disk import describe_failure
-from lucid.storage.folder import SETTINGS_FILE
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
 from lucid.storage.local import LOCK
 from lucid.storage.locks import locked
 from lucid.storage.permissions import Permissions
@@ -44,6 +45,11 @@ class Outcome(NamedTuple):
     summary: str = "Nothing to change"
     change: Change = ()  # as it happened: new facts have their ids
     notes: tuple[str, ...] = ()  # what the person should know, such as a store's overage
+
+
+def _place(root: Path) -> str:
+    """Return where a new history is, in words that do not spell the folder's path again."""
+    return "kept outside the project" if root.name == OWN_FOLDER else "kept in that folder"
 
 
 class Writer:
@@ -82,7 +88,7 @@ class Writer:
                     if is_new and not has_own_commit(repository):
                         self.commit_first(working_state(self.workspace), Intent(INIT_ACTION))
                         self.start_note = (
-                            f"Started a history of {self.workspace.home}, in {root}: "
+                            f"Started a history of {self.workspace.home}, {_place(root)}: "
                             "`lucid eject` takes it out again."
                         )
                     yield repository

@@ -233,7 +233,8 @@ class HistoryView(View[HistoryRow]):
             self.pane.label(Text("Commit"), Text(commit.rev[:8], "muted"))
             head = partial(_commit_blocks, commit, self._losses.get(commit.rev, []))
         more = "enter lists each fact and file." if row is commit else "the file is long."
-        return self.later(row, lambda: change_blocks(self._change(row), more) or [_NO_CHANGE], head)
+        blocks = partial(change_blocks, more=more, snapshot=self.live.snapshot)
+        return self.later(row, lambda: blocks(self._change(row)) or [_NO_CHANGE], head)
 
     def _change(self, row: Commit | EditRow) -> Change:
         if isinstance(row, EditRow):
