@@ -47,8 +47,25 @@ LOSSES = [
     ("The weather station is running at 10.4.0.17.", "Gloves hang by the door.", "10.4.0.17"),
     ("Porcelain pots are kept in the cellar.", "Cider is kept in the barn loft.", "Porcelain"),
     ("Plans need two signatures before they are merged.", "Gloves hang by the door.", "signatures"),
+    (
+        "Never give a member's plot or phone to people outside the garden club.",
+        "Never give a member's plot to people outside the garden club.",
+        "phone",
+    ),
+    (
+        "Never give a member's plot or phone to people outside the club. The phone is in the hut.",
+        "Never give a member's plot to people outside the club. The phone is in the hut.",
+        "phone",
+    ),
+    ("Always wash the pots and trays in hot water.", "Always wash the trays in hot water.", "pots"),
+    ("Never burn hay, straw, twigs by the hut.", "Never burn hay, straw by the hut.", "twigs"),
 ]
 HARMLESS = [
+    (
+        "Never give a member's plot or phone to strangers.",
+        "Never give a member's plot to strangers.",
+        "Never give out a member's phone.",
+    ),
     ("The sprinkler starts at 05:30 every day.", "Der Sprenger läuft täglich um 05:30."),
     ("Never dig without calling the gas board.", "Call the gas board before digging."),
     ("Grows leeks.", "Grows chard."),

@@ -228,6 +228,10 @@ class _Rewrite:
         same = [each for each in text.clauses if clause.share_in(each.words) >= 0.5] or [text]
         if not (_cues(clause.text) or _BINDING.search(clause.text)):
             return text in self._new or self._is_on_subject(clause, text)
+        rules = (each for each in text.clauses if _BINDING.search(each.text))
+        said = _read(label_of(text.text)).words.union(*(each.words for each in (*same, *rules)))
+        if clause.words - said and len(_items(clause.text)) > 1:
+            return False  # An item of the rule is only mentioned there.
         return any(not self._weakened(clause, each) for each in (*same, text))
 
     def _is_on_subject(self, clause: _Text, text: _Text) -> bool:
@@ -334,6 +338,8 @@ class _Rewrite:
         new_words = len(new.words - self._whole.words)
         if len(items) < 2 or (len(left) >= len(items) and not is_rule):
             return ()
+        if is_rule and new.words < clause.words and len(left) < len(items):
+            return self._cut_items(clause, new, items)
         # In a thorough rewriting an item may well be there in other words.
         is_short_rule = is_rule and len(clause.words) <= _SHORT_RULE
         if new.share_in(clause.words) < 0.5 or new_words > (3 if is_short_rule else 0):
@@ -350,6 +356,23 @@ class _Rewrite:
             and not any(self._has_item(text, item, is_rule) for text in (*self._new, *self._others))
             and self._likeness(" ".join(_unsaid(item, said)), new_items) < _SAME_MATTER
         )
+
+    def _cut_items(self, rule: _Text, new: _Text, items: Sequence[_Text]) -> tuple[str, ...]:
+        """Return what was cut from a rule's list, however short, unless another rule has it."""
+        texts = (*self._new, *self._others)
+        others = [each for text in texts for each in text.clauses if each != new]
+        cut = []
+        for item in items:
+            unsaid = item.words - new.words
+            # Items share their verb and their tail, so one word may be all that tells them apart.
+            is_word = len(unsaid) < 0.5 * len(item.words)
+            is_said = any(self._has_item(text, item, True) for text in texts) or any(
+                unsaid <= each.words and rule.share_in(each.words) >= 0.5 for each in others
+            )
+            if unsaid and not is_said:
+                words = " ".join(_unsaid(item, new.words)) if is_word else item.text
+                cut.append(words.strip(" .;。*"))
+        return tuple(cut)
 
     def _has_item(self, text: _Text, item: _Text, is_rule: bool) -> bool:
         for each in text.clauses:

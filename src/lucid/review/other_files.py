@@ -16,9 +16,10 @@ from lucid.workspace.loader import Workspace
 _MOST_FOLDERS, _MOST_FILES = 1500, 150
 # A copy that is only kept for the record is no new home for a fact.
 _NO_HOME = re.compile(
-    r"(?i)^(?:node_modules|venv|__pycache__|sessions|logs?|cache|cron|checkpoints|snapshots?)$"
-    r"|backup|\.bak|^\.(?!claude$|github$|agents$|cursor$)"
+    r"(?i)^(?:node_modules|venv|__pycache__|\.lucid|sessions|logs?|cache|cron|checkpoints|snapshots?)$"
+    r"|backup|\.bak"
 )
+_FOR_AGENTS = ("skills", "rules", "instructions", "commands")  # what a hidden folder must hold
 _SAID = 0.55  # the share of a clause's words with which a paragraph says it
 _LEAST_WORDS = 3  # that they share, unless the clause has fewer
 _LONGEST_PARAGRAPH = 80  # different words; a longer one has many by chance, and must have them all
@@ -126,8 +127,15 @@ def _documents(tops: Sequence[str]) -> Iterator[tuple[str, os.stat_result]]:
                 entry.name in (".git", "lucid.toml") for entry in entries
             ):
                 continue
-            for entry in (entry for entry in entries if not _NO_HOME.search(entry.name)):
+            for entry in (entry for entry in entries if _may_be_home(entry)):
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(entry.path)
                 elif entry.name.endswith((".md", ".mdc")) and entry.is_file(follow_symlinks=False):
                     yield entry.path, entry.stat()
+
+
+def _may_be_home(entry: os.DirEntry[str]) -> bool:
+    if _NO_HOME.search(entry.name):
+        return False
+    is_hidden = entry.name.startswith(".")
+    return not is_hidden or any(os.path.isdir(f"{entry.path}/{name}") for name in _FOR_AGENTS)
