@@ -11,6 +11,7 @@ from lucid.model import Fact, LucidError
 from lucid.search import vector_index
 from lucid.search.embedder import load_embedder
 from lucid.search.engine import SearchEngine
+from lucid.search.notes import SearchWarning
 
 TODAY = "2027-01-02"
 FACTS = (
@@ -142,8 +143,10 @@ def test_private_facts_are_found_by_meaning_and_never_cached(model, tmp_path):
 
 def test_a_large_brain_is_embedded_in_steps(model, tmp_path, monkeypatch):
     monkeypatch.setattr(vector_index, "MAX_EMBEDDED_AT_ONCE", 2)
-    assert ids(SearchEngine(tmp_path), "postgres") == ["db"]
-    assert ids(SearchEngine(tmp_path), "food intolerance")[0] == "nuts"
+    with pytest.warns(SearchWarning, match="saw 5"):
+        assert ids(SearchEngine(tmp_path), "postgres") == ["db"]
+    with pytest.warns(SearchWarning, match="saw 3"):
+        assert ids(SearchEngine(tmp_path), "food intolerance")[0] == "nuts"
 
 
 def test_any_query_on_any_facts_is_safe(finder):
