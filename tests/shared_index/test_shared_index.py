@@ -148,6 +148,27 @@ def test_results_are_the_local_ones_under_the_same_access_rules(
     assert len(brain.search("allergy")) > len(brain.search("allergy", harness="work")) > 0
 
 
+def test_an_appended_fact_is_packed_alone_and_any_other_edit_is_seen(brain):
+    def searched(query):
+        done = CliRunner().invoke(lucid, ["--brain", str(brain.root), "search", query, "--json"])
+        return [(hit["text"], hit["line"]) for hit in json.loads(done.stdout)][:1]
+
+    main = brain.root / ".lucid/local/cache/ARCHIVE.main.pack"
+    before = main.read_bytes()
+    for text, line in (("Keeps hens", 13), ("Keeps bees", 15)):
+        added = brain.add(text, "ARCHIVE")
+        assert searched(text) == [(text, line)]
+    assert main.read_bytes() == before
+    index(brain)
+    brain.edits.label(brain.search("peanuts")[0].id, topic="health")
+    brain.add("Keeps goats", "ARCHIVE")
+    assert searched("topic:health") == [(NUTS, 1)]
+    brain.edits.remove([added.id])
+    assert searched("bees") != [("Keeps bees", 15)]
+    main.write_bytes(main.read_bytes()[:-100])
+    assert searched("goats") == [("Keeps goats", 15)]
+
+
 def test_the_nearest_rows_do_not_crowd_out_what_a_filter_asks_for(shared, started, monkeypatch):
     brain = shared(MEMORY=[NUTS], ARCHIVE=[f"Food allergy number {n}" for n in range(6)])
     index(brain)
@@ -228,7 +249,7 @@ def test_a_server_that_hangs_is_waited_for_once(brain, server, monkeypatch):
 def test_a_write_updates_it_in_the_background(shared, server, name):
     shared(MEMORY=MEMORY).add("Keeps hens")
     has_table = f"SELECT 1 WHERE to_regclass('lucid_{name}.nearest') IS NOT NULL"
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not (server.sql(has_table) and "Keeps hens" in texts(server, name)):
         assert time.monotonic() < deadline
         time.sleep(0.1)

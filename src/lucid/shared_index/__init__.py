@@ -6,5 +6,5 @@ close each fact is to the query. Every text, label and access rule comes from th
 - `table` holds all the SQL, and `rows` says which facts go there, under which key.
 - `update` brings the table to the last commit, and `background` starts that after a write.
 - `engine` is the search, and `vectors` is its way of asking the server.
-- `packs` keeps a large store's facts and words ready on disk, so that a search need not parse it.
+- `packs` keeps a `pack` of each large store's facts and words, so that a search need not parse it.
 """

@@ -15,7 +15,8 @@ from lucid.search.query import searched_text
 from lucid.search.ranking import Meaning, Ranker
 from lucid.search.vector_index import VectorIndex
 from lucid.search.word_index import Numbers
-from lucid.shared_index.packs import PackedSnapshot, PackedTexts, Packs
+from lucid.shared_index.pack import PackedTexts
+from lucid.shared_index.packs import PackedSnapshot, Packs
 from lucid.shared_index.rows import Keys, keys_of
 from lucid.shared_index.vectors import Server, SharedVectors
 from lucid.workspace.loader import Workspace

@@ -1,170 +1,34 @@
-"""Keeps a large store that is only recalled in a form that a search can use without parsing it.
+"""Reads the working folder for a search without parsing a large store that is only recalled.
 
-A pack is one file in the brain's cache, made from the store's own files. It is used only while
-those are unchanged, and it is mapped into memory, so that a search reads only what it needs.
+Such a store has a pack in the brain's cache, which is made from its files and used only while they
+are unchanged. Facts that were appended since get a small second pack, so that remembering
+something does not cost the next search a whole new one.
 """
 
-import json
-import mmap
+import hashlib
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from operator import attrgetter
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-import numpy as np
-from numpy.typing import NDArray
-
-from lucid.model import NOT_SECRET, Fact, Snapshot, Store, StoreSpec, digest
-from lucid.search.query import searched_text
-from lucid.search.terms import plain
-from lucid.search.word_index import Lexicon, Numbers, Postings, Texts
-from lucid.shared_index.rows import Keys, keys_of
+from lucid.model import NOT_SECRET, Fact, LucidError, Snapshot, Store, StoreSpec, digest
+from lucid.shared_index.pack import Pack, packed
 from lucid.storage.folder import WorkingFiles, signature
+from lucid.storage.formats.delimited import DELIMITER
 from lucid.storage.local import CACHE
-from lucid.storage.metadata import MARKS_FILE, fields_of, from_json, metadata_path, parse_marks
+from lucid.storage.metadata import MARKS_FILE, metadata_path, parse_marks
 from lucid.storage.scan_cache import rules_version
-from lucid.storage.store_reader import StoreReader
+from lucid.storage.store_reader import StoreReader, draft_of
 from lucid.workspace.loader import Workspace
 
 SMALLEST_PACKED = 100_000  # bytes; a smaller store is parsed as quickly as a pack is opened
-# All that access rules and filters read of a fact, but its length.
-_LABELS = ("kind", "topic", "created", "updated", "source", "expires", "pinned")
-_ALIGNMENT = 8
-
-
-def _lines(texts: Sequence[str]) -> tuple[NDArray[np.uint8], Numbers]:
-    """Return the texts as one run of bytes, and where each starts and the last one ends."""
-    encoded = [f"{text}\n".encode("utf-8", "surrogatepass") for text in texts]
-    return np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)])
-
-
-def _packed(store: Store, state: str, marks: Mapping[str, str]) -> bytes:
-    """Return a line of JSON that says where each array is, and then the arrays."""
-    from lucid.storage.passages import fact_positions
-    from lucid.text.credentials import holds_secret
-
-    facts = store.facts
-    # Such facts need rules that look at their text, and a credential is never copied.
-    if store.problem or any(fact.oversized or holds_secret(fact, marks) for fact in facts):
-        return json.dumps({"state": state, "arrays": {}}).encode() + b"\n"
-    searched, positions = list(map(searched_text, facts)), fact_positions(store)
-    texts, labels_of = Texts(searched, Lexicon()), attrgetter(*_LABELS)
-    groups: dict[tuple[object, ...], int] = {}
-    arrays = texts.postings._asdict()
-    arrays["terms"], _ = _lines(texts.postings.terms)
-    arrays["vocabulary"], _ = _lines(texts.vocabulary)
-    arrays["ids"], _ = _lines(["", *(fact.id for fact in facts)])
-    arrays["plain"], arrays["plain_starts"] = _lines(list(map(plain, searched)))
-    arrays["records"], arrays["record_starts"] = _lines(
-        [json.dumps([f.id, f.text, fields_of(f), positions[f.id].line]) for f in facts]
-    )
-    arrays["groups"] = np.array([groups.setdefault(labels_of(f), len(groups)) for f in facts], int)
-    arrays["labels"], _ = _lines([json.dumps(list(groups))])
-    arrays["keys"] = keys_of(facts)
-    places, body = {}, bytearray()
-    for name, array in arrays.items():
-        places[name] = (array.dtype.str, len(array), len(body))
-        body += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
-    header = json.dumps({"state": state, "arrays": places}).encode()
-    return header + b" " * ((-len(header) - 1) % _ALIGNMENT) + b"\n" + body
-
-
-class Pack:
-    """One store's facts, their labels, their keys and the index of their words."""
-
-    def __init__(self, store: str, path: Path) -> None:
-        """Open the file. Raise OSError or ValueError if it is missing or cut short."""
-        with path.open("rb") as file:
-            header = json.loads(file.readline())
-            start = file.tell()
-            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self.store, self.state = store, header["state"]
-        self._starts = {name: start + at for name, (_, _, at) in header["arrays"].items()}
-        self.arrays: dict[str, NDArray[Any]] = {
-            name: np.frombuffer(self._data, kind, count, self._starts[name])
-            for name, (kind, count, _) in header["arrays"].items()
-        }
-        self.lines: dict[str, int] = {}  # of the facts that have been read, by id
-
-    @property
-    def keys(self) -> Keys:
-        return self.arrays["keys"]
-
-    def strings(self, name: str) -> list[str]:
-        return self.arrays[name].tobytes().decode("utf-8", "surrogatepass").split("\n")[:-1]
-
-    def find(self, name: str, text: str, start: int = 0) -> int:
-        """Return where the text next stands in a run of bytes, or -1."""
-        first, wanted = self._starts[name], text.encode("utf-8", "surrogatepass")
-        at = self._data.find(wanted, first + start, first + len(self.arrays[name]))
-        return at - first if at >= 0 else -1
-
-    def has(self, fact_id: str) -> bool:
-        return self.find("ids", f"\n{fact_id}\n") >= 0
-
-    def fact(self, number: int) -> Fact:
-        start, end = self.arrays["record_starts"][number : number + 2]
-        fact_id, text, fields, line = json.loads(self.arrays["records"][start:end].tobytes())
-        self.lines[fact_id] = line
-        return Fact(fact_id, self.store, text, **from_json(fields))
-
-    @cached_property
-    def labels(self) -> list[Fact]:
-        """Return a fact with no text for each group of facts whose labels and dates are alike."""
-        groups = json.loads(self.arrays["labels"].tobytes())
-        return [Fact("", self.store, "", **dict(zip(_LABELS, g, strict=True))) for g in groups]
-
-
-class PackedTexts(Texts):
-    """The facts of a pack that one reader may find, numbered as if there were no others."""
-
-    def __init__(self, pack: Pack, may_read: Callable[[Fact], bool]) -> None:
-        self.pack, arrays = pack, pack.arrays
-        numbers = {name: arrays[name] for name in Postings._fields if name != "terms"}
-        self.postings = Postings(pack.strings("terms"), **numbers)
-        self._is_kept = np.array(list(map(may_read, pack.labels)), np.bool_)[arrays["groups"]]
-        self.kept = np.flatnonzero(self._is_kept)
-        self._numbers = np.cumsum(self._is_kept) - 1
-
-    @property
-    def lengths(self) -> Numbers:
-        return self.postings.lengths[self.kept]
-
-    def labels(self) -> list[Fact]:
-        """Return, for each fact, one that has the same labels and dates."""
-        return list(
-            map(self.pack.labels.__getitem__, self.pack.arrays["groups"][self.kept].tolist())
-        )
-
-    def holders(self, name: str) -> tuple[Numbers, Numbers]:
-        holders, counts = super().holders(name)
-        if len(self.kept) == len(self._is_kept):
-            return holders, counts
-        is_kept = self._is_kept[holders]
-        return self._numbers[holders[is_kept]], counts[is_kept]
-
-    def containing(self, phrase: str) -> Iterator[tuple[int, str]]:
-        data, starts = self.pack.arrays["plain"], self.pack.arrays["plain_starts"]
-        end = 0
-        while (at := self.pack.find("plain", phrase, end)) >= 0:
-            number = starts.searchsorted(at, "right") - 1
-            end = int(starts[number + 1])
-            if self._is_kept[number]:
-                text = data[starts[number] : end - 1].tobytes().decode("utf-8", "surrogatepass")
-                yield int(self._numbers[number]), text
-
-    @cached_property
-    def vocabulary(self) -> list[str]:
-        return self.pack.strings("vocabulary")
+_LONGEST_TAIL = 200_000  # bytes
 
 
 @dataclass(frozen=True)
 class PackedSnapshot(Snapshot):
-    """The working folder, in which the stores that have a pack seem to be empty."""
+    """The working folder, in which the stores that have packs seem to be empty."""
 
     packs: tuple[Pack, ...] = ()
 
@@ -173,7 +37,7 @@ class PackedSnapshot(Snapshot):
 
     def line_of(self, fact: Fact) -> int | None:
         """Return the line of a fact that a search has found in a pack."""
-        return next((p.lines.get(fact.id) for p in self.packs if p.store == fact.store), None)
+        return next((pack.lines[fact.id] for pack in self.packs if fact.id in pack.lines), None)
 
 
 class _EditedError(Exception):
@@ -185,11 +49,11 @@ def _give_up(drafts: object) -> NoReturn:
 
 
 class Packs:
-    """Reads the working folder for a search, and makes the packs that are missing or old."""
+    """Keeps the packs open between searches, and makes those that are missing or old."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._open: dict[str, Pack] = {}
+        self._open: dict[str, tuple[str, list[Pack]]] = {}  # by store, with its files' state
         self._reader: tuple[object, StoreReader] = (None, StoreReader({}))
 
     def snapshot(self) -> Snapshot:
@@ -197,47 +61,108 @@ class Packs:
         workspace = self._workspace
         specs = workspace.settings.stores
         marks = parse_marks(workspace.folder.read(MARKS_FILE) or b"")
-        packs = {name: pack for name, spec in specs.items() if (pack := self._pack(spec, marks))}
+        packs = [pack for spec in specs.values() for pack in self._packs_of(spec, marks)]
         if not packs:
             return workspace.load()
-        others = {name: spec for name, spec in specs.items() if name not in packs}
+        empty = {pack.store: Store(specs[pack.store]) for pack in packs}
+        others = {name: spec for name, spec in specs.items() if name not in empty}
         if self._reader[0] != others:
             self._reader = (others, StoreReader(others))
         try:
             read = self._reader[1].read(workspace.folder, _give_up)
         except _EditedError:
             read = workspace.load().stores
-        stores = {
-            name: Store(spec) if name in packs else read[name] for name, spec in specs.items()
-        }
-        return PackedSnapshot(stores, WorkingFiles(workspace.folder), marks, tuple(packs.values()))
+        stores = {name: empty.get(name) or read[name] for name in specs}
+        return PackedSnapshot(stores, WorkingFiles(workspace.folder), marks, tuple(packs))
 
-    def _state(self, spec: StoreSpec, marks: Mapping[str, str]) -> str:
-        """Return what a store's pack depends on, or "" if the store gets none."""
+    def _packs_of(self, spec: StoreSpec, marks: Mapping[str, str]) -> list[Pack]:
         if spec.always or spec.format != "delimited" or spec.name in self._workspace.closed:
-            return ""
-        locate = self._workspace.folder.locate
+            return []
+        files = _PackFiles(self._workspace, spec, marks)
+        if spec.name not in self._open or self._open[spec.name][0] != files.state:
+            packs = files.current() if files.state else []
+            self._open[spec.name] = (files.state, packs if all(p.arrays for p in packs) else [])
+        return self._open[spec.name][1]
+
+
+class _PackFiles:
+    """One store's two packs on disk. Each says from which state of the store's files it is."""
+
+    def __init__(self, workspace: Workspace, spec: StoreSpec, marks: Mapping[str, str]) -> None:
+        self._workspace, self._spec, self._marks = workspace, spec, marks
+        self._paths = (spec.path, metadata_path(spec.name))
+        # Which facts hold a credential depends on these two.
+        self._rules = rules_version() + "".join(
+            sorted(m for m in marks if m.startswith(NOT_SECRET))
+        )
+        self.state = self._state()
+
+    def _state(self) -> str:
+        """Return a text that changes with the store's files, or "" if the store gets no pack."""
         with suppress(OSError):
-            if (status := os.stat(locate(spec.path))).st_size >= SMALLEST_PACKED:
-                metadata = locate(metadata_path(spec.name))
-                parts = [rules_version(), signature(status)]
-                parts += [signature(metadata.stat())] if metadata.exists() else []
-                parts += sorted(mark for mark in marks if mark.startswith(NOT_SECRET))
-                return digest(" ".join(parts))
+            text, metadata = (os.stat(self._workspace.folder.locate(path)) for path in self._paths)
+            if text.st_size >= SMALLEST_PACKED:
+                return digest(f"{self._rules} {signature(text)} {signature(metadata)}")
         return ""
 
-    def _pack(self, spec: StoreSpec, marks: Mapping[str, str]) -> Pack | None:
-        name, local, state = spec.name, self._workspace.local, self._state(spec, marks)
-        file = f"{CACHE}/{name}.pack"
+    def current(self) -> list[Pack]:
+        """Return the packs of the files as they are, made if need be; none if that fails."""
+        main, tail = self._opened("main"), self._opened("tail")
+        if main and main.about["state"] == self.state:
+            return [main]
+        if main and tail and tail.about == [main.about, self.state]:
+            return [main, tail]
+        try:
+            may_write = os.access(self._workspace.local.ensure(), os.W_OK)
+            return self._made(main) if may_write else []
+        except (OSError, LucidError):  # reading the store in the usual way names the cause
+            return []
 
-        def is_current() -> bool:
-            if name not in self._open or self._open[name].state != state:
-                with suppress(OSError, ValueError):
-                    self._open[name] = Pack(name, local.path(file))
-            return name in self._open and self._open[name].state == state
+    def _made(self, main: Pack | None) -> list[Pack]:
+        if main and main.arrays and (tail := self._new_tail(main)):
+            return [main, tail]
+        text, metadata = self._contents()
+        sizes = [len(text.rstrip()), len(metadata)]
+        about = {"state": self.state, "sizes": sizes, "hash": self._hash(text, metadata, sizes)}
+        store = self._workspace.load().stores[self._spec.name]
+        main = self._saved("main", packed(store, about, self._marks))
+        return [main] if main else []
 
-        if state and not is_current() and os.access(local.path(""), os.W_OK):
-            local.write(file, _packed(self._workspace.load().stores[name], state, marks))
-            if self._state(spec, marks) != state:  # the change may have been an erasure
-                local.path(file).unlink(missing_ok=True)
-        return self._open[name] if state and is_current() and self._open[name].arrays else None
+    def _new_tail(self, main: Pack) -> Pack | None:
+        """Pack what follows the main pack's facts. Return None if more than that has changed."""
+        (text, metadata), spec, sizes = self._contents(), self._spec, main.about["sizes"]
+        added, records = text[sizes[0] :], metadata[sizes[1] :]
+        is_short_tail = added.startswith(DELIMITER.encode()) and len(added) <= _LONGEST_TAIL
+        if not is_short_tail or self._hash(text, metadata, sizes) != main.about["hash"]:
+            return None
+        draft = draft_of(spec, {spec.path: added}, records)
+        if not draft.complete or len(draft.slots) != records.count(b"\n"):
+            return None
+        lines_above = text.count(b"\n", 0, sizes[0])
+        about = [main.about, self.state]
+        return self._saved("tail", packed(draft.store, about, self._marks, lines_above))
+
+    def _contents(self) -> list[bytes]:
+        return [self._workspace.folder.read(path) or b"" for path in self._paths]
+
+    def _hash(self, text: bytes, metadata: bytes, sizes: list[int]) -> str:
+        parts = (self._rules.encode(), text[: sizes[0]], metadata[: sizes[1]])
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+    def _file(self, part: str) -> str:
+        return f"{CACHE}/{self._spec.name}.{part}.pack"
+
+    def _opened(self, part: str) -> Pack | None:
+        with suppress(OSError, ValueError):
+            return Pack(self._spec.name, self._workspace.local.path(self._file(part)))
+        return None
+
+    def _saved(self, part: str, data: bytes) -> Pack | None:
+        local = self._workspace.local
+        with suppress(OSError):
+            local.path(self._file(part)).unlink(missing_ok=True)  # so a failed write leaves none
+            local.write(self._file(part), data)
+            if self._state() == self.state:
+                return self._opened(part)
+            local.path(self._file(part)).unlink()  # the change meanwhile may have been an erasure
+        return None
