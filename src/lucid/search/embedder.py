@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -70,9 +71,23 @@ class Embedder:
         """Return a number that changes when any process saves more vectors."""
         return self._cache.size() if self._cache else 0
 
-    def _compute(self, texts: Sequence[str]) -> list[Vectors]:
+    def load_meanwhile(self) -> None:
+        """Start to load the model in a thread. That is native code, so it can use another core."""
+
+        def load() -> None:
+            with suppress(LucidError):  # its first use raises this again
+                self._encoder()
+
+        if self._encode is None:
+            threading.Thread(target=load).start()
+
+    def _encoder(self) -> Callable[[str], Vectors]:
         with self._guard:
-            encode = self._encode = self._encode or _load(self._files)
+            self._encode = self._encode or _load(self._files)
+            return self._encode
+
+    def _compute(self, texts: Sequence[str]) -> list[Vectors]:
+        encode = self._encoder()
         if len(texts) < _MANY:
             return [encode(text) for text in texts]
         from concurrent.futures import ThreadPoolExecutor

@@ -94,6 +94,7 @@ class SharedEngine(SearchEngine):
         embedder = self.embedder()
         if embedder is None:
             return None
+        embedder.load_meanwhile()  # while the database's driver is imported
 
         def local(places: Numbers) -> VectorIndex:
             lacking = [facts[place] for place in places.tolist()]

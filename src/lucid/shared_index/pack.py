@@ -13,19 +13,25 @@ from numpy.typing import NDArray
 
 from lucid.model import Fact, Store
 from lucid.search.query import searched_text
-from lucid.search.terms import plain
+from lucid.search.terms import plain, term
 from lucid.search.word_index import Lexicon, Numbers, Postings, Texts
 from lucid.shared_index.rows import Keys, keys_of
 from lucid.storage.metadata import fields_of, from_json
+from lucid.text.words import words
 
 # All that access rules and filters read of a fact, but its length.
 _LABELS = ("kind", "topic", "created", "updated", "source", "expires", "pinned")
 _ALIGNMENT = 8
+_RARE_SHARE = 20  # looking at one fact in so many takes as long as a scan of them all
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
 
 
 def _lines(texts: Sequence[str]) -> tuple[NDArray[np.uint8], Numbers]:
     """Return the texts as one run of bytes, and where each starts and the last one ends."""
-    encoded = [f"{text}\n".encode("utf-8", "surrogatepass") for text in texts]
+    encoded = [_encoded(f"{text}\n") for text in texts]
     return np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)])
 
 
@@ -90,14 +96,16 @@ class Pack:
     def strings(self, name: str) -> list[str]:
         return self.arrays[name].tobytes().decode("utf-8", "surrogatepass").split("\n")[:-1]
 
-    def find(self, name: str, text: str, start: int = 0) -> int:
-        """Return where the text next stands in a run of bytes, or -1."""
-        first, wanted = self._starts[name], text.encode("utf-8", "surrogatepass")
-        at = self._data.find(wanted, first + start, first + len(self.arrays[name]))
-        return at - first if at >= 0 else -1
+    def places(self, name: str, text: str) -> list[int]:
+        """Return each place at which the text stands in a run of bytes."""
+        first, wanted, found = self._starts[name], _encoded(text), []
+        at, end = first - 1, first + len(self.arrays[name])
+        while (at := self._data.find(wanted, at + 1, end)) >= 0:
+            found.append(at - first)
+        return found
 
     def has(self, fact_id: str) -> bool:
-        return self.find("ids", f"\n{fact_id}\n") >= 0
+        return bool(self.places("ids", f"\n{fact_id}\n"))
 
     def fact(self, number: int) -> Fact:
         start, end = self.arrays["record_starts"][number : number + 2]
@@ -141,14 +149,24 @@ class PackedTexts(Texts):
         return self._numbers[holders[is_kept]], counts[is_kept]
 
     def containing(self, phrase: str) -> Iterator[tuple[int, str]]:
-        data, starts = self.pack.arrays["plain"], self.pack.arrays["plain_starts"]
-        end = 0
-        while (at := self.pack.find("plain", phrase, end)) >= 0:
-            number = starts.searchsorted(at, "right") - 1
-            end = int(starts[number + 1])
-            if self._is_kept[number]:
-                text = data[starts[number] : end - 1].tobytes().decode("utf-8", "surrogatepass")
-                yield int(self._numbers[number]), text
+        wanted, starts = _encoded(phrase), self.pack.arrays["plain_starts"]
+        numbers = self._candidates(phrase)
+        numbers = numbers[self._is_kept[numbers]]
+        spans = (self._numbers[numbers], starts[numbers], starts[numbers + 1] - 1)
+        data = self.pack.arrays["plain"].data
+        for index, start, end in zip(*(column.tolist() for column in spans), strict=True):
+            if wanted in (text := bytes(data[start:end])):
+                yield index, text.decode("utf-8", "surrogatepass")
+
+    def _candidates(self, phrase: str) -> Numbers:
+        """Return the facts in which the phrase may stand, by their numbers in the pack."""
+        # The first and last words may be parts of longer ones, but those between are whole.
+        inner = " ".join(word for word in phrase.split()[1:-1] if word.isascii() and word.isalpha())
+        holders = [Texts.holders(self, term(word))[0] for word in words(inner)]
+        if holders and len(rarest := min(holders, key=len)) < len(self._is_kept) // _RARE_SHARE:
+            return rarest
+        places = self.pack.places("plain", phrase)
+        return np.unique(self.pack.arrays["plain_starts"].searchsorted(places, "right") - 1)
 
     @cached_property
     def vocabulary(self) -> list[str]:

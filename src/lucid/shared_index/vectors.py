@@ -137,12 +137,11 @@ class SharedVectors:
         self._local: tuple[Numbers, VectorIndex] | None = None
 
     def closeness(self, query: str, needed: Sequence[int], allowed: Mask) -> Vectors:
-        vector = query_vector(self._embedder, query)
         cosines, total = np.zeros(len(self._keys), np.float32), 0.0
         try:
             listing, behind = self._server.listing(self._embedder.model)
             self._divide(listing)
-            total = self._ask(vector, listing, needed, allowed, cosines)
+            total = self._ask(query, listing, needed, allowed, cosines)
             if behind and not self._is_shared.all():
                 tell(f"The shared index is behind, and {behind}. The files gave what it lacks.")
         except LucidError as error:
@@ -154,7 +153,7 @@ class SharedVectors:
                 self._local = (places, self._make_local(places))
             index = self._local[1]
             index.prepare(np.searchsorted(places, [i for i in needed if not self._is_shared[i]]))
-            cosines[places] = index.cosines(vector)
+            cosines[places] = index.cosines(query_vector(self._embedder, query))
             total += float(cosines[places].sum())
         return above_the_usual(cosines, total).clip(0)
 
@@ -164,10 +163,10 @@ class SharedVectors:
             self._listing = listing
 
     def _ask(
-        self, vector: Vectors, listing: Listing, needed: Sequence[int], allowed: Mask, out: Vectors
+        self, query: str, listing: Listing, needed: Sequence[int], allowed: Mask, out: Vectors
     ) -> float:
         """Put in `out` the cosines that the server gives, and return the sum over all its facts."""
-        shared, keys = self._is_shared, self._keys
+        vector, shared, keys = query_vector(self._embedder, query), self._is_shared, self._keys
         count, wanted = np.count_nonzero(shared), shared & allowed
 
         def take(question: Callable[[Table], tuple[Keys, Vectors]]) -> Numbers:
