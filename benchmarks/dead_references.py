@@ -20,7 +20,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from lucid.git.project import Project
-from lucid.references.dead import Agent, Document, ReferenceCheck
+from lucid.references.dead import AgentAssets, ReferenceCheck, SourceText
 from lucid.text.secrets import mask
 
 VERSIONS = 16  # of the commits that changed a text
@@ -64,7 +64,7 @@ def replay(checkout: Path, is_home: bool, show: bool) -> dict[str, Counter[str]]
     alive = endings(today)
     texts = [path for path in today if TEXTS.search(path)][:MOST_TEXTS]
     commits = git(checkout, "rev-list", "--first-parent", "HEAD", "--", *texts).split()
-    documents: dict[tuple[str, str], Document] = {}
+    documents: dict[tuple[str, str], SourceText] = {}
     dead: dict[tuple[Path, str], str] = {}
     for commit in commits[:: -(len(commits) // VERSIONS + 1)]:
         then = tree(checkout, commit)
@@ -76,7 +76,7 @@ def replay(checkout: Path, is_home: bool, show: bool) -> dict[str, Counter[str]]
             if (path, blob) not in documents:
                 _, data = project.git.object(blob) or ("", b"")
                 text = data.decode(errors="replace")
-                documents[path, blob] = Document(file, text, is_skill)
+                documents[path, blob] = SourceText(file, text, is_skill)
             for line in documents[path, blob].text.split("\n"):
                 for name in names_in(line):
                     own = os.path.normpath(f"{os.path.dirname(path) or '.'}/{name}")
@@ -93,7 +93,7 @@ def replay(checkout: Path, is_home: bool, show: bool) -> dict[str, Counter[str]]
 
     # Each version gets a name of its own, as findings are told apart by file and line.
     versions = {d.file.with_name(f"{n}.md"): d for n, d in enumerate(documents.values())}
-    check = ReferenceCheck(project, Agent(is_home=is_home))
+    check = ReferenceCheck(project, AgentAssets(is_home=is_home))
     raised = set()
     for found in check.run(d._replace(file=alias) for alias, d in versions.items()):
         document, name = versions[found.file], found.name.removeprefix("./")

@@ -6,14 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lucid.git.project import Project
-from lucid.references.dead import Agent, Document, ReferenceCheck, dead_references
+from lucid.references.dead import AgentAssets, ReferenceCheck, SourceText, dead_references
 from lucid.references.mentions import mentions_in
 from tests.references.projects import commit, sources, write
 from tests.support import git
 
 
 def found_in(root, text, file="AGENTS.md"):
-    return dead_references(Project(root), [Document(root / file, text, file.endswith("SKILL.md"))])
+    return dead_references(
+        Project(root), [SourceText(root / file, text, file.endswith("SKILL.md"))]
+    )
 
 
 def package(**scripts):
@@ -199,10 +201,10 @@ def test_an_agents_home_has_dead_skills_jobs_and_support_files(tmp_path):
     skill = (
         "Read `references/water.md`, `references/beans.md`, `references/milk.md` and `src/main.py`."
     )
-    agent = Agent(["grind"], ["brew-tea"], '[{"id": "99aa88bb77cc"}]', is_home=True)
+    agent = AgentAssets(["grind"], ["brew-tea"], '[{"id": "99aa88bb77cc"}]', is_home=True)
     documents = [
-        Document(home / "MEMORY.md", "\n§\n".join(memory)),
-        Document(home / "skills/brew/SKILL.md", skill, is_skill=True),
+        SourceText(home / "MEMORY.md", "\n§\n".join(memory)),
+        SourceText(home / "skills/brew/SKILL.md", skill, is_skill=True),
     ]
     found = ReferenceCheck(Project(home), agent).run(documents)
     assert [d.name for d in found] == [

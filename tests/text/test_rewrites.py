@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lucid.text.rewrites import Corpus, Difference, compare
+from lucid.text.rewrites import Difference, RemainingTexts, compare
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_an_altered_value_is_both_lost_and_invented(old, new):
 
 def test_another_fact_makes_up_for_a_path_but_not_for_a_bare_number():
     old = "Exports go to /srv/out and are retried 3 times"
-    rest = Corpus([old, "The printer watches /srv/out", "Has 3 cats"])
+    rest = RemainingTexts([old, "The printer watches /srv/out", "Has 3 cats"])
     assert compare([old], ["Exports go out, and are retried"], rest=rest).lost == ("3",)
 
 

@@ -16,7 +16,7 @@ from lucid.text.credentials import masked_text
 from lucid.text.secrets import mask
 from lucid.text.visible import counted, one_line
 from lucid.upkeep import story
-from lucid.upkeep.story import Line, Section
+from lucid.upkeep.story import StoryLine, StorySection
 
 if TYPE_CHECKING:
     from lucid.review.news import Item
@@ -154,7 +154,7 @@ def _print_waiting(brain: Brain, state: "Status") -> None:
         click.echo(f"{counted(state.waiting, 'proposal')} waiting for review: see `lucid dream`")
 
 
-def _print_section(section: Section, rest: str = "") -> None:
+def _print_section(section: StorySection, rest: str = "") -> None:
     summary = f": {section.summary}" if section.summary else ""
     print_styled(f"\n{click.style(section.title, bold=True)}{summary}\n")
     width = max((_LABEL_WIDTH, *(len(line.label) for line in section.lines)))
@@ -164,7 +164,7 @@ def _print_section(section: Section, rest: str = "") -> None:
         click.echo(f"  and {section.unlisted:,} more: {rest}")
 
 
-def _print_line(line: Line, label_width: int) -> None:
+def _print_line(line: StoryLine, label_width: int) -> None:
     """Print the line. On a terminal, a fact's text is cut to its width."""
     lead = f"“{line.lead}” from" if line.edit and line.lead else line.lead
     text = one_line(f"{lead} {line.text}" if lead else line.text)

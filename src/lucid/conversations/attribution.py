@@ -93,7 +93,7 @@ def _steps(records: Iterable[Record]) -> Iterator[_Step]:
         yield step
 
 
-class _Text:
+class _FactLines:
     """A fact's text, as the steps that touch it would name it."""
 
     def __init__(self, text: str, shared: Collection[str] = ()) -> None:
@@ -114,7 +114,7 @@ class _Text:
         return size > 0 and 2 * size >= sum(map(len, self.lines))
 
 
-def _is_for(step: _Step, text: _Text) -> bool:
+def _is_for(step: _Step, text: _FactLines) -> bool:
     """Return whether a write of a whole file did nothing but add the text, or reword it."""
     own, gone = set(text.entry.split()), set(" ".join(step.went).split())
     adds_no_other = all(line.startswith("#") for line in step.came - text.lines)
@@ -132,7 +132,7 @@ def _supersedes(step: _Step, teacher: Record, is_copy: bool, moves: bool) -> boo
 
 
 def _teachers(
-    steps: list[_Step], text: _Text, is_plausible: Callable[[Record], bool]
+    steps: list[_Step], text: _FactLines, is_plausible: Callable[[Record], bool]
 ) -> dict[str, Record]:
     """Return, for each line of the text, the write that last brought it where it was not."""
     teachers: dict[str, Record] = {}
@@ -174,7 +174,7 @@ def teacher_of(
     `shared` are the lines that other facts of its file have too, and which so prove nothing.
     `is_plausible` decides on a write of a whole file, which may have only carried the text along.
     """
-    wanted = _Text(text, shared)
+    wanted = _FactLines(text, shared)
     teachers = _teachers(list(_steps(records)), wanted, is_plausible)
     return _latest(teachers) if wanted.is_mostly(teachers) else None
 
@@ -184,7 +184,7 @@ def remover_of(before: str, after: str, records: Iterable[Record], since: float)
 
     `since` is a time at which the old text is known to have been there.
     """
-    old, new = _Text(before, lines_of(after)), _Text(after, lines_of(before))
+    old, new = _FactLines(before, lines_of(after)), _FactLines(after, lines_of(before))
     candidates: list[tuple[bool, Record]] = []
     seen = set()
     for step in _steps(records):

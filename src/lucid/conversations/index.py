@@ -42,7 +42,7 @@ CREATE INDEX IF NOT EXISTS by_skill ON events (text) WHERE kind = 'skill';
 """
 
 
-class Source(NamedTuple):
+class TranscriptFile(NamedTuple):
     """A transcript that is on disk."""
 
     harness: str
@@ -50,7 +50,7 @@ class Source(NamedTuple):
     signature: str
 
 
-def source_of(harness: str, transcript: Transcript) -> Source | None:
+def source_of(harness: str, transcript: Transcript) -> TranscriptFile | None:
     """Return the transcript as it is now, or None if it is no file."""
     signature = ""
     for file in transcript.files():
@@ -60,7 +60,7 @@ def source_of(harness: str, transcript: Transcript) -> Source | None:
             continue
         if S_ISREG(status.st_mode):
             signature += f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size} "
-    return Source(harness, transcript, signature) if signature else None
+    return TranscriptFile(harness, transcript, signature) if signature else None
 
 
 def comparable(text: str) -> str:
@@ -93,7 +93,7 @@ def _delete(pattern: str, but: str = "/") -> None:
             file.unlink(missing_ok=True)
 
 
-class Index:
+class ConversationIndex:
     """The index of the brain at `root`, as of the erasures made before it was opened."""
 
     def __init__(self, root: Path) -> None:
@@ -125,7 +125,7 @@ class Index:
                 ).fetchall():
                     yield from connection.execute(statement, values)
 
-    def behind(self, sources: Mapping[str, Source]) -> list[str]:
+    def behind(self, sources: Mapping[str, TranscriptFile]) -> list[str]:
         """Return the paths of the transcripts that have changed, come or gone since `update`."""
         try:
             known = {row["path"]: row["signature"] for row in self.query("SELECT * FROM files")}
@@ -143,7 +143,9 @@ class Index:
             notes.append(f"Skipped {counted(count, 'record')} of {path}: damaged, huge or unknown.")
         return notes
 
-    def update(self, sources: Mapping[str, Source], progress: Callable[[int, int], object]) -> None:
+    def update(
+        self, sources: Mapping[str, TranscriptFile], progress: Callable[[int, int], object]
+    ) -> None:
         """Read what is new. `progress` is told how many files are done, and of how many."""
         paths = self.behind(sources)
         if not paths:
@@ -159,10 +161,12 @@ class Index:
                     progress(done, len(paths))
                     self._update_file(connection, path, sources.get(path))
         finally:
-            if Index(self._root).file != self.file:  # something was forgotten meanwhile
+            if ConversationIndex(self._root).file != self.file:  # something was forgotten meanwhile
                 _delete(self.file.stem)
 
-    def _update_file(self, db: sqlite3.Connection, path: str, source: Source | None) -> None:
+    def _update_file(
+        self, db: sqlite3.Connection, path: str, source: TranscriptFile | None
+    ) -> None:
         signature, problem = source.signature if source else "", ""
         try:
             with _reading():
@@ -192,7 +196,9 @@ class Index:
             if source:
                 db.execute("INSERT INTO files VALUES (?, ?, ?)", [path, signature, problem])
 
-    def _update_part(self, db: sqlite3.Connection, source: Source, name: str, stamp: Stamp) -> None:
+    def _update_part(
+        self, db: sqlite3.Connection, source: TranscriptFile, name: str, stamp: Stamp
+    ) -> None:
         transcript = source.transcript
         key = [str(transcript.path), name]
         db.execute("INSERT OR IGNORE INTO parts (path, name, size) VALUES (?, ?, 0)", key)

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from lucid.conversations import attribution, index
 from lucid.conversations.attribution import Record, lines_of
-from lucid.conversations.index import Index, Source, comparable
+from lucid.conversations.index import ConversationIndex, TranscriptFile, comparable
 from lucid.conversations.turns import Message, message_of
 from lucid.harnesses.file_writes import Write
 from lucid.harnesses.registry import all_adapters
-from lucid.harnesses.transcripts import Place, seconds
+from lucid.harnesses.transcripts import BrainPlace, seconds
 from lucid.model import Fact, Snapshot
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.text.secrets import mask
@@ -73,19 +73,19 @@ class Conversations:
         self._workspace = workspace
 
     def _query(self, statement: str, *values: object) -> Iterator[Any]:
-        return Index(self._workspace.root).query(statement, *values)
+        return ConversationIndex(self._workspace.root).query(statement, *values)
 
     def _places(self) -> dict[str, Path]:
         specs = self._workspace.settings.stores
         return {name: self._workspace.folder.locate(spec.path) for name, spec in specs.items()}
 
-    def _sources(self) -> dict[str, Source]:
+    def _sources(self) -> dict[str, TranscriptFile]:
         project = project_of(self._workspace.root)
         project = project and real_path(project)
         includes = cache(lambda folder: project is not None and is_part_of(folder, project))
         # A store that is a link has its agent's folder around one end of it.
         paths = self._places().values()
-        place = Place(tuple({*paths, *map(real_path, paths)}), project, includes)
+        place = BrainPlace(tuple({*paths, *map(real_path, paths)}), project, includes)
         found = (index.source_of(a.name, t) for a in all_adapters() for t in a.transcripts(place))
         return {str(source.transcript.path): source for source in found if source}
 
@@ -93,16 +93,16 @@ class Conversations:
         self, progress: Callable[[int, int], object] = lambda done, total: None
     ) -> list[str]:
         """Index what is new in the transcripts, and return a note for each that was skipped."""
-        Index(self._workspace.root).update(self._sources(), progress)
+        ConversationIndex(self._workspace.root).update(self._sources(), progress)
         return self.problems()
 
     def is_behind(self) -> bool:
         """Return whether `update` has anything to do."""
-        return bool(Index(self._workspace.root).behind(self._sources()))
+        return bool(ConversationIndex(self._workspace.root).behind(self._sources()))
 
     def problems(self) -> list[str]:
         """Return a note for each transcript that the last `update` skipped, whole or in part."""
-        return Index(self._workspace.root).problems()
+        return ConversationIndex(self._workspace.root).problems()
 
     def count(self) -> int:
         """Return how many conversations the index holds."""

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.file_edits import (
-    Option,
+    FileChoice,
     content_of,
     entries_by_line,
     offer,
@@ -43,7 +43,7 @@ def _proposals(evidence: Evidence, common: CommonRule) -> Iterator[Proposal]:
             if is_faithful_copy(old, new, [rule]):
                 change = rewritten(evidence.snapshot, {target.spec.name: new})
                 gains = (f"{agent} in all your projects",)
-                options.append(Option(f"Copy to {target.spec.label}", change, gains))
+                options.append(FileChoice(f"Copy to {target.spec.label}", change, gains))
     names, more = common.projects[:_PROJECTS_NAMED], common.projects[_PROJECTS_NAMED:]
     listed = (
         f"{', '.join(names)} and {len(more)} more"

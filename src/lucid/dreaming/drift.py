@@ -9,7 +9,7 @@ from itertools import groupby
 from lucid.changes.diff import fact_edits
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.file_edits import (
-    Option,
+    FileChoice,
     content_of,
     entries_by_line,
     offer,
@@ -74,7 +74,7 @@ def missing_imports(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Propo
             continue
         content = with_import(side.content, side.import_line)
         change = rewritten(evidence.snapshot, {store.spec.name: content})
-        option = Option(f"Add {side.import_line} to {side.name}", change, side.agents)
+        option = FileChoice(f"Add {side.import_line} to {side.name}", change, side.agents)
         title = f"Import {other.name} in {side.name}"
         reason = f"{side.name} names {other.name}, but that does not load it for {side.audience}."
         yield from offer(evidence, "repair", title, reason, [], [option])
@@ -93,7 +93,7 @@ def mended_lines(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal
         change = rewritten(evidence.snapshot, {store.spec.name: "".join(lines)})
         entries = [edit.before for edit in fact_edits(change) if edit.before]
         title, reason = f"Mend {store.spec.label}:{finding.line}", f"{finding.message.rstrip('.')}."
-        option = Option(finding.fix.rstrip("."), change, ())
+        option = FileChoice(finding.fix.rstrip("."), change, ())
         yield from offer(evidence, "repair", title, reason, entries, [option], [reason, old])
 
 
@@ -112,7 +112,7 @@ def _reworded(
         content = with_wording(target.side.content, replaced.at, block)
         change = rewritten(evidence.snapshot, {target.store: content}, as_lines=not kept.is_prose)
         options.append(
-            Option(f"Use the wording of {source.name} in both", change, target.side.agents)
+            FileChoice(f"Use the wording of {source.name} in both", change, target.side.agents)
         )
     reason = (
         f"{first.side.audience} reads this in {first.name}:{one.line}, and {second.side.audience} "
@@ -138,7 +138,7 @@ def _one_sided(evidence: Evidence, source: _Copy, target: _Copy) -> Iterator[Pro
         topic = blocks[rules[0].at].topic if rules[1:] else ""
         title = f"Only in {source.name}: {shortened(topic or rules[0].text)}"
         change = rewritten(evidence.snapshot, contents)
-        option = Option(f"Copy to {target.name}", change, target.side.agents)
+        option = FileChoice(f"Copy to {target.name}", change, target.side.agents)
         about = [target.name, *(rule.text for rule in rules)]
         yield from offer(evidence, DRIFT, title, reason, source.entries(rules), [option], about)
 
@@ -156,7 +156,7 @@ def _one_source(
     if first.side.extra and second.side.extra and len(contents) == 2:
         label = f"Keep both, and copy the {extra} rules that one of them lacks"
         change = rewritten(evidence.snapshot, contents)
-        options.append(Option(label, change, first.side.agents + second.side.agents))
+        options.append(FileChoice(label, change, first.side.agents + second.side.agents))
     reason = f"{first.name} and {second.name} share {counted(len(drift.same), 'rule')}"
     reason += f"; {extra} more {'is' if extra == 1 else 'are'} in only one." if extra else "."
     if drift.reworded:
@@ -170,7 +170,7 @@ def _one_source(
 
 def _importing(
     evidence: Evidence, copy: _Copy, source: _Copy, same: Sequence[tuple[Rule, Rule]]
-) -> Option:
+) -> FileChoice:
     """Return the option by which a file imports the other, and drops what that says verbatim."""
     verbatim = [
         (ours, theirs)
@@ -188,4 +188,4 @@ def _importing(
     gains = len(rules_of(source.side.content)) > len(same)
     label = f"{copy.name} imports the other with {side.import_line}{keeps}"
     change = (*expected, source.unchanged, *rewritten(evidence.snapshot, {copy.store: content}))
-    return Option(label, change, side.agents if gains else ())
+    return FileChoice(label, change, side.agents if gains else ())

@@ -25,7 +25,7 @@ from lucid.storage.store_reader import Draft, draft_of
 from lucid.text.credentials import secrets_in
 
 
-class Option(NamedTuple):
+class FileChoice(NamedTuple):
     """A choice, with those whom it would tell something new."""
 
     label: str
@@ -39,7 +39,7 @@ def offer(
     title: str,
     reason: str,
     entries: Sequence[Fact],
-    options: Sequence[Option],
+    options: Sequence[FileChoice],
     about: Sequence[str] = (),
 ) -> Iterator[Proposal]:
     """Yield the proposal unless it was rejected: by what it is `about`, or else by its title."""

@@ -16,7 +16,7 @@ _FORMAT = "--format=%x01%H %ct %cs"
 _PLAIN_DIFF = ("-r", "-z", "--no-ext-diff", "--no-textconv")
 
 
-class Revision(NamedTuple):
+class PastCommit(NamedTuple):
     """A commit, or with an empty id the changes that are staged."""
 
     id: str
@@ -27,13 +27,13 @@ class Revision(NamedTuple):
         return f"in {self.id[:7]} on {self.day}" if self.id else "in a change not yet committed"
 
 
-UNCOMMITTED = Revision("", 2**62, "")
+UNCOMMITTED = PastCommit("", 2**62, "")
 
 
 class Version(NamedTuple):
     """One change to a file."""
 
-    revision: Revision
+    revision: PastCommit
     path: str
     before: bytes
     after: bytes
@@ -44,10 +44,10 @@ class Removals:
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._deletions: Future[dict[str, Revision]] | None = None
-        self._renames: dict[Revision, dict[str, str]] = {}
+        self._deletions: Future[dict[str, PastCommit]] | None = None
+        self._renames: dict[PastCommit, dict[str, str]] = {}
 
-    def start_reading(self) -> Future[dict[str, Revision]]:
+    def start_reading(self) -> Future[dict[str, PastCommit]]:
         """Begin to read the deletions in the background, unless that has begun."""
         if self._deletions is None:
             pool = ThreadPoolExecutor(1)
@@ -56,11 +56,11 @@ class Removals:
         return self._deletions
 
     @cached_property
-    def deleted(self) -> dict[str, Revision]:
+    def deleted(self) -> dict[str, PastCommit]:
         """Return each path that was ever deleted or renamed, with the last time that it was."""
         return self.start_reading().result()
 
-    def _read_deletions(self) -> dict[str, Revision]:
+    def _read_deletions(self) -> dict[str, PastCommit]:
         # One pass over all paths is quicker than giving git a few dozen to look for.
         commits = self._run("rev-list", "--no-merges", f"-n{_MOST_COMMITS}", "HEAD", "--")
         middle = commits.find(b"\n", len(commits) // 2) + 1
@@ -78,12 +78,12 @@ class Removals:
                     found.setdefault(path, revision)
         return found
 
-    def renames(self, revision: Revision) -> dict[str, str]:
+    def renames(self, revision: PastCommit) -> dict[str, str]:
         """Return the new path of each file that the revision renamed, by its old path."""
         self.read_renames([revision])
         return self._renames[revision]
 
-    def read_renames(self, revisions: Collection[Revision]) -> None:
+    def read_renames(self, revisions: Collection[PastCommit]) -> None:
         """Ask git about several revisions at once, ahead of `renames`."""
         wanted = {revision for revision in revisions if revision not in self._renames}
         if UNCOMMITTED in wanted:
@@ -148,12 +148,12 @@ def _fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def _by_commit(output: bytes) -> Iterator[tuple[Revision, list[str]]]:
+def _by_commit(output: bytes) -> Iterator[tuple[PastCommit, list[str]]]:
     for record in (b"\0" + output).split(b"\0\x01")[1:]:
         header, _, rest = os.fsdecode(record).partition("\0")
         commit, time, day = header.split()
         fields = rest.removeprefix("\n").split("\0")
-        yield Revision(commit, int(time), day), list(filter(None, fields))
+        yield PastCommit(commit, int(time), day), list(filter(None, fields))
 
 
 def _pairs(fields: Sequence[str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
-    from lucid.harnesses.transcripts import Place, Transcript
+    from lucid.harnesses.transcripts import BrainPlace, Transcript
     from lucid.harnesses.write_queue import Step
 
 
@@ -298,7 +298,7 @@ class Adapter:
 
     # Its conversations
 
-    def transcripts(self, place: "Place") -> "Iterable[Transcript]":
+    def transcripts(self, place: "BrainPlace") -> "Iterable[Transcript]":
         """Return the files that may hold the agent's conversations for a brain. Open none."""
         return ()
 

@@ -24,7 +24,7 @@ _LOCK_SECONDS = 0.1
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
-class Place(NamedTuple):
+class BrainPlace(NamedTuple):
     """The brain whose conversations are wanted. Its paths are real ones."""
 
     stores: tuple[Path, ...]  # each store's file or folder

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from lucid.judge.differences import Features, share
-from lucid.judge.documents import Document, Passage, light_terms, term_of
+from lucid.judge.documents import Document, Segment, light_terms, term_of
 from lucid.judge.neighbours import Match, TermIndex
 from lucid.text.tokens import CODE, NAME, WORD
 
@@ -60,7 +60,7 @@ def conflicts_of(
 
 
 def _rejections(
-    clause: Passage, other: Passage, own_fact: Document, other_fact: Document, index: TermIndex
+    clause: Segment, other: Segment, own_fact: Document, other_fact: Document, index: TermIndex
 ) -> Iterator[Rejection]:
     for terms in clause.rejections:
         stated = (terms & other.terms) - other.denied
@@ -77,7 +77,7 @@ def _rejections(
 
 
 def _rival_values(
-    first: Passage, second: Passage, a: Document, b: Document, index: TermIndex
+    first: Segment, second: Segment, a: Document, b: Document, index: TermIndex
 ) -> Iterator[RivalValues]:
     mine = _own_values(first, b)
     theirs = _own_values(second, a) if mine else []
@@ -102,7 +102,7 @@ def _rival_values(
         )
 
 
-def _own_values(clause: Passage, other: Document) -> list[int]:
+def _own_values(clause: Segment, other: Document) -> list[int]:
     """Return the places, in the clause's content, of the values that the other fact lacks."""
     places = [
         at
@@ -112,6 +112,6 @@ def _own_values(clause: Passage, other: Document) -> list[int]:
     return places if len(places) <= _VALUES_READ else []
 
 
-def _terms_near(clause: Passage, at: int, reach: int) -> set[str]:
+def _terms_near(clause: Segment, at: int, reach: int) -> set[str]:
     near = clause.content[max(at - reach, 0) : at + reach + 1]
     return set(map(term_of, near)) - light_terms()

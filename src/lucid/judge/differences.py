@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, LCSseq
 
 from lucid.judge import cues
-from lucid.judge.documents import Passage, light_terms, term_of
+from lucid.judge.documents import Segment, light_terms, term_of
 from lucid.text.tokens import CODE, NAME, STOP, WORD
 
 Features = dict[str, float]
@@ -26,7 +26,7 @@ class Own(NamedTuple):
     shared_after: int  # how many of those follow its last own word
 
 
-def differences_of(a: Passage, b: Passage) -> Features:
+def differences_of(a: Segment, b: Segment) -> Features:
     """Return how much each clause has that the other lacks, where, and of what kind."""
     mine, theirs = _own(a, b), _own(b, a)
     rival_kinds = mine.kinds & theirs.kinds
@@ -69,7 +69,7 @@ def share(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(part) if part else -1
 
 
-def _own(clause: Passage, other: Passage) -> Own:
+def _own(clause: Segment, other: Segment) -> Own:
     light, known, scope_words = light_terms(), cues.rivals(), cues.words_of("scope")
     places: list[int] = []
     kinds, categories, shared = set(), set(), []
@@ -112,7 +112,7 @@ def _runs(places: list[int]) -> int:
     return len({place - number for number, place in enumerate(places)})
 
 
-def _denials(a: Passage, b: Passage) -> Features:
+def _denials(a: Segment, b: Segment) -> Features:
     # The share of a denial that the other clause states: all of it for "never tea" and "serve tea".
     stated = [share(denial, b.terms - b.denied) for denial in a.denials]
     stated += [share(denial, a.terms - a.denied) for denial in b.denials]

@@ -17,7 +17,7 @@ _REJECTED_TERMS = 3
 _TERM_CHARS = 6  # stems are cut to this, which joins forms that the stemmer does not know
 
 
-class Passage:
+class Segment:
     """A clause, a label or a heading."""
 
     def __init__(self, text: str, equivalents: Equivalents) -> None:
@@ -95,12 +95,12 @@ class Document:
         self.label = passage(label, equivalents).terms
         self.spans = clause_spans(text) or [Span(0, len(text))]
         written = [text[: self.spans[0].end], *(span.of(text) for span in self.spans[1:])]
-        self.clauses = [Passage(clause, equivalents) for clause in written]
+        self.clauses = [Segment(clause, equivalents) for clause in written]
         self.sequence = [term for clause in self.clauses for term in clause.sequence]
         first, *others = (clause.terms for clause in self.clauses)
         self.terms = first.union(*others) if others else first
 
-    def bare_clause(self, number: int) -> Passage:
+    def bare_clause(self, number: int) -> Segment:
         """Return a clause without the fact's label."""
         return passage(self.spans[number].of(self.text), self._equivalents)
 
@@ -137,7 +137,7 @@ class Document:
 
 
 document = lru_cache(maxsize=1 << 14)(Document)
-passage = lru_cache(maxsize=1 << 12)(Passage)
+passage = lru_cache(maxsize=1 << 12)(Segment)
 
 
 @lru_cache(maxsize=1)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lucid.judge import cues
-from lucid.judge.documents import Document, Passage, light_terms, term_of
+from lucid.judge.documents import Document, Segment, light_terms, term_of
 from lucid.judge.neighbours import Match
 from lucid.text.tokens import CODE, NAME, STOP, WORD, Token
 
@@ -58,7 +58,7 @@ def correction_in(a: Document, b: Document, match: Match) -> Correction | None:
     return Correction(frame, is_port and max(float(old.key), float(new.key)) < _WELL_KNOWN_PORTS)
 
 
-def _changed_places(a: Passage, b: Passage) -> list[int]:
+def _changed_places(a: Segment, b: Segment) -> list[int]:
     """Return where two clauses differ, or nothing if they are not of one length."""
     if len(a.tokens) != len(b.tokens):
         return []

@@ -13,7 +13,7 @@ from lucid.git.project import Project
 from lucid.git.removals import UNCOMMITTED
 from lucid.references.cues import is_input, is_tentative, may_be_elsewhere, says_absent
 from lucid.references.mentions import Kind, Mention, has_extension, mentions_in, places_of
-from lucid.references.paths import Fate, Index, Paths
+from lucid.references.paths import Fate, PathIndex, Paths
 from lucid.references.tasks import RUNNERS, Tasks
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, SUPPORT_FOLDERS
@@ -40,7 +40,7 @@ _SOURCE_FILE = re.compile(
 )
 
 
-class Document(NamedTuple):
+class SourceText(NamedTuple):
     file: Path  # absolute; it may lie outside the project, as an agent's memory of it does
     text: str
     is_skill: bool = False
@@ -61,7 +61,7 @@ class DeadReference(NamedTuple):
         return f"{_NOUNS.get(self.kind, '')}{self.name} {self.evidence}."
 
 
-class Agent(NamedTuple):
+class AgentAssets(NamedTuple):
     """What is known of the agent that reads the documents."""
 
     skills: Collection[str] = ()  # the names of those that it has, from anywhere
@@ -70,15 +70,15 @@ class Agent(NamedTuple):
     is_home: bool = False  # whether the folder is its own, so that the texts speak of any project
 
 
-def dead_references(project: Project, documents: Iterable[Document]) -> list[DeadReference]:
+def dead_references(project: Project, documents: Iterable[SourceText]) -> list[DeadReference]:
     """Return the dead references in the documents, in their order. Git is asked once for all."""
-    return ReferenceCheck(project, Agent()).run(documents)
+    return ReferenceCheck(project, AgentAssets()).run(documents)
 
 
 class _Missing(NamedTuple):
     """A path that a document names and that the project lacks."""
 
-    document: Document
+    document: SourceText
     mention: Mention
     places: list[str]  # where it could be meant to be, the likeliest first
     ending: str  # what another path must end in to be the one meant; empty if none can be
@@ -88,7 +88,7 @@ class _Missing(NamedTuple):
 class ReferenceCheck:
     """One look at a project. Afterwards `paths.watched` holds what the result rests on."""
 
-    def __init__(self, project: Project, agent: Agent) -> None:
+    def __init__(self, project: Project, agent: AgentAssets) -> None:
         self.paths, self._agent, self._top = Paths(project), agent, project.top
         # For each file's drawn trees: the folders that show a real entry, and by how many the
         # real entries lead. A tree that is mostly wrong is of something else.
@@ -97,7 +97,7 @@ class ReferenceCheck:
         self._tasks = cache(lambda kind: Tasks(self.paths, kind))
         self._folder_of = cache(lambda file: self._inside(real_path(file.parent)))
 
-    def run(self, documents: Iterable[Document]) -> list[DeadReference]:
+    def run(self, documents: Iterable[SourceText]) -> list[DeadReference]:
         """Return the dead references, each once for a line."""
         found: list[DeadReference | None] = []
         missing: list[_Missing] = []
@@ -115,7 +115,7 @@ class ReferenceCheck:
         unique = {(dead.file, dead.line, dead.name): dead for dead in found if dead}
         return sorted(unique.values(), key=lambda dead: (order[dead.file], dead.line))
 
-    def _mentions(self, document: Document) -> Iterator[Mention]:
+    def _mentions(self, document: SourceText) -> Iterator[Mention]:
         if not (self._agent.is_home and document.is_skill):
             return mentions_in(document.text)
         # A library's skills come from many hands and speak of any project.
@@ -132,7 +132,7 @@ class ReferenceCheck:
             return None
         return "/".join(path.relative_to(self._top).parts)
 
-    def _missing(self, document: Document, mention: Mention) -> Iterator[_Missing]:
+    def _missing(self, document: SourceText, mention: Mention) -> Iterator[_Missing]:
         """Yield the mention if no reading of it finds a file, without asking git's history."""
         name = posixpath.normpath(mention.name)
         places = self._places(document, mention)
@@ -157,7 +157,7 @@ class ReferenceCheck:
                 self.paths.removals.start_reading()
             yield _Missing(document, mention, places, ending, has_namesake)
 
-    def _places(self, document: Document, mention: Mention) -> list[str]:
+    def _places(self, document: SourceText, mention: Mention) -> list[str]:
         """Return the paths in the project that a name may stand for."""
         name, own = mention.name, self._folder_of(document.file)
         if mention.setting == "link":
@@ -192,7 +192,7 @@ class ReferenceCheck:
     def _dead_paths(self, missing: list[_Missing]) -> Iterator[DeadReference | None]:
         paths, removals = self.paths, self.paths.removals if missing else None
         tracked = {place for each in missing for place in each.places if paths.is_listed(place)}
-        unstaged = Index(removals.unstaged(tracked) if removals else ())
+        unstaged = PathIndex(removals.unstaged(tracked) if removals else ())
         judged = []
         for each in missing:
             if not tracked.isdisjoint(each.places):
@@ -313,7 +313,7 @@ class ReferenceCheck:
             new_name = None  # A skill must hold its own files, wherever a copy of one went.
         return _dead(document, mention, Fate(fate.evidence, new_name), is_exact and is_meant)
 
-    def _task(self, document: Document, mention: Mention) -> DeadReference | None:
+    def _task(self, document: SourceText, mention: Mention) -> DeadReference | None:
         if self._agent.is_home:
             return None
         tasks, words = self._tasks(mention.kind), mention.words
@@ -332,7 +332,7 @@ class ReferenceCheck:
             return None
         return _dead(document, mention, Fate(tasks.absence()))
 
-    def _skill_or_job(self, document: Document, mention: Mention) -> DeadReference | None:
+    def _skill_or_job(self, document: SourceText, mention: Mention) -> DeadReference | None:
         agent, name = self._agent, mention.name
         if says_absent(mention):
             return None
@@ -359,7 +359,9 @@ class ReferenceCheck:
         return None
 
 
-def _dead(document: Document, mention: Mention, fate: Fate, certain: bool = False) -> DeadReference:
+def _dead(
+    document: SourceText, mention: Mention, fate: Fate, certain: bool = False
+) -> DeadReference:
     return DeadReference(
         *(document.file, mention.line, mention.kind, mention.written),
         *(fate.evidence, fate.successor, certain),

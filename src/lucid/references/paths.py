@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.git.project import Project
-from lucid.git.removals import Removals, Revision
+from lucid.git.removals import PastCommit, Removals
 
 _LONGEST_CHAIN = 20
 
@@ -21,7 +21,7 @@ class Fate(NamedTuple):
     successor: str | None = None  # its path or name today
 
 
-class Index:
+class PathIndex:
     """Paths and the folders above them, to be found by their last parts."""
 
     def __init__(self, files: Iterable[str]) -> None:
@@ -57,19 +57,19 @@ class Paths:
         return Removals(self.project.git) if self.project.git else None
 
     @cached_property
-    def present(self) -> Index:
-        return Index(self.files)
+    def present(self) -> PathIndex:
+        return PathIndex(self.files)
 
     @cached_property
     def without_extensions(self) -> set[str]:
         return {path.rpartition(".")[0] for path in self.files}
 
     @cached_property
-    def past(self) -> Index:
-        return Index(self._deleted)
+    def past(self) -> PathIndex:
+        return PathIndex(self._deleted)
 
     @property
-    def _deleted(self) -> dict[str, Revision]:
+    def _deleted(self) -> dict[str, PastCommit]:
         return self.removals.deleted if self.removals else {}
 
     def watch(self, path: str) -> Path:
@@ -105,7 +105,7 @@ class Paths:
             for parent in parents
         )
 
-    def removal(self, path: str) -> Revision | None:
+    def removal(self, path: str) -> PastCommit | None:
         """Return the revision that removed a file, or the last file of a folder."""
         if path not in self.past.folders:
             return self._deleted.get(path)

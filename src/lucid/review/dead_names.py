@@ -16,7 +16,7 @@ from lucid.changes.diff import fact_edits, file_edits
 from lucid.git.project import Project
 from lucid.harnesses.registry import all_adapters
 from lucid.model import Blob, Change, Loss, Proposal, Reshape, Snapshot, digest
-from lucid.references.dead import Agent, DeadReference, Document, ReferenceCheck
+from lucid.references.dead import AgentAssets, DeadReference, ReferenceCheck, SourceText
 from lucid.references.mentions import places_of
 from lucid.review.dream_cache import code_version, file_signatures
 from lucid.storage.checkouts import git_dir_of
@@ -29,7 +29,7 @@ _GIT_STATE = ("HEAD", "index", "logs/HEAD", "shallow", "info/exclude")
 _DIARY = re.compile(r"\d{4}-\d\d-\d\d")  # A day's notes tell what was, not what is.
 
 
-class _Subject(NamedTuple):
+class _SubjectFolder(NamedTuple):
     """The folder that some texts speak of."""
 
     folder: Path
@@ -41,7 +41,7 @@ def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]
     """Return the dead references in the brain's stores and skills, by the path of their file."""
     snapshot = workspace.load()
     project = workspace.project.top if workspace.project else None
-    skills = _Subject(project or workspace.root, is_home=project is None, of_skills=True)
+    skills = _SubjectFolder(project or workspace.root, is_home=project is None, of_skills=True)
 
     def skill_blobs() -> dict[str, Blob]:
         in_use = (s.path for s in workspace.skills() if not (s.archived or s.outside))
@@ -62,8 +62,8 @@ def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]
 
 def _store_blobs(
     workspace: Workspace, snapshot: Snapshot, project: Path | None
-) -> dict[_Subject, dict[str, Blob]]:
-    blobs: dict[_Subject, dict[str, Blob]] = defaultdict(dict)
+) -> dict[_SubjectFolder, dict[str, Blob]]:
+    blobs: dict[_SubjectFolder, dict[str, Blob]] = defaultdict(dict)
     for store in snapshot.stores.values():
         spec = store.spec
         is_for_any_project = project and spec.scope == "user" and spec.readers
@@ -71,7 +71,7 @@ def _store_blobs(
             continue
         place = workspace.folder.locate(spec.path)
         own = Path(spec.project) if spec.project else project or _remembered_project(place)
-        subject = _Subject(own or workspace.root, is_home=own is None, of_skills=False)
+        subject = _SubjectFolder(own or workspace.root, is_home=own is None, of_skills=False)
         for path, data in store.files.items():
             if not _DIARY.match(os.path.basename(path)):
                 blobs[subject][path] = Blob.of(data)
@@ -85,7 +85,7 @@ def _remembered_project(folder: Path) -> Path | None:
 
 def _look(
     workspace: Workspace,
-    subject: _Subject,
+    subject: _SubjectFolder,
     jobs: str,
     version: str,
     read: Callable[[], Mapping[str, Blob]],
@@ -106,7 +106,7 @@ def _look(
     check = ReferenceCheck(project, _agent(workspace, jobs, subject.is_home))
     blobs, found = read(), defaultdict(list)
     paths = {locate(path): path for path in blobs}
-    documents = (Document(file, blobs[p].text(), subject.of_skills) for file, p in paths.items())
+    documents = (SourceText(file, blobs[p].text(), subject.of_skills) for file, p in paths.items())
     for dead in check.run(documents):
         if mask(dead.name) == dead.name:
             found[paths[dead.file]].append(dead)
@@ -116,11 +116,11 @@ def _look(
     return dict(found)
 
 
-def _agent(workspace: Workspace, jobs: str, is_home: bool) -> Agent:
+def _agent(workspace: Workspace, jobs: str, is_home: bool) -> AgentAssets:
     names: dict[bool, set[str]] = {False: set(), True: set()}
     for skill in workspace.skills():
         names[skill.archived] |= {skill.name, skill.folder.rpartition("/")[2]}
-    return Agent(names[False], names[True], jobs, is_home)
+    return AgentAssets(names[False], names[True], jobs, is_home)
 
 
 def _state(project: Project, watched: Iterable[str]) -> str:

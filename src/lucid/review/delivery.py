@@ -9,7 +9,7 @@ from lucid.prompt.parts import Prompt, Request
 from lucid.write.render import as_if
 
 
-class Delivery:
+class CurrentPrompts:
     """The prompts of a brain as it is at one moment. They are built when first asked for."""
 
     def __init__(self, snapshot: Snapshot, settings: Settings, today: str) -> None:

@@ -26,7 +26,7 @@ from lucid.model import (
     without_annotations,
 )
 from lucid.review.dead_names import dead_losses, only_renames
-from lucid.review.delivery import Delivery
+from lucid.review.delivery import CurrentPrompts
 from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word, values_only_in
 from lucid.storage.audience import Audience, audience_of, holds_instructions, readers_gained
 from lucid.storage.folder import WAITING_FOLDER
@@ -34,7 +34,7 @@ from lucid.storage.formats.base import format_of, is_lossless
 from lucid.storage.formats.runs import runs_of
 from lucid.text.containment import holds_clauses, same_subject, says_all_of, subject_of
 from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
-from lucid.text.rewrites import Corpus, compare
+from lucid.text.rewrites import RemainingTexts, compare
 from lucid.text.secrets import mask
 from lucid.text.templates import unfilled_templates
 
@@ -48,7 +48,7 @@ class Gate:
 
     def __init__(self, snapshot: Snapshot, settings: Settings, today: str) -> None:
         self._snapshot, self._settings, self._today = snapshot, settings, today
-        self._delivery = Delivery(snapshot, settings, today)
+        self._delivery = CurrentPrompts(snapshot, settings, today)
 
     def submit(self, proposal: Proposal) -> Proposal:
         """Return the proposal with its losses, and with only the claims that hold."""
@@ -295,13 +295,13 @@ class Gate:
         return {fact.id for fact in unfilled_templates(self._snapshot.facts)}
 
     @cached_property
-    def _corpora(self) -> dict[Audience, Corpus]:
+    def _corpora(self) -> dict[Audience, RemainingTexts]:
         """For each audience, the text of the facts that are in its prompts."""
         texts = defaultdict(list)
         for fact in self._snapshot.facts:
             if self._settings.stores[fact.store].always and fact.id not in self._delivery.cut:
                 texts[audience_of(fact, self._settings)].append(fact.words)
-        return {audience: Corpus(words) for audience, words in texts.items()}
+        return {audience: RemainingTexts(words) for audience, words in texts.items()}
 
 
 def _candidates(proposal: Proposal) -> list[int]:

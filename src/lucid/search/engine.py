@@ -14,7 +14,7 @@ from lucid.search import thresholds
 from lucid.search.embedder import Embedder, load_embedder
 from lucid.search.query import FIELDS, ends_of, searched_text, split_dates, split_filters
 from lucid.search.temporal import (
-    Mention,
+    TimeMention,
     find_period,
     looks_back,
     means_last_session,
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from lucid.search.ranking import Meaning, Ranker, Ranking
     from lucid.search.vector_cache import Vectors
     from lucid.search.vector_index import VectorIndex
-    from lucid.search.word_index import Lexicon, Texts
+    from lucid.search.word_index import IndexedTexts, Lexicon
 
 VECTORS = "vectors"  # the cache's folder in .lucid/local/
 
@@ -201,13 +201,13 @@ class SearchEngine:
             self._embedder = self._embedder or load_embedder(Local(self.root).path(VECTORS))
         return self._embedder
 
-    def _indexed(self, texts: list[str]) -> Texts:
-        from lucid.search.word_index import Lexicon, Texts
+    def _indexed(self, texts: list[str]) -> IndexedTexts:
+        from lucid.search.word_index import IndexedTexts, Lexicon
 
         in_use = len(texts) + sum(len(ranker) for _, ranker in self._rankers)
         if self._lexicon is None or len(self._lexicon.texts) > in_use + _SPARE_TEXTS:
             self._lexicon = Lexicon()
-        return Texts(texts, self._lexicon)
+        return IndexedTexts(texts, self._lexicon)
 
     def _meaning(self, facts: Sequence[Fact], private: Container[str]) -> Meaning | None:
         embedder = self.embedder()
@@ -276,7 +276,7 @@ class FactSearch(NamedTuple):
                 found = self._episodes(newest_first(self._pool(), self.corpus.labels))[:1] + found
         return list(dict.fromkeys(found))[: self.limit]
 
-    def _in_period(self, text: str, mention: Mention, today: str) -> list[int]:
+    def _in_period(self, text: str, mention: TimeMention, today: str) -> list[int]:
         """Return the facts of the days named, then others, as the words may be a subject."""
         facts, holds = self.corpus.labels, mention.period.holds
         dated = newest_first([index for index in self._pool() if holds(facts[index])], facts)

@@ -10,7 +10,7 @@ from lucid.search.terms import plain
 from lucid.search.thresholds import Threshold
 from lucid.search.vector_cache import Vectors
 from lucid.search.vector_index import Mask, is_readable
-from lucid.search.word_index import Numbers, Scores, Texts, WordIndex
+from lucid.search.word_index import IndexedTexts, Numbers, Scores, WordIndex
 from lucid.text.words import words
 
 # A score is how far the cosine stands out, plus a share for words that levels off, plus a
@@ -51,7 +51,7 @@ class Ranking(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, parts: Sequence[Texts], meaning: Meaning | None) -> None:
+    def __init__(self, parts: Sequence[IndexedTexts], meaning: Meaning | None) -> None:
         self._words, self._meaning = WordIndex(parts), meaning
 
     def __len__(self) -> int:

@@ -82,13 +82,13 @@ class Period(NamedTuple):
         return any(self.first <= day <= self.last for day in days)
 
 
-class Mention(NamedTuple):
+class TimeMention(NamedTuple):
     period: Period
     phrase: str
     rest: str  # the text without the phrase
 
 
-def find_period(text: str, today: str) -> Mention | None:
+def find_period(text: str, today: str) -> TimeMention | None:
     """Return the days that a text speaks of. Where it is unclear, they are the latest past ones."""
     text = " ".join(text.lower().split())
     for start, end, (first, last) in _spans(text, date.fromisoformat(today)):
@@ -96,7 +96,7 @@ def find_period(text: str, today: str) -> Mention | None:
         start = before.start() if before else start
         is_open = before is not None and before[0] == "since "
         period = Period(first.isoformat(), today if is_open else last.isoformat())
-        return Mention(period, text[start:end], text[:start] + text[end:])
+        return TimeMention(period, text[start:end], text[:start] + text[end:])
     return None
 
 

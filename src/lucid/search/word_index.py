@@ -65,7 +65,7 @@ class Postings(NamedTuple):
     lengths: Numbers  # by text
 
 
-class Texts:
+class IndexedTexts:
     """Some texts, indexed by their terms. One ranking may go over several such parts."""
 
     def __init__(self, texts: Sequence[str], lexicon: Lexicon) -> None:
@@ -119,7 +119,7 @@ class Texts:
 class WordIndex:
     """Scores the texts of all its parts, which it numbers one after another."""
 
-    def __init__(self, parts: Sequence[Texts]) -> None:
+    def __init__(self, parts: Sequence[IndexedTexts]) -> None:
         self._parts = parts
         self._starts = [0, *accumulate(len(part.lengths) for part in parts)]
         self._size = self._starts.pop()

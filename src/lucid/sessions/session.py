@@ -13,7 +13,7 @@ from lucid.prompt.parts import SECTION_GAP
 from lucid.sessions.extraction import durable_facts
 from lucid.sessions.memory_block import MemoryBlock
 from lucid.sessions.summary import Extractor, keep_episode, keep_facts, recover_sessions
-from lucid.sessions.transcript import EntryRole, Transcript, TranscriptEntry, TranscriptHeader
+from lucid.sessions.transcript import EntryRole, SessionLog, TranscriptEntry, TranscriptHeader
 from lucid.sessions.window import Message, Window, cut_down, size_of_messages
 from lucid.text.secrets import find_secrets, replace_secrets
 
@@ -62,7 +62,7 @@ class Session:
         header = TranscriptHeader(agent.name, self.id, extract is not None)
         recoverable = parent is None and agent.harness.writes != "none"
         local = agent.writer.workspace.local
-        self._transcript = Transcript.start(local, header) if recoverable else Transcript(header)
+        self._transcript = SessionLog.start(local, header) if recoverable else SessionLog(header)
         if task:
             self._record("task", task)
 

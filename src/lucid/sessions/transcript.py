@@ -39,7 +39,7 @@ class TranscriptEntry:
     private: str = ""  # the store that the session's words had to go to by then
 
 
-class Transcript:
+class SessionLog:
     """The entries of one session. With no file, as in a read-only brain, they stay in memory."""
 
     def __init__(
@@ -49,7 +49,7 @@ class Transcript:
         self._path, self._file = path, file
 
     @classmethod
-    def start(cls, local: Local, header: TranscriptHeader) -> "Transcript":
+    def start(cls, local: Local, header: TranscriptHeader) -> "SessionLog":
         path = local.path(FOLDER) / f"{header.session}.jsonl"
         with suppress(OSError, LucidError):
             make_folder(local.ensure() / FOLDER, 0o700)
@@ -92,7 +92,7 @@ class Transcript:
         self._path = self._file = None
 
 
-def abandoned(local: Local) -> Iterator[Transcript]:
+def abandoned(local: Local) -> Iterator[SessionLog]:
     """Yield the transcripts that no living session holds, oldest first, each locked in turn."""
     for path in sorted(local.path(FOLDER).glob("*.jsonl")):
         with suppress(OSError, LucidError), path.open("rb") as file:
@@ -102,9 +102,9 @@ def abandoned(local: Local) -> Iterator[Transcript]:
                 yield transcript
 
 
-def _read(path: Path, file: BinaryIO) -> Transcript | None:
+def _read(path: Path, file: BinaryIO) -> SessionLog | None:
     try:
-        transcript = Transcript(TranscriptHeader(*json.loads(file.readline())), path, file)
+        transcript = SessionLog(TranscriptHeader(*json.loads(file.readline())), path, file)
     except (ValueError, TypeError):
         return None
     for line in file:

@@ -18,14 +18,14 @@ from lucid.search.word_index import Numbers
 from lucid.shared_index.pack import PackedTexts
 from lucid.shared_index.packs import PackedSnapshot, Packs
 from lucid.shared_index.rows import Keys, keys_of
-from lucid.shared_index.vectors import Server, SharedVectors
+from lucid.shared_index.vectors import SearchConnection, SharedVectors
 from lucid.workspace.loader import Workspace
 
 _EMBEDDED_AT_ONCE = 300  # the server is there to spare a search this work, so it does little
 _KEPT_SELECTIONS = 4
 
 
-class _Facts(Sequence[Fact]):
+class _PackedFacts(Sequence[Fact]):
     """Some facts, and after them those of packs, each of which is read only when it is wanted."""
 
     def __init__(self, loose: Sequence[Fact], packed: Sequence[PackedTexts]) -> None:
@@ -46,7 +46,7 @@ class _Facts(Sequence[Fact]):
 class SharedEngine(SearchEngine):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.root)
-        self._server, self.packs = Server(workspace), Packs(workspace)
+        self._server, self.packs = SearchConnection(workspace), Packs(workspace)
         self._corpora: list[tuple[object, Corpus]] = []
 
     def search(
@@ -77,7 +77,7 @@ class SharedEngine(SearchEngine):
             return harness is None or not hidden_because(harness, fact, spec, today)
 
         packed = [PackedTexts(pack, may_read) for pack in snapshot.packs]
-        facts = _Facts(loose, packed)
+        facts = _PackedFacts(loose, packed)
 
         @cache
         def ranker() -> Ranker:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lucid.model import Fact, Store
 from lucid.search.query import searched_text
 from lucid.search.terms import plain, term
-from lucid.search.word_index import Lexicon, Numbers, Postings, Texts
+from lucid.search.word_index import IndexedTexts, Lexicon, Numbers, Postings
 from lucid.shared_index.rows import Keys, keys_of
 from lucid.storage.metadata import fields_of, from_json
 from lucid.text.words import words
@@ -48,7 +48,7 @@ def packed(store: Store, about: object, marks: Mapping[str, str], lines_above: i
     if store.problem or any(fact.oversized or holds_secret(fact, marks) for fact in facts):
         return json.dumps({"about": about, "arrays": {}}).encode() + b"\n"
     searched, positions = list(map(searched_text, facts)), fact_positions(store)
-    texts, labels_of = Texts(searched, Lexicon()), attrgetter(*_LABELS)
+    texts, labels_of = IndexedTexts(searched, Lexicon()), attrgetter(*_LABELS)
     groups: dict[tuple[object, ...], int] = {}
     arrays = texts.postings._asdict()
     arrays["terms"], _ = _lines(texts.postings.terms)
@@ -120,7 +120,7 @@ class Pack:
         return [Fact("", self.store, "", **dict(zip(_LABELS, g, strict=True))) for g in groups]
 
 
-class PackedTexts(Texts):
+class PackedTexts(IndexedTexts):
     """The facts of a pack that one reader may find, numbered as if there were no others."""
 
     def __init__(self, pack: Pack, may_read: Callable[[Fact], bool]) -> None:
@@ -162,7 +162,7 @@ class PackedTexts(Texts):
         """Return the facts in which the phrase may stand, by their numbers in the pack."""
         # The first and last words may be parts of longer ones, but those between are whole.
         inner = " ".join(word for word in phrase.split()[1:-1] if word.isascii() and word.isalpha())
-        holders = [Texts.holders(self, term(word))[0] for word in words(inner)]
+        holders = [IndexedTexts.holders(self, term(word))[0] for word in words(inner)]
         if holders and len(rarest := min(holders, key=len)) < len(self._is_kept) // _RARE_SHARE:
             return rarest
         places = self.pack.places("plain", phrase)

@@ -47,7 +47,7 @@ class Listing(NamedTuple):
 _NOTHING = Listing("", np.zeros(0, np.int64), np.zeros(WIDTH, np.float32))
 
 
-class Server:
+class SearchConnection:
     """A search's connection. It is kept open, and every call to it has a time limit."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -123,7 +123,7 @@ class SharedVectors:
 
     def __init__(
         self,
-        server: Server,
+        server: SearchConnection,
         embedder: Embedder,
         keys: Keys,
         local: Callable[[Numbers], VectorIndex],

@@ -75,7 +75,7 @@ class _Clause:
         return _Cue(family, _short(phrase), tuple(target), frozenset(stems(scope)))
 
 
-class Corpus:
+class RemainingTexts:
     """Texts in which something that a rewrite drops may still be said."""
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -99,7 +99,10 @@ class Corpus:
 
 
 def compare(
-    old: Sequence[str], new: Sequence[str], kept: Sequence[str] = (), rest: Corpus | None = None
+    old: Sequence[str],
+    new: Sequence[str],
+    kept: Sequence[str] = (),
+    rest: RemainingTexts | None = None,
 ) -> Difference:
     """Return what is lost and invented where the texts `new` replace the texts `old`.
 

@@ -8,7 +8,7 @@ from lucid.harnesses.base import Finding
 from lucid.storage.checkouts import real_path
 from lucid.tui.paint import short_path
 from lucid.tui.views.overview import OverviewView
-from lucid.upkeep.story import Line
+from lucid.upkeep.story import StoryLine
 from lucid.workspace.inventory import ListedFile, all_files
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _use(bench: "Workbench", brain: Brain) -> None:
     bench.shell.say(f"Opened {short_path(brain.workspace.home)}")
 
 
-def _go_to_file(bench: "Workbench", line: Line) -> None:
+def _go_to_file(bench: "Workbench", line: StoryLine) -> None:
     """Go to a finding's fact, skill or line. Of a file that no view lists, show the finding."""
     finding, live, overview = line.subject, bench.live, bench.view
     if not isinstance(finding, Finding) or finding.file is None:

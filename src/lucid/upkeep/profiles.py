@@ -32,7 +32,7 @@ class Holding(NamedTuple):
     fact: Fact
 
 
-class Comparison(NamedTuple):
+class MemoryComparison(NamedTuple):
     """The facts of several memories. Each inner list has one wording, with all who hold it."""
 
     memories: list[KnownMemory]
@@ -69,7 +69,7 @@ class Memories:
         """Yield each memory's fill, news and findings. Nothing is written in any of them."""
         return map(glance, self.known())
 
-    def compare(self, names: Sequence[str] = ()) -> Comparison:
+    def compare(self, names: Sequence[str] = ()) -> MemoryComparison:
         """Compare the open memory with the named ones, or else with all others of its kind.
 
         Raises:
@@ -85,7 +85,7 @@ class Memories:
         rest = [group for wording, group in groups.items() if wording not in paired]
         shared = [group for group in rest if len(holders_of(group)) > 1]
         only = [group[0] for group in rest if len(holders_of(group)) == 1]
-        return Comparison(memories, shared, differing, only, unread)
+        return MemoryComparison(memories, shared, differing, only, unread)
 
     def holders(self, fact: Fact | str, names: Sequence[str] = ()) -> list[Holding]:
         """Return every copy of a fact, which may be given by its id in the open memory.

@@ -14,7 +14,7 @@ from lucid.harnesses import registry
 from lucid.harnesses.base import ContextFile, Finding
 from lucid.harnesses.teammate import as_teammate
 from lucid.model import HIDDEN, Blob, LucidError
-from lucid.references.dead import DeadReference, Document, dead_references
+from lucid.references.dead import DeadReference, SourceText, dead_references
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.disk import unix_newlines
 from lucid.text.conflicts import conflict_line
@@ -137,7 +137,7 @@ def _conflicts(instructions: Instructions, files: Iterable[Path]) -> Iterator[Fi
 def _dead(instructions: Instructions, files: Mapping[Path, ContextFile]) -> Iterator[Finding]:
     top = instructions.project.top
     documents = [
-        Document(file, instructions.text(file), listed.kind == "skill")
+        SourceText(file, instructions.text(file), listed.kind == "skill")
         for file, listed in files.items()
         # The user's own files, and those above the project, speak of other projects too.
         if listed.scope == "agent" or (listed.scope != "user" and top in file.parents)

@@ -1,6 +1,6 @@
 """The Overview's lines, in the words that the app and `lucid status` share.
 
-This module is light, since the app's first frame needs it. All text in a `Line` is masked.
+This module is light, since the app's first frame needs it. All text in a `StoryLine` is masked.
 """
 
 from __future__ import annotations
@@ -47,7 +47,7 @@ _COMMANDS: dict[Goal, str] = {
 }
 
 
-class Place(NamedTuple):
+class Link(NamedTuple):
     """Where a line leads."""
 
     goal: Goal
@@ -59,25 +59,25 @@ class Place(NamedTuple):
         return _COMMANDS.get(self.goal, "lucid check")
 
 
-class Line(NamedTuple):
+class StoryLine(NamedTuple):
     """One thing that the Overview says."""
 
     label: str
     tone: Tone
     text: str
-    place: Place
+    place: Link
     note: str = ""  # at the right
     lead: str = ""  # before the text: the words that were lost, or a chart
     subject: Item | Finding | Cost | Spending | Glance | None = None
     edit: FactEdit | None = None  # of a line of news: what a conversation may have done
 
 
-class Section(NamedTuple):
+class StorySection(NamedTuple):
     """A heading, with a few words that sum up its lines."""
 
     title: str
     summary: str
-    lines: Sequence[Line]
+    lines: Sequence[StoryLine]
     unlisted: int = 0  # how many more there are
 
 
@@ -87,7 +87,7 @@ def tally(news: News) -> str:
     return " · ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 
-def news_section(news: News, most: int | None = None) -> Section:
+def news_section(news: News, most: int | None = None) -> StorySection:
     """Return the losses, rules first, and then the rest by date. Up to `most` get a line."""
     others = [*news.learned, *news.changed, *news.removed]
     others.sort(key=lambda item: (not item.by_person, item.date), reverse=True)
@@ -95,18 +95,18 @@ def news_section(news: News, most: int | None = None) -> Section:
     lines = [_news_line(item) for item in items[:most]]
     if not lines:
         calm = "Nothing was learned, changed or lost."
-        lines = [Line("quiet", "good", calm, Place("history"))]
+        lines = [StoryLine("quiet", "good", calm, Link("history"))]
     when = f"your last visit, {ago(news.since)}" if news.is_last_visit else news.since[:10]
     if news.known_from:
         when = f"its record began, {ago(news.known_from)}"
-    return Section(f"Since {when}", tally(news), lines, len(items) - len(items[:most]))
+    return StorySection(f"Since {when}", tally(news), lines, len(items) - len(items[:most]))
 
 
-def _news_line(item: Item) -> Line:
+def _news_line(item: Item) -> StoryLine:
     return _in_words(item)._replace(subject=item, edit=FactEdit(item.before, item.after))
 
 
-def _in_words(item: Item) -> Line:
+def _in_words(item: Item) -> StoryLine:
     before, after = item.before, item.after
     note = f"you, {ago(item.date)}" if item.by_person else ago(item.date)
     if before and item.proposal:
@@ -114,20 +114,20 @@ def _in_words(item: Item) -> Line:
         text = masked_text(before)
         # A credential's value may be among the words, where its label no longer gives it away.
         words = mask(", ".join(item.lost)) if after and text == before.text else ""
-        return Line(label, "bad", text, Place("proposal", item.proposal), note, words)
+        return StoryLine(label, "bad", text, Link("proposal", item.proposal), note, words)
     if after is None:
         assert before
-        place = Place("history", before.id)
-        return Line("removed", "muted", masked_text(before), place, note)
-    text, place = masked_text(after), Place("fact", after.id)
+        place = Link("history", before.id)
+        return StoryLine("removed", "muted", masked_text(before), place, note)
+    text, place = masked_text(after), Link("fact", after.id)
     if before is None:
-        return Line("learned", "good", text, place, note)
+        return StoryLine("learned", "good", text, place, note)
     if before.text == after.text:
-        return Line("moved", "accent", text, place, f"to {after.store}, {note}")
-    return Line("changed", "accent", text, place, note)
+        return StoryLine("moved", "accent", text, place, f"to {after.store}, {note}")
+    return StoryLine("changed", "accent", text, place, note)
 
 
-def findings_section(findings: Sequence[Finding]) -> Section:
+def findings_section(findings: Sequence[Finding]) -> StorySection:
     """Return what harms an agent first, then what is full. Faulty skills share one line."""
     skills = [finding for finding in findings if finding.code == "skill"]
     others = [finding for finding in findings if finding.code != "skill"]
@@ -142,43 +142,45 @@ def findings_section(findings: Sequence[Finding]) -> Section:
         lines.append(_finding_line(skills[0]))
     elif skills:
         faulty = f"{len(skills):,} skills have a fault in their SKILL.md"
-        lines.append(Line("skills", "warning", faulty, Place("skills", "faulty")))
+        lines.append(StoryLine("skills", "warning", faulty, Link("skills", "faulty")))
     if not lines:
-        lines = [Line("sound", "good", "Nothing is full, cut or left unread.", Place("prompt"))]
-    return Section(ATTENTION, counted(len(findings), "finding") if findings else "", lines)
+        lines = [StoryLine("sound", "good", "Nothing is full, cut or left unread.", Link("prompt"))]
+    return StorySection(ATTENTION, counted(len(findings), "finding") if findings else "", lines)
 
 
-def _finding_line(finding: Finding) -> Line:
+def _finding_line(finding: Finding) -> StoryLine:
     subject = finding.subjects[0] if finding.subjects else ""
     if finding.code in _FULL:
-        place = Place("room", subject)
+        place = Link("room", subject)
     elif finding.code == "skill":
-        place = Place("skills", "faulty")
+        place = Link("skills", "faulty")
     elif finding.code == "breach":
-        place = Place("proposal")
+        place = Link("proposal")
     else:
-        place = Place("file", str(finding.file or ""))
+        place = Link("file", str(finding.file or ""))
     label = _LABELS.get(finding.code, finding.code)
     tone: Tone = "bad" if finding.harms else "warning"
-    return Line(label, tone, _DEEP_PATH.sub("…/", mask(finding.message)), place, subject=finding)
+    return StoryLine(
+        label, tone, _DEEP_PATH.sub("…/", mask(finding.message)), place, subject=finding
+    )
 
 
-def cost_section(spending: Spending) -> Section:
+def cost_section(spending: Spending) -> StorySection:
     """Return each harness's prompt, the trend, and the skills that are never used."""
     lines = [_cost_line(cost, spending.costs[0].total) for cost in spending.costs]
     lines.append(_trend_line(spending))
     if spending.unused_skills:
         lines.append(_unused_line(spending))
-    return Section(COSTS, "characters", lines)
+    return StorySection(COSTS, "characters", lines)
 
 
-def _unused_line(spending: Spending) -> Line:
+def _unused_line(spending: Spending) -> StoryLine:
     text = f"{spending.unused_skills:,} of {counted(spending.skills, 'skill')} never used"
     note = f"{spending.unused_chars:,} chars"
-    return Line("unused", "warning", text, Place("skills", "unused"), note, subject=spending)
+    return StoryLine("unused", "warning", text, Link("skills", "unused"), note, subject=spending)
 
 
-def _cost_line(cost: Cost, dearest: int) -> Line:
+def _cost_line(cost: Cost, dearest: int) -> StoryLine:
     memory, skills = (
         max(round(_BAR_WIDTH * size / dearest), 1) if size else 0
         for size in (cost.memory, cost.skills)
@@ -186,17 +188,17 @@ def _cost_line(cost: Cost, dearest: int) -> Line:
     bar = ("█" * memory + "▒" * skills).ljust(_BAR_WIDTH + 1)
     text = f"memory {cost.memory:,}" + (f" + skills {cost.skills:,}" if cost.skills else "")
     note = f"~{cost.tokens:,} tokens"
-    return Line(cost.harness, "accent", text, Place("prompt", cost.harness), note, bar, cost)
+    return StoryLine(cost.harness, "accent", text, Link("prompt", cost.harness), note, bar, cost)
 
 
-def _trend_line(spending: Spending) -> Line:
-    points, place = spending.trend, Place("history")
+def _trend_line(spending: Spending) -> StoryLine:
+    points, place = spending.trend, Link("history")
     if not points:
         text = "None yet: it needs a day of history."
-        return Line("trend", "muted", text, place, subject=spending)
+        return StoryLine("trend", "muted", text, place, subject=spending)
     growth = points[-1].size - points[0].size
     text = f"memory {f'{growth:+,}' if growth else 'unchanged'} since {points[0].day}"
-    return Line("trend", "accent", text, place, lead=chart(points), subject=spending)
+    return StoryLine("trend", "accent", text, place, lead=chart(points), subject=spending)
 
 
 def chart(points: Sequence[Point]) -> str:
@@ -213,7 +215,7 @@ def next_step(
     spending: Spending | None,
     waiting: int,
     proposals: int = 0,
-) -> Line | None:
+) -> StoryLine | None:
     """Return the one thing that is most worth doing, or None if that hangs on an unread part.
 
     `waiting` counts the writes that wait for approval, and `proposals` those of the last dream.
@@ -231,13 +233,13 @@ def next_step(
     if news.lost:
         return _step("Something was lost: restore it, or let it go", _news_line(news.lost[0]))
     if waiting:
-        return _step(f"Decide on {counted(waiting, 'waiting write')}", Place("proposal"))
+        return _step(f"Decide on {counted(waiting, 'waiting write')}", Link("proposal"))
     return spending and next(_tidying(news, findings, spending, proposals))
 
 
 def _tidying(
     news: News, findings: Sequence[Finding], spending: Spending, proposals: int
-) -> Iterator[Line]:
+) -> Iterator[StoryLine]:
     """Yield what is worth doing when nothing is amiss, the best first."""
     dearest = spending.costs[0].total if spending.costs else 0
     if dearest and spending.unused_chars >= dearest * _WORTH_TRIMMING:
@@ -248,29 +250,29 @@ def _tidying(
         yield _step(f"Make room: {line.text}", line)
     if news.lost_earlier:
         earlier = counted(news.lost_earlier, "earlier change")
-        yield _step(f"Look at {earlier} that lost something", Place("proposal"))
+        yield _step(f"Look at {earlier} that lost something", Link("proposal"))
     if proposals:
-        yield _step(f"Review {counted(proposals, 'proposal')}", Place("proposal"))
+        yield _step(f"Review {counted(proposals, 'proposal')}", Link("proposal"))
     for line in map(_finding_line, findings):
         yield _step(f"Look at this: {line.text}", line)
-    yield _step("Nothing is urgent. Read what the agent is told", Place("prompt"))
+    yield _step("Nothing is urgent. Read what the agent is told", Link("prompt"))
 
 
-def _step(text: str, about: Line | Place) -> Line:
-    if isinstance(about, Place):
-        return Line("next", "accent", text, about)
-    return Line("next", "accent", text, about.place, subject=about.subject, edit=about.edit)
+def _step(text: str, about: StoryLine | Link) -> StoryLine:
+    if isinstance(about, Link):
+        return StoryLine("next", "accent", text, about)
+    return StoryLine("next", "accent", text, about.place, subject=about.subject, edit=about.edit)
 
 
-def memory_line(glance: Glance) -> Line:
+def memory_line(glance: Glance) -> StoryLine:
     """Return another memory's name, with its fill as the lead, and its news and findings."""
-    place = Place("memory", str(glance.memory.folder))
+    place = Link("memory", str(glance.memory.folder))
     if glance.problem:
-        return Line(glance.memory.label, "bad", mask(glance.problem), place, subject=glance)
+        return StoryLine(glance.memory.label, "bad", mask(glance.problem), place, subject=glance)
     if glance.facts is None:
-        return Line(glance.memory.label, "muted", "…", place, subject=glance)
+        return StoryLine(glance.memory.label, "muted", "…", place, subject=glance)
     fill = counted(glance.facts, "fact") if glance.fill is None else f"{glance.fill}% full"
     found = counted(glance.findings, "finding") if glance.findings else ""
     text = " · ".join(filter(None, (glance.news, found))) or "quiet"
     tone: Tone = "warning" if glance.lost or glance.harms else "muted"
-    return Line(glance.memory.label, tone, text, place, lead=fill, subject=glance)
+    return StoryLine(glance.memory.label, tone, text, place, lead=fill, subject=glance)

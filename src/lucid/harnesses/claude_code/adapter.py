@@ -22,7 +22,7 @@ from lucid.harnesses.base import (
     store_tables,
 )
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, project_of_memory
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.model import LucidError, StoreSpec
 from lucid.prompt.loaded_files import check_readable, with_stores_only
 from lucid.prompt.parts import Prompt, Request
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
-    from lucid.harnesses.transcripts import Place, Transcript
+    from lucid.harnesses.transcripts import BrainPlace, Transcript
 
 _MEMORY_FOLDER = AgentFile(".", "MEMORY", format="claude")
 
@@ -79,7 +79,7 @@ class ClaudeCode(HookAdapter):
         return [claude_home(), Path.home() / ".claude"]
 
     def known_projects(self) -> Iterator[Path]:
-        listed = SessionSettings(Path.home()).state.get("projects")
+        listed = ClaudeSettings(Path.home()).state.get("projects")
         folders = [Path(folder) for folder in listed] if isinstance(listed, dict) else []
         yield from folders
         names = set(map(folder_name, folders))
@@ -87,7 +87,7 @@ class ClaudeCode(HookAdapter):
         yield from filter(None, (project_of_memory(own / "memory") for own in others))
 
     def memory_folder(self, project: Path) -> Path:
-        return SessionSettings(project).memory_folder
+        return ClaudeSettings(project).memory_folder
 
     def project_of_memory(self, folder: Path) -> Path | None:
         return project_of_memory(folder)
@@ -133,7 +133,7 @@ class ClaudeCode(HookAdapter):
         from lucid.harnesses.claude_code import layout
 
         if request.folder:
-            return layout.session_prompt(request, SessionSettings(request.folder), ())
+            return layout.session_prompt(request, ClaudeSettings(request.folder), ())
         return layout.stores_prompt(request, self)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
@@ -142,9 +142,9 @@ class ClaudeCode(HookAdapter):
         if request.folder is None:
             return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
-        return whole_prompt(request, SessionSettings(request.folder), request.paths)
+        return whole_prompt(request, ClaudeSettings(request.folder), request.paths)
 
-    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+    def transcripts(self, place: "BrainPlace") -> "Iterator[Transcript]":
         from lucid.harnesses.claude_code.transcripts import transcripts
 
         return transcripts(place)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lucid.harnesses.base import When
 from lucid.harnesses.claude_code.home_folder import INDEX_FILE
 from lucid.harnesses.claude_code.markdown import loaded_text
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles
 from lucid.prompt.parts import utf16_size
 from lucid.storage.disk import unix_newlines
@@ -19,12 +19,12 @@ LONGEST_QUOTE = 80
 _QUOTE_MARKS = re.compile(r"\A(?:> )*+")  # a line that is quoted already keeps just one
 
 
-class Index(NamedTuple):
+class MemoryIndex(NamedTuple):
     lines: list[str]  # without the header and the comments
     loaded: int  # how many of them Claude Code loads
 
     @classmethod
-    def of(cls, content: str) -> "Index":
+    def of(cls, content: str) -> "MemoryIndex":
         lines = loaded_text(unix_newlines(content)).split("\n")
         ends = accumulate(utf16_size(line) + 1 for line in lines[:MOST_LINES])
         return cls(lines, sum(end <= MOST_UNITS + 1 for end in ends))
@@ -49,7 +49,7 @@ class Index(NamedTuple):
 
 class AutoMemory(NamedTuple):
     path: Path  # of the index
-    contents: Index
+    contents: MemoryIndex
     when: When = "always"
     why: str = "its index is loaded, and a topic file when the model asks for it"
 
@@ -62,18 +62,18 @@ class AutoMemory(NamedTuple):
         )
 
 
-def auto_memory(settings: SessionSettings, files: SessionFiles) -> AutoMemory | None:
+def auto_memory(settings: ClaudeSettings, files: SessionFiles) -> AutoMemory | None:
     """Return the session's memory, or None if it has no files."""
     folder = settings.memory_folder
     if not any(child.suffix == ".md" for child in files.children(folder)):
         return None
-    memory = AutoMemory(folder / INDEX_FILE, Index.of(files.text(folder / INDEX_FILE)))
+    memory = AutoMemory(folder / INDEX_FILE, MemoryIndex.of(files.text(folder / INDEX_FILE)))
     if settings.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or not settings.has_auto_memory:
         return memory._replace(when="never", why="auto-memory is switched off")
     return memory
 
 
-def _warning(index: Index) -> str:
+def _warning(index: MemoryIndex) -> str:
     count, size = len(index.lines), index.size
     kilobytes = f"{size / 1024:.1f}".removesuffix(".0") + "KB"
     if size <= MOST_UNITS:

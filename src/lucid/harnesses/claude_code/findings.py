@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from lucid.harnesses.base import Finding
 from lucid.harnesses.claude_code import skill_listing
 from lucid.harnesses.claude_code.auto_memory import MOST_LINES, MOST_UNITS, auto_memory
-from lucid.harnesses.claude_code.instructions import MOST_HOPS, Instruction, Instructions
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.instructions import MOST_HOPS, Instruction, InstructionWalker
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, is_set_aside, short_name
 from lucid.storage.checkouts import real_path
 from lucid.storage.disk import unix_newlines
@@ -31,8 +31,8 @@ _SKILL_FIXES = {
 
 
 def findings(project: "Project") -> Iterator[Finding]:
-    settings, files = SessionSettings(project.folder), SessionFiles()
-    instructions = Instructions(files, settings).at_start().in_subfolders(project.paths)
+    settings, files = ClaudeSettings(project.folder), SessionFiles()
+    instructions = InstructionWalker(files, settings).at_start().in_subfolders(project.paths)
     once = instructions.each_once()
     missing = [file for file in instructions.found if file.obstacle == "missing"]
     for file in missing:
@@ -152,7 +152,7 @@ def _misspelt(top: Path) -> Iterator[Finding]:
                 yield Finding("not-loaded", message, False, (file.name,), file, 1, "Rename it.")
 
 
-def _index_cut(settings: SessionSettings, files: SessionFiles) -> Iterator[Finding]:
+def _index_cut(settings: ClaudeSettings, files: SessionFiles) -> Iterator[Finding]:
     memory = auto_memory(settings, files)
     if not memory or memory.when != "always" or not memory.contents.is_cut:
         return
@@ -166,7 +166,7 @@ def _index_cut(settings: SessionSettings, files: SessionFiles) -> Iterator[Findi
     yield Finding("cut", message, False, (str(memory.path),), memory.path, number, fix)
 
 
-def _skills(settings: SessionSettings, project: "Project") -> Iterator[Finding]:
+def _skills(settings: ClaudeSettings, project: "Project") -> Iterator[Finding]:
     top, skills = project.top, skill_listing.skills_at_start(settings)
     for skill in (*skills, *skill_listing.skills_in_subfolders(settings, project.paths)):
         is_copy = skill.flaw == "shadowed" and skill.path.name != "SKILL.md"

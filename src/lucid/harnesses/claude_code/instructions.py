@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from lucid.harnesses.base import When
 from lucid.harnesses.claude_code import markdown
 from lucid.harnesses.claude_code.home_folder import managed_folder
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
 from lucid.model import Scope
 from lucid.storage.checkouts import real_path
@@ -54,7 +54,7 @@ class Instruction(NamedTuple):
     text: str = ""  # what the model gets of it
     obstacle: Obstacle = ""  # what keeps it from ever loading
     named_by: Path | None = None  # the file that imports it, or the one that shadows it
-    mention: markdown.Import | None = None
+    mention: markdown.ImportLine | None = None
     hops: int = 0
 
     def is_foreign(self, top: Path) -> bool:
@@ -66,10 +66,10 @@ class Instruction(NamedTuple):
         return f"Contents of {self.path} ({_DESCRIPTIONS[self.level]}):\n\n{self.text}"
 
 
-class Instructions:
+class InstructionWalker:
     """Walks the instruction files as Claude Code does, and gathers them in `found`."""
 
-    def __init__(self, files: SessionFiles, settings: SessionSettings | None) -> None:
+    def __init__(self, files: SessionFiles, settings: ClaudeSettings | None) -> None:
         """Without settings nothing is excluded, and an import may lead anywhere."""
         self.found: list[Instruction] = []
         self._files, self._settings = files, settings
@@ -77,7 +77,7 @@ class Instructions:
         self._start = settings.folder if settings else Path("/")
         self._top = settings.top if settings else Path("/")
 
-    def at_start(self) -> "Instructions":
+    def at_start(self) -> "InstructionWalker":
         """Gather the files of the organisation, of the user, and of each folder from the top."""
         assert self._settings
         managed, home = managed_folder(), self._settings.home
@@ -93,7 +93,7 @@ class Instructions:
             self._folder(folder, "always", why, shadow)
         return self
 
-    def in_subfolders(self, paths: Iterable[str]) -> "Instructions":
+    def in_subfolders(self, paths: Iterable[str]) -> "InstructionWalker":
         """Gather the files of the project's other folders, given the paths of all its files."""
         start = self._start
         for folder in sorted({self._top / name for name in _instruction_folders(paths)}):
@@ -257,8 +257,8 @@ class Instructions:
 
 def looked_for(folder: Path) -> dict[Path, When]:
     """Return when each file loads that a session looks for as it starts, by the file's target."""
-    settings = SessionSettings(folder)
-    files = Instructions(SessionFiles(), settings).at_start().each_once()
+    settings = ClaudeSettings(folder)
+    files = InstructionWalker(SessionFiles(), settings).at_start().each_once()
     return {real_path(file.path): file.when for file in files if not file.is_foreign(settings.top)}
 
 

@@ -4,10 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lucid.harnesses.base import Adapter
-from lucid.harnesses.claude_code.auto_memory import LONGEST_QUOTE, MOST_UNITS, Index, auto_memory
+from lucid.harnesses.claude_code.auto_memory import (
+    LONGEST_QUOTE,
+    MOST_UNITS,
+    MemoryIndex,
+    auto_memory,
+)
 from lucid.harnesses.claude_code.home_folder import INDEX_FILE
-from lucid.harnesses.claude_code.instructions import Instruction, Instructions
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.instructions import Instruction, InstructionWalker
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
 from lucid.model import Store
 from lucid.prompt import loaded_files
@@ -27,7 +32,7 @@ class _Layout:
         self.unsent: list[Unsent] = []
         self.loaded: list[Store] = []
 
-    def add(self, section: Section, file: Path, index: Index | None = None) -> None:
+    def add(self, section: Section, file: Path, index: MemoryIndex | None = None) -> None:
         """Add a file's section, with the facts that it brings if the file is a store."""
         store = self.files.store_at(file)
         if index:
@@ -59,7 +64,7 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
     layout = _Layout(request)
     stores = loaded_files.readable_stores(request)
     indexes = [s for s in stores if s.spec.format == "claude" or _is_index_of_notes(s)]
-    instructions = Instructions(layout.files, None)
+    instructions = InstructionWalker(layout.files, None)
     for store in stores:
         if store not in indexes and loads_at_start(store.spec, adapter):
             instructions.follow(Instruction(place_of(store, request), "project", store.spec.scope))
@@ -69,15 +74,17 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
     for store in indexes:
         place = place_of(store, request)
         path = place / INDEX_FILE if store.spec.format == "claude" else place
-        index = Index.of(layout.files.text(path))
+        index = MemoryIndex.of(layout.files.text(path))
         layout.add(Section("", index.as_loaded(), file=INDEX_FILE, scope="agent"), path, index)
     return layout.prompt()
 
 
-def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:
+def session_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the instructions and the memory of a session. `paths` are of the project's files."""
     layout = _Layout(request)
-    for file in Instructions(layout.files, settings).at_start().in_subfolders(paths).each_once():
+    for file in (
+        InstructionWalker(layout.files, settings).at_start().in_subfolders(paths).each_once()
+    ):
         name = short_name(file.path, settings.top)
         if file.when != "always":
             layout.unsent.append(Unsent(name, file.when, file.why, file.scope))
@@ -93,7 +100,7 @@ def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str
     return layout.prompt()
 
 
-def whole_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:
+def whole_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
     from lucid.harnesses.claude_code import skill_listing
 
@@ -113,7 +120,7 @@ def whole_prompt(request: Request, settings: SessionSettings, paths: tuple[str, 
     return prompt._replace(sections=sections, notes=notes, unsent=unsent)
 
 
-def _not_shown(settings: SessionSettings) -> Iterator[str]:
+def _not_shown(settings: ClaudeSettings) -> Iterator[str]:
     """Yield a note that names what else the user has set up to reach the model."""
     plugins = [name for name, is_on in settings.table("enabledPlugins").items() if is_on]
     others = [f"what the plugin {name} adds" for name in plugins]
@@ -132,7 +139,7 @@ def _is_index_of_notes(store: Store) -> bool:
     return spec.format == "markdown" and spec.file_name == INDEX_FILE and not spec.location
 
 
-def _missed_topics(store: Store, index: Index) -> Iterator[Omission]:
+def _missed_topics(store: Store, index: MemoryIndex) -> Iterator[Omission]:
     from lucid.storage.formats.claude import topics_of
     from lucid.storage.formats.memory_index import linked_files
 
@@ -146,7 +153,7 @@ def _missed_topics(store: Store, index: Index) -> Iterator[Omission]:
             yield Omission(fact, why, cut=True)
 
 
-def _missed_notes(store: Store, index: Index) -> Iterator[Omission]:
+def _missed_notes(store: Store, index: MemoryIndex) -> Iterator[Omission]:
     from lucid.storage.formats.outline import outline_of
 
     kept = outline_of("\n".join(index.lines[: index.loaded])).facts
@@ -155,7 +162,7 @@ def _missed_notes(store: Store, index: Index) -> Iterator[Omission]:
         yield Omission(fact, f"Claude Code stops after line {index.loaded}", cut=True)
 
 
-def _lines_past_the_cut(index: Index) -> Iterator[str]:
+def _lines_past_the_cut(index: MemoryIndex) -> Iterator[str]:
     """Yield a note for each cut line that stands for no fact, and so is not an omission."""
     from lucid.storage.formats.memory_index import linked_files
     from lucid.text.secrets import mask

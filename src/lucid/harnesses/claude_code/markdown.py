@@ -23,7 +23,7 @@ _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 _PUNCTUATION_AFTER_FILE = re.compile(r"(\.\w++)[.,:;!?)\]}]++\Z")
 
 
-class Import(NamedTuple):
+class ImportLine(NamedTuple):
     written: str  # the path as it stands after the @
     line: int  # from 1
 
@@ -114,7 +114,7 @@ def _running_text(token: "Token") -> str:
     return token.content if token.type == "text" or is_backslash else "\n"
 
 
-def imports_in(content: str) -> Iterator[Import]:
+def imports_in(content: str) -> Iterator[ImportLine]:
     """Yield what follows each @ in running text. Most such words name no file."""
     body = split_header(content)[1]
     candidates = list(_MAYBE_IMPORT.finditer(body))
@@ -134,4 +134,4 @@ def imports_in(content: str) -> Iterator[Import]:
         numbers = range(offset + token.map[0], offset + token.map[1])
         for written in _IMPORT.findall(text):
             number = next((at for at in numbers if f"@{written}" in lines[at]), numbers[0])
-            yield Import(written, number + 1)
+            yield ImportLine(written, number + 1)

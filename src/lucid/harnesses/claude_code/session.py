@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from lucid.harnesses.base import ContextFile
 from lucid.harnesses.claude_code import skill_listing
 from lucid.harnesses.claude_code.auto_memory import auto_memory
-from lucid.harnesses.claude_code.instructions import Instructions
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.instructions import InstructionWalker
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles
 
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 def context_files(project: "Project") -> Iterator[ContextFile]:
-    settings, files = SessionSettings(project.folder), SessionFiles()
-    instructions = Instructions(files, settings).at_start().in_subfolders(project.paths)
+    settings, files = ClaudeSettings(project.folder), SessionFiles()
+    instructions = InstructionWalker(files, settings).at_start().in_subfolders(project.paths)
     for file in instructions.each_once():
         is_markdown = file.path.suffix.lower() in (".md", ".mdc")
         if is_markdown and not file.is_foreign(project.top):

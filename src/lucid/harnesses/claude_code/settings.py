@@ -18,7 +18,7 @@ _GLOB_PART = re.compile(r"\*\*/|/\*\*\Z|\*+|\?|\[[^]/]+\]|\{[^{}]*,[^{}]*\}|.", 
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "?": "[^/]"}
 
 
-class SessionSettings:
+class ClaudeSettings:
     """The user's, the project's and the organisation's settings. A later one wins."""
 
     def __init__(self, folder: Path) -> None:

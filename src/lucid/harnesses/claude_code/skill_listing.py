@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from lucid.harnesses.base import When
 from lucid.harnesses.claude_code import markdown
 from lucid.harnesses.claude_code.home_folder import managed_folder
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
 from lucid.model import Scope
 from lucid.storage.checkouts import real_path
@@ -29,7 +29,7 @@ _INVISIBLE = re.compile("[\x00-\x1f\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff
 _SORTS_BEFORE_DIGITS = str.maketrans("_-:.", "\1\2\3\4")
 
 
-class FoundSkill(NamedTuple):
+class ClaudeSkill(NamedTuple):
     path: Path
     name: str  # its folder's, or its file's for a command
     scope: Scope
@@ -46,11 +46,11 @@ class FoundSkill(NamedTuple):
             return ""
         return f"- {self.label}: {self.description}" if self.description else f"- {self.label}"
 
-    def unlisted(self, when: When, why: str, flaw: Flaw = "") -> "FoundSkill":
+    def unlisted(self, when: When, why: str, flaw: Flaw = "") -> "ClaudeSkill":
         return self._replace(when=when, why=why, label="", description="", flaw=flaw)
 
 
-def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
+def skills_at_start(settings: ClaudeSettings) -> list[ClaudeSkill]:
     """Return the skills and then the commands, in the order of the list and within its budget."""
     folders: list[tuple[Path, Scope]] = [(managed_folder() / ".claude", "user")]
     folders.append((settings.home, "user"))
@@ -59,7 +59,7 @@ def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
     commands = [c for folder, scope in folders for c in _commands_in(folder / "commands", scope)]
     overrides = settings.table("skillOverrides")
     by_name: dict[str, Path] = {}
-    by_target: dict[Path, FoundSkill] = {}
+    by_target: dict[Path, ClaudeSkill] = {}
     for skill in (*skills, *sorted(commands, key=_sort_key)):
         if real_path(skill.path) in by_target:
             continue
@@ -70,7 +70,7 @@ def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
     return _within_budget(list(_with_aliases(by_target.values(), set(by_name))), settings)
 
 
-def _with_aliases(skills: Iterable[FoundSkill], taken: set[str]) -> Iterator[FoundSkill]:
+def _with_aliases(skills: Iterable[ClaudeSkill], taken: set[str]) -> Iterator[ClaudeSkill]:
     """Yield the skills, each labelled with the name in its header if no other has that."""
     for skill in skills:
         if skill.label and skill.alias and skill.alias not in taken:
@@ -79,7 +79,7 @@ def _with_aliases(skills: Iterable[FoundSkill], taken: set[str]) -> Iterator[Fou
         yield skill
 
 
-def skills_in_subfolders(settings: SessionSettings, paths: Iterable[str]) -> Iterator[FoundSkill]:
+def skills_in_subfolders(settings: ClaudeSettings, paths: Iterable[str]) -> Iterator[ClaudeSkill]:
     """Yield the skills of the project's other folders, given the paths of all its files."""
     names = {path.partition("/.claude/skills/")[0] for path in paths if "/.claude/skills/" in path}
     for name in sorted(names):
@@ -89,7 +89,7 @@ def skills_in_subfolders(settings: SessionSettings, paths: Iterable[str]) -> Ite
                 yield skill.unlisted("on demand", why, skill.flaw) if skill.label else skill
 
 
-def budget_of(settings: SessionSettings) -> int:
+def budget_of(settings: ClaudeSettings) -> int:
     """Return the characters that the list may take, less those of Claude Code's own skills."""
     fixed = settings.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")
     share = settings.get(0.01, "skillListingBudgetFraction")
@@ -104,7 +104,7 @@ def width_of(text: str) -> int:
     return len(text) + sum(wide)
 
 
-def _project_folders(settings: SessionSettings) -> Iterator[Path]:
+def _project_folders(settings: ClaudeSettings) -> Iterator[Path]:
     """Yield the session's folder and those above it, up to the repository's top or the home."""
     home = real_path(Path.home())
     for folder in (settings.folder, *settings.folder.parents):
@@ -117,15 +117,15 @@ def _project_folders(settings: SessionSettings) -> Iterator[Path]:
             return
 
 
-def _sort_key(skill: FoundSkill) -> str:
+def _sort_key(skill: ClaudeSkill) -> str:
     return skill.name.casefold().translate(_SORTS_BEFORE_DIGITS)
 
 
-def _skills_in(folder: Path, scope: Scope) -> list[FoundSkill]:
+def _skills_in(folder: Path, scope: Scope) -> list[ClaudeSkill]:
     files, skills = SessionFiles(), []
     for child in files.children(folder):
         if files.is_file(child / "SKILL.md"):
-            skills.append(_read(FoundSkill(child / "SKILL.md", child.name, scope)))
+            skills.append(_read(ClaudeSkill(child / "SKILL.md", child.name, scope)))
             continue
         for file in _markdown_below(child):
             header = markdown.split_header(files.text(file))[0] if file == child else ""
@@ -133,14 +133,14 @@ def _skills_in(folder: Path, scope: Scope) -> list[FoundSkill]:
             if is_loose or file.name.casefold() == "skill.md":
                 name = file.stem if is_loose else file.parent.name
                 why = "only skills/NAME/SKILL.md is looked for"
-                skills.append(FoundSkill(file, name, scope).unlisted("never", why, "misplaced"))
+                skills.append(ClaudeSkill(file, name, scope).unlisted("never", why, "misplaced"))
     return sorted(skills, key=_sort_key)
 
 
-def _commands_in(folder: Path, scope: Scope) -> Iterator[FoundSkill]:
+def _commands_in(folder: Path, scope: Scope) -> Iterator[ClaudeSkill]:
     for file in _markdown_below(folder):
         named = file.parent if file.name == "SKILL.md" else file.with_suffix("")
-        command = _read(FoundSkill(file, ":".join(named.relative_to(folder).parts), scope))
+        command = _read(ClaudeSkill(file, ":".join(named.relative_to(folder).parts), scope))
         yield command._replace(alias="")
 
 
@@ -155,7 +155,7 @@ def _markdown_below(path: Path, depth: int = _DEEPEST) -> Iterator[Path]:
             yield from _markdown_below(child, depth - 1)
 
 
-def _read(skill: FoundSkill) -> FoundSkill:
+def _read(skill: ClaudeSkill) -> ClaudeSkill:
     header, body = markdown.split_header(SessionFiles().text(skill.path))
     fields = markdown.header_fields(header)
     if fields is None:
@@ -186,7 +186,7 @@ def _first_line(body: str) -> str:
     return line if len(line) <= _LONGEST_FIRST_LINE else line[: _LONGEST_FIRST_LINE - 3] + "..."
 
 
-def _overridden(skill: FoundSkill, override: object) -> FoundSkill:
+def _overridden(skill: ClaudeSkill, override: object) -> ClaudeSkill:
     why = f"the setting skillOverrides has it as {override}"
     if skill.when == "never" or override not in ("off", "user-invocable-only", "name-only"):
         return skill
@@ -197,7 +197,7 @@ def _overridden(skill: FoundSkill, override: object) -> FoundSkill:
     return skill.unlisted("on demand", why)
 
 
-def _within_budget(skills: list[FoundSkill], settings: SessionSettings) -> list[FoundSkill]:
+def _within_budget(skills: list[ClaudeSkill], settings: ClaudeSettings) -> list[ClaudeSkill]:
     """Return the skills, of which the most used keep their description while there is room."""
     listed = [skill for skill in skills if skill.label]
     room = budget_of(settings)
@@ -215,7 +215,7 @@ def _within_budget(skills: list[FoundSkill], settings: SessionSettings) -> list[
     return [bare.get(skill.path, skill) for skill in skills]
 
 
-def _recent_use(name: str, settings: SessionSettings) -> float:
+def _recent_use(name: str, settings: ClaudeSettings) -> float:
     usage = settings.state.get("skillUsage")
     match usage.get(name) if isinstance(usage, dict) else None:
         case {"usageCount": int(count), "lastUsedAt": int(last)}:

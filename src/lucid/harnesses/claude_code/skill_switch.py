@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from lucid.harnesses.base import SkillSwitch
-from lucid.harnesses.claude_code.settings import SessionSettings
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.json_edit import table_at, with_value
 
@@ -15,7 +15,7 @@ _KEY = "skillOverrides"
 
 def skill_usage(folder: Path) -> dict[str, dict[str, object]]:
     """Return how often each skill was used in any project, and on which day last."""
-    counts = SessionSettings(folder).state.get("skillUsage")
+    counts = ClaudeSettings(folder).state.get("skillUsage")
     usage = {}
     for name, count in counts.items() if isinstance(counts, dict) else ():
         with suppress(LookupError, TypeError, ValueError, OverflowError, OSError):
@@ -26,7 +26,7 @@ def skill_usage(folder: Path) -> dict[str, dict[str, object]]:
 
 def switch_edit(folder: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
     """Return the edit of the project's local settings that gives the skills these states."""
-    settings = SessionSettings(folder)
+    settings = ClaudeSettings(folder)
     file = settings.root / ".claude/settings.local.json"
     shared: dict[str, object] = {}
     for other in (settings.home / "settings.json", settings.folder / ".claude/settings.json"):

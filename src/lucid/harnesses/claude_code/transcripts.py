@@ -8,7 +8,7 @@ from typing import Any
 from lucid.harnesses import file_writes
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, memory_folder
 from lucid.harnesses.file_writes import Write
-from lucid.harnesses.transcripts import Event, JsonLines, Place, Transcript, seconds, texts_of
+from lucid.harnesses.transcripts import BrainPlace, Event, JsonLines, Transcript, seconds, texts_of
 from lucid.storage.checkouts import real_path
 
 _SPOKEN = ("user", "assistant", "attachment")  # other types repeat these
@@ -21,7 +21,7 @@ _COMMAND = re.compile(r"(?s)\A(?:<command-message>.*?>\s*)?<command-name>/?([^<]
 _ARGUMENTS = re.compile(r"(?s)<command-args>(.*?)</command-args>")
 
 
-def transcripts(place: Place) -> Iterator[Transcript]:
+def transcripts(place: BrainPlace) -> Iterator[Transcript]:
     """Yield the sessions that may be the project's, or those of a memory folder that is a store."""
     memories = (folder for store in place.stores for folder in (store, store.parent))
     own = {f.parent for f in memories if (f.name, f.parent.parent.name) == ("memory", "projects")}
@@ -35,7 +35,7 @@ def transcripts(place: Place) -> Iterator[Transcript]:
 
 
 class _Session(JsonLines):
-    def __init__(self, path: Path, place: Place, filed_in: Path, own: set[Path]) -> None:
+    def __init__(self, path: Path, place: BrainPlace, filed_in: Path, own: set[Path]) -> None:
         super().__init__(path)
         self._place, self._filed_in, self._own = place, filed_in, own
         self._command = ""  # the last one that the user typed, which may turn out to be a skill

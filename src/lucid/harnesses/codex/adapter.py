@@ -15,7 +15,7 @@ from lucid.harnesses.base import (
     OneShot,
     SkillSwitch,
 )
-from lucid.harnesses.codex.settings import SessionSettings, codex_home
+from lucid.harnesses.codex.settings import CodexSettings, codex_home
 from lucid.prompt.loaded_files import check_readable, with_stores_only
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.disk import read_if_there
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
-    from lucid.harnesses.transcripts import Place, Transcript
+    from lucid.harnesses.transcripts import BrainPlace, Transcript
 
 _FEATURES_OFF = (
     "apps browser_use computer_use goals hooks image_generation memories multi_agent plugins "
@@ -55,10 +55,10 @@ class Codex(Adapter):
         return [codex_home(), Path.home() / ".codex", Path.home() / ".config/opencode"]
 
     def known_projects(self) -> list[Path]:
-        projects: dict[str, object] = SessionSettings(codex_home()).get({}, "projects")
+        projects: dict[str, object] = CodexSettings(codex_home()).get({}, "projects")
         return [Path(folder) for folder in projects]
 
-    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+    def transcripts(self, place: "BrainPlace") -> "Iterator[Transcript]":
         from lucid.harnesses.codex.transcripts import transcripts
 
         return transcripts(place)
@@ -121,7 +121,7 @@ class Codex(Adapter):
         from lucid.harnesses.codex import layout
 
         if request.folder:
-            return layout.session_prompt(request, SessionSettings(request.folder), ())
+            return layout.session_prompt(request, CodexSettings(request.folder), ())
         return layout.stores_prompt(request, self)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
@@ -130,7 +130,7 @@ class Codex(Adapter):
         if request.folder is None:
             return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
-        return whole_prompt(request, SessionSettings(request.folder), request.paths)
+        return whole_prompt(request, CodexSettings(request.folder), request.paths)
 
 
 def _mcp_servers() -> list[str]:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import Finding
 from lucid.harnesses.codex import instructions, skill_listing
-from lucid.harnesses.codex.instructions import Instruction
-from lucid.harnesses.codex.settings import SessionSettings
+from lucid.harnesses.codex.instructions import AgentsFile
+from lucid.harnesses.codex.settings import CodexSettings
 from lucid.harnesses.session_files import SessionFiles, is_set_aside, short_name
 from lucid.text.visible import counted
 
@@ -21,12 +21,12 @@ _SKILL_FIXES = {
 
 
 def findings(project: "Project") -> Iterator[Finding]:
-    settings, files, top = SessionSettings(project.folder), SessionFiles(), project.top
+    settings, files, top = CodexSettings(project.folder), SessionFiles(), project.top
     for problem in settings.problems:
         yield Finding("settings", problem, fix="Mend it, since Codex does not start with it.")
     reported: set[Path] = set()
     for folder in (project.folder, *instructions.other_folders(settings, project.paths)):
-        session = SessionSettings(folder)
+        session = CodexSettings(folder)
         found = instructions.at_start(session, files)
         # Below a file that is cut all others are lost too, and the same fix brings them back.
         first_cut = next((file for file in found if file.lost_bytes), None)
@@ -50,9 +50,9 @@ def _line_at(data: bytes, offset: int) -> int:
     return data.count(b"\n", 0, offset) + 1
 
 
-def _cut(file: Instruction, settings: SessionSettings, top: Path) -> Finding:
+def _cut(file: AgentsFile, settings: CodexSettings, top: Path) -> Finding:
     name, cap = short_name(file.path, top), settings.cap
-    team = SessionSettings(file.path.parent, for_team=True)
+    team = CodexSettings(file.path.parent, for_team=True)
     for_all = instructions.project_files(team, SessionFiles())
     harms = any(other.path == file.path and other.lost_bytes for other in for_all)
     part = f"the last {file.lost_bytes:,} bytes" if file.text else "any"
@@ -76,7 +76,7 @@ def _shadowed(file: Path, override: Path, top: Path) -> Iterator[Finding]:
         yield Finding("shadowed", message, False, (name,), override, 1, fix)
 
 
-def _skills(settings: SessionSettings, project: "Project") -> Iterator[Finding]:
+def _skills(settings: CodexSettings, project: "Project") -> Iterator[Finding]:
     skills = skill_listing.skills_at_start(settings)
     for skill in (*skills, *skill_listing.skills_in_other_folders(settings, project.paths)):
         if skill.flaw in _SKILL_FIXES and not is_set_aside(skill.path, project.top):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.harnesses.base import When
-from lucid.harnesses.codex.settings import SessionSettings, codex_home
+from lucid.harnesses.codex.settings import CodexSettings, codex_home
 from lucid.harnesses.session_files import SessionFiles, short_name
 from lucid.model import Scope
 
@@ -17,7 +17,7 @@ _SUMMARY_BYTES = 10_000
 _BYTES_A_TOKEN = 4
 
 
-class Instruction(NamedTuple):
+class AgentsFile(NamedTuple):
     """A file that Codex looks for, and what comes of it."""
 
     path: Path
@@ -37,12 +37,12 @@ class Instruction(NamedTuple):
         return len(self.data) - self.room
 
 
-def at_start(settings: SessionSettings, files: SessionFiles) -> list[Instruction]:
+def at_start(settings: CodexSettings, files: SessionFiles) -> list[AgentsFile]:
     """Return the user's files, and then the project's from its root to the session's folder."""
     return [*_users_files(files), *project_files(settings, files)]
 
 
-def _users_files(files: SessionFiles) -> Iterator[Instruction]:
+def _users_files(files: SessionFiles) -> Iterator[AgentsFile]:
     chosen = None
     for file in (codex_home() / _OVERRIDE, codex_home() / "AGENTS.md"):
         data = files.read(file) or b""
@@ -50,10 +50,10 @@ def _users_files(files: SessionFiles) -> Iterator[Instruction]:
             yield _shadowed(file, "user", chosen)
         elif data.strip():
             chosen, text = file, data.decode(errors="replace").strip()
-            yield Instruction(file, "user", why="your own, for all projects", text=text, data=data)
+            yield AgentsFile(file, "user", why="your own, for all projects", text=text, data=data)
 
 
-def project_files(settings: SessionSettings, files: SessionFiles) -> list[Instruction]:
+def project_files(settings: CodexSettings, files: SessionFiles) -> list[AgentsFile]:
     """Return the files of each folder from the project's root down, under their shared cap."""
     chosen, found = [], []
     for folder in settings.chain:
@@ -62,18 +62,18 @@ def project_files(settings: SessionSettings, files: SessionFiles) -> list[Instru
         found += [_shadowed(file, "project", there[0]) for file in there[1:]]
     if settings.trust == "untrusted":
         why = "your settings mark the project as untrusted"
-        return [Instruction(file, "project", "never", why) for file in chosen]
+        return [AgentsFile(file, "project", "never", why) for file in chosen]
     found += within_cap(chosen, files, settings.cap)
     return sorted(found, key=lambda file: (len(file.path.parts), bool(file.shadowed_by)))
 
 
-def within_cap(chosen: Iterable[Path], files: SessionFiles, cap: int) -> Iterator[Instruction]:
+def within_cap(chosen: Iterable[Path], files: SessionFiles, cap: int) -> Iterator[AgentsFile]:
     """Yield each file with as much of its text as the files before it leave room for."""
     room = cap
     for path in chosen:
         data = files.read(path) or b""
         text = data[:room].decode(errors="replace")
-        file = Instruction(path, "project", text=text if text.strip() else "", data=data, room=room)
+        file = AgentsFile(path, "project", text=text if text.strip() else "", data=data, room=room)
         if file.lost_bytes and not file.text:
             file = file._replace(when="never", why=f"the cap of {cap:,} bytes is used up before it")
         elif file.lost_bytes:
@@ -82,33 +82,33 @@ def within_cap(chosen: Iterable[Path], files: SessionFiles, cap: int) -> Iterato
         yield file
 
 
-def _shadowed(file: Path, scope: Scope, chosen: Path) -> Instruction:
-    return Instruction(file, scope, "never", f"{chosen.name} takes its place", shadowed_by=chosen)
+def _shadowed(file: Path, scope: Scope, chosen: Path) -> AgentsFile:
+    return AgentsFile(file, scope, "never", f"{chosen.name} takes its place", shadowed_by=chosen)
 
 
-def other_folders(settings: SessionSettings, paths: Iterable[str]) -> list[Path]:
+def other_folders(settings: CodexSettings, paths: Iterable[str]) -> list[Path]:
     """Return the project's folders that have an instruction file and are not the session's."""
     endings = tuple(f"/{name}" for name in settings.file_names)
     folders = {(settings.top / path).parent for path in paths if path.endswith(endings)}
     return sorted(folders - set(settings.chain))
 
 
-def in_other_folders(settings: SessionSettings, paths: Iterable[str]) -> Iterator[Instruction]:
+def in_other_folders(settings: CodexSettings, paths: Iterable[str]) -> Iterator[AgentsFile]:
     """Yield the files that only a session in another folder of the project gets."""
     for folder in other_folders(settings, paths):
         why = f"in a session that starts in {short_name(folder, settings.top)}/"
-        for file in project_files(SessionSettings(folder), SessionFiles()):
+        for file in project_files(CodexSettings(folder), SessionFiles()):
             if file.path.parent == folder:
                 later = file if file.when == "never" else file._replace(when="on demand", why=why)
                 yield later._replace(room=None)  # no cap holds for it in this session
 
 
-def memories(settings: SessionSettings, files: SessionFiles) -> Iterator[Instruction]:
+def memories(settings: CodexSettings, files: SessionFiles) -> Iterator[AgentsFile]:
     """Yield the summary of Codex's memories, which it loads, and the notes that it searches."""
     is_on = settings.get(False, "features", "memories")
     is_used = is_on and settings.get(True, "memories", "use_memories")
     for name in ("memory_summary.md", "MEMORY.md"):
-        file = Instruction(codex_home() / "memories" / name, "agent")
+        file = AgentsFile(codex_home() / "memories" / name, "agent")
         data = (files.read(file.path) or b"").strip()
         if not data:
             continue

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lucid.harnesses.base import Adapter
 from lucid.harnesses.codex import instructions
-from lucid.harnesses.codex.instructions import Instruction
-from lucid.harnesses.codex.settings import SessionSettings
+from lucid.harnesses.codex.instructions import AgentsFile
+from lucid.harnesses.codex.settings import CodexSettings
 from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
 from lucid.model import Store
 from lucid.prompt import loaded_files
@@ -27,14 +27,14 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
         if loads_at_start(spec, adapter) and spec.scope in ("project", "local"):
             places.append(place)
         elif loads_at_start(spec, adapter):
-            own.append(Instruction(place, spec.scope, text=files.text(place).strip()))
+            own.append(AgentsFile(place, spec.scope, text=files.text(place).strip()))
     places.sort(key=lambda place: len(place.parts))
     chain = [place for place in places if places[-1].is_relative_to(place.parent)]
-    cap = SessionSettings(chain[-1].parent).cap if chain else 0
+    cap = CodexSettings(chain[-1].parent).cap if chain else 0
     return _prompt(request, [*own, *instructions.within_cap(chain, files, cap)], files, cap, None)
 
 
-def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:
+def session_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the memories and the instructions of a session. `paths` are of the project's files."""
     files = SessionFiles(request)
     found = [*instructions.memories(settings, files), *instructions.at_start(settings, files)]
@@ -42,7 +42,7 @@ def session_prompt(request: Request, settings: SessionSettings, paths: tuple[str
     return _prompt(request, found, files, settings.cap, settings.top)
 
 
-def whole_prompt(request: Request, settings: SessionSettings, paths: tuple[str, ...]) -> Prompt:
+def whole_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
     from lucid.harnesses.codex import skill_listing
 
@@ -61,7 +61,7 @@ def whole_prompt(request: Request, settings: SessionSettings, paths: tuple[str, 
 
 
 def _prompt(
-    request: Request, found: list[Instruction], files: SessionFiles, cap: int, top: Path | None
+    request: Request, found: list[AgentsFile], files: SessionFiles, cap: int, top: Path | None
 ) -> Prompt:
     sections, notes, loaded, unsent = [], [], [], []
     left_out: list[Omission] = []
@@ -92,7 +92,7 @@ def _prompt(
     return Prompt(request.harness, sections, left_out, notes, unsent=unsent)
 
 
-def _cut_facts(file: Instruction, store: Store, cap: int) -> list[Omission]:
+def _cut_facts(file: AgentsFile, store: Store, cap: int) -> list[Omission]:
     if file.room is None or not file.lost_bytes:
         return []
     first, why = file.room, f"Codex stops at {cap:,} bytes"
@@ -103,7 +103,7 @@ def _cut_facts(file: Instruction, store: Store, cap: int) -> list[Omission]:
     return loaded_files.cut_from(store, start, end, why)
 
 
-def _not_shown(settings: SessionSettings) -> Iterator[str]:
+def _not_shown(settings: CodexSettings) -> Iterator[str]:
     """Yield a note that names what else the user has set up to reach the model."""
     plugins = settings.get(dict[str, object](), "plugins")
     enabled = (name for name in plugins if settings.get(True, "plugins", name, "enabled"))

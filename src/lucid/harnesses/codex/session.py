@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import ContextFile
 from lucid.harnesses.codex import instructions, skill_listing
-from lucid.harnesses.codex.settings import SessionSettings
+from lucid.harnesses.codex.settings import CodexSettings
 from lucid.harnesses.session_files import SessionFiles
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def context_files(project: "Project") -> Iterator[ContextFile]:
-    settings, files = SessionSettings(project.folder), SessionFiles()
+    settings, files = CodexSettings(project.folder), SessionFiles()
     found = instructions.at_start(settings, files)
     found += instructions.in_other_folders(settings, project.paths)
     for file in (*found, *instructions.memories(settings, files)):

@@ -19,7 +19,7 @@ def codex_home() -> Path:
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
 
-class SessionSettings:
+class CodexSettings:
     """The machine's and the user's settings, and then those of a project that the user trusts."""
 
     def __init__(self, folder: Path, for_team: bool = False) -> None:

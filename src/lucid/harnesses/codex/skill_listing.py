@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from lucid.harnesses.base import When
-from lucid.harnesses.codex.settings import SYSTEM_FOLDER, SessionSettings, codex_home
+from lucid.harnesses.codex.settings import SYSTEM_FOLDER, CodexSettings, codex_home
 from lucid.harnesses.session_files import SessionFiles
 from lucid.model import Scope
 from lucid.storage.checkouts import real_path
@@ -25,7 +25,7 @@ _BYTES_A_TOKEN = 4
 _HEADER = re.compile(r"---[^\S\n]*+\n(.*?)^---[^\S\n]*+$", re.DOTALL | re.MULTILINE)
 
 
-class FoundSkill(NamedTuple):
+class CodexSkill(NamedTuple):
     path: Path
     root: Path  # the folder of skills that it was found in
     scope: Scope
@@ -40,14 +40,14 @@ class FoundSkill(NamedTuple):
     def is_built_in(self) -> bool:
         return self.root.name == ".system"
 
-    def unlisted(self, when: When, why: str, flaw: Flaw = "") -> "FoundSkill":
+    def unlisted(self, when: When, why: str, flaw: Flaw = "") -> "CodexSkill":
         return self._replace(when=when, why=why, is_listed=False, line="", flaw=flaw)
 
 
-def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
+def skills_at_start(settings: CodexSettings) -> list[CodexSkill]:
     """Return the skills in the order of the list, and within its budget."""
     roots = _roots(settings)
-    by_target: dict[Path, FoundSkill] = {}
+    by_target: dict[Path, CodexSkill] = {}
     for root, scope in roots.items():
         for skill in _skills_in(root, scope):
             by_target.setdefault(real_path(skill.path), _under_settings(skill, settings))
@@ -64,9 +64,7 @@ def skills_at_start(settings: SessionSettings) -> list[FoundSkill]:
     return skills
 
 
-def skills_in_other_folders(
-    settings: SessionSettings, paths: Iterable[str]
-) -> Iterator[FoundSkill]:
+def skills_in_other_folders(settings: CodexSettings, paths: Iterable[str]) -> Iterator[CodexSkill]:
     """Yield the skills that only a session in another folder of the project gets."""
     names = {path.partition("/.agents/skills/")[0] for path in paths if "/.agents/skills/" in path}
     for name in sorted(names):
@@ -76,7 +74,7 @@ def skills_in_other_folders(
                 yield skill.unlisted("on demand", why) if skill.is_listed else skill
 
 
-def _roots(settings: SessionSettings) -> dict[Path, Scope]:
+def _roots(settings: CodexSettings) -> dict[Path, Scope]:
     """Return the folders of skills, in the order in which the list numbers them."""
     own = [codex_home() / "skills", Path.home() / ".agents/skills"]
     own += [codex_home() / "skills/.system", SYSTEM_FOLDER / "skills"]
@@ -85,7 +83,7 @@ def _roots(settings: SessionSettings) -> dict[Path, Scope]:
     return {root: "user" if root in own else "project" for root in roots}
 
 
-def _sort_key(skill: FoundSkill) -> tuple[bool, bool, str, str]:
+def _sort_key(skill: CodexSkill) -> tuple[bool, bool, str, str]:
     return not skill.is_built_in, skill.scope == "user", skill.name, str(skill.path)
 
 
@@ -93,21 +91,21 @@ def _tokens(line: str) -> int:
     return -(-(len(os.fsencode(line)) + 1) // _BYTES_A_TOKEN)
 
 
-def _skills_in(root: Path, scope: Scope) -> Iterator[FoundSkill]:
+def _skills_in(root: Path, scope: Scope) -> Iterator[CodexSkill]:
     folders, seen = [(root, 0)], set()
     for folder, depth in islice(folders, _MOST_FOLDERS):  # it grows, so the shallowest come first
         with suppress(OSError):
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
             for entry in entries:
                 if entry.name == "SKILL.md" and entry.is_file():
-                    yield _read(FoundSkill(Path(entry), root, scope, folder.name))
+                    yield _read(CodexSkill(Path(entry), root, scope, folder.name))
                 elif entry.is_dir() and depth < _DEEPEST and not entry.name.startswith("."):
                     target = os.path.realpath(entry)
                     folders += [] if target in seen else [(Path(entry), depth + 1)]
                     seen.add(target)
 
 
-def _read(skill: FoundSkill) -> FoundSkill:
+def _read(skill: CodexSkill) -> CodexSkill:
     if skill.path.is_symlink():
         return skill.unlisted("never", "Codex follows links to folders, but not to files", "link")
     content = (SessionFiles().read(skill.path) or b"").decode(errors="replace")
@@ -128,7 +126,7 @@ def _read(skill: FoundSkill) -> FoundSkill:
     return skill.unlisted("never", problem, "header")
 
 
-def _under_policy(skill: FoundSkill) -> FoundSkill:
+def _under_policy(skill: CodexSkill) -> CodexSkill:
     text = SessionFiles().text(skill.path.parent / "agents/openai.yaml")
     match _fields(text) if "allow_implicit_invocation" in text else None:
         case {"policy": {"allow_implicit_invocation": "false" | "False" | "FALSE"}}:
@@ -152,7 +150,7 @@ def _fields(text: str) -> dict[str, Any] | None:
     return fields if isinstance(fields, dict) else None
 
 
-def _under_settings(skill: FoundSkill, settings: SessionSettings) -> FoundSkill:
+def _under_settings(skill: CodexSkill, settings: CodexSettings) -> CodexSkill:
     is_enabled = True
     for rule in settings.get(list[Any](), "skills", "config"):
         match rule:

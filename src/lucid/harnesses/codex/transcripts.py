@@ -9,9 +9,9 @@ from typing import Any
 from lucid.harnesses import file_writes
 from lucid.harnesses.codex.settings import codex_home
 from lucid.harnesses.transcripts import (
+    BrainPlace,
     Event,
     JsonLines,
-    Place,
     Transcript,
     object_in,
     seconds,
@@ -30,7 +30,7 @@ _SUCCEEDED = re.compile(
 )
 
 
-def transcripts(place: Place) -> Iterator[Transcript]:
+def transcripts(place: BrainPlace) -> Iterator[Transcript]:
     """Yield every rollout, as only its first line says which project it is of."""
     for folder in ("sessions", "archived_sessions") if place.project else ():
         paths = codex_home().glob(f"{folder}/**/rollout-*.jsonl*")
@@ -38,7 +38,7 @@ def transcripts(place: Place) -> Iterator[Transcript]:
 
 
 class _Rollout(JsonLines):
-    def __init__(self, path: Path, place: Place) -> None:
+    def __init__(self, path: Path, place: BrainPlace) -> None:
         super().__init__(path)
         self._place = place
 

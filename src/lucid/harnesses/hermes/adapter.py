@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
-    from lucid.harnesses.transcripts import Place, Transcript
+    from lucid.harnesses.transcripts import BrainPlace, Transcript
     from lucid.harnesses.write_queue import Step
 
 _SETTINGS = """\
@@ -128,7 +128,7 @@ class Hermes(Adapter):
 
         record_archiving(root, archived)
 
-    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+    def transcripts(self, place: "BrainPlace") -> "Iterator[Transcript]":
         from lucid.harnesses.hermes.transcripts import transcripts
 
         return transcripts(place)

@@ -21,7 +21,7 @@ _LEAST_CAP, _GREATEST_CAP = 20_000, 500_000
 _CHARACTERS_A_TOKEN, _SHARE_OF_WINDOW = 4, 0.06
 
 
-class Source(NamedTuple):
+class LoadedText(NamedTuple):
     """A file that Hermes reads."""
 
     file: ContextFile
@@ -35,10 +35,10 @@ class Source(NamedTuple):
         return self.label, self.text
 
 
-class Found(NamedTuple):
+class FileGroups(NamedTuple):
     """The files that Hermes reads, in groups that share a cap, and those that it passes over."""
 
-    groups: list[tuple[str, list[Source]]]  # each with its name in the marker of a cut
+    groups: list[tuple[str, list[LoadedText]]]  # each with its name in the marker of a cut
     passed_over: list[Delivery]
 
     @property
@@ -46,9 +46,9 @@ class Found(NamedTuple):
         return [source.entry for _, group in self.groups for source in group]
 
 
-def find(home: Path | None, folder: Path, sources: SessionFiles) -> Found:
+def find(home: Path | None, folder: Path, sources: SessionFiles) -> FileGroups:
     """Return the persona in `home`, and the first kind of instruction file that `folder` has."""
-    found = Found([], [])
+    found = FileGroups([], [])
     persona = ContextFile(home / PERSONA, "agent", kind="persona") if home else None
     if persona and (source := _read(persona, PERSONA, sources, found)):
         found.groups.append((PERSONA, [source]))
@@ -86,7 +86,9 @@ def _shadowed(file: ContextFile, first: str) -> Delivery:
     return Delivery(file)  # it is there for another agent
 
 
-def _read(file: ContextFile, label: str, sources: SessionFiles, found: Found) -> Source | None:
+def _read(
+    file: ContextFile, label: str, sources: SessionFiles, found: FileGroups
+) -> LoadedText | None:
     try:
         whole = unix_newlines((sources.read(file.path) or b"").decode())
     except UnicodeDecodeError:
@@ -97,7 +99,7 @@ def _read(file: ContextFile, label: str, sources: SessionFiles, found: Found) ->
     text = whole.strip()
     if file.path.name in _OWN_NAMES and text.lstrip("\ufeff").startswith("---"):
         text = text.partition("\n---")[2].lstrip("\n") or text
-    return Source(file, label, text, whole.rfind(text), whole) if text else None
+    return LoadedText(file, label, text, whole.rfind(text), whole) if text else None
 
 
 def cap_in(config: Mapping[str, Any]) -> int | None:
@@ -112,7 +114,7 @@ def cap_in(config: Mapping[str, Any]) -> int | None:
     return None
 
 
-def deliveries(found: Found, verdicts: Verdicts, cap: int | None) -> Iterator[Delivery]:
+def deliveries(found: FileGroups, verdicts: Verdicts, cap: int | None) -> Iterator[Delivery]:
     """Yield what arrives of each file, once the scanner and the cap have had their say."""
     for name, group in found.groups:
         parts = [_scanned(source, verdicts) for source in group]
@@ -123,7 +125,7 @@ def deliveries(found: Found, verdicts: Verdicts, cap: int | None) -> Iterator[De
     yield from found.passed_over
 
 
-def _scanned(source: Source, verdicts: Verdicts) -> Delivery:
+def _scanned(source: LoadedText, verdicts: Verdicts) -> Delivery:
     title = "" if source.file.kind == "persona" else f"## {source.label}\n\n"
     if not (notice := verdicts.blocked.get(source.entry)):
         return Delivery(source.file, title + source.text.removeprefix("\ufeff"))
@@ -138,7 +140,7 @@ def _scanned(source: Source, verdicts: Verdicts) -> Delivery:
 
 
 def _capped(
-    name: str, group: Sequence[Source], parts: Sequence[Delivery], cap: int | None
+    name: str, group: Sequence[LoadedText], parts: Sequence[Delivery], cap: int | None
 ) -> Iterator[Delivery]:
     """Yield the parts, less the middle of their joint text if that is over the cap."""
     size = sum(len(part.text) for part in parts)

@@ -136,7 +136,7 @@ _PLATFORMS = {"macos": "darwin", "windows": "win32"}
 _CONDITIONS = ("requires_tools", "requires_toolsets", "fallback_for_tools", "fallback_for_toolsets")
 
 
-class Index(NamedTuple):
+class SkillsIndex(NamedTuple):
     sections: list[Section]  # none where there is no skill to list
     left_out: list[Omission]
     notes: list[str]
@@ -173,7 +173,7 @@ def _found(shelves: Shelves) -> Iterator[_Found]:
             yield _Found(shelf, path, name, category, header, why)
 
 
-def skills_index(shelves: Shelves) -> Index:
+def skills_index(shelves: Shelves) -> SkillsIndex:
     listed: defaultdict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
     left_out = []
     for found in _found(shelves):
@@ -184,7 +184,7 @@ def skills_index(shelves: Shelves) -> Index:
             left_out.append(Omission(skill, found.why))
     shown = [header for skills in listed.values() for header in skills.values()]
     sections = [Section("Skills index", _rendered(listed, shelves))] if listed else []
-    return Index(sections, left_out, _notes(shown))
+    return SkillsIndex(sections, left_out, _notes(shown))
 
 
 def skill_deliveries(root: Path, config: Mapping[str, Any]) -> Iterator[Delivery]:

@@ -10,10 +10,10 @@ from lucid.harnesses import file_writes
 from lucid.harnesses.file_writes import Write
 from lucid.harnesses.transcripts import (
     MAX_RECORD_BYTES,
+    BrainPlace,
     Database,
     Event,
     JsonLines,
-    Place,
     Stamp,
     Transcript,
     object_in,
@@ -39,7 +39,7 @@ _INVOKED = re.compile(r'\[(?:IMPORTANT|SYSTEM): The user has invoked the "([^"]+
 _BESIDE_SKILL = re.compile(r"(?s)alongside the skill invocation: (.*?)(?:\n\n\[Runtime note:|\Z)")
 
 
-def transcripts(place: Place) -> Iterator[Transcript]:
+def transcripts(place: BrainPlace) -> Iterator[Transcript]:
     """Yield the transcripts of each home whose memory is a store."""
     for home in {store.parent.parent for store in place.stores if store.parent.name == "memories"}:
         yield _State(home / "state.db", home)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from lucid.git.project import Project
     from lucid.harnesses.config_edit import SettingsEdit
     from lucid.harnesses.connection import Connection, ConnectRequest
-    from lucid.harnesses.transcripts import Place, Transcript
+    from lucid.harnesses.transcripts import BrainPlace, Transcript
 
 
 class OpenClaw(Adapter):
@@ -102,7 +102,7 @@ class OpenClaw(Adapter):
 
         return disconnection(root)
 
-    def transcripts(self, place: "Place") -> "Iterator[Transcript]":
+    def transcripts(self, place: "BrainPlace") -> "Iterator[Transcript]":
         from lucid.harnesses.openclaw.transcripts import transcripts
 
         return transcripts(place)

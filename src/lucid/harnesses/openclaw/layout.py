@@ -8,7 +8,7 @@ from pathlib import Path
 from lucid.harnesses.base import ContextFile, Finding
 from lucid.harnesses.deliveries import Delivery, line_at, prompt_from, undelivered, unlisted_skills
 from lucid.harnesses.openclaw.truncation import shortened, start_of
-from lucid.harnesses.openclaw.workspace_files import Agent, agent_of, is_surely_workspace
+from lucid.harnesses.openclaw.workspace_files import AgentSettings, agent_of, is_surely_workspace
 from lucid.harnesses.session_files import SessionFiles
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Prompt, Request, Section, utf16_size
@@ -41,7 +41,7 @@ _HEARTBEAT_PROMPT = re.compile(
 )
 
 
-def injected(agent: Agent, sources: SessionFiles) -> Iterator[Delivery]:
+def injected(agent: AgentSettings, sources: SessionFiles) -> Iterator[Delivery]:
     """Yield the workspace's files that go into every prompt, each within the room that is left."""
     room = agent.total_cap
     for usual in _FILES:

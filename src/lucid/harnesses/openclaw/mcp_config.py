@@ -16,7 +16,7 @@ from lucid.harnesses.connection import (
     skill_edits,
 )
 from lucid.harnesses.json_edit import table_at, with_server
-from lucid.harnesses.openclaw.workspace_files import Agent, agent_of
+from lucid.harnesses.openclaw.workspace_files import AgentSettings, agent_of
 from lucid.model import LucidError
 
 _SERVERS = ("mcp", "servers")
@@ -47,7 +47,9 @@ def disconnection(root: Path | None) -> Connection:
     return Connection(_edits(agent_of(root or Path()), None, has_skill=False))
 
 
-def _edits(agent: Agent, server: Mapping[str, Any] | None, has_skill: bool) -> list[SettingsEdit]:
+def _edits(
+    agent: AgentSettings, server: Mapping[str, Any] | None, has_skill: bool
+) -> list[SettingsEdit]:
     file = agent.config_file
 
     def edited(text: str) -> str:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from lucid.harnesses.base import ContextFile
 from lucid.harnesses.deliveries import Delivery, misnamed_skills, undelivered
 from lucid.harnesses.openclaw.truncation import start_of
-from lucid.harnesses.openclaw.workspace_files import Agent, limit_in, path_in
+from lucid.harnesses.openclaw.workspace_files import AgentSettings, limit_in, path_in
 from lucid.harnesses.session_files import SessionFiles
 from lucid.model import Scope
 from lucid.prompt.parts import utf16_size
@@ -46,13 +46,13 @@ class _Skill(NamedTuple):
     is_bundled: bool
 
 
-class Listing(NamedTuple):
+class SkillList(NamedTuple):
     text: str
     deliveries: list[Delivery]  # of the user's own skills
     notes: list[str]
 
 
-def listing(agent: Agent) -> Listing:
+def listing(agent: AgentSettings) -> SkillList:
     """Return the list of skills in the agent's prompt, and what becomes of each skill."""
     winners: dict[str, tuple[_Skill, str]] = {}
     deliveries, notes = [], []
@@ -89,7 +89,7 @@ def listing(agent: Agent) -> Listing:
         notes.append(f"OpenClaw cuts each skill's description to {width} characters, for room.")
     if not _bundled_folder():
         notes.append("Not shown: the skills that come with OpenClaw, as it is not on PATH.")
-    return Listing(_rendered(shown, width), deliveries, notes)
+    return SkillList(_rendered(shown, width), deliveries, notes)
 
 
 def _bundled_folder() -> Path | None:
@@ -100,7 +100,7 @@ def _bundled_folder() -> Path | None:
     return folder if folder and folder.is_dir() else None
 
 
-def _roots(agent: Agent) -> Iterator[_Root]:
+def _roots(agent: AgentSettings) -> Iterator[_Root]:
     """Yield the folders of skills. Where names clash, the later one wins."""
     for folder in _paths(table(agent.config, "skills", "load").get("extraDirs")):
         yield _Root(folder, "user")
@@ -159,7 +159,7 @@ def _unloaded(file: ContextFile, why: str, fix: str, code: str = "skill") -> Del
 
 
 def _refusal(
-    file: ContextFile, root: _Root, agent: Agent, header: Mapping[str, Any], trouble: str
+    file: ContextFile, root: _Root, agent: AgentSettings, header: Mapping[str, Any], trouble: str
 ) -> Delivery | None:
     """Return the skill as never loaded, if OpenClaw cannot take it."""
     settings = table(agent.config, "skills")
@@ -181,7 +181,7 @@ def _refusal(
     return None
 
 
-def _unlisted_because(skill: _Skill, header: Mapping[str, Any], agent: Agent) -> str:
+def _unlisted_because(skill: _Skill, header: Mapping[str, Any], agent: AgentSettings) -> str:
     """Return why OpenClaw does not offer a sound skill on this machine, or ""."""
     metadata = header.get("metadata")
     with suppress(ValueError, RecursionError):
@@ -219,7 +219,9 @@ def _order(skill: _Skill) -> tuple[str, str]:
     return skill.name.casefold().translate({ord("_"): "!", ord("-"): '"'}), skill.name.swapcase()
 
 
-def _within_limits(skills: Sequence[_Skill], agent: Agent) -> tuple[Sequence[_Skill], int | None]:
+def _within_limits(
+    skills: Sequence[_Skill], agent: AgentSettings
+) -> tuple[Sequence[_Skill], int | None]:
     """Return the skills that are listed, and the width to which descriptions are cut, if any."""
     limits = table(agent.config, "skills", "limits")
     cap = limit_in(limits | table(agent.own, "skillsLimits"), "maxSkillsPromptChars", 18_000)

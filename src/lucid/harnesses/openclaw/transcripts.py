@@ -12,10 +12,10 @@ from lucid.harnesses.file_writes import Write
 from lucid.harnesses.openclaw.workspace_files import state_folders
 from lucid.harnesses.transcripts import (
     MAX_RECORD_BYTES,
+    BrainPlace,
     Database,
     Event,
     JsonLines,
-    Place,
     Stamp,
     Transcript,
     object_in,
@@ -40,7 +40,7 @@ _COLD = "session_transcript_cold_archives"
 _CUT_SHORT = re.compile(r"(?i)\[[^\]\n]*(?:offset=|truncated)")
 
 
-def transcripts(place: Place) -> Iterator[Transcript]:
+def transcripts(place: BrainPlace) -> Iterator[Transcript]:
     """Yield the transcripts of every agent that may work in a workspace with one of the stores."""
     workspaces = {store.parent for store in place.stores if store.name in ("MEMORY.md", "USER.md")}
     workspaces = {folder for folder in workspaces if folder.name not in ("memories", "memory")}
@@ -49,7 +49,7 @@ def transcripts(place: Place) -> Iterator[Transcript]:
         yield _Agent(agent / "agent/openclaw-agent.sqlite", workspaces)
         for pattern in ("sessions/*.jsonl", "sessions/*.jsonl.reset.*"):
             paths = (path for path in agent.glob(pattern) if ".trajectory" not in path.name)
-            yield from (_Log(path, workspaces) for path in paths)
+            yield from (_SessionFile(path, workspaces) for path in paths)
 
 
 class _Events(Transcript):
@@ -161,7 +161,7 @@ def _text(row: Any) -> str:
     return str(data, "utf-8", "replace")
 
 
-class _Log(_Events, JsonLines):
+class _SessionFile(_Events, JsonLines):
     def begin(self, part: str) -> bool:
         self.session = self.path.name.partition(".jsonl")[0]
         return self.describe(next(self.header(), {}))

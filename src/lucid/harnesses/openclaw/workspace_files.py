@@ -14,7 +14,7 @@ _TOTAL_CAP = 60_000
 _SIGNS = ("IDENTITY.md", "HEARTBEAT.md", "SOUL.md", "USER.md", ".openclaw", "memory")
 
 
-class Agent(NamedTuple):
+class AgentSettings(NamedTuple):
     """One agent's settings."""
 
     workspace: Path
@@ -71,12 +71,12 @@ def is_surely_workspace(root: Path) -> bool:
     return root.resolve() in map(Path.resolve, workspaces())
 
 
-def agent_of(workspace: Path) -> Agent:
+def agent_of(workspace: Path) -> AgentSettings:
     """Return the agent whose workspace it is, or one with the usual settings."""
     for agent in _configured_agents([workspace.parent, *state_folders()]):
         if agent.workspace.resolve() == workspace.resolve():
             return agent._replace(workspace=workspace)
-    return Agent(workspace, _usual_state(), usual_config_file())
+    return AgentSettings(workspace, _usual_state(), usual_config_file())
 
 
 def usual_config_file() -> Path:
@@ -99,7 +99,7 @@ def state_folders() -> list[Path]:
     return list(dict.fromkeys([_usual_state(), *sorted(Path.home().glob(".openclaw*"))]))
 
 
-def _configured_agents(states: list[Path]) -> Iterator[Agent]:
+def _configured_agents(states: list[Path]) -> Iterator[AgentSettings]:
     """Yield the agents of each settings file. A named agent comes before the defaults."""
     files = {usual_config_file(): _usual_state()} | {state / CONFIG_FILE: state for state in states}
     for file, state in files.items():
@@ -109,7 +109,7 @@ def _configured_agents(states: list[Path]) -> Iterator[Agent]:
         if isinstance(listed, list):
             entries = {str(table(entry).get("id")): entry for entry in listed} | entries
         shared = path_in(defaults.get("workspace"))
-        main = Agent(shared or state / "workspace", state, file, config, defaults)
+        main = AgentSettings(shared or state / "workspace", state, file, config, defaults)
         custodian = table(defaults, "systemAgent").get("agentId")
         for name in entries:
             entry = table(entries, name)

@@ -16,7 +16,7 @@ from lucid.tui.paint import BLANK, Block, field, notice, rule, safe, safe_line, 
 from lucid.tui.shell import Typed
 from lucid.tui.widgets.page import TextPanel
 from lucid.tui.widgets.rows import Heading, RowList
-from lucid.upkeep.profiles import Comparison, Holding, holders_of, names_of
+from lucid.upkeep.profiles import Holding, MemoryComparison, holders_of, names_of
 from lucid.write.writer import Outcome
 
 
@@ -33,7 +33,7 @@ class _Row(NamedTuple):
 def compare_memories(live: LiveBrain, names: Sequence[str], fixed: Callable[[], None]) -> None:
     """Compare the open memory with the named ones, or with those of its kind."""
 
-    def show(comparison: Comparison) -> None:
+    def show(comparison: MemoryComparison) -> None:
         live.shell.messages.clear()
         live.shell.open(ComparisonDialog(live, names, comparison, fixed))
 
@@ -43,7 +43,7 @@ def compare_memories(live: LiveBrain, names: Sequence[str], fixed: Callable[[], 
     )
 
 
-def _rows(comparison: Comparison) -> Iterator[_Row | Heading]:
+def _rows(comparison: MemoryComparison) -> Iterator[_Row | Heading]:
     def heading(title: str, count: int) -> Heading:
         return Heading(safe_line(title, "title"), Text(f"{count:,}", "muted"))
 
@@ -67,7 +67,7 @@ class ComparisonDialog(Dialog):
         self,
         live: LiveBrain,
         names: Sequence[str],
-        comparison: Comparison,
+        comparison: MemoryComparison,
         fixed: Callable[[], None],
     ) -> None:
         self._live, self._names, self._fixed = live, names, fixed
@@ -79,7 +79,7 @@ class ComparisonDialog(Dialog):
     def on_mount(self) -> None:
         self._show(self._comparison)
 
-    def _show(self, comparison: Comparison) -> None:
+    def _show(self, comparison: MemoryComparison) -> None:
         if self in self.shell.dialogs:
             self.list.show(list(_rows(comparison)))
 

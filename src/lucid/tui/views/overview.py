@@ -20,7 +20,7 @@ from lucid.tui.paint import BLANK, Block, Blocks, advice, fitted, matching, safe
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 from lucid.upkeep import story
-from lucid.upkeep.story import Line, Place, Section
+from lucid.upkeep.story import Link, StoryLine, StorySection
 
 if TYPE_CHECKING:
     from lucid.harnesses.base import Finding
@@ -34,8 +34,8 @@ _FEWEST_LINES = 3
 _MOST_NEWS = 1000
 _POLL_SECONDS = 2.0
 _TITLES = {"news": "What is new", "findings": story.ATTENTION, "spending": story.COSTS}
-_UNREAD = Section("", "", ())
-_UNDECIDED = Line("next", "muted", "Reading…", Place("prompt"))
+_UNREAD = StorySection("", "", ())
+_UNDECIDED = StoryLine("next", "muted", "Reading…", Link("prompt"))
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class More:
     count: int
 
 
-class _Rule(Heading):
+class _Divider(Heading):
     def line(self, width: int) -> Text:
         rule = Text.assemble(self.title, " ", ("─" * width, "frame"))
         rule.truncate(width - self.note.cell_len - bool(self.note), overflow="crop")
         return Text.assemble(rule, " " if self.note else "", self.note)
 
 
-class OverviewView(View[Line | More]):
+class OverviewView(View[StoryLine | More]):
     title, row_noun = "Overview", "line"
     list_share, widest_list = 0.62, 110
     follows = (Update.STORES, Update.REPO_STATUS, Update.PROPOSALS)
@@ -64,7 +64,7 @@ class OverviewView(View[Line | More]):
         self._news: News | None = None
         self._findings: list[Finding] | None = None
         self._spending: Spending | None = None
-        self._sections: dict[str, Section] = {}
+        self._sections: dict[str, StorySection] = {}
         self._failures: dict[str, str] = {}
         self._unfolded: set[str] = set()
         self._read_for: object = None  # the state of the brain that was last asked about
@@ -100,11 +100,11 @@ class OverviewView(View[Line | More]):
             return
         part = self._unread.pop(0)
 
-        def take(result: Section | LucidError) -> None:
+        def take(result: StorySection | LucidError) -> None:
             self._is_reading = False
             self._sections.pop(part, None)
             self._failures.pop(part, None)
-            if isinstance(result, Section):
+            if isinstance(result, StorySection):
                 self._sections[part] = result
             else:
                 self._failures[part] = str(result)
@@ -115,7 +115,7 @@ class OverviewView(View[Line | More]):
         self._is_reading = True
         self.shell.jobs.read("overview", partial(self._section, part), take, take)
 
-    def _section(self, part: str) -> Section:
+    def _section(self, part: str) -> StorySection:
         """Read one part, in a worker, and return it in words."""
         if part == "news":
             self._news = self.brain.review.news()
@@ -128,13 +128,13 @@ class OverviewView(View[Line | More]):
         self._spending = spending(self.brain.workspace, self.brain.context)
         return story.cost_section(self._spending)
 
-    def rows(self) -> Sequence[Line | More | Heading]:
+    def rows(self) -> Sequence[StoryLine | More | Heading]:
         memories = list(map(story.memory_line, self.others.glances))
         self._name_width = _widest(memories)
         self._harness_width = _widest(self._sections.get("spending", _UNREAD).lines)
         facts = len(self.live.snapshot.facts)
         self.list.label(Text("Overview"), Text(counted(facts, "fact"), "muted"))
-        rows: list[Line | More | Heading] = [self._next_step()]
+        rows: list[StoryLine | More | Heading] = [self._next_step()]
         shares = self._shares(len(memories))
         for part, title in _TITLES.items():
             if section := self._sections.get(part):
@@ -147,14 +147,14 @@ class OverviewView(View[Line | More]):
             rows += self._heading("Other memories on this machine", f"{len(memories):,}")
             rows += memories
         if self.wanted:
-            lines = [row for row in rows if isinstance(row, Line)]
+            lines = [row for row in rows if isinstance(row, StoryLine)]
             words = [f"{line.label} {line.lead} {line.text}" for line in lines]
             return [lines[at] for at in matching(self.wanted, words)]
         return rows
 
-    def _next_step(self) -> Line:
+    def _next_step(self) -> StoryLine:
         if problems := [*self.live.problems, *self._failures.values()]:
-            return Line("next", "bad", f"Mend this: {problems[0]}", Place("file"))
+            return StoryLine("next", "bad", f"Mend this: {problems[0]}", Link("file"))
         waiting = self.live.status.waiting if self.live.status else 0
         proposals = len(self.live.open_proposals)
         step = story.next_step(self._news, self._findings, self._spending, waiting, proposals)
@@ -163,7 +163,7 @@ class OverviewView(View[Line | More]):
     def _heading(self, title: str, summary: str) -> Iterator[Heading]:
         if self.list.rows_in_sight >= _ROOM_FOR_GAPS:
             yield Heading(BLANK)
-        yield _Rule(Text(title, "title"), Text(summary, "muted"))
+        yield _Divider(Text(title, "title"), Text(summary, "muted"))
 
     def _shares(self, memories: int) -> dict[str, int]:
         """Return the lines that the news and the findings get, so that all parts are in sight."""
@@ -174,7 +174,9 @@ class OverviewView(View[Line | More]):
         findings = min(wanted["findings"], max(room // 3, room - wanted["news"], _FEWEST_LINES))
         return {"news": max(room - findings, _FEWEST_LINES), "findings": findings}
 
-    def _rows_of(self, part: str, section: Section, most: int) -> Iterator[Line | More | Heading]:
+    def _rows_of(
+        self, part: str, section: StorySection, most: int
+    ) -> Iterator[StoryLine | More | Heading]:
         lines = section.lines
         yield from self._heading(section.title, section.summary)
         if most and len(lines) > most and part not in self._unfolded and not self.wanted:
@@ -187,20 +189,20 @@ class OverviewView(View[Line | More]):
             if section.unlisted:
                 yield Heading(Text(f"History has {section.unlisted:,} more.", "muted"))
 
-    def _cursor_depth(self, lines: Sequence[Line]) -> int:
+    def _cursor_depth(self, lines: Sequence[StoryLine]) -> int:
         """Return how many lines must stay listed, for the cursor to keep the one that it is on."""
         row = self.list.current
         key = row and self.identify(row)
         return next((at for at, line in enumerate(lines, 1) if self.identify(line) == key), 0)
 
-    def identify(self, row: Line | More) -> object:
+    def identify(self, row: StoryLine | More) -> object:
         if isinstance(row, More):
             return row.part
         if row.label == "next":
             return row.label
         return row.label, row.place, row.text if row.place.goal == "file" else ""
 
-    def draw(self, row: Line | More, width: int) -> Text:
+    def draw(self, row: StoryLine | More, width: int) -> Text:
         if isinstance(row, More):
             return Text(f"{'':{_LABEL_WIDTH}} and {row.count:,} more", "muted")
         if row.place.goal == "memory":
@@ -220,7 +222,7 @@ class OverviewView(View[Line | More]):
         words = Text.assemble(label, " ", lead, joint, text)
         return spread(words, safe_line(row.note, "muted"), width)
 
-    def describe(self, row: Line | More) -> Blocks:
+    def describe(self, row: StoryLine | More) -> Blocks:
         if isinstance(row, More):
             self.pane.label(Text("More"))
             return partial(advice, f"{counted(row.count, 'more line')}.", ("enter", "List them"))
@@ -232,8 +234,8 @@ class OverviewView(View[Line | More]):
         self.pane.label(pane_title(row))
         return partial(line_blocks, row, self.live)
 
-    def edits_of(self, row: Line | More) -> list[FactEdit]:
-        return [row.edit] if isinstance(row, Line) and row.edit else []
+    def edits_of(self, row: StoryLine | More) -> list[FactEdit]:
+        return [row.edit] if isinstance(row, StoryLine) and row.edit else []
 
     def empty(self) -> Iterable[Block]:
         return self.no_match()
@@ -242,7 +244,7 @@ class OverviewView(View[Line | More]):
         row = self.list.current
         if action == "compare":
             return label if self.others.glances else ""
-        if action == "go" and isinstance(row, Line):
+        if action == "go" and isinstance(row, StoryLine):
             return "open" if row.place.goal == "memory" else label
         if action == "pane" and self.has_class("narrow"):
             return "back" if self.pane.active else "details"
@@ -254,7 +256,7 @@ class OverviewView(View[Line | More]):
         else:
             super().do_pane()
 
-    def destination(self) -> Line | None:
+    def destination(self) -> StoryLine | None:
         """Return the line that enter should follow. On "more", list the rest instead."""
         row, at = self.row, self.list.cursor
         if isinstance(row, More):
@@ -268,11 +270,11 @@ class OverviewView(View[Line | More]):
         from lucid.tui.dialogs.profiles import compare_memories
 
         row = self.list.current
-        is_memory = isinstance(row, Line) and row.place.goal == "memory"
-        names = [row.place.name] if is_memory and isinstance(row, Line) else []
+        is_memory = isinstance(row, StoryLine) and row.place.goal == "memory"
+        names = [row.place.name] if is_memory and isinstance(row, StoryLine) else []
         compare_memories(self.live, names, partial(self.others.refresh, at_once=True))
 
 
-def _widest(lines: Sequence[Line]) -> int:
+def _widest(lines: Sequence[StoryLine]) -> int:
     widths = (Text(line.label).cell_len for line in lines)
     return min(max((_LABEL_WIDTH, *widths)), _WIDEST_LABEL)

@@ -12,7 +12,7 @@ from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, hint, notice, safe, safe_line, sentence, short_path
 from lucid.upkeep.memories import Glance
 from lucid.upkeep.prompt_cost import Cost, Spending
-from lucid.upkeep.story import Goal, Line
+from lucid.upkeep.story import Goal, StoryLine
 
 _WHERE_TO: dict[Goal, str] = {
     "fact": "go to the fact",
@@ -26,11 +26,11 @@ _WHERE_TO: dict[Goal, str] = {
 }
 
 
-def pane_title(line: Line) -> Text:
+def pane_title(line: StoryLine) -> Text:
     return safe_line(line.label if isinstance(line.subject, Cost) else sentence(line.label))
 
 
-def line_blocks(line: Line, live: LiveBrain) -> Iterator[Block]:
+def line_blocks(line: StoryLine, live: LiveBrain) -> Iterator[Block]:
     """Yield the whole of what the line shortens, and where enter leads."""
     subject = line.subject
     if subject is None or (line.label == "next" and not isinstance(subject, Finding)):
@@ -50,7 +50,7 @@ def line_blocks(line: Line, live: LiveBrain) -> Iterator[Block]:
         yield hint("=", "compare it with this one")
 
 
-def _edit_blocks(line: Line, edit: FactEdit, live: LiveBrain) -> Iterator[Block]:
+def _edit_blocks(line: StoryLine, edit: FactEdit, live: LiveBrain) -> Iterator[Block]:
     from lucid.changes.display import lines_of, with_losses
     from lucid.review.news import Item
     from lucid.tui.diffs import diff_blocks
