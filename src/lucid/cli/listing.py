@@ -171,7 +171,7 @@ def search(
     as_json: bool,
 ) -> None:
     """Find facts, best first. TEXT may hold topic:, kind:, source:, store:, since:, until:."""
-    from lucid.search.everything import Hit, search_everything
+    from lucid.search.full_search import Hit, search_everything
 
     brain, query = open_brain(), " ".join(text)
     if deleted:

@@ -26,7 +26,7 @@ from lucid.search.usage import Usage
 from lucid.storage.local import Local
 
 if TYPE_CHECKING:
-    from lucid.search.ranking import Meaning, Ranker, Ranking
+    from lucid.search.ranker import Meaning, Ranker, Ranking
     from lucid.search.vector_cache import Vectors
     from lucid.search.vector_index import VectorIndex
     from lucid.search.word_index import IndexedTexts, Lexicon
@@ -94,7 +94,7 @@ class SearchEngine:
             return []
 
         def build() -> Ranker:
-            from lucid.search.ranking import Ranker
+            from lucid.search.ranker import Ranker
             from lucid.search.vector_index import SubjectIndex
 
             summaries = [_summary(skill) for skill in skills]
@@ -157,7 +157,7 @@ class SearchEngine:
         """Return the facts that fit, best first. Filters alone give the newest first."""
 
         def build() -> Ranker:
-            from lucid.search.ranking import Ranker
+            from lucid.search.ranker import Ranker
 
             texts = self._indexed([searched_text(fact) for fact in facts])
             return Ranker([texts], self._meaning(facts, private))

@@ -12,7 +12,7 @@ from lucid.model import Fact, Harness, Snapshot
 from lucid.prompt.access import hidden_because
 from lucid.search.engine import Corpus, SearchEngine, private_stores
 from lucid.search.query import searched_text
-from lucid.search.ranking import Meaning, Ranker
+from lucid.search.ranker import Meaning, Ranker
 from lucid.search.vector_index import VectorIndex
 from lucid.search.word_index import Numbers
 from lucid.shared_index.pack import PackedTexts

@@ -96,7 +96,7 @@ class _Slots:
         lost = [at for at, fact in enumerate(earlier.facts) if fact.id not in self._taken]
         if not (new and lost):
             return
-        from lucid.text.rewording import Wording, rewordings  # Its patterns are slow to compile.
+        from lucid.text.paraphrases import Wording, rewordings  # Its patterns are slow to compile.
 
         surviving = {fact.id for fact in slots if fact} & {fact.id for fact in earlier.facts}
         old_places, new_places = _places(earlier.facts, surviving), _places(slots, surviving)

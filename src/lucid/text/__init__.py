@@ -6,7 +6,7 @@
   `passwords` detects a password beside its label, and `password_lists` one below it.
   `credential_words` has the labels, and `secret_values` tells a value from a placeholder.
 - `personal` finds phone numbers and the like.
-- `containment` says whether one text says all that another does, `rewording` whether it is the
+- `containment` says whether one text says all that another does, `paraphrases` whether it is the
   same fact in other words, and `templates` whether it is an unfilled form.
 - `rewrites` says what a rewrite drops or invents, and `literals` what it must keep exactly.
 - `visible` makes text safe to print in a terminal.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import Finding
-from lucid.harnesses.claude_code import skill_listing
+from lucid.harnesses.claude_code import skill_list
 from lucid.harnesses.claude_code.auto_memory import MOST_LINES, MOST_UNITS, auto_memory
 from lucid.harnesses.claude_code.instructions import MOST_HOPS, Instruction, InstructionWalker
 from lucid.harnesses.claude_code.settings import ClaudeSettings
@@ -167,8 +167,8 @@ def _index_cut(settings: ClaudeSettings, files: SessionFiles) -> Iterator[Findin
 
 
 def _skills(settings: ClaudeSettings, project: "Project") -> Iterator[Finding]:
-    top, skills = project.top, skill_listing.skills_at_start(settings)
-    for skill in (*skills, *skill_listing.skills_in_subfolders(settings, project.paths)):
+    top, skills = project.top, skill_list.skills_at_start(settings)
+    for skill in (*skills, *skill_list.skills_in_subfolders(settings, project.paths)):
         is_copy = skill.flaw == "shadowed" and skill.path.name != "SKILL.md"
         if skill.flaw in _SKILL_FIXES and not is_copy and not is_set_aside(skill.path, top):
             verb = "never finds" if skill.when == "never" else "misreads"

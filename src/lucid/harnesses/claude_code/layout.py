@@ -102,17 +102,17 @@ def session_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str,
 
 def whole_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
-    from lucid.harnesses.claude_code import skill_listing
+    from lucid.harnesses.claude_code import skill_list
 
     prompt = session_prompt(request, settings, paths)
     sections, notes, unsent = list(prompt.sections), list(prompt.notes), list(prompt.unsent)
-    skills = skill_listing.skills_at_start(settings)
+    skills = skill_list.skills_at_start(settings)
     if text := "\n".join(skill.line for skill in skills if skill.line):
-        budget = skill_listing.budget_of(settings)
-        sections.append(Section("Skills", text, budget, skill_listing.width_of(text)))
+        budget = skill_list.budget_of(settings)
+        sections.append(Section("Skills", text, budget, skill_list.width_of(text)))
     if bare := sum(skill.flaw == "budget" for skill in skills):
         notes.append(f"The list of skills is full: {bare:,} are listed with no description.")
-    for skill in (*skills, *skill_listing.skills_in_subfolders(settings, paths)):
+    for skill in (*skills, *skill_list.skills_in_subfolders(settings, paths)):
         if not skill.line:
             name = short_name(skill.path, settings.top)
             unsent.append(Unsent(name, skill.when, skill.why, skill.scope))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import ContextFile
-from lucid.harnesses.claude_code import skill_listing
+from lucid.harnesses.claude_code import skill_list
 from lucid.harnesses.claude_code.auto_memory import auto_memory
 from lucid.harnesses.claude_code.instructions import InstructionWalker
 from lucid.harnesses.claude_code.settings import ClaudeSettings
@@ -26,8 +26,8 @@ def context_files(project: "Project") -> Iterator[ContextFile]:
         folder = memory.path.parent
         chars = len(memory.as_sent) if memory.when == "always" and memory.contents.size else 0
         yield ContextFile(folder, "agent", memory.when, memory.why, "notes", "claude", chars)
-    skills = skill_listing.skills_at_start(settings)
-    for skill in (*skills, *skill_listing.skills_in_subfolders(settings, project.paths)):
+    skills = skill_list.skills_at_start(settings)
+    for skill in (*skills, *skill_list.skills_in_subfolders(settings, project.paths)):
         if skill.path.name == "SKILL.md":
             listed = ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill")
             yield listed._replace(chars=len(skill.line), disabled=skill.flaw == "off")

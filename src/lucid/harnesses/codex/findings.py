@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import Finding
-from lucid.harnesses.codex import instructions, skill_listing
+from lucid.harnesses.codex import instructions, skill_list
 from lucid.harnesses.codex.instructions import AgentsFile
 from lucid.harnesses.codex.settings import CodexSettings
 from lucid.harnesses.session_files import SessionFiles, is_set_aside, short_name
@@ -77,8 +77,8 @@ def _shadowed(file: Path, override: Path, top: Path) -> Iterator[Finding]:
 
 
 def _skills(settings: CodexSettings, project: "Project") -> Iterator[Finding]:
-    skills = skill_listing.skills_at_start(settings)
-    for skill in (*skills, *skill_listing.skills_in_other_folders(settings, project.paths)):
+    skills = skill_list.skills_at_start(settings)
+    for skill in (*skills, *skill_list.skills_in_other_folders(settings, project.paths)):
         if skill.flaw in _SKILL_FIXES and not is_set_aside(skill.path, project.top):
             message = f"Codex does not load the skill {skill.name}: {skill.why}"
             fix = "Save it as UTF-8 without one." if "byte order" in skill.why else ""

@@ -44,15 +44,15 @@ def session_prompt(request: Request, settings: CodexSettings, paths: tuple[str, 
 
 def whole_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
-    from lucid.harnesses.codex import skill_listing
+    from lucid.harnesses.codex import skill_list
 
     prompt = session_prompt(request, settings, paths)
     sections, unsent = list(prompt.sections), list(prompt.unsent)
-    skills = skill_listing.skills_at_start(settings)
+    skills = skill_list.skills_at_start(settings)
     if text := "\n".join(skill.line for skill in skills if skill.line):
         after_memories = sum(section.scope == "agent" for section in sections)
         sections.insert(after_memories, Section("Skills", text))
-    for skill in (*skills, *skill_listing.skills_in_other_folders(settings, paths)):
+    for skill in (*skills, *skill_list.skills_in_other_folders(settings, paths)):
         if not skill.line and not skill.is_built_in:
             name = short_name(skill.path, settings.top)
             unsent.append(Unsent(name, skill.when, skill.why, skill.scope))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lucid.harnesses.base import ContextFile
-from lucid.harnesses.codex import instructions, skill_listing
+from lucid.harnesses.codex import instructions, skill_list
 from lucid.harnesses.codex.settings import CodexSettings
 from lucid.harnesses.session_files import SessionFiles
 
@@ -20,8 +20,8 @@ def context_files(project: "Project") -> Iterator[ContextFile]:
         chars = len(file.text) if file.when == "always" else 0
         listed = ContextFile(file.path, file.scope, file.when, file.why, chars=chars)
         yield listed._replace(kind="notes") if file.scope == "agent" else listed
-    skills = skill_listing.skills_at_start(settings)
-    for skill in (*skills, *skill_listing.skills_in_other_folders(settings, project.paths)):
+    skills = skill_list.skills_at_start(settings)
+    for skill in (*skills, *skill_list.skills_in_other_folders(settings, project.paths)):
         if not skill.is_built_in:
             listed = ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill")
             yield listed._replace(chars=len(skill.line), disabled=skill.flaw == "off")

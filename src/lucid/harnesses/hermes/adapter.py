@@ -156,12 +156,12 @@ class Hermes(Adapter):
         return Command([*arguments, "-q", request.prompt], environment=environment)
 
     def parse_write(self, data: bytes) -> "tuple[str, list[Step]]":
-        from lucid.harnesses.hermes.pending import parse_write
+        from lucid.harnesses.hermes.pending_writes import parse_write
 
         return parse_write(data)
 
     def erased(self, data: bytes, erasure: Erasure, marker: str) -> bytes | None:
-        from lucid.harnesses.hermes.pending import erased_write
+        from lucid.harnesses.hermes.pending_writes import erased_write
 
         return erased_write(data, erasure, marker)
 

@@ -9,7 +9,7 @@ from lucid.harnesses.base import ContextFile, Finding
 from lucid.harnesses.deliveries import Delivery, prompt_from
 from lucid.harnesses.hermes import context_files, home_folder, layout
 from lucid.harnesses.hermes.scanner import Verdicts, entries_in, verdicts_on
-from lucid.harnesses.hermes.skill_listing import read_shelves, skill_deliveries, skills_index
+from lucid.harnesses.hermes.skill_list import read_shelves, skill_deliveries, skills_index
 from lucid.harnesses.session_files import SessionFiles
 from lucid.model import Fact, LucidError
 from lucid.prompt.parts import Omission, Prompt, Request, Section

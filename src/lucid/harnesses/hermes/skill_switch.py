@@ -10,7 +10,7 @@ import yaml
 from lucid.harnesses.base import SkillSwitch
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, parse_config
-from lucid.harnesses.hermes.skill_listing import as_list
+from lucid.harnesses.hermes.skill_list import as_list
 from lucid.harnesses.hermes.yaml_edit import with_items
 from lucid.model import LucidError
 

@@ -110,7 +110,7 @@ def lay_out(request: Request) -> Prompt:
 
 def preview(request: Request, workspace: Path) -> Prompt:
     """Return the list of skills and the workspace's files, as a direct chat gets them."""
-    from lucid.harnesses.openclaw.skill_listing import listing
+    from lucid.harnesses.openclaw.skill_list import listing
 
     agent = agent_of(workspace)
     others = (d for d in not_injected(workspace) if d.file.when == "never")
@@ -127,7 +127,7 @@ def deliveries(workspace: Path) -> list[Delivery]:
     """Return what becomes of each file that bears on the folder's agent, if it has one."""
     if not is_surely_workspace(workspace):
         return []
-    from lucid.harnesses.openclaw.skill_listing import listing
+    from lucid.harnesses.openclaw.skill_list import listing
 
     agent = agent_of(workspace)
     present = (found for found in injected(agent, SessionFiles()) if found.file.path.exists())

@@ -11,7 +11,7 @@ from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.visible import counted
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
-from lucid.tui.views.fact_listing import ORDERS, FactListing, Row, words_of
+from lucid.tui.views.fact_list import ORDERS, FactListing, Row, words_of
 from lucid.tui.views.fact_pane import entry_blocks, file_blocks
 from lucid.tui.views.fact_rows import entry_row
 from lucid.tui.views.view import View

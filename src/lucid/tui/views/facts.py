@@ -14,7 +14,7 @@ from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.paint import safe_line
 from lucid.tui.views.fact_browser import FactBrowser
-from lucid.tui.views.fact_listing import ORDERS
+from lucid.tui.views.fact_list import ORDERS
 from lucid.workspace.inventory import ListedFile
 
 if TYPE_CHECKING:
