@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lucid.changes.diff import diff, fact_edits
 from lucid.git.commits import Commit
-from lucid.model import Fact, FactEdit, Settings, Snapshot, as_day, today
+from lucid.model import Fact, FactEdit, LucidError, Settings, Snapshot, as_day, today
 from lucid.review.lost_facts import LostFact, is_outside, lost_facts, moment
 from lucid.review.lost_proposals import by_proposal
 from lucid.services.deletions import iso_time, last_written, store_paths
@@ -104,7 +104,10 @@ def _start(workspace: Workspace, since: str) -> tuple[float, _Baseline]:
     if re.fullmatch(r"\d{4}-\d+-\d+", since):
         start = moment(as_day(since, "since"))
         return start, _as_of(workspace, start)
-    commit = workspace.require_repository().commit(since)
+    try:
+        commit = workspace.require_repository().commit(since)
+    except LucidError as error:
+        raise LucidError(f"{error}; since takes an age such as 7d, a date or a commit") from None
     return moment(commit.date), _Baseline(workspace.load(commit.rev))
 
 
