@@ -173,3 +173,18 @@ def test_what_files_held_when_they_were_found_is_no_news(shop, tmp_path):
     Brain.open(shop).edits.add("Be brief", "~/.claude/CLAUDE.md")
     assert learned(shop) == ["Be brief"]
     assert learned(make_project(tmp_path / "blog")) == ["Be brief"]
+
+
+@pytest.mark.parametrize("files", [{"CLAUDE.md": INSTRUCTIONS}, {}])
+def test_a_new_fact_goes_to_the_file_that_the_project_has_now(tmp_path, files):
+    shop = make_project(tmp_path / "shop", files)
+    Brain.open(shop).add("Prices are in euros")
+    if not files:
+        (shop / "CLAUDE.md").write_text(INSTRUCTIONS)
+    commit_all(shop)
+    (shop / "CLAUDE.md").rename(shop / "AGENTS.md")
+    commit_all(shop)
+    brain = Brain.open(shop)
+    brain.add("Use tabs")
+    assert git(shop, "status", "--porcelain").split() == ["M", "AGENTS.md"]
+    assert "Use tabs" in (shop / "AGENTS.md").read_text() and brain.review.news().lost == []

@@ -33,6 +33,7 @@ from lucid.storage.formats.base import format_of
 from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.text.credentials import secrets_in_fact
 from lucid.workspace.loader import Workspace
+from lucid.workspace.main_store import MAIN_STORE, main_store
 from lucid.workspace.settings import find_store
 from lucid.write.policy import REPAIR, Intent
 from lucid.write.validation import ConsentError, check_text, clean_text
@@ -223,7 +224,10 @@ class FactService:
         return self._writer.write(plan, Intent(action, confirmed=confirmed))
 
     def _store(self, name: str) -> str:
-        return find_store(name, self._writer.workspace.settings.stores)
+        workspace = self._writer.workspace
+        if name == MAIN_STORE:
+            return main_store(workspace)
+        return find_store(name, workspace.settings.stores)
 
     def _load(self) -> Snapshot:
         return self._writer.workspace.load()
