@@ -27,7 +27,7 @@ SCENES = {
     "room": ["R", "enter"],
     "prompt": ["escape", "5", "l", "l", "l", "enter", *"run the market scan", "enter", "g"],
     "compare": ["=", *"assistant", "enter"],
-    "history": ["escape", "3", "a", "z", "4"],
+    "history": ["escape", "4"],
 }
 
 
@@ -35,7 +35,8 @@ async def draw():
     async with at_the_workbench(Brain.demo(), SIZE, view="Overview") as person:
         for name, keys in SCENES.items():
             await person.dreamt()
-            await person.press(*keys)
+            for key in keys:
+                await person.press(key)
             await person.dreamt()
             svg = person.app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
             picture = resvg_py.svg_to_bytes(svg_string=svg, width=_PIXELS_WIDE)
