@@ -96,3 +96,13 @@ async def test_a_rule_moves_to_the_users_scope_after_a_word_and_one_undo_brings_
         await person.press("u")
         assert mine.read_text() == "- Answer briefly\n"
         assert (project / "CLAUDE.md").read_bytes().decode() == RULES
+
+
+async def test_a_move_to_the_teams_file_asks_once(project, own_machine):
+    async with at_the_workbench(Brain.open(project), (140, 30)) as person:
+        await person.type("/scope:user", "enter")
+        await person.press("m", *"r3", "enter")
+        assert "the project's team would get" in person.screen
+        assert (own_machine / ".claude/CLAUDE.md").read_text() == "- Answer briefly\n"
+        await person.press("y")
+        assert "Answer briefly" in (project / ".claude/rules/r3.md").read_text()

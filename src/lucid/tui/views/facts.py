@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lucid.model import KINDS, Fact, FactEdit, LucidError, StoreSpec, as_day, today
+from lucid.model import KINDS, Fact, LucidError, StoreSpec, as_day, today
 from lucid.storage.passages import is_passage
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
@@ -190,21 +189,20 @@ class FactsView(FactBrowser):
             self.list.go_to(cursor)
 
         from lucid.tui.dialogs.confirmations import write_with_consent
-        from lucid.write.exposure import new_readers, project_leak
+        from lucid.write.exposure import new_readers
 
         cursor, top = self.list.cursor, self.list.top
         moving = partial(self.brain.edits.move, facts, store)
         write = partial(write_with_consent, self.live, moving, moved)
-        # The writer itself asks about a private fact or a wider scope, so that is not asked twice.
-        change = tuple(FactEdit(fact, replace(fact, store=store)) for fact in facts)
-        will_ask = project_leak(change, self.live.settings)
+        # The writer itself asks about a private fact, so that is not asked here as well.
         sources = {fact.store for fact in facts}
         readers = {name for fact in facts for name in new_readers(fact, store, self.live.settings)}
-        if readers and sources <= self.live.snapshot.plain_stores and not will_ask:
+        if readers and sources <= self.live.snapshot.plain_stores:
             label = self.live.settings.stores[store].label
             warning = f"In {label}, {', '.join(sorted(readers))} would get {_these(facts)} too."
+            agreed = partial(write_with_consent, self.live, lambda _: moving(True), moved)
             self.shell.open(
-                Confirm("It would have more readers", [safe_line(warning)], "move", write)
+                Confirm("It would have more readers", [safe_line(warning)], "move", agreed)
             )
         else:
             write()
