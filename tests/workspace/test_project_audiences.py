@@ -188,3 +188,11 @@ def test_a_new_fact_goes_to_the_file_that_the_project_has_now(tmp_path, files):
     brain.add("Use tabs")
     assert git(shop, "status", "--porcelain").split() == ["M", "AGENTS.md"]
     assert "Use tabs" in (shop / "AGENTS.md").read_text() and brain.review.news().lost == []
+
+
+def test_the_home_folder_is_not_searched_for_other_projects_files(own_machine):
+    link = "- See [the router](src/router.ts)\n"
+    files = {"work/shop/CLAUDE.md": link, "work/shop/src/app.ts": "", "notes/list.md": ""}
+    write_files(own_machine, files | {"CLAUDE.md": "- See [my list](notes/list.md)\n"})
+    assert check_paths([own_machine]) == []
+    assert [finding.code for finding in check_paths([own_machine / "work/shop"])] == ["dead"]

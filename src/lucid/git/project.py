@@ -53,7 +53,10 @@ class Project:
         return [self.top / path for path in self.paths if path.endswith(endings) or path in names]
 
     def _walk(self) -> Iterator[str]:
+        # The subfolders of the home folder are other projects, and no part of this one.
+        is_home = real_path(Path.home()).is_relative_to(self.top)
         for folder, folders, names in os.walk(self.top):
-            folders[:] = sorted(set(folders) - {".git", ".venv", *GENERATED_FOLDERS})
+            below_here = set(folders) - {".git", ".venv", *GENERATED_FOLDERS}
+            folders[:] = [] if is_home else sorted(below_here)
             below = Path(folder).relative_to(self.top)
             yield from ((below / name).as_posix() for name in sorted(names))
