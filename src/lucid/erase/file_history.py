@@ -9,7 +9,8 @@ from itertools import count
 from lucid.changes.codec import proposal_from
 from lucid.changes.diff import fact_edits
 from lucid.erase.target import Target
-from lucid.git.objects import Commits, ObjectWriter
+from lucid.git.commit_log import CommitLog
+from lucid.git.objects import Commits
 from lucid.git.runner import Git
 from lucid.model import Blob, LucidError, Snapshot
 from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER
@@ -33,7 +34,7 @@ class _SkillFolders:
         headers = {
             posixpath.dirname(path): blob
             for path, blob in sorted(changed.items())
-            if posixpath.basename(path) == SKILL_FILE
+            if path.endswith(SKILL_FILE) and posixpath.basename(path) == SKILL_FILE
         }
         left = [folder for folder in headers if headers[folder] is None and folder in self._latest]
         for folder, blob in headers.items():
@@ -66,15 +67,15 @@ def _body(header: Blob) -> str:
 class FileHistory:
     """Every version of every file, in `commits` and in the working folder."""
 
-    def __init__(self, git: Git, commits: Commits, work: Snapshot, head: Mapping[str, Blob]):
+    def __init__(
+        self, git: Git, log: CommitLog, commits: Commits, work: Snapshot, head: Mapping[str, Blob]
+    ) -> None:
         self._git, self._commits = git, commits
-        objects = ObjectWriter(git)
         self._skills = _SkillFolders()
         # Each version has the commit that brought it, or "" if it is the working folder's.
         self._versions = [("", path, blob) for path, blob in work.files.items()]
-        for rev, commit in commits.items():
-            earlier = commits[commit.parent].tree if commit.parent in commits else None
-            changed = objects.changed_files(commit.tree, earlier)
+        for rev in commits:
+            changed = log.changed(rev)
             self._versions += [(rev, path, blob) for path, blob in changed.items() if blob]
             self._skills.add(changed)
         self._skills.add({path: work.files.get(path) for path in {*head} ^ {*work.files}})

@@ -15,11 +15,12 @@ from lucid.erase import messages
 from lucid.erase.file_history import FileHistory
 from lucid.erase.other_brains import brains_with_erased_text, shared_versions
 from lucid.erase.remote_erasures import descendants, erased_between, find_missed_erasure
-from lucid.erase.rewrite import clean_history
+from lucid.erase.rewrite import Cleaner, clean_history, prepare_history
 from lucid.erase.stray_copies import clean_leftovers
 from lucid.erase.target import Target
 from lucid.erase.versions import HistoryReader, Versions
 from lucid.git import objects
+from lucid.git.commit_log import CommitLog
 from lucid.git.objects import Commits
 from lucid.git.repository import Repository
 from lucid.model import Blob, LucidError, Snapshot, digest
@@ -35,6 +36,7 @@ from lucid.write.writer import Outcome, Writer
 
 _FINISHED = "Finished an erasure that had been interrupted"
 _NO_HISTORY = "There is no history yet: it goes from the files, and from what Lucid has cached."
+_ROUNDS = 3  # of work outside the write lock, while agents write the text again and again
 _FORGETTING = Intent("forget", policy=CARRY_OVER, confirmed=True)
 
 
@@ -49,9 +51,10 @@ class Plan(NamedTuple):
 @dataclass(frozen=True)
 class _Erasure:
     target: Target
-    holders: Collection[str]  # The commits that brought it.
+    holders: Callable[[], Collection[str]]  # Finds the commits that brought it.
     what: str  # Names it in the summary.
     notes: tuple[str, ...] = ()  # What is close to it, and stays.
+    if_nowhere: str = ""  # The refusal if no commit has it.
 
 
 def _is_another_fact(
@@ -122,7 +125,11 @@ class Eraser:
 
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
-        self._traced: tuple[object, Versions] | None = None  # what `plan` read, for `forget`
+        # What `plan` has read, for `forget`.
+        self._log: CommitLog | None = None
+        self._dropped: list[str] = []
+        self._traced: Versions | None = None
+        self._traced_state: object = None
 
     def plan(self, fact_id: str, plain_only: bool = False) -> Plan:
         """Return what `forget` would do, or raise why it would refuse. Nothing is changed."""
@@ -136,12 +143,12 @@ class Eraser:
         if not self._workspace.is_started:
             return Plan(0, (_NO_HISTORY,), ())
         try:
-            erasure, commits = self._trace(find)
+            erasure, holders = self._trace(find)
         except LucidError:
             if objects.awaits_purge(repository_of(self._workspace).git):
                 return Plan(0, ("Finishes an erasure that was interrupted.",), ())
             raise
-        target, rewritten = erasure.target, descendants(commits, erasure.holders)
+        target, rewritten = erasure.target, descendants(self._history().commits(), holders)
         return Plan(
             len(rewritten),
             (*messages.what_goes(self._workspace, target, rewritten), *erasure.notes),
@@ -167,23 +174,34 @@ class Eraser:
         if not self._workspace.is_started:
             with self._writer.exclusive():  # this starts the history, in which the text is traced
                 pass
-        with history_lock(self._workspace), self._after_any_crash() as repository:
-            finished = self._purge(repository)
+        name = os.urandom(4).hex()
+        with history_lock(self._workspace):
+            with self._after_any_crash() as repository:
+                finished = self._purge(repository)
             try:
-                erasure, earlier = self._trace(find)
+                erasure, _ = self._trace(find)
             except LucidError:
                 if finished:
                     return Outcome(repository.head(), _FINISHED)
                 raise
-            target = erasure.target
-            self._traced = None
-            transcripts = messages.transcripts_with(self._workspace, target)
-            shared = shared_versions(self._workspace)
-            self._remove_live(target)
-            name = os.urandom(4).hex()
-            commits = objects.all_commits(repository.git)
-            rewritten = clean_history(self._workspace, commits, target, [name], None)
-            self._purge(repository)
+            # The slow part comes before the write lock, so that agents can go on writing.
+            for rounds_left in reversed(range(_ROUNDS)):
+                target = erasure.target
+                transcripts = messages.transcripts_with(self._workspace, target)
+                cleaner = self._cleaner(target)
+                prepare_history(self._workspace, cleaner, [name])
+                with self._writer.exclusive() as repository:
+                    objects.check_rewritable(repository.git)
+                    erasure = find()
+                    if erasure.target != target:  # a write has reworded or quoted it meanwhile
+                        if rounds_left:
+                            continue
+                        target, cleaner = erasure.target, self._cleaner(erasure.target)
+                    earlier, shared = cleaner.log.commits(), shared_versions(self._workspace)
+                    self._remove_live(target)
+                    rewritten = clean_history(self._workspace, cleaner, [name])
+                    self._purge(repository)
+                    break
         elsewhere = [
             Eraser(Writer(other))._clean_history(target, name)
             for other in brains_with_erased_text(self._workspace, shared)
@@ -205,8 +223,7 @@ class Eraser:
             with history_lock(workspace), self._after_any_crash() as repository:
                 objects.check_rewritable(repository.git)
                 clean_leftovers(workspace, target)
-                commits = objects.all_commits(repository.git)
-                clean_history(workspace, commits, target, [name], None)
+                clean_history(workspace, self._cleaner(target), [name])
                 self._purge(repository)
         except LucidError as error:
             return f"Out of reach: the history of {workspace.home}, which has the file too: {error}"
@@ -221,7 +238,7 @@ class Eraser:
             self._purge(repository)
             done = set()
             while True:
-                commits = objects.all_commits(git)
+                commits = self._history().commits()
                 missed = find_missed_erasure(commits)
                 if missed is None:
                     break
@@ -233,7 +250,7 @@ class Eraser:
                 target = erased_between(self._workspace, commits, missed, live)
                 if live:
                     self._remove_live(target)
-                    commits = objects.all_commits(git)
+                    commits = self._history().commits()
                     missed = replace(missed, behind=descendants(commits, missed.behind))
                     notes.append("A fact was erased on another machine, and now is here too.")
                 names = {
@@ -241,14 +258,27 @@ class Eraser:
                     for old, new in missed.after.items()
                     for n in commits[new].erasures - commits[old].erasures
                 }
-                clean_history(self._workspace, commits, target, names, missed)
+                cleaner = Cleaner(self._workspace, self._history(), target)
+                clean_history(self._workspace, cleaner, names, missed)
                 self._purge(repository)
         return Outcome(self._workspace.head() if notes else None, notes=tuple(notes))
 
-    def _trace(self, find: Callable[[], _Erasure]) -> tuple[_Erasure, Commits]:
-        git = repository_of(self._workspace).git
-        objects.check_rewritable(git)
-        return find(), objects.all_commits(git)
+    def _trace(self, find: Callable[[], _Erasure]) -> tuple[_Erasure, Collection[str]]:
+        """Return the erasure and the commits that brought its target. Else raise why not."""
+        objects.check_rewritable(repository_of(self._workspace).git)
+        self._dropped = self._history().dropped()
+        state = (set(self._every_commit()), self._workspace.load().stores)
+        if state != self._traced_state:
+            self._traced, self._traced_state = None, state
+        erasure = find()
+        holders = erasure.holders()
+        if erasure.if_nowhere and not holders:
+            raise LucidError(erasure.if_nowhere)
+        return erasure, holders
+
+    def _cleaner(self, target: Target) -> Cleaner:
+        no_facts = self._traced.commits_without(target) if self._traced else ()
+        return Cleaner(self._workspace, self._history(), target, no_facts)
 
     def _find_by_name(self, name: str, plain_only: bool) -> _Erasure:
         work = self._workspace.load()
@@ -260,7 +290,7 @@ class Eraser:
                 f"`lucid forget {place}` erases both."
                 for place in staying
             )
-            return _Erasure(target, files.commits_with(target), name, notes)
+            return _Erasure(target, partial(files.commits_with, target), name, notes)
 
         versions = self._versions(work)
         is_live = any(known.startswith(name.lower()) for known in work.by_id)
@@ -268,7 +298,7 @@ class Eraser:
         if not plain_only and not any(known.startswith(name.lower()) for known in ids):
             files = self._files(work)
             target = files.write_target(name, versions.plain_texts)
-            return _Erasure(target, files.commits_with(target), "the write")
+            return _Erasure(target, partial(files.commits_with, target), "the write")
 
         named = by_prefix(name, ids, "fact")
         spares = partial(_is_another_fact, work, versions, plain_only)
@@ -280,11 +310,10 @@ class Eraser:
             raise LucidError(f"fact {named} is locked: its plain history is found by its text")
         else:
             target = versions.target([], versions.texts[named], spares)
-        holders = versions.commits_with(target)
-        if not holders:
-            raise LucidError(f"fact {named} has no plain history to erase")
+        holders = partial(versions.commits_with, target)
+        if_nowhere = f"fact {named} has no plain history to erase"
         what = "the fact's plain history" if plain_only else "the fact"
-        return _Erasure(target, holders, what, tuple(_dangling_links(target, work)))
+        return _Erasure(target, holders, what, tuple(_dangling_links(target, work)), if_nowhere)
 
     def _find_by_text(self, text: str) -> _Erasure:
         if not any(map(str.isalnum, text)):
@@ -298,30 +327,38 @@ class Eraser:
         # A rejection is recorded by the digest of the write's whole text.
         written = filter(target.is_in, files.waiting_texts() - versions.plain_texts)
         target = replace(target, ids=target.ids | set(map(digest, written)))
-        holders = versions.commits_with(target) | files.commits_with(target)
-        if not holders:
-            raise LucidError("git holds no such text that can be erased: it must match exactly")
         if wordings:
-            return _Erasure(target, holders, "the fact", tuple(_dangling_links(target, work)))
-        notes = _near_misses(text.strip(), target, work, versions, files)
-        return _Erasure(target, holders, "the text", tuple(notes))
+            what, notes = "the fact", _dangling_links(target, work)
+        else:
+            what, notes = "the text", _near_misses(text.strip(), target, work, versions, files)
+        return _Erasure(
+            target,
+            lambda: versions.commits_with(target) | files.commits_with(target),
+            what,
+            tuple(notes),
+            if_nowhere="git holds no such text that can be erased: it must match exactly",
+        )
+
+    def _history(self) -> CommitLog:
+        self._log = self._log or CommitLog(repository_of(self._workspace).git)
+        return self._log
 
     def _every_commit(self) -> Commits:
         """Return dropped branches' commits too: they are purged, and may alone hold the text."""
-        git = repository_of(self._workspace).git
-        return objects.all_commits(git, objects.dropped_commits(git))
+        return self._history().commits(self._dropped)
 
     def _files(self, work: Snapshot) -> FileHistory:
         repository = repository_of(self._workspace)
         head = repository.at(self._workspace.head())
-        return FileHistory(repository.git, self._every_commit(), work, head)
+        return FileHistory(repository.git, self._history(), self._every_commit(), work, head)
 
     def _versions(self, work: Snapshot) -> Versions:
         commits = self._every_commit()
-        state = (set(commits), work.stores)
-        if self._traced is None or self._traced[0] != state:
-            self._traced = (state, Versions(HistoryReader(self._workspace), commits, work))
-        return self._traced[1]
+        if self._traced is None:
+            self._traced = Versions(HistoryReader(self._workspace, self._history()), commits, work)
+        else:
+            self._traced.extend(commits, work)
+        return self._traced
 
     def _remove_live(self, target: Target) -> None:
         """Delete the target first, so that after an interruption it is still known by its id."""
@@ -339,4 +376,5 @@ class Eraser:
     def _purge(self, repository: Repository) -> bool:
         if purged := objects.purge(repository):
             self._workspace.reopen()
+            self._log = self._traced = self._traced_state = None
         return purged

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from lucid.erase.target import WORD, Target
-from lucid.git.objects import Commits, trailers
+from lucid.git.commit_log import CommitLog, Cursor
+from lucid.git.objects import Commits, RawCommit, trailers
 from lucid.model import Fact, Snapshot, Store, digest, not_secret_mark
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.reconcile import reconcile
@@ -20,25 +21,33 @@ from lucid.workspace.revisions import declared, repository_of
 class HistoryReader:
     """Reads commit after commit, each with the stores that it declared."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._repository = workspace, repository_of(workspace)
-        self.head = workspace.head()
-        self._readers: dict[str, StoreReader] = {}
+    def __init__(self, workspace: Workspace, log: CommitLog | None = None) -> None:
+        """With a `log` that has listed the commits, a step from parent to child is quick."""
+        self._workspace, self._repository, self._log = workspace, repository_of(workspace), log
+        self._readers: dict[bytes | None, StoreReader] = {}
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
+        self._cursor = Cursor(self._repository.at(None))
+
+    @property
+    def head(self) -> str:
+        return self._workspace.head()
 
     def stores(self, rev: str, parent: str = "") -> Mapping[str, Store]:
         """Return a commit's stores. Facts that have no metadata are recognised from `parent`."""
         if parent and parent != self._last[0]:
             self.stores(parent)
         earlier = self._last[1] if parent else {}
-        revision = self._repository.at(rev)
-        settings = blob.id if (blob := revision.blob(SETTINGS_FILE)) else ""
+        if parent and self._log:
+            self._cursor.advance(self._repository.at(rev), self._log.changed(rev))
+        else:
+            self._cursor = Cursor(self._repository.at(rev))
+        settings = self._cursor.read(SETTINGS_FILE)
         if settings not in self._readers:
             own = declared(self._workspace, rev) or self._workspace.settings.stores
             used = {spec.path for spec in own.values()}
             later = {n: s for n, s in self._workspace.settings.stores.items() if s.path not in used}
             self._readers[settings] = StoreReader({**later, **own})
-        stores = self._readers[settings].read(revision, partial(reconcile, earlier=earlier))
+        stores = self._readers[settings].read(self._cursor, partial(reconcile, earlier=earlier))
         self._last = (rev, stores)
         return stores
 
@@ -47,14 +56,22 @@ class Versions:
     """Every wording that each id has had in `commits`, and in the working folder `work`."""
 
     def __init__(self, reader: HistoryReader, commits: Commits, work: Snapshot | None) -> None:
-        self._reader, self._commits, self._work = reader, commits, work
+        self._reader = reader
+        self._commits: dict[str, RawCommit] = {}
         self.texts: defaultdict[str, set[str]] = defaultdict(set)
         self.private: set[str] = set()
         self.first_in: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         self._superseded: defaultdict[str, set[str]] = defaultdict(set)
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
+        self.extend(commits, work)
+
+    def extend(self, commits: Commits, work: Snapshot | None) -> None:
+        """Take in the commits that are new, and the working folder as it is now."""
+        self._work = work
         for rev, commit in commits.items():
-            self._add_stores(reader.stores(rev, commit.parent), rev, commit.parent)
+            if rev not in self._commits:
+                self._add_stores(self._reader.stores(rev, commit.parent), rev, commit.parent)
+                self._commits[rev] = commit
         if work:
             self._add_stores(work.stores)
 
@@ -169,6 +186,15 @@ class Versions:
             rev
             for (fact_id, text), revs in self.first_in.items()
             if fact_id in target.ids or (fact_id not in self.private and target.is_in(text))
+            for rev in revs
+        }
+
+    def commits_without(self, target: Target) -> set[str]:
+        """Return the commits that bring no fact which the target would remove or change."""
+        return self._commits.keys() - {
+            rev
+            for (fact_id, text), revs in self.first_in.items()
+            if fact_id in target.ids or text in target.texts or target.is_in(text)
             for rev in revs
         }
 

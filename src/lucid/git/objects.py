@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping
+from hashlib import sha1
 from io import BytesIO
 from typing import NamedTuple
 
@@ -84,21 +85,24 @@ def dropped_commits(git: Git) -> list[str]:
     return re.findall(r"(?m) commit ([0-9a-f]{40})$", listing)
 
 
-def all_commits(git: Git, also: Iterable[str] = ()) -> dict[str, RawCommit]:
-    """Return every commit that a ref, or one of `also`, reaches. Parents come first."""
-    revs = git.run("rev-list", "--all", "--topo-order", "--reverse", *also)
-    stream = BytesIO(git.run("cat-file", "--batch", feed=revs))  # one call, not one a commit
-    commits: dict[str, RawCommit] = {}
-    for header in stream:
-        rev, _, size = header.decode().split()
-        head, _, message = _text(stream.read(int(size) + 1)[:-1]).partition("\n\n")
+def all_commits(
+    git: Git, also: Iterable[str] = (), known: Commits | None = None
+) -> dict[str, RawCommit]:
+    """Return every commit that a ref, or one of `also`, reaches. Parents come first.
+
+    Those that are `known` are not read again.
+    """
+    revs = git.text("rev-list", "--all", "--topo-order", "--reverse", *also).split()
+    commits = dict(known or {})
+    for rev, data in git.objects([rev for rev in revs if rev not in commits]):
+        head, _, message = _text(data).partition("\n\n")
         lines = head.split("\n")
         parents = tuple(line[7:] for line in lines if line.startswith("parent "))
         headers = tuple(line for line in lines if line.startswith(_KEPT_HEADERS))
         lineage = (commits[parent].identity for parent in parents if parent in commits)
         known_by = [*trailers(message, "Nonce"), *headers, *lineage]
         commits[rev] = RawCommit(lines[0][5:], parents, headers, message, digest(repr(known_by)))
-    return commits
+    return {rev: commits[rev] for rev in revs}
 
 
 class ObjectWriter:
@@ -107,9 +111,14 @@ class ObjectWriter:
     def __init__(self, git: Git) -> None:
         self._git, self._objects = git, Objects(git)
         self._database = LooseObjectDB(str(git.git_dir / "objects"))
+        self._written: set[str] = set()
 
     def _store(self, kind: bytes, data: bytes) -> str:
-        return str(self._database.store(IStream(kind, len(data), BytesIO(data))).hexsha.decode())
+        name = sha1(b"%s %d\0%s" % (kind, len(data), data), usedforsecurity=False).hexdigest()
+        if name not in self._written:
+            self._database.store(IStream(kind, len(data), BytesIO(data)))
+            self._written.add(name)
+        return name
 
     def blob(self, data: bytes | None) -> str | None:
         return None if data is None else self._store(b"blob", data)
@@ -178,16 +187,24 @@ class ObjectWriter:
         return self._store(b"tag", content.encode(errors="surrogateescape"))
 
 
+def pack(git: Git, moves: Mapping[str, tuple[str, str]]) -> None:
+    """Pack the objects that the refs are to reach, and delete their loose copies.
+
+    Git flushes a pack to disk, so that no ref can outlast its objects in a power cut.
+    """
+    fresh = "".join(f"{new}\n^{old}\n" for old, new in moves.values()).encode()
+    prefix = str(git.git_dir / "objects/pack/pack")
+    git.run("pack-objects", "--revs", "--non-empty", "--quiet", prefix, feed=fresh)
+    git.run("prune-packed", "--quiet")
+
+
 def swap(
     repository: Repository, moves: Mapping[str, tuple[str, str]], paths: Iterable[str]
 ) -> None:
     """Move each ref from its old object to its new one, all or none. The index's entries for
     `paths` are renewed by the purge."""
     git = repository.git
-    # Git flushes a pack to disk, so that no ref can outlast its objects in a power cut.
-    fresh = "".join(f"{new}\n^{old}\n" for old, new in moves.values()).encode()
-    pack = str(git.git_dir / "objects/pack/pack")
-    git.run("pack-objects", "--revs", "--non-empty", "--quiet", pack, feed=fresh)
+    pack(git, moves)
     write_atomically(git.git_dir / _UNFINISHED, os.fsencode("\0".join(paths)))
     updates = "".join(f"update {ref} {new} {old}\n" for ref, (old, new) in moves.items())
     git.run("update-ref", "--no-deref", "--stdin", feed=os.fsencode(updates))

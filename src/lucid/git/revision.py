@@ -9,7 +9,7 @@ from lucid.model import Blob
 from lucid.storage.folder import SINGLE_FILES, WAITING_FOLDER, is_brain_file
 
 FOLDER_MODE = "40000"
-_FILE_MODES = {"100644": False, "100755": True}  # whether executable; a link is no file of ours
+FILE_MODES = {"100644": False, "100755": True}  # whether executable; a link is no file of ours
 _ID_BYTES = 20
 
 
@@ -37,9 +37,9 @@ class Objects:
         return entries
 
     def blob(self, mode: str, name: str) -> Blob | None:
-        if mode not in _FILE_MODES:
+        if mode not in FILE_MODES:
             return None
-        return Blob(name, partial(self.content, name), _FILE_MODES[mode])
+        return Blob(name, partial(self.content, name), FILE_MODES[mode])
 
     def _listing(self, folder: str, tree: str) -> dict[str, Blob]:
         files = {}
@@ -74,7 +74,7 @@ class Revision(Mapping[str, Blob]):
     def names(self, folder: str) -> list[str]:
         mode, name = self._entry(folder)
         tree = self._objects.tree(name) if mode == FOLDER_MODE else {}
-        return sorted(entry for entry, (kind, _) in tree.items() if kind in _FILE_MODES)
+        return sorted(entry for entry, (kind, _) in tree.items() if kind in FILE_MODES)
 
     @cached_property
     def _listed(self) -> dict[str, Blob]:

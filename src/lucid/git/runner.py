@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import threading
+from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -103,6 +105,16 @@ class Git:
                 self._reader.clear_cache()  # the process may be gone
                 return None
         return found[0].decode(), found[3]
+
+    def objects(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the id and content of each object that exists, from one call."""
+        feed = "".join(f"{name}\n" for name in names).encode()
+        stream = BytesIO(self.run("cat-file", "--batch", "--buffer", feed=feed))
+        for header in stream:
+            name, *details = header.decode().split()
+            if details != ["missing"]:
+                yield name, stream.read(int(details[1]))
+                stream.read(1)
 
     def close(self) -> None:
         with self._reading:

@@ -2,7 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
-from operator import is_
+from itertools import count
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
@@ -11,6 +12,7 @@ from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, format
 from lucid.storage.metadata import Record, metadata_path, parse_records
 
 _VERSIONS_KEPT = 4
+_id_of = attrgetter("id")
 
 
 class Draft(NamedTuple):
@@ -20,13 +22,15 @@ class Draft(NamedTuple):
     entries: Sequence[Entry] = ()
     slots: Sequence[Fact | None] = ()
     metadata: bytes = b""
+    lines: Sequence[bytes] = ()  # of the metadata, if there is one for each entry, in their order
 
     @property
     def complete(self) -> bool:
         return len(self.store.facts) == len(self.slots)
 
 
-def draft_of(spec: StoreSpec, files: Files, metadata: bytes) -> Draft:
+def draft_of(spec: StoreSpec, files: Files, metadata: bytes, earlier: Draft | None = None) -> Draft:
+    """Return the store in those files. What is as it was in an `earlier` draft is not made anew."""
     store_format = format_of(spec)
     problem, sealed = "", False
     try:
@@ -36,12 +40,37 @@ def draft_of(spec: StoreSpec, files: Files, metadata: bytes) -> Draft:
     except LucidError as error:
         return Draft(Store(spec, (), files, str(error)))
     slots: Sequence[Fact | None]
+    lines: Sequence[bytes] = metadata.removesuffix(b"\n").split(b"\n")
     if store_format.holds_metadata:
         slots = [Fact(store=spec.name, text=e.text, form=e.form, **e.fields) for e in entries]
-    else:
-        slots = _matched(spec.name, entries, parse_records(metadata))
-    facts = tuple(fact for fact in slots if fact is not None)
-    return Draft(Store(spec, facts, files, problem, sealed), entries, slots, metadata)
+        lines = ()
+    elif not (slots := _in_step(spec.name, entries, lines, earlier)):
+        slots, lines = _matched(spec.name, entries, parse_records(metadata)), ()
+    facts = tuple(filter(None, slots))
+    return Draft(Store(spec, facts, files, problem, sealed), entries, slots, metadata, lines)
+
+
+def _in_step(
+    store: str, entries: Sequence[Entry], lines: Sequence[bytes], earlier: Draft | None
+) -> list[Fact | None]:
+    """Return the facts if each line of metadata is its entry's, as after a write. Else none."""
+    if len(lines) != len(entries):
+        return []
+    slots: list[Fact | None] = [None] * len(entries)
+    if earlier:
+        positions = dict(zip(earlier.lines, count()))
+        for at, was in enumerate(map(positions.get, lines)):
+            if was is not None and earlier.entries[was] == entries[at]:
+                slots[at] = earlier.slots[was]
+    new = [at for at, fact in enumerate(slots) if fact is None]
+    records = parse_records(b"\n".join([lines[at] for at in new]))
+    if len(records) != len(new):
+        return []
+    for at, record in zip(new, records, strict=True):
+        if record.pop("hash") != digest(entries[at].text):
+            return []
+        slots[at] = _fact(store, entries[at], record)
+    return slots
 
 
 def with_metadata(draft: Draft, metadata: bytes) -> Store:
@@ -59,21 +88,20 @@ def _matched(store: str, entries: Sequence[Entry], records: list[Record]) -> lis
         by_hash.setdefault(record.pop("hash"), []).append(record)
     # Once one of several identical texts has gone or come, only neighbours tell which is which.
     hashes = [digest(entry.text) for entry in entries]
-    for name, count in Counter(hashes).items():
-        if len(by_hash.get(name, ())) != count:
+    for name, times in Counter(hashes).items():
+        if len(by_hash.get(name, ())) != times:
             by_hash.pop(name, None)
-    slots: list[Fact | None] = []
-    for entry, name in zip(entries, hashes, strict=True):
-        text, form, fields = entry.text, entry.form, entry.fields
-        if waiting := by_hash.get(name):
-            record = waiting.pop()
-            if fields:
-                record.update(overriding(fields, record.get("kind")))
-                record.update(_stamps(fields, record))
-            slots.append(Fact(store=store, text=text, form=form, **record))
-        else:
-            slots.append(None)
-    return slots
+    return [
+        _fact(store, entry, by_hash[name].pop()) if name in by_hash else None
+        for entry, name in zip(entries, hashes, strict=True)
+    ]
+
+
+def _fact(store: str, entry: Entry, record: Record) -> Fact:
+    if entry.fields:
+        record.update(overriding(entry.fields, record.get("kind")))
+        record.update(_stamps(entry.fields, record))
+    return Fact(store=store, text=entry.text, form=entry.form, **record)
 
 
 def _stamps(fields: Mapping[str, Any], record: Record) -> Record:
@@ -102,6 +130,11 @@ def _without_clashes(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
     return checked
 
 
+def _has_same_ids(sound: Draft, draft: Draft) -> bool:
+    was, now = sound.store.facts, draft.store.facts
+    return sound is draft or (draft.complete and [*map(_id_of, was)] == [*map(_id_of, now)])
+
+
 Reconcile = Callable[[Mapping[str, Draft]], Mapping[str, Store]]
 
 
@@ -110,17 +143,18 @@ class StoreReader:
 
     def __init__(self, specs: Mapping[str, StoreSpec]) -> None:
         self._specs = specs
-        self._sound: tuple[Store, ...] = ()  # the last that needed no reconciling
+        self._sound: tuple[Draft, ...] = ()  # the last that needed no reconciling
         self._recent: dict[str, deque[Draft]] = {n: deque(maxlen=_VERSIONS_KEPT) for n in specs}
 
     def read(self, source: Source, reconcile: Reconcile) -> Mapping[str, Store]:
         drafts = {name: self._draft(spec, source) for name, spec in self._specs.items()}
         stores = {name: draft.store for name, draft in drafts.items()}
-        if self._sound and all(map(is_, self._sound, stores.values())):
+        if self._sound and all(map(_has_same_ids, self._sound, drafts.values())):
+            self._sound = tuple(drafts.values())
             return stores
         ids = [fact.id for store in stores.values() for fact in store.facts]
         if all(draft.complete for draft in drafts.values()) and len(set(ids)) == len(ids):
-            self._sound = tuple(stores.values())
+            self._sound = tuple(drafts.values())
             return stores
         return reconcile(_without_clashes(drafts))
 
@@ -137,10 +171,11 @@ class StoreReader:
             return Draft(Store(spec, problem=str(error)))
         files = {path: data for path, data in found.items() if data is not None}
         recent = self._recent[spec.name]
-        for draft in tuple(recent):
+        versions = tuple(recent)
+        for draft in versions:
             if draft.metadata == metadata and draft.store.files == files:
                 return draft
-        draft = draft_of(spec, files, metadata)
+        draft = draft_of(spec, files, metadata, versions[0] if versions else None)
         if not draft.store.problem:
             recent.appendleft(draft)
         return draft
