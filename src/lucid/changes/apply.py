@@ -167,9 +167,10 @@ class _Order:
     """A store's ids as a ring through "", so that each edit takes constant time."""
 
     def __init__(self, store: Store) -> None:
-        ring = ["", *(fact.id for fact in store.facts)]
-        self._next = dict(zip(ring, [*ring[1:], ""], strict=True))
-        self._previous = {after: before for before, after in self._next.items()}
+        ring = ["", *[fact.id for fact in store.facts]]
+        following = [*ring[1:], ""]
+        self._next = dict(zip(ring, following, strict=True))
+        self._previous = dict(zip(following, ring, strict=True))
         self._last_put: dict[str, str] = {}
 
     def remove(self, fact_id: str) -> None:
@@ -253,7 +254,7 @@ class _Facts:
 
     def result(self) -> dict[str, Store]:
         for name, order in self._orders.items():
-            facts = tuple(self._by_id[fact_id] for fact_id in order)
+            facts = tuple(map(self._by_id.__getitem__, order))
             self.stores[name] = self.stores[name]._replace(facts=facts)
         return self.stores
 

@@ -16,6 +16,7 @@ from lucid.model import (
     Snapshot,
     Store,
 )
+from lucid.storage.stretches import changed_stretch
 
 
 def diff(before: Snapshot, after: Snapshot, paths: Iterable[str] | None = None) -> Change:
@@ -73,17 +74,17 @@ def edits_within(change: Change, stores: Container[str]) -> Change:
 
 
 def _store_edits(before: Snapshot, after: Snapshot) -> Iterator[Operation]:
-    pairs: list[tuple[Store, Store]] = []
+    pairs: list[tuple[Store, Store, slice, slice]] = []
     for name, new in after.stores.items():
         old = before.stores.get(name) or Store(new.spec)
         if old is not new and not (old.unreadable or new.unreadable):
-            pairs.append((old, new))
-    was = {fact.id: fact for old, _ in pairs for fact in old.facts}
-    kept = {fact.id for _, new in pairs for fact in new.facts}
-    for old, new in pairs:
-        yield from (FactEdit(fact, None) for fact in old.facts if fact.id not in kept)
-        steady = steady_ids(old.facts, new.facts)
-        for at, fact in enumerate(new.facts):
+            pairs.append((old, new, *changed_stretch(old.facts, new.facts)))
+    was = {fact.id: fact for old, _, in_old, _ in pairs for fact in old.facts[in_old]}
+    kept = {fact.id for _, new, _, in_new in pairs for fact in new.facts[in_new]}
+    for old, new, in_old, in_new in pairs:
+        yield from (FactEdit(fact, None) for fact in old.facts[in_old] if fact.id not in kept)
+        steady = steady_ids(old.facts[in_old], new.facts[in_new])
+        for at, fact in enumerate(new.facts[in_new], in_new.start):
             earlier = was.get(fact.id)
             if fact.id not in steady:
                 previous = new.facts[at - 1].id if at else ""

@@ -1,7 +1,7 @@
 """`.lucid/`: the format version, a JSON line for each fact, and the marks. No fact's text."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import MISSING, fields
 from functools import lru_cache
@@ -10,6 +10,7 @@ from typing import Any
 
 from lucid.model import Fact, LucidError, digest
 from lucid.storage.folder import VERSION_FILE, Source
+from lucid.storage.stretches import changed_stretch
 
 FORMAT_VERSION = 1
 METADATA_FOLDER = ".lucid/facts"
@@ -78,8 +79,20 @@ def _record_line(fact: Fact) -> str:
     return _encode({"id": fact.id, "hash": digest(fact.text), **fields_of(fact)}) + "\n"
 
 
+# By store, the facts that were last rendered and their lines: hashing them all is slow too.
+_last_rendered: dict[str, tuple[Sequence[Fact], list[str]]] = {}
+
+
 def render_records(facts: Iterable[Fact]) -> bytes:
-    return "".join(map(_record_line, facts)).encode()
+    new = tuple(facts)
+    if not new:
+        return b""
+    old, old_lines = _last_rendered.get(new[0].store, ((), []))
+    in_old, in_new = changed_stretch(old, new)
+    lines = old_lines.copy()
+    lines[in_old] = map(_record_line, new[in_new])
+    _last_rendered[new[0].store] = (new, lines)
+    return "".join(lines).encode()
 
 
 def recorded_constraints(data: bytes) -> list[str]:

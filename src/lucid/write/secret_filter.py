@@ -4,15 +4,15 @@ Git keeps such a fact or file as it last had it. History therefore cannot restor
 it stood among the other facts, which is noted on this machine instead.
 """
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import is_
 
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.model import (
     HIDDEN,
     Blob,
     Change,
+    Fact,
     FactEdit,
     FileEdit,
     Place,
@@ -24,6 +24,7 @@ from lucid.storage.folder import SKILL_FILE
 from lucid.storage.formats.base import format_of
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import secrets_by_file
+from lucid.storage.stretches import changed_stretch
 from lucid.text.credentials import holds_secret, redacted_file, secrets_in, secrets_in_fact
 from lucid.write.render import applied
 
@@ -68,14 +69,17 @@ def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str
         return was
     if spec.private or store is was:
         return store
-    known = {(fact.text, fact.form) for fact in was.facts}
+    in_old, in_new = changed_stretch(was.facts, store.facts)
+    new = _unknown(store.facts[in_new], was.facts[in_old])
+    suspects = [fact for fact in new if holds_secret(fact, marks)]
+    withheld = set(_unknown(suspects, was.facts)) if suspects else set()
     facts = []
-    for fact in store.facts:
-        if (fact.text, fact.form) in known or not holds_secret(fact, marks):
+    for fact in store.facts if withheld else ():
+        if fact not in withheld:
             facts.append(fact)
         elif earlier := committed.by_id.get(fact.id):
             facts.append(replace(earlier, store=spec.name))
-    if len(facts) != len(store.facts) or not all(map(is_, facts, store.facts)):
+    if withheld:
         store = _rendered_over(store._replace(facts=tuple(facts)), store.files)
     if format_of(spec).holds_prose and _values(store, marks):
         # One in a table or a code block is masked. Failing that, such text stays as git had it.
@@ -87,6 +91,12 @@ def publishable_store(store: Store, committed: Snapshot, marks: Mapping[str, str
             safe = (fact for fact in store.facts if not any(v in fact.text for v in left))
             store = _rendered_over(store._replace(facts=tuple(safe)), was.files)
     return store
+
+
+def _unknown(facts: Sequence[Fact], earlier: Sequence[Fact]) -> list[Fact]:
+    """Return the facts that are not written as any of the earlier ones is."""
+    known = {(fact.text, fact.form) for fact in earlier}
+    return [fact for fact in facts if (fact.text, fact.form) not in known]
 
 
 def _rendered_over(store: Store, files: Mapping[str, bytes]) -> Store:

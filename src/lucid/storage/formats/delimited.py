@@ -25,7 +25,7 @@ def _is_regular(content: str) -> bool:
     """Return whether there are facts, and only a plain delimiter between each two."""
     pieces = content.strip().split(DELIMITER)
     has_only_delimiters = "\r" not in content and content.count("§") == len(pieces) - 1
-    return has_only_delimiters and all(piece and piece == piece.strip() for piece in pieces)
+    return has_only_delimiters and all(pieces) and pieces == list(map(str.strip, pieces))
 
 
 def _layout(content: str) -> tuple[list[str], list[str]]:
@@ -57,8 +57,8 @@ class Delimited(Format):
         data = files.get(spec.path, b"")
         content = decode(data, spec.path)
         if facts and _is_regular(content):
-            top, _, bottom = content.partition(content.strip())
-            body = DELIMITER.join(fact.text for fact in facts)
+            top, bottom = content[: -len(content.lstrip())], content[len(content.rstrip()) :]
+            body = DELIMITER.join([fact.text for fact in facts])
             return {spec.path: encoded_like(data, top + body + bottom)}
         written, gaps = _layout(content)
         if not written and not facts:
