@@ -1,13 +1,10 @@
 """Runs `lucid forget`, which removes something for good, here and then on every clone."""
 
 import os
-import re
-import shlex
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lucid.conversations.service import Conversations
@@ -23,12 +20,11 @@ from lucid.git import objects
 from lucid.git.commit_log import CommitLog
 from lucid.git.objects import Commits
 from lucid.git.repository import Repository
-from lucid.model import Blob, LucidError, Snapshot, digest
+from lucid.model import LucidError, Snapshot, digest
 from lucid.storage.disk import describe_failure
 from lucid.storage.locks import locked
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
-from lucid.text.words import LETTER
 from lucid.workspace.loader import Workspace
 from lucid.workspace.revisions import repository_of
 from lucid.write.policy import CARRY_OVER, Intent
@@ -67,47 +63,13 @@ def _is_another_fact(
     return fact is not None and fact.text not in wordings
 
 
-def _dangling_links(target: Target, work: Snapshot) -> Iterator[str]:
-    """Yield a note for each erased fact whose own file is still named by another fact."""
-    for store in work.stores.values():
-        if store.problem or store.spec.private:
-            continue
-        for path in sorted(store.files.keys() - target.store_files(store).keys()):
-            name = PurePosixPath(path).stem
-            for fact in store.facts:
-                left = target.left_of(fact, store)
-                if left and re.search(
-                    rf"\[\[{re.escape(name)}\b|\b{re.escape(name)}\.md", left.text
-                ):
-                    yield (
-                        f"Fact {fact.id} links to its file by name, and stays: "
-                        f"`lucid forget --text {shlex.quote(name)}` cuts the name out."
-                    )
+def _erase_from_shared_index(workspace: Workspace) -> list[str]:
+    """Erase from the shared index what history has lost, and return a note on how that went."""
+    if workspace.settings.shared_index is None:
+        return []
+    from lucid.shared_index.update import erase
 
-
-def _near_misses(
-    text: str, target: Target, work: Snapshot, versions: Versions, files: FileHistory
-) -> Iterator[str]:
-    """Yield a note for each other spelling of the text, and each file name with it, that stays."""
-    words = r"\s+".join(map(re.escape, text.split()))
-    any_case = re.compile(f"(?<!{LETTER}){words}(?!{LETTER})", re.IGNORECASE)
-    in_stores = (Blob.of(data) for store in work.stores.values() for data in store.files.values())
-    contents = {blob.text() for blob in (*in_stores, *work.files.values())} | versions.plain_texts
-    spellings = {found for own in contents for found in any_case.findall(target.scrubbed(own))}
-    for spelling in sorted({" ".join(spelling.split()) for spelling in spellings} - {text}):
-        yield (
-            f"“{spelling}” has other capitals, and stays: "
-            f"`lucid forget --text {shlex.quote(spelling)}` erases it."
-        )
-    renamed = {
-        path
-        for store in work.stores.values()
-        if not store.problem
-        for path in store.files.keys() - target.store_files(store).keys()
-    }
-    for path in sorted(files.paths - renamed):
-        if any_case.search(path):
-            yield f"The name of {path} holds the text, and stays."
+    return [erase(workspace)]
 
 
 @contextmanager
@@ -209,6 +171,7 @@ class Eraser:
         notes = (
             *erasure.notes,
             *elsewhere,
+            *_erase_from_shared_index(self._workspace),
             *transcripts,
             *messages.out_of_reach(self._workspace, target),
         )
@@ -313,7 +276,9 @@ class Eraser:
         holders = partial(versions.commits_with, target)
         if_nowhere = f"fact {named} has no plain history to erase"
         what = "the fact's plain history" if plain_only else "the fact"
-        return _Erasure(target, holders, what, tuple(_dangling_links(target, work)), if_nowhere)
+        return _Erasure(
+            target, holders, what, tuple(messages.dangling_links(target, work)), if_nowhere
+        )
 
     def _find_by_text(self, text: str) -> _Erasure:
         if not any(map(str.isalnum, text)):
@@ -328,9 +293,12 @@ class Eraser:
         written = filter(target.is_in, files.waiting_texts() - versions.plain_texts)
         target = replace(target, ids=target.ids | set(map(digest, written)))
         if wordings:
-            what, notes = "the fact", _dangling_links(target, work)
+            what, notes = "the fact", messages.dangling_links(target, work)
         else:
-            what, notes = "the text", _near_misses(text.strip(), target, work, versions, files)
+            what, notes = (
+                "the text",
+                messages.near_misses(text.strip(), target, work, versions, files),
+            )
         return _Erasure(
             target,
             lambda: versions.commits_with(target) | files.commits_with(target),

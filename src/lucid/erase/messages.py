@@ -1,19 +1,25 @@
 """What a person is told before an erasure, and after it."""
 
+import re
+import shlex
 from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
 
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.display import shown
 from lucid.conversations.service import Conversations
+from lucid.erase.file_history import FileHistory
 from lucid.erase.stray_copies import owners_files, unknown_copies
 from lucid.erase.target import MARKER, Target
+from lucid.erase.versions import Versions
 from lucid.git import discovery, refs
 from lucid.git.network import without_password
 from lucid.harnesses.registry import adapters_of
-from lucid.model import LucidError
+from lucid.model import Blob, LucidError, Snapshot
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of
 from lucid.text.visible import counted
+from lucid.text.words import LETTER
 from lucid.workspace.loader import Workspace
 from lucid.workspace.revisions import repository_of
 
@@ -105,3 +111,46 @@ def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
         if adapter.out_of_reach:
             yield f"Out of reach: {adapter.out_of_reach}."
     yield "Out of reach: backups, exports, and conversations that are still open."
+
+
+def dangling_links(target: Target, work: Snapshot) -> Iterator[str]:
+    """Yield a note for each erased fact whose own file is still named by another fact."""
+    for store in work.stores.values():
+        if store.problem or store.spec.private:
+            continue
+        for path in sorted(store.files.keys() - target.store_files(store).keys()):
+            name = PurePosixPath(path).stem
+            for fact in store.facts:
+                left = target.left_of(fact, store)
+                if left and re.search(
+                    rf"\[\[{re.escape(name)}\b|\b{re.escape(name)}\.md", left.text
+                ):
+                    yield (
+                        f"Fact {fact.id} links to its file by name, and stays: "
+                        f"`lucid forget --text {shlex.quote(name)}` cuts the name out."
+                    )
+
+
+def near_misses(
+    text: str, target: Target, work: Snapshot, versions: Versions, files: FileHistory
+) -> Iterator[str]:
+    """Yield a note for each other spelling of the text, and each file name with it, that stays."""
+    words = r"\s+".join(map(re.escape, text.split()))
+    any_case = re.compile(f"(?<!{LETTER}){words}(?!{LETTER})", re.IGNORECASE)
+    in_stores = (Blob.of(data) for store in work.stores.values() for data in store.files.values())
+    contents = {blob.text() for blob in (*in_stores, *work.files.values())} | versions.plain_texts
+    spellings = {found for own in contents for found in any_case.findall(target.scrubbed(own))}
+    for spelling in sorted({" ".join(spelling.split()) for spelling in spellings} - {text}):
+        yield (
+            f"“{spelling}” has other capitals, and stays: "
+            f"`lucid forget --text {shlex.quote(spelling)}` erases it."
+        )
+    renamed = {
+        path
+        for store in work.stores.values()
+        if not store.problem
+        for path in store.files.keys() - target.store_files(store).keys()
+    }
+    for path in sorted(files.paths - renamed):
+        if any_case.search(path):
+            yield f"The name of {path} holds the text, and stays."
