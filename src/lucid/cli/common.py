@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
-from click.shell_completion import CompletionItem
 
 from lucid.brain import Brain
 from lucid.model import MAX_REQUEST_BYTES, LucidError
 from lucid.storage.checkouts import checkout_of
 from lucid.storage.disk import decode
 from lucid.workspace.discovery import find_brain, named_folder
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option(
@@ -82,13 +85,15 @@ def text_argument(text: str) -> str:
     return decode(data, "standard input")
 
 
-Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
 
 
 def completing(options: Callable[[Brain], Iterable[tuple[str, str]]]) -> Completer:
     """Return a shell completer that offers the (value, hint) pairs of `options`."""
 
-    def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    def complete(context: click.Context, _: click.Parameter, typed: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
         from lucid.text.secrets import mask
         from lucid.text.visible import one_line
 

@@ -75,9 +75,7 @@ def lucid(context: click.Context, brain: str | None) -> None:
 
 
 def main() -> None:
-    # A brain is many small objects and few cycles: collecting often, or at exit, is wasted time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # collecting garbage at exit is wasted time
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         lucid(prog_name="lucid")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from typing import Any
 
@@ -55,6 +54,8 @@ def _keys() -> list[Any]:
 
 
 def _decrypt(line: str, keys: list[Any]) -> dict[str, Any]:
+    from base64 import b64decode
+
     import pyrage
 
     try:
@@ -68,6 +69,8 @@ def _line(fact: Fact, keys: list[Any]) -> str:
     """Return a fact's line. An unchanged fact keeps it, as ciphertext differs each time."""
     if fact.text == fact.form:
         return fact.form  # sealed
+    from base64 import b64encode
+
     import pyrage
 
     if (was := _decrypt(fact.form, keys)) and Fact(store=fact.store, **was) == fact:
