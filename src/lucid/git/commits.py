@@ -11,6 +11,8 @@ from lucid.model import Blob, today
 
 ACTION_TRAILER = "Lucid-Action: "
 _FORMAT = "--format=%H%x1f%P%x1f%an%x1f%aI%x1f%B"
+_LARGE_BYTES = 2**17
+_LARGE_FILE = re.compile(rb"blob\ndata (\d+)\n")
 
 
 class Commit(NamedTuple):
@@ -93,8 +95,11 @@ def file_mode(blob: Blob) -> bytes:
 def commit_stream(
     branch: str, email: str, commits: Iterable[tuple[Commit, Mapping[str, Blob | None]]]
 ) -> bytes:
-    """Return input for `git fast-import`. A commit with no parent follows the one before it."""
-    parts = []
+    """Return input for `git fast-import`. A commit with no parent follows the one before it.
+
+    Large files come first, where `split_large_files` finds them.
+    """
+    parts, large_files = [], []
     for commit, files in commits:
         now = datetime.combine(date.fromisoformat(today()), datetime.now().time()).astimezone()
         when = datetime.fromisoformat(commit.date) if commit.date else now
@@ -109,9 +114,22 @@ def commit_stream(
         for path, blob in files.items():
             if blob is None:
                 parts.append(b"D %b\n" % _quoted(path))
+                continue
+            content = blob.read()
+            if len(content) < _LARGE_BYTES:
+                parts += [b"M %b inline %b\n" % (file_mode(blob), _quoted(path)), _data(content)]
             else:
-                parts += [
-                    b"M %b inline %b\n" % (file_mode(blob), _quoted(path)),
-                    _data(blob.read()),
-                ]
-    return b"".join(parts)
+                large_files += [b"blob\n", _data(content)]
+                name = Blob.of(content).id.encode()
+                parts.append(b"M %b %b %b\n" % (file_mode(blob), name, _quoted(path)))
+    return b"".join([*large_files, *parts])
+
+
+def split_large_files(stream: bytes) -> tuple[list[bytes], bytes]:
+    """Return the contents of a stream's large files, and the rest, which names them by id."""
+    contents, at = [], 0
+    while found := _LARGE_FILE.match(stream, at):
+        end = found.end() + int(found[1])
+        contents.append(stream[found.end() : end])
+        at = end + 1
+    return contents, stream[at:]

@@ -7,14 +7,10 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping
-from hashlib import sha1
-from io import BytesIO
 from typing import NamedTuple
 
-from gitdb.base import IStream
-from gitdb.db.loose import LooseObjectDB
-
 from lucid.git import refs
+from lucid.git.loose import object_id, write_object
 from lucid.git.repository import Repository
 from lucid.git.revision import FOLDER_MODE, Objects
 from lucid.git.runner import Git, GitError
@@ -110,13 +106,12 @@ class ObjectWriter:
 
     def __init__(self, git: Git) -> None:
         self._git, self._objects = git, Objects(git)
-        self._database = LooseObjectDB(str(git.git_dir / "objects"))
-        self._written: set[str] = set()
+        self._written: set[str] = set()  # `pack` takes the loose copies away
 
     def _store(self, kind: bytes, data: bytes) -> str:
-        name = sha1(b"%s %d\0%s" % (kind, len(data), data), usedforsecurity=False).hexdigest()
+        name = object_id(kind, data)
         if name not in self._written:
-            self._database.store(IStream(kind, len(data), BytesIO(data)))
+            write_object(self._git.git_dir, kind, data)
             self._written.add(name)
         return name
 
@@ -162,10 +157,10 @@ class ObjectWriter:
             if made := self._tree(entries.pop(name, (None, None))[1], inside):
                 entries[name] = (FOLDER_MODE, made)
         rows = {}
-        for name, (mode, object_id) in entries.items():
+        for name, (mode, entry) in entries.items():
             # Git sorts a folder as if its name ended in a slash.
             order = os.fsencode(f"{name}/" if mode == FOLDER_MODE else name)
-            rows[order] = os.fsencode(f"{mode} {name}\0") + bytes.fromhex(object_id)
+            rows[order] = os.fsencode(f"{mode} {name}\0") + bytes.fromhex(entry)
         content = b"".join(rows[order] for order in sorted(rows))
         return self._store(b"tree", content) if content else None
 

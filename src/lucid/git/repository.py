@@ -10,11 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from lucid.git.commits import ACTION_TRAILER, Commit, file_mode, read_log
+from lucid.git.commits import ACTION_TRAILER, Commit, file_mode, read_log, split_large_files
+from lucid.git.loose import write_object
 from lucid.git.revision import Objects, Revision
 from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
-from lucid.storage.disk import read_if_there, write_atomically
+from lucid.storage.disk import describe_failure, read_if_there, write_atomically
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -161,10 +162,20 @@ class Repository:
                 # Git unpacks a small import at once, and would compress it a second time.
                 level = 0 if len(batch.paths) <= _MOST_PATHS_UNPACKED else 1
                 command = ("fast-import", "--quiet", "--done", "--depth=0")
-                feed = batch.stream + b"done\n"
+                feed = self._without_large_files(batch.stream) + b"done\n"
                 self.git.run("-c", f"pack.compression={level}", *command, feed=feed)
             if self.branch() != batch.branch:
                 self.git.run("symbolic-ref", "HEAD", f"refs/heads/{batch.branch}")
+
+    def _without_large_files(self, stream: bytes) -> bytes:
+        """Store the stream's large files, which git would hash four times. Return the rest."""
+        contents, rest = split_large_files(stream)
+        try:
+            for content in contents:
+                write_object(self.git.git_dir, b"blob", content, flush=True)
+        except OSError as error:
+            raise GitError(f"git cannot store a file: {describe_failure(error)}") from error
+        return rest
 
     def settle(self, paths: Iterable[str]) -> None:
         """Bring the index in step for `paths`, so that `git status` is clean, and tidy up."""
