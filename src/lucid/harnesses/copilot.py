@@ -48,8 +48,8 @@ def _project_files(project: "Project", sources: SessionFiles) -> Iterator[Delive
         yield Delivery(ContextFile(main, "project"), text.strip())
     for astray in (project.top / _MAIN_FILE, project.top / _FOLDER / _MAIN_FILE):
         if not text and sources.text(astray):
-            file = ContextFile(astray, "project", why="Copilot looks for it only in .github")
-            yield undelivered(file, "not-loaded", f"Move it to .github/{_MAIN_FILE}.")
+            file, why = ContextFile(astray, "project"), "Copilot looks for it only in .github"
+            yield undelivered(file, why, f"Move it to .github/{_MAIN_FILE}.")
     for path in files_below(project.top / _FOLDER):
         is_rule = path.suffix == ".md" and path.name.lower() not in ("readme.md", _MAIN_FILE)
         if is_rule and (rule := sources.text(path)):
@@ -62,14 +62,14 @@ def _instructions(file: ContextFile, text: str) -> Delivery:
     if not file.path.name.endswith(_ENDING):
         why = f"Copilot reads only files that end in {_ENDING} there"
         fix = f"Rename it to {file.path.stem.removesuffix('.instruction')}{_ENDING}."
-        return undelivered(file._replace(why=why), "not-loaded", fix)
+        return undelivered(file, why, fix)
     written = read_header(text)[0].get("applyTo") or ""
     listed = written if isinstance(written, list) else str(written).split(",")
     patterns = [pattern for item in listed if (pattern := str(item).strip(" '\""))]
     if not patterns:
         why = "it has no `applyTo`, so Copilot does not apply it to any file by itself"
         fix = 'Add `applyTo: "**"`, or a narrower pattern, to its front matter.'
-        return undelivered(file._replace(why=why), "not-loaded", fix)
+        return undelivered(file, why, fix)
     if _ALL_FILES.intersection(patterns):
         return Delivery(file, skill_body(text))
     why = f"for files that match {', '.join(patterns)}"

@@ -51,14 +51,14 @@ def _rule(file: ContextFile, text: str, place: re.Match[str]) -> Delivery:
 
     if place["astray"]:
         why = "Cursor looks for rules only in .cursor/rules"
-        return undelivered(file._replace(why=why), "not-loaded", "Move it to .cursor/rules.")
+        return undelivered(file, why, "Move it to .cursor/rules.")
     if file.path.suffix == ".md":
         why = "Cursor reads only .mdc files in .cursor/rules"
         fix = (
             f"Rename it to {file.path.stem}.mdc, with `alwaysApply: true`, `globs` or a "
             "`description` in its front matter."
         )
-        return undelivered(file._replace(why=why), "not-loaded", fix)
+        return undelivered(file, why, fix)
     header, _ = read_header(text)
     globs = header.get("globs")
     if str(header.get("alwaysApply")).strip().lower() == "true":
@@ -75,5 +75,5 @@ def _rule(file: ContextFile, text: str, place: re.Match[str]) -> Delivery:
     else:
         why = "it has no front matter that tells Cursor when to apply it"
         fix = "Begin it with front matter that has `alwaysApply: true`, `globs` or a `description`."
-        return undelivered(file._replace(why=why), "not-loaded", fix)
+        return undelivered(file, why, fix)
     return Delivery(file._replace(when="on demand", why=why))

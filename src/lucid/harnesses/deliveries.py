@@ -30,12 +30,14 @@ class Delivery(NamedTuple):
         return self.file._replace(chars=self.file.chars or len(self.text))
 
 
-def undelivered(file: ContextFile, code: str, fix: str, harms: bool = False) -> Delivery:
-    """Return a file that never loads, with a finding. Its `why` is a clause on the cause."""
+def undelivered(
+    file: ContextFile, why: str, fix: str, code: str = "not-loaded", harms: bool = False
+) -> Delivery:
+    """Return a file that never loads, with a finding. `why` is a clause on the cause."""
     name = f"The skill {file.path.parent.name}" if file.kind == "skill" else file.path.name
-    message = f"{name} is never loaded: {file.why}"
+    message = f"{name} is never loaded: {why}"
     finding = Finding(code, message, harms, (), file.path, 1, fix)
-    return Delivery(file._replace(when="never"), findings=[finding])
+    return Delivery(file._replace(when="never", why=why), findings=[finding])
 
 
 def line_at(text: str, offset: int) -> int:
@@ -79,8 +81,8 @@ def misnamed_skills(folder: Path, agent: str) -> Iterator[Delivery]:
         for path in sorted(folder.glob(pattern)):
             if not any((above / SKILL_FILE).exists() for above in path.parents[:2]):
                 why = f"{agent} looks for {SKILL_FILE}, in capitals"
-                file = ContextFile(path, "agent", why=why, kind="skill")
-                yield undelivered(file, "skill", f"Rename it to {SKILL_FILE}.")
+                file = ContextFile(path, "agent", kind="skill")
+                yield undelivered(file, why, f"Rename it to {SKILL_FILE}.", "skill")
 
 
 def unlisted_skills(deliveries: Iterable[Delivery]) -> Iterator[Omission]:

@@ -80,10 +80,10 @@ def _candidates(folder: Path) -> Iterator[tuple[str, list[Path]]]:
 
 
 def _shadowed(file: ContextFile, first: str) -> Delivery:
-    file = file._replace(when="never", why=f"Hermes takes {first} instead")
+    why = f"Hermes takes {first} instead"
     if first in _OWN_NAMES and file.path.name.lower() == "agents.md":
-        return undelivered(file, "shadowed", f"Copy what Hermes needs of it into {first}.")
-    return Delivery(file)  # it is there for another agent
+        return undelivered(file, why, f"Copy what Hermes needs of it into {first}.", "shadowed")
+    return Delivery(file._replace(when="never", why=why))  # it is there for another agent
 
 
 def _read(
@@ -92,9 +92,9 @@ def _read(
     try:
         whole = unix_newlines((sources.read(file.path) or b"").decode())
     except UnicodeDecodeError:
-        file = file._replace(why="it is not UTF-8, so Hermes skips it and says nothing")
+        why = "it is not UTF-8, so Hermes skips it and says nothing"
         harms = file.kind == "persona"
-        found.passed_over.append(undelivered(file, "not-loaded", "Save it as UTF-8.", harms))
+        found.passed_over.append(undelivered(file, why, "Save it as UTF-8.", harms=harms))
         return None
     text = whole.strip()
     if file.path.name in _OWN_NAMES and text.lstrip("\ufeff").startswith("---"):
@@ -198,5 +198,5 @@ def misplaced(home: Path) -> Iterator[Delivery]:
     for wrong, right in (*places.items(), (f"memories/{PERSONA}", PERSONA)):
         text = sources.text(home / wrong).strip()
         if text and text != sources.text(home / right).strip():
-            file = ContextFile(home / wrong, "agent", why=f"Hermes reads {right} instead")
-            yield undelivered(file, "not-loaded", f"Move what Hermes needs of it into {right}.")
+            file, why = ContextFile(home / wrong, "agent"), f"Hermes reads {right} instead"
+            yield undelivered(file, why, f"Move what Hermes needs of it into {right}.")

@@ -195,7 +195,7 @@ def skill_deliveries(root: Path, config: Mapping[str, Any]) -> Iterator[Delivery
         path = folders[found.shelf] / found.path
         file = ContextFile(path, "user" if found.shelf else "agent", "on demand", kind="skill")
         if found.why == _SHADOWED and found.shelf == 0:
-            yield undelivered(file._replace(why=found.why), "skill", "Give it another `name`.")
+            yield undelivered(file, found.why, "Give it another `name`.", "skill")
         elif found.why:
             is_disabled = found.why == _DISABLED
             yield Delivery(file._replace(when="never", why=found.why, disabled=is_disabled))

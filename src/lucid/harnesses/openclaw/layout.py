@@ -163,7 +163,7 @@ def _refusal(file: ContextFile, size: int) -> Delivery | None:
         why, fix = "it is a link, which OpenClaw refuses", "Put the file itself in its place."
     else:
         return None
-    return undelivered(file._replace(why=why), "not-loaded", fix, harms=True)
+    return undelivered(file, why, fix, harms=True)
 
 
 def not_injected(workspace: Path) -> Iterator[Delivery]:
@@ -178,15 +178,15 @@ def not_injected(workspace: Path) -> Iterator[Delivery]:
         if name in _RETIRED and _says_something(file.path):
             why = "OpenClaw has retired it (as of version 2026.9)"
             fix = f"On such a version, `openclaw doctor --fix` moves it into {_RETIRED[name]}."
-            yield undelivered(file._replace(why=why), "not-loaded", fix)
+            yield undelivered(file, why, fix)
         elif proper != name and is_missed and _says_something(file.path):
             fix = f"Move its text to {proper}."
-            yield undelivered(file._replace(why=f"OpenClaw loads {proper}"), "not-loaded", fix)
+            yield undelivered(file, f"OpenClaw loads {proper}", fix)
     for path in sorted(workspace.glob("memory/**/*.md")):
         file = ContextFile(path, "agent", "on demand", "when a search finds it", "notes")
         if path == workspace / "memory/MEMORY.md" and "MEMORY.md" not in names:
             why = "OpenClaw only searches memory/, and loads the MEMORY.md beside it"
-            yield undelivered(file._replace(why=why), "not-loaded", "Move it up one folder.")
+            yield undelivered(file, why, "Move it up one folder.")
         else:
             yield Delivery(file)
 

@@ -83,7 +83,7 @@ def listing(agent: AgentSettings) -> SkillList:
         else:
             fix = "Disable some skills, or raise the limits under skills.limits in openclaw.json."
             why = f"OpenClaw has room to list only {len(shown)} of {len(eligible)} skills"
-            deliveries.append(_unloaded(skill.file, why, fix, "cut"))
+            deliveries.append(undelivered(skill.file, why, fix, "cut"))
     deliveries += misnamed_skills(agent.workspace / "skills", "OpenClaw")
     if width is not None:
         notes.append(f"OpenClaw cuts each skill's description to {width} characters, for room.")
@@ -154,10 +154,6 @@ def _header(text: str) -> tuple[dict[str, Any], str]:
     return header, trouble
 
 
-def _unloaded(file: ContextFile, why: str, fix: str, code: str = "skill") -> Delivery:
-    return undelivered(file._replace(why=why), code, fix)
-
-
 def _refusal(
     file: ContextFile, root: _Root, agent: AgentSettings, header: Mapping[str, Any], trouble: str
 ) -> Delivery | None:
@@ -167,17 +163,19 @@ def _refusal(
     is_inside = any(real_path(file.path).is_relative_to(real_path(place)) for place in allowed)
     if not (is_inside or root.follows_links):
         why = "it is a link to outside its folder of skills, which OpenClaw does not follow"
-        return _unloaded(file, why, "Add its target to skills.load.allowSymlinkTargets.")
+        return undelivered(file, why, "Add its target to skills.load.allowSymlinkTargets.", "skill")
     largest = limit_in(table(settings, "limits"), "maxSkillFileBytes", 256_000)
     if file.path.is_file() and file.path.stat().st_size > largest:
         why = f"OpenClaw reads no skill over {largest:,} bytes"
-        return _unloaded(file, why, "Move most of it to other files in its folder.")
+        return undelivered(file, why, "Move most of it to other files in its folder.", "skill")
     description = header.get("description")
     if trouble and header:
-        return _unloaded(file, f"OpenClaw skips it, as {trouble}", "Put that value in quotes.")
+        return undelivered(
+            file, f"OpenClaw skips it, as {trouble}", "Put that value in quotes.", "skill"
+        )
     if not (isinstance(description, str) and description.strip()):
         fix = "Begin it with front matter that has a `name` and a `description`."
-        return _unloaded(file, "OpenClaw skips a skill that has no description", fix)
+        return undelivered(file, "OpenClaw skips a skill that has no description", fix, "skill")
     return None
 
 
