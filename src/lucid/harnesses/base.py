@@ -263,9 +263,8 @@ class Adapter:
                 ids = loaded_files.shown_ids(store, left_out)
                 text = content[: file.cap]
                 sections.append(Section(store.spec.name, text, file.cap, len(content), ids))
-        left_out += loaded_files.not_loaded(request, loaded, self.title)
-        notes = list(loaded_files.expired_notes(request, loaded, self.title))
-        return Prompt(request.harness, sections, left_out, notes)
+        prompt = Prompt(request.harness, sections, left_out)
+        return loaded_files.completed(prompt, request, loaded, self.title)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
         """Return the prompt that a person is shown. Unlike `lay_out`, this may read other files.

@@ -70,9 +70,8 @@ def prompt_from(
         elif file.when != "always" and file.kind != "skill":
             unsent.append(Unsent(name, file.when, file.why, file.scope))
     left_out = list({id(omission.subject): omission for omission in left_out}.values())
-    left_out += loaded_files.not_loaded(request, loaded, agent)
-    notes += loaded_files.expired_notes(request, loaded, agent)
-    return Prompt(request.harness, sections, left_out, notes, unsent=unsent)
+    prompt = Prompt(request.harness, sections, left_out, notes, unsent=unsent)
+    return loaded_files.completed(prompt, request, loaded, agent)
 
 
 def misnamed_skills(folder: Path, agent: str) -> Iterator[Delivery]:

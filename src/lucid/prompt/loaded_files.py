@@ -42,21 +42,19 @@ def shown_ids(store: Store, left_out: Collection[Omission]) -> tuple[str, ...]:
     return tuple(fact.id for fact in store.facts if id(fact) not in cut)
 
 
-def not_loaded(request: Request, loaded: Collection[Store], who: str) -> list[Omission]:
+def completed(prompt: Prompt, request: Request, loaded: Collection[Store], agent: str) -> Prompt:
+    """Return the prompt with the facts of the stores not `loaded`, and notes on expired ones."""
     names = {store.spec.name for store in loaded}
-    return [
-        Omission(fact, f"{who} does not load {name} by itself")
-        for name, store in request.snapshot.stores.items()
-        if name not in names and store.spec.always and not store.problem
-        for fact in store.facts
-    ]
-
-
-def expired_notes(request: Request, loaded: Collection[Store], who: str) -> Iterator[str]:
+    left_out, notes = list(prompt.left_out), list(prompt.notes)
+    for name, store in request.snapshot.stores.items():
+        if name not in names and store.spec.always and not store.problem:
+            why = f"{agent} does not load {name} by itself"
+            left_out += (Omission(fact, why) for fact in store.facts)
     for store in loaded:
         if lapsed := sum(store.spec.lapsed(fact, request.today) for fact in store.facts):
-            name = store.spec.name
-            yield f"{who} still gets {lapsed} expired in {name}: Review offers to remove them."
+            expired = f"{lapsed} expired in {store.spec.name}"
+            notes.append(f"{agent} still gets {expired}: Review offers to remove them.")
+    return prompt._replace(left_out=left_out, notes=notes)
 
 
 def with_stores_only(prompt: Prompt) -> Prompt:

@@ -53,10 +53,10 @@ class _Layout:
             self.sections.append(section)
 
     def prompt(self) -> Prompt:
-        request = self.request
-        left_out = [*self.left_out, *loaded_files.not_loaded(request, self.loaded, _TITLE)]
-        notes = [*self.notes, *loaded_files.expired_notes(request, self.loaded, _TITLE)]
-        return Prompt(request.harness, self.sections, left_out, notes, unsent=self.unsent)
+        prompt = Prompt(
+            self.request.harness, self.sections, self.left_out, self.notes, unsent=self.unsent
+        )
+        return loaded_files.completed(prompt, self.request, self.loaded, _TITLE)
 
 
 def stores_prompt(request: Request, adapter: Adapter) -> Prompt:

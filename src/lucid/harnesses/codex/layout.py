@@ -87,9 +87,8 @@ def _prompt(
                 ids = loaded_files.shown_ids(store, left_out)
                 section = section._replace(name=store.spec.name, facts=ids)
             sections.append(section)
-    left_out += loaded_files.not_loaded(request, loaded, _TITLE)
-    notes += loaded_files.expired_notes(request, loaded, _TITLE)
-    return Prompt(request.harness, sections, left_out, notes, unsent=unsent)
+    prompt = Prompt(request.harness, sections, left_out, notes, unsent=unsent)
+    return loaded_files.completed(prompt, request, loaded, _TITLE)
 
 
 def _cut_facts(file: AgentsFile, store: Store, cap: int) -> list[Omission]:
