@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+_Value = TypeVar("_Value")
 _GAP = r"(?:\s++|//[^\r\n]*+|/\*.*?(?:\*/|\Z))"
 # This is compiled when it is first used, as every hook imports this module.
 _TOKEN = (
@@ -27,6 +29,22 @@ def read_settings(file: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, RecursionError):
         return table(load_json5(file.read_text(encoding="utf-8-sig")))
     return {}
+
+
+def read_json_settings(file: Path) -> dict[str, Any]:
+    """Do as `read_settings`, for a program that passes over a file unless it is strict JSON."""
+    with suppress(OSError, ValueError, RecursionError):
+        return table(json.loads(file.read_bytes())) if file.is_file() else {}
+    return {}
+
+
+def last_setting(layers: Sequence[object], default: _Value, *keys: str) -> _Value:
+    """Return the value below the keys in the last layer that has one of the default's type."""
+    for layer in reversed(layers):
+        value = table(layer, *keys[:-1]).get(keys[-1])
+        if isinstance(value, type(default)):
+            return value
+    return default
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:

@@ -28,6 +28,7 @@ from lucid.prompt.loaded_files import check_readable, with_stores_only
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.checkouts import in_main_checkout, real_path
 from lucid.storage.folder import OWN_FOLDER
+from lucid.storage.json5 import table
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
@@ -79,8 +80,8 @@ class ClaudeCode(HookAdapter):
         return [claude_home(), Path.home() / ".claude"]
 
     def known_projects(self) -> Iterator[Path]:
-        listed = ClaudeSettings(Path.home()).state.get("projects")
-        folders = [Path(folder) for folder in listed] if isinstance(listed, dict) else []
+        listed = table(ClaudeSettings(Path.home()).state, "projects")
+        folders = [Path(folder) for folder in listed]
         yield from folders
         names = set(map(folder_name, folders))
         others = (own for own in claude_home().glob("projects/*") if own.name not in names)

@@ -17,6 +17,11 @@ def claude_home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
 
+def state_file() -> Path:
+    """Return the file in which Claude Code records its projects, MCP servers and skills' uses."""
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~").expanduser() / ".claude.json"
+
+
 def managed_folder() -> Path:
     """Return the folder where an organisation keeps its settings and instructions."""
     is_mac = sys.platform == "darwin"

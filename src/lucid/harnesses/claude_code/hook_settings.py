@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lucid.harnesses import json_edit
-from lucid.harnesses.claude_code.home_folder import claude_home
+from lucid.harnesses.claude_code.home_folder import claude_home, state_file
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     SERVER,
@@ -79,7 +79,7 @@ def _edits(
             f"git tracks {_LOCAL_SETTINGS}, so your team would get this machine's paths: "
             "take it out with `git rm --cached`, or connect without --project"
         )
-    servers = servers_file()
+    servers = state_file()
     hooks_edit = SettingsEdit.of(settings, lambda text: with_hooks(text, settings, hooks))
     return [
         hooks_edit.or_removal() if project else hooks_edit,
@@ -117,10 +117,6 @@ def _check_hook(command: str, folder: Path) -> None:
         raise LucidError(f"the hook fails: {notice.partition(_NOT_LOADED)[2]}")
 
 
-def servers_file() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~").expanduser() / ".claude.json"
-
-
 def with_hooks(text: str, path: Path, hooks: Mapping[str, Mapping[str, Any]]) -> str:
     """Return the settings with these, by event, as Lucid's only hooks."""
     present = list(_own_hooks(table_at(text, path, ["hooks"])))
@@ -152,7 +148,7 @@ def with_server(
 
 
 def _project_keys(project: Path | None) -> list[str]:
-    """Return the keys in `servers_file` of a project's own settings. Its worktrees share them."""
+    """Return the keys in `state_file` of a project's own settings. Its worktrees share them."""
     return ["projects", str(main_checkout(project))] if project else []
 
 

@@ -1,6 +1,5 @@
 """The settings that decide what Claude Code loads in a session that starts in a given folder."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 from lucid.harnesses.claude_code import home_folder
 from lucid.harnesses.teammate import own_settings
 from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.json5 import last_setting, read_json_settings, table
 
 _Value = TypeVar("_Value")
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -27,24 +27,23 @@ class ClaudeSettings:
         self.root = home_folder.project_root(self.folder)
         self.home = home_folder.claude_home()
         managed = home_folder.managed_folder()
-        self._user = list(map(_read, own_settings(self.home / "settings.json")))
+        self._user = list(map(read_json_settings, own_settings(self.home / "settings.json")))
         # From a subfolder, the repository's local settings count, but its shared ones do not.
         local = (place / ".claude/settings.local.json" for place in (self.root, self.folder))
         shared = self.folder / ".claude/settings.json"
-        self._project = list(map(_read, (shared, *own_settings(*local))))
+        self._project = list(map(read_json_settings, (shared, *own_settings(*local))))
         managed_files = [managed / "managed-settings.json"]
         managed_files += sorted(managed.glob("managed-settings.d/*.json"))
-        self._managed = [_read(file) for file in own_settings(*managed_files)]
+        self._managed = [read_json_settings(file) for file in own_settings(*managed_files)]
         self._layers = [*self._user, *self._project, *self._managed]
 
     def get(self, default: _Value, *keys: str) -> _Value:
         """Return the value below the keys, if it is of the same type as the default."""
-        return _last(self._layers, default, *keys)
+        return last_setting(self._layers, default, *keys)
 
     def table(self, key: str) -> dict[str, Any]:
         """Return the entries of a table from all the settings together."""
-        tables = (_last([layer], dict[str, Any](), key) for layer in self._layers)
-        return {name: value for table in tables for name, value in table.items()}
+        return {name: value for layer in self._layers for name, value in table(layer, key).items()}
 
     def variable(self, name: str) -> str:
         return self.get(os.environ.get(name, ""), "env", name).strip().lower()
@@ -55,13 +54,12 @@ class ClaudeSettings:
     @cached_property
     def state(self) -> dict[str, Any]:
         """Return what Claude Code has recorded of the user's answers, and of the use of skills."""
-        folder = self.home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-        return next(map(_read, own_settings(folder / ".claude.json")), {})
+        return next(map(read_json_settings, own_settings(home_folder.state_file())), {})
 
     @property
     def allows_outside_imports(self) -> bool:
         key = "hasClaudeMdExternalIncludesApproved"
-        return _last([self.state], False, "projects", str(self.root), key)
+        return last_setting([self.state], False, "projects", str(self.root), key)
 
     @property
     def instruction_files(self) -> str:
@@ -69,7 +67,7 @@ class ClaudeSettings:
         mode = "claude-md-or-agents-md"
         for plugin in ("agents-md@builtin", "cc-plugin-agents-md@builtin"):
             keys = ("pluginConfigs", plugin, "options", "instructionFiles")
-            mode = _last([*self._user, *self._managed], mode, *keys)
+            mode = last_setting([*self._user, *self._managed], mode, *keys)
         return mode
 
     @property
@@ -82,15 +80,17 @@ class ClaudeSettings:
         """Return the folder of the auto-memory. Only a project that is trusted can move it."""
         key = "autoMemoryDirectory"
         moved = self.get("", key)
-        if _last(self._project, "", key) and not self._is_trusted():
-            moved = _last([*self._user, *self._managed], "", key)
+        if last_setting(self._project, "", key) and not self._is_trusted():
+            moved = last_setting([*self._user, *self._managed], "", key)
         moved = os.path.expanduser(moved) if "\0" not in moved else ""
         return Path(moved) if os.path.isabs(moved) else home_folder.memory_folder(self.folder)
 
     def _is_trusted(self) -> bool:
         folders = (self.root, self.folder, *self.folder.parents)
         key = "hasTrustDialogAccepted"
-        return any(_last([self.state], False, "projects", str(path), key) for path in folders)
+        return any(
+            last_setting([self.state], False, "projects", str(path), key) for path in folders
+        )
 
     def excludes(self, file: Path) -> bool:
         """Return whether `claudeMdExcludes` matches the file, by its name or by its target."""
@@ -101,7 +101,7 @@ class ClaudeSettings:
     def _exclusions(self) -> list[re.Pattern[str]]:
         patterns = []
         for layer in self._layers:
-            for glob in _last([layer], list[Any](), "claudeMdExcludes"):
+            for glob in last_setting([layer], list[Any](), "claudeMdExcludes"):
                 with suppress(re.error, TypeError):
                     patterns.append(re.compile(_glob_pattern(glob)))
         return patterns
@@ -121,22 +121,3 @@ def _glob_pattern(glob: str) -> str:
         return part.replace("[!", "[^", 1)
 
     return _GLOB_PART.sub(translate, glob)
-
-
-def _read(file: Path) -> dict[str, Any]:
-    """Return a file's settings. Claude Code passes over a file that is not valid JSON."""
-    with suppress(OSError, ValueError, RecursionError):
-        settings = json.loads(file.read_bytes()) if file.is_file() else None
-        if isinstance(settings, dict):
-            return settings
-    return {}
-
-
-def _last(layers: list[dict[str, Any]], default: _Value, *keys: str) -> _Value:
-    for layer in reversed(layers):
-        value: Any = layer
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        if isinstance(value, type(default)):
-            return value
-    return default

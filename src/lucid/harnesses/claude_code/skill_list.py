@@ -15,6 +15,7 @@ from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
 from lucid.model import Scope
 from lucid.storage.checkouts import real_path
+from lucid.storage.json5 import table
 
 Flaw = Literal["", "misplaced", "header", "shadowed", "long", "budget", "off"]
 
@@ -216,8 +217,7 @@ def _within_budget(skills: list[ClaudeSkill], settings: ClaudeSettings) -> list[
 
 
 def _recent_use(name: str, settings: ClaudeSettings) -> float:
-    usage = settings.state.get("skillUsage")
-    match usage.get(name) if isinstance(usage, dict) else None:
+    match table(settings.state, "skillUsage", name):
         case {"usageCount": int(count), "lastUsedAt": int(last)}:
             weeks = max(0, time.time() * 1000 - last) / _MILLISECONDS_A_WEEK
             return float(count * max(0.5**weeks, 0.1))

@@ -9,15 +9,16 @@ from lucid.harnesses.base import SkillSwitch
 from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.json_edit import table_at, with_value
+from lucid.storage.json5 import table
 
 _KEY = "skillOverrides"
 
 
 def skill_usage(folder: Path) -> dict[str, dict[str, object]]:
     """Return how often each skill was used in any project, and on which day last."""
-    counts = ClaudeSettings(folder).state.get("skillUsage")
+    counts = table(ClaudeSettings(folder).state, "skillUsage")
     usage = {}
-    for name, count in counts.items() if isinstance(counts, dict) else ():
+    for name, count in counts.items():
         with suppress(LookupError, TypeError, ValueError, OverflowError, OSError):
             last = date.fromtimestamp(count["lastUsedAt"] / 1000).isoformat()
             usage[name] = {"use_count": count["usageCount"], "last_used_at": last}

@@ -15,11 +15,10 @@ from lucid.harnesses.base import (
     OneShot,
     SkillSwitch,
 )
-from lucid.harnesses.codex.settings import CodexSettings, codex_home
+from lucid.harnesses.codex.settings import CodexSettings, codex_home, users_config
 from lucid.prompt.loaded_files import check_readable, with_stores_only
 from lucid.prompt.parts import Prompt, Request
-from lucid.storage.disk import read_if_there
-from lucid.storage.toml import read_toml
+from lucid.storage.json5 import table
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
@@ -93,7 +92,8 @@ class Codex(Adapter):
         arguments += ["--output-schema", str(schema)]
         # Unlike --disable, a setting may name a feature that this version does not have.
         settings = [f"features.{feature}=false" for feature in _FEATURES_OFF.split()]
-        settings += [f"mcp_servers.{server}.enabled=false" for server in _mcp_servers()]
+        servers = table(users_config(), "mcp_servers")  # they go off only one by one
+        settings += [f"mcp_servers.{server}.enabled=false" for server in servers]
         settings += ['web_search="disabled"', "project_doc_max_bytes=0", "notify=[]"]
         settings += ["skills.include_instructions=false", "agents.enabled=false"]
         settings.append("tools.experimental_request_user_input.enabled=false")
@@ -131,13 +131,6 @@ class Codex(Adapter):
             return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
         return whole_prompt(request, CodexSettings(request.folder), request.paths)
-
-
-def _mcp_servers() -> list[str]:
-    """Return the user's MCP servers. Codex can switch them off only one by one."""
-    file = codex_home() / "config.toml"
-    servers = read_toml(read_if_there(file) or b"", str(file)).get("mcp_servers")
-    return list(servers) if isinstance(servers, dict) else []
 
 
 def _models_without_tools(program: str) -> list[dict[str, object]]:

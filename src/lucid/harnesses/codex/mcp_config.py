@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from lucid.harnesses.codex.settings import codex_home
+from lucid.harnesses.codex.settings import codex_home, users_config
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     NEEDS_MCP,
@@ -22,7 +22,8 @@ from lucid.harnesses.connection import (
 )
 from lucid.harnesses.project_settings import exclude_edits, is_shared
 from lucid.model import LucidError
-from lucid.storage.disk import newline_of, read_if_there
+from lucid.storage.disk import newline_of
+from lucid.storage.json5 import table
 from lucid.storage.toml import read_toml
 
 _FILE = "config.toml"
@@ -68,11 +69,7 @@ def disconnection(project: Path | None) -> Connection:
 
 
 def _is_trusted(project: Path) -> bool:
-    file = codex_home() / _FILE
-    match read_toml(read_if_there(file) or b"", str(file)).get("projects"):
-        case dict(projects):
-            return dict(projects.get(str(project), {})).get("trust_level") == "trusted"
-    return False
+    return table(users_config(), "projects", str(project)).get("trust_level") == "trusted"
 
 
 def _edits(
@@ -100,8 +97,8 @@ def with_server(text: str, file: Path, server: Mapping[str, Any] | None) -> str:
         return text
     edited = _OWN_TABLE.sub("", text)
     if new:
-        table = tomli_w.dumps({_KEY: {SERVER: new}})
-        edited += ("\n" * bool(edited) + table).replace("\n", newline_of(text))
+        own_table = tomli_w.dumps({_KEY: {SERVER: new}})
+        edited += ("\n" * bool(edited) + own_table).replace("\n", newline_of(text))
     try:
         is_right = _split(edited, file) == (others, new)
     except LucidError:

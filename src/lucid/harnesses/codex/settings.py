@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from lucid.harnesses.teammate import is_teammate, own_settings
 from lucid.model import LucidError
 from lucid.storage.checkouts import checkout_of, main_checkout, real_path
+from lucid.storage.disk import read_if_there
+from lucid.storage.json5 import last_setting
 from lucid.storage.toml import read_toml
 
 _Value = TypeVar("_Value")
@@ -17,6 +19,12 @@ _USUAL_CAP = 32_768
 
 def codex_home() -> Path:
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def users_config() -> dict[str, Any]:
+    """Return the user's own settings alone. Raise LucidError if they are not valid."""
+    file = codex_home() / "config.toml"
+    return read_toml(read_if_there(file) or b"", str(file))
 
 
 class CodexSettings:
@@ -37,13 +45,7 @@ class CodexSettings:
 
     def get(self, default: _Value, *keys: str) -> _Value:
         """Return the value below the keys, if it is of the same type as the default."""
-        for layer in reversed(self._layers):
-            value: Any = layer
-            for key in keys:
-                value = value.get(key) if isinstance(value, dict) else None
-            if isinstance(value, type(default)):
-                return value
-        return default
+        return last_setting(self._layers, default, *keys)
 
     @property
     def cap(self) -> int:

@@ -1,6 +1,5 @@
 """The entry point for Hermes Agent. Its heavier parts are imported when they are used."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +22,7 @@ from lucid.harnesses.hermes.home_folder import CONFIG_FILE, DEFAULT_LIMITS, read
 from lucid.model import Change, Harness, LucidError, Snapshot, StoreSpec
 from lucid.prompt.parts import Prompt, Request
 from lucid.storage.disk import read_if_there
+from lucid.storage.json5 import read_json_settings
 
 if TYPE_CHECKING:
     from lucid.git.project import Project
@@ -116,9 +116,7 @@ class Hermes(Adapter):
             yield from findings(home, project.folder)
 
     def skill_usage(self, root: Path) -> Mapping[str, Any]:
-        with suppress(OSError, ValueError, AttributeError, RecursionError):
-            return dict(json.loads((root / home_folder.USAGE_FILE).read_bytes()).items())
-        return {}
+        return read_json_settings(root / home_folder.USAGE_FILE)
 
     def scheduled_jobs(self, root: Path) -> str:
         return (read_if_there(root / "cron" / "jobs.json") or b"").decode(errors="replace")

@@ -24,6 +24,7 @@ from lucid.storage.folder import (
     SUPPORT_FOLDERS,
     WorkingFiles,
 )
+from lucid.storage.json5 import table
 from lucid.storage.yaml_text import load_yaml
 from lucid.text.visible import counted
 
@@ -55,7 +56,7 @@ def read_shelves(
     root: Path, files: Mapping[str, Blob] | None, config: Mapping[str, Any]
 ) -> Shelves:
     """Return the skills of a home: its own as `files` has them, or else from disk."""
-    settings = config["skills"] if isinstance(config.get("skills"), dict) else {}
+    settings = table(config, "skills")
     named = filter(None, (str(name).strip() for name in as_list(settings.get("external_dirs"))))
     folders = [os.path.realpath(root / os.path.expanduser(os.path.expandvars(n))) for n in named]
     own = os.path.realpath(root / "skills")
