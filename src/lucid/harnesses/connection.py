@@ -34,16 +34,21 @@ class ConnectRequest:
     project: Path | None = None  # the top folder of the one project to connect; None is all
     is_projects_brain: bool = False  # the brain is that project's own
 
+    @property
+    def wants_skill(self) -> bool:
+        """Return whether the skill for tidying is asked for, and its tools are served."""
+        return self.skill and not self.recall_only
+
 
 @dataclass(frozen=True)
 class Connection:
     """The edits that connect or disconnect an agent, and the check that they would work.
 
-    The check raises LucidError if they would not. It returns what it could not try, or "".
+    The check raises LucidError if they would not. It returns what it could not try, if any.
     """
 
     edits: list[SettingsEdit]
-    check: Callable[[], str] | None = None
+    check: Callable[[], str | None] | None = None
     caution: str = ""  # what the person should know before they agree
 
     def apply(self) -> str:
@@ -54,11 +59,17 @@ class Connection:
             raise LucidError(f"not connected, and nothing was written: {error}") from None
         for edit in self.edits:
             edit.apply()
-        return untried
+        return untried or ""
 
 
 def has_mcp() -> bool:
     return find_spec("mcp") is not None
+
+
+def require_mcp() -> None:
+    """Raise LucidError unless the MCP server can run."""
+    if not has_mcp():
+        raise LucidError(NEEDS_MCP)
 
 
 def lucid_command(root: Path, *arguments: str) -> list[str]:

@@ -48,10 +48,10 @@ def connection(request: ConnectRequest) -> Connection:
         server = mcp_server(
             request.root, request.harness, by_folder=True, recall_only=request.recall_only
         )
-    has_skill = server is not None and request.skill and not request.recall_only
+    has_skill = server is not None and request.wants_skill
     settings, servers = _edits(hooks, server, request.project)
 
-    def check() -> str:
+    def check() -> None:
         if json.loads(settings.text).get("disableAllHooks") is True:
             raise LucidError(f"disableAllHooks is set in {settings.path}, so no hook would run")
         folder = request.project or request.root
@@ -59,7 +59,6 @@ def connection(request: ConnectRequest) -> Connection:
         if server:
             place = [*_project_keys(request.project), "mcpServers", SERVER]
             check_server(table_at(servers.text, servers.path, place), folder)
-        return ""
 
     beside = _beside(request.project, has_skill, is_connected=True)
     return Connection([settings, servers, *beside], check, _twice_caution(request.project))

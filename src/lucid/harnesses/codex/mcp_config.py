@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,13 @@ import tomli_w
 from lucid.harnesses.codex.settings import codex_home, users_config
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
-    NEEDS_MCP,
     SERVER,
     SKILL,
     Connection,
     ConnectRequest,
     check_server,
-    has_mcp,
     mcp_server,
+    require_mcp,
     skill_edits,
 )
 from lucid.harnesses.project_settings import exclude_edits, is_shared
@@ -37,8 +37,7 @@ _OWN_TABLE = re.compile(
 
 def connection(request: ConnectRequest) -> Connection:
     """Return the edits that add the MCP server and its skill, for all projects or for one."""
-    if not has_mcp():
-        raise LucidError(NEEDS_MCP)
+    require_mcp()
     project, caution = request.project, ""
     server = mcp_server(request.root, request.harness, recall_only=request.recall_only)
     written = server
@@ -55,13 +54,8 @@ def connection(request: ConnectRequest) -> Connection:
         caution = f"Your team shares .codex/{_FILE}, so it names `lucid` by PATH."
     if project and not _is_trusted(project):
         caution += " Codex reads a project's settings only once you have told it to trust them."
-
-    def check() -> str:
-        check_server(server, project or request.root)
-        return ""
-
-    has_skill = request.skill and not request.recall_only
-    return Connection(_edits(project, written, has_skill), check, caution.strip())
+    check = partial(check_server, server, project or request.root)
+    return Connection(_edits(project, written, request.wants_skill), check, caution.strip())
 
 
 def disconnection(project: Path | None) -> Connection:

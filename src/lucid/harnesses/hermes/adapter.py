@@ -189,8 +189,7 @@ class Hermes(Adapter):
         from lucid.harnesses.hermes.mcp_config import connection
 
         home = request.root if request.in_use else home_folder.default_home()
-        harness = request.harness or self.name
-        return connection(home, request.root, harness, request.recall_only, request.skill)
+        return connection(home, request, request.harness or self.name)
 
     def disconnect(self, root: Path | None) -> "Connection":
         from lucid.harnesses.hermes.mcp_config import disconnection

@@ -11,13 +11,13 @@ import yaml
 
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
-    NEEDS_MCP,
     SERVER,
     Connection,
+    ConnectRequest,
     check_server,
-    has_mcp,
     last_line,
     mcp_server,
+    require_mcp,
     run_check,
     skill_edits,
 )
@@ -41,15 +41,13 @@ else:
 """
 
 
-def connection(
-    home: Path, root: Path, harness: str, recall_only: bool = False, skill: bool = True
-) -> Connection:
-    """Return the edits that let the Hermes at `home` use the brain at `root`."""
-    server = mcp_server(root, harness, recall_only=recall_only)
+def connection(home: Path, request: ConnectRequest, harness: str) -> Connection:
+    """Return the edits that let the Hermes at `home` use the request's brain."""
+    root = request.root
+    server = mcp_server(root, harness, recall_only=request.recall_only)
     # Hermes would add four tools of its own for resources and prompts, of which Lucid has none.
     edit = _edit(home, server | {"tools": {"resources": False, "prompts": False}})
-    if not has_mcp():
-        raise LucidError(NEEDS_MCP)
+    require_mcp()
 
     def check() -> str:
         configured = parse_config(edit.text, home)[_KEY][SERVER]
@@ -62,7 +60,7 @@ def connection(
             f"tried. It needs hermes-agent[mcp]. Set {PYTHON_VARIABLE} and connect again to try it."
         )
 
-    return Connection([edit, *skill_edits(home / "skills", skill and not recall_only)], check)
+    return Connection([edit, *skill_edits(home / "skills", request.wants_skill)], check)
 
 
 def disconnection(home: Path) -> Connection:

@@ -1,18 +1,18 @@
 """Connects OpenClaw, by an entry in its openclaw.json. Every other byte of that stays as it is."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
-    NEEDS_MCP,
     SERVER,
     Connection,
     ConnectRequest,
     check_server,
-    has_mcp,
     mcp_server,
+    require_mcp,
     skill_edits,
 )
 from lucid.harnesses.json_edit import table_at, with_server
@@ -28,19 +28,13 @@ _CAUTION = (
 
 def connection(request: ConnectRequest, harness: str) -> Connection:
     """Return the edits that add the MCP server and its skill."""
-    if not has_mcp():
-        raise LucidError(NEEDS_MCP)
+    require_mcp()
     agent = agent_of(request.root)
     if not agent.config_file.is_file():
         raise LucidError(f"there is no {agent.config_file}: set OPENCLAW_CONFIG_PATH")
     server = mcp_server(request.root, harness, recall_only=request.recall_only)
-
-    def check() -> str:
-        check_server(server, request.root)
-        return ""
-
-    has_skill = request.skill and not request.recall_only
-    return Connection(_edits(agent, server, has_skill), check, _CAUTION)
+    check = partial(check_server, server, request.root)
+    return Connection(_edits(agent, server, request.wants_skill), check, _CAUTION)
 
 
 def disconnection(root: Path | None) -> Connection:
