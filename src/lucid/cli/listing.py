@@ -13,9 +13,9 @@ from lucid.cli.output import fact_json, name_unread_stores, print_json, print_st
 from lucid.cli.progress import watched_search
 from lucid.model import KINDS, Fact, labelled
 from lucid.storage.passages import PASSAGE_KINDS, is_passage
-from lucid.text.visible import counted, one_line
+from lucid.text.visible import counted, one_line, with_tilde
 from lucid.workspace.contents import Contents
-from lucid.workspace.inventory import ListedFile, store_files, with_tilde
+from lucid.workspace.inventory import ListedFile, store_files
 
 _WIDEST_NAME = 48  # a longer one pushes its own row out, and not all the others
 

@@ -19,6 +19,7 @@ from lucid.conversations.erasures import Erasures
 from lucid.harnesses.file_writes import may_be_memory
 from lucid.harnesses.transcripts import Event, Stamp, Transcript
 from lucid.model import LucidError, digest
+from lucid.storage.folder import signature
 from lucid.storage.user import state_folder
 from lucid.text.secrets import MASK, find_secrets, mask, replace_secrets
 from lucid.text.visible import counted
@@ -52,15 +53,15 @@ class TranscriptFile(NamedTuple):
 
 def source_of(harness: str, transcript: Transcript) -> TranscriptFile | None:
     """Return the transcript as it is now, or None if it is no file."""
-    signature = ""
+    state = ""
     for file in transcript.files():
         try:
             status = os.stat(file)
         except OSError:
             continue
         if S_ISREG(status.st_mode):
-            signature += f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size} "
-    return TranscriptFile(harness, transcript, signature) if signature else None
+            state += f"{signature(status)} "
+    return TranscriptFile(harness, transcript, state) if state else None
 
 
 def comparable(text: str) -> str:

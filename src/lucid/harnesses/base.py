@@ -5,7 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from lucid.model import Change, Harness, LucidError, Scope, Snapshot, Store, StoreRole, StoreSpec
+from lucid.model import (
+    Change,
+    Harness,
+    LucidError,
+    Scope,
+    Snapshot,
+    Store,
+    StoreRole,
+    StoreSpec,
+    When,
+)
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section
 
@@ -31,9 +41,6 @@ class AgentFile(NamedTuple):
     @property
     def in_project(self) -> bool:
         return self.scope in ("project", "local")
-
-
-When = Literal["always", "on demand", "never"]
 
 
 class ContextFile(NamedTuple):

@@ -40,11 +40,6 @@ def undelivered(
     return Delivery(file._replace(when="never", why=why), findings=[finding])
 
 
-def line_at(text: str, offset: int) -> int:
-    """Return the number, from 1, of the line that holds the character."""
-    return text.count("\n", 0, offset) + 1
-
-
 def prompt_from(
     request: Request, deliveries: Iterable[Delivery], agent: str, folder: Path
 ) -> Prompt:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lucid.harnesses.base import AgentFile, ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, ProjectAdapter, line_at
+from lucid.harnesses.deliveries import Delivery, ProjectAdapter
 from lucid.harnesses.session_files import SessionFiles
 from lucid.harnesses.teammate import own_settings
 from lucid.model import Scope
 from lucid.storage.checkouts import checkout_of, real_path
+from lucid.storage.disk import line_at
 from lucid.storage.folder import SKILL_FILE
 from lucid.storage.json5 import read_settings, table
 

@@ -112,6 +112,12 @@ def unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def line_at(text: str, offset: int) -> int:
+    """Return the number, from 1, of the line that holds the character at `offset`."""
+    lone_returns = text.count("\r", 0, offset) - text.count("\r\n", 0, offset + 1)
+    return text.count("\n", 0, offset) + lone_returns + 1
+
+
 def describe_failure(error: OSError) -> str:
     place = Path(os.fsdecode(error.filename)) if isinstance(error.filename, str | bytes) else None
     if place is not None and place.name.startswith(TEMPORARY_PREFIX):

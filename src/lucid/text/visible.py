@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from pathlib import Path
 
 from lucid.model import today
 
@@ -34,6 +35,15 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return visible(text).replace("\n", " ↵ ")
+
+
+def with_tilde(path: str | Path) -> str:
+    """Return a path with ~ in place of the home folder."""
+    name = str(path)
+    if not name.startswith("/"):
+        return name
+    home = str(Path.home()).removesuffix("/")
+    return "~" + name.removeprefix(home) if f"{name}/".startswith(f"{home}/") else name
 
 
 def counted(number: int, noun: str) -> str:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from lucid.text.secrets import mask
 from lucid.text.visible import ago as ago
-from lucid.text.visible import one_line, visible
+from lucid.text.visible import one_line, visible, with_tilde
 from lucid.tui.actions import key_name
 
 Block = ConsoleRenderable
@@ -150,8 +150,7 @@ def meter(size: int, limit: int | None, width: int = 10) -> Text:
 
 
 def short_path(path: Path) -> str:
-    inside = path.is_relative_to(Path.home())
-    return one_line(str(Path("~", path.relative_to(Path.home())) if inside else path))
+    return one_line(with_tilde(path))
 
 
 def matching(query: str, texts: Sequence[str]) -> list[int]:

@@ -16,7 +16,7 @@ from lucid.harnesses.teammate import as_teammate
 from lucid.model import HIDDEN, Blob, LucidError
 from lucid.references.dead import DeadReference, SourceText, dead_references
 from lucid.storage.checkouts import checkout_of, real_path
-from lucid.storage.disk import unix_newlines
+from lucid.storage.disk import line_at
 from lucid.text.conflicts import conflict_line
 from lucid.text.credentials import Marks, scanned_text, secrets_in
 from lucid.text.secrets import find_secrets, replace_secrets
@@ -149,11 +149,6 @@ def dead_finding(dead: DeadReference) -> Finding:
     fix = f"Write {dead.new_name} instead." if dead.new_name else "Correct the name, or remove it."
     message = dead.message.removesuffix(".")
     return Finding("dead", message, dead.certain, (dead.name,), dead.file, dead.line, fix)
-
-
-def line_at(text: str, offset: int) -> int:
-    """Return the number of the line that an offset lies in."""
-    return unix_newlines(text[:offset]).count("\n") + 1
 
 
 def _drift(instructions: Instructions) -> Iterator[Finding]:

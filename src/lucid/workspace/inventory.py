@@ -14,6 +14,7 @@ from lucid.prompt.lucid_layout import index_line
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import signature
 from lucid.storage.formats.base import format_of, size_of
+from lucid.text.visible import with_tilde
 from lucid.workspace.loader import Workspace
 from lucid.workspace.locations import Locator
 
@@ -65,14 +66,6 @@ class ListedFile(NamedTuple):
     def label(self) -> str:
         """Return its name for a person, with ~ for the home folder."""
         return with_tilde(self.name)
-
-
-def with_tilde(name: str) -> str:
-    """Return a file's name with ~ in place of the home folder."""
-    if not name.startswith("/"):
-        return name
-    home = f"{Path.home()}/"
-    return f"~/{name.removeprefix(home)}" if name.startswith(home) else name
 
 
 def store_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> list[ListedFile]:

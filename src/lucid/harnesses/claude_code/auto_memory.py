@@ -5,11 +5,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from lucid.harnesses.base import When
 from lucid.harnesses.claude_code.home_folder import INDEX_FILE
 from lucid.harnesses.claude_code.markdown import loaded_text
 from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles
+from lucid.model import When
 from lucid.prompt.parts import utf16_size
 from lucid.storage.disk import unix_newlines
 

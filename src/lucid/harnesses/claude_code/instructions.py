@@ -9,12 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from lucid.harnesses.base import When
 from lucid.harnesses.claude_code import markdown
 from lucid.harnesses.claude_code.home_folder import managed_folder
 from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
-from lucid.model import Scope
+from lucid.model import Scope, When
 from lucid.storage.checkouts import real_path
 
 Level = Literal["managed", "user", "project", "local"]

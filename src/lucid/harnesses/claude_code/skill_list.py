@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from lucid.harnesses.base import When
 from lucid.harnesses.claude_code import markdown
 from lucid.harnesses.claude_code.home_folder import managed_folder
 from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
-from lucid.model import Scope
+from lucid.model import Scope, When
 from lucid.storage.checkouts import real_path
 from lucid.storage.json5 import table
 

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lucid.harnesses.base import When
 from lucid.harnesses.codex.settings import CodexSettings, codex_home
 from lucid.harnesses.session_files import SessionFiles, short_name
-from lucid.model import Scope
+from lucid.model import Scope, When
 
 _OVERRIDE = "AGENTS.override.md"
 _SUMMARY_BYTES = 10_000

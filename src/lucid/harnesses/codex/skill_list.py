@@ -9,10 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from lucid.harnesses.base import When
 from lucid.harnesses.codex.settings import SYSTEM_FOLDER, CodexSettings, codex_home
 from lucid.harnesses.session_files import SessionFiles
-from lucid.model import Scope
+from lucid.model import Scope, When
 from lucid.storage.checkouts import real_path
 
 Flaw = Literal["", "header", "link", "budget", "off"]

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lucid.harnesses.base import ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, line_at, undelivered
+from lucid.harnesses.deliveries import Delivery, undelivered
 from lucid.harnesses.hermes.scanner import Entry, Verdicts, quoted_fault
 from lucid.harnesses.session_files import SessionFiles
 from lucid.storage.checkouts import checkout_of
-from lucid.storage.disk import unix_newlines
+from lucid.storage.disk import line_at, unix_newlines
 from lucid.storage.json5 import table
 
 PERSONA = "SOUL.md"

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lucid.harnesses.base import ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, line_at, prompt_from, undelivered, unlisted_skills
+from lucid.harnesses.deliveries import Delivery, prompt_from, undelivered, unlisted_skills
 from lucid.harnesses.openclaw.truncation import shortened, start_of
 from lucid.harnesses.openclaw.workspace_files import AgentSettings, agent_of, is_surely_workspace
 from lucid.harnesses.session_files import SessionFiles
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Prompt, Request, Section, utf16_size
-from lucid.storage.disk import unix_newlines
+from lucid.storage.disk import line_at, unix_newlines
 
 _USER_CAP = 4_000  # a setting can only lower it
 _LEAST_ROOM = 64  # with less left of its total, OpenClaw skips a file

@@ -24,6 +24,7 @@ from lucid.storage.folder import SKILL_FILE
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.json5 import load_json5, table
 from lucid.storage.skills import read_header
+from lucid.text.visible import with_tilde
 
 _DISABLED = "it is switched off in openclaw.json"
 _DEEPEST = 6
@@ -67,7 +68,7 @@ def listing(agent: AgentSettings) -> SkillList:
             name = str(header.get("name") or "").strip() or path.parent.name
             skill = _Skill(name, header["description"].strip(), file, root.scope is None)
             if name in winners and not winners[name][0].is_bundled:
-                why = f"OpenClaw takes the skill of that name in {_short(path.parent)}"
+                why = f"OpenClaw takes the skill of that name in {with_tilde(path.parent)}"
                 deliveries.append(Delivery(winners[name][0].file._replace(when="never", why=why)))
             winners[name] = skill, _unlisted_because(skill, header, agent)
     eligible = sorted((s for s, why in winners.values() if not why), key=_order)
@@ -239,15 +240,15 @@ def _within_limits(
     return shown[:count], widths[fitting - 1] if fitting else 0
 
 
-def _short(path: Path) -> str:
-    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
-
-
 def _entry(skill: _Skill, width: int | None) -> str:
     description = skill.description if width is None else " ".join(skill.description.split())
     if width is not None and utf16_size(description) > width:
         description = start_of(description, width - 3).rstrip() + "..." if width else ""
-    fields = {"name": skill.name, "description": description, "location": _short(skill.file.path)}
+    fields = {
+        "name": skill.name,
+        "description": description,
+        "location": with_tilde(skill.file.path),
+    }
     escaped = {tag: escape(value).replace("&#x27;", "&apos;") for tag, value in fields.items()}
     lines = [f"    <{tag}>{value}</{tag}>" for tag, value in escaped.items() if value]
     return "\n".join(["  <skill>", *lines, "  </skill>"])

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lucid.model import Fact, FactEdit, LucidError
 from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
-from lucid.text.visible import counted
+from lucid.text.visible import counted, with_tilde
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
 from lucid.tui.views.fact_list import ORDERS, FactListing, Row, words_of
@@ -17,7 +17,7 @@ from lucid.tui.views.fact_rows import entry_row
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 from lucid.tui.widgets.wrapped_rows import Wrapped, WrappedList
-from lucid.workspace.inventory import ListedFile, all_files, versions_of, with_tilde
+from lucid.workspace.inventory import ListedFile, all_files, versions_of
 
 _POLL_SECONDS = 1.0
 _AFTER_THE_PAINT = 0.05
