@@ -1,7 +1,7 @@
 """Lucid is a workbench for an AI agent's long-term memory. Programs start at `Brain.open`.
 
 Every public type and error can be imported from here, and is loaded when it is first used.
-`brain.py` holds the library's entry point, `model.py` the values that all packages share, and
+`brain.py` holds the library's entry point, `model/` the values that all packages share, and
 `cli/` the command line. Each package's own docstring says what it holds.
 """
 
