@@ -177,6 +177,21 @@ def test_a_projects_skills_are_disabled_in_each_agents_own_settings(tmp_path, ow
     assert (own_machine / ".codex/config.toml").read_text() == 'model = "small"\n'
 
 
+def test_enabling_the_last_skill_keeps_a_settings_file_that_is_a_link(tmp_path, own_machine):
+    top, target = tmp_path / "shop", tmp_path / "dotfiles.json"
+    write_skill(top / ".claude", "pack-boxes")
+    (top / "CLAUDE.md").write_text("- Use tabs\n")
+    git(top, "init", "-q")
+    target.write_text("{}\n")
+    link = top / ".claude/settings.local.json"
+    link.symlink_to(target)
+    brain = Brain.open(top)
+    brain.shelf.disable(*brain.skills)
+    assert json.loads(target.read_text()) == {"skillOverrides": {"pack-boxes": "off"}}
+    brain.history.undo()
+    assert link.is_symlink() and json.loads(target.read_text()) == {}
+
+
 def test_an_openclaw_skill_is_disabled_in_settings_that_keep_their_comments(own_machine):
     root, config = own_machine / ".openclaw/workspace", own_machine / ".openclaw/openclaw.json"
     write_skill(root, "draw-maps")

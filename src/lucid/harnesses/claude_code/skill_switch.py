@@ -41,5 +41,4 @@ def switch_edit(folder: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
             text = with_value(text, file, [_KEY, name], state)
         return text
 
-    edit = SettingsEdit.of(file, switched)
-    return edit._replace(after=None) if edit.changes and edit.text.strip() == "{}" else edit
+    return SettingsEdit.of(file, switched).or_removal()
