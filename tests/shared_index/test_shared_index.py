@@ -235,6 +235,40 @@ def test_brains_and_machines_share_a_database_without_harm(brain, other, shared,
     assert texts(server, f"{name}_2") == [NUTS, "Keeps bees"]
 
 
+def test_forget_erases_there_and_a_machine_that_is_behind_cannot_send_it_again(
+    brain, other, server, name
+):
+    index(other)
+    outcome = brain.eraser.forget_text(NUTS)
+    assert "Erased it from the shared index too" in " ".join(outcome.notes)
+    assert texts(server, name) == sorted([*MEMORY, *ARCHIVE[1:]])
+    for rebuild in (False, True):
+        with pytest.raises(LucidError, match="run `lucid sync`"):
+            index(other, rebuild)
+    brain.remote.sync()
+    git(other.root, "fetch")  # it knows of the erasure, and still has the fact
+    with pytest.raises(LucidError, match="run `lucid sync`"):
+        index(other)
+    other.remote.sync(), index(other)
+    assert texts(server, name) == sorted([*MEMORY, *ARCHIVE[1:]])
+    for root in (brain.root, other.root):
+        files = (file for file in (root / ".lucid/local").rglob("*") if file.is_file())
+        assert not any(b"cashew" in file.read_bytes() for file in files)
+
+
+def test_with_the_server_down_all_works_and_the_next_contact_erases(brain, server, name, started):
+    assert found(brain, "pet")[1] == ""  # this leaves a connection open
+    with down(server):
+        brain.add("Keeps hens", "ARCHIVE")
+        hits, said = found(brain, "food allergy")
+        assert hits[0] == NUTS and "was not used" in said
+        assert "Not erased from the shared index yet" in " ".join(brain.eraser.forget_text(NUTS).notes)
+    started.clear()
+    assert "is behind" in found(brain, "poultry")[1] and started
+    index(brain)
+    assert texts(server, name) == sorted([*MEMORY, *ARCHIVE[1:], "Keeps hens"])
+
+
 def test_a_server_that_hangs_is_waited_for_once(brain, server, monkeypatch):
     monkeypatch.setattr(vectors, "_ANSWER_SECONDS", 0.2)
     os.kill(server.pid, signal.SIGSTOP)

@@ -18,6 +18,7 @@ from lucid.shared_index.rows import COLUMNS, Keys, values_of
 
 OTHER_MODEL = "its vectors are another model's: `lucid index --rebuild` replaces them"
 _CONNECT_SECONDS = 2
+_LONGEST_CAUSE = 200
 NEAREST = 100  # the rows that one search takes from the vector index
 _SAMPLE = 2000  # rows, whose mean vector stands for that of them all
 _BUILD_KB_PER_ROW, _LEAST_BUILD_KB, _MOST_BUILD_KB = 2.5, 64 << 10, 2 << 20
@@ -70,7 +71,8 @@ class Cosines(NamedTuple):
 
 
 def _cause(error: Exception) -> str:
-    return " ".join(str(error).strip().partition("\n")[0].split()) or type(error).__name__
+    first_line = str(error).strip().partition("\n")[0]
+    return " ".join(first_line.split())[:_LONGEST_CAUSE] or type(error).__name__
 
 
 def require_driver() -> None:

@@ -89,14 +89,10 @@ class _Commit:
         return set(" ".join(trailers(messages, "Erased")).split())
 
     def erase(self, table: Table) -> None:
-        """If the server lacks one of this copy's erasures, delete all rows but this commit's.
-
-        That needs no record of what was erased, which must not be kept anywhere.
-        """
-        if self._erasures - table.erasures().keys():
-            # An erasure on a branch that stays here could never reach the other copies.
-            binding = self._erasures_in(*MAIN_BRANCHES, "--remotes")
-            table.erase_all_but(self._keys, self._erasures, binding)
+        """Delete all rows but this commit's, which needs no record of what was erased."""
+        # An erasure on a branch that stays here could never reach the other copies.
+        binding = self._erasures_in(*MAIN_BRANCHES, "--remotes")
+        table.erase_all_but(self._keys, self._erasures, binding)
 
     def _check_erasures(self, table: Table) -> None:
         if any(binds and name not in self._erasures for name, binds in table.erasures().items()):
@@ -107,7 +103,8 @@ class _Commit:
     def send(self, table: Table, rebuild: bool) -> Indexed:
         with table.turn():
             table.create()
-            self.erase(table)
+            if self._erasures - table.erasures().keys():
+                self.erase(table)
         with table.turn():
             self._check_erasures(table)
             if rebuild:
