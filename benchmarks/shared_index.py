@@ -118,7 +118,8 @@ def seconds(label, call):
     print(f"{label}: {time.perf_counter() - start:.1f} s", flush=True)
 
 
-def time_mem0(python, server, folder, queries):
+def filled_mem0(python, server, folder):
+    """Give mem0 the same facts and vectors, and return the function that runs it."""
     environment = {
         **os.environ,
         "PYTHONPATH": f"{CHECKOUT}{os.pathsep}{CHECKOUT / 'src'}",
@@ -139,8 +140,13 @@ def time_mem0(python, server, folder, queries):
     server.sql(
         "INSERT INTO mem0 SELECT gen_random_uuid(), embedding, payload || jsonb_build_object("
         "'data', text, 'hash', md5(text), 'text_lemmatized', text) FROM lucid_bench.facts, mem0;"
+        "SET max_parallel_maintenance_workers = 0;"
         f"SET maintenance_work_mem = '2GB'; {'; '.join(indexes)}; ANALYZE mem0"
     )
+    return mem0
+
+
+def time_mem0(mem0, queries):
     asked = iter(queries)
     return {
         "cold search": milliseconds(lambda: mem0("cold", [next(asked)])),
@@ -152,12 +158,13 @@ def measure(folder, server, options):
     lines = read_lines(options.lines)
     brain = make_brain(folder / "brain", facts_from(lines, options.facts), options)
     queries = queries_from(lines)
-    expected = [{fact.id for fact in brain.search(query)} for query in queries]
-    columns = {"files alone": timed(brain, queries)}
+    alone = Brain.open(shutil.copytree(brain.root, folder / "alone"))
     with (brain.root / "lucid.toml").open("a") as settings:
         settings.write(f'\n[index]\npostgres = "{server.url}"\nname = "bench"\n')
     brain.allow()
     seconds("Filling the database from kept vectors", partial(update_index, brain.workspace))
+    mem0 = options.mem0 and filled_mem0(options.mem0, server, folder)
+    expected = [{fact.id for fact in alone.search(query)} for query in queries]
     brain = Brain.open(brain.root)
     shutil.rmtree(brain.workspace.local.path("cache"))
     shutil.rmtree(brain.workspace.local.path(VECTORS))
@@ -170,10 +177,10 @@ def measure(folder, server, options):
         if ids
     ]
     print(f"Of the local top ten: {mean(shares):.1%}, over {len(shares)} queries")
-    columns["shared index"] = timed(brain, queries)
-    print(f"Load: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores", flush=True)
-    if options.mem0:
-        columns["mem0"] = time_mem0(options.mem0, server, folder, queries)
+    columns = {"shared index": timed(brain, queries), "files alone": timed(alone, queries)}
+    if mem0:
+        columns["mem0"] = time_mem0(mem0, queries)
+    print(f"Load: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     print_table(f"ms, {options.facts:,} facts", columns)
 
 
