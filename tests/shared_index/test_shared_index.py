@@ -245,7 +245,7 @@ def test_forget_erases_there_and_a_machine_that_is_behind_cannot_send_it_again(
     for rebuild in (False, True):
         with pytest.raises(LucidError, match="run `lucid sync`"):
             index(other, rebuild)
-    brain.remote.sync()
+    brain.remote.sync(confirmed=True)
     git(other.root, "fetch")  # it knows of the erasure, and still has the fact
     with pytest.raises(LucidError, match="run `lucid sync`"):
         index(other)
