@@ -262,7 +262,9 @@ def test_with_the_server_down_all_works_and_the_next_contact_erases(brain, serve
         brain.add("Keeps hens", "ARCHIVE")
         hits, said = found(brain, "food allergy")
         assert hits[0] == NUTS and "was not used" in said
-        assert "Not erased from the shared index yet" in " ".join(brain.eraser.forget_text(NUTS).notes)
+        assert "Not erased from the shared index yet" in " ".join(
+            brain.eraser.forget_text(NUTS).notes
+        )
     started.clear()
     assert "is behind" in found(brain, "poultry")[1] and started
     index(brain)
