@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from lucid.agent.limits import check_size, private_source
 from lucid.context.builder import Context
-from lucid.context.redaction import only_rules, was_served
+from lucid.context.redaction import only_rules
 from lucid.harnesses.prompts import build_prompt
 from lucid.model import (
-    MAX_REQUEST_BYTES,
     Author,
     Blob,
     Change,
@@ -35,17 +35,6 @@ if TYPE_CHECKING:
     from lucid.context.skill_files import LoadedSkill
     from lucid.review.plans import Submission
     from lucid.write.writer import Writer
-
-TOO_LARGE = f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB"
-
-
-def check_size(*texts: str) -> None:
-    """Raise LucidError unless these are all text, and together within the limit of a request."""
-    for text in texts:
-        if not isinstance(text, str):
-            raise LucidError(f"text is needed here, not a {type(text).__name__}")
-    if sum(len(text.encode("utf-8", "replace")) for text in texts) > MAX_REQUEST_BYTES:
-        raise LucidError(TOO_LARGE)
 
 
 class Agent:
@@ -77,21 +66,7 @@ class Agent:
         return own.name if own.private else self._private_source()
 
     def _private_source(self) -> str:
-        """Return a private store whose facts it may have seen: the one with the fewest readers.
-
-        A hook, another server or `lucid prompt` may have shown them, so it is enough that it could
-        have. That holds even if they have been removed since, or this process has no key.
-        """
-        settings, local = self._workspace.settings, self._workspace.local
-        seen = set(self.private_reads)
-        for name in self.harness.reads:
-            if settings.stores[name].private:
-                store = self._workspace.load().stores[name]
-                if (store.facts and not store.problem) or was_served(local, name):
-                    seen.add(name)
-        harnesses = settings.harnesses.values()
-        readers = {name: sum(name in harness.reads for harness in harnesses) for name in seen}
-        return min(sorted(seen), key=readers.__getitem__, default="")
+        return private_source(self._workspace, self.harness, self.private_reads)
 
     def in_session(self, session: str) -> Agent:
         """Return this agent under another session's name. What either reads, both have read."""

@@ -14,7 +14,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lucid.agent.api import TOO_LARGE
+from lucid.agent.limits import TOO_LARGE
 from lucid.brain import Brain
 from lucid.model import MAX_REQUEST_BYTES, LucidError
 from lucid.servers.mcp_tools import TOOLS, Call, make_server

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
-from lucid.agent.api import Agent, check_size
+from lucid.agent.api import Agent
+from lucid.agent.limits import check_size
 from lucid.agent.policy import Receipt
 from lucid.model import HIDDEN, LucidError, today
 from lucid.prompt.parts import SECTION_GAP
