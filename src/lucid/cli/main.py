@@ -13,7 +13,7 @@ from lucid.model import LucidError
 COMMANDS = {
     "start": ("demo", "init", "eject", "allow", "model", "completion"),
     "overview": ("status", "memories"),
-    "listing": ("files", "list", "search", "show"),
+    "contents": ("files", "list", "search", "show"),
     "facts": ("add", "edit", "move", "merge", "split", "rm"),
     "conversations": ("why",),
     "review": ("dream", "accept", "reject"),
