@@ -160,7 +160,8 @@ class StoreReader:
 
     def keep(self, store: Store, metadata: bytes) -> None:
         """Take a store that was just written, to save parsing it."""
-        if not store.sealed:
+        # The same write may have taken the store out of the settings.
+        if not store.sealed and store.spec.name in self._recent:
             self._recent[store.spec.name].appendleft(Draft(store, (), store.facts, metadata))
 
     def _draft(self, spec: StoreSpec, source: Source) -> Draft:
