@@ -21,7 +21,12 @@ from lucid.workspace.projects import (
     project_of,
     project_top,
 )
-from lucid.workspace.relocation import follow_move, moved_from, out_of_project
+from lucid.workspace.relocation import (
+    follow_move,
+    moved_from,
+    out_of_project,
+    set_aside_if_replaced,
+)
 
 
 class Opened(NamedTuple):
@@ -60,6 +65,8 @@ def root_in(folder: Path) -> Path | None:
         return folder
     project = home_of(folder)
     roots = (root_for(project), project / OWN_FOLDER)
+    if os.path.isfile(roots[0] / SETTINGS_FILE):
+        set_aside_if_replaced(roots[0])
     return next((root for root in roots if os.path.isfile(root / SETTINGS_FILE)), None)
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from lucid.model import LucidError
@@ -15,6 +16,7 @@ from lucid.storage.project_roots import home_of, in_project, project_roots, root
 
 _FINGERPRINT = "project-fingerprint.json"
 _FORMER = "former-places.json"
+_FIRST_COMMITS = "project-first-commits"
 _MOST_FILES = 20
 
 
@@ -81,6 +83,43 @@ def note_fingerprint(root: Path) -> None:
         data = json.dumps(_fingerprint(home_of(root))).encode()
         if Local(root).read(_FINGERPRINT) != data:
             Local(root).write(_FINGERPRINT, data)
+        if not Local(root).read(_FIRST_COMMITS):
+            Local(root).write(_FIRST_COMMITS, " ".join(_first_commits(home_of(root))).encode())
+
+
+def _first_commits(project: Path) -> list[str]:
+    """Return the commits that a repository began with; none if it is shallow or has no history."""
+    from lucid.git.project import Project
+
+    git = Project(project).git
+    with suppress(LucidError):
+        if git and (project / ".git").is_dir() and not (project / ".git/shallow").exists():
+            return git.text("rev-list", "--max-parents=0", "--all").split()
+    return []
+
+
+def set_aside_if_replaced(root: Path) -> None:
+    """Keep a project's brain from another repository that has been cloned in the project's place.
+
+    The brain moves to a path where no project is, so that its own finds it again.
+    """
+    project, local = home_of(root), Local(root)
+    first = (local.read(_FIRST_COMMITS) or b"").decode(errors="replace").split()
+    with suppress(OSError, ValueError, LucidError):
+        if not first or set(json.loads(local.read(_FINGERPRINT) or b"")) & {*_fingerprint(project)}:
+            return
+        noted = local.path(_FINGERPRINT).stat().st_mtime
+        files = (file for file in project.iterdir() if file.is_file())
+        if any(file.stat().st_mtime < noted for file in files):
+            return  # These are the same files, with a new repository.
+        now = _first_commits(project)
+        if now and set(now).isdisjoint(first):
+            places = (project.with_name(f"{project.name}~{number}") for number in count(1))
+            aside = next(root_for(place) for place in places if not root_for(place).exists())
+            make_folder(aside.parent, 0o700)
+            root.rename(aside)
+        elif now:
+            note_fingerprint(root)
 
 
 def follow_move(project: Path) -> Path | None:
