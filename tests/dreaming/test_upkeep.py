@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from lucid.dreaming.dream import dream
 from lucid.model import breach_mark
+from lucid.review.service import chosen_change
 from lucid.search.usage import SkillUsage
 from lucid.storage.skills import skill_file
 from tests.dreaming.scenes import accepted, after, fact, found, held, scene
@@ -172,9 +173,10 @@ def test_a_constraint_that_came_back_as_a_plain_fact_is_said_to_and_is_restored(
     assert accepted(brain, breach).snapshot.facts == (was,)
 
 
-def test_a_grouped_skill_proposal_has_four_choices_at_most():
+def test_a_grouped_skill_proposal_can_be_taken_for_any_of_its_skills():
     names = [f"chore-{letter}" for letter in "abcdefg"]
     files = {path: text for name in names for path, text in skill(name).items()}
     brain = scene(files=files, skill_usage=dict.fromkeys(names, SkillUsage(1, "2026-01-01")))
     (unused,) = [proposal for proposal in found(brain, "skill") if len(proposal.skills) == 7]
-    assert len(unused.choices) == 4
+    moved = {edit.path for edit in chosen_change(unused, 0, only=["chore-f"])}
+    assert moved == {"skills/chore-f/SKILL.md", "skills/.archive/chore-f/SKILL.md"}

@@ -38,7 +38,7 @@ def test_yaml_that_would_blow_up_is_named_wherever_it_is_read(tmp_path, shape):
     write_skill(brain.root, "big").write_text(text)
     (problem,) = brain.skills[0].problems
     assert "aliases" in problem or "nest" in problem
-    assert "big: Large" in "".join(aside.text for aside in brain.preview("hermes").asides)
+    assert "big: Large" in brain.preview("hermes").text
     assert brain.exchange.export_skills(tmp_path / "out").items == ["big"]
     assert (tmp_path / "out/big/SKILL.md").stat().st_size < 2 * len(text)
     (brain.root / "config.yaml").write_text(HOSTILE[shape])
