@@ -1,6 +1,5 @@
 """Moves rules between a project's scopes: the user's files, the team's, and the local ones."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from lucid.services.facts import Several, found_facts, move_edit
 from lucid.storage.audience import REACH
 from lucid.storage.checkouts import real_path
 from lucid.storage.toml import unknown
+from lucid.workspace.common_rules import user_file
 from lucid.workspace.project_files import FoundFile
 from lucid.write.policy import Intent
 from lucid.write.render import as_if
@@ -161,11 +161,11 @@ class ScopeService:
 def _main_files(scope: Scope, top: Path) -> Iterator[tuple[str, Path]]:
     """Yield each agent with the places of its main files of instructions in the scope."""
     for adapter in all_adapters():
-        files = [file for file in adapter.files if file.in_project]
         if scope != "user":
-            yield from ((adapter.name, top / file.path) for file in files if file.scope == scope)
-        elif files and (folder := next(iter(adapter.personal_folders()), None)):
-            yield adapter.name, folder / posixpath.basename(files[0].path)
+            files = (file for file in adapter.files if file.scope == scope)
+            yield from ((adapter.name, top / file.path) for file in files)
+        elif path := user_file(adapter):
+            yield adapter.name, path
 
 
 def _reached_by(spec: StoreSpec) -> set[str]:

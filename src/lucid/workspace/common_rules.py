@@ -64,12 +64,13 @@ def common_rules(instructions: Instructions) -> Iterator[CommonRule]:
 def expect_user_files(workspace: Workspace) -> None:
     """Give the workspace a store for each agent's file of the user's that is not there yet."""
     for adapter in all_adapters():
-        path = _user_file(adapter)
+        path = user_file(adapter)
         if workspace.files and path and path.parent.is_dir() and not os.path.lexists(path):
             workspace.files.want(FoundFile(path, "user", loads=(Load(adapter.name, "always"),)))
 
 
-def _user_file(adapter: Adapter) -> Path | None:
+def user_file(adapter: Adapter) -> Path | None:
+    """Return the place of the agent's instructions for all of the user's projects, if it has one."""
     names = [posixpath.basename(file.path) for file in adapter.files if file.in_project]
     folders = list(adapter.personal_folders())
     return folders[0] / names[0] if names and folders else None
@@ -83,7 +84,7 @@ def _lacking(instructions: Instructions, file: Path, rule: Rule) -> tuple[tuple[
     """Return the agents that read the file and do not get the rule from the user's own."""
     lacking = []
     for adapter in all_adapters():
-        target = _user_file(adapter)
+        target = user_file(adapter)
         if target is None or adapter not in instructions.readers[file]:
             continue
         texts = [
