@@ -34,7 +34,7 @@ from lucid.services.deletions import (
     removed_lines,
     store_paths,
 )
-from lucid.services.visits import checkout_of, fact_from, looks, record_look
+from lucid.services.visits import checkout_state, fact_from, looks, record_look
 from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.project_roots import project_roots
 from lucid.text.clauses import label_of
@@ -88,7 +88,7 @@ def is_outside(commit: Commit, settings: Settings) -> bool:
 def lost_facts(workspace: Workspace) -> list[LostFact]:
     """Return the open losses, the latest first. While nothing changes, this reads only a cache."""
     work = workspace.load()
-    commits = workspace.head(), checkout_of(workspace)
+    commits = workspace.head(), checkout_state(workspace)
     state = hashlib.sha256(repr((code_version(), commits, today(), work.marks)).encode())
     for store in work.stores.values():
         state.update(repr((store.spec, store.problem, store.files)).encode())
@@ -203,7 +203,7 @@ class _Search:
 
     def _never_committed(self, own: Sequence[Commit]) -> Iterator[LostFact]:
         """Yield the losses of wordings that Lucid saw, and that went before any commit was made."""
-        specs, checkout = self._settings.stores, checkout_of(self._workspace)
+        specs, checkout = self._settings.stores, checkout_state(self._workspace)
         present = {fact.text for fact in (*self._work.facts, *self._seen.landed.facts)}
         ever_removed = "".join(lines + "\n" for lines in self._removed.values())
         for look in reversed(looks(self._workspace)):

@@ -33,7 +33,7 @@ class Look(NamedTuple):
     time: float
     branch: str
     rev: str
-    checkout: str  # see `checkout_of`
+    checkout: str  # see `checkout_state`
     uncommitted: tuple[Fact, ...]  # never a private fact, nor one with a credential
     absent: tuple[str, ...]  # the ids of the commit's facts that were not there as it has them
 
@@ -88,7 +88,7 @@ def record_look(workspace: Workspace, seen: WorkingState) -> None:
     uncommitted = tuple(fact for key, fact in now.items() if key not in then)
     absent = tuple(fact.id for key, fact in then.items() if key not in now)
     look = Look(
-        time.time(), _branch(workspace), seen.rev, checkout_of(workspace), uncommitted, absent
+        time.time(), _branch(workspace), seen.rev, checkout_state(workspace), uncommitted, absent
     )
     known = _stored_looks(workspace)
     if known and known[-1]._replace(time=look.time) == look:
@@ -131,7 +131,7 @@ def _stored_looks(workspace: Workspace) -> list[Look]:
     return []
 
 
-def checkout_of(workspace: Workspace) -> str:
+def checkout_state(workspace: Workspace) -> str:
     """Return the opened project's worktree and the commit that it is at, or nothing."""
     git = workspace.project and workspace.project.git
     head = git.object("HEAD") if git else None
