@@ -202,7 +202,7 @@ def as_text(change: Change, context: Iterable[Fact] = ()) -> str:
 
 
 def conflict_change(conflicts: Iterable[Conflict]) -> Change:
-    """What forcing each conflict would do to what is there now."""
+    """Return what forcing each conflict would do to what is there now."""
     return tuple(
         conflict.operation._replace(before=conflict.current)  # type: ignore[arg-type]
         for conflict in conflicts

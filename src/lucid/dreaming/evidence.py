@@ -38,13 +38,13 @@ class Evidence:
 
     @cached_property
     def positions(self) -> Mapping[str, int]:
-        """The place of each fact in the order of the files, by id. A new one comes last."""
+        """Return the place of each fact in the order of the files, by id. A new one comes last."""
         facts = self.snapshot.facts
         return defaultdict(facts.__len__, {fact.id: at for at, fact in enumerate(facts)})
 
     @cached_property
     def skill_texts(self) -> Mapping[Skill, str]:
-        """The skills that a proposal may change: in use, inside the brain, and free of secrets."""
+        """Return the skills that a proposal may change: in use, in the brain, with no secret."""
         files, marks = self.snapshot.files, self.snapshot.marks
         suspects = files if self.suspect_files is None else self.suspect_files
         return {

@@ -33,12 +33,12 @@ def is_record(evidence: Evidence, fact: Fact) -> bool:
 
 
 def wording(evidence: Evidence, fact: Fact) -> str:
-    """What stands for a fact's text in ids and marks. A digest could betray a private one."""
+    """Return what stands for a fact's text in ids and marks. A digest may betray a private one."""
     return f"{fact.id} {fact.updated}" if evidence.snapshot.is_private(fact) else fact.text
 
 
 def finding(evidence: Evidence, what: str, *facts: Fact) -> str:
-    """The mark that says that a person turned down `what` about these facts."""
+    """Return the mark that says that a person turned down `what` about these facts."""
     return rejection_mark(what, *sorted(wording(evidence, fact) for fact in facts))
 
 
@@ -63,14 +63,14 @@ def propose(
     sure: bool = False,
     **more: Any,
 ) -> Proposal:
-    """A proposal that is named by its findings' `marks`, which rejecting it writes."""
+    """Return a proposal that is named by its findings' `marks`, which rejecting it writes."""
     name = digest("\0".join([kind, *marks, *(fact.id for fact in entries)]))
     more.setdefault("rejection", rejecting(evidence, marks))
     return Proposal(name, kind, sure, title, reason, tuple(entries), tuple(choices), **more)
 
 
 def title_of(fact: Fact) -> str:
-    """A few words by which to know a fact in a list."""
+    """Return a few words by which to know a fact in a list."""
     return shortened(label_of(fact.text) or fact.topic or fact.words)
 
 
@@ -118,7 +118,7 @@ def cut_clauses(fact: Fact, spans: Sequence[Span], in_favour_of: Fact | None = N
 
 
 def readers(evidence: Evidence, store: str) -> frozenset[str]:
-    """The harnesses that can get at a store. One that reads the files itself cannot recall."""
+    """Return the harnesses that can get at a store. One that reads files itself cannot recall."""
     always = evidence.settings.stores[store].always
     return frozenset(
         harness.name
@@ -128,7 +128,7 @@ def readers(evidence: Evidence, store: str) -> frozenset[str]:
 
 
 def loss_note(evidence: Evidence, source: str, target: str) -> str:
-    """A sentence on the harnesses that would lose sight of what goes from one store to another."""
+    """Return a sentence on the harnesses that would lose what goes from one store to another."""
     lost = readers(evidence, source) - readers(evidence, target)
     lost -= {name for name, harness in evidence.settings.harnesses.items() if not harness.in_use}
     if not lost:

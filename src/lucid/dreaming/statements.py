@@ -25,7 +25,7 @@ class Statement:
 
     @property
     def is_whole(self) -> bool:
-        """Whether the facts say little else."""
+        """Return whether the facts say little else."""
         return all(verdict.relation == "duplicate" for verdict in self.verdicts)
 
     @property

@@ -3,7 +3,11 @@
 - `base`: the `Adapter` class, which lists every capability with its default. Start here.
 - `registry`: finds and loads adapters. Code elsewhere asks it, and never names an agent.
 - `detection`: whose memory a folder holds, and the settings that adopt it.
-- `connection`, `config_edit`: `lucid connect`, its checks, and edits to an agent's settings file.
+- `session_files` reads what a session would, and `deliveries` turns that into a list of files, a
+  preview and findings. `teammate` leaves out the user's own settings, for a team's verdict.
+- `connection`, `project_settings`: `lucid connect` and its checks.
+- `config_edit`, `json_edit`: edits to an agent's settings file that keep its other bytes.
+- `transcripts`, `file_writes`: the events of a conversation, and what a tool call wrote.
 - `write_queue`: the writes that an agent holds back until a person approves them.
-- `claude_code/`, `codex`, `gemini`, `hermes/`, `openclaw/`: Lucid's own adapters.
+- `claude_code/`, `codex/`, `copilot`, `cursor`, `gemini`, `hermes/`, `openclaw/`: the adapters.
 """

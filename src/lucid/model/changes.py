@@ -114,7 +114,7 @@ class Proposal(NamedTuple):
 
     @property
     def sureness(self) -> str:
-        """The word for how certain the finding is. Nine in ten of the likely ones are real."""
+        """Return the word for how certain the finding is. Nine in ten likely ones are real."""
         return "sure" if self.sure else "likely" if (self.probability or 0) >= 0.85 else "maybe"
 
 

@@ -42,7 +42,7 @@ class CurrentPrompts:
 
     @cached_property
     def cut(self) -> frozenset[str]:
-        """The ids of the facts for which some prompt has no room."""
+        """Return the ids of the facts for which some prompt has no room."""
         omitted = (each.subject for p in self._prompts for each in p.left_out if each.cut)
         return frozenset(subject.id for subject in omitted if isinstance(subject, Fact))
 
@@ -56,7 +56,7 @@ class CurrentPrompts:
 
     @cached_property
     def _competing(self) -> frozenset[str]:
-        """The ids of the facts in the prompts that a cap cuts."""
+        """Return the ids of the facts in the prompts that a cap cuts."""
         capped = (p for p in self._prompts if any(omission.cut for omission in p.left_out))
         return frozenset().union(*map(_ids_in, capped))
 

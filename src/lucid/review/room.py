@@ -39,18 +39,18 @@ class RoomStep:
 
     @cached_property
     def edited(self) -> frozenset[str]:
-        """The ids of the facts that the step changes."""
+        """Return the ids of the facts that the step changes."""
         return frozenset(edit.before.id for edit in fact_edits(self.change) if edit.before)
 
     @cached_property
     def relies_on(self) -> frozenset[str]:
-        """The ids of the facts that keep what the step cuts, and so must stay in the prompt."""
+        """Return the ids of the facts that keep what the step cuts, and so must stay loaded."""
         is_repeat = self.proposal.kind in ("merge", "overlap")
         return frozenset(fact.id for fact in self.proposal.entries if is_repeat)
 
     @cached_property
     def dropped_words(self) -> frozenset[str]:
-        """The words that the step takes out of a fact."""
+        """Return the words that the step takes out of a fact."""
         dropped: set[str] = set()
         for edit in fact_edits(self.change):
             left = edit.after.text if edit.after else ""

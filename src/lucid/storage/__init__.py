@@ -8,6 +8,8 @@
 - `folder` says which files are a brain's. `local` holds what stays on this machine, `user` the
   user's own folders, and `keys` the key of the private store.
 - `disk` writes a file atomically, `locks` locks one, `editor` opens one in the user's editor, and
-  `checkouts` finds git worktrees. `toml` and `yaml_text` parse what people wrote.
+  `checkouts` finds git worktrees. `toml`, `json5` and `yaml_text` parse what people wrote.
+- `passages` finds the text between facts, and `skill_switches` records disabled skills.
+- `project_roots` says where projects' brains are kept.
 - `lookup` finds a fact or a skill by what a person typed.
 """

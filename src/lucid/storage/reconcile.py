@@ -34,7 +34,7 @@ _SURROUNDINGS = (
 
 
 def reconcile(drafts: Mapping[str, Draft], earlier: Mapping[str, Store]) -> dict[str, Store]:
-    """The drafts' stores, with a fact for each entry: an earlier one if it fits, else a new one."""
+    """Return the drafts' stores. An entry gets an earlier fact if one fits, else a new one."""
     plain = [store for store in earlier.values() if not store.spec.private]
     slots = _Slots(drafts)
     slots.fill_by_text(plain)
@@ -123,7 +123,7 @@ class _Slots:
             self._taken.add(fact.id)
 
     def store(self, drafted: Store) -> Store:
-        """The same object, if nothing in it was filled."""
+        """Return the same object, if nothing in it was filled."""
         facts = tuple(fact for fact in self._facts[drafted.spec.name] if fact is not None)
         return drafted if facts == drafted.facts else drafted._replace(facts=facts)
 
@@ -133,7 +133,7 @@ def _entries(draft: Draft) -> Sequence[Entry]:
 
 
 def _claimed(slots: Iterable[Fact | None], taken: set[str]) -> list[Fact | None]:
-    """The slots, less any whose id another fact already has."""
+    """Return the slots, less any whose id another fact already has."""
     claimed: list[Fact | None] = []
     for fact in slots:
         claimed.append(None if fact is None or fact.id in taken else fact)

@@ -47,7 +47,7 @@ _OWN_SUBJECT = r"(?i)(?:the|a|an|my|our|all|every|each|no) \w"
 
 
 def label_of(text: str) -> str:
-    """The leading `Label: ` with its spacing, or nothing."""
+    """Return the leading `Label: ` with its spacing, or nothing."""
     found = re.match(_LABEL, text)
     if not found or len(found[0].split()) > 6 or re.search(r"[.!?] |[！？]| is | are ", found[0]):
         return ""
@@ -56,7 +56,7 @@ def label_of(text: str) -> str:
 
 @lru_cache(maxsize=1 << 11)
 def clause_spans(text: str) -> tuple[Span, ...]:
-    """The sentences, lines and parts between semicolons that follow the label."""
+    """Return the sentences, lines and parts between semicolons that follow the label."""
     spans: list[Span] = []
     for span in _cut(text, Span(len(label_of(text)), len(text)), _CLAUSE_END):
         last = spans[-1] if spans else None
@@ -73,7 +73,7 @@ def clause_spans(text: str) -> tuple[Span, ...]:
 
 
 def is_anaphoric(clause: str) -> bool:
-    """Whether a clause makes no sense without the one before it."""
+    """Return whether a clause makes no sense without the one before it."""
     return re.match(_LEANING, clause) is not None
 
 
@@ -172,7 +172,7 @@ def split_fact(text: str) -> list[str]:
 
 
 def without(text: str, spans: Sequence[Span]) -> str:
-    """The text less these clauses or phrases, mended at the cuts. Empty if only a label is left."""
+    """Return the text less these parts, mended at the cuts, or "" if only a label is left."""
     for span in sorted(spans, reverse=True):
         text = _without_one(text, span)
     return text if re.search(r"\w", text[len(label_of(text)) :]) else ""

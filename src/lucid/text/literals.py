@@ -29,7 +29,7 @@ class Literal:
 
     @property
     def is_distinctive(self) -> bool:
-        """Whether it means one thing wherever it stands, as a path does and a number does not."""
+        """Return whether it means one thing anywhere, as a path does and a number does not."""
         return not self.number or len(self.number) > 4
 
     def is_same(self, other: "Literal") -> bool:

@@ -126,7 +126,7 @@ class LiveBrain:
 
     @property
     def harness(self) -> str:
-        """The one chosen in Prompt; at first, the agent that reads this brain's files itself."""
+        """Return the one chosen in Prompt; at first, the agent that reads these files itself."""
         harnesses = self.settings.harnesses
         if self.chosen_harness in harnesses:
             return self.chosen_harness

@@ -8,6 +8,10 @@
   was made on this machine or arrived through git.
 - `project_versions` tells a project's own checkouts and pulls from edits to its files.
 - `settings` parses lucid.toml, and `projects` says which project a folder or a store belongs to.
+- `inventory` lists the files that agents are told, `contents` reads them, and `locations` places
+  each fact. `instructions` asks the adapters about a project, for a check or a dream.
+- `rules` splits instructions into rules, which `drift` compares between files and `common_rules`
+  between projects. `waivers` reads what a team has chosen not to be told.
 - `watcher` notices that a brain's files have changed.
 - `revisions` reads another branch's or machine's commits, with the stores that they declare.
 """

@@ -70,7 +70,7 @@ def expect_user_files(workspace: Workspace) -> None:
 
 
 def user_file(adapter: Adapter) -> Path | None:
-    """Return the place of the agent's instructions for all of the user's projects, if it has one."""
+    """Return the agent's file of instructions for all of the user's projects, if it has one."""
     names = [posixpath.basename(file.path) for file in adapter.files if file.in_project]
     folders = list(adapter.personal_folders())
     return folders[0] / names[0] if names and folders else None

@@ -34,7 +34,7 @@ class Instructions:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """What never reaches an agent, as the adapters report it, waived or not."""
+        """Return what never reaches an agent, as the adapters report it, waived or not."""
         return [
             found for adapter in all_adapters() for found in adapter.check_project(self.project)
         ]
