@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from lucid.erase.target import WORD, Target
-from lucid.git.commit_log import CommitLog, Cursor
+from lucid.git.commit_log import CommitCursor, CommitLog
 from lucid.git.objects import Commits, RawCommit, trailers
 from lucid.model import Fact, Snapshot, Store, digest, not_secret_mark
 from lucid.storage.folder import SETTINGS_FILE
@@ -26,7 +26,7 @@ class HistoryReader:
         self._workspace, self._repository, self._log = workspace, repository_of(workspace), log
         self._readers: dict[bytes | None, StoreReader] = {}
         self._last: tuple[str, Mapping[str, Store]] = ("", {})
-        self._cursor = Cursor(self._repository.at(None))
+        self._cursor = CommitCursor(self._repository.at(None))
 
     @property
     def head(self) -> str:
@@ -40,7 +40,7 @@ class HistoryReader:
         if parent and self._log:
             self._cursor.advance(self._repository.at(rev), self._log.changed(rev))
         else:
-            self._cursor = Cursor(self._repository.at(rev))
+            self._cursor = CommitCursor(self._repository.at(rev))
         settings = self._cursor.read(SETTINGS_FILE)
         if settings not in self._readers:
             own = declared(self._workspace, rev) or self._workspace.settings.stores

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lucid.model import Blob, Fact, StoreSpec, labelled
 from lucid.storage.formats.bullets import step_marker
-from lucid.storage.formats.meaning import labels_left
+from lucid.storage.formats.moves import labels_left
 
 
 def is_personal(spec: StoreSpec) -> bool:

@@ -93,7 +93,7 @@ class CommitLog:
         return self._batch[1][name]
 
 
-class Cursor:
+class CommitCursor:
     """A source for stores that moves from commit to commit, and reads only what has changed."""
 
     def __init__(self, revision: Revision) -> None:

@@ -24,7 +24,7 @@ class FileStep:
 
 
 @dataclass(frozen=True)
-class Write:
+class FileWrite:
     """A file's content before and after a write. None stands for no file."""
 
     path: str
@@ -38,7 +38,9 @@ class Write:
         return self.before is None and self.after is None
 
 
-def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -> list[FileStep]:
+def prepare(
+    folder: Folder, writes: Iterable[FileWrite], moves: Mapping[str, str]
+) -> list[FileStep]:
     """Stage every new file. If one cannot be staged, nothing has changed."""
     root = folder.root
     steps = []
@@ -55,7 +57,7 @@ def prepare(folder: Folder, writes: Iterable[Write], moves: Mapping[str, str]) -
     return steps
 
 
-def _staged(folder: Folder, write: Write) -> FileStep:
+def _staged(folder: Folder, write: FileWrite) -> FileStep:
     path, before, after = write.path, write.before, write.after
     if write.removes_link:
         return FileStep(path, None, None, whole_folder=True)

@@ -16,7 +16,7 @@ from lucid.workspace.loader import Workspace
 from lucid.write import exposure, store_files
 from lucid.write.commit_message import commit_for
 from lucid.write.external_edits import WorkingState
-from lucid.write.file_ops import Write
+from lucid.write.file_ops import FileWrite
 from lucid.write.metadata import OUTSIDE
 from lucid.write.notes import notes_on
 from lucid.write.plan import PlannedWrite
@@ -32,7 +32,7 @@ PROJECT = Author("project")
 class RenderedWrite:
     """All that a write will do to the disk and to git, down to the bytes."""
 
-    writes: Sequence[Write]
+    writes: Sequence[FileWrite]
     moves: Mapping[str, str]  # the new place of each skill's folder that is renamed whole
     batch: CommitBatch
     public: Snapshot  # the brain as git will hold it
@@ -142,14 +142,14 @@ def _project_commit(seen: WorkingState) -> Commit:
 
 def _disk_changes(
     workspace: Workspace, work: Snapshot, result: Snapshot, happened: Change
-) -> tuple[list[Write], dict[str, str]]:
+) -> tuple[list[FileWrite], dict[str, str]]:
     """Return the files to write, and the skills' folders to rename."""
     moves = folder_moves(happened, work.files, result.files)
     emptied = emptied_links(workspace.root, happened, result.files)
     links = sorted(link for link in emptied if not is_within(link, moves))
     handled = {*moves, *moves.values(), *links}
     paths = (edit.path for edit in file_edits(happened) if not is_within(edit.path, handled))
-    unlinked = (Write(link.rstrip("/"), None, None) for link in links)
+    unlinked = (FileWrite(link.rstrip("/"), None, None) for link in links)
     let_go = store_files.let_go(workspace, work, result)
     writes = (write for write in content_writes(work, result, paths) if write.store not in let_go)
     return [*writes, *unlinked], moves

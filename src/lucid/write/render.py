@@ -8,7 +8,7 @@ from lucid.changes.apply import apply
 from lucid.model import MAX_STORE_BYTES, Blob, Change, Fact, LucidError, Snapshot, Store
 from lucid.storage.formats.base import Entry, SealedError, format_of, overriding
 from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
-from lucid.write.file_ops import Write
+from lucid.write.file_ops import FileWrite
 
 
 def applied(snapshot: Snapshot, change: Change) -> Snapshot:
@@ -72,24 +72,24 @@ def _in_order_of(entries: Sequence[Entry], store: Store) -> Sequence[Fact]:
 
 def differing(
     files: Mapping[str, bytes | None], read: Callable[[str], bytes | None], store: str = ""
-) -> Iterator[Write]:
+) -> Iterator[FileWrite]:
     """Yield a write for each file whose content differs from what `read` gives."""
     for path, data in files.items():
         if data != (old := read(path)):
             before, after = (None if side is None else Blob.of(side) for side in (old, data))
-            yield Write(path, before, after, store)
+            yield FileWrite(path, before, after, store)
 
 
-def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[Write]:
+def content_writes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[FileWrite]:
     """Return the writes for the stores and for `paths`. A store that gains facts comes first."""
-    writes: list[Write] = []
+    writes: list[FileWrite] = []
     changed = [(before.stores[n], s) for n, s in after.stores.items() if s is not before.stores[n]]
     for old, new in sorted(changed, key=lambda pair: len(pair[0].facts) - len(pair[1].facts)):
         files = dict.fromkeys(old.files) | dict(new.files)
         writes += differing(files, old.files.get, new.spec.name)
     for path in sorted(paths):
         if (was := before.files.get(path)) != (now := after.files.get(path)):
-            writes.append(Write(path, was, now))
+            writes.append(FileWrite(path, was, now))
     return writes
 
 

@@ -160,7 +160,7 @@ class Format(ABC):
 
         Raise LucidError if the change would alter what other facts say.
         """
-        from lucid.storage.formats.meaning import arrivals
+        from lucid.storage.formats.moves import arrivals
 
         return arrivals(before, after)
 

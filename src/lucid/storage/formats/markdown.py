@@ -11,7 +11,7 @@ from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_ba
 from lucid.storage.formats.comments import comments_of, dates_of, ended_status, entries_outline
 from lucid.storage.formats.context import contexts_of, label_of
 from lucid.storage.formats.excerpts import excerpts_of
-from lucid.storage.formats.meaning import Standing, arrivals, rearrangements, returns
+from lucid.storage.formats.moves import Standing, arrivals, rearrangements, returns
 from lucid.storage.formats.outline import Block
 from lucid.storage.formats.sections import Piece, arranged, rewritten
 
