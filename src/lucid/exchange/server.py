@@ -6,11 +6,11 @@ import time
 from contextlib import closing, suppress
 from ipaddress import ip_address
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from lucid.exchange.fields import Record, printable
 from lucid.model import LucidError
 from lucid.text.secrets import mask
+from lucid.text.urls import split_url
 
 PAGE_SIZE = 100  # the most that Zep gives
 _TIMEOUT_SECONDS = 60
@@ -34,17 +34,8 @@ class Server:
 
     def __init__(self, url: str, variable: str, scheme: str) -> None:
         """Raise LucidError if the URL or the key cannot be used. Nothing is sent yet."""
-        try:
-            parts = urlsplit(url.strip())
-            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_valid = False
-        if not is_valid:
-            raise LucidError("that is no file and no valid URL, such as http://127.0.0.1:8888")
-        if "@" in parts.netloc or parts.query:
-            raise LucidError(
-                f"give the URL with no password and no query: a key goes in {variable}"
-            )
+        advice = "that is no file and no valid URL, such as http://127.0.0.1:8888"
+        parts = split_url(url, variable, advice)
         self._key = os.environ.get(variable, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise LucidError(f"{variable} holds a character that no key has")

@@ -5,13 +5,13 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from lucid.harnesses.base import Adapter
 from lucid.harnesses.registry import all_adapters
 from lucid.model import Fact, Harness, LucidError, Settings, Snapshot
 from lucid.review.brief import open_facts
 from lucid.storage.user import remember, remembered
+from lucid.text.urls import split_url
 
 _AGREED = "asked"  # by brain, each destination that the person agreed to, with its last model
 
@@ -113,15 +113,8 @@ def _of_agent(adapter: Adapter, settings: Settings, named: Harness | None = None
 
 
 def _of_url(url: str) -> Destination:
-    try:
-        parts = urlsplit(url.strip())
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid:
-        raise LucidError("that URL is not valid: give one such as http://127.0.0.1:11434/v1")
-    if "@" in parts.netloc or parts.query:
-        raise LucidError("give the URL with no password and no query: a key goes in LUCID_API_KEY")
+    advice = "that URL is not valid: give one such as http://127.0.0.1:11434/v1"
+    parts = split_url(url, "LUCID_API_KEY", advice)
     path = (
         parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path.strip("/") else "/v1"
     )

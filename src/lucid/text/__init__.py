@@ -5,7 +5,7 @@
 - `secrets` finds and masks credentials, and `credentials` applies it to facts and files.
   `passwords` detects a password beside its label, and `password_lists` one below it.
   `credential_words` has the labels, and `secret_values` tells a value from a placeholder.
-- `personal` finds phone numbers and the like.
+- `personal` finds phone numbers and the like, and `urls` checks a service's address.
 - `containment` says whether one text says all that another does, `paraphrases` whether it is the
   same fact in other words, and `templates` whether it is an unfilled form.
 - `rewrites` says what a rewrite drops or invents, and `literals` what it must keep exactly.
