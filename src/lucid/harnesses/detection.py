@@ -7,9 +7,6 @@ from pathlib import Path
 from lucid.harnesses.base import AgentFile, Recognised, store_tables
 from lucid.harnesses.registry import all_adapters, home_adapter, project_files
 from lucid.storage.disk import read_if_there
-from lucid.storage.formats.front_matter import field
-from lucid.storage.formats.memory_index import INDEX_FILE, rows_of
-from lucid.storage.formats.topic_file import TopicFile
 
 
 def text_of(file: Path) -> str:
@@ -21,12 +18,17 @@ def is_delimited(content: str) -> bool:
 
 
 def is_topic_file(content: str) -> bool:
+    from lucid.storage.formats.front_matter import field
+    from lucid.storage.formats.topic_file import TopicFile
+
     file = TopicFile.of("", content)
     return bool(file.fields and field(file.header, "name") and field(file.header, "description"))
 
 
 def has_topic_files(root: Path) -> bool:
     """Return whether the index leads to files beside it, or files there have a memory's header."""
+    from lucid.storage.formats.memory_index import INDEX_FILE, rows_of
+
     others = {file.name for file in root.glob("*.md")} - {INDEX_FILE}
     instructions = (file.path for file in project_files())
     if not others.isdisjoint((*instructions, "USER.md", "SOUL.md")):
