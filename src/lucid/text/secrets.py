@@ -114,6 +114,8 @@ _PIN = (
     r"(?: (?:for|of|on|to) [\w .-]{1,30}?(?=:| is ))?\**(?: is |:?\** |=|：)`?"
     r"(\d{4,8}|\d\d(?:-\d\d){2,3})(?![\w-]|[.:]\d)"
 )
+# A pair of brackets, as in "chart(1).png", belongs to a link. A closing one alone ends it.
+_WEB_LINK = r"""https?://(?:\([^\s"'<>()]*\)|[^\s"'<>)])+"""
 # A link that grants one file for a while is no credential, whatever its parameters are called.
 _SIGNED_LINK = (
     r"(?i)[?&;](?:x-(?:amz|goog|oss|tos)-\w+|sig|signature|expires|key-pair-id|jwt)="
@@ -169,7 +171,7 @@ def _outside_signed_links(text: str, secrets: list[Secret]) -> list[Secret]:
     suspects = ("an AWS access key", "a signed web token")
     if not secrets or "://" not in text:
         return secrets
-    links = re.finditer(r"https?://[^\s\"'<>)]+", text)
+    links = re.finditer(_WEB_LINK, text)
     edges = [at for link in links if re.search(_SIGNED_LINK, link[0]) for at in link.span()]
     return [
         secret
