@@ -166,8 +166,14 @@ def _loss(proposal: Proposal, index: int) -> str:
 def proposal_diff(
     decision: PickedChoice, change: Change, entries: Sequence[Fact]
 ) -> Iterator[Block]:
-    """Return the diff in the entries' order, which the choices call "first" and "second"."""
+    """Return the diff in the entries' order, which the choices call "first" and "second".
+
+    Where there is only one choice, what it changes comes first, so that a small screen shows it.
+    """
     proposal = decision.proposal
+    if len(proposal.choices) == 1:
+        changed = {edit.fact.id for edit in fact_edits(change)}
+        entries = sorted(entries, key=lambda fact: fact.id not in changed)
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
     lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
     lines = with_losses(under_labels(lines, decision.snapshot), decision.loss.terms)
@@ -176,9 +182,12 @@ def proposal_diff(
 
 
 def _caption(proposal: Proposal, fact: Fact) -> str:
-    """Return which of a pair the fact is, where there is a side to choose, and when it was said."""
+    """Return which of a pair the fact is, where a choice may name it, and when it was said."""
     parts = []
-    if len(proposal.entries) == 2 and len(proposal.choices) > 1 and not is_group(proposal):
+    names_a_side = len(proposal.choices) > 1 or any(
+        side in choice.label for choice in proposal.choices for side in ("the first", "the second")
+    )
+    if len(proposal.entries) == 2 and names_a_side and not is_group(proposal):
         parts.append("the first" if fact.id == proposal.entries[0].id else "the second")
     if proposal.kind in _DATED_KINDS:
         parts.append(_provenance(fact))
