@@ -291,6 +291,10 @@ class Adapter:
         """Return "stock", "installed" or "agent-made" for those it knows of the named SKILL.md."""
         return {}
 
+    def is_as_shipped(self, root: Path, name: str, folder: Path) -> bool:
+        """Return whether the named skill came with the agent, and no file of it has changed."""
+        return False
+
     def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
         """Return the edit of the agent's settings that disables or enables the skills."""
         raise LucidError(f"Lucid cannot disable or enable a skill for {self.title}")

@@ -13,6 +13,7 @@ from lucid.model import (
     Change,
     Fact,
     FactEdit,
+    FileEdit,
     Harness,
     Loss,
     LucidError,
@@ -43,6 +44,7 @@ from lucid.storage.scan_cache import suspect_files
 from lucid.storage.toml import unknown
 from lucid.workspace.common_rules import expect_user_files
 from lucid.workspace.settings import find_store
+from lucid.workspace.stock_skills import is_shipped_file, with_own_problems
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
 from lucid.write.policy import EDIT, REPAIR, Intent
@@ -141,7 +143,7 @@ class Review:
         evidence = Evidence(
             seen.work,
             workspace.settings,
-            skills=workspace.skills(),
+            skills=[with_own_problems(workspace, skill) for skill in workspace.skills()],
             breaches=[fact for fact in self.breaches(seen) if fact.id not in raised],
             suspect_files=suspect_files(seen.work.files, workspace.local),
             memo=lambda name, key, compute: workspace.local.memo(
@@ -150,7 +152,15 @@ class Review:
             progress=progress,
             **vars(given),
         )
-        return list(map(self._gate(seen.work).submit, (*restoring, *dream(evidence))))
+        dreamt = [proposal for proposal in dream(evidence) if not self._is_example(proposal)]
+        return list(map(self._gate(seen.work).submit, (*restoring, *dreamt)))
+
+    def _is_example(self, proposal: Proposal) -> bool:
+        """Return whether the proposal takes an example in a stock skill for a credential."""
+        if proposal.kind != "secret" or proposal.sure:
+            return False
+        edit = proposal.choices[0].change[0]
+        return isinstance(edit, FileEdit) and is_shipped_file(self._workspace, edit.path)
 
     def waiting(self) -> list[Proposal]:
         """The proposals that are stored, and so need no dream."""

@@ -16,6 +16,7 @@ from lucid.search.usage import SkillUsage
 from lucid.storage.checkouts import real_path
 from lucid.storage.skills import read_skill
 from lucid.workspace.loader import Workspace
+from lucid.workspace.stock_skills import with_own_problems
 
 ORDERS = ("category", "cost", "uses", "last-use", "name")
 
@@ -70,7 +71,7 @@ def skill_rows(workspace: Workspace, usage: dict[str, SkillUsage]) -> list[Skill
         is_scheduled = not scheduled.isdisjoint((skill.name, file.parent.name))
         is_disabled = bool(listed) and all(listing.disabled for listing in listed.values())
         row = SkillRow(
-            skill,
+            with_own_problems(workspace, skill),
             file,
             used.uses,
             used.last_used,

@@ -46,6 +46,8 @@ from lucid.workspace.instructions import Instructions
 from lucid.workspace.loader import Workspace
 from lucid.workspace.locations import Locator
 from lucid.workspace.projects import project_of
+from lucid.workspace.stock_skills import is_shipped_file, with_own_problems
+from lucid.workspace.usual_harness import home_owners
 from lucid.workspace.waivers import Waivers
 from lucid.write.journal import JOURNAL
 from lucid.write.validation import overage
@@ -88,7 +90,8 @@ def check(writer: Writer, context: Context, quick: bool = False) -> list[Finding
         *_skills(workspace),
         *_history(writer),
     ]
-    findings = _each_cut_once([_placed(f, workspace, snapshot, locator) for f in findings])
+    findings = [_placed(finding, workspace, snapshot, locator) for finding in findings]
+    findings = _each_skill_once(_each_cut_once(findings))
     if folder:
         instructions = Instructions(Project(folder))
         findings = [
@@ -112,6 +115,12 @@ def _each_cut_once(findings: list[Finding]) -> list[Finding]:
     ]
 
 
+def _each_skill_once(findings: list[Finding]) -> list[Finding]:
+    """Keep one finding for each faulty skill. An adapter's comes first, and says what follows."""
+    first: dict[Path | None, Finding] = {}
+    return [f for f in findings if f.code != "skill" or first.setdefault(f.file, f) is f]
+
+
 def _beyond_the_project(
     findings: list[Finding], instructions: Instructions, root: Path
 ) -> Iterator[Finding]:
@@ -130,9 +139,8 @@ def _beyond_the_project(
 def _home(workspace: Workspace, quick: bool) -> Iterator[Finding]:
     """Yield what never reaches the agents whose own folder the brain is, and its dead names."""
     project = Project(workspace.root)
-    for adapter in registry.adapters_of(workspace.settings):
-        if adapter.is_home(workspace.root):
-            yield from adapter.check_project(project)
+    for adapter in home_owners(workspace):
+        yield from adapter.check_project(project)
     if quick:
         return
     jobs = "".join(adapter.scheduled_jobs(workspace.root) for adapter in registry.all_adapters())
@@ -216,7 +224,8 @@ def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
                     message += f"{_IN_GIT}`lucid forget {fact.id}` erases it"
                 yield Finding("secret", message, True, (fact.id,))
     for path, found in by_file.items():
-        if found:
+        # In a stock skill, a value that only has a word like "password" beside it is an example.
+        if any(secret.sure for secret in found) or (found and not is_shipped_file(workspace, path)):
             place = path if path in snapshot.files else workspace.folder.locate(path)
             message = f"{place} holds a credential: what looks like {found[0].what}"
             if _is_committed(workspace, found, [path]):
@@ -269,7 +278,7 @@ def _agents(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
 
 def _skills(workspace: Workspace) -> Iterator[Finding]:
     for skill in workspace.skills():
-        if skill.problems and not skill.archived:
+        if not skill.archived and with_own_problems(workspace, skill).problems:
             message = f"skill {skill.name}: {'; '.join(skill.problems)}"
             yield Finding("skill", message, not skill.size, (skill.path,))
 

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from lucid.harnesses.registry import adapters_of
+from lucid.harnesses.base import Adapter
+from lucid.harnesses.registry import adapters_of, home_adapter
 from lucid.model import Settings
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import is_guest
@@ -25,5 +26,15 @@ def usual_harness(workspace: Workspace) -> str | None:
     if workspace.files:
         return most_loading(settings)
     as_guest = is_guest(root, settings.stores.values())
-    owners = (a.name for a in adapters_of(settings) if as_guest or a.is_home(root))
-    return next((name for name in owners if name in settings.harnesses), None)
+    owners = adapters_of(settings) if as_guest else home_owners(workspace)
+    return next((owner.name for owner in owners if owner.name in settings.harnesses), None)
+
+
+def home_owners(workspace: Workspace) -> list[Adapter]:
+    """Return the agents whose own folder the brain is, by its files or by its settings."""
+    return [
+        adapter
+        for adapter in adapters_of(workspace.settings)
+        # The settings list the home agent only in its home, which may have no file to show it.
+        if adapter.name == home_adapter().name or adapter.is_home(workspace.root)
+    ]

@@ -71,7 +71,9 @@ class Hermes(Adapter):
         return Recognised("a Hermes Agent home", _SETTINGS) if is_home else None
 
     def is_home(self, root: Path) -> bool:
-        return (root / CONFIG_FILE).exists() and (root / "memories").is_dir()
+        if not (root / "memories").is_dir():
+            return False
+        return (root / CONFIG_FILE).exists() or home_folder.is_usual_place(root)
 
     def file_of(self, spec: StoreSpec, in_use: bool) -> AgentFile | None:
         return next((file for file in self.files if in_use and file.path == spec.path), None)
@@ -135,6 +137,11 @@ class Hermes(Adapter):
         from lucid.harnesses.hermes.curator import skill_origins
 
         return skill_origins(root, self.skill_usage(root))
+
+    def is_as_shipped(self, root: Path, name: str, folder: Path) -> bool:
+        from lucid.harnesses.hermes.curator import is_as_shipped
+
+        return is_as_shipped(root, name, folder)
 
     def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
         from lucid.harnesses.hermes.skill_switch import switch_edit

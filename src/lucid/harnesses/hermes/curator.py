@@ -1,5 +1,6 @@
 """The records that Hermes keeps of where skills came from and which are archived, outside git."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -32,8 +33,24 @@ def skill_origins(root: Path, usage: Mapping[str, Any]) -> dict[str, str]:
     return origins
 
 
-def _bundled(root: Path) -> set[str]:
-    return {line.partition(":")[0].strip() for line in _text(root, _BUNDLED).splitlines()}
+def _bundled(root: Path) -> dict[str, str]:
+    """Return the hash that each bundled skill had when Hermes copied it, by the skill's name."""
+    lines = (line.partition(":") for line in _text(root, _BUNDLED).splitlines())
+    return {name.strip(): shipped.strip() for name, _, shipped in lines}
+
+
+def is_as_shipped(root: Path, name: str, folder: Path) -> bool:
+    """Return whether the skill's folder still has the hash that Hermes recorded for it.
+
+    That is the MD5 of each file's relative path and bytes, in the order of the paths.
+    """
+    with suppress(LucidError, OSError, UnicodeError):
+        if shipped := _bundled(root).get(name):
+            now = hashlib.md5(usedforsecurity=False)
+            for file in filter(Path.is_file, sorted(folder.rglob("*"))):
+                now.update(str(file.relative_to(folder)).encode() + file.read_bytes())
+            return now.hexdigest() == shipped
+    return False
 
 
 def record_archiving(root: Path, archived: Mapping[str, bool]) -> None:

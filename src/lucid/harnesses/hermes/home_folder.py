@@ -32,9 +32,16 @@ def default_home() -> Path:
     return Path(os.environ.get("HERMES_HOME") or "~/.hermes").expanduser()
 
 
+def is_usual_place(root: Path) -> bool:
+    """Return whether the folder is where Hermes keeps a home or a profile."""
+    is_profile = root.parent.name == "profiles"
+    home = root.parent.parent if is_profile else root
+    return home.name == ".hermes" or home == default_home().resolve()
+
+
 def is_hermes_home(root: Path) -> bool:
     """Return whether a new folder is a home. Ask before Lucid leaves the same lock files there."""
-    if ".hermes" in (root.name, root.parent.parent.name) or root == default_home().resolve():
+    if is_usual_place(root):
         return True
     has_memory = (root / "memories").is_dir()
     return has_memory and any((root / sign).exists() for sign in (CONFIG_FILE, *_SIGNS))
