@@ -84,6 +84,7 @@ def _print_finding(finding: Finding) -> None:
     facts = [name for name in finding.subjects if name not in finding.message]
     cut = f": {', '.join(facts)}" if finding.code == "cut" and facts else ""
     verdict = "FAIL" if finding.harms else "note"
-    click.echo(one_line(f"{verdict}  {place}{finding.message}{cut} [{finding.code}]"))
+    message = finding.message.removeprefix(f"{name} ") if name else finding.message
+    click.echo(one_line(f"{verdict}  {place}{message}{cut} [{finding.code}]"))
     if finding.fix:
         click.echo(f"      {one_line(finding.fix)}")

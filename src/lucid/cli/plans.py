@@ -140,8 +140,11 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
             for s in steps
         ]
         print_json(sizes | {"steps": listed})
+    elif not steps and before <= way.goal:
+        say(f"{label} is within that already")
     elif not steps:
-        say(f"{label} is within that already" if before <= way.goal else "Nothing safe to cut")
+        say("Nothing safe to cut")
+        say(f"`lucid ask --target {target}` has your agent propose shorter wordings.")
     else:
         for step in steps:
             click.secho(f"{step.id}  {step.proposal.kind}: frees {step.frees:,}", bold=True)

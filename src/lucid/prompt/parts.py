@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lucid.model import Fact, Harness, Scope, Skill, Snapshot
 
 SECTION_GAP = "\n\n"
+_SKILLS_SECTION = "Skills"  # how every layout begins the name of its list of skills
 _CHARACTERS_A_TOKEN = 4
 
 
@@ -64,6 +65,12 @@ class Prompt(NamedTuple):
     @property
     def text(self) -> str:
         return SECTION_GAP.join(section.text for section in self.sections)
+
+    @property
+    def skills_size(self) -> int:
+        """The characters of the list of skills, with its headings and the words around it."""
+        listings = (s for s in self.sections if s.name.startswith(_SKILLS_SECTION) and not s.file)
+        return sum(len(section.text) for section in listings)
 
 
 def estimate_tokens(text: str) -> int:

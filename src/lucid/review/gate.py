@@ -96,7 +96,14 @@ class Gate:
             elif terms:
                 readers |= self._delivery.readers(edit.before)
         readers = readers or self._delivery.pushed_out(change)
-        return Loss(terms, tuple(sorted(readers)), tuple(sorted(self._new_readers(edits))))
+        return Loss(terms, self._worth_naming(readers), tuple(sorted(self._new_readers(edits))))
+
+    def _worth_naming(self, readers: set[str]) -> tuple[str, ...]:
+        """Return the readers, less those that every brain has if a real agent is among them."""
+        harnesses = self._settings.harnesses
+        real = {name for name in readers - {"default"} if harnesses[name].in_use}
+        has_agent = any(harnesses[name].native for name in real)
+        return tuple(sorted(real if has_agent else readers))
 
     def invented(self, change: Change, entries: Sequence[Fact] = ()) -> tuple[str, ...]:
         """Return the values that a change writes, and that no fact for those readers has now."""

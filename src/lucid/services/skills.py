@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lucid.context.builder import Context
 from lucid.harnesses.registry import has_flat_archive
 from lucid.model import (
     Blob,
@@ -18,7 +20,7 @@ from lucid.model import (
     Snapshot,
 )
 from lucid.prompt.access import takes_category
-from lucid.services.skill_table import SkillRow, index_size, is_external, skill_rows
+from lucid.services.skill_table import SkillRow, is_external, skill_rows
 from lucid.storage import skills
 from lucid.storage.audience import audience_of
 from lucid.storage.disk import decode, encoded_like, newline_of, read_if_there, unix_newlines
@@ -26,6 +28,7 @@ from lucid.storage.lookup import find_skill
 from lucid.storage.skill_archive import SkillArchive
 from lucid.storage.skill_switches import switched_by, switching
 from lucid.text.visible import counted
+from lucid.workspace.usual_harness import usual_harness
 from lucid.write.policy import Intent
 from lucid.write.skill_moves import is_within
 from lucid.write.skill_records import switch_edits
@@ -118,7 +121,7 @@ class SkillService:
             move = archive.archive if action == "archive" else archive.restore
             return tuple(operation for skill in outer for operation in move(skill))
 
-        return self._write_with_saving(moving, Intent(action), self._rows())
+        return self._write_with_saving(moving, Intent(action))
 
     def _switch(self, chosen: Sequence[Skill], enabled: bool) -> Outcome:
         action, paths = "enable" if enabled else "disable", {skill.path for skill in chosen}
@@ -130,17 +133,22 @@ class SkillService:
         switch_edits(self._workspace, dict.fromkeys(names, enabled))  # it may refuse
         what = f"skill {names[0]}" if len(names) == 1 else counted(len(names), "skill")
         intent = Intent(action, summary=f"{action.capitalize()}: {what}")
-        return self._write_with_saving(
-            lambda now: switching(names, enabled, now.marks), intent, rows
-        )
+        return self._write_with_saving(lambda now: switching(names, enabled, now.marks), intent)
 
     def _rows(self) -> list[SkillRow]:
         return skill_rows(self._workspace, {})
 
-    def _write_with_saving(self, plan: Plan, intent: Intent, before: Sequence[SkillRow]) -> Outcome:
+    def _index_size(self) -> int:
+        """Return the size of the list of skills in the usual prompt, or 0 if it has none."""
+        with suppress(LucidError):  # an unreadable store is no reason to refuse a change of skills
+            return Context(self._workspace).prompt(usual_harness(self._workspace)).skills_size
+        return 0
+
+    def _write_with_saving(self, plan: Plan, intent: Intent) -> Outcome:
+        was = self._index_size()
         outcome = self._writer.write(plan, intent)
         after, switched = self._rows(), switched_by(outcome.change)
-        was, now = index_size(before), index_size(after)
+        now = self._index_size()
         notes = []
         if was != now:
             notes.append(f"The skills index goes from {was:,} to {now:,} characters.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lucid.context.builder import Context
+from lucid.conversations.service import Conversations
 from lucid.harnesses.base import Finding
 from lucid.review.news import News, news
 from lucid.services.skill_table import index_size, unused
@@ -58,6 +59,7 @@ def spending(workspace: Workspace, context: Context) -> Spending:
     """Return the costs. Uses of skills are the agents' counts and the transcripts read so far."""
     rows = [row for row in skill_table(workspace, update=False) if not row.skill.archived]
     idle = unused(rows)
-    return Spending(
-        costs(workspace, context), trend(workspace), len(rows), len(idle), index_size(idle)
-    )
+    conversations = Conversations(workspace)
+    is_rough = bool(idle) and not conversations.count() and conversations.is_behind()
+    prices, history = costs(workspace, context), trend(workspace)
+    return Spending(prices, history, len(rows), len(idle), index_size(idle), is_rough)

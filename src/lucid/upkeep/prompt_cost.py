@@ -16,7 +16,6 @@ from lucid.storage.checkouts import real_path
 from lucid.storage.formats.base import format_of
 from lucid.workspace.loader import Workspace
 
-_SKILLS_SECTION = "Skills"  # how every layout begins the name of its list of skills
 _POINTS = 20
 _MOST_DAYS = 180
 _MOST_COMMITS = 2000
@@ -50,6 +49,7 @@ class Spending(NamedTuple):
     skills: int  # those that are not archived
     unused_skills: int
     unused_chars: int
+    is_rough: bool = False  # there are conversations, which may show more uses, and none is read
 
 
 def costs(workspace: Workspace, context: Context) -> list[Cost]:
@@ -64,8 +64,7 @@ def costs(workspace: Workspace, context: Context) -> list[Cost]:
     for harness in used:
         with suppress(LucidError):  # an unreadable store has its own finding
             prompt = context.prompt(harness.name, asides=True)
-            listings = (s for s in prompt.sections if s.name.startswith(_SKILLS_SECTION))
-            skills = sum(len(section.text) for section in listings if not section.file)
+            skills = prompt.skills_size
             memory = len(prompt.text) - skills
             found.append(Cost(harness.name, memory, skills, estimate_tokens(prompt.text)))
     return sorted(found, key=lambda cost: -cost.total)

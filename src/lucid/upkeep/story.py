@@ -138,6 +138,7 @@ def findings_section(findings: Sequence[Finding]) -> StorySection:
         seen[finding.code] += 1
         turns.append(seen[finding.code])
     lines = [_finding_line(others[at]) for at in sorted(range(len(others)), key=turns.__getitem__)]
+    lines = _each_once(lines)
     if len(skills) == 1:
         lines.append(_finding_line(skills[0]))
     elif skills:
@@ -146,6 +147,17 @@ def findings_section(findings: Sequence[Finding]) -> StorySection:
     if not lines:
         lines = [StoryLine("sound", "good", "Nothing is full, cut or left unread.", Link("prompt"))]
     return StorySection(ATTENTION, counted(len(findings), "finding") if findings else "", lines)
+
+
+def _each_once(lines: Sequence[StoryLine]) -> list[StoryLine]:
+    """Return the first of the lines that read the same, with their number as its note."""
+    alike: dict[str, list[StoryLine]] = {}
+    for line in lines:
+        alike.setdefault(line.text, []).append(line)
+    return [
+        first._replace(note=f"{len(rest) + 1:,} places") if rest else first
+        for first, *rest in alike.values()
+    ]
 
 
 def _finding_line(finding: Finding) -> StoryLine:
@@ -176,6 +188,8 @@ def cost_section(spending: Spending) -> StorySection:
 
 def _unused_line(spending: Spending) -> StoryLine:
     text = f"{spending.unused_skills:,} of {counted(spending.skills, 'skill')} never used"
+    if spending.is_rough:
+        text = f"at most {text}: the conversations have not been read yet"
     note = f"{spending.unused_chars:,} chars"
     return StoryLine("unused", "warning", text, Link("skills", "unused"), note, subject=spending)
 

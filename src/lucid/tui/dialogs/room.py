@@ -82,7 +82,7 @@ class TargetPicker(Picker):
 
 def _nothing_to_cut(live: LiveBrain, store: str, target: int) -> Confirm:
     blocks = [
-        safe(f"Lucid finds nothing in {store} that is said twice, is stale or can be archived."),
+        safe(f"Lucid finds nothing in {store} that is said twice, is stale or is safe to archive."),
         BLANK,
         Text("Your own agent can propose shorter wordings, which Lucid then checks."),
         Text("Or merge facts by hand: in Facts, mark them with space and press &."),
