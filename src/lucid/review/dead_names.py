@@ -20,7 +20,7 @@ from lucid.references.dead import AgentAssets, DeadReference, ReferenceCheck, So
 from lucid.references.mentions import places_of
 from lucid.review.dream_cache import code_version, file_signatures
 from lucid.storage.checkouts import git_dir_of
-from lucid.storage.folder import signature
+from lucid.storage.folder import signatures
 from lucid.text.rewrites import compare
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
@@ -128,11 +128,7 @@ def _state(project: Project, watched: Iterable[str]) -> str:
     files = [f"{project.top}/{path}{end}" for path in watched for end in ("", "/.gitignore")]
     if project.checkout:
         files += (f"{git_dir_of(project.checkout)}/{name}" for name in _GIT_STATE)
-    signatures = []
-    for file in files:
-        with suppress(OSError):
-            signatures.append((file, signature(os.stat(file))))
-    return digest(repr(signatures))
+    return digest(repr(signatures(files)))
 
 
 def dead_losses(proposal: Proposal, losses: Sequence[Loss]) -> tuple[Loss, ...]:

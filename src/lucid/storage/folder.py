@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -69,6 +70,15 @@ def is_brain_file(path: str) -> bool:
 
 def signature(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+
+
+def signatures(paths: Iterable[str | Path]) -> dict[str, str]:
+    """Return the signature of each file or folder that is there, by its path."""
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            found[str(path)] = signature(os.stat(path))
+    return found
 
 
 class Folder:

@@ -12,7 +12,7 @@ from lucid.model import Load, LucidError, Scope, Settings, Snapshot, Store, When
 from lucid.prompt.access import skill_hidden_because
 from lucid.prompt.lucid_layout import index_line
 from lucid.storage.checkouts import real_path
-from lucid.storage.folder import signature
+from lucid.storage.folder import signatures
 from lucid.storage.formats.base import format_of, size_of
 from lucid.text.visible import with_tilde
 from lucid.workspace.loader import Workspace
@@ -138,11 +138,7 @@ def versions_of(files: Iterable[ListedFile]) -> dict[str, str]:
     others = [file for file in files if not file.store and file.kind != "skill"]
     # An agent's top folder is left out, as its databases and logs change it all the time.
     folders = {file.path.parent for file in others if "/" in file.name}
-    versions = {}
-    for path in (*(file.path for file in others), *folders):
-        with suppress(OSError):
-            versions[str(path)] = signature(path.stat())
-    return versions
+    return signatures((*(file.path for file in others), *folders))
 
 
 def _files_of_home(root: Path, settings: Settings) -> Iterator[tuple[str, ContextFile]]:

@@ -17,7 +17,7 @@ from lucid.harnesses.base import ContextFile
 from lucid.harnesses.registry import all_adapters
 from lucid.model import Load, LucidError, Scope
 from lucid.storage.checkouts import checkout_of, main_checkout, real_path
-from lucid.storage.folder import signature
+from lucid.storage.folder import signatures
 from lucid.storage.local import Local
 from lucid.storage.permissions import PERMISSIONS_FILE, Permissions
 from lucid.storage.project_roots import home_of
@@ -52,7 +52,7 @@ class ProjectFiles:
         self._is_listed = False
         self._wanted: dict[Path, FoundFile] = {}
         self._watched: list[str] = []
-        self._state: list[str] | None = None
+        self._state: dict[str, str] | None = None
         self._found: tuple[FoundFile, ...] = ()
 
     def list_project(self) -> None:
@@ -70,10 +70,10 @@ class ProjectFiles:
 
     def found(self) -> tuple[FoundFile, ...]:
         """Return the files in the order in which they load, then those that only history has."""
-        if self._state != _signatures(self._watched):
+        if self._state != signatures(self._watched):
             found = self._discover()
             self._watched = self._places_to_watch(found)
-            self._found, self._state = found, _signatures(self._watched)
+            self._found, self._state = found, signatures(self._watched)
         return self._found
 
     def remember(self, names: Mapping[Path, str]) -> None:
@@ -198,13 +198,3 @@ def _merged(
     first = min(trusted, key=lambda file: (_SCOPES.index(file.scope), file.path != real))
     loads = dict.fromkeys(Load(agent, f.when, f.why, f.chars) for agent, f in claims)
     return FoundFile(first.path, first.scope, first.kind, first.format, tuple(loads))
-
-
-def _signatures(places: Iterable[str]) -> list[str]:
-    signatures = []
-    for place in places:
-        try:
-            signatures.append(signature(os.stat(place)))
-        except OSError:
-            signatures.append("")
-    return signatures

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lucid.harnesses.hermes.home_folder import default_home
 from lucid.model import LucidError, Store, digest
 from lucid.storage.disk import unix_newlines
-from lucid.storage.folder import signature
+from lucid.storage.folder import signatures
 from lucid.storage.formats.delimited import DELIMITER
 from lucid.storage.local import Local
 
@@ -160,7 +160,7 @@ def verdicts_on(entries: Sequence[Entry], local: Local | None, retry: bool = Fal
                 answers = dict(list(known.answers.items())[-_SPARE_ANSWERS:])
                 answers |= {key: known.answers.get(key, []) for key in keys.values()}
                 answers |= zip(map(keys.__getitem__, new), shown, strict=True)
-                known = _Known(python, _signatures(files), answers, [])
+                known = _Known(python, signatures(files), answers, [])
             if local:
                 local.cache(_CACHE, known)
         if known.failure:
@@ -185,13 +185,9 @@ def quoted_fault(words: str, notice: str) -> str:
 def _recalled(local: Local | None, python: str) -> _Known:
     with suppress(TypeError):
         known = _Known(*local.cached(_CACHE) if local else ())
-        if known.python == python and known.code == _signatures(known.code):
+        if known.python == python and known.code == signatures(known.code):
             return known
     return _Known(python, {}, {}, [])
-
-
-def _signatures(paths: Iterable[str]) -> dict[str, str]:
-    return {path: signature(os.stat(path)) for path in paths if os.path.exists(path)}
 
 
 def _ask(python: str, entries: Sequence[Entry]) -> tuple[list[_Answer], list[str]]:
