@@ -34,6 +34,7 @@ from lucid.model.facts import Role as Role
 from lucid.model.facts import labelled as labelled
 from lucid.model.facts import without_annotations as without_annotations
 from lucid.model.settings import OWN_LAYOUT as OWN_LAYOUT
+from lucid.model.settings import SOONEST_FIRST as SOONEST_FIRST
 from lucid.model.settings import DreamSettings as DreamSettings
 from lucid.model.settings import Harness as Harness
 from lucid.model.settings import IndexSettings as IndexSettings
@@ -43,6 +44,8 @@ from lucid.model.settings import Settings as Settings
 from lucid.model.settings import StoreRole as StoreRole
 from lucid.model.settings import StoreSpec as StoreSpec
 from lucid.model.settings import When as When
+from lucid.model.settings import readers_of as readers_of
+from lucid.model.settings import soonest as soonest
 from lucid.model.snapshots import NOT_SECRET as NOT_SECRET
 from lucid.model.snapshots import Blob as Blob
 from lucid.model.snapshots import Skill as Skill

@@ -1,6 +1,6 @@
 """A brain's settings: its stores, its harnesses and its dreams."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from lucid.model.facts import Fact
 Scope = Literal["user", "project", "local", "agent"]
 StoreRole = Literal["notes", "instructions"]
 When = Literal["always", "on demand", "never"]
+SOONEST_FIRST: tuple[When, ...] = ("always", "on demand", "never")
 
 
 class Load(NamedTuple):
@@ -20,6 +21,16 @@ class Load(NamedTuple):
     when: When
     why: str = ""  # what makes it load, or keeps it from loading
     chars: int = 0  # what it adds to every prompt
+
+
+def soonest(loads: Iterable[Load]) -> When:
+    """Return the soonest that any agent loads a file."""
+    return min((load.when for load in loads), key=SOONEST_FIRST.index, default="never")
+
+
+def readers_of(loads: Iterable[Load]) -> tuple[str, ...]:
+    """Return the agents that load a file at some time."""
+    return tuple(dict.fromkeys(load.agent for load in loads if load.when != "never"))
 
 
 class StoreSpec(NamedTuple):

@@ -8,7 +8,18 @@ from typing import NamedTuple
 from lucid.git.project import Project
 from lucid.harnesses.base import ContextFile
 from lucid.harnesses.registry import adapters_of
-from lucid.model import Load, LucidError, Scope, Settings, Snapshot, Store, When
+from lucid.model import (
+    SOONEST_FIRST,
+    Load,
+    LucidError,
+    Scope,
+    Settings,
+    Snapshot,
+    Store,
+    When,
+    readers_of,
+    soonest,
+)
 from lucid.prompt.access import skill_hidden_because
 from lucid.prompt.lucid_layout import index_line
 from lucid.storage.checkouts import real_path
@@ -19,7 +30,6 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.locations import Locator
 
 PERSONA_FILE = "SOUL.md"
-_SOONEST_FIRST: tuple[When, ...] = ("always", "on demand", "never")
 _WIDEST_FIRST: tuple[Scope, ...] = ("user", "project", "local", "agent")
 
 
@@ -41,8 +51,7 @@ class ListedFile(NamedTuple):
     @property
     def when(self) -> When:
         """Return the soonest that any agent loads it."""
-        whens = (load.when for load in self.loads)
-        return min(whens, key=_SOONEST_FIRST.index, default="never")
+        return soonest(self.loads)
 
     @property
     def chars(self) -> int:
@@ -52,7 +61,7 @@ class ListedFile(NamedTuple):
     @property
     def agents(self) -> list[str]:
         """Return those that load it at all."""
-        return list(dict.fromkeys(load.agent for load in self.loads if load.when != "never"))
+        return list(readers_of(self.loads))
 
     @property
     def ways(self) -> dict[tuple[When, str], list[str]]:
@@ -77,7 +86,7 @@ def store_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) ->
         loads = settings.loads.get(name) or tuple(_declared_loads(store, settings))
         files.append(ListedFile(locator.name_of(path), path, spec.scope, spec.role, name, loads))
     if workspace.project:
-        files.sort(key=lambda f: (_SOONEST_FIRST.index(f.when), _WIDEST_FIRST.index(f.scope)))
+        files.sort(key=lambda f: (SOONEST_FIRST.index(f.when), _WIDEST_FIRST.index(f.scope)))
     return files
 
 

@@ -7,24 +7,17 @@ from pathlib import Path
 
 from lucid.harnesses.registry import HOME_AGENT, adapter_named
 from lucid.harnesses.session_files import short_name
-from lucid.model import Harness, Load, Settings, Skill, StoreSpec, When, digest
+from lucid.model import Harness, Settings, Skill, StoreSpec, digest, readers_of, soonest
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE
 from lucid.storage.permissions import leads_out
 from lucid.storage.project_roots import home_of
 from lucid.workspace.project_files import FoundFile
 
-_SOONEST_FIRST: tuple[When, ...] = ("always", "on demand", "never")
-
 
 def title_of(path: Path, top: Path) -> str:
     """Return the path as people write it. In the home folder itself, it starts with `~`."""
     return short_name(path, Path(os.devnull) if real_path(Path.home()).is_relative_to(top) else top)
-
-
-def readers_of(loads: Iterable[Load]) -> tuple[str, ...]:
-    """Return the agents that load a file at some time."""
-    return tuple(dict.fromkeys(load.agent for load in loads if load.when != "never"))
 
 
 def found_skills(files: Iterable[FoundFile], top: Path) -> dict[str, FoundFile]:
@@ -114,8 +107,7 @@ def _new_store(name: str, file: FoundFile) -> StoreSpec:
 
 
 def _described(spec: StoreSpec, file: FoundFile, top: Path) -> StoreSpec:
-    times = {load.when for load in file.loads}
-    when: When = next((time for time in _SOONEST_FIRST if time in times), "never")
+    when = soonest(file.loads)
     spec = spec._replace(scope=file.scope, readers=readers_of(file.loads), when=when)
     if spec.found:
         is_new = not file.path.exists()
