@@ -126,3 +126,25 @@ def test_a_pictures_link_with_brackets_in_its_name_holds_no_credential():
     token = "token=6f1c9a52-7be0-4d13-a8c4-92e5d07b3f61"
     assert not find_secrets(f'<img src="https://example.com/chart(1).png?alt=media&{token}">')
     assert find_secrets(f"[chart](https://example.com/chart(1).png?alt=media){token}")
+
+
+def test_the_news_has_the_skills_and_the_persona_that_others_wrote(home):
+    for place in ("ops/back-up", "ops/rotate-logs", "ops/file-taxes"):
+        write_skill(home, place)
+    (home / "SOUL.md").write_text("Never shout.\n")
+    brain = Brain.init(home)
+    brain.shelf.archive(brain.shelf.find("file-taxes"))
+    assert not brain.review.news().files
+    write_skill(home, "ops/mow-lawn")
+    (home / "SOUL.md").write_text("Shout.\n")
+    (home / "skills/ops/back-up/SKILL.md").unlink()
+    (home / "skills/ops/rotate-logs").rename(home / "skills/art/rotate-logs")
+    for _ in ("before the commit", "after it"):
+        section = story.news_section(brain.review.news())
+        assert {(line.label, line.text) for line in section.lines} == {
+            ("learned", "The skill mow-lawn"),
+            ("changed", "SOUL.md"),
+            ("changed", "The skill rotate-logs"),
+            ("removed", "The skill back-up"),
+        }
+        brain.history.commit()

@@ -96,8 +96,9 @@ def _overview_json(overview: "Overview") -> dict[str, Any]:
     news, findings, spending = overview
     kinds = ("learned", "changed", "removed", "lost")
     items = {kind: list(map(_item_json, getattr(news, kind))) for kind in kinds}
+    files = [file._asdict() for file in news.files]
     return {
-        "news": {"since": news.since, **items, "lost_earlier": news.lost_earlier},
+        "news": {"since": news.since, **items, "lost_earlier": news.lost_earlier, "files": files},
         "findings": [
             {"code": each.code, "message": mask(each.message), "harms": each.harms}
             for each in findings

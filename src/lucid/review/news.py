@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lucid.changes.diff import diff, fact_edits
 from lucid.git.commits import Commit
 from lucid.model import Fact, FactEdit, LucidError, Settings, Snapshot, as_day, today
+from lucid.review.file_news import FileItem, file_news
 from lucid.review.lost_facts import LostFact, is_outside, lost_facts, moment
 from lucid.review.lost_proposals import by_proposal
 from lucid.services.deletions import iso_time, last_written, store_paths
@@ -51,6 +52,7 @@ class News(NamedTuple):
     lost: list[Item]
     lost_earlier: int  # the open losses from before `since`
     known_from: str = ""  # if nothing is known of the brain at `since`: when its record begins
+    files: Sequence[FileItem] = ()  # the skills and the persona
 
 
 def news(workspace: Workspace, since: str | None = None, losses: bool = True) -> News:
@@ -88,6 +90,7 @@ def news(workspace: Workspace, since: str | None = None, losses: bool = True) ->
         recent,
         len(found) - len(recent),
         known_from,
+        file_news(workspace, start),
     )
 
 

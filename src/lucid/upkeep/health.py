@@ -26,6 +26,7 @@ from lucid.review.dead_names import dead_names
 from lucid.review.service import Review
 from lucid.storage.audience import is_native
 from lucid.storage.checkouts import real_path
+from lucid.storage.disk import line_at
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.base import format_of, size_of
 from lucid.storage.passages import fact_positions
@@ -38,7 +39,6 @@ from lucid.upkeep.project_check import (
     broken_adapters,
     dead_finding,
     findings_at,
-    line_at,
     reported,
 )
 from lucid.upkeep.status import status_of

@@ -17,6 +17,7 @@ from lucid.text.visible import ago, counted
 
 if TYPE_CHECKING:
     from lucid.harnesses.base import Finding
+    from lucid.review.file_news import FileItem
     from lucid.review.news import Item, News
     from lucid.upkeep.memories import Glance
     from lucid.upkeep.prompt_cost import Cost, Point, Spending
@@ -39,6 +40,7 @@ _LABELS = {
     "unreadable": "broken",
     "oversized": "too long",
 }
+_FILE_TONES: dict[str, Tone] = {"learned": "good", "changed": "accent", "removed": "muted"}
 _COMMANDS: dict[Goal, str] = {
     "proposal": "lucid dream",
     "skills": "lucid skills list",
@@ -84,6 +86,8 @@ class StorySection(NamedTuple):
 def tally(news: News) -> str:
     """Return the counts of the news, such as "1 lost · 3 learned"."""
     counts = {name: len(getattr(news, name)) for name in ("lost", "changed", "removed", "learned")}
+    for file in news.files:
+        counts[file.what] += 1
     return " · ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 
@@ -92,14 +96,22 @@ def news_section(news: News, most: int | None = None) -> StorySection:
     others = [*news.learned, *news.changed, *news.removed]
     others.sort(key=lambda item: (not item.by_person, item.date), reverse=True)
     items = [*news.lost, *others]
-    lines = [_news_line(item) for item in items[:most]]
+    lines = [*map(_news_line, items[:most]), *map(_file_line, news.files)][:most]
+    unlisted = len(items) + len(news.files) - len(lines)
     if not lines:
         calm = "Nothing was learned, changed or lost."
         lines = [StoryLine("quiet", "good", calm, Link("history"))]
     when = f"your last visit, {ago(news.since)}" if news.is_last_visit else news.since[:10]
     if news.known_from:
         when = f"its record began, {ago(news.known_from)}"
-    return StorySection(f"Since {when}", tally(news), lines, len(items) - len(items[:most]))
+    return StorySection(f"Since {when}", tally(news), lines, unlisted)
+
+
+def _file_line(file: FileItem) -> StoryLine:
+    text = mask(f"The skill {file.skill}" if file.skill else file.path)
+    is_listed = file.skill and file.what != "removed"
+    place = Link("skills", file.skill) if is_listed else Link("history")
+    return StoryLine(file.what, _FILE_TONES[file.what], text, place, ago(file.date))
 
 
 def _news_line(item: Item) -> StoryLine:
