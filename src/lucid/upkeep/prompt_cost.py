@@ -80,8 +80,6 @@ def trend(workspace: Workspace) -> list[Point]:
     files = {path: real_path(workspace.folder.locate(path)) for path in paths}
     now = {path: _size(workspace.folder.read(path)) for path in paths}
     histories: list[list[Point]] = [[]]
-    if workspace.repository:
-        histories.append(_points(workspace.repository.git, now))
     project = workspace.project or Project(workspace.home)
     if project.git and (workspace.project or not workspace.repository):
         inside = {
@@ -91,6 +89,10 @@ def trend(workspace: Workspace) -> list[Point]:
         }
         with suppress(LucidError):  # someone else's repository may be empty or damaged
             histories.append(_points(project.git, inside))
+    # Of two that are as long the project's wins: Lucid's gains the user's own files only when it
+    # finds them, which would pass for growth.
+    if workspace.repository:
+        histories.append(_points(workspace.repository.git, now))
     return min(histories, key=lambda points: points[0].day if points else today())
 
 
