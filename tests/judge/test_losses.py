@@ -19,6 +19,8 @@ LOSSES = [
     ("Never prune roses, burn leaves or dig.", "Do not prune roses or dig.", "burn leaves"),
     ("Never prune the roses or move the hives.", "Don't relocate the hives.", "prune"),
     ("Never water at noon.", "Water at noon.", "Never"),
+    ("Use the rain tank (don't open the mains).", "Use the rain tank (open the mains).", "n't"),
+    ("Use the rain tank — never the mains.", "Use the rain tank — the mains.", "never"),
     ("Never water at noon.", "Try not to water at noon.", "Never"),
     ("Always lock the shed at night.", "Usually lock the shed at night.", "Always"),
     ("Never spray the orchard.", "Never spray the orchard unless it is urgent.", "unless"),

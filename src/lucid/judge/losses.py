@@ -306,7 +306,9 @@ class _Rewrite:
             is_exception = hedges[0].lower() in ("unless", "except", "除非")
             if not _BINDING.search(new.text) or (is_exception and len(_cues(clause.text)) < 2):
                 return (f"adds: {hedges[0]}",) if is_exception else (binding[0].strip(),)
-        core = _ASIDE.sub("", clause.text)
+        # An aside may be dropped whole. One that stays without its "not" says the opposite.
+        keeps_asides = clause.words == new.words and _ASIDE.search(new.text)
+        core = clause.text if keeps_asides else _ASIDE.sub("", clause.text)
         is_bare_cut = new.words <= clause.words and not _CONTRAST.search(core)
         families = {family for family, _ in cue_phrases(new.text)}
         negations = sum(family == "negation" for family, _ in cue_phrases(core))
