@@ -44,6 +44,7 @@ def test_an_unreadable_store_fails(make_brain):
 
 
 def test_a_constraint_that_another_program_removed_fails_and_tops_review(demo):
+    demo.review.accept(demo.dream()[0], 0)  # The demo has a weakened rule of its own.
     rule, *rest = demo.snapshot().stores["MEMORY"].facts
     write_store(demo.root, "MEMORY", [fact.text for fact in rest])
     demo.add("Something else, which commits that removal", "USER")

@@ -83,7 +83,10 @@ def tabs(live: LiveBrain, current: str, width: int) -> Text:
     waits = [_wait(waiting, "waiting", "3"), _wait(uncommitted, "uncommitted", "4")]
     line = _tabs(current, counts)
     if line.cell_len + _joined(waits, " · ").cell_len >= width:
-        line, waits = _tabs(current, counts | {"History": uncommitted}), waits[:1]
+        counts, waits = counts | {"History": uncommitted}, waits[:1]
+        line = _tabs(current, counts)
+    if line.cell_len + waits[0].cell_len >= width:
+        line = _tabs(current, counts, joint="·")
     if request := live.request:
         waits = [_asking(request, width - line.cell_len - 2)]
     elif progress := live.dreamer.progress:
@@ -92,11 +95,11 @@ def tabs(live: LiveBrain, current: str, width: int) -> Text:
     return spread(line, _joined(waits, " · "), width)
 
 
-def _tabs(current: str, counts: dict[str, int]) -> Text:
+def _tabs(current: str, counts: dict[str, int], joint: str = " · ") -> Text:
     line = Text()
     for number, view in enumerate(VIEWS):
         styles = ["chosen"] * 3 if view == current else ["muted", "", "warning"]
-        parts = (f" {number} ", view, f" · {counts[view]:,} " if counts.get(view) else " ")
+        parts = (f" {number} ", view, f"{joint}{counts[view]:,} " if counts.get(view) else " ")
         line += button(Text.assemble(*zip(parts, styles, strict=True)), str(number))
     return line
 
