@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests import warm_process
+
 LUCID = [sys.executable, "-m", "lucid"]
 CREDENTIAL = "k3Jx9QvB7nTz2LpW5sYd8RfG"
 SECRET_FACT = f"Dashboard password: {CREDENTIAL}"
@@ -44,12 +46,9 @@ def all_git_objects(root, *options):
 
 def lucid(root, *arguments, stdin="", env=None):
     """Run the command line in a process of its own."""
-    return subprocess.run(
-        [*LUCID, "--brain", str(root), *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        text=True,
-        env={**os.environ, **(env or {})},
+    words, environment = ["--brain", str(root), *map(str, arguments)], os.environ | (env or {})
+    return warm_process.run(words, stdin, environment) or subprocess.run(
+        [*LUCID, *words], input=stdin, capture_output=True, text=True, env=environment
     )
 
 
