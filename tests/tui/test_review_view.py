@@ -84,6 +84,7 @@ async def test_it_opens_on_what_the_last_scheduled_dream_found(make_brain):
     list(dream_tonight(brain.writer, lambda *_: None))
     async with at_the_workbench(brain) as person:
         assert "1 merge" in person.screen
+        await person.press("3")
         await person.sees("Merge · sure")
 
 

@@ -45,13 +45,15 @@ def test_an_unreadable_store_fails(make_brain):
 
 def test_a_constraint_that_another_program_removed_fails_and_tops_review(demo):
     demo.review.accept(demo.dream()[0], 0)  # The demo has a weakened rule of its own.
+    demo.history.commit()
+    planted = demo.review.breaches()  # the demo opens on a weakened rule of its own
     rule, *rest = demo.snapshot().stores["MEMORY"].facts
     write_store(demo.root, "MEMORY", [fact.text for fact in rest])
     demo.add("Something else, which commits that removal", "USER")
-    assert "breach" in harms(demo)
+    assert any(f.code == "breach" and f.harms and rule.id in f.subjects for f in demo.check())
     demo.review.accept(demo.dream()[0])
     assert demo.fact(rule.id).kind == "constraint"
-    assert "breach" not in harms(demo)
+    assert demo.review.breaches() == planted
 
 
 def test_waiting_writes_are_counted(demo):
