@@ -148,3 +148,12 @@ def test_the_news_has_the_skills_and_the_persona_that_others_wrote(home):
             ("removed", "The skill back-up"),
         }
         brain.history.commit()
+
+
+def test_a_negation_cut_from_an_aside_under_a_heading_is_a_weakened_rule(tmp_path):
+    rules = tmp_path / "AGENTS.md"
+    rules.write_text("# Garden\n\n## Water\n- Use the rain tank (don't open the mains).\n")
+    subprocess.run(["git", "init", "-q", str(tmp_path)], check=True)
+    brain = Brain.init(tmp_path)
+    rules.write_text(rules.read_text().replace("don't ", ""))
+    assert [line.label for line in story.news_section(brain.review.news()).lines] == ["weakened"]

@@ -307,8 +307,8 @@ class _Rewrite:
             if not _BINDING.search(new.text) or (is_exception and len(_cues(clause.text)) < 2):
                 return (f"adds: {hedges[0]}",) if is_exception else (binding[0].strip(),)
         # An aside may be dropped whole. One that stays without its "not" says the opposite.
-        keeps_asides = clause.words == new.words and _ASIDE.search(new.text)
-        core = clause.text if keeps_asides else _ASIDE.sub("", clause.text)
+        kept = {_read(aside).words for aside in _ASIDE.findall(new.text)}
+        core = _ASIDE.sub(lambda aside: aside[0] * (_read(aside[0]).words in kept), clause.text)
         is_bare_cut = new.words <= clause.words and not _CONTRAST.search(core)
         families = {family for family, _ in cue_phrases(new.text)}
         negations = sum(family == "negation" for family, _ in cue_phrases(core))
