@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from lucid.dreaming.dream import dream
 from lucid.model import breach_mark
-from lucid.review.service import chosen_change
+from lucid.review.choices import chosen_change
 from lucid.search.usage import SkillUsage
 from lucid.storage.skills import skill_file
 from tests.dreaming.scenes import accepted, after, fact, found, held, scene

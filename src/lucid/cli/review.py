@@ -160,7 +160,7 @@ def accept(
     as_json: bool,
 ) -> None:
     """Apply a proposal, as one commit."""
-    from lucid.review.service import members_of
+    from lucid.review.choices import members_of
 
     review = open_brain().review
     proposal = review.find(proposal_id, target)

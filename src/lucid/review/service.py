@@ -1,7 +1,7 @@
 """Review: gathering the evidence for a dream, and carrying out what the person decides."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lucid.changes.apply import apply, by_text
@@ -25,10 +25,11 @@ from lucid.model import (
     today,
 )
 from lucid.references.dead import DeadReference
+from lucid.review.choices import chosen_change, needs_a_choice
 from lucid.review.dead_names import dead_names
 from lucid.review.dream_cache import DreamCache, code_version
 from lucid.review.lost_facts import LostFact, lost_facts
-from lucid.review.lost_proposals import by_proposal, by_visit, change_of_parts, propose_restoring
+from lucid.review.lost_proposals import by_proposal, by_visit, propose_restoring
 from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
 from lucid.review.waived import without_waived
@@ -48,8 +49,7 @@ from lucid.workspace.stock_skills import is_shipped_file, with_own_problems
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
 from lucid.write.policy import EDIT, REPAIR, Intent
-from lucid.write.skill_moves import without_skills
-from lucid.write.validation import ConflictError, check_text, clean_text
+from lucid.write.validation import ConflictError
 from lucid.write.writer import Outcome, Writer
 
 if TYPE_CHECKING:
@@ -163,7 +163,7 @@ class Review:
         return isinstance(edit, FileEdit) and is_shipped_file(self._workspace, edit.path)
 
     def waiting(self) -> list[Proposal]:
-        """The proposals that are stored, and so need no dream."""
+        """Return the proposals that are stored, and so need no dream."""
         stored = self._stored()
         return list(map(self._gate(self._workspace.load()).submit, stored)) if stored else []
 
@@ -176,7 +176,7 @@ class Review:
         return Gate(snapshot, self._workspace.settings, today())
 
     def breaches(self, seen: WorkingState | None = None) -> list[Fact]:
-        """The protected facts that someone else changed or removed, as they were."""
+        """Return the protected facts that someone else changed or removed, as they were."""
         seen = seen or working_state(self._workspace, ())
         found = []
         for fact_id in breached_ids(seen.work.marks):
@@ -187,7 +187,7 @@ class Review:
         return [fact for fact in found if fact]
 
     def _versions(self, fact_id: str, committed: Snapshot) -> Iterator[Fact]:
-        """Newest first. The log is read only if the last commit's will not do."""
+        """Yield the newest first. The log is read only if the last commit's will not do."""
         if last := committed.by_id.get(fact_id):
             yield last
         if repository := self._workspace.repository:
@@ -333,7 +333,7 @@ class Review:
             if proposal.kind == "drift":
                 _expect_files(work, change)
             if choice is None and self._gate(work).submit(proposal).suggested != proposal.suggested:
-                raise _needs_a_choice(proposal)
+                raise needs_a_choice(proposal)
             return change if is_started else by_text(change, work)
 
         intent = Intent(
@@ -377,71 +377,3 @@ def _expect_files(work: Snapshot, change: Change) -> None:
         store = work.stores[reshape.store]
         if store.files != reshape.before:
             raise LucidError(f"{store.spec.label} has changed since this was proposed")
-
-
-def _needs_a_choice(proposal: Proposal) -> LucidError:
-    listed = "; ".join(f"{n} {choice.label}" for n, choice in enumerate(proposal.choices, 1))
-    return LucidError(f"this proposal needs one of its choices: {listed or 'it has none'}")
-
-
-def _choice(proposal: Proposal, choice: int | None) -> Change:
-    index = proposal.suggested if choice is None else choice
-    if index is None or not 0 <= index < len(proposal.choices):
-        raise _needs_a_choice(proposal)
-    return proposal.choices[index].change
-
-
-def editable_fact(proposal: Proposal, choice: int | None = None) -> Fact | None:
-    """The fact, as the choice leaves it, that a person may reword before accepting.
-
-    For a contradiction it is the side that is kept, which is where the truth gets written.
-    """
-    edits = fact_edits(_choice(proposal, choice))
-    touched = {edit.fact.id for edit in edits if not edit.after or _rewords(edit)}
-    after = {edit.fact.id: edit.after for edit in edits}
-    kept = [after.get(fact.id) or fact for fact in proposal.entries if fact.id not in touched]
-    reworded = [edit.fact for edit in edits if _rewords(edit)]
-    if proposal.separable and len(proposal.entries) > 1:
-        return None
-    if proposal.kind == "lost":
-        return edits[0].after if edits else None
-    candidates = kept + reworded if proposal.kind == "contradiction" else reworded + kept
-    if proposal.kind == "dead":  # Only the person may know what to write instead.
-        candidates = [fact for fact in (*candidates, *proposal.entries) if not is_passage(fact)]
-    return candidates[0] if candidates else None
-
-
-def _rewords(edit: FactEdit) -> bool:
-    return edit.after is not None and (edit.before is None or edit.before.text != edit.after.text)
-
-
-def members_of(proposal: Proposal) -> list[str]:
-    """Return what can be left out of a group: its facts' ids, or else its skills' names."""
-    return [fact.id for fact in proposal.entries] or list(dict.fromkeys(proposal.skills))
-
-
-def chosen_change(
-    proposal: Proposal,
-    choice: int | None = None,
-    text: str | None = None,
-    only: Collection[str] | None = None,
-) -> Change:
-    """A choice's change, with `text` for its editable fact, and for the members in `only`."""
-    change = _choice(proposal, choice)
-    if only is not None:
-        if not proposal.separable:
-            raise LucidError("this proposal can only be taken whole")
-        if proposal.parts and choice is not None:
-            change = change_of_parts(proposal, choice, set(only))
-        off = set(members_of(proposal)) - set(only)
-        change = change if proposal.entries else without_skills(change, off)
-        change = tuple(op for op in change if not (isinstance(op, FactEdit) and op.fact.id in off))
-    if text is None:
-        return change
-    if (fact := editable_fact(proposal, choice)) is None:
-        raise LucidError("this choice leaves no one fact to edit")
-    check_text(text := clean_text(text))
-    edits = [edit for edit in fact_edits(change) if edit.fact == fact]
-    edit = edits[0] if edits else FactEdit(fact, fact)
-    edited = edit._replace(after=replace(fact, text=text))
-    return tuple(edited if op is edit else op for op in change) if edits else (*change, edited)

@@ -11,8 +11,8 @@ from lucid.changes.diff import fact_edits
 from lucid.changes.display import Line, at_issue, lines_of, with_losses
 from lucid.changes.merge import merge_edits
 from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing, today
+from lucid.review.choices import chosen_change
 from lucid.review.gate import Gate
-from lucid.review.service import chosen_change
 from lucid.services.passages import edit_passage, with_paragraph
 from lucid.storage.formats.base import format_of
 from lucid.storage.passages import PARAGRAPH

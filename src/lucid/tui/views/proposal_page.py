@@ -10,8 +10,8 @@ from lucid.brain import Brain
 from lucid.changes.diff import fact_edits, operation_key
 from lucid.changes.display import at_issue, characters_freed, lines_of, under_labels, with_losses
 from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
+from lucid.review.choices import chosen_change, members_of
 from lucid.review.loss import describe_loss
-from lucid.review.service import chosen_change, members_of
 from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
 from lucid.text.visible import visible

@@ -7,7 +7,7 @@ from functools import partial
 from rich.text import Text
 
 from lucid.model import PROPOSAL_KINDS, Fact, FactEdit, LucidError, Proposal
-from lucid.review.service import editable_fact, members_of
+from lucid.review.choices import editable_fact, members_of
 from lucid.text.credentials import masked_text
 from lucid.tui.dialogs.confirmations import write_with_consent
 from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts
