@@ -6,20 +6,28 @@ thresholds were chosen on published histories, which `benchmarks/replay_losses.p
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lucid.judge import stale_features
-from lucid.judge.cues import light_stems
 from lucid.judge.stale_cues import find_cues
 from lucid.judge.staleness import find_stale
+from lucid.judge.wordings import (
+    ASIDE,
+    LIMITING,
+    Wording,
+    is_address,
+    is_translation,
+    items_of,
+    limits_in,
+    overlap,
+    wording,
+)
 from lucid.model import Fact, without_annotations
 from lucid.text.clauses import Span, clause_spans, label_of
 from lucid.text.dates import find_dates
 from lucid.text.languages import language_of
-from lucid.text.literals import Literal, literals
+from lucid.text.literals import Literal
 from lucid.text.passages import Passage
 from lucid.text.rewrites import compare, cue_phrases, plain_words
 
@@ -35,12 +43,6 @@ _UNSAID = 0.8  # the share of a passage's words that such a version must lack
 _MUCH = 0.45  # the share of the fact that it must lack, if that is neither a rule nor an address
 _SHORT_RULE = 8  # words
 _MOST_CLAUSES = 200
-_LIMITING = ("negation", "restriction")
-_ITEM_JOINT = re.compile(
-    r",\s+(?:(?:or|and|nor)\s+)?|\s(?:or|and|nor|&|\+|oder|und|ou|et|y|o|e|или|и|hoặc|và)\s"
-    r"|(?<=[a-z]{2})/(?=[a-z]{2,}(?:[\s,.]|$))|[，、]|或者?|以及|和|または|또는"
-)
-_ASIDE = re.compile(r"\s?(?:\([^()]*\)|（[^（）]*）)|(?:\s[—–]\s|——|,? (?:because|e\.g\.)\s).*")
 _BINDING = re.compile(
     r"(?i)\b(?:never|always|must|do not|don['’]t|forbidden|only|nie|niemals|immer|nunca|siempre"
     r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|(?<!không )phải|đừng)\b"
@@ -49,60 +51,12 @@ _BINDING = re.compile(
 )
 # It opens with a dated heading, or ends with the tag of the program that copied it from a log.
 _DIARY_ENTRY = re.compile(r"\A#+ \W*\d{4}-\d\d-\d\d|\[\w+=[^][]*\]\Z")
-_IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
 _CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|不是")
 _HEDGE = re.compile(
     r"(?i)\b(?:usually|generally|normally|ideally|preferably|sometimes|rarely|seldom|optional(?:ly)?"
     r"|tr(?:y|ies) (?:not )?to|prefer not|(?:if|where|when) (?:possible|convenient|needed)|may|can"
     r"|unless|except|consider)\b|尽量|最好|除非"
 )
-
-
-@dataclass(frozen=True)
-class _Text:
-    text: str
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        letters = re.findall(r"(?<![\w'’])[B-HJ-Z](?![\w'’])", self.text)  # as in "plan B"
-        found = frozenset((*plain_words(self.text), *map(str.lower, letters)))
-        return found - light_stems() or found
-
-    @cached_property
-    def units(self) -> frozenset[str]:
-        """Return the words, but single ideographs, since a rewording pairs those anew."""
-        return frozenset(unit for word in self.words for unit in _IDEOGRAPH.findall(word) or [word])
-
-    @cached_property
-    def frame(self) -> frozenset[str]:
-        """Return the words around the values, which stay when a value is updated."""
-        text = self.text
-        for value in self.values:
-            text = text.replace(value.text, " ")
-        return frozenset(plain_words(text))
-
-    @cached_property
-    def values(self) -> list[Literal]:
-        return literals(self.text)
-
-    @cached_property
-    def clauses(self) -> "list[_Text]":
-        return [_read(span.of(self.text)) for span in clause_spans(self.text)] or [self]
-
-    @property
-    def has_address(self) -> bool:
-        return any(map(_is_address, self.values))
-
-    def share_in(self, words: frozenset[str]) -> float:
-        return len(self.words & words) / max(len(self.words), 1)
-
-    def holds(self, value: Literal) -> bool:
-        address = value.text.partition("://")[2]
-        is_written = value.is_written_in(self.text) or (address and address in self.text)
-        return bool(is_written) or any(map(value.is_same, self.values))
-
-
-_read = lru_cache(maxsize=1 << 14)(_Text)
 
 
 class Texts(NamedTuple):
@@ -115,12 +69,12 @@ class Texts(NamedTuple):
 
 def lost_passages(old: Fact, texts: Texts, likeness: Likeness, today: str) -> list[Passage]:
     """Return the clauses of `old` that are lost."""
-    new = [_read(without_annotations(text)) for text in texts.written]
-    placed = [_read(without_annotations(text)) for text in texts.in_its_place]
-    whole = _read(old.words)
-    if any(_is_translation(whole, text) for text in new if text in placed or _shares(whole, text)):
+    new = [wording(without_annotations(text)) for text in texts.written]
+    placed = [wording(without_annotations(text)) for text in texts.in_its_place]
+    whole = wording(old.words)
+    if any(is_translation(whole, text) for text in new if text in placed or _shares(whole, text)):
         return []
-    rewrite = _Rewrite(old, new, placed, list(map(_read, texts.others)), likeness)
+    rewrite = _Rewrite(old, new, placed, list(map(wording, texts.others)), likeness)
     spans = clause_spans(old.text)[:_MOST_CLAUSES]
     found = [passage for span in spans if (passage := rewrite.loss_of(span))]
     if old.protected or not found:
@@ -134,16 +88,16 @@ class _Rewrite:
     def __init__(
         self,
         old: Fact,
-        new: Sequence[_Text],
-        placed: Sequence[_Text],
-        others: Sequence[_Text],
+        new: Sequence[Wording],
+        placed: Sequence[Wording],
+        others: Sequence[Wording],
         likeness: Likeness,
     ) -> None:
         self._old, self._placed, self._likeness = old, placed, likeness
-        self._whole = whole = _read(old.words)
+        self._whole = whole = wording(old.words)
         self._new = [text for text in new if text.words & whole.words or len(new) < 30]
         self._others = [text for text in others if text.words & whole.words]
-        self._label = _read(label_of(old.text)).words
+        self._label = wording(label_of(old.text)).words
         # A clause that the old fact had too cannot be what became of another of its clauses.
         kept = {clause.text.rstrip(".。") for clause in whole.clauses}
         clauses = (clause for text in self._new for clause in text.clauses)
@@ -154,7 +108,7 @@ class _Rewrite:
         self._is_compressed = self._reworded > 1
 
     def loss_of(self, span: Span) -> Passage | None:
-        clause = _read(without_annotations(span.of(self._old.text)))
+        clause = wording(without_annotations(span.of(self._old.text)))
         everywhere = (*self._new, *self._others)
         if not clause.words or _is_markup(span.of(self._old.text)):
             return None
@@ -162,7 +116,7 @@ class _Rewrite:
             return None
         is_rule = self._is_rule(clause)
         heirs = (new for new in self._fresh if self._is_left_of(clause, new))
-        remnant = max(heirs, key=lambda new: _overlap(clause, new), default=None)
+        remnant = max(heirs, key=lambda new: overlap(clause, new), default=None)
         if remnant is None:
             words = clause.text.rstrip(" .;。").lstrip("*- ")
             return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
@@ -188,24 +142,27 @@ class _Rewrite:
         loose: list[Passage] = []
         missing: set[str] = set()
         for passage in found:
-            clause, lost = _read(passage.span.of(self._old.text)), _read(" ".join(passage.terms))
+            clause, lost = (
+                wording(passage.span.of(self._old.text)),
+                wording(" ".join(passage.terms)),
+            )
             unsaid = lost.units - kin.units
             # Where several clauses were reworded, "always" and "only" go as a matter of course.
             is_binding = passage.is_rule and _BINDING.search(clause.text)
-            if self._is_compressed and "negation" not in _cues(_ASIDE.sub("", clause.text)):
+            if self._is_compressed and "negation" not in limits_in(ASIDE.sub("", clause.text)):
                 is_binding = False
             if is_binding and passage.remnant:
-                if not is_packed or _read(passage.remnant).share_in(self._whole.words) >= _SAID:
+                if not is_packed or wording(passage.remnant).share_in(self._whole.words) >= _SAID:
                     firm.append(passage)
             elif len(unsaid) >= _UNSAID * len(lost.units):
-                is_address = not self._is_compressed and lost.has_address
-                is_firm = is_binding or is_address or not is_packed
+                loses_address = not self._is_compressed and lost.has_address
+                is_firm = is_binding or loses_address or not is_packed
                 (firm if is_firm else loose).append(passage)
                 missing |= unsaid
         is_much = len(missing) >= _MUCH * len(self._whole.units)
         return sorted(firm + loose) if is_much else firm
 
-    def _rewording(self) -> _Text | None:
+    def _rewording(self) -> Wording | None:
         """Return the text that says much of the old fact in other words, if there is one."""
         whole = self._whole
         kin = max((*self._new, *self._others), key=lambda t: whole.share_in(t.words), default=whole)
@@ -215,30 +172,30 @@ class _Rewrite:
         keeps_wording = not self._reworded and not set(whole.clauses).isdisjoint(kin.clauses)
         return None if kin is whole or is_only_cut or keeps_wording else kin
 
-    def _is_rule(self, clause: _Text) -> bool:
+    def _is_rule(self, clause: Wording) -> bool:
         heading = " ".join((*self._old.context[-1:], label_of(self._old.text)))
         if self._old.kind == "constraint" or _BINDING.search(f"{clause.text}\n{heading}"):
             return True
         return any(cue.family == "rule" and cue.span.start < 3 for cue in find_cues(clause.text))
 
-    def _repeats(self, clause: _Text, text: _Text) -> bool:
+    def _repeats(self, clause: Wording, text: Wording) -> bool:
         """Return whether the text has all the clause's words, and binds as much."""
         if not clause.words <= text.words:
             return False
         same = [each for each in text.clauses if clause.share_in(each.words) >= 0.5] or [text]
-        if not (_cues(clause.text) or _BINDING.search(clause.text)):
+        if not (limits_in(clause.text) or _BINDING.search(clause.text)):
             return text in self._new or self._is_on_subject(clause, text)
         rules = (each for each in text.clauses if _BINDING.search(each.text))
-        said = _read(label_of(text.text)).words.union(*(each.words for each in (*same, *rules)))
-        if clause.words - said and len(_items(clause.text)) > 1:
+        said = wording(label_of(text.text)).words.union(*(each.words for each in (*same, *rules)))
+        if clause.words - said and len(items_of(clause.text)) > 1:
             return False  # An item of the rule is only mentioned there.
         return any(not self._weakened(clause, each) for each in (*same, text))
 
-    def _is_on_subject(self, clause: _Text, text: _Text) -> bool:
+    def _is_on_subject(self, clause: Wording, text: Wording) -> bool:
         """Return whether a short clause, such as "port 80", is about the same thing there."""
         return len(clause.words) > 3 or not self._label or bool(self._label & text.words)
 
-    def _is_left_of(self, clause: _Text, new: _Text) -> bool:
+    def _is_left_of(self, clause: Wording, new: Wording) -> bool:
         shared = clause.words & new.words
         if clause.frame and clause.frame == new.frame:
             return True
@@ -246,10 +203,12 @@ class _Rewrite:
             return len(shared) > 1 or len(clause.words) <= 2
         return bool(shared) and new.share_in(clause.words) >= _SAID
 
-    def _is_dropped(self, clause: _Text) -> bool:
+    def _is_dropped(self, clause: Wording) -> bool:
         """Return whether a clause that no single new clause continues is gone altogether."""
         is_whole_fact = len(self._whole.clauses) == 1
-        is_scrap = len(plain_words(clause.text)) < 2 and not (clause.values or _cues(clause.text))
+        is_scrap = len(plain_words(clause.text)) < 2 and not (
+            clause.values or limits_in(clause.text)
+        )
         is_emphasis = clause.text.endswith(("!", "！")) and len(clause.words) <= 3
         if (is_scrap or is_emphasis) and not is_whole_fact:
             return False
@@ -260,7 +219,7 @@ class _Rewrite:
                 return self._loses_values(clause)
         for text in self._others:
             says_it = any(clause.share_in(each.words) >= _SAID for each in text.clauses)
-            is_alike = _cues(clause.text) <= _cues(text.text) and all(
+            is_alike = limits_in(clause.text) <= limits_in(text.text) and all(
                 map(text.holds, clause.values)
             )
             if says_it and is_alike and self._is_on_subject(clause, text):
@@ -274,21 +233,23 @@ class _Rewrite:
     def _is_updated(self) -> bool:
         """Return whether a fact of one clause has given way to another on the same matter."""
         fields = (text for text in self._new if len(text.clauses) == 1)
-        if self._label and any(_read(label_of(each.text)).words == self._label for each in fields):
+        if self._label and any(
+            wording(label_of(each.text)).words == self._label for each in fields
+        ):
             return True
         short = [text.text for text in self._placed if len(text.clauses) == 1]
         opening = _opening(self._whole.text)
         is_same_opening = opening and opening in map(_opening, short)
         return bool(is_same_opening) or self._likeness(self._whole.text, short) >= _SAME_MATTER
 
-    def _is_heir(self, text: _Text) -> bool:
-        return _overlap(self._whole, text) >= 0.25 or self._whole.share_in(text.words) >= 0.5
+    def _is_heir(self, text: Wording) -> bool:
+        return overlap(self._whole, text) >= 0.25 or self._whole.share_in(text.words) >= 0.5
 
     def _has_new_values(self) -> bool:
         return any(not self._whole.holds(value) for each in self._fresh for value in each.values)
 
-    def _loses_values(self, clause: _Text) -> bool:
-        return any(self._is_gone(value) for value in clause.values if _is_address(value))
+    def _loses_values(self, clause: Wording) -> bool:
+        return any(self._is_gone(value) for value in clause.values if is_address(value))
 
     def _is_gone(self, value: Literal) -> bool:
         if re.match(r"\d{4}[-/.]\d|(?:e\.g|i\.e)", value.text):  # A date says when it was noted.
@@ -297,27 +258,25 @@ class _Rewrite:
         holders += self._others if value.is_distinctive else ()
         return not any(text.holds(value) for text in holders)
 
-    def _weakened(self, clause: _Text, new: _Text) -> tuple[str, ...]:
+    def _weakened(self, clause: Wording, new: Wording) -> tuple[str, ...]:
         """Return the negations and limits that the new wording lacks, or what softens it."""
         hedges = [found[0] for found in _HEDGE.finditer(new.text)]
         is_close = clause.share_in(new.words) >= 0.6
         binding = _BINDING.search(clause.text)
         if hedges and is_close and binding and not _HEDGE.search(clause.text):
             is_exception = hedges[0].lower() in ("unless", "except", "除非")
-            if not _BINDING.search(new.text) or (is_exception and len(_cues(clause.text)) < 2):
+            if not _BINDING.search(new.text) or (is_exception and len(limits_in(clause.text)) < 2):
                 return (f"adds: {hedges[0]}",) if is_exception else (binding[0].strip(),)
         # An aside may be dropped whole. One that stays without its "not" says the opposite.
-        kept = {_read(aside).words for aside in _ASIDE.findall(new.text)}
-        core = _ASIDE.sub(lambda aside: aside[0] * (_read(aside[0]).words in kept), clause.text)
+        kept = {wording(aside).words for aside in ASIDE.findall(new.text)}
+        core = ASIDE.sub(lambda aside: aside[0] * (wording(aside[0]).words in kept), clause.text)
         is_bare_cut = new.words <= clause.words and not _CONTRAST.search(core)
         families = {family for family, _ in cue_phrases(new.text)}
         negations = sum(family == "negation" for family, _ in cue_phrases(core))
         if negations == 2 and "negation" not in families and families & {"order", "restriction"}:
             return ()  # "Never X without Y" has become "Y before X".
         is_shortened = is_bare_cut and new.words < clause.words
-        limiting: tuple[str, ...] = (
-            (*_LIMITING, "order", "condition") if is_shortened else _LIMITING
-        )
+        limiting: tuple[str, ...] = (*LIMITING, "order", "condition") if is_shortened else LIMITING
         old, now = (
             [phrase for family, phrase in cue_phrases(text) if family in limiting]
             for text in (core, new.text)
@@ -331,12 +290,14 @@ class _Rewrite:
             phrase
             for phrase in old
             if phrase in lost
-            and (_BINDING.search(phrase) or _read(phrase).share_in(new.words) > 0.5 or is_bare_cut)
+            and (
+                _BINDING.search(phrase) or wording(phrase).share_in(new.words) > 0.5 or is_bare_cut
+            )
         )
 
-    def _dropped_items(self, clause: _Text, new: _Text, is_rule: bool) -> tuple[str, ...]:
+    def _dropped_items(self, clause: Wording, new: Wording, is_rule: bool) -> tuple[str, ...]:
         """Return the items of a list, as in "X or Y", that the new wording leaves out."""
-        items, left = _items(clause.text), _items(new.text)
+        items, left = items_of(clause.text), items_of(new.text)
         new_words = len(new.words - self._whole.words)
         if len(items) < 2 or (len(left) >= len(items) and not is_rule):
             return ()
@@ -359,7 +320,7 @@ class _Rewrite:
             and self._likeness(" ".join(_unsaid(item, said)), new_items) < _SAME_MATTER
         )
 
-    def _cut_items(self, rule: _Text, new: _Text, items: Sequence[_Text]) -> tuple[str, ...]:
+    def _cut_items(self, rule: Wording, new: Wording, items: Sequence[Wording]) -> tuple[str, ...]:
         """Return what was cut from a rule's list, however short, unless another rule has it."""
         texts = (*self._new, *self._others)
         others = [each for text in texts for each in text.clauses if each != new]
@@ -376,7 +337,7 @@ class _Rewrite:
                 cut.append(words.strip(" .;。*"))
         return tuple(cut)
 
-    def _has_item(self, text: _Text, item: _Text, is_rule: bool) -> bool:
+    def _has_item(self, text: Wording, item: Wording, is_rule: bool) -> bool:
         for each in text.clauses:
             if item.words <= each.words:
                 if is_rule and _BINDING.search(f"{each.text}\n{label_of(text.text)}"):
@@ -385,23 +346,14 @@ class _Rewrite:
                     return True
         return False
 
-    def _dropped_values(self, clause: _Text, new: _Text) -> tuple[str, ...]:
+    def _dropped_values(self, clause: Wording, new: Wording) -> tuple[str, ...]:
         """Return the values that are gone, unless others stand in their place."""
         gone = [value for value in clause.values if self._is_gone(value) and value.text[1:]]
         come = [value for value in new.values if not self._whole.holds(value)]
         # A bare number that goes in a rewording is mostly a date, a count or a step's number.
         if not new.words <= self._whole.words:
-            gone = [value for value in gone if value.has_unit or _is_address(value)]
+            gone = [value for value in gone if value.has_unit or is_address(value)]
         return () if come else tuple(value.text for value in gone)
-
-
-def _cues(text: str) -> set[str]:
-    return {family for family, _ in cue_phrases(text) if family in _LIMITING}
-
-
-def _is_address(value: Literal) -> bool:
-    """Return whether a value is a path, a host or the like, which nobody could work out again."""
-    return len(value.text) > 8 and bool(re.search(r"\w[/@\\]\w|\w\.\w+\.\w|\d{6}", value.text))
 
 
 def _opening(text: str) -> list[str]:
@@ -409,37 +361,17 @@ def _opening(text: str) -> list[str]:
     return [word for word in plain_words(text) if word != "user"][:1]
 
 
-def _unsaid(item: _Text, said: frozenset[str]) -> list[str]:
+def _unsaid(item: Wording, said: frozenset[str]) -> list[str]:
     return [word for word in item.text.split() if not said.issuperset(plain_words(word))]
 
 
-def _shares(old: _Text, new: _Text) -> bool:
+def _shares(old: Wording, new: Wording) -> bool:
     return bool(old.values or old.words & new.words)
 
 
 def _is_markup(text: str) -> bool:
     """Return whether a clause is only a heading, a lead-in or a program's tag."""
     return text.rstrip("*_ ").endswith((":", "：")) or bool(re.match(r"#+ |<!--|\[\w+=", text))
-
-
-def _items(text: str) -> list[_Text]:
-    """Return the parts of a list, less the asides and reasons, which bind nobody."""
-    return [_read(item) for item in _ITEM_JOINT.split(_ASIDE.sub("", text)) if item.strip()]
-
-
-def _overlap(one: _Text, other: _Text) -> float:
-    return len(one.words & other.words) / max(len(one.words | other.words), 1)
-
-
-def _is_translation(old: _Text, new: _Text) -> bool:
-    """Return whether a text in another language has the same values, size and negations."""
-    was, now = language_of(old.text), language_of(new.text)
-    if not was or not now or was == now:
-        return False
-    sizes = sorted(len(text.text.encode()) for text in (old, new))
-    has_its_values = all(map(new.holds, old.values)) and all(map(old.holds, new.values))
-    negates_alike = ("negation" in _cues(old.text)) == ("negation" in _cues(new.text))
-    return has_its_values and negates_alike and sizes[1] <= 2.5 * sizes[0]
 
 
 def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passage]:
@@ -459,7 +391,9 @@ def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passag
             # A diary says "never" and "only" in passing, where a rule opens with them.
             if not is_diary or _BINDING.search(" ".join(text.split()[:2])[:20]):
                 yield passage
-        elif not (is_note or _is_passing(text, day) or (is_stale and not _read(text).has_address)):
+        elif not (
+            is_note or _is_passing(text, day) or (is_stale and not wording(text).has_address)
+        ):
             yield passage
 
 
@@ -470,5 +404,7 @@ def _is_passing(text: str, today: date) -> bool:
     """
     families = [cue.family for cue in stale_features.read(text, today).cues]
     lasting = sum(family in stale_features.LASTING and family != "aside" for family in families)
-    lasting += _read(text).has_address or any(family == "order" for family, _ in cue_phrases(text))
+    lasting += wording(text).has_address or any(
+        family == "order" for family, _ in cue_phrases(text)
+    )
     return sum(family in stale_features.PASSING for family in families) > lasting

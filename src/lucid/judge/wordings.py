@@ -1,0 +1,99 @@
+"""A text as the judge of losses reads it: its words, values, clauses, items and limits."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from lucid.judge.cues import light_stems
+from lucid.text.clauses import clause_spans
+from lucid.text.languages import language_of
+from lucid.text.literals import Literal, literals
+from lucid.text.rewrites import cue_phrases, plain_words
+
+LIMITING = ("negation", "restriction")
+_ITEM_JOINT = re.compile(
+    r",\s+(?:(?:or|and|nor)\s+)?|\s(?:or|and|nor|&|\+|oder|und|ou|et|y|o|e|или|и|hoặc|và)\s"
+    r"|(?<=[a-z]{2})/(?=[a-z]{2,}(?:[\s,.]|$))|[，、]|或者?|以及|和|または|또는"
+)
+ASIDE = re.compile(r"\s?(?:\([^()]*\)|（[^（）]*）)|(?:\s[—–]\s|——|,? (?:because|e\.g\.)\s).*")
+_IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A text, each part of which is worked out once. Get one from `wording`."""
+
+    text: str
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        letters = re.findall(r"(?<![\w'’])[B-HJ-Z](?![\w'’])", self.text)  # as in "plan B"
+        found = frozenset((*plain_words(self.text), *map(str.lower, letters)))
+        return found - light_stems() or found
+
+    @cached_property
+    def units(self) -> frozenset[str]:
+        """Return the words, but single ideographs, since a rewording pairs those anew."""
+        return frozenset(unit for word in self.words for unit in _IDEOGRAPH.findall(word) or [word])
+
+    @cached_property
+    def frame(self) -> frozenset[str]:
+        """Return the words around the values, which stay when a value is updated."""
+        text = self.text
+        for value in self.values:
+            text = text.replace(value.text, " ")
+        return frozenset(plain_words(text))
+
+    @cached_property
+    def values(self) -> list[Literal]:
+        return literals(self.text)
+
+    @cached_property
+    def clauses(self) -> "list[Wording]":
+        return [wording(span.of(self.text)) for span in clause_spans(self.text)] or [self]
+
+    @property
+    def has_address(self) -> bool:
+        return any(map(is_address, self.values))
+
+    def share_in(self, words: frozenset[str]) -> float:
+        return len(self.words & words) / max(len(self.words), 1)
+
+    def holds(self, value: Literal) -> bool:
+        address = value.text.partition("://")[2]
+        is_written = value.is_written_in(self.text) or (address and address in self.text)
+        return bool(is_written) or any(map(value.is_same, self.values))
+
+
+wording = lru_cache(maxsize=1 << 14)(Wording)
+
+
+def limits_in(text: str) -> set[str]:
+    """Return which of a negation and a restriction the text has."""
+    return {family for family, _ in cue_phrases(text) if family in LIMITING}
+
+
+def is_address(value: Literal) -> bool:
+    """Return whether a value is a path, a host or the like, which nobody could work out again."""
+    return len(value.text) > 8 and bool(re.search(r"\w[/@\\]\w|\w\.\w+\.\w|\d{6}", value.text))
+
+
+def items_of(text: str) -> list[Wording]:
+    """Return the parts of a list, less the asides and reasons, which bind nobody."""
+    return [wording(item) for item in _ITEM_JOINT.split(ASIDE.sub("", text)) if item.strip()]
+
+
+def overlap(one: Wording, other: Wording) -> float:
+    """Return the share of the two texts' words that both have."""
+    return len(one.words & other.words) / max(len(one.words | other.words), 1)
+
+
+def is_translation(old: Wording, new: Wording) -> bool:
+    """Return whether a text in another language has the same values, size and negations."""
+    was, now = language_of(old.text), language_of(new.text)
+    if not was or not now or was == now:
+        return False
+    sizes = sorted(len(text.text.encode()) for text in (old, new))
+    has_its_values = all(map(new.holds, old.values)) and all(map(old.holds, new.values))
+    negates_alike = ("negation" in limits_in(old.text)) == ("negation" in limits_in(new.text))
+    return has_its_values and negates_alike and sizes[1] <= 2.5 * sizes[0]
