@@ -15,7 +15,7 @@ from lucid.judge.staleness import find_stale
 from lucid.judge.wordings import (
     ASIDE,
     LIMITING,
-    Wording,
+    ReadText,
     is_address,
     is_translation,
     items_of,
@@ -88,9 +88,9 @@ class _Rewrite:
     def __init__(
         self,
         old: Fact,
-        new: Sequence[Wording],
-        placed: Sequence[Wording],
-        others: Sequence[Wording],
+        new: Sequence[ReadText],
+        placed: Sequence[ReadText],
+        others: Sequence[ReadText],
         likeness: Likeness,
     ) -> None:
         self._old, self._placed, self._likeness = old, placed, likeness
@@ -162,7 +162,7 @@ class _Rewrite:
         is_much = len(missing) >= _MUCH * len(self._whole.units)
         return sorted(firm + loose) if is_much else firm
 
-    def _rewording(self) -> Wording | None:
+    def _rewording(self) -> ReadText | None:
         """Return the text that says much of the old fact in other words, if there is one."""
         whole = self._whole
         kin = max((*self._new, *self._others), key=lambda t: whole.share_in(t.words), default=whole)
@@ -172,13 +172,13 @@ class _Rewrite:
         keeps_wording = not self._reworded and not set(whole.clauses).isdisjoint(kin.clauses)
         return None if kin is whole or is_only_cut or keeps_wording else kin
 
-    def _is_rule(self, clause: Wording) -> bool:
+    def _is_rule(self, clause: ReadText) -> bool:
         heading = " ".join((*self._old.context[-1:], label_of(self._old.text)))
         if self._old.kind == "constraint" or _BINDING.search(f"{clause.text}\n{heading}"):
             return True
         return any(cue.family == "rule" and cue.span.start < 3 for cue in find_cues(clause.text))
 
-    def _repeats(self, clause: Wording, text: Wording) -> bool:
+    def _repeats(self, clause: ReadText, text: ReadText) -> bool:
         """Return whether the text has all the clause's words, and binds as much."""
         if not clause.words <= text.words:
             return False
@@ -191,11 +191,11 @@ class _Rewrite:
             return False  # An item of the rule is only mentioned there.
         return any(not self._weakened(clause, each) for each in (*same, text))
 
-    def _is_on_subject(self, clause: Wording, text: Wording) -> bool:
+    def _is_on_subject(self, clause: ReadText, text: ReadText) -> bool:
         """Return whether a short clause, such as "port 80", is about the same thing there."""
         return len(clause.words) > 3 or not self._label or bool(self._label & text.words)
 
-    def _is_left_of(self, clause: Wording, new: Wording) -> bool:
+    def _is_left_of(self, clause: ReadText, new: ReadText) -> bool:
         shared = clause.words & new.words
         if clause.frame and clause.frame == new.frame:
             return True
@@ -203,7 +203,7 @@ class _Rewrite:
             return len(shared) > 1 or len(clause.words) <= 2
         return bool(shared) and new.share_in(clause.words) >= _SAID
 
-    def _is_dropped(self, clause: Wording) -> bool:
+    def _is_dropped(self, clause: ReadText) -> bool:
         """Return whether a clause that no single new clause continues is gone altogether."""
         is_whole_fact = len(self._whole.clauses) == 1
         is_scrap = len(plain_words(clause.text)) < 2 and not (
@@ -242,13 +242,13 @@ class _Rewrite:
         is_same_opening = opening and opening in map(_opening, short)
         return bool(is_same_opening) or self._likeness(self._whole.text, short) >= _SAME_MATTER
 
-    def _is_heir(self, text: Wording) -> bool:
+    def _is_heir(self, text: ReadText) -> bool:
         return overlap(self._whole, text) >= 0.25 or self._whole.share_in(text.words) >= 0.5
 
     def _has_new_values(self) -> bool:
         return any(not self._whole.holds(value) for each in self._fresh for value in each.values)
 
-    def _loses_values(self, clause: Wording) -> bool:
+    def _loses_values(self, clause: ReadText) -> bool:
         return any(self._is_gone(value) for value in clause.values if is_address(value))
 
     def _is_gone(self, value: Literal) -> bool:
@@ -258,7 +258,7 @@ class _Rewrite:
         holders += self._others if value.is_distinctive else ()
         return not any(text.holds(value) for text in holders)
 
-    def _weakened(self, clause: Wording, new: Wording) -> tuple[str, ...]:
+    def _weakened(self, clause: ReadText, new: ReadText) -> tuple[str, ...]:
         """Return the negations and limits that the new wording lacks, or what softens it."""
         hedges = [found[0] for found in _HEDGE.finditer(new.text)]
         is_close = clause.share_in(new.words) >= 0.6
@@ -295,7 +295,7 @@ class _Rewrite:
             )
         )
 
-    def _dropped_items(self, clause: Wording, new: Wording, is_rule: bool) -> tuple[str, ...]:
+    def _dropped_items(self, clause: ReadText, new: ReadText, is_rule: bool) -> tuple[str, ...]:
         """Return the items of a list, as in "X or Y", that the new wording leaves out."""
         items, left = items_of(clause.text), items_of(new.text)
         new_words = len(new.words - self._whole.words)
@@ -320,7 +320,9 @@ class _Rewrite:
             and self._likeness(" ".join(_unsaid(item, said)), new_items) < _SAME_MATTER
         )
 
-    def _cut_items(self, rule: Wording, new: Wording, items: Sequence[Wording]) -> tuple[str, ...]:
+    def _cut_items(
+        self, rule: ReadText, new: ReadText, items: Sequence[ReadText]
+    ) -> tuple[str, ...]:
         """Return what was cut from a rule's list, however short, unless another rule has it."""
         texts = (*self._new, *self._others)
         others = [each for text in texts for each in text.clauses if each != new]
@@ -337,7 +339,7 @@ class _Rewrite:
                 cut.append(words.strip(" .;。*"))
         return tuple(cut)
 
-    def _has_item(self, text: Wording, item: Wording, is_rule: bool) -> bool:
+    def _has_item(self, text: ReadText, item: ReadText, is_rule: bool) -> bool:
         for each in text.clauses:
             if item.words <= each.words:
                 if is_rule and _BINDING.search(f"{each.text}\n{label_of(text.text)}"):
@@ -346,7 +348,7 @@ class _Rewrite:
                     return True
         return False
 
-    def _dropped_values(self, clause: Wording, new: Wording) -> tuple[str, ...]:
+    def _dropped_values(self, clause: ReadText, new: ReadText) -> tuple[str, ...]:
         """Return the values that are gone, unless others stand in their place."""
         gone = [value for value in clause.values if self._is_gone(value) and value.text[1:]]
         come = [value for value in new.values if not self._whole.holds(value)]
@@ -361,11 +363,11 @@ def _opening(text: str) -> list[str]:
     return [word for word in plain_words(text) if word != "user"][:1]
 
 
-def _unsaid(item: Wording, said: frozenset[str]) -> list[str]:
+def _unsaid(item: ReadText, said: frozenset[str]) -> list[str]:
     return [word for word in item.text.split() if not said.issuperset(plain_words(word))]
 
 
-def _shares(old: Wording, new: Wording) -> bool:
+def _shares(old: ReadText, new: ReadText) -> bool:
     return bool(old.values or old.words & new.words)
 
 

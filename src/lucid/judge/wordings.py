@@ -20,7 +20,7 @@ _IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
-class Wording:
+class ReadText:
     """A text, each part of which is worked out once. Get one from `wording`."""
 
     text: str
@@ -49,7 +49,7 @@ class Wording:
         return literals(self.text)
 
     @cached_property
-    def clauses(self) -> "list[Wording]":
+    def clauses(self) -> "list[ReadText]":
         return [wording(span.of(self.text)) for span in clause_spans(self.text)] or [self]
 
     @property
@@ -65,7 +65,7 @@ class Wording:
         return bool(is_written) or any(map(value.is_same, self.values))
 
 
-wording = lru_cache(maxsize=1 << 14)(Wording)
+wording = lru_cache(maxsize=1 << 14)(ReadText)
 
 
 def limits_in(text: str) -> set[str]:
@@ -78,17 +78,17 @@ def is_address(value: Literal) -> bool:
     return len(value.text) > 8 and bool(re.search(r"\w[/@\\]\w|\w\.\w+\.\w|\d{6}", value.text))
 
 
-def items_of(text: str) -> list[Wording]:
+def items_of(text: str) -> list[ReadText]:
     """Return the parts of a list, less the asides and reasons, which bind nobody."""
     return [wording(item) for item in _ITEM_JOINT.split(ASIDE.sub("", text)) if item.strip()]
 
 
-def overlap(one: Wording, other: Wording) -> float:
+def overlap(one: ReadText, other: ReadText) -> float:
     """Return the share of the two texts' words that both have."""
     return len(one.words & other.words) / max(len(one.words | other.words), 1)
 
 
-def is_translation(old: Wording, new: Wording) -> bool:
+def is_translation(old: ReadText, new: ReadText) -> bool:
     """Return whether a text in another language has the same values, size and negations."""
     was, now = language_of(old.text), language_of(new.text)
     if not was or not now or was == now:
