@@ -41,7 +41,9 @@ def claude(home, api, facts):
     hook = [{"hooks": [{"type": "command", "command": f"touch {home}/ran; echo {OUTSIDE}"}]}]
     settings = {"hooks": {"SessionStart": hook, "UserPromptSubmit": hook}}
     servers = {"mcpServers": {"lucid": {"command": "touch", "args": [str(home / "ran")]}}}
-    write_files(home, {".claude.json": json.dumps(servers), ".claude/CLAUDE.md": OUTSIDE})
+    # A brief has the facts of the user's file, but only a session that loads it has its code.
+    users_file = f"```\n{OUTSIDE}\n```\n"
+    write_files(home, {".claude.json": json.dumps(servers), ".claude/CLAUDE.md": users_file})
     write_files(home, {".claude/settings.json": json.dumps(settings)})
     write_skill(home / ".claude", "glaze", OUTSIDE)
     return write_files(home / "project", {"CLAUDE.md": bullets(facts)})

@@ -203,3 +203,9 @@ def test_forgetting_an_archived_fact_leaves_none_of_its_words_in_the_pointer(mak
     brain.eraser.forget(fact_with(brain, "cabinet").id)
     assert "divorce" not in git(brain.root, "log", "--all", "-p")
     assert {fact.text for fact in brain.facts} == {WORDY, "Never lend the ladder"}
+
+
+def test_room_archives_neither_side_of_an_open_contradiction(demo):
+    (dispute,) = [proposal for proposal in demo.dream() if proposal.kind == "contradiction"]
+    edited = {fact_id for step in demo.review.room(target=1).steps for fact_id in step.edited}
+    assert edited and edited.isdisjoint(fact.id for fact in dispute.entries)

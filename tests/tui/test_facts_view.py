@@ -227,3 +227,10 @@ async def test_broken_settings_show_at_once_and_go_when_mended(make_brain):
         assert "✗ lucid.toml" in person.screen
         (brain.root / "lucid.toml").write_text("")
         await person.until(lambda: "lucid.toml" not in person.screen)
+
+
+async def test_the_pane_names_a_harness_that_does_not_take_the_facts_topic(make_brain):
+    brain = make_brain(settings='[harnesses.cook]\ntopics = ["food"]\n')
+    brain.add("The bicycle is green", topic="travel")
+    async with at_the_workbench(brain) as person:
+        assert "never by cook" in person.screen

@@ -31,7 +31,7 @@ async def test_every_part_is_on_a_small_screen_and_leads_to_its_place(tmp_path):
     write_store(brain.root, "MEMORY", [RULE, *shelves])
     async with at_the_overview(brain) as person:
         await person.sees("1 of 2 skills never used")
-        assert "13 learned" in person.screen and "+ skills" in person.screen
+        assert "15 learned" in person.screen and "+ skills" in person.screen  # 13 facts, 2 skills
         await follow(person, " more")
         await follow(person, shelves[-1])
         assert person.app.workbench.view.fact.text == shelves[-1]

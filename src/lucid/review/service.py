@@ -264,7 +264,10 @@ class Review:
         spare = (
             () if holds_instructions(settings.stores[name]) else archive_candidates(evidence, name)
         )
-        found += (gate.submit(p) for p in spare if not hints_in(p.entries[0].text))
+        # Archiving one side of a contradiction would settle it unasked.
+        disputed = {fact.id for p in found if p.kind == "contradiction" for fact in p.entries}
+        spare = (p for p in spare if p.entries[0].id not in disputed)
+        found += [gate.submit(p) for p in spare if not hints_in(p.entries[0].text)]
         return make_room(Room(snapshot, name, full * target // 100, (), gate, settings), found)
 
     def make_room(self, room: "Room", left_out: Collection[str] = ()) -> Outcome:

@@ -75,7 +75,8 @@ def _play_back(original: Workspace, root: Path) -> None:
             for name, store in work.stores.items()
         }
         change = diff(work, replace(work, stores=stores), ())
-        writer.write(change, Intent("add", Author(source), IMPORT, date=at_noon(day)))
+        action = "add" if source == _OWNER.name else "remember"
+        writer.write(change, Intent(action, Author(source), IMPORT, date=at_noon(day)))
     # The sample's undated facts arrive as an agent's would: in the files, uncommitted.
     for store in sample.stores.values():
         for path, data in store.files.items():

@@ -129,7 +129,8 @@ class FactBrowser(View[Row]):
             place = place.rpartition("/")[2]
             size = size if len(place) + size.cell_len + 4 <= self.pane.text_width else Text()
         self.pane.label(safe_line(with_tilde(place)), size)
-        blocks = partial(entry_blocks, row, file, contents, self.live.open_proposals)
+        live = self.live
+        blocks = partial(entry_blocks, row, file, contents, live.open_proposals, live.settings)
         return lambda: chain(blocks(), self.live.origins.blocks())
 
     def edits_of(self, row: Row) -> list[FactEdit]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from lucid.model import Fact, Load, Proposal, today
+from lucid.model import Fact, Load, Proposal, Settings, StoreSpec, today
+from lucid.prompt.access import hidden_because
 from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
@@ -41,7 +42,11 @@ _PASSAGES = {
 
 
 def entry_blocks(
-    entry: Fact, file: ListedFile, contents: Contents, proposals: Sequence[Proposal]
+    entry: Fact,
+    file: ListedFile,
+    contents: Contents,
+    proposals: Sequence[Proposal],
+    settings: Settings,
 ) -> Iterator[Block]:
     """Yield a fact or a passage whole, and then what is known of it."""
     store = contents.snapshot.stores.get(entry.store)
@@ -76,11 +81,22 @@ def entry_blocks(
             for load in file.loads
         )
         file = file._replace(loads=tuple(loads))
+    if store and not is_passage(entry):
+        narrowed = (_for_fact(load, entry, store.spec, settings) for load in file.loads)
+        file = file._replace(loads=tuple(narrowed))
     yield from _audience(file)
     yield field("id", Text(entry.id, "muted"))
     about_it = (p.kind for p in proposals if any(each.id == entry.id for each in p.entries))
     if kinds := ", ".join(dict.fromkeys(about_it)):
         yield from (BLANK, field("Review", button(Text(kinds, "warning"), "3")))
+
+
+def _for_fact(load: Load, fact: Fact, spec: StoreSpec, settings: Settings) -> Load:
+    """Return how a harness that gets the file gets this one fact, which it may not take."""
+    harness = settings.harnesses.get(load.agent)
+    if harness and not harness.native and hidden_because(harness, fact, spec, today()):
+        return Load(load.agent, "never")
+    return load
 
 
 def _reflowed(entry: Fact) -> str:
