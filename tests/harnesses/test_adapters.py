@@ -70,6 +70,11 @@ def test_a_strangers_agent_is_adopted_and_previewed(toy_home):
     assert "harness toy has no room for 2 facts" in lucid(toy_home, "check").stdout
 
 
+def test_a_strangers_home_opens_from_the_working_folder(toy_home, monkeypatch):
+    monkeypatch.chdir(toy_home)
+    assert "The kettle is blue" in Brain.open().prompt("toy")
+
+
 async def test_a_strangers_agent_is_in_the_picker_and_the_prompt_view(toy_home):
     async with at_the_workbench(None) as person:
         await person.click("Open Toy")

@@ -157,7 +157,7 @@ class Adapter:
     def recognise(self, folder: Path) -> Recognised | None:
         """Return how to adopt the folder, if it is the agent's own. By default `signs` decide."""
         own = [file for file in self.files if not file.in_project]
-        if own and self.signs and all((folder / sign).exists() for sign in self.signs):
+        if own and self.signs and self.is_home(folder):
             return Recognised(f"{self.title}'s memory", self.settings_for(own))
         return None
 
@@ -167,7 +167,7 @@ class Adapter:
 
     def is_home(self, root: Path) -> bool:
         """Return whether the folder is the agent's own, whatever project files it also holds."""
-        return False
+        return bool(self.signs) and all((root / sign).exists() for sign in self.signs)
 
     def personal_folders(self) -> Iterable[Path]:
         """Return the folders whose instruction files are for all of the user's projects."""
