@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lucid import Brain, Fact
 from lucid.conversations.service import Conversations
@@ -66,15 +67,16 @@ def test_codex(project):
         return {"type": "custom_tool_call", "name": "apply_patch", "input": text}
 
     write_files(project, {"AGENTS.md": START})
-    write_skill(Path.home() / ".codex", "glaze", "Mix a glaze")
-    read = json.dumps({"cmd": f"cat {Path.home()}/.codex/skills/glaze/SKILL.md"})
+    skills = TemporaryDirectory()  # The test's home may be in /dev/shm, which its sandbox hides.
+    read = json.dumps({"cmd": f"cat {write_skill(skills.name, 'glaze', 'Mix a glaze')}"})
     calls = [
         patch(f" - {REFUSED}\n+- {RULE}"),
         patch(f" no such line\n+- {REFUSED}"),
         patch(f"-- {RULE}\n+- {WEAKER}"),
         {"type": "function_call", "name": "exec_command", "arguments": read},
     ]
-    real_agents.codex(project, WORDS, calls)
+    with skills:
+        real_agents.codex(project, WORDS, calls)
     check(project, "codex")
 
 
