@@ -120,7 +120,7 @@ def _credentials(
     for file in files:
         blob = Blob.of(instructions.data(file))
         for secret in secrets_in(blob, marks or {}):
-            message = f"what looks like {secret.what} stands here in the clear"
+            message = f"this line holds a credential in the clear: what looks like {secret.what}"
             subjects, line = (instructions.name(file),), line_at(scanned_text(blob), secret.start)
             harms = secret.sure or marks is not None
             yield Finding("secret", message, harms, subjects, file, line, SECRET_FIX)
