@@ -7,7 +7,7 @@ import select
 import shutil
 import signal
 import subprocess
-from functools import partial
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -17,7 +17,7 @@ from lucid import Brain, ConsentError, Fact, LucidError
 from lucid.review.ask import neighbourhoods
 from tests.model_api import SILENCE, ModelApi, Raw
 from tests.other_agents import CLAUDE, adopted
-from tests.support import CREDENTIAL, LUCID, SECRET_FACT, git, lucid, texts, write_store
+from tests.support import CREDENTIAL, SECRET_FACT, git, lucid, texts, write_store
 
 FACTS = ["The kiln is fired on Fridays, and it is fired at 16:00.", "The clay order is on its way."]
 EMPTY = '{"proposals": []}'
@@ -263,6 +263,24 @@ def test_cancelling_hangs_up_and_drops_the_earlier_parts(make_brain):
     assert state(brain) == before
 
 
+# Lucid, held up until its input ends at the worst moment: the program runs, and Popen has not
+# returned yet.
+HELD_UP = """
+import subprocess, sys
+from lucid.cli.main import main
+
+start = subprocess.Popen.__init__
+
+def start_and_wait(process, command, **options):
+    start(process, command, **options)
+    if options.get("start_new_session"):
+        sys.stdin.read()
+
+subprocess.Popen.__init__ = start_and_wait
+main()
+"""
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
 def test_ctrl_c_or_a_closed_window_ends_the_program_and_its_children(
     home, install, tmp_path, ending
@@ -270,10 +288,8 @@ def test_ctrl_c_or_a_closed_window_ends_the_program_and_its_children(
     os.mkfifo(pipe := tmp_path / "pipe")
     install("hermes", f"trap '' TERM; exec > {pipe}; sleep 100 & echo started; wait")
     before = state(home)
-    command = [*LUCID, "--brain", home.root, "ask", "--yes"]
-    # A test run in the background has inherited an ignored SIGINT.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    asker = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen)
+    command = [sys.executable, "-c", HELD_UP, "--brain", home.root, "ask", "--yes"]
+    asker = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     with asker, open(pipe) as held:
         assert held.readline() == "started\n"
         asker.send_signal(ending)

@@ -73,11 +73,18 @@ def ask(
 
 @contextmanager
 def _progress_line() -> Iterator[Callable[[str, float], None]]:
-    """Yield a function that prints each stage, with a clock if there is a terminal."""
+    """Yield a function that prints each stage, with a clock if there is a terminal.
+
+    It raises KeyboardInterrupt once a signal has asked Lucid to end. A handler that raised could
+    do so while the agent's program is being started, and leave it running.
+    """
+    received: list[int] = []
     started, last_stage, is_live = time.monotonic(), "", sys.stderr.isatty()
 
     def progress(stage: str, share: float) -> None:
         nonlocal last_stage
+        if received:
+            raise KeyboardInterrupt
         if is_live:
             line = f"{time.monotonic() - started:3.0f} s (Ctrl-C cancels)  {one_line(stage)}"
             click.echo(
@@ -88,8 +95,10 @@ def _progress_line() -> Iterator[Callable[[str, float], None]]:
         last_stage = stage
 
     # The agent's program has no terminal, so only Lucid can end it when the window is closed.
-    endings = (signal.SIGTERM, signal.SIGHUP)
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
+    handlers = {
+        ending: signal.signal(ending, lambda number, _: received.append(number))
+        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    }
     try:
         yield progress
     finally:
