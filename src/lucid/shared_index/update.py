@@ -8,8 +8,9 @@ import numpy as np
 from lucid.git.objects import trailers
 from lucid.git.refs import MAIN_BRANCHES
 from lucid.model import LucidError
-from lucid.search.embedder import Embedder, model_missing
+from lucid.search.embedder import Embedder
 from lucid.search.engine import Indexed, SearchEngine
+from lucid.search.model_files import model_missing
 from lucid.search.temporal import subject_of
 from lucid.search.vector_index import embed_in_steps, has_meaning
 from lucid.shared_index import background
@@ -92,7 +93,9 @@ class _Commit:
         """Delete all rows but this commit's, which needs no record of what was erased."""
         # An erasure on a branch that stays here could never reach the other copies.
         binding = self._erasures_in(*MAIN_BRANCHES, "--remotes")
-        table.erase_all_but(self._keys, self._erasures, binding)
+        # Only keys that the server knows are named, as the others may be of a credential.
+        known = np.union1d(table.keys(), table.held())
+        table.erase_all_but(self._keys[is_among(self._keys, known)], self._erasures, binding)
 
     def _check_erasures(self, table: Table) -> None:
         if any(binds and name not in self._erasures for name, binds in table.erasures().items()):
