@@ -23,7 +23,6 @@ from lucid.brain import Brain
 from lucid.search.embedder import load_embedder
 from lucid.search.engine import VECTORS
 from lucid.storage.formats.delimited import DELIMITER
-from lucid.upkeep.recall_index import update_index
 from tests.postgres import Postgres
 
 QUERIES = 200
@@ -162,7 +161,7 @@ def measure(folder, server, options):
     with (brain.root / "lucid.toml").open("a") as settings:
         settings.write(f'\n[index]\npostgres = "{server.url}"\nname = "bench"\n')
     brain.allow()
-    seconds("Filling the database from kept vectors", partial(update_index, brain.workspace))
+    seconds("Filling the database from kept vectors", brain.index)
     mem0 = options.mem0 and filled_mem0(options.mem0, server, folder)
     expected = [{fact.id for fact in alone.search(query)} for query in queries]
     brain = Brain.open(brain.root)
@@ -170,7 +169,7 @@ def measure(folder, server, options):
     shutil.rmtree(brain.workspace.local.path(VECTORS))
     search = partial(process, LUCID, "--brain", brain.root, "search", queries[0])
     seconds("A first search with no cache and no vectors", search)
-    seconds("An update with nothing to send", partial(update_index, brain.workspace))
+    seconds("An update with nothing to send", brain.index)
     shares = [
         len(ids & {fact.id for fact in brain.search(query)}) / len(ids)
         for query, ids in zip(queries, expected, strict=True)

@@ -14,8 +14,8 @@ from statistics import mean
 
 from benchmarks import skill_library
 from lucid.model import Skill
-from lucid.search.embedder import model_missing
 from lucid.search.engine import SearchEngine
+from lucid.search.model_files import model_missing
 
 
 def score(finder: SearchEngine, label: str, libraries, halves) -> None:

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from lucid.review.room import Room as Room
     from lucid.review.room import RoomStep as RoomStep
     from lucid.review.service import Review as Review
+    from lucid.search.engine import Indexed as Indexed
     from lucid.search.engine import SkillHit as SkillHit
     from lucid.search.notes import SearchWarning as SearchWarning
     from lucid.services.facts import FactService as FactService
@@ -104,7 +105,7 @@ _NAMES_BY_MODULE = {
     "lucid.services.scopes": "ScopeMove ScopeService",
     "lucid.review.room": "Room RoomStep",
     "lucid.review.service": "Review",
-    "lucid.search.engine": "SkillHit",
+    "lucid.search.engine": "Indexed SkillHit",
     "lucid.search.notes": "SearchWarning",
     "lucid.services.facts": "FactService",
     "lucid.services.history": "HistoryService",

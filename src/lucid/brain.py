@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from lucid.review.destinations import Destination
     from lucid.review.plans import Submission
     from lucid.review.service import Review
-    from lucid.search.engine import SkillHit
+    from lucid.search.engine import Indexed, SkillHit
     from lucid.services.facts import FactService
     from lucid.services.history import HistoryService
     from lucid.services.scopes import ScopeService
@@ -260,6 +260,19 @@ class Brain:
             LucidError: There is no such harness, or a filter is not valid.
         """
         return self.context.search(text, limit, harness)
+
+    def index(self, rebuild: bool = False) -> Indexed:
+        """Embed every fact now, and update the shared index if the settings name one.
+
+        Args:
+            rebuild: Empty the shared index first, and fill it from git.
+
+        Raises:
+            LucidError: The model is missing, or the server fails.
+        """
+        from lucid.upkeep.recall_index import update_index
+
+        return update_index(self.workspace, rebuild)
 
     def why(self, fact_id: str) -> Origin:
         """Return the conversation that taught a fact. What is not known of it is None.

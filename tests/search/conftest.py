@@ -1,7 +1,7 @@
 import pytest
 
-from lucid.search.embedder import model_missing
 from lucid.search.engine import SearchEngine
+from lucid.search.model_files import model_missing
 
 
 @pytest.fixture

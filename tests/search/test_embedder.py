@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from lucid.model import LucidError
-from lucid.search.embedder import load_embedder, model_missing
-from lucid.search.model_files import find_model
+from lucid.search.embedder import load_embedder
+from lucid.search.model_files import find_model, model_missing
 
 TEXTS = [f"The service number {n} listens on port {8000 + n}" for n in range(20)]
 
@@ -29,7 +29,7 @@ def test_without_the_files_it_says_how_to_get_them(model, monkeypatch, tmp_path)
 
 def test_a_failed_fetch_is_one_line(model, tmp_path):
     script = (
-        "from lucid.model import LucidError; from lucid.search.embedder import fetch_model\n"
+        "from lucid.model import LucidError; from lucid.search.model_files import fetch_model\n"
         "try: fetch_model()\nexcept LucidError as error: print(error)"
     )
     with socket.socket() as deaf:

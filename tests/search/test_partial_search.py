@@ -41,6 +41,12 @@ def test_the_library_warns_until_another_process_has_embedded_the_rest(brain, re
     assert not recwarn.list
 
 
+def test_a_brain_with_more_facts_than_a_machine_keeps_vectors_for_is_told_so(brain, monkeypatch):
+    monkeypatch.setattr("lucid.upkeep.recall_index.MAX_RECORDS", 12)
+    with pytest.raises(lucid.LucidError, match="has 13: name a shared index"):
+        brain.index()
+
+
 def test_the_command_line_the_preview_and_the_hook_say_so(brain):
     done = run(brain, "search", "food allergy", "--json")
     assert json.loads(done.stdout) == [] and UNSEEN in done.stderr

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lucid.search.embedder import model_missing
+from lucid.search.model_files import model_missing
 from lucid.shared_index import background, packs
 from tests.postgres import Postgres
 

@@ -40,11 +40,9 @@ def watch(once: bool, settle: float, idle: float, minutes: float | None) -> None
 @json_option
 def index(rebuild: bool, as_json: bool) -> None:
     """Embed every fact now, and update the shared index if lucid.toml names one."""
-    from lucid.upkeep.recall_index import update_index
-
     brain = open_brain()
     with watched_search():
-        done = update_index(brain.workspace, rebuild)
+        done = brain.index(rebuild)
     if as_json:
         print_json(done._asdict())
     holder = f"The shared index is at {done.rev[:8]}, and has" if done.rev else "This machine has"

@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lucid.model import LucidError, digest
-from lucid.search.model_files import ModelFiles, fetch_model, find_model, model_missing
+from lucid.search.model_files import ModelFiles, find_model
 
 if TYPE_CHECKING:
     from lucid.search.vector_cache import Vectors
-
-__all__ = ["Embedder", "fetch_model", "load_embedder", "model_missing"]
 
 _MAX_TOKENS = 256
 _MAX_CHARS = _MAX_TOKENS * 16
