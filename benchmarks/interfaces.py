@@ -90,15 +90,16 @@ def through_the_library(root, words, writes=True):
         return figures | {"a session's turn": milliseconds(turn, runs=21)}
 
 
-def through_mcp(root, words):
+def through_mcp(root, words, writes=True):
     from mcp import Client, StdioServerParameters
 
     tools = {
         "context": lambda: {"task": query(words)},
         "recall": lambda: {"query": query(words)},
         "list_skills": lambda: {"task": query(words)},
-        "remember": lambda: {"text": words.fact()},
     }
+    if writes:
+        tools["remember"] = lambda: {"text": words.fact()}
 
     async def timed(client, tool):
         start = time.perf_counter()
