@@ -32,6 +32,7 @@ class Context:
         self._workspace = workspace
         self._guard = Guard(workspace.local)
         self.project: Path | None = None  # the folder that picked the harness, if one did
+        self.agent = ""  # the adapter of the agent that is being served, where that is known
 
     @property
     def engine(self) -> "SearchEngine":
@@ -64,6 +65,8 @@ class Context:
         harnesses = self._workspace.settings.harnesses
         if (harness := harnesses.get(name or "default")) is None:
             raise unknown("harness", name or "", harnesses)
+        if own := [store for store, agents in harness.withheld.items() if self.agent in agents]:
+            harness = harness._replace(reads=(*harness.reads, *own))
         if self.project:
             from lucid.context.working_folder import for_project
 

@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from lucid.harnesses.base import Adapter, AgentFile, HookAdapter
-from lucid.model import OWN_LAYOUT, LucidError, Settings
+from lucid.model import OWN_LAYOUT, LucidError, Settings, StoreSpec
 
 GROUP = "lucid.harnesses"
 # Lucid's own brains are laid out like this agent's home, so each of them has a harness for it.
@@ -103,6 +104,28 @@ def project_files() -> list[AgentFile]:
             if file.in_project:
                 by_path.setdefault(file.path, file)
     return list(by_path.values())
+
+
+def personal_files(root: Path, stores: Mapping[str, StoreSpec]) -> dict[str, tuple[str, ...]]:
+    """Return the stores that are one person's instructions, each with the agents that load it.
+
+    Unless `reads` names such a store, no other agent or model gets it.
+    """
+    personal = {}
+    for name, spec in stores.items():
+        if spec.role == "instructions" and spec.scope in ("user", "local") and spec.readers:
+            personal[name] = spec.readers
+        elif spec.format == "markdown" and not spec.readers:
+            place = Path(spec.location or root / spec.path)
+            if owners := tuple(a.name for a in all_adapters() if _is_own_rule(a, place)):
+                personal[name] = owners
+    return personal
+
+
+def _is_own_rule(adapter: Adapter, file: Path) -> bool:
+    """Return whether the file lies in the folder of the agent's settings, or in its rules."""
+    folders = adapter.personal_folders()
+    return any(file.parent == own or file.is_relative_to(own / "rules") for own in folders)
 
 
 def watched_paths(settings: Settings) -> list[str]:

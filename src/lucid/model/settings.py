@@ -98,6 +98,8 @@ class Harness(NamedTuple):
     capped: bool = False  # the agent drops what is past caps of its own
     preloaded: tuple[str, ...] = ()  # the stores that the agent has already, with its skills
     other_projects: tuple[str, ...] = ()  # the harnesses whose episodes it does not get
+    # The personal files that it does not read for want of a `reads`, each with its own agents.
+    withheld: Mapping[str, tuple[str, ...]] = {}
 
     @property
     def native(self) -> bool:

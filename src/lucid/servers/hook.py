@@ -58,10 +58,10 @@ def _answer(event: HookEvent, root: str | None, named: str | None, extract: bool
         return HookReply({})
     if not serves(brain.workspace, project, named_harness=bool(named)):
         return HookReply({})
-    if named:
-        harness = brain.context.harness(named)
-    else:
-        harness = for_project(brain.workspace, harness_at(brain.settings, here, project), project)
+    brain.context.agent = hook_adapter().name
+    harness = brain.context.harness(named or harness_at(brain.settings, here, project).name)
+    if not named:
+        harness = for_project(brain.workspace, harness, project)
     if event.moment == "end":
         return _reply(event, "", *_extract(brain, harness, event))
     injector = Injector(hook_adapter(), brain.workspace, brain.context, harness, event.session)

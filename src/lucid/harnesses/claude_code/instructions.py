@@ -195,6 +195,8 @@ class InstructionWalker:
             self._refuse(file, obstacle, cause)
             return
         self._seen.add(target)
+        if file.path.name == _LOCAL:  # it is one person's, even where the team's file imports it
+            file = file._replace(scope="local")
         content = data.decode("utf-8-sig", "replace")
         loaded = file._replace(text=markdown.loaded_text(content))
         patterns = markdown.path_patterns(markdown.split_header(content)[0]) if is_rule else []
