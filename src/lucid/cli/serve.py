@@ -72,7 +72,7 @@ def _serve_stdio(brain: Brain, harness: str | None, by_folder: bool, tools: Sequ
     name = brain.context.harness(harness).name
     if by_folder and not harness:
         name = harness_at(brain.settings, Path.cwd(), project).name
-        brain.context.project = project
+        brain.context.project, brain.context.agent = project, hook_adapter().name
     elif name == "default" and is_in_a_project(project):
         brain.context.project = project  # nobody chose this harness for other projects' files
 
