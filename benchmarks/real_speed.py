@@ -71,7 +71,7 @@ def measure(root, scratch, words):
         "why": again("why", brain.facts[0].id),
         "skills list": again("skills", "list"),
     }
-    app = (app_speed.workbench(brain), app_speed.OVERVIEW)
+    app = ([interfaces.LUCID, "--brain", root], app_speed.OVERVIEW)
     figures |= app_speed.first_frames({"app: first frame": app}, scratch)
     figures["the first add, which starts the history"] = lucid("add", words.fact(), *TO_ARCHIVE)
     figures["add"] = lucid("add", words.fact(), *TO_ARCHIVE)
