@@ -35,7 +35,7 @@ from lucid.tui.paint import BLANK, Block, Hanging, rule
 from lucid.tui.shell import Shell, Typed, key_of
 from lucid.tui.widgets.bar import StatusBar
 from lucid.tui.widgets.page import TextPanel
-from lucid.tui.workbench import Workbench
+from lucid.tui.workbench import Workbench, view_class
 
 _ONE_FOR_EACH_KEY = ("view", "choose")  # their handlers are told which key it was
 _WITHOUT_A_BRAIN = ("brains", "theme", "help", "quit", "suspend", "messages")
@@ -266,6 +266,12 @@ def _stop_until_continued() -> None:
         signal.signal(number, handler)
 
 
+def _import_views() -> None:
+    """Import the views ahead of their keys, each of which would wait up to 40 ms for that."""
+    for title in VIEWS:
+        view_class(title)
+
+
 class _TunedApp(LucidApp):
     """The app in a process of its own, where it collects garbage only while the person pauses.
 
@@ -277,6 +283,7 @@ class _TunedApp(LucidApp):
 
     def on_mount(self) -> None:
         self.set_interval(_PAUSE, self._collect_if_paused)
+        self.jobs.read("imports", _import_views, lambda _: None, delay=_PAUSE)
 
     def _collect_if_paused(self) -> None:
         new_objects, _, young_collections = gc.get_count()

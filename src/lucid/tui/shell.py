@@ -60,7 +60,11 @@ class Shell(App[None], inherit_bindings=False):
         self.console.push_theme(text_styles(colours))
         theme = widget_theme(colours)
         self.register_theme(theme)
-        self.theme = theme.name
+        if self.is_running:
+            self.theme = theme.name
+        else:  # the usual way would parse all the style sheets twice before the first frame
+            self.set_reactive(App.theme, theme.name)
+            self.stylesheet.set_variables(self.get_css_variables())
         for screen in self.screen_stack:
             for widget in screen.query(Drawn):
                 widget.redraw()

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lucid.brain import Brain
 from lucid.text.visible import counted
@@ -19,12 +18,19 @@ from lucid.tui.paint import button, safe
 from lucid.tui.shell import Shell
 from lucid.tui.views.view import View
 from lucid.tui.widgets.bar import StatusBar
+from lucid.tui.widgets.panel import Group
 from lucid.upkeep.nightly import take_unseen_report
 
 _WAIT_FOR_FACTS = 0.25
 
 
-class Workbench(Widget):
+def view_class(title: str) -> type[View[Any]]:
+    """Return the class of the view with that title, which is imported only now."""
+    module = import_module(f"lucid.tui.views.{title.lower()}")
+    return cast("type[View[Any]]", getattr(module, f"{title}View"))
+
+
+class Workbench(Group):
     def __init__(
         self, shell: Shell, brain: Brain, first: str, use: Callable[[Brain], object]
     ) -> None:
@@ -32,7 +38,7 @@ class Workbench(Widget):
         super().__init__()
         self.shell, self.live = shell, LiveBrain(shell, brain, self._changed)
         self.use = use
-        self.view = self._new_view(first)
+        self.view = view_class(first)(self.live)
         self._views: dict[str, View[Any]] = {self.view.title: self.view}
         self._behind: set[str] = set()  # the hidden views that the brain has moved on from
         self._read_once = False
@@ -109,7 +115,7 @@ class Workbench(Widget):
             if title == "Overview":  # it tells of much that no update announces
                 self._behind.add(title)
             if title not in self._views:
-                self._views[title] = self._new_view(title)
+                self._views[title] = view_class(title)(self.live)
                 self.shell.add(self, self._views[title])
                 self._behind.add(title)
             self.view = self._views[title]
@@ -119,11 +125,6 @@ class Workbench(Widget):
             self._catch_up()
             self.view.follow()
         return self.view
-
-    def _new_view(self, title: str) -> View[Any]:
-        module = import_module(f"lucid.tui.views.{title.lower()}")
-        view: View[Any] = getattr(module, f"{title}View")(self.live)
-        return view
 
     def do_go(self) -> None:
         from lucid.tui.overview_places import go

@@ -13,7 +13,6 @@ from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, notice, safe_line
 from lucid.tui.views.fact_list import ORDERS, FactListing, Row, words_of
 from lucid.tui.views.fact_pane import entry_blocks, file_blocks
-from lucid.tui.views.fact_rows import entry_row
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
 from lucid.tui.widgets.wrapped_rows import Wrapped, WrappedList
@@ -42,7 +41,6 @@ class FactBrowser(View[Row]):
         self._folded: dict[str, bool] = {}  # by a file's key or a topic file's id, once chosen
         self._marked: set[str] = set()
         self._shown = 0
-        self._sought: list[str] = []  # the filter's words
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
@@ -89,7 +87,7 @@ class FactBrowser(View[Row]):
 
     def rows(self) -> Sequence[Row | Heading]:
         rows, self._shown = self._listing.rows(self.wanted, self._folded)
-        self._sought = words_of(self.wanted) if self.wanted else []
+        self.list.sought = words_of(self.wanted) if self.wanted else []
         self._label_list()
         return rows
 
@@ -108,11 +106,9 @@ class FactBrowser(View[Row]):
         return row.id if isinstance(row, Fact) else ("file", row.key)
 
     def _draw_row(self, row: Row, width: int) -> Wrapped:
-        listing = self._listing
         if isinstance(row, Fact):
-            is_marked = row.id in self._marked
-            return entry_row(row, listing.contents, is_marked, listing.order, self._sought)
-        return Wrapped(Text(), listing.file_line(row, True, width), 1)
+            return self._listing.entry_row(row, row.id in self._marked, self.list.sought)
+        return Wrapped(Text(), self._listing.file_line(row, True, width), 1)
 
     def describe(self, row: Row) -> Blocks:
         contents = self._listing.contents

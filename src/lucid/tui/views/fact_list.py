@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,8 +13,9 @@ from rich.text import Text
 from lucid.model import Fact
 from lucid.tui.live import Stores
 from lucid.tui.paint import BLANK, matching, safe_line
-from lucid.tui.views.fact_rows import file_line
+from lucid.tui.views.fact_rows import BLOCK_KINDS, entry_row, file_line
 from lucid.tui.widgets.rows import Heading
+from lucid.tui.widgets.wrapped_rows import Wrapped
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile, store_files
 from lucid.workspace.loader import Workspace
@@ -27,6 +28,7 @@ Row = Fact | ListedFile  # a file is a row of its own while it is folded
 ORDERS = ("priority", "topic", "size")
 _MOST_OPEN_FILES = 5  # with more stores than this, the list starts as a table of files
 _MOST_MATCHES_BY_PARAGRAPH = 40
+_ROWS_KEPT = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,8 @@ class FactListing:
         self.describe_files(found)
         self._starts_folded = len(filled) > _MOST_OPEN_FILES
         self._sections: dict[str, list[_Section]] = {}
+        # From one key of a filter to the next, most of the rows in sight are the same.
+        self._kept_row = lru_cache(_ROWS_KEPT)(entry_row)
 
     def describe_files(self, found: Sequence[ListedFile]) -> None:
         """Take the agents' word on who loads each of the listed files."""
@@ -69,6 +73,10 @@ class FactListing:
     def file_line(self, file: ListedFile, folded: bool, width: int) -> Text:
         store = self.stores.snapshot.stores.get(file.store)
         return file_line(file, store, self.stores.sizes.get(file.store, 0), folded, width)
+
+    def entry_row(self, entry: Fact, marked: bool, sought: Sequence[str]) -> Wrapped:
+        words = tuple(sought) if entry.kind in BLOCK_KINDS else ()
+        return self._kept_row(entry, self.contents, marked, self.order, words)
 
     def _heading(self, file: ListedFile) -> Heading:
         return _SizedHeading(BLANK, draw=partial(self.file_line, file, False))

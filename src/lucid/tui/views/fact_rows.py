@@ -30,6 +30,7 @@ SIGNS = {
     "?": "beside a file's cost: some agent does not load that file",
     "▸ ▾": "a file that is folded, or open",
 }
+BLOCK_KINDS = ("code", "table")
 _FENCE_OR_RULE = re.compile(r"\s*+(?:```|~~~)[`~]*+\s*+[\w+-]*+\s*+|[\s|:-]*+")
 _LABEL_WIDTH = 20
 _SIGNS_SOUGHT_IN = 4000  # characters of a fact; the pane looks at all of it
@@ -87,16 +88,7 @@ def _sign(fact: Fact, store: Store | None) -> tuple[str, str] | None:
 def entry_row(
     entry: Fact, contents: Contents, marked: bool, order: str, sought: Sequence[str]
 ) -> Wrapped:
-    """Return the row of a fact, a passage or a paragraph, with the `sought` words marked."""
-    row = _row(entry, contents, marked, order, sought)
-    if sought:
-        row.body.highlight_words(sought, "underline", case_sensitive=False)
-    return row
-
-
-def _row(
-    entry: Fact, contents: Contents, marked: bool, order: str, sought: Sequence[str]
-) -> Wrapped:
+    """Return the row of a fact, a passage or a paragraph. A block shows its `sought` lines."""
     opening = replace(entry, text=entry.text[:_SIGNS_SOUGHT_IN])
     store = contents.snapshot.stores.get(entry.store)
     sign = ("●", "primary") if marked else _sign(opening, store)
@@ -106,7 +98,7 @@ def _row(
         lead.append(f"{len(entry.text):>5,} ", "muted")
     body = Text.assemble(personal, " ") if sign and personal else Text()
     text, style = masked_text(opening), "title" if marked else ""
-    if entry.kind in ("code", "table"):
+    if entry.kind in BLOCK_KINDS:
         lines = [line for line in text.split("\n") if not _FENCE_OR_RULE.fullmatch(line)]
         hits = [lines[at] for at in matching(" ".join(sought), lines)]
         shown = "\n".join(hits or lines).expandtabs(4) or text

@@ -35,7 +35,8 @@ _MOST_NEWS = 1000
 _POLL_SECONDS = 2.0
 _TITLES = {"news": "What is new", "findings": story.ATTENTION, "spending": story.COSTS}
 _UNREAD = StorySection("", "", ())
-_UNDECIDED = StoryLine("next", "muted", "Reading…", Link("prompt"))
+# It is ASCII, since masking any other text first compiles the words of every script (10 ms).
+_UNDECIDED = StoryLine("next", "muted", "Reading the brain", Link("prompt"))
 
 
 @dataclass(frozen=True)

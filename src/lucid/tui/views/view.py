@@ -7,8 +7,6 @@ from typing import ClassVar, Generic
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.widget import Widget
 
 from lucid.model import Fact, FactEdit, LucidError
 from lucid.tui.actions import LEAVING, MOVING_WHILE_TYPING
@@ -17,11 +15,11 @@ from lucid.tui.paint import BLANK, Block, Blocks, advice, notice
 from lucid.tui.shell import Typed, key_of
 from lucid.tui.widgets.field import Field
 from lucid.tui.widgets.page import TextPanel
-from lucid.tui.widgets.panel import Panel
+from lucid.tui.widgets.panel import Group, Panel
 from lucid.tui.widgets.rows import Heading, Row, RowList
 
 
-class View(Widget, Generic[Row]):
+class View(Group, Generic[Row]):
     title: ClassVar[str]
     follows: ClassVar[tuple[Update, ...]]  # the updates that change its rows
     placeholder: ClassVar[str] = "Filter"
@@ -41,7 +39,7 @@ class View(Widget, Generic[Row]):
 
     def compose(self) -> ComposeResult:
         yield self.field
-        with Horizontal():
+        with Group(id="panels"):
             yield self.list
             yield self.pane
 

@@ -1,14 +1,21 @@
 """A one-line text field that is handed its keys directly, so that fast typing stays in order."""
 
+from typing import TYPE_CHECKING
+
 from textual import events
 from textual.binding import Binding
-from textual.widgets import Input, TextArea
+from textual.geometry import Size
+from textual.reactive import Reactive
+from textual.widgets import Input
 from textual.widgets.input import Selection
 
 from lucid.text.visible import visible
 
+if TYPE_CHECKING:
+    from textual.widgets import TextArea
 
-async def run_binding(widget: Input | TextArea, key: str) -> bool:
+
+async def run_binding(widget: "Input | TextArea", key: str) -> bool:
     """Run the widget's own action for an editing key, such as backspace. Return whether it has one.
 
     Textual runs a binding only after its key has bubbled up to the app, by which time the letters
@@ -22,6 +29,9 @@ async def run_binding(widget: Input | TextArea, key: str) -> bool:
 
 
 class Field(Input):
+    # Its own size never follows its text, so a key need not lay out the whole screen again.
+    virtual_size = Reactive(Size(0, 0))
+
     def __init__(self, placeholder: str = "", value: str = "", select: bool = False) -> None:
         super().__init__(value, placeholder, compact=True, select_on_focus=False)
         self.selection = Selection(0 if select else len(value), len(value))

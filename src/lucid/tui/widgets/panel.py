@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
@@ -15,6 +16,13 @@ from lucid.tui.actions import MOVING, action_for
 from lucid.tui.paint import fitted
 
 _WHEEL_LINES = 3
+
+
+class Group(Widget):
+    """A container that its children cover. Textual would still draw it under them at each paint."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return []
 
 
 class Drawn(Widget):
@@ -39,9 +47,14 @@ class Drawn(Widget):
         self.refresh()
 
     def strip(self, text: Text) -> Strip:
+        return Strip(self.segments(text, self.app.console.get_style("base")))
+
+    def segments(self, text: Text, under: Style) -> list[Segment]:
+        """Return one line of text in its styles, which are laid over `under`."""
         console = self.app.console
-        segments = Text.assemble(text).render(console)
-        return Strip(Segment.apply_style(segments, console.get_style("base")))
+        if not text.spans:  # Rich would leave out the style of the whole
+            return [Segment(text.plain, under + console.get_style(text.style))]
+        return [Segment(piece.text, under + piece.style) for piece in text.render(console)]
 
     def redraw(self) -> None:
         """Forget what was drawn: the content, the width or the theme is new."""

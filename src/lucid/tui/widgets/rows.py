@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.strip import Strip
@@ -103,20 +104,22 @@ class RowList(Panel, Generic[Row]):
         if key not in self._drawn:
             if len(self._drawn) > 4 * self.rows_in_sight:
                 self._drawn.clear()
-            self._drawn[key] = self.strip(self._text(self.rows[index], chosen))
+            row, width = self.rows[index], self.text_width
+            if isinstance(row, Heading):
+                self._drawn[key] = self.with_margins(row.line(width), chosen=False)
+            else:
+                self._drawn[key] = self.with_margins(self._draw(row, width), chosen)
         return self._drawn[key]
 
-    def _text(self, row: Row | Heading, chosen: bool) -> Text:
-        if isinstance(row, Heading):
-            return self.with_margins(row.line(self.text_width), chosen=False)
-        return self.with_margins(self._draw(row, self.text_width), chosen)
-
-    def with_margins(self, line: Text, chosen: bool) -> Text:
+    def with_margins(self, line: Text, chosen: bool) -> Strip:
         """Return a line that fills the list's width, with the cursor's bar if it is chosen."""
-        body = fitted(line, self.text_width)
-        return Text.assemble(
-            ("▌" if chosen else " ", "primary"), body, " ", style="cursor" if chosen else ""
-        )
+        style, width = self.app.console.get_style, self.text_width
+        under = style("base") + style("cursor") if chosen else style("base")
+        bar = Segment("▌" if chosen else " ", under + style("primary"))
+        if line.cell_len > width:
+            line = fitted(line, width)
+        rest = Segment(" " * (width - line.cell_len + 1), under)
+        return Strip([bar, *self.segments(line, under), rest], width + 2)
 
     def row_at(self, y: int) -> int | None:
         """Return the position of the row on a line of the panel, counted from its top."""

@@ -1,23 +1,45 @@
 """Shows a list whose rows wrap. Only the rows near the screen are ever laid out."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, repeat
 
+from rich.console import Console
 from rich.text import Text
 from textual.strip import Strip
 
-from lucid.tui.paint import fitted
+from lucid.tui.paint import BLANK, fitted
 from lucid.tui.widgets.rows import Heading, Row, RowList
 
 _FEWEST_ROWS_IN_SIGHT = 5
 
 
-class Wrapped(NamedTuple):
-    """A row's text, which wraps clear of its lead."""
+@dataclass
+class Wrapped:
+    """A row's text, which wraps clear of its lead. It keeps its lines, to be shown again."""
 
     lead: Text
     body: Text
     most_lines: int | None = None
+    _lines: dict[tuple[int, int], list[Text]] = field(default_factory=dict)
+
+    def lines(self, console: Console, width: int, most: int) -> list[Text]:
+        """Return at most that many lines of that width."""
+        if (width, most) not in self._lines:
+            lines = self._wrap(console, max(width - self.lead.cell_len, 2), most)
+            leads = chain([self.lead], repeat(Text(" " * self.lead.cell_len)))
+            self._lines[width, most] = list(map(Text.assemble, leads, lines))
+        return self._lines[width, most]
+
+    def _wrap(self, console: Console, room: int, most: int) -> list[Text]:
+        body = self.body
+        if most == 1 or (body.cell_len <= room and "\n" not in body.plain):
+            return [Text(body.plain.replace("\n", " "), body.style, spans=body.spans)]
+        lines = list(body[: room * (most + 1)].wrap(console, room))
+        if len(lines) > most:
+            lines[most - 1].rstrip()
+            lines[most - 1 :] = [fitted(lines[most - 1] + Text(" …", "muted"), room)]
+        return lines
 
 
 class WrappedList(RowList[Row]):
@@ -31,6 +53,7 @@ class WrappedList(RowList[Row]):
     ) -> None:
         super().__init__(lambda row, width: draw(row, width).body, identify, moved)
         self.wraps = True
+        self.sought: Sequence[str] = ()  # the words to underline
         self._draw_wrapped = draw
         self._laid_out: dict[int, list[Text]] = {}
         self._strips: dict[tuple[int, int, bool], Strip] = {}
@@ -53,20 +76,11 @@ class WrappedList(RowList[Row]):
     def _wrap(self, row: Row | Heading, width: int) -> list[Text]:
         if isinstance(row, Heading):
             return [row.line(width)]
-        lead, body, most_lines = self._draw_wrapped(row, width)
-        room = max(width - lead.cell_len, 2)
+        wrapped = self._draw_wrapped(row, width)
         # A list that is short enough to be seen whole can give each row more.
-        share = self.rows_in_sight // min(len(self.rows), _FEWEST_ROWS_IN_SIGHT)
-        most = min(most_lines or share, max(share, 1)) if self.wraps else 1
-        if most == 1 or (body.cell_len <= room and "\n" not in body.plain):
-            body.plain = body.plain.replace("\n", " ")
-            return [Text.assemble(lead, body)]
-        lines = list(body[: room * (most + 1)].wrap(self.app.console, room))
-        if len(lines) > most:
-            lines[most - 1].rstrip()
-            lines[most - 1 :] = [fitted(lines[most - 1] + Text(" …", "muted"), room)]
-        indent = Text(" " * lead.cell_len)
-        return [Text.assemble(indent if at else lead, line) for at, line in enumerate(lines)]
+        share = max(self.rows_in_sight // min(len(self.rows), _FEWEST_ROWS_IN_SIGHT), 1)
+        most = min(wrapped.most_lines or share, share) if self.wraps else 1
+        return wrapped.lines(self.app.console, width, most)
 
     def _top_ending_at(self, last: int) -> int:
         """Return the first row of the fullest screen that shows all of the row `last`."""
@@ -119,10 +133,15 @@ class WrappedList(RowList[Row]):
 
     def line_at(self, index: int) -> Strip:
         if index - self.top >= len(self._window):
-            return self.strip(Text(" " * (self.text_width + 2)))
+            return self.with_margins(BLANK, chosen=False)
         row, line = self._window[index - self.top]
         text = self._lines_of(row)[line]
-        key = (row, line, row == self.cursor and not isinstance(self.rows[row], Heading))
+        is_heading = isinstance(self.rows[row], Heading)
+        chosen = row == self.cursor and not is_heading
+        key = (row, line, chosen)
         if key not in self._strips:
-            self._strips[key] = self.strip(self.with_margins(text, chosen=key[2]))
+            if self.sought and not is_heading:
+                text = text.copy()
+                text.highlight_words(self.sought, "underline", case_sensitive=False)
+            self._strips[key] = self.with_margins(text, chosen)
         return self._strips[key]
