@@ -15,6 +15,7 @@ from lucid.text.secret_values import (
     looks_chosen,
     value_of,
 )
+from lucid.text.words import compiled_for
 
 _ITEM = (
     r"[ \t]*(?P<bullet>[-*+] |\d+\. )?(?P<name>[^\n:：]{1,40}[:：]\**[ \t]+)?"
@@ -132,7 +133,8 @@ def below(text: str, label: Label, lead: str, tail: str) -> Iterator[Span]:
 
 def _alone_in(text: str, start: int, end: int, plain: bool) -> list[Span]:
     """Return the value that fills a cell or a line, if any. `plain` lets a word or number count."""
-    match = re.compile(rf" ?{VALUE}(?: \([^()]{{0,60}}\))?\s*").fullmatch(text, start, end)
+    alone = compiled_for(text, rf" ?{VALUE}(?: \([^()]{{0,60}}\))?\s*")
+    match = alone.fullmatch(text, start, end)
     value = match and value_of(match)
     if not value:
         return []

@@ -27,6 +27,7 @@ from lucid.text.secret_values import (
     password_shape,
     value_of,
 )
+from lucid.text.words import compiled_for
 
 _PHRASE = r"[^\W\d_][\w'-]{0,24}(?: [\w'-]{1,24}){1,9}"
 _CLAUSE_END = (
@@ -94,7 +95,8 @@ def _in_sentence(label: Label, tail: str) -> Iterator[Span]:
     sentence = re.split(r"[.!?;] |[。；|]", tail[:_REACH], maxsplit=1)[0]
     if not re.search(r"\d", sentence) or re.match(r"[_./(\[\"'`=-]", sentence):
         return
-    for match in re.finditer(rf"(?<![A-Za-z\d_./:@$#=-]){VALUE}", tail[: _REACH + 30]):
+    values = compiled_for(tail, rf"(?<![A-Za-z\d_./:@$#=-]){VALUE}")
+    for match in values.finditer(tail[: _REACH + 30]):
         if match.start() >= len(sentence):
             break
         value, before = value_of(match), tail[: match.start()]
@@ -132,7 +134,7 @@ def _beside(text: str, label: Label, lead: str) -> Span | None:
         return None
     has_owner = re.search(rf"(?i)(?<![a-z]){any_of('systems')}(?:'s)?[ -]$", lead[-20:])
     for pattern in _links():  # Each is slow to compile, and the first mostly fits.
-        if not (match := re.compile(pattern).match(text, label.end)):
+        if not (match := compiled_for(text, pattern).match(text, label.end)):
             continue
         link = match["link"].strip(" \t*").lower()
         is_said = any(map(str.isalpha, link))
@@ -182,7 +184,7 @@ def _in_front(label: Label, lead: str) -> Span | None:
     naming = r" (?:is (?:the|my|our) |as (?:the |my |our )?|\((?=\w+ $|$))(?:\w+ ){0,2}$"
     if label.word in word_list("ambiguous") or not re.search(naming, lead[-50:]):
         return None
-    match = re.search(rf"(?<!\S){VALUE}{naming}", lead)
+    match = compiled_for(lead, rf"(?<!\S){VALUE}{naming}").search(lead)
     value = match and value_of(match)
     is_quoted = value and value.quoted and "`" not in lead and not lead.endswith("(")
     if not value or not (looks_chosen(value.text) or is_quoted):
@@ -331,7 +333,9 @@ def after_token_label(text: str, label: Label) -> Iterator[Span]:
         both = re.compile(_WITH_BOTH).match(text, label.end)
         if both and is_unmistakable(both[1]):
             yield both.span(1)
-    match = re.compile(_links()[0]).match(text, label.end) if label.kind == "token" else None
+    if label.kind != "token":
+        return
+    match = compiled_for(text, _links()[0]).match(text, label.end)
     value = match and value_of(match)
     if value and re.fullmatch(r"[A-Z][a-z]{3,}\d{2,}[!#$%&*@^]*|\w+\d\w*[!#]", value.text):
         yield value.span
@@ -359,7 +363,7 @@ def in_pairs(text: str, labels: list[Label]) -> Iterator[Span]:
 
 
 def _second_half(text: str, at: int, name: str, lead: str) -> Span | None:
-    match = re.compile(rf" ?{VALUE}").match(text, at + 1)
+    match = compiled_for(text, rf" ?{VALUE}").match(text, at + 1)
     if not match or (text[at - 1] == " ") != (text[at + 1] == " "):
         return None
     written = (match["quoted"] or match["bare"]).rstrip(".,;:)]}*?")

@@ -12,13 +12,13 @@ from itertools import combinations
 from lucid.text.clauses import clause_spans, label_of
 from lucid.text.literals import Literal, literals
 from lucid.text.tokens import stems
-from lucid.text.words import UNSPACED
+from lucid.text.words import UNSPACED, compiled_for, is_unspaced
 
 _KEPT_SHARE = 0.3  # of a clause's words, under which it counts as dropped
 _SHORTEST_CLAUSE = 2  # words
 _QUOTED_CHARS = 48
 _MOST_SWAPPED = 60  # values that are compared with each other
-_NAME = re.compile(
+_NAME = (
     rf"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{{2,}}\b"
     rf"|(?<![^\W{UNSPACED}])[A-Z]{{2,4}}(?![^\W{UNSPACED}])"
 )
@@ -55,7 +55,7 @@ class _Clause:
 
     @cached_property
     def cues(self) -> list[_Cue]:
-        found = list(_cue_pattern().finditer(self.text))
+        found = list(compiled_for(self.text, _cue_pattern()).finditer(self.text))
         return [self._cue(match, found[at + 1 :]) for at, match in enumerate(found)]
 
     def _cue(self, match: re.Match[str], later: Sequence[re.Match[str]]) -> _Cue:
@@ -152,7 +152,8 @@ def _lost_of(clause: _Clause, results: Sequence[_Clause], others: Sequence[_Clau
     ]
     remaining = frozenset().union(*(other.words for other in near))
     everywhere = remaining.union(*(other.words for other in others))
-    names = (name for name in _NAME.findall(clause.text) if plain_words(name.lower()))
+    capitalised = compiled_for(clause.text, _NAME).findall(clause.text)
+    names = (name for name in capitalised if plain_words(name.lower()))
     in_values = " ".join(value.text for value in clause.values)
     lost += (n for n in names if n not in in_values and not everywhere.issuperset(stems(n)))
     if len(clause.words) >= _SHORTEST_CLAUSE and _share(clause.words, remaining) < _KEPT_SHARE:
@@ -245,7 +246,7 @@ def _clauses(text: str) -> tuple[_Clause, ...]:
 
 def plain_words(text: str) -> list[str]:
     """Return the text's stems, less its negations, demands and conditions."""
-    return stems(_cue_pattern().sub(" ", text))
+    return stems(compiled_for(text, _cue_pattern()).sub(" ", text))
 
 
 def _share(words: frozenset[str], among: frozenset[str]) -> float:
@@ -261,12 +262,12 @@ def _short(text: str) -> str:
 
 
 @cache
-def _cue_pattern() -> re.Pattern[str]:
+def _cue_pattern() -> str:
     table = tomllib.loads(files("lucid.text").joinpath("rewrite_cues.toml").read_text("utf-8"))
     groups = []
     for family, languages in table.items():
-        anywhere = [p for p in languages.values() if re.match(rf"[{UNSPACED}]|\W", p)]
+        anywhere = [p for p in languages.values() if is_unspaced(p[0]) or re.match(r"\W", p)]
         spaced = "|".join(p for p in languages.values() if p not in anywhere)
         patterns = [rf"(?<![^\W{UNSPACED}]|[-/.])(?:{spaced})(?![^\W{UNSPACED}]|/)", *anywhere]
         groups.append(f"(?P<{family}>{'|'.join(patterns)})")
-    return re.compile("|".join(groups), re.IGNORECASE)
+    return "(?i)" + "|".join(groups)

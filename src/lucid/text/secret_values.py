@@ -4,14 +4,14 @@ import re
 from typing import Literal, NamedTuple
 
 from lucid.text.credential_words import any_of, word_list
-from lucid.text.words import STOP_WORDS
+from lucid.text.words import HAN_AND_HANGUL, STOP_WORDS
 
 # "mixed" has letters with digits or symbols, so it is no word. The others need a clearer label.
 Shape = Literal["mixed", "digits", "word", "phrase"]
 Span = tuple[int, int]
 
 LONGEST_LINE = 400
-_BARE = r"[^\s\"'`“”‘’«»<>|\\\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]{1,128}"
+_BARE = rf"[^\s\"'`“”‘’«»<>|\\\u3000-\u30ff{HAN_AND_HANGUL}\uff00-\uffef]{{1,128}}"
 _QUOTED = r"(?:\*\*|\\?[\"'`“‘„«「])(?P<quoted>[^\n\"'`“”’»」\\]{1,128}?)(?:\*\*|\\?[\"'`“”’»」])"
 VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}))"
 # Without any label, a value must look as chosen passwords do, and not as models or paths do.
@@ -37,7 +37,7 @@ _CODE = (
 _POINTER = (
     r"^[\[{(]|^\$[{(A-Z_]+[A-Z\d_]*(?![a-z\d])|^%[A-Z\d_]+%|^~?\.{0,2}/.*[/.]|/.*/|:|\.\.\.|…|•"
     r"|\*\*\*|^[xX\W\d]+[xX]{3}|\.(?:env|txt|md|json|ya?ml|toml|conf|ini|kdbx|gpg|age|py|js|sh)$"
-    r"|^[\w.]+[(\[][^)\]]*[)\]]?(?:\.\w+[(\[].*)?$|[\u0e00-\u0e7f\u2190-\ud7af]"
+    r"|^[\w.]+[(\[][^)\]]*[)\]]?(?:\.\w+[(\[].*)?$"
 )
 _TECHNICAL = (
     r"(?i)^(?:1password|argon2|pbkdf2|sha-?\d|md5|base\d\d|aes-?\d|oauth|utf-?8|wpa\d|fido2|2fa"
@@ -100,10 +100,7 @@ def password_shape(value: str, owned: bool = False) -> Shape | None:
         return "digits" if len(set(value)) > 1 else None
     if re.search(_CODE, value) or re.search(_TECHNICAL, value):
         return None
-    has_letters = re.search(r"[^\W\d_]", value)
-    # So wide a range is slow to compile, and most values are ASCII.
-    in_other_script = not value.isascii() and re.search(r"[\u0e00-\u0e7f\u2190-\ud7af]", value)
-    if not has_letters or in_other_script:
+    if not re.search(r"[^\W\d_]", value) or _has_other_script(value):
         return None
     parts = re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])", value)
     if len(parts) > 1 and _says_password(parts):
@@ -126,7 +123,7 @@ def is_literal(value: str) -> bool:
     A pointer or a placeholder is enclosed, is a path, or is made of words that say what it stands
     for. Whatever else follows a plain label is the password.
     """
-    if len(value) < 4 or re.search(_POINTER, value):
+    if len(value) < 4 or re.search(_POINTER, value) or _has_other_script(value):
         return False
     if not re.search(r"[^\W\d_]", value):
         return len(re.findall(r"\d", value)) >= 6 and len(set(value)) > 2
@@ -138,6 +135,11 @@ def is_literal(value: str) -> bool:
     is_dotted = re.fullmatch(r"[A-Za-z]{2,}(?:\.[A-Za-z]{3,})+", value)
     says_what = any(is_ordinary(part) for part in parts if part.lower() not in STOP_WORDS)
     return bool(is_dotted) and not is_placeholder(value) and not says_what
+
+
+def _has_other_script(value: str) -> bool:
+    """Tell whether it has Thai, a pictogram or an East Asian script, as no typed password does."""
+    return any("\u0e00" <= each <= "\u0e7f" or "\u2190" <= each <= "\ud7af" for each in value)
 
 
 def is_description(value: str, owned: bool = False, english: bool = False) -> bool:

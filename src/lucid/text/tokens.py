@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lucid.text.values import Value, spelled_values, with_suffix, written_value
-from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, fold, stem
+from lucid.text.words import STOP_WORDS, UNSPACED, bigrams, compiled_for, fold, is_unspaced, stem
 
 WORD = "word"
 NAME = "name"  # a word with a capital letter, even at the start of a sentence
@@ -15,7 +15,7 @@ CODE = "code"  # an identifier, such as `max_tokens` or `x86`
 
 # Punctuation that never belongs to a word, a value or an identifier.
 _BREAKS = '\\s!"&()*;<=>?\\[\\]^`{|}«»\u2010-\u206f\u2190-\u2bff\u3000-\u303f，：；（）！？｜।'
-_CHUNK = re.compile(rf"[{UNSPACED}]+|[^{_BREAKS}{UNSPACED}]+")
+_CHUNK = rf"[{UNSPACED}]+|[^{_BREAKS}{UNSPACED}]+"
 _PART = re.compile(r"[^!-/:-@\[-`{-~]+")
 _MAX_VALUE_CHARS = 300
 
@@ -30,7 +30,7 @@ class Token(NamedTuple):
 def tokens(text: str) -> tuple[Token, ...]:
     """Return the tokens in order. Scripts without spaces give overlapping pairs of characters."""
     found: list[Token] = []
-    for chunk in _CHUNK.findall(text.replace("’", "'")):
+    for chunk in compiled_for(text, _CHUNK).findall(text.replace("’", "'")):
         if found and found[-1].kind in ("number", "time"):
             joined = with_suffix(Value(found[-1].kind, found[-1].key), fold(chunk).rstrip(".,:"))
             if joined:
@@ -53,7 +53,7 @@ def values_in(text: str) -> frozenset[str]:
 @lru_cache(maxsize=1 << 16)
 def _tokens_of_chunk(chunk: str) -> tuple[Token, ...]:
     if not chunk.isascii():
-        if re.match(f"[{UNSPACED}]", chunk):
+        if is_unspaced(chunk[0]):
             return tuple(Token(pair, WORD) for pair in bigrams(fold(chunk)))
         normal = unicodedata.normalize("NFKC", chunk)
         chunk = "".join(c for c in normal if unicodedata.category(c) not in ("So", "Cs", "Cc"))

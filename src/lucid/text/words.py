@@ -23,9 +23,10 @@ avant après au aux noch dass sie"""
 ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
 STOP_WORDS = ENGLISH_WORDS | _OTHER_WORDS
 
+HAN_AND_HANGUL = "\u3400-\u9fff\uac00-\ud7af"
 # Scripts that are written without spaces between words: Thai, kana, Han, and Hangul, whose
 # particles are glued to the word.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = f"\u0e00-\u0e7f\u3040-\u30ff{HAN_AND_HANGUL}"
 # `\w` leaves out the vowel signs of Indic scripts, and so would cut their words apart.
 LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 
@@ -40,6 +41,27 @@ _STEMMERS = {
 }
 _ACRONYM = re.compile(r"\b[A-Z]{2,4}\b")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ANY_WORD = rf"([{UNSPACED}]+)|({LETTER}+)"
+_HAN_OR_HANGUL_BYTE = re.compile(rb"[\xe3-\xed]")  # in UTF-8, each of them starts with one
+
+
+def compiled_for(text: str, pattern: str) -> re.Pattern[str]:
+    """Return the pattern compiled for use on `text`, or on a part of it.
+
+    Python compiles a range one character at a time, so each `HAN_AND_HANGUL` in a class takes
+    milliseconds. It is left out for a text that has none of those characters.
+    """
+    return _compiled(pattern, not text.isascii() and _may_have_han_or_hangul(text))
+
+
+@lru_cache(maxsize=4)  # a long text is asked about for each place in it
+def _may_have_han_or_hangul(text: str) -> bool:
+    return _HAN_OR_HANGUL_BYTE.search(text.encode(errors="replace")) is not None
+
+
+@cache
+def _compiled(pattern: str, is_whole: bool) -> re.Pattern[str]:
+    return re.compile(pattern if is_whole else pattern.replace(HAN_AND_HANGUL, ""))
 
 
 def fold(text: str) -> str:
@@ -55,7 +77,7 @@ def words(text: str) -> list[str]:
     if folded.isascii():
         return [word for word in _ASCII_WORD.findall(folded) if word not in dropped]
     found: list[str] = []
-    for run, word in _any_word().findall(folded):
+    for run, word in compiled_for(folded, _ANY_WORD).findall(folded):
         if run:
             found += bigrams(run)
         elif word not in dropped:
@@ -71,7 +93,14 @@ def is_english(text: str) -> bool:
     return sum(w in _OTHER_WORDS for w in found) <= sum(w in ENGLISH_WORDS for w in found)
 
 
+def is_unspaced(character: str) -> bool:
+    """Return whether the character is of one of the `UNSPACED` scripts."""
+    ranges = zip(UNSPACED[::3], UNSPACED[2::3], strict=True)
+    return any(first <= character <= last for first, last in ranges)
+
+
 def bigrams(run: str) -> list[str]:
+    """Return the overlapping pairs of characters, or a lone character as it is."""
     return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
 
 
@@ -85,8 +114,3 @@ def stem(word: str) -> str:
 @cache
 def _stemmer(language: str) -> Stemmer.Stemmer:
     return Stemmer.Stemmer(language, 0)  # `stem` has the cache
-
-
-@cache
-def _any_word() -> re.Pattern[str]:
-    return re.compile(rf"([{UNSPACED}]+)|({LETTER}+)")
