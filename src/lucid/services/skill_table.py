@@ -16,6 +16,7 @@ from lucid.search.usage import SkillUsage
 from lucid.storage.checkouts import real_path
 from lucid.storage.skills import read_skill
 from lucid.workspace.loader import Workspace
+from lucid.workspace.projects import is_personal
 from lucid.workspace.stock_skills import with_own_problems
 
 ORDERS = ("category", "cost", "uses", "last-use", "name")
@@ -84,6 +85,15 @@ def skill_rows(workspace: Workspace, usage: dict[str, SkillUsage]) -> list[Skill
         )
         rows.append(row)
     return rows
+
+
+def for_team(workspace: Workspace, rows: Sequence[SkillRow]) -> Sequence[SkillRow]:
+    """Return the rows that may be shared: in a project, only the skills that its team has too."""
+    project = workspace.project
+    if project is None or is_personal(workspace.home):
+        return rows
+    shared = {project.top / path for path in project.paths}
+    return [row for row in rows if row.file in shared]
 
 
 def _listings(adapters: Sequence[Adapter], project: Project) -> dict[Path, dict[str, ContextFile]]:
