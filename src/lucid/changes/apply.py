@@ -164,20 +164,33 @@ def _check_readable(store: Store) -> None:
 
 
 class _Order:
-    """A store's ids as a ring through "", so that each edit takes constant time."""
+    """A store's ids, in which each edit takes constant time.
+
+    They are a list for as long as facts are only appended, and from then on a ring through "".
+    """
 
     def __init__(self, store: Store) -> None:
-        ring = ["", *[fact.id for fact in store.facts]]
-        following = [*ring[1:], ""]
-        self._next = dict(zip(ring, following, strict=True))
-        self._previous = dict(zip(following, ring, strict=True))
+        self._listed = [fact.id for fact in store.facts]
+        self._next: dict[str, str] = {}
+        self._previous: dict[str, str] = {}
         self._last_put: dict[str, str] = {}
 
+    def _make_ring(self) -> None:
+        if not self._next:
+            ring, following = ["", *self._listed], [*self._listed, ""]
+            self._next = dict(zip(ring, following, strict=True))
+            self._previous = dict(zip(following, ring, strict=True))
+
     def remove(self, fact_id: str) -> None:
+        self._make_ring()
         before, after = self._previous.pop(fact_id), self._next.pop(fact_id)
         self._next[before], self._previous[after] = after, before
 
     def put(self, fact_id: str, place: Place) -> None:
+        if place == Place() and not self._next:
+            self._listed.append(fact_id)
+            return
+        self._make_ring()
         if place.previous is not None and place.previous in self._next:
             # Facts that ask for the same place keep the order in which they asked.
             earlier = self._last_put.get(place.previous)
@@ -189,11 +202,14 @@ class _Order:
         self._next[before] = self._previous[after] = fact_id
         self._previous[fact_id], self._next[fact_id] = before, after
 
-    def __iter__(self) -> Iterator[str]:
-        fact_id = self._next[""]
+    def ids(self) -> list[str]:
+        if not self._next:
+            return self._listed
+        ids, fact_id = [], self._next[""]
         while fact_id:
-            yield fact_id
+            ids.append(fact_id)
             fact_id = self._next[fact_id]
+        return ids
 
 
 class _Facts:
@@ -203,7 +219,7 @@ class _Facts:
         self.stores = dict(snapshot.stores)
         self._by_id = dict(snapshot.by_id)
         self._orders: dict[str, _Order] = {}
-        self._ever = set(self._by_id)  # every id that has been in use
+        self._ever = dict(self._by_id)  # every id that has been in use; quicker to make than a set
         self._last_ids: dict[str, str] = {}  # A repeat's id is made from the one before it.
 
     def find(self, edit: FactEdit) -> Fact | None:
@@ -241,8 +257,7 @@ class _Facts:
             if current:
                 self._order(current.store).remove(current.id)
             order.put(fact.id, place or Place())
-        self._by_id[fact.id] = fact
-        self._ever.add(fact.id)
+        self._by_id[fact.id] = self._ever[fact.id] = fact
 
     def _new_id(self, fact: Fact) -> str:
         store = self.stores.get(fact.store)
@@ -254,7 +269,7 @@ class _Facts:
 
     def result(self) -> dict[str, Store]:
         for name, order in self._orders.items():
-            facts = tuple(map(self._by_id.__getitem__, order))
+            facts = tuple(map(self._by_id.__getitem__, order.ids()))
             self.stores[name] = self.stores[name]._replace(facts=facts)
         return self.stores
 

@@ -1,20 +1,16 @@
 """A brain at one moment: its stores, files, marks and skills."""
 
 import hashlib
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO, TextIOWrapper
 from typing import NamedTuple
 
-from lucid.model.common import (
-    digest,
-)
+from lucid.model.common import digest
 from lucid.model.facts import Fact
-from lucid.model.settings import (
-    Scope,
-    StoreSpec,
-)
+from lucid.model.settings import Scope, StoreSpec
 
 
 class Store(NamedTuple):
@@ -32,6 +28,21 @@ class Store(NamedTuple):
         return bool(self.problem) and not self.sealed
 
 
+_LARGE_BYTES = 2**17
+# One write names a large store's files many times, and comparing is far quicker than hashing.
+_large_blobs: deque[tuple[bytes, str]] = deque(maxlen=4)
+
+
+def _blob_id(data: bytes) -> str:
+    for known, name in tuple(_large_blobs):
+        if known == data:
+            return name
+    name = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+    if len(data) >= _LARGE_BYTES:
+        _large_blobs.append((data, name))
+    return name
+
+
 @dataclass(frozen=True, slots=True)
 class Blob:
     """A file's content, named as git names it, and read only when it is needed."""
@@ -42,8 +53,7 @@ class Blob:
 
     @classmethod
     def of(cls, data: bytes, executable: bool = False) -> "Blob":
-        name = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
-        return cls(name.hexdigest(), lambda: data, executable)
+        return cls(_blob_id(data), lambda: data, executable)
 
     def text(self) -> str:
         """Return the content for reading only: a byte that is not UTF-8 is replaced."""

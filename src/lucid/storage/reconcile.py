@@ -51,7 +51,7 @@ class _Slots:
     def __init__(self, drafts: Mapping[str, Draft]) -> None:
         self._taken: set[str] = set()
         self._facts = {name: _claimed(draft.slots, self._taken) for name, draft in drafts.items()}
-        self._entries = {name: _entries(draft) for name, draft in drafts.items()}
+        self._entries = {name: draft.all_entries() for name, draft in drafts.items()}
 
     def _empty(self) -> list[tuple[str, int]]:
         stores = self._facts.items()
@@ -126,10 +126,6 @@ class _Slots:
         """Return the same object, if nothing in it was filled."""
         facts = tuple(fact for fact in self._facts[drafted.spec.name] if fact is not None)
         return drafted if facts == drafted.facts else drafted._replace(facts=facts)
-
-
-def _entries(draft: Draft) -> Sequence[Entry]:
-    return draft.entries or [Entry(fact.text, fact.form) for fact in draft.store.facts]
 
 
 def _claimed(slots: Iterable[Fact | None], taken: set[str]) -> list[Fact | None]:

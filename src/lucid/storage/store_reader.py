@@ -3,16 +3,15 @@
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
 from lucid.storage.folder import Source
 from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, format_of, overriding
-from lucid.storage.metadata import Record, metadata_path, parse_records
+from lucid.storage.metadata import Record, metadata_path, parse_records, render_records
+from lucid.storage.stretches import changed_stretch
 
 _VERSIONS_KEPT = 4
-_id_of = attrgetter("id")
 
 
 class Draft(NamedTuple):
@@ -27,6 +26,10 @@ class Draft(NamedTuple):
     @property
     def complete(self) -> bool:
         return len(self.store.facts) == len(self.slots)
+
+    def all_entries(self) -> Sequence[Entry]:
+        """Return the entries. A store that was written, and never parsed, has only its facts."""
+        return self.entries or [Entry(fact.text, fact.form) for fact in self.store.facts]
 
 
 def draft_of(spec: StoreSpec, files: Files, metadata: bytes, earlier: Draft | None = None) -> Draft:
@@ -58,9 +61,14 @@ def _in_step(
         return []
     slots: list[Fact | None] = [None] * len(entries)
     if earlier:
-        positions = dict(zip(earlier.lines, count()))
+        old_entries = earlier.all_entries()
+        was_parsed = bool(earlier.entries)
+        old_lines = (
+            earlier.lines if was_parsed else render_records(earlier.store.facts).splitlines()
+        )
+        positions = dict(zip(old_lines, count()))
         for at, was in enumerate(map(positions.get, lines)):
-            if was is not None and earlier.entries[was] == entries[at]:
+            if was is not None and old_entries[was] == entries[at]:
                 slots[at] = earlier.slots[was]
     new = [at for at, fact in enumerate(slots) if fact is None]
     records = parse_records(b"\n".join([lines[at] for at in new]))
@@ -132,7 +140,10 @@ def _without_clashes(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
 
 def _has_same_ids(sound: Draft, draft: Draft) -> bool:
     was, now = sound.store.facts, draft.store.facts
-    return sound is draft or (draft.complete and [*map(_id_of, was)] == [*map(_id_of, now)])
+    if sound is draft:
+        return True
+    in_old, in_new = changed_stretch(was, now)
+    return draft.complete and [f.id for f in was[in_old]] == [f.id for f in now[in_new]]
 
 
 Reconcile = Callable[[Mapping[str, Draft]], Mapping[str, Store]]

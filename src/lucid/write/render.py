@@ -8,6 +8,7 @@ from lucid.changes.apply import apply
 from lucid.model import MAX_STORE_BYTES, Blob, Change, Fact, LucidError, Snapshot, Store
 from lucid.storage.formats.base import Entry, SealedError, format_of, overriding
 from lucid.storage.metadata import MARKS_FILE, metadata_path, render_marks, render_records
+from lucid.storage.stretches import changed_stretch
 from lucid.write.file_ops import FileWrite
 
 
@@ -18,25 +19,46 @@ def applied(snapshot: Snapshot, change: Change) -> Snapshot:
 
 def rendered(result: Snapshot, before: Snapshot) -> Snapshot:
     """Return `result`, with the files of each store that changed made to hold its facts."""
-    stores = {
-        name: store if store is before.stores.get(name) else _rendered(store)
-        for name, store in result.stores.items()
-    }
+    stores = dict(result.stores)
+    for name, store in result.stores.items():
+        was = before.stores.get(name, Store(store.spec))
+        if store is not was:
+            stores[name] = _rendered_in_part(store, was) or _rendered(store)
+            if sum(map(len, stores[name].files.values())) > MAX_STORE_BYTES:
+                raise LucidError(f"{name} would be over the limit of {MAX_STORE_BYTES >> 20} MB")
     return replace(result, stores=stores)
 
 
-def as_if(snapshot: Snapshot, change: Change) -> Snapshot:
-    """Return the brain as it would be after the change. Nothing is encrypted, so no key is used."""
-    result = apply(snapshot, change, force=True)[0]
+def rendered_plain(result: Snapshot, before: Snapshot) -> Snapshot:
+    """Act as `rendered`, but leave the private stores' files alone, so that no key is used."""
     private = {name: store for name, store in result.stores.items() if store.spec.private}
-    return rendered(result, Snapshot({**snapshot.stores, **private}))
+    return rendered(result, Snapshot({**before.stores, **private}))
+
+
+def as_if(snapshot: Snapshot, change: Change) -> Snapshot:
+    """Return the brain as it would be after the change. Nothing is encrypted."""
+    return rendered_plain(apply(snapshot, change, force=True)[0], snapshot)
+
+
+def _rendered_in_part(store: Store, was: Store) -> Store | None:
+    """Render only the facts that changed and their two neighbours, if the format allows that."""
+    if store.files is not was.files or not was.facts:
+        return None
+    in_old, in_new = changed_stretch(was.facts, store.facts)
+    start = max(in_old.start - 1, 0)
+    parts = format_of(store.spec).cut(was, slice(start, in_old.stop + 1))
+    if parts is None:
+        return None
+    head, middle, tail = parts
+    path, stop = store.spec.path, in_new.stop + 1
+    part = _rendered(Store(store.spec, store.facts[start:stop], {path: middle}))
+    facts = store.facts[:start] + part.facts + store.facts[stop:]
+    return store._replace(facts=facts, files={path: b"".join((head, part.files[path], tail))})
 
 
 def _rendered(store: Store) -> Store:
     spec, store_format = store.spec, format_of(store.spec)
     files = store_format.render(spec, store.files, store.facts)
-    if sum(map(len, files.values())) > MAX_STORE_BYTES:
-        raise LucidError(f"{spec.name} would be over the limit of {MAX_STORE_BYTES >> 20} MB")
     try:
         entries = store_format.parse(spec, files)
     except SealedError as error:

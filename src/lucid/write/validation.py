@@ -98,8 +98,8 @@ def _check_stays_inside(root: Path, paths: Sequence[str]) -> None:
 
 def overage(store: Store, verb: str = "is") -> str | None:
     """Return a sentence that says how far the store is over its limit, or None if it fits."""
-    size, limit = size_of(store), store.spec.limit
-    if limit is None or size <= limit:
+    limit = store.spec.limit
+    if limit is None or (size := size_of(store)) <= limit:
         return None
     return (
         f"{store.spec.label} {verb} {size - limit:,} characters over its limit ({size:,}/{limit:,})"

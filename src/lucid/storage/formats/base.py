@@ -125,6 +125,13 @@ class Format(ABC):
     def render(self, spec: StoreSpec, files: Files, facts: Sequence[Fact]) -> Files:
         """Return `files`, changed only as needed to hold `facts`. One left out is deleted."""
 
+    def cut(self, store: Store, facts: slice) -> tuple[bytes, bytes, bytes] | None:
+        """Return the bytes of a one-file store before, of and after a stretch of its facts.
+
+        The middle must parse and render as a file of its own. Return None if it would not.
+        """
+        return None
+
     def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
         """Return where each entry starts, in their order. By default each has one line."""
         lines = enumerate(files.get(spec.path, b"").splitlines(), 1)

@@ -84,6 +84,17 @@ class Delimited(Format):
             parts = parts[1:]
         return {spec.path: encoded_like(data, "".join(parts)) if facts else b""}
 
+    def cut(self, store: Store, facts: slice) -> tuple[bytes, bytes, bytes] | None:
+        data, delimiter = store.files.get(store.spec.path, b""), DELIMITER.encode()
+        pieces = data.split(delimiter)
+        if b"\r" in data or not len(store.facts) == len(pieces) == data.count("§".encode()) + 1:
+            return None
+        if pieces[facts.start].startswith(codecs.BOM_UTF8):
+            return None
+        start = sum(map(len, pieces[: facts.start])) + len(delimiter) * facts.start
+        middle = delimiter.join(pieces[facts])
+        return data[:start], middle, data[start + len(middle) :]
+
     def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
         content = unix_newlines(decode(files.get(spec.path, b""), spec.path))
         written, gaps = _layout(content)
@@ -103,7 +114,6 @@ class Delimited(Format):
         return sum(map(len, texts)) + len(DELIMITER) * max(len(texts) - 1, 0)
 
     def repairs(self, store: Store) -> Iterator[tuple[str, Change]]:
-
         return _repairs(store)
 
 
