@@ -74,16 +74,18 @@ class FactService:
         """Append a fact, and return it with the outcome. A repeat only gets the labels."""
         check_text(text := clean_text(text))
         fact = Fact("", self._store(store), text, **_labels(labels))
+        known = None
 
         def plan(snapshot: Snapshot) -> Change:
-            if twin := _twin(snapshot, fact):
-                return (FactEdit(twin, replace(twin.renewed(), **_labels(labels))),)
+            nonlocal known
+            known = _same_fact(snapshot, fact)
+            if known:
+                return (FactEdit(known, replace(known.renewed(), **_labels(labels))),)
             return (FactEdit(None, fact), *_vouched_for(fact, not_a_secret))
 
-        with self._writer.exclusive():
-            outcome = self._writer.write(plan, Intent("add", confirmed=confirmed))
-            written = [edit.fact for edit in fact_edits(outcome.change)]
-            return next(iter(written), None) or _twin(self._load(), fact) or fact, outcome
+        outcome = self._writer.write(plan, Intent("add", confirmed=confirmed))
+        written = fact_edits(outcome.change)
+        return written[0].fact if written else known or fact, outcome
 
     def edit(
         self,
@@ -259,9 +261,9 @@ def _beside(fact: Fact, anchor: Fact | None, snapshot: Snapshot) -> Fact:
     return replace(fact, store=store.spec.name, topic=topic)
 
 
-def _twin(snapshot: Snapshot, fact: Fact) -> Fact | None:
+def _same_fact(snapshot: Snapshot, fact: Fact) -> Fact | None:
     store = snapshot.stores[fact.store]
-    same = (known for known in store.facts if known.text == fact.text)
+    same = [known for known in store.facts if known.text == fact.text]
     return next((known for known in same if not under_another_heading(known, fact, store)), None)
 
 

@@ -1,7 +1,6 @@
 """The steps on disk that a write takes: all prepared first, so that the rest is only renames."""
 
 import os
-import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,9 +60,8 @@ def _staged(folder: Folder, write: FileWrite) -> FileStep:
     path, before, after = write.path, write.before, write.after
     if write.removes_link:
         return FileStep(path, None, None, whole_folder=True)
+    check_writable(folder, write)
     target = folder.locate(path).resolve() if after else folder.locate(path)
-    is_elsewhere = not folder.locate(path).is_relative_to(folder.root)
-    _check_replaceable(target, str(target) if is_elsewhere else path, before)
     source = None
     if after:
         executable = after.executable if path.startswith("skills/") else None
@@ -72,15 +70,18 @@ def _staged(folder: Folder, write: FileWrite) -> FileStep:
     return FileStep(os.path.relpath(target, folder.root), source, expected, write.store)
 
 
-def _check_replaceable(target: Path, path: str, before: Blob | None) -> None:
-    with suppress(FileNotFoundError):
-        status = target.stat()
-        if not stat.S_ISREG(status.st_mode) or not os.access(target, os.R_OK):
-            raise LucidError(f"{path} is there, and is not a file that Lucid can read")
-        if not os.access(target, os.W_OK):
-            raise LucidError(f"{path} is read-only for this user")
-        if status.st_nlink > 1 and before:
-            raise LucidError(f"{path} has another hard link, which writing it would break")
+def check_writable(folder: Folder, write: FileWrite) -> None:
+    """Raise LucidError if the file that is there may not be replaced."""
+    file = folder.locate(write.path)
+    name = write.path if file.is_relative_to(folder.root) else file.resolve()
+    if not os.path.exists(file):
+        return
+    if not file.is_file() or not os.access(file, os.R_OK):
+        raise LucidError(f"{name} is there, and is not a file that Lucid can read")
+    if not os.access(file, os.W_OK):
+        raise LucidError(f"{name} is read-only for this user")
+    if write.before and file.stat().st_nlink > 1:
+        raise LucidError(f"{name} has another hard link, which writing it would break")
 
 
 def abandon(root: Path, steps: Iterable[FileStep]) -> None:

@@ -106,8 +106,8 @@ def _declared(workspace: Workspace, snapshot: Snapshot) -> Mapping[str, StoreSpe
 
 def _is_lucids(workspace: Workspace, path: str) -> bool:
     """Return whether the file came into being through a change that Lucid wrote."""
-    repository = workspace.require_repository()
-    if not repository.at(repository.head()).blob(path):
+    repository = workspace.repository
+    if repository is None or not repository.at(repository.head()).blob(path):
         return False
     added: list[Commit] = repository.log("-1", "--no-renames", "--diff-filter=A", paths=[path])
     return any(commit.action not in ("", INIT_ACTION, OUTSIDE_ACTION) for commit in added)

@@ -22,11 +22,13 @@ from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
 from lucid.workspace.shared_history import catch_up
 from lucid.write.external_edits import WorkingState, working_state
+from lucid.write.file_ops import check_writable
 from lucid.write.first_commit import has_own_commit, note_project, start_as_seen, with_dates
 from lucid.write.new_repository import start_repository
 from lucid.write.output import render_checkout, render_commit, render_write
 from lucid.write.plan import plan_write
 from lucid.write.policy import CHECKOUT, INIT_ACTION, Intent
+from lucid.write.render import content_writes, rendered_plain
 from lucid.write.secret_filter import note_order
 from lucid.write.skill_moves import with_whole_skills
 from lucid.write.skill_records import record_archiving, tell_agents
@@ -112,7 +114,8 @@ class Writer:
         Raise LucidError, with nothing written, if the change is refused.
         """
         workspace = self.workspace
-        if not workspace.is_started and not self._would_change(plan, intent):
+        has_history = workspace.is_started and workspace.repository is not None
+        if not has_history and not self._would_change(plan, intent):
             return Outcome()
         with self.exclusive() as repository:
             intent = replace(intent, author=intent.author or Author(repository.identity[0]))
@@ -120,9 +123,11 @@ class Writer:
             for _ in range(_ATTEMPTS):
                 with Transaction(workspace) as transaction:
                     change, seen = self._lock_and_read(transaction, plan)
-                    key_notes += _ensure_key(change, seen.work)
+                    needs_key = _needs_key(change, seen.work)
                     planned = plan_write(workspace, seen, change, intent)
                     validate(workspace, planned, intent)
+                    if needs_key:
+                        key_notes.append(_make_key())
                     output = render_write(workspace, planned, intent)
                     if output.is_empty:
                         return Outcome(notes=tuple(key_notes))
@@ -138,13 +143,18 @@ class Writer:
 
     def _would_change(self, plan: Plan, intent: Intent) -> bool:
         """Try a change in memory, so that one which is refused or empty starts no history."""
-        work = self.workspace.load()
+        workspace = self.workspace
+        work = workspace.load()
         change = plan(work) if callable(plan) else plan
         paths = [edit.path for edit in file_edits(change)]
-        seen = working_state(self.workspace, paths, work, stores_of(change))
+        seen = working_state(workspace, paths, work, stores_of(change))
         intent = replace(intent, author=intent.author or Author("user"))
-        validate(self.workspace, plan_write(self.workspace, seen, change, intent), intent)
-        return bool(change)
+        _needs_key(change, seen.work)
+        planned = plan_write(workspace, seen, change, intent)
+        validate(workspace, planned, intent)
+        for write in content_writes(seen.work, rendered_plain(planned.result, seen.work), paths):
+            check_writable(workspace.folder, write)
+        return bool(planned.happened)
 
     def take_start_note(self) -> tuple[str, ...]:
         """Return the note that a write has started the history, the first time that it is asked."""
@@ -180,14 +190,14 @@ class Writer:
             for _ in range(_ATTEMPTS):
                 with Transaction(workspace) as transaction:
                     change, seen = self._lock_and_read(transaction, difference)
-                    notes = tuple(_ensure_key(change, seen.work))
+                    notes = (_make_key(),) if _needs_key(change, seen.work) else ()
                     planned = plan_write(workspace, seen, change, Intent("switch", policy=CHECKOUT))
                     if planned.conflicts:
                         raise ConflictError(planned.conflicts)
                     output = render_checkout(workspace, planned, branch, rev)
                     if transaction.commit(output):
-                        notes += tell_agents(workspace, output.change)
-                        return Outcome(workspace.head(), output.summary, output.change, notes)
+                        told = (*notes, *tell_agents(workspace, output.change))
+                        return Outcome(workspace.head(), output.summary, output.change, told)
         raise LucidError(_OVERTAKEN)
 
     def _lock_and_read(self, transaction: Transaction, plan: Plan) -> tuple[Change, WorkingState]:
@@ -229,22 +239,25 @@ def _moved_on(earlier: Snapshot, now: Snapshot) -> bool:
     return old_files != [store.files for store in now.stores.values()]
 
 
-def _ensure_key(change: Change, snapshot: Snapshot) -> list[str]:
-    """Make the key for the first private fact, and return a note that says so.
+def _needs_key(change: Change, snapshot: Snapshot) -> bool:
+    """Return whether the change brings the first private fact, for which there is no key yet.
 
     Raise LucidError if a store is sealed: a new key would not open it.
     """
     private = {name: store for name, store in snapshot.stores.items() if store.spec.private}
     arriving = [e.after for e in fact_edits(change) if e.after and e.after.store in private]
     if all(fact.text == fact.form for fact in arriving):  # sealed lines are only carried
-        return []
+        return False
     for store in private.values():
         if store.sealed:
             raise LucidError(store.problem)
-    if keys.identities():
-        return []
+    return not keys.identities()
+
+
+def _make_key() -> str:
+    """Make the private store's key, and return a note that says so."""
     keys.make_key()
-    return [
+    return (
         f"Made the private store's key, {keys.key_path()}. Back it up now: it is not in the "
         "brain, and without it no one can read private facts."
-    ]
+    )
