@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from lucid.harnesses.registry import HOME_AGENT, adapter_named
+from lucid.harnesses.registry import HOME_AGENT, adapter_named, personal_files
 from lucid.harnesses.session_files import short_name
 from lucid.model import Harness, Settings, Skill, StoreSpec, digest, readers_of, soonest
 from lucid.storage.checkouts import real_path
@@ -13,6 +13,7 @@ from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE
 from lucid.storage.permissions import leads_out
 from lucid.storage.project_roots import home_of
 from lucid.workspace.project_files import FoundFile
+from lucid.workspace.shared_files import is_personal_store
 
 
 def title_of(path: Path, top: Path) -> str:
@@ -68,7 +69,7 @@ def with_found(settings: Settings, root: Path, top: Path, files: Sequence[FoundF
     agents = dict.fromkeys(load.agent for listed in loads.values() for load in listed)
     return settings._replace(
         stores=stores,
-        harnesses=_harnesses(settings, root, stores, agents),
+        harnesses=_harnesses(settings, root, top, stores, agents),
         agents=tuple(dict.fromkeys((*settings.agents, *(a for a in agents if a != HOME_AGENT)))),
         loads=loads,
     )
@@ -116,15 +117,22 @@ def _described(spec: StoreSpec, file: FoundFile, top: Path) -> StoreSpec:
 
 
 def _harnesses(
-    settings: Settings, root: Path, stores: Mapping[str, StoreSpec], agents: Iterable[str]
+    settings: Settings,
+    root: Path,
+    top: Path,
+    stores: Mapping[str, StoreSpec],
+    agents: Iterable[str],
 ) -> dict[str, Harness]:
     """Give each agent a harness. A found store goes to none that does not get its text now."""
-    usual = tuple(name for name, spec in settings.stores.items() if not spec.private)
+    personal = personal_files(root, settings.stores)
+    usual = tuple(n for n, s in settings.stores.items() if not s.private and n not in personal)
+    teams = {n for n, s in stores.items() if s.found and not is_personal_store(s, top)}
     harnesses = dict(settings.harnesses)
     for agent in agents:
         if agent not in harnesses:
             adapter = adapter_named(agent)
-            harness = Harness(agent, usual, layout=agent, capped=adapter.cuts_prompt)
+            reads = (*usual, *(name for name in personal if agent in stores[name].readers))
+            harness = Harness(agent, reads, layout=agent, capped=adapter.cuts_prompt)
             harnesses[agent] = adapter.configure(harness, root, stores)
     for name, harness in harnesses.items():
         is_unrestricted = set(usual) <= set(harness.reads)
@@ -132,7 +140,7 @@ def _harnesses(
             spec.name
             for spec in stores.values()
             if spec.found
-            if harness.layout in spec.readers or (spec.scope == "project" and is_unrestricted)
+            if harness.layout in spec.readers or (spec.name in teams and is_unrestricted)
         )
         harnesses[name] = harness._replace(reads=(*harness.reads, *found))
     return harnesses

@@ -221,6 +221,7 @@ def _harnesses(
                 if adapter_named(reader).wants_harness(as_guest):
                     layouts[reader] = reader
     for_projects = [name for name, values in declared.items() if values.get("folders")]
+    personal = registry.personal_files(root, stores)
     harnesses = {}
     for name in layouts | declared:
         values = {"layout": layouts.get(name, OWN_LAYOUT), **declared.get(name, {})}
@@ -229,10 +230,19 @@ def _harnesses(
         closed = _kept_for_others(name, declared)
         if name == layout and layout != OWN_LAYOUT and in_use:
             closed.update(adapter_named(name).switched_off(root))
+        withheld = {
+            store: agents
+            for store, agents in personal.items()
+            if {name, layout}.isdisjoint(agents) and store not in {*closed, values.get("store")}
+        }
+        closed.update(withheld)
         reads = tuple(n for n, spec in stores.items() if not spec.private and n not in closed)
         others = tuple(other for other in for_projects if other != name)
         harness = Harness(name, reads, in_use=in_use, other_projects=others)._replace(**values)
-        if declared.get(name) and "store" not in values and harness.store not in harness.reads:
+        if "reads" not in values:
+            harness = harness._replace(withheld=withheld)
+        is_narrowed = declared.get(name) or harness.store in withheld
+        if is_narrowed and "store" not in values and harness.store not in harness.reads:
             harness = harness._replace(store=next(iter(harness.reads), harness.store))
         if harness.native:
             adapter = adapter_named(layout)
