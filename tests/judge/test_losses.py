@@ -21,6 +21,11 @@ LOSSES = [
     ("Never water at noon.", "Water at noon.", "Never"),
     ("Use the rain tank (don't open the mains).", "Use the rain tank (open the mains).", "n't"),
     ("Use the rain tank — never the mains.", "Use the rain tank — the mains.", "never"),
+    ("Water from the tank — never from the mains", "Water from the tank", "never from the mains"),
+    ("Water from the tank (do not open the mains).", "Water from the tank.", "do not open"),
+    ("Use the tank – never the mains or the pond.", "Use the tank – never the pond.", "mains"),
+    ("Prune in March — always ask Ida first.", "Prune in March.", "always ask"),
+    ("用雨水浇花——禁止打开总阀", "用雨水浇花", "禁止打开总阀"),
     ("Never water at noon.", "Try not to water at noon.", "Never"),
     ("Always lock the shed at night.", "Usually lock the shed at night.", "Always"),
     ("Never spray the orchard.", "Never spray the orchard unless it is urgent.", "unless"),
@@ -63,6 +68,9 @@ LOSSES = [
     ("Never burn hay, straw, twigs by the hut.", "Never burn hay, straw by the hut.", "twigs"),
 ]
 HARMLESS = [
+    ("Water from the tank — it never runs dry.", "Water from the tank."),
+    ("Water from the tank — never from the mains.", "Water only from the tank."),
+    ("Use the tank — never the mains.", "Use the tank.", "Never open the mains."),
     (
         "Never give a member's plot or phone to strangers.",
         "Never give a member's plot to strangers.",
@@ -99,6 +107,20 @@ def test_a_loss_is_named_and_can_be_put_back(old, new, word):
     assert word in " ".join(term for passage in passages for term in passage.terms)
     restored = put_back(old, passages, new)
     assert not judged(old, restored)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_rule"),
+    [
+        ("The far bed gets morning sun only.", False),
+        ("The seed list is read-only for members.", False),
+        ("Ida is the only beekeeper.", False),
+        ("Use rain water only.", True),
+        ("Spray only after the blossom falls.", True),
+    ],
+)
+def test_an_only_that_describes_makes_no_rule(text, is_rule):
+    assert [passage.is_rule for passage in judged(text)] == [is_rule]
 
 
 @pytest.mark.parametrize("texts", HARMLESS)

@@ -5,27 +5,27 @@ thresholds were chosen on published histories, which `benchmarks/replay_losses.p
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lucid.judge import stale_features
+from lucid.judge.passing_notes import lasting_passages
 from lucid.judge.stale_cues import find_cues
-from lucid.judge.staleness import find_stale
 from lucid.judge.wordings import (
     ASIDE,
+    BINDING,
     LIMITING,
     ReadText,
     is_address,
     is_translation,
     items_of,
     limits_in,
+    orders_in_asides,
     overlap,
+    without_idle_only,
     wording,
 )
 from lucid.model import Fact, without_annotations
 from lucid.text.clauses import Span, clause_spans, label_of
-from lucid.text.dates import find_dates
 from lucid.text.languages import language_of
 from lucid.text.literals import Literal
 from lucid.text.passages import Passage
@@ -43,14 +43,6 @@ _UNSAID = 0.8  # the share of a passage's words that such a version must lack
 _MUCH = 0.45  # the share of the fact that it must lack, if that is neither a rule nor an address
 _SHORT_RULE = 8  # words
 _MOST_CLAUSES = 200
-_BINDING = re.compile(
-    r"(?i)\b(?:never|always|must|do not|don['’]t|forbidden|only|nie|niemals|immer|nunca|siempre"
-    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|(?<!không )phải|đừng)\b"
-    r"|^\W*(?:não |không |no [ -~]*$)"
-    r"|禁止|严禁|必须|务必|一律|不要|不得|绝不|不允许|禁|絶対|必ず|절대|금지|반드시"
-)
-# It opens with a dated heading, or ends with the tag of the program that copied it from a log.
-_DIARY_ENTRY = re.compile(r"\A#+ \W*\d{4}-\d\d-\d\d|\[\w+=[^][]*\]\Z")
 _CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|不是")
 _HEDGE = re.compile(
     r"(?i)\b(?:usually|generally|normally|ideally|preferably|sometimes|rarely|seldom|optional(?:ly)?"
@@ -79,7 +71,7 @@ def lost_passages(old: Fact, texts: Texts, likeness: Likeness, today: str) -> li
     found = [passage for span in spans if (passage := rewrite.loss_of(span))]
     if old.protected or not found:
         return found
-    return rewrite.beyond_rewording(list(_lasting(old, found, today)))
+    return rewrite.beyond_rewording(list(lasting_passages(old, found, today)))
 
 
 class _Rewrite:
@@ -114,15 +106,15 @@ class _Rewrite:
             return None
         if any(self._repeats(clause, text) for text in everywhere):
             return None
-        is_rule = self._is_rule(clause)
+        binds, is_rule = self._binds(clause.text), self._binds(without_idle_only(clause.text))
         heirs = (new for new in self._fresh if self._is_left_of(clause, new))
         remnant = max(heirs, key=lambda new: overlap(clause, new), default=None)
         if remnant is None:
             words = clause.text.rstrip(" .;。").lstrip("*- ")
             return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
-        if is_rule and (terms := self._weakened(clause, remnant)):
+        if binds and (terms := self._weakened(clause, remnant)):
             return Passage(span, terms, is_rule, remnant.text)
-        terms = self._dropped_items(clause, remnant, is_rule)
+        terms = self._dropped_orders(clause, remnant) or self._dropped_items(clause, remnant, binds)
         terms = terms or self._dropped_values(clause, remnant)
         adds_little = len(remnant.words - self._whole.words) <= 1 and all(
             map(self._whole.holds, remnant.values)
@@ -148,7 +140,7 @@ class _Rewrite:
             )
             unsaid = lost.units - kin.units
             # Where several clauses were reworded, "always" and "only" go as a matter of course.
-            is_binding = passage.is_rule and _BINDING.search(clause.text)
+            is_binding = passage.is_rule and BINDING.search(clause.text)
             if self._is_compressed and "negation" not in limits_in(ASIDE.sub("", clause.text)):
                 is_binding = False
             if is_binding and passage.remnant:
@@ -172,20 +164,20 @@ class _Rewrite:
         keeps_wording = not self._reworded and not set(whole.clauses).isdisjoint(kin.clauses)
         return None if kin is whole or is_only_cut or keeps_wording else kin
 
-    def _is_rule(self, clause: ReadText) -> bool:
+    def _binds(self, clause: str) -> bool:
         heading = " ".join((*self._old.context[-1:], label_of(self._old.text)))
-        if self._old.kind == "constraint" or _BINDING.search(f"{clause.text}\n{heading}"):
+        if self._old.kind == "constraint" or BINDING.search(f"{clause}\n{heading}"):
             return True
-        return any(cue.family == "rule" and cue.span.start < 3 for cue in find_cues(clause.text))
+        return any(cue.family == "rule" and cue.span.start < 3 for cue in find_cues(clause))
 
     def _repeats(self, clause: ReadText, text: ReadText) -> bool:
         """Return whether the text has all the clause's words, and binds as much."""
         if not clause.words <= text.words:
             return False
         same = [each for each in text.clauses if clause.share_in(each.words) >= 0.5] or [text]
-        if not (limits_in(clause.text) or _BINDING.search(clause.text)):
+        if not (limits_in(clause.text) or BINDING.search(clause.text)):
             return text in self._new or self._is_on_subject(clause, text)
-        rules = (each for each in text.clauses if _BINDING.search(each.text))
+        rules = (each for each in text.clauses if BINDING.search(each.text))
         said = wording(label_of(text.text)).words.union(*(each.words for each in (*same, *rules)))
         if clause.words - said and len(items_of(clause.text)) > 1:
             return False  # An item of the rule is only mentioned there.
@@ -224,7 +216,7 @@ class _Rewrite:
             )
             if says_it and is_alike and self._is_on_subject(clause, text):
                 return False
-        if is_whole_fact and not self._is_rule(clause) and self._is_updated():
+        if is_whole_fact and not self._binds(clause.text) and self._is_updated():
             return False
         if self._likeness(clause.text, [each.text for each in self._fresh]) >= _PARAPHRASE:
             return self._loses_values(clause) and not self._has_new_values()
@@ -262,10 +254,10 @@ class _Rewrite:
         """Return the negations and limits that the new wording lacks, or what softens it."""
         hedges = [found[0] for found in _HEDGE.finditer(new.text)]
         is_close = clause.share_in(new.words) >= 0.6
-        binding = _BINDING.search(clause.text)
+        binding = BINDING.search(clause.text)
         if hedges and is_close and binding and not _HEDGE.search(clause.text):
             is_exception = hedges[0].lower() in ("unless", "except", "除非")
-            if not _BINDING.search(new.text) or (is_exception and len(limits_in(clause.text)) < 2):
+            if not BINDING.search(new.text) or (is_exception and len(limits_in(clause.text)) < 2):
                 return (f"adds: {hedges[0]}",) if is_exception else (binding[0].strip(),)
         # An aside may be dropped whole. One that stays without its "not" says the opposite.
         kept = {wording(aside).words for aside in ASIDE.findall(new.text)}
@@ -290,10 +282,23 @@ class _Rewrite:
             phrase
             for phrase in old
             if phrase in lost
-            and (
-                _BINDING.search(phrase) or wording(phrase).share_in(new.words) > 0.5 or is_bare_cut
-            )
+            and (BINDING.search(phrase) or wording(phrase).share_in(new.words) > 0.5 or is_bare_cut)
         )
+
+    def _dropped_orders(self, clause: ReadText, new: ReadText) -> tuple[str, ...]:
+        """Return the rules of an aside, as in "use A — never B", that are said nowhere now."""
+        if limits_in(new.text) - limits_in(clause.text):  # It has become "use only A".
+            return ()
+        everywhere = [each for text in (*self._new, *self._others) for each in text.clauses]
+        dropped: list[str] = []
+        for order in orders_in_asides(clause.text):
+            left = [each for each in orders_in_asides(new.text) if each.words & order.words]
+            matter = frozenset(plain_words(BINDING.sub("", order.text))) & order.words
+            if left:
+                dropped += self._dropped_items(order, left[0], is_rule=True)
+            elif not any(2 * len(matter & each.words) >= len(matter) for each in everywhere):
+                dropped.append(order.text)
+        return tuple(dropped)
 
     def _dropped_items(self, clause: ReadText, new: ReadText, is_rule: bool) -> tuple[str, ...]:
         """Return the items of a list, as in "X or Y", that the new wording leaves out."""
@@ -342,7 +347,7 @@ class _Rewrite:
     def _has_item(self, text: ReadText, item: ReadText, is_rule: bool) -> bool:
         for each in text.clauses:
             if item.words <= each.words:
-                if is_rule and _BINDING.search(f"{each.text}\n{label_of(text.text)}"):
+                if is_rule and BINDING.search(f"{each.text}\n{label_of(text.text)}"):
                     return True
                 if not is_rule and (len(item.words) > 1 or self._is_heir(text)):
                     return True
@@ -374,39 +379,3 @@ def _shares(old: ReadText, new: ReadText) -> bool:
 def _is_markup(text: str) -> bool:
     """Return whether a clause is only a heading, a lead-in or a program's tag."""
     return text.rstrip("*_ ").endswith((":", "：")) or bool(re.match(r"#+ |<!--|\[\w+=", text))
-
-
-def _lasting(old: Fact, found: Sequence[Passage], today: str) -> Iterator[Passage]:
-    """Yield the passages that were not merely notes of a moment, and the rules among such notes."""
-    day = date.fromisoformat(today)
-    stale = find_stale([old], today)
-    passing = (stale[0].spans or [Span(0, len(old.text))]) if stale else ()
-    heading = " ".join((*old.context[-1:], label_of(old.text)))
-    is_diary = bool(_DIARY_ENTRY.search(old.text))
-    gone = "\n".join(passage.span.of(old.text) for passage in found)
-    is_dated = any(each.day for each in find_dates(heading))
-    is_note = is_diary or is_dated or _is_passing(heading, day) or _is_passing(gone, day)
-    for passage in found:
-        text = passage.span.of(old.text)
-        is_stale = any(span.start <= passage.span.start < span.end for span in passing)
-        if passage.is_rule:
-            # A diary says "never" and "only" in passing, where a rule opens with them.
-            if not is_diary or _BINDING.search(" ".join(text.split()[:2])[:20]):
-                yield passage
-        elif not (
-            is_note or _is_passing(text, day) or (is_stale and not wording(text).has_address)
-        ):
-            yield passage
-
-
-def _is_passing(text: str, today: date) -> bool:
-    """Return whether a text has more cues of a moment, such as a status, than of what lasts.
-
-    An address lasts, and so does an order of steps, as in "tested before it is merged".
-    """
-    families = [cue.family for cue in stale_features.read(text, today).cues]
-    lasting = sum(family in stale_features.LASTING and family != "aside" for family in families)
-    lasting += wording(text).has_address or any(
-        family == "order" for family, _ in cue_phrases(text)
-    )
-    return sum(family in stale_features.PASSING for family in families) > lasting

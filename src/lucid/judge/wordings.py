@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from lucid.judge.cues import light_stems
-from lucid.text.clauses import clause_spans
+from lucid.text.clauses import clause_spans, names_no_subject
 from lucid.text.languages import language_of
 from lucid.text.literals import Literal, literals
 from lucid.text.rewrites import cue_phrases, plain_words
@@ -16,6 +16,18 @@ _ITEM_JOINT = re.compile(
     r"|(?<=[a-z]{2})/(?=[a-z]{2,}(?:[\s,.]|$))|[，、]|或者?|以及|和|または|또는"
 )
 ASIDE = re.compile(r"\s?(?:\([^()]*\)|（[^（）]*）)|(?:\s[—–]\s|——|,? (?:because|e\.g\.)\s).*")
+BINDING = re.compile(
+    r"(?i)\b(?:never|always|must|do not|don['’]t|forbidden|only|nie|niemals|immer|nunca|siempre"
+    r"|sempre|jamais|toujours|никогда|всегда|нельзя|cấm|luôn|(?<!không )phải|đừng)\b"
+    r"|^\W*(?:não |không |no [ -~]*$)"
+    r"|禁止|严禁|必须|务必|一律|不要|不得|绝不|不允许|禁|絶対|必ず|절대|금지|반드시"
+)
+_ASIDE_JOINT = re.compile(r"\s[—–]\s|——|[()（），；]|[,;:]\s")
+# "Only" describes, and orders nothing, in "read-only", "the only key" and "it has only one".
+_DESCRIBING_ONLY = re.compile(
+    r"(?i)(?:-|\b(?:the|is|are|was|were|has|have|had) )only\b(?! (?:if|when|after|allowed|to)\b)"
+)
+_TRAILING_ONLY = re.compile(r"(?i)\bonly\W*$")
 _IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
 
 
@@ -71,6 +83,19 @@ wording = lru_cache(maxsize=1 << 14)(ReadText)
 def limits_in(text: str) -> set[str]:
     """Return which of a negation and a restriction the text has."""
     return {family for family, _ in cue_phrases(text) if family in LIMITING}
+
+
+def without_idle_only(clause: str) -> str:
+    """Return the clause less an "only" that belongs to a description, as in "it is IPv6 only"."""
+    clause = _DESCRIBING_ONLY.sub(" ", clause)
+    return clause if names_no_subject(clause) else _TRAILING_ONLY.sub("", clause)
+
+
+def orders_in_asides(text: str) -> list[ReadText]:
+    """Return the phrases after a dash or in brackets that open as a rule does."""
+    phrases = (part for aside in ASIDE.findall(text) for part in _ASIDE_JOINT.split(aside))
+    trimmed = (phrase.strip(" .;。*") for phrase in phrases)
+    return [wording(phrase) for phrase in trimmed if BINDING.match(phrase)]
 
 
 def is_address(value: Literal) -> bool:
