@@ -254,3 +254,23 @@ def test_a_path_that_differs_only_in_case_is_offered_its_real_spelling(shop):
         pytest.skip("this file system ignores case")
     (dead,) = found_in(shop, "- Taxes are in `Src/money/Tax.ts`. Ask `Src/Money`.\n")
     assert (dead.new_name, dead.certain) == ("src/money/tax.ts", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "file", "new_name"),
+    [
+        ("Baskets are drawn by `web/ui/basket.tsx`.", "AGENTS.md", "web/ui/Basket.tsx"),
+        ("If you add a field, change `ui/basket.tsx`.", "AGENTS.md", "ui/Basket.tsx"),
+        ("Taxes are in `./money/Tax.ts`.", "src/AGENTS.md", "./money/tax.ts"),
+        ("The pages are in `Docs/`.", "AGENTS.md", "docs/"),
+        ("Read [the guide](../docs/guide.md#top).", "src/AGENTS.md", "../docs/GUIDE.md"),
+        ("Read [the guide](guide.md).", "docs/AGENTS.md", "GUIDE.md"),
+        ("Scripts are in `Package.json`.", "AGENTS.md", "package.json"),
+        ("We like Package.json a lot.", "AGENTS.md", None),
+        ("Each widget has a `basket.tsx`.", "AGENTS.md", None),
+    ],
+)
+def test_other_capitals_are_found_from_any_folder_and_in_any_setting(shop, text, file, new_name):
+    if (shop / "SRC").exists():
+        pytest.skip("this file system ignores case")
+    assert [dead.new_name for dead in found_in(shop, text, file)] == [new_name] * bool(new_name)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from lucid.git.project import Project
 from lucid.git.removals import UNCOMMITTED
@@ -218,15 +219,23 @@ class ReferenceCheck:
         yield from (self._dead_path(each, path) for each, path in judged if path not in ignored)
 
     def _in_other_case(self, missing: _Missing) -> str | None:
-        """Return a path as it is really spelt, if only capitals keep it from being found."""
-        written = missing.mention.written.rstrip("/")
-        parts = written.split("/")
-        if len(parts) < 2 or missing.has_namesake or is_tentative(missing.mention.sentence):
+        """Return the name as it is really spelt, if only capitals keep it from being found."""
+        mention = missing.mention
+        is_link, is_bare = mention.setting == "link", "/" not in mention.name.rstrip("/")
+        if missing.has_namesake or (not is_link and may_be_elsewhere(mention.sentence)):
             return None
-        if not (has_extension(written) or len(parts) > 2):  # "Docs/Tests" is likely prose
+        # "Docs/Tests" is likely prose, and "Next.js" a product.
+        is_path = has_extension(mention.name) or mention.name.endswith("/")
+        is_path |= mention.name.count("/") > 1
+        is_doubtful = is_bare and (mention.setting == "prose" or self._agent.is_home)
+        if not is_link and (is_doubtful or not is_path):
             return None
-        spelt = self.paths.by_lower_case.get(written.lower())
-        return spelt + missing.mention.written[len(written) :] if spelt else None
+        ending_in = self.paths.present.ending_in_any_case
+        found = [p for place in missing.places for p in ending_in(place) if len(p) == len(place)]
+        if not (found or is_bare or self._agent.is_home):
+            found = ending_in(missing.ending)
+        spellings = {_in_case_of(mention.written, real) for real in found} - {mention.written}
+        return spellings.pop() if len(spellings) == 1 else None
 
     def _is_own(self, path: str) -> bool:
         return _OUTPUT_FOLDERS.isdisjoint(path.split("/")) and not self.paths.is_foreign(path)
@@ -370,6 +379,16 @@ def _dead(
 
 def _is_full_script_path(name: str) -> bool:
     return name.startswith(("/", "~")) and name.endswith((".sh", ".py", ".js"))
+
+
+def _in_case_of(written: str, real: str) -> str:
+    """Return a name with the capitals of the path that it ends like, and otherwise as it was."""
+    parts = re.split(r"([/\\])", written)
+    names = [at for at in range(0, len(parts), 2) if parts[at].strip(".")]
+    for at, right in zip(reversed(names), reversed(real.split("/")), strict=False):
+        if unquote(parts[at]) != right and unquote(parts[at]).lower() == right.lower():
+            parts[at] = quote(right) if "%" in parts[at] else right
+    return "".join(parts)
 
 
 def _respelt(mention: Mention, old: str, new: str) -> str | None:

@@ -39,6 +39,19 @@ class PathIndex:
         candidates = self._by_name.get(name.rpartition("/")[2], ())
         return [path for path in candidates if path == name or path.endswith(f"/{name}")]
 
+    def ending_in_any_case(self, name: str) -> list[str]:
+        ending = f"/{name.lower()}"
+        spellings = self._spellings.get(ending.rpartition("/")[2], ())
+        candidates = (path for spelling in spellings for path in self._by_name[spelling])
+        return [path for path in candidates if f"/{path.lower()}".endswith(ending)]
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for name in self._by_name:
+            spellings[name.lower()].append(name)
+        return spellings
+
 
 class Paths:
     """Looks up paths, which are relative to the project's top. History is read on first use."""
@@ -76,10 +89,6 @@ class Paths:
         """Return where a file is on disk, and note that its content matters."""
         self.watched.add(path)
         return self.project.top / path
-
-    @cached_property
-    def by_lower_case(self) -> dict[str, str]:
-        return {path.lower(): path for path in (*self.files, *self.present.folders)}
 
     def on_disk(self, path: str) -> bool:
         """Return whether the path exists, and note the folder that would change with that."""
