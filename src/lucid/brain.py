@@ -101,11 +101,14 @@ class Brain:
 
         `progress` is called with the name of each step as it begins.
         """
+        from lucid.review.documents import look_at_documents
         from lucid.services.init import adopt
 
         root = named_folder(path) or Path.cwd()
         outcome = adopt(root, progress=progress)
-        return cls.open(root), outcome
+        brain = cls.open(root)
+        look_at_documents(brain.workspace)  # Git does not hold them all, and a loss must show.
+        return brain, outcome
 
     @classmethod
     def demo(cls, reset: bool = False) -> Brain:

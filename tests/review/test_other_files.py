@@ -2,13 +2,13 @@ import pytest
 
 from lucid.judge.losses import Texts, lost_passages
 from lucid.model import Fact
-from lucid.review.other_files import unmoved
+from lucid.review.other_files import paragraphs_in, unmoved
 
 
 def still_lost(old, document, *written):
     passages = lost_passages(Fact("", "MEMORY", old), Texts(written), lambda *_: 0, "2027-01-02")
     assert passages
-    (places,) = unmoved([(old, passages)], [document])
+    places = unmoved(old, passages, paragraphs_in(document))
     return " ".join(term for at in places for term in passages[at].terms)
 
 

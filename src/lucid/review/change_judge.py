@@ -8,15 +8,9 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from lucid.git.commits import Commit
-from lucid.model import (
-    Fact,
-    LucidError,
-    Snapshot,
-)
+from lucid.model import Fact, LucidError, Snapshot
 from lucid.review.dream_cache import code_version
-from lucid.services.deletions import (
-    gone_facts,
-)
+from lucid.services.deletions import gone_facts
 from lucid.text.clauses import Span
 from lucid.text.passages import Passage, related
 from lucid.text.tokens import stems
@@ -49,14 +43,23 @@ class ChangeJudge:
         if commit.rev not in self._verdicts:
             self._verdicts[commit.rev] = {}
             with suppress(LucidError):  # An old commit that cannot be read tells nothing.
-                before, after = self._workspace.around(commit)
-                dropped = self.of_change(before, after, commit.date[:10])
-                self._verdicts[commit.rev] = {
-                    key: with_remnants_in(None, passages) for key, passages in dropped.items()
-                }
-        return {
-            key: list(map(passage_from, rows)) for key, rows in self._verdicts[commit.rev].items()
-        }
+                self._keep(commit.rev, *self._workspace.around(commit), commit.date)
+        return self._kept(commit.rev)
+
+    def of_versions(
+        self, key: str, before: Snapshot, after: Snapshot, date: str
+    ) -> dict[str, list[Passage]]:
+        """Return what a change that is no commit dropped. It is judged once for each `key`."""
+        if key not in self._verdicts:
+            self._keep(key, before, after, date)
+        return self._kept(key)
+
+    def _keep(self, key: str, before: Snapshot, after: Snapshot, date: str) -> None:
+        dropped = self.of_change(before, after, date[:10])
+        self._verdicts[key] = {name: with_remnants_in(None, dropped[name]) for name in dropped}
+
+    def _kept(self, key: str) -> dict[str, list[Passage]]:
+        return {name: list(map(passage_from, rows)) for name, rows in self._verdicts[key].items()}
 
     def of_change(
         self, before: Snapshot, after: Snapshot, day: str, only: Collection[Fact] | None = None

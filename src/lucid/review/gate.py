@@ -65,7 +65,8 @@ class Gate:
 
     def _loss_of(self, proposal: Proposal, change: Change) -> Loss:
         if proposal.kind == "lost":  # Its entry is gone, and stays gone if nothing is done.
-            return self.loss(change) if fact_edits(change) else Loss(proposal.evidence)
+            restores = fact_edits(change) or file_edits(change)
+            return self.loss(change) if restores else Loss(proposal.evidence)
         if proposal.kind == "drift":
             return self._loss_between_copies(change)
         return Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)

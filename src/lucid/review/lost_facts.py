@@ -9,6 +9,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -19,11 +20,19 @@ from lucid.model import (
     Place,
     Settings,
     Snapshot,
+    digest,
     rejection_mark,
     today,
     tombstone_mark,
 )
 from lucid.review.change_judge import ChangeJudge, passage_from, with_remnants_in
+from lucid.review.documents import (
+    DocumentChange,
+    document_changes,
+    document_signatures,
+    look_at_documents,
+    with_documents,
+)
 from lucid.review.dream_cache import code_version
 from lucid.review.other_files import not_in_files
 from lucid.services.deletions import (
@@ -35,7 +44,9 @@ from lucid.services.deletions import (
     store_paths,
 )
 from lucid.services.visits import checkout_state, fact_from, looks, record_look
+from lucid.storage.folder import is_brain_file
 from lucid.storage.metadata import MARKS_FILE, parse_marks
+from lucid.storage.passages import is_passage
 from lucid.storage.project_roots import project_roots
 from lucid.text.clauses import label_of
 from lucid.text.credentials import holds_secret
@@ -88,8 +99,8 @@ def is_outside(commit: Commit, settings: Settings) -> bool:
 def lost_facts(workspace: Workspace) -> list[LostFact]:
     """Return the open losses, the latest first. While nothing changes, this reads only a cache."""
     work = workspace.load()
-    commits = workspace.head(), checkout_state(workspace)
-    state = hashlib.sha256(repr((code_version(), commits, today(), work.marks)).encode())
+    versions = workspace.head(), checkout_state(workspace), document_signatures(workspace)
+    state = hashlib.sha256(repr((code_version(), versions, today(), work.marks)).encode())
     for store in work.stores.values():
         state.update(repr((store.spec, store.problem, store.files)).encode())
 
@@ -99,13 +110,14 @@ def lost_facts(workspace: Workspace) -> list[LostFact]:
         return list(map(_record, _Search(workspace, seen).open_losses()))
 
     found = list(map(_from_record, workspace.local.memo("lost", state.hexdigest(), find)))
-    if any(work.stores[lost.old.store].spec.location for lost in found):
+    specs = workspace.settings.stores.values()
+    shared = {spec.name for spec in specs if spec.location and spec.scope == "user"}
+    if any(lost.old.store in shared for lost in found):
         elsewhere = _marks_of_projects()
-        is_shared = {name: store.spec.scope == "user" for name, store in work.stores.items()}
-        found = [x for x in found if not (is_shared[x.old.store] and _is_settled(x.old, elsewhere))]
+        found = [x for x in found if not (x.old.store in shared and _is_settled(x.old, elsewhere))]
     if not found:
         return []
-    left = not_in_files(workspace, [(lost.old.text, lost.passages) for lost in found])
+    left = not_in_files(workspace, [(lost.old, lost.passages) for lost in found])
     pairs = zip(found, left, strict=True)
     return [lost._replace(passages=passages) for lost, passages in pairs if passages]
 
@@ -159,36 +171,43 @@ class _Search:
         specs = self._settings.stores
         rules = (x for x in earlier if x.is_rule and specs[x.old.store].scope != "project")
         found += islice(rules, _INHERITED_RULES)
+        found += self._in_documents()
         self._judge.save()
         return sorted(self._dated(found), key=lambda lost: moment(lost.date), reverse=True)
 
     def _commits(self) -> tuple[list[Commit], list[Commit]]:
         """Return the commits that removed text since the brain began, and shortly before."""
-        repository = self._workspace.repository
-        if repository is None or not self._removed:
+        if not self._removed:
             return [], []
-        paths = store_paths(self._workspace)
-        starts = repository.log(f"--grep=^{ACTION_TRAILER}{INIT_ACTION}$")
-        if starts:
-            before = [f"^{start.parent}" for start in starts if start.parent]
-            last_inherited = starts[-1].parent
-        else:  # It began with its first write, or has not begun.
-            ours = repository.log(f"--grep=^{ACTION_TRAILER}")
-            last_inherited = ours[-1].parent if ours else self._seen.rev
-            before = [f"^{last_inherited}"] if last_inherited else []
-        own = repository.log(f"-n{_MOST_COMMITS}", *before, paths=paths)
+        paths, repository = store_paths(self._workspace), self._workspace.require_repository()
+        own, last_inherited = self._own_commits(paths), self._inherited_tips[-1:]
         if not last_inherited:
             return own, []
         first_day = (date.fromisoformat(today()) - timedelta(_INHERITED_DAYS)).isoformat()
-        inherited = repository.log(f"-n{_INHERITED_COMMITS}", start=last_inherited, paths=paths)
+        inherited = repository.log(f"-n{_INHERITED_COMMITS}", start=last_inherited[0], paths=paths)
         return own, [commit for commit in inherited if commit.date >= first_day]
+
+    def _own_commits(self, paths: Sequence[str]) -> list[Commit]:
+        if not self._seen.rev:
+            return []
+        limits = (f"-n{_MOST_COMMITS}", *(f"^{rev}" for rev in self._inherited_tips))
+        return self._workspace.require_repository().log(*limits, paths=paths)
+
+    @cached_property
+    def _inherited_tips(self) -> list[str]:
+        """Return the last commit from before the brain began, on each machine where it did."""
+        repository = self._workspace.require_repository()
+        # A brain may also begin with its first write, or not have begun.
+        starts = repository.log(f"--grep=^{ACTION_TRAILER}{INIT_ACTION}$")
+        starts = starts or repository.log(f"--grep=^{ACTION_TRAILER}")[-1:]
+        return [start.parent for start in starts if start.parent] if starts else [self._seen.rev]
 
     def _uncommitted(self) -> Iterator[LostFact]:
         before = self._seen.committed
         if not self._seen.rev:
             before = at_outer_head(self._workspace, self._work)
         dropped = self._judge.of_change(before, self._work, today())
-        return self._still_lost(dropped, before, self._outside_edit(), ())
+        return self._still_lost(dropped, before, self._outside_edit())
 
     def _outside_edit(self) -> Commit:
         return Commit("", OUTSIDE.name, date=iso_time(last_written(self._workspace, self._work)))
@@ -224,15 +243,56 @@ class _Search:
                 later = [commit for commit in own if moment(commit.date) >= look.time - 1]
                 yield from self._still_lost(dropped, before, self._outside_edit(), later)
 
+    def _in_documents(self) -> Iterator[LostFact]:
+        """Yield the rules that left a persona or an instruction file. Their prose may change."""
+        versions = look_at_documents(self._workspace)
+        current = {name: seen[-1][1] for name, seen in versions.items()}
+        for name, seen in versions.items():
+            commits = self._own_commits([name]) if is_brain_file(name) else []
+            changes = list(document_changes(self._workspace, name, seen, commits))
+            if any(change.before not in ("", change.after) for change in changes):
+                yield from self._in_document(name, changes, with_documents(self._work, current))
+
+    def _in_document(
+        self, name: str, changes: Sequence[DocumentChange], work: Snapshot
+    ) -> Iterator[LostFact]:
+        in_history: set[str] = set()  # What a commit removed is judged there, and only there.
+        for old_text, new_text, commit in changes:
+            before, after = (with_documents(work, {name: text}) for text in (old_text, new_text))
+            was, then = ({p.text for p in side.stores[name].facts} for side in (before, after))
+            gone = was - then
+            if not commit.rev:
+                gone -= in_history
+            else:
+                in_history |= gone
+                if not is_outside(commit, self._settings):
+                    self._met.update(() if commit.action in _TAKING_BACK else gone)
+                    continue
+            gone -= {passage.text for passage in work.stores[name].facts}
+            if not gone:
+                continue
+            if commit.action == INIT_ACTION:
+                commit = commit._replace(author=OUTSIDE.name)
+            key = digest(repr((name, old_text, new_text)))
+            dropped = self._judge.of_versions(key, before, after, commit.date)
+            rules = {
+                passage.id: [each for each in dropped[passage.id] if each.is_rule]
+                for passage in before.stores[name].facts
+                if passage.id in dropped and passage.text in gone and passage.kind == "note"
+            }
+            rules = {key: passages for key, passages in rules.items() if passages}
+            yield from self._still_lost(rules, before, commit, work=work)
+
     def _still_lost(
         self,
         dropped: dict[str, list[Passage]],
         before: Snapshot,
         commit: Commit,
-        later: Sequence[Commit],
+        later: Sequence[Commit] = (),
+        work: Snapshot | None = None,
     ) -> Iterator[LostFact]:
         """Yield what is missing still, and not because the person has removed it since."""
-        work = self._work
+        work = work or self._work
         persons = [
             self._removed.get(each.rev, "")
             for each in later
@@ -245,34 +305,14 @@ class _Search:
             self._met.add(old.text)
             if work.stores[old.store].problem or work.stores[old.store].spec.lapsed(old, today()):
                 continue
-            if commit.rev:
+            if commit.rev or is_passage(old):  # The verdict was on the brain of that time.
                 spans = {passage.span for passage in passages}
                 passages = self._judge.passages(old, before, work, today(), persons)
                 passages = [passage for passage in passages if passage.span in spans]
             if passages:
-                heir, place = self._heir(old, passages, before), place_in(before, old, work)
+                heir, place = _heir(old, passages, before, work), place_in(before, old, work)
                 kept = tuple(with_remnants_in(heir, passages))
                 yield LostFact(old, kept, heir, place, commit.date, commit.author, commit.rev)
-
-    def _heir(self, old: Fact, passages: Sequence[Passage], before: Snapshot) -> Fact | None:
-        """Return the fact that is left of `old`, unless its text must stay off the disk."""
-        work, words = self._work, set(stems(old.text))
-        known = {fact.text for fact in before.facts}
-
-        def kinship(fact: Fact) -> float:
-            its_words = set(stems(fact.text))
-            shared = len(words & its_words) / max(min(len(words), len(its_words)), 1)
-            has_remnant = any(each.remnant and each.remnant in fact.text for each in passages)
-            has_label = bool(label_of(old.text)) and label_of(old.text) == label_of(fact.text)
-            return shared + has_remnant + (fact.id == old.id) + 0.3 * has_label
-
-        written = [fact for fact in work.stores[old.store].facts if fact.text not in known]
-        near = set(related(old.text, (fact.text for fact in written)))
-        written = [fact for fact in written if fact.text in near or fact.id == old.id]
-        heir = max(written, key=kinship, default=None)
-        if heir is None or kinship(heir) < 0.6 or holds_secret(heir, work.marks):
-            return None
-        return heir
 
     def _dated(self, found: Sequence[LostFact]) -> list[LostFact]:
         """Date each loss no later than when it was first found. Its commit may come much later."""
@@ -284,6 +324,27 @@ class _Search:
         if dated or noticed:
             self._workspace.local.cache("lost-dates", {lost.mark: lost.date for lost in dated})
         return dated
+
+
+def _heir(old: Fact, passages: Sequence[Passage], before: Snapshot, work: Snapshot) -> Fact | None:
+    """Return the fact that is left of `old`, unless its text must stay off the disk."""
+    words = set(stems(old.text))
+    known = {fact.text for fact in before.facts}
+
+    def kinship(fact: Fact) -> float:
+        its_words = set(stems(fact.text))
+        shared = len(words & its_words) / max(min(len(words), len(its_words)), 1)
+        has_remnant = any(each.remnant and each.remnant in fact.text for each in passages)
+        has_label = bool(label_of(old.text)) and label_of(old.text) == label_of(fact.text)
+        return shared + has_remnant + (fact.id == old.id) + 0.3 * has_label
+
+    written = [fact for fact in work.stores[old.store].facts if fact.text not in known]
+    near = set(related(old.text, (fact.text for fact in written)))
+    written = [fact for fact in written if fact.text in near or fact.id == old.id]
+    heir = max(written, key=kinship, default=None)
+    if heir is None or kinship(heir) < 0.6 or holds_secret(heir, work.marks):
+        return None
+    return heir
 
 
 def moment(when: str) -> float:

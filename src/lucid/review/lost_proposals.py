@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from lucid.changes.diff import fact_edits
 from lucid.model import (
     Change,
     Choice,
     Fact,
     FactEdit,
+    FileEdit,
     Loss,
     MarkEdit,
     Proposal,
@@ -18,18 +20,27 @@ from lucid.model import (
     Snapshot,
     breach_mark,
     digest,
+    labelled,
     today,
 )
+from lucid.review.documents import LIST_MARKER, writing_back
 from lucid.review.lost_facts import LostFact, moment
 from lucid.services.visits import Visit
 from lucid.storage.audience import ARCHIVE, can_archive
+from lucid.storage.passages import is_passage
 from lucid.text.passages import put_back
 from lucid.text.visible import counted
 from lucid.write.metadata import OUTSIDE
 
 _RULES_APART = 5  # More of one visit are grouped, as its other losses are.
 _TITLE_CHARS = 70
-_FOR_ALL = {"Restore it": "Restore all", "Archive it": "Archive all", "Let it go": "Let all go"}
+_RESTORE, _TO_MEMORY = "Restore it", "Add it to MEMORY"
+_FOR_ALL = {
+    _RESTORE: "Restore all",
+    _TO_MEMORY: "Add all to MEMORY",
+    "Archive it": "Archive all",
+    "Let it go": "Let all go",
+}
 
 
 def by_proposal(losses: Sequence[LostFact]) -> dict[str, list[LostFact]]:
@@ -51,8 +62,12 @@ def propose_restoring(
         if breach_mark(lost.old.id) in work.marks
     )
     let_go = (*(MarkEdit(lost.mark, today()) for lost in losses), *cleared)
-    choices = [Choice("Restore it", (_restoring(losses, work), *cleared))]
-    if ARCHIVE in settings.stores and can_archive(latest.old, settings):
+    in_document = is_passage(latest.old)
+    if in_document:
+        choices = [_restoring_in_document(losses, work)]
+    else:
+        choices = [Choice(_RESTORE, (_restoring(losses, work), *cleared))]
+    if not in_document and ARCHIVE in settings.stores and can_archive(latest.old, settings):
         archived = (FactEdit(None, _archived(lost.old)) for lost in losses)
         choices.append(Choice("Archive it", (*archived, *cleared)))
     terms = tuple(dict.fromkeys(t for lost in losses for p in lost.passages for t in p.terms))
@@ -61,16 +76,21 @@ def propose_restoring(
     noun = "rule" if is_rule else "fact"
     if latest.old.protected:
         noun = "constraint" if latest.old.kind == "constraint" else "pinned fact"
+    if in_document:
+        noun += f" of {latest.old.store}"
     who = "Another program" if latest.author == OUTSIDE.name else latest.author
     when = datetime.fromisoformat(latest.date)
     rules_first = sorted((p for lost in losses for p in lost.passages), key=lambda p: not p.is_rule)
+    reason = f"{who} {deed} {noun} on {when:%Y-%m-%d} at {when:%H:%M}."
+    if choices[0].label == _TO_MEMORY:
+        reason += " Only your editor can put it back there. In MEMORY, all who read that get it."
     return Proposal(
         name,
         "lost",
         bool(cleared),
         _title(", ".join(term for passage in rules_first for term in passage.terms)),
-        f"{who} {deed} {noun} on {when:%Y-%m-%d} at {when:%H:%M}.",
-        (losses[-1].old,),
+        reason,
+        (losses[-1].old, now) if in_document and now else (losses[-1].old,),
         (*choices, Choice("Let it go", let_go)),
         # The person marked a protected fact as one to keep. Of any other, only they can tell.
         suggested=0 if cleared else None,
@@ -79,11 +99,34 @@ def propose_restoring(
     )
 
 
-def _restoring(losses: Sequence[LostFact], work: Snapshot) -> FactEdit:
-    old, now = losses[0].old, losses[0].now
-    text = now.text if now else ""
+def then_and_now(proposal: Proposal) -> tuple[Fact, Fact | None]:
+    """Return the fact or passage of one loss as it was, and what is left of it."""
+    old, *left = proposal.entries
+    if is_passage(old):
+        return old, left[0] if left else None
+    return old, fact_edits(proposal.choices[0].change)[0].before
+
+
+def _restored_text(losses: Sequence[LostFact]) -> str:
+    text = losses[0].now.text if losses[0].now else ""
     for lost in losses:
         text = put_back(lost.old.text, lost.passages, text)
+    return text
+
+
+def _restoring_in_document(losses: Sequence[LostFact], work: Snapshot) -> Choice:
+    """Return the choice that writes a rule back or, where Lucid may not, keeps it as a fact."""
+    latest, text = losses[0], _restored_text(losses)
+    if edit := writing_back(work, latest.old, latest.now, latest.place, text):
+        return Choice(_RESTORE, (edit,))
+    clauses = (passage.span.of(lost.old.text) for lost in losses for passage in lost.passages)
+    rule = " ".join(LIST_MARKER.sub("", clause, count=1) for clause in clauses)
+    fact = Fact("", "MEMORY", labelled(latest.old.context, rule))
+    return Choice(_TO_MEMORY, (FactEdit(None, fact),))
+
+
+def _restoring(losses: Sequence[LostFact], work: Snapshot) -> FactEdit:
+    old, now, text = losses[0].old, losses[0].now, _restored_text(losses)
     if now is None:
         is_taken = old.id in work.by_id
         fact = replace(old, id="", form="") if is_taken else old
@@ -109,13 +152,14 @@ def by_visit(
     A loss belongs to the first visit at which the person could have seen it.
     """
     ends = [visit.end for visit in visits]
-    batches: dict[tuple[bool, int], list[Proposal]] = defaultdict(list)
+    batches: dict[tuple[bool, int, str], list[Proposal]] = defaultdict(list)
     for proposal in proposals:
         its_losses = losses[proposal.id]
         is_rule = any(lost.is_rule for lost in its_losses)
-        batches[is_rule, bisect_left(ends, moment(its_losses[0].date))].append(proposal)
+        visit = bisect_left(ends, moment(its_losses[0].date))
+        batches[is_rule, visit, proposal.choices[0].label].append(proposal)
     result: list[Proposal] = []
-    for (are_rules, visit), batch in sorted(batches.items(), reverse=True):
+    for (are_rules, visit, _), batch in sorted(batches.items(), reverse=True):
         # A protected fact is never one of a crowd.
         result += (proposal for proposal in batch if proposal.sure)
         rest = [proposal for proposal in batch if not proposal.sure]
@@ -149,7 +193,7 @@ def group(parts: Sequence[Proposal], noun: str, period: str) -> Proposal:
         False,
         title,
         f"Outside changes took something from {title}, and nothing says it any more.",
-        tuple(fact for part in parts for fact in part.entries),
+        tuple(part.entries[0] for part in parts),
         tuple(choices),
         suggested=None,
         separable=True,
@@ -171,4 +215,7 @@ def _place_of(label: str, proposal: Proposal) -> int | None:
 
 
 def _joined(changes: Sequence[Change]) -> Change:
-    return tuple(operation for change in changes for operation in change)
+    operations = [operation for change in changes for operation in change]
+    # Of two lines that are merged in at one place of a file, the later one comes to stand first.
+    in_files = [operation for operation in operations if isinstance(operation, FileEdit)]
+    return (*(op for op in operations if not isinstance(op, FileEdit)), *reversed(in_files))

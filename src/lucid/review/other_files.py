@@ -3,11 +3,12 @@
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from lucid.model import MAX_SKILL_BYTES, digest
+from lucid.model import MAX_SKILL_BYTES, Fact, digest
 from lucid.review.dream_cache import code_version
 from lucid.storage.folder import signature
 from lucid.text.passages import Passage, rough_words
@@ -25,15 +26,27 @@ _LEAST_WORDS = 3  # that they share, unless the clause has fewer
 _LONGEST_PARAGRAPH = 80  # different words; a longer one has many by chance, and must have them all
 
 
+class _Paragraph(NamedTuple):
+    words: frozenset[str]
+    text: str
+    document: str  # the whole text that it stands in
+
+
 def not_in_files(
-    workspace: Workspace, losses: Sequence[tuple[str, Sequence[Passage]]]
+    workspace: Workspace, losses: Sequence[tuple[Fact, Sequence[Passage]]]
 ) -> list[tuple[Passage, ...]]:
-    """Return the passages of each text that none of the latest Markdown files says."""
+    """Return the passages of each fact that none of the latest Markdown files says."""
     files = _latest_documents(workspace)
     key = code_version() + digest(repr((losses, [(p, signature(s)) for p, s in files])))
 
     def find() -> list[list[int]]:
-        return unmoved(losses, (_text_of(Path(path)) for path, _ in files))
+        paragraphs = {path: paragraphs_in(_text_of(Path(path))) for path, _ in files}
+        left = []
+        for fact, passages in losses:
+            own = str(workspace.home.resolve() / fact.store)  # if it left a persona or the like
+            others = [each for path in paragraphs if path != own for each in paragraphs[path]]
+            left.append(unmoved(fact.text, passages, others))
+        return left
 
     places = workspace.local.memo("lost-elsewhere", key, find)
     return [
@@ -42,39 +55,30 @@ def not_in_files(
     ]
 
 
-def unmoved(
-    losses: Sequence[tuple[str, Sequence[Passage]]], documents: Iterable[str]
-) -> list[list[int]]:
-    """Return the places of each text's passages that the documents do not say.
+def paragraphs_in(document: str) -> list[_Paragraph]:
+    """Return the paragraphs, list items, headings and table rows of a Markdown text."""
+    texts = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))", document)
+    return [_Paragraph(rough_words(text), text, document) for text in texts]
+
+
+def unmoved(text: str, passages: Sequence[Passage], paragraphs: Sequence[_Paragraph]) -> list[int]:
+    """Return the places of a text's passages that the paragraphs do not say.
 
     Text is reworded as it moves. So where half of the passages are found, the others count as
     moved too, unless they are rules.
     """
-    paragraphs = [
-        (rough_words(paragraph), paragraph, document)
-        for document in documents
-        for paragraph in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))", document)
-    ]
-    result = []
-    for text, passages in losses:
-        left = [at for at, each in enumerate(passages) if not _is_said(text, each, paragraphs)]
-        has_moved = 2 * len(left) <= len(passages)
-        result.append([at for at in left if passages[at].is_rule or not has_moved])
-    return result
+    left = [at for at, each in enumerate(passages) if not _is_said(text, each, paragraphs)]
+    has_moved = 2 * len(left) <= len(passages)
+    return [at for at in left if passages[at].is_rule or not has_moved]
 
 
-def _is_said(
-    text: str, passage: Passage, paragraphs: Sequence[tuple[frozenset[str], str, str]]
-) -> bool:
+def _is_said(text: str, passage: Passage, paragraphs: Sequence[_Paragraph]) -> bool:
     """Return whether a paragraph has most of a passage's words, and a rule's negations and limits.
 
     Most of its values must stand in the same document.
     """
+    from lucid.judge.wordings import limits_in
     from lucid.text.literals import literals
-    from lucid.text.rewrites import cue_phrases
-
-    def limits(words: str) -> set[str]:
-        return {family for family, _ in cue_phrases(words)} & {"negation", "restriction"}
 
     clause, terms = passage.span.of(text), " ".join(passage.terms)
     wanted = rough_words(clause)
@@ -83,7 +87,7 @@ def _is_said(
     return any(
         len(gone & has) >= _SAID * len(gone)
         and (len(has) < _LONGEST_PARAGRAPH or wanted <= has)
-        and (not passage.is_rule or limits(clause) <= limits(paragraph))
+        and (not passage.is_rule or limits_in(clause) <= limits_in(paragraph))
         and 2 * sum(value.is_written_in(document) for value in values) >= len(values)
         for has, paragraph, document in paragraphs
         if len(wanted & has) >= enough

@@ -6,8 +6,9 @@ from rich.text import Text
 
 from lucid.changes.diff import fact_edits
 from lucid.changes.display import at_issue, lines_of, under_labels, with_losses
-from lucid.model import Fact, FactEdit, Proposal, Snapshot, labelled
+from lucid.model import FactEdit, Proposal, Snapshot, labelled
 from lucid.review.loss import describe_loss
+from lucid.review.lost_proposals import then_and_now
 from lucid.storage.formats.base import format_of
 from lucid.text.clauses import label_of
 from lucid.tui.diffs import diff_blocks
@@ -16,11 +17,6 @@ from lucid.tui.views.proposal_page import CHOICE_KEYS, PickedChoice, proposal_di
 from lucid.write.render import applied
 
 _FIRST_CHARS = 240  # of the lost words, which fit above the choices on a small screen
-
-
-def then_and_now(proposal: Proposal) -> tuple[Fact, Fact | None]:
-    """Return the fact as it was, and what is left of it."""
-    return proposal.entries[0], fact_edits(proposal.choices[0].change)[0].before
 
 
 def lost_blocks(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:

@@ -8,12 +8,13 @@ from rich.text import Text
 
 from lucid.model import PROPOSAL_KINDS, Fact, FactEdit, LucidError, Proposal
 from lucid.review.choices import editable_fact, members_of
+from lucid.review.lost_proposals import then_and_now
 from lucid.text.credentials import masked_text
 from lucid.tui.dialogs.confirmations import write_with_consent
 from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import Block, Blocks, advice, matching, safe_line, spread
-from lucid.tui.views.lost_page import lost_blocks, then_and_now
+from lucid.tui.views.lost_page import lost_blocks
 from lucid.tui.views.proposal_page import (
     ChoiceDialog,
     PickedChoice,
