@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lucid import Brain
-from lucid.context.redaction import Guard
+from lucid.context.redaction import Redactor
 from lucid.model import not_secret_mark
 from lucid.storage import scan_cache
 from lucid.text import credentials
@@ -157,13 +157,13 @@ def test_a_remembered_scan_gives_the_same_credentials_and_keeps_no_value(make_br
 def test_a_second_process_withholds_a_credential_without_scanning(make_brain, monkeypatch):
     brain = make_brain(MEMORY=["Tea is taken black"])
     (brain.root / "memories/MEMORY.md").write_text(f"Tea\r\n§\r\nNAS password: {VALUE} (new)")
-    first, hidden = Guard(brain.workspace.local).guarded(brain.snapshot())
+    first, hidden = Redactor(brain.workspace.local).redacted(brain.snapshot())
     assert len(hidden) == 1 and VALUE not in repr(first.stores["MEMORY"])
     assert VALUE.encode() not in brain.workspace.local.read("cache/credentials-MEMORY.json")
 
     vouched = replace(brain.snapshot(), marks={not_secret_mark(VALUE): ""})
     with monkeypatch.context() as patch:
         patch.setattr(credentials, "secrets_in", None)
-        second, _ = Guard(brain.workspace.local).guarded(brain.snapshot())
+        second, _ = Redactor(brain.workspace.local).redacted(brain.snapshot())
     assert second.stores == first.stores
-    assert not Guard(brain.workspace.local).guarded(vouched)[1]
+    assert not Redactor(brain.workspace.local).redacted(vouched)[1]

@@ -22,6 +22,8 @@ _MOST_SESSIONS = 20
 
 
 class Injection(NamedTuple):
+    """What a hook adds to the agent's context, and what it tells the person."""
+
     sections: Sequence[Section]
     notices: Sequence[str] = ()  # for the person
 
@@ -31,6 +33,8 @@ class Injection(NamedTuple):
 
 
 class Injector:
+    """Builds what a hook sends to one session, within the agent's limit."""
+
     def __init__(
         self,
         adapter: HookAdapter,

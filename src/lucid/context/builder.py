@@ -6,12 +6,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lucid.context.redaction import Guard, guarded_text
+from lucid.context.redaction import Redactor, redacted_text
 from lucid.harnesses.prompts import build_prompt
 from lucid.harnesses.registry import adapter_named, entry_points
-from lucid.model import HIDDEN, Fact, Harness, Skill, Snapshot, breached_ids, today
+from lucid.model import Fact, Harness, Skill, Snapshot, breached_ids, today
 from lucid.prompt.access import readable_facts, readable_skills
-from lucid.prompt.parts import Prompt, Request, Section
+from lucid.prompt.parts import Prompt, Request
 from lucid.search.notes import search_notes
 from lucid.storage.folder import WorkingFiles
 from lucid.storage.metadata import metadata_path, recorded_constraints
@@ -25,12 +25,16 @@ if TYPE_CHECKING:
 
 _SKILLS_FOR_A_TASK = 2
 _FACTS_FOR_A_TASK = 5
+_NEAREST_SKILLS = 8
+_ALWAYS_SHOWN = 3  # of those, however far they are from the task
 
 
 class Context:
+    """Builds prompts and runs searches on a live brain, under a harness's access."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._guard = Guard(workspace.local)
+        self._redactor = Redactor(workspace.local)
         self.project: Path | None = None  # the folder that picked the harness, if one did
         self.agent = ""  # the adapter of the agent that is being served, where that is known
 
@@ -62,6 +66,7 @@ class Context:
         return self._workspace.load()
 
     def harness(self, name: str | None) -> Harness:
+        """Return the harness, or `default` for None. Raise LucidError if there is none such."""
         harnesses = self._workspace.settings.harnesses
         if (harness := harnesses.get(name or "default")) is None:
             raise unknown("harness", name or "", harnesses)
@@ -90,11 +95,12 @@ class Context:
 
     def served(self, snapshot: Snapshot | None = None) -> Snapshot:
         """Return the brain as harnesses may see it, before their own access applies."""
-        return self._guard.guarded(snapshot or self._workspace.load())[0]
+        return self._redactor.redacted(snapshot or self._workspace.load())[0]
 
     def match_skills(
         self, text: str, limit: int, harness: str | None = None, near_misses: bool = False
     ) -> "list[SkillHit]":
+        """Return the skills that a model may load and that fit the text, best first."""
         skills = self._workspace.skills()
         if harness:
             skills = readable_skills(skills, self.harness(harness))
@@ -118,8 +124,8 @@ class Context:
             return adapter_named(harness.layout).preview(request, self._workspace.root, asides)
         skills = self._skills(snapshot)
         request = Request(snapshot or self.searchable(), harness, today(), skills)
-        guarded, hidden = self._guard.guarded(request.snapshot)
-        request = request._replace(snapshot=guarded)
+        redacted, hidden = self._redactor.redacted(request.snapshot)
+        request = request._replace(snapshot=redacted)
         unseen: list[str] = []
         if task.strip():
             with search_notes() if asides else nullcontext(unseen) as unseen:
@@ -127,20 +133,15 @@ class Context:
         built = build_prompt(request)
         served = (fact_id for section in built.sections for fact_id in section.facts)
         notes = [f"A credential in fact {i} is withheld." for i in served if i in hidden]
-        lost = self.lost_constraints(harness, guarded) if snapshot is None else []
+        lost = self.lost_constraints(harness, redacted) if snapshot is None else []
         return built._replace(notes=[*built.notes, *notes, *lost, *unseen])
 
     def prompt_without_credentials(self, name: str, task: str, snapshot: Snapshot | None) -> Prompt:
         """Return an agent's whole prompt, but for the credentials that it would read."""
-        from lucid.text.secrets import find_secrets, replace_secrets
-
-        def hidden(section: Section) -> Section:
-            text = replace_secrets(section.text, find_secrets(section.text), HIDDEN)
-            return section._replace(text=text)
-
         built = self.prompt(name, task, self.served(snapshot), asides=True)
-        sections, asides = list(map(hidden, built.sections)), list(map(hidden, built.asides))
-        return built._replace(sections=sections, asides=asides)
+        shown = self._redactor.redacted_sections([*built.sections, *built.asides])
+        count = len(built.sections)
+        return built._replace(sections=shown[:count], asides=shown[count:])
 
     def native_request(
         self, harness: Harness, snapshot: Snapshot | None, folder: Path | None
@@ -188,7 +189,7 @@ class Context:
         recallable = readable_facts(snapshot, request.harness, request.today, always=False)
         return request._replace(
             matched=[
-                (skill, skill_body(guarded_text(blob, snapshot.marks)))
+                (skill, skill_body(redacted_text(blob, snapshot.marks)))
                 for skill, blob in files
                 if blob
             ],
@@ -204,15 +205,11 @@ class Context:
         )
 
 
-_CANDIDATES = 8
-_ALWAYS_SHOWN = 3  # of those, however far they are from the task
-
-
 def skill_verdicts(context: Context, prompt: Prompt, task: str) -> Iterator[tuple[str, bool, str]]:
     """Yield the skills nearest to the task, whether each was loaded, and why."""
     loaded = {name for section in prompt.sections for name in section.skills}
     omitted = {o.subject.name: o.why for o in prompt.left_out if not isinstance(o.subject, Fact)}
-    match = partial(context.match_skills, task, _CANDIDATES, near_misses=True)
+    match = partial(context.match_skills, task, _NEAREST_SKILLS, near_misses=True)
     hits = {hit.name: hit for hit in (*match(), *match(harness=prompt.harness.name))}
     ranked = sorted(hits.values(), key=lambda hit: (hit.name not in loaded, -hit.score))
     for hit in (h for at, h in enumerate(ranked) if at < _ALWAYS_SHOWN or h.fits or h.words):

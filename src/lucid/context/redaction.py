@@ -1,6 +1,7 @@
 """Leaves out of a snapshot its credentials, and what a harness has already."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -8,8 +9,11 @@ from typing import Any, NamedTuple
 
 from lucid.model import HIDDEN, NOT_SECRET, Blob, Fact, Snapshot, Store
 from lucid.prompt.access import rules_among
+from lucid.prompt.parts import Section
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import rules_version
+
+_SERVED = "served-private"
 
 
 def keeping(snapshot: Snapshot, names: Iterable[str], keep: Callable[[Fact], bool]) -> Snapshot:
@@ -26,21 +30,20 @@ def only_rules(snapshot: Snapshot, names: Iterable[str]) -> Snapshot:
     return keeping(snapshot, names, lambda fact: fact.id in rules)
 
 
-_SERVED = "served-private"
-
-
 class _Scan(NamedTuple):
     store: Store
     vouched: str  # the marks of the values that a person said are no credentials
     places: dict[str, Any]
 
 
-class Guard:
+class Redactor:
+    """Hides credentials from harnesses, and remembers where they stand."""
+
     def __init__(self, local: Local) -> None:
         self._local = local
         self._scanned: dict[str, _Scan] = {}
 
-    def guarded(self, snapshot: Snapshot) -> tuple[Snapshot, set[str]]:
+    def redacted(self, snapshot: Snapshot) -> tuple[Snapshot, set[str]]:
         """Return the snapshot with credentials hidden, and the ids of the facts that held them."""
         stores, hidden = dict(snapshot.stores), set()
         for name, store in snapshot.stores.items():
@@ -57,6 +60,20 @@ class Guard:
                 hidden |= {fact.id for fact, served in pairs if fact != served}
         unchanged = all(stores[name] is store for name, store in snapshot.stores.items())
         return (snapshot if unchanged else replace(snapshot, stores=stores)), hidden
+
+    def redacted_sections(self, sections: list[Section]) -> list[Section]:
+        """Return a prompt's sections with credentials hidden, whichever files they came from."""
+        texts = [section.text for section in sections]
+        state = rules_version() + hashlib.sha256(json.dumps(texts).encode()).hexdigest()
+        # Most prompts have none, and then even the detector's import is saved.
+        if not self._local.memo("credentials-in-prompt", state, partial(_any_secret, texts)):
+            return sections
+        from lucid.text.secrets import find_secrets, replace_secrets
+
+        return [
+            section._replace(text=replace_secrets(section.text, find_secrets(section.text), HIDDEN))
+            for section in sections
+        ]
 
     def _places(self, store: Store, marks: Mapping[str, str]) -> dict[str, Any]:
         """Return where the store's credentials stand, or nothing if it has none.
@@ -85,7 +102,8 @@ def was_served(local: Local, store: str) -> bool:
     return local.read(f"{_SERVED}-{store}") is not None
 
 
-def guarded_text(file: Blob, marks: Mapping[str, str]) -> str:
+def redacted_text(file: Blob, marks: Mapping[str, str]) -> str:
+    """Return a file's text with its credentials hidden."""
     from lucid.text.credentials import scanned_text, secrets_in
     from lucid.text.secrets import replace_secrets
 
@@ -97,3 +115,9 @@ def _scan(store: Store, marks: Mapping[str, str]) -> dict[str, Any]:
 
     in_facts = any(holds_secret(fact, {}) for fact in store.facts)
     return secret_places(store, marks) if in_facts or secrets_beside_facts(store, {}) else {}
+
+
+def _any_secret(texts: Iterable[str]) -> bool:
+    from lucid.text.secrets import find_secrets
+
+    return any(map(find_secrets, texts))

@@ -1,10 +1,10 @@
 """A skill's files as a harness gets them: none from outside the brain, and no credential."""
 
-import os
 from typing import NamedTuple
 
-from lucid.context.redaction import guarded_text
+from lucid.context.redaction import redacted_text
 from lucid.model import Blob, LucidError, Skill
+from lucid.storage.checkouts import real_path
 from lucid.storage.disk import decode
 from lucid.storage.folder import SKILL_FILE
 from lucid.text.credentials import secrets_in
@@ -25,7 +25,7 @@ def load_skill(workspace: Workspace, skill: Skill, file: str = "") -> LoadedSkil
     blob = _read(workspace, f"{skill.folder}/{file or SKILL_FILE}")
     if file:
         decode(blob.read(), file)  # an image is refused, rather than served as noise
-    return LoadedSkill(skill.name, guarded_text(blob, workspace.load().marks), files)
+    return LoadedSkill(skill.name, redacted_text(blob, workspace.load().marks), files)
 
 
 def open_for_editing(workspace: Workspace, skill: Skill) -> Blob:
@@ -37,11 +37,12 @@ def open_for_editing(workspace: Workspace, skill: Skill) -> Blob:
 
 
 def is_inside(workspace: Workspace, path: str) -> bool:
-    home = os.path.realpath(workspace.root / "skills")
-    return os.path.realpath(workspace.root / path).startswith(home + os.sep)
+    """Return whether the path stays in the brain's folder of skills once links are followed."""
+    return real_path(workspace.root / "skills") in real_path(workspace.root / path).parents
 
 
 def check_inside(workspace: Workspace, path: str) -> None:
+    """Raise LucidError unless the path `is_inside`."""
     if not is_inside(workspace, path):
         raise LucidError(f"{path} is a link to somewhere outside the brain")
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lucid.harnesses.file_writes import Write
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,9}[.)])\s+)?")
+_COUNTED_CALL = re.compile(r"\D*+\d{0,6}")
 _SHORTEST_PIECE = 12  # in characters. A shorter piece may have picked some other entry.
 
 
@@ -32,14 +33,12 @@ class _Step(NamedTuple):
     went: frozenset[str]
     came: frozenset[str]
     is_sure: bool = True  # false if `came` may have been there before
-    piece: str = (
-        ""  # a piece of something that went, and that no earlier write is known to have made
-    )
+    piece: str = ""  # of something that went, and that no earlier write is known to have made
 
 
 def lines_of(text: str) -> frozenset[str]:
     """Return the lines that have words, without their bullets and with their spacing evened out."""
-    bare = (_MARKER.sub("", line, count=1) for line in text.splitlines())
+    bare = (_MARKER.sub("", line, count=1) for line in text.splitlines() if line)
     return frozenset(" ".join(line.split()) for line in bare if any(map(str.isalnum, line)))
 
 
@@ -50,7 +49,7 @@ def _entry(text: str) -> str:
 
 def call_key(session: str, call: str) -> tuple[str, ...]:
     """Return what a tool call shares only with its copies. Some models number calls from 1."""
-    is_counted = re.fullmatch(r"\D*\d{0,6}", call)
+    is_counted = _COUNTED_CALL.fullmatch(call)
     return (session, call) if is_counted else (call,)
 
 
@@ -68,21 +67,20 @@ def _steps(records: Iterable[Record]) -> Iterator[_Step]:
         write, known = record.write, known_by_file.setdefault(record.write.file, set())
         if write.how == "entry":
             piece = " ".join(write.old.split())
-            went = frozenset(text for text in known if piece and piece in text)
+            went = frozenset(text for text in known if piece in text) if piece else frozenset()
             came = frozenset([_entry(write.new)] if write.new.strip() else [])
             step = _Step(record, went - came, came - went, piece="" if went else piece)
         elif write.how == "addition":
             step = _Step(record, frozenset(), frozenset({_entry(write.new)} - known))
         elif write.how == "file":
-            came = lines_of(write.new)
-            entries = {text for text in known if text[1:] in " ".join(write.new.split())}
-            kept = came | {text for text in entries if text.startswith("\n")}
+            came, whole = lines_of(write.new), " ".join(write.new.split())
+            kept = came | {text for text in known if text.startswith("\n") and text[1:] in whole}
             step = _Step(record, frozenset(known - kept), came - known, is_sure=False)
         else:
             old, new = write.old, write.new
             # A piece of a line that an earlier write made stands for that whole line.
             is_piece = write.how == "fragment" and old.strip() and "\n" not in old
-            holders = [text.lstrip("\n") for text in known if is_piece and old in text]
+            holders = [text.lstrip("\n") for text in known if old in text] if is_piece else []
             if len(holders) == 1:
                 old, new = holders[0], holders[0].replace(old, new)
             went, came = lines_of(old), lines_of(new)

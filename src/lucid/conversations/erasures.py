@@ -39,6 +39,7 @@ class Erasures:
         self.state = (read_if_there(file) or b"").decode()
 
     def add(self, texts: Iterable[str]) -> None:
+        """Record a salted fingerprint of each text."""
         lines = []
         for text in filter(None, set(map(_folded, texts))):
             salt, opening = os.urandom(8).hex(), text[: 3 if len(text) >= _LONG else 1]

@@ -26,9 +26,8 @@ from lucid.workspace.projects import is_part_of, project_of
 
 _EVENTS = """SELECT events.*, path, harness, session, platform, started, ended
     FROM events JOIN parts ON parts.id = part"""
-_OWN_PARTS = (
-    "parts WHERE EXISTS (SELECT 1 FROM events WHERE part = parts.id)"  # not another brain's
-)
+# Another brain's conversation has no events here.
+_OWN_PARTS = "parts WHERE EXISTS (SELECT 1 FROM events WHERE part = parts.id)"
 _CHUNK_BYTES = 2**22
 
 
@@ -72,8 +71,12 @@ class Conversations:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
+    def _index(self) -> ConversationIndex:
+        """Open the index anew each time, since an erasure replaces its file."""
+        return ConversationIndex(self._workspace.root)
+
     def _query(self, statement: str, *values: object) -> Iterator[Any]:
-        return ConversationIndex(self._workspace.root).query(statement, *values)
+        return self._index().query(statement, *values)
 
     def _places(self) -> dict[str, Path]:
         specs = self._workspace.settings.stores
@@ -93,21 +96,20 @@ class Conversations:
         self, progress: Callable[[int, int], object] = lambda done, total: None
     ) -> list[str]:
         """Index what is new in the transcripts, and return a note for each that was skipped."""
-        ConversationIndex(self._workspace.root).update(self._sources(), progress)
+        self._index().update(self._sources(), progress)
         return self.problems()
 
     def is_behind(self) -> bool:
         """Return whether `update` has anything to do."""
-        return bool(ConversationIndex(self._workspace.root).behind(self._sources()))
+        return bool(self._index().behind(self._sources()))
 
     def problems(self) -> list[str]:
         """Return a note for each transcript that the last `update` skipped, whole or in part."""
-        return ConversationIndex(self._workspace.root).problems()
+        return self._index().problems()
 
     def count(self) -> int:
         """Return how many conversations the index holds."""
-        statement = f"SELECT DISTINCT session FROM {_OWN_PARTS}"
-        return len(list(self._query(statement)))
+        return len(list(self._query(f"SELECT DISTINCT session FROM {_OWN_PARTS}")))
 
     def why_not(self) -> str:
         """Return the sentence for a fact or a change that no conversation accounts for."""
@@ -130,13 +132,13 @@ class Conversations:
             return None
         text = comparable(fact.text)
         if before is None:
-            others = self._workspace.load()
-            records = list(self._writes(fact, others))
+            snapshot = self._workspace.load()
+            records = list(self._writes(fact, snapshot))
             if not records:
                 return None
-            neighbours = (f for f in others.facts if f.store == fact.store and f.id != fact.id)
-            twins = [f for f in neighbours if f.text != fact.text or fact.id in others.by_id]
-            shared = lines_of(comparable("\n".join(_sharing_a_line(fact, twins))))
+            neighbours = (f for f in snapshot.facts if f.store == fact.store and f.id != fact.id)
+            others = [f for f in neighbours if f.text != fact.text or fact.id in snapshot.by_id]
+            shared = lines_of(comparable("\n".join(_sharing_a_line(fact, others))))
             record = attribution.teacher_of(text, records, shared, partial(self._fits, fact))
         elif after and after.text == before.text:
             return None
@@ -162,7 +164,8 @@ class Conversations:
                 store = next((n for p, n in stores.items() if in_main_checkout(p) == path), None)
             if store:
                 rows = self._query(f"{_EVENTS} WHERE kind = 'write' AND file = ?", file)
-                yield from (_record(row, str(path), store == fact.store) for row in rows)
+                name, is_own = str(path), store == fact.store
+                yield from (_record(row, name, is_own) for row in rows)
 
     def _fits(self, fact: Fact, record: Record) -> bool:
         """Return whether the user had just said most of the fact's words."""
@@ -246,8 +249,7 @@ class Conversations:
                     sessions.setdefault(message.transcript, set()).add(message.session)
         # A prompt or a tool's output is in no index, and may hold the text too.
         spellings = {spelling for text in texts for spelling in _spellings(text)}
-        statement = f"SELECT path FROM {_OWN_PARTS}"
-        own = {row["path"] for row in self._query(statement)}
+        own = {row["path"] for row in self._query(f"SELECT path FROM {_OWN_PARTS}")}
         own |= {row["path"] for row in self._query("SELECT path FROM files WHERE problem != ''")}
         for path, source in sorted(self._sources().items()):
             names = sorted(name for name in sessions.get(path, ()) if name not in path)

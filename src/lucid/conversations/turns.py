@@ -31,6 +31,7 @@ class Message(NamedTuple):
 
 
 def message_of(row: Any) -> Message:
+    """Return the message in a row of the index."""
     when = row["time"] or row["started"]
     moment = datetime.fromtimestamp(when).astimezone() if when else None
     text = row["text"]

@@ -57,12 +57,14 @@ def rules_among(facts: Iterable[Fact]) -> list[Fact]:
 
 
 def takes_category(harness: Harness, category: str) -> bool:
+    """Return whether the harness gets the skills of a category."""
     return harness.skills is None or any(
         f"{category}/".startswith(f"{allowed.strip('/')}/") for allowed in harness.skills
     )
 
 
 def skill_hidden_because(harness: Harness, skill: Skill) -> str | None:
+    """Return why the harness does not get the skill, or None if it may."""
     if skill.archived:
         return "it is archived"
     if not skill.enabled:

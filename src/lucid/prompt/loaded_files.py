@@ -38,6 +38,7 @@ def _spans(store: Store) -> Iterator[tuple[int, int]]:
 
 
 def shown_ids(store: Store, left_out: Collection[Omission]) -> tuple[str, ...]:
+    """Return the ids of the store's facts that are not left out."""
     cut = {id(omission.subject) for omission in left_out}
     return tuple(fact.id for fact in store.facts if id(fact) not in cut)
 
@@ -64,6 +65,7 @@ def with_stores_only(prompt: Prompt) -> Prompt:
 
 
 def readable_stores(request: Request) -> list[Store]:
+    """Return the harness's stores, less those that cannot be read."""
     stores = (request.snapshot.stores[name] for name in request.harness.reads)
     return [store for store in stores if not store.problem]
 

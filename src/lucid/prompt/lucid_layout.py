@@ -115,6 +115,7 @@ def _constraints(facts: Iterable[Fact]) -> list[Section]:
 
 
 def constraints_size(snapshot: Snapshot, harness: Harness) -> int:
+    """Return the characters that constraints take in the harness's prompt."""
     sections = _constraints(readable_facts(snapshot, harness, today(), always=True))
     return sum(len(section.text) for section in sections)
 
@@ -167,6 +168,7 @@ def _index(request: Request, left_out: list[Omission]) -> list[tuple[Skill, str]
 
 
 def lay_out(request: Request) -> Prompt:
+    """Return the prompt within the harness's budget, which never cuts a constraint."""
     harness, stores = request.harness, request.snapshot.stores
     ranked, left_out = _loaded_facts(request)
     in_file_order = [fact for _, fact in ranked]

@@ -12,6 +12,8 @@ _CHARACTERS_A_TOKEN = 4
 
 
 class Request(NamedTuple):
+    """All that a prompt is built from."""
+
     snapshot: Snapshot
     harness: Harness
     today: str
@@ -24,6 +26,8 @@ class Request(NamedTuple):
 
 
 class Section(NamedTuple):
+    """One part of a prompt, such as a file or the list of skills."""
+
     name: str
     text: str
     limit: int | None = None  # where the harness holds the section to a size of its own
@@ -49,12 +53,16 @@ class Unsent(NamedTuple):
 
 
 class Omission(NamedTuple):
+    """A fact or a skill that is not in the prompt, and why."""
+
     subject: Fact | Skill
     why: str
     cut: bool = False  # for want of room, and not by the harness's settings
 
 
 class Prompt(NamedTuple):
+    """What a harness is told, and what it is not."""
+
     harness: Harness
     sections: Sequence[Section]
     left_out: Sequence[Omission] = ()
@@ -68,7 +76,7 @@ class Prompt(NamedTuple):
 
     @property
     def skills_size(self) -> int:
-        """The characters of the list of skills, with its headings and the words around it."""
+        """Return the characters of the list of skills, with its headings and introduction."""
         listings = (s for s in self.sections if s.name.startswith(_SKILLS_SECTION) and not s.file)
         return sum(len(section.text) for section in listings)
 

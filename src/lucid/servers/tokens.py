@@ -29,11 +29,13 @@ class Tokens:
         return token
 
     def revoke(self, harness: str) -> None:
+        """End the harness's token. Raise LucidError if it has none."""
         if harness not in self.harnesses():
             raise LucidError(f"the harness {harness} has no token")
         self._set(harness, None)
 
     def harnesses(self) -> list[str]:
+        """Return the names of the harnesses that have a token."""
         return sorted(self._read())
 
     def owner(self, token: str) -> str | None:

@@ -9,5 +9,7 @@
 - `containment` says whether one text says all that another does, `paraphrases` whether it is the
   same fact in other words, and `templates` whether it is an unfilled form.
 - `rewrites` says what a rewrite drops or invents, and `literals` what it must keep exactly.
+- `passages` puts lost clauses back, `languages` tells a text's language, `conflicts` finds git's
+  markers, and `archive_pointer` writes the line that names what is archived.
 - `visible` makes text safe to print in a terminal.
 """

@@ -149,7 +149,7 @@ def _needs(clause: str, previous: str, previous_opens: bool) -> bool:
 
 
 def split_fact(text: str) -> list[str]:
-    """Atomic facts in the text's own words, each under the shared label."""
+    """Return atomic facts in the text's own words, each under the shared label."""
     label = label_of(text)
     groups: list[Span] = []
     for span in clause_spans(text):

@@ -25,7 +25,7 @@ class Secret(NamedTuple):
 
     @property
     def sure(self) -> bool:
-        """Whether its own shape shows it, and not only a word beside it."""
+        """Return whether its own shape shows it, and not only a word beside it."""
         return self.what not in ("a credential", "a key", "a token", "a password", "a PIN")
 
 
@@ -137,7 +137,7 @@ _REACH = 70  # how many characters may stand between a keyword and its value
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """Every credential in the text, in order and not overlapping."""
+    """Return every credential in the text, in order and not overlapping."""
     lowered = lower_case(text)
     candidates = [*_by_shape(text, lowered), *_by_label(text, lowered)]
     found: list[Secret] = []
@@ -151,7 +151,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def mask(text: str) -> str:
-    """The text with each credential hidden."""
+    """Return the text with each credential hidden."""
     return replace_secrets(text, find_secrets(text), MASK)
 
 
@@ -275,7 +275,7 @@ def _random_values(text: str, label: Label) -> Iterator[Secret]:
 
 
 def _values_near(text: str, start: int, end: int, shortest: int) -> Iterator[tuple[int, str]]:
-    """Random values that follow the keyword in its sentence, or that it names from behind."""
+    """Yield a random value that follows the keyword in its sentence, or stands before it."""
     run = re.compile(_RUN, re.ASCII)
     for match in run.finditer(text, end, end + _REACH + 130):
         gap = text[end : match.start()]

@@ -6,7 +6,6 @@ that might be an answer, such as "none", "TBD" or `<ticket>`, counts as a value.
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from lucid.model import Fact
 from lucid.text.words import fold
@@ -65,7 +64,7 @@ def _split_field(line: str) -> tuple[str, str]:
         return line, ""
     # An import may have put a heading before the field's own label.
     line = re.sub(rf"^[^\W\d][\w >]{{0,60}}: (?={_BOLD_LABEL})", "", line)
-    found = _label_pattern().match(line)
+    found = re.match(_LABEL, line)
     if not found or len(found[1].rpartition(">")[2].split()) > _MOST_LABEL_WORDS:
         return "", line
     return found[1], line[found.end() :]
@@ -115,8 +114,3 @@ def _has_no_body(facts: Sequence[Fact], index: int) -> bool:
     prefix = _split_field(fold(after))[0]
     starts_section = bool(prefix) and prefix == _split_field(fold(neighbour(2)))[0]
     return starts_section or re.match(_BOLD_LABEL, after) is not None
-
-
-@cache
-def _label_pattern() -> re.Pattern[str]:
-    return re.compile(_LABEL)

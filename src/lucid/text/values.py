@@ -101,6 +101,7 @@ _SHAPES = (
 
 @cache
 def units() -> dict[str, tuple[str, float]]:
+    """Return the kind and the size of each unit, by its spelling."""
     rows = (line.split() for line in _UNITS.strip().split("\n"))
     return {name: (kind, float(size)) for kind, size, *names in rows for name in names}
 

@@ -30,10 +30,12 @@ def _spelled(found: re.Match[str]) -> str:
 
 
 def visible(text: str) -> str:
+    """Return the text with each control or hidden character spelt out."""
     return _HIDDEN.sub(_spelled, text)
 
 
 def one_line(text: str) -> str:
+    """Return the text as `visible` does, with a sign for each line break."""
     return visible(text).replace("\n", " ↵ ")
 
 
@@ -47,6 +49,7 @@ def with_tilde(path: str | Path) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 fact" or "2 facts"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

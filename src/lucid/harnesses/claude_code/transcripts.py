@@ -1,5 +1,6 @@
 """Reads Claude Code's conversations: a file for each session, and one for each subagent."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +31,11 @@ def transcripts(place: BrainPlace) -> Iterator[Transcript]:
         own.add(projects / folder_name(place.project))
     # A session in a subfolder or a worktree is filed under that folder's name.
     for folder in {*own, *projects.glob("*")} if own else ():
-        paths = (*folder.glob("*.jsonl"), *folder.glob("*/subagents/**/agent-*.jsonl"))
+        # One listing serves for both, as a project may have thousands of sessions.
+        _, sessions, names = next(os.walk(folder), ("", [], []))
+        paths = [folder / name for name in names if name.endswith(".jsonl")]
+        for session in sessions:
+            paths += (folder / session / "subagents").rglob("agent-*.jsonl")
         yield from (_Session(path, place, folder, own) for path in paths)
 
 
