@@ -99,6 +99,14 @@ def _responses(text):
     yield {"type": "response.completed", "response": {"id": "1"}}
 
 
+def tool_call(namespace, name):
+    """Return an answer of the Responses API that calls a tool with no arguments."""
+    call = {"type": "function_call", "call_id": "1", "namespace": namespace, "name": name}
+    first, item, last = _responses("")
+    events = (first, item | {"item": call | {"arguments": "{}"}}, last)
+    return Raw(200, "".join(map(_event, events)))
+
+
 def _messages(text):
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": "1", "role": "assistant", "model": "mock", "content": [], "usage": usage}

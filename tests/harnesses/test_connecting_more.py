@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucid.harnesses import json_edit
-from lucid.harnesses.codex import mcp_config as codex
+from lucid.harnesses.codex import config_edits as codex
 from lucid.harnesses.connection import ConnectRequest
 from lucid.harnesses.registry import adapter_named
 from lucid.model import LucidError
@@ -34,16 +34,16 @@ def json5_objects(draw, keys=("mcp", "servers", "other")):
 
 @given(json5_objects())
 def test_json5_gains_the_server_and_gets_every_byte_back(text):
-    connected = json_edit.with_server(text, KEYS, None, SERVER)
+    connected = json_edit.with_value(text, Path(), KEYS, SERVER, is_json5=True)
     expected = load_json5(text)
     expected.setdefault("mcp", {}).setdefault("servers", {})["lucid"] = SERVER
     assert load_json5(connected) == expected
-    assert json_edit.with_server(connected, KEYS, SERVER, None) == text
+    assert json_edit.with_value(connected, Path(), KEYS, None, is_json5=True) == text
 
 
 def test_comments_around_the_server_outlive_it():
     text = "{mcp: {servers: {\n // mine\n lucid: {command: 'x'}, // why\n b: {}}}}"
-    left = json_edit.with_server(text, KEYS, {"command": "x"}, None)
+    left = json_edit.with_value(text, Path(), KEYS, None, is_json5=True)
     assert load_json5(left) == {"mcp": {"servers": {"b": {}}}}
     assert "// mine" in left and "// why" in left
 

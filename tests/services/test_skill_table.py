@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lucid.brain import Brain
 from lucid.harnesses.base import SkillSwitch
-from lucid.harnesses.hermes.skill_switch import switch_edit
+from lucid.harnesses.hermes.config_edits import switch_edit
 from lucid.model import LucidError
 from lucid.services.skill_table import in_order, unused
 from lucid.upkeep.skill_report import as_markdown

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skills_ref import validate
 
-from lucid.harnesses.claude_code import hook_settings
+from lucid.harnesses.claude_code import config_edits as claude_edits
 from lucid.harnesses.connection import ConnectRequest
-from lucid.harnesses.hermes import mcp_config
+from lucid.harnesses.hermes import config_edits as hermes_edits
 from lucid.harnesses.registry import adapter_named
 from lucid.model import LucidError
 from tests.hermes_homes import hermes_home
@@ -119,10 +119,10 @@ values = st.recursive(
 def test_any_json_comes_back_byte_for_byte(document, hooks, indent, newline):
     document = {"hooks": hooks, **document} if hooks else document
     text = json.dumps(document, indent=indent).replace("\n", newline)
-    connected = hook_settings.with_hooks(text, Path(), {"SessionStart": HOOK})
+    connected = claude_edits.with_hooks(text, Path(), {"SessionStart": HOOK})
     groups = [*hooks.get("SessionStart", []), {"hooks": [HOOK]}]
     assert json.loads(connected) == {**document, "hooks": {**hooks, "SessionStart": groups}}
-    assert hook_settings.with_hooks(connected, Path(), {}) == text
+    assert claude_edits.with_hooks(connected, Path(), {}) == text
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -145,31 +145,31 @@ def test_any_json_comes_back_byte_for_byte(document, hooks, indent, newline):
 )
 def test_any_yaml_keeps_its_comments_and_comes_back_byte_for_byte(text, newline):
     text = text.replace("\n", newline)
-    connected, before = mcp_config.with_server(text, Path(), SERVER), yaml.safe_load(text) or {}
+    connected, before = hermes_edits.with_server(text, Path(), SERVER), yaml.safe_load(text) or {}
     servers = {**(before.get("mcp_servers") or {}), "lucid": SERVER}
     assert yaml.safe_load(connected) == {**before, "mcp_servers": servers}
-    assert mcp_config.with_server(connected, Path(), SERVER) == connected
-    assert mcp_config.with_server(connected, Path(), None) == text
+    assert hermes_edits.with_server(connected, Path(), SERVER) == connected
+    assert hermes_edits.with_server(connected, Path(), None) == text
 
 
 @pytest.mark.parametrize("text", ["mcp_servers: null  # why\n", "mcp_servers: []\n", "{}\n"])
 def test_other_ways_to_say_no_servers_are_connected_too(text):
-    connected = mcp_config.with_server(text, Path(), SERVER)
+    connected = hermes_edits.with_server(text, Path(), SERVER)
     assert yaml.safe_load(connected) == {"mcp_servers": {"lucid": SERVER}}
 
 
 def test_an_entry_that_hermes_has_rewritten_is_updated_and_removed():
     servers = {"lucid": {**SERVER, "args": ["old"], "timeout": 5}, "time": {"command": "t"}}
     text = yaml.safe_dump({"mcp_servers": servers}) + "# the end\n"
-    updated = mcp_config.with_server(text, Path(), SERVER)
+    updated = hermes_edits.with_server(text, Path(), SERVER)
     assert yaml.safe_load(updated)["mcp_servers"]["lucid"] == {**SERVER, "timeout": 5}
     left = "mcp_servers:\n  time:\n    command: t\n# the end\n"
-    assert mcp_config.with_server(text, Path(), None) == left
+    assert hermes_edits.with_server(text, Path(), None) == left
 
 
 def test_yaml_that_an_edit_would_change_elsewhere_is_left_to_the_user():
     with pytest.raises(LucidError, match="by hand"):
-        mcp_config.with_server("a: &s\n  time: {}\nmcp_servers: *s\n", Path(), SERVER)
+        hermes_edits.with_server("a: &s\n  time: {}\nmcp_servers: *s\n", Path(), SERVER)
 
 
 def test_the_real_hermes_finds_the_server_and_the_diff_shows_no_key(hermes_python, tmp_path):
@@ -230,7 +230,7 @@ def test_a_hermes_that_cannot_be_tried_is_not_called_connected(tmp_path):
     root = hermes_home(tmp_path / "home").root
     done = lucid(root, "connect", "hermes", "--yes")
     assert "was not tried" in done.stderr and "Connected" not in done.stderr
-    assert mcp_config.is_connected(root)
+    assert hermes_edits.is_connected(root)
 
 
 def test_a_hook_that_cannot_load_the_brain_is_not_installed(make_brain, settings):
@@ -288,6 +288,6 @@ def test_the_skill_can_be_left_out_and_recall_can_stand_alone(agent, option, tmp
 
 def test_the_users_own_filter_of_tools_stays():
     text = yaml.safe_dump({"mcp_servers": {"lucid": {**SERVER, "tools": {"exclude": ["remove"]}}}})
-    updated = mcp_config.with_server(text, Path(), {**SERVER, "tools": {"prompts": False}})
+    updated = hermes_edits.with_server(text, Path(), {**SERVER, "tools": {"prompts": False}})
     tools = yaml.safe_load(updated)["mcp_servers"]["lucid"]["tools"]
     assert tools == {"prompts": False, "exclude": ["remove"]}

@@ -2,6 +2,7 @@
 
 - `base`: the `Adapter` class, which lists every capability with its default. Start here.
 - `registry`: finds and loads adapters. Code elsewhere asks it, and never names an agent.
+- `prompts`: builds a harness's prompt in Lucid's layout or in its adapter's.
 - `detection`: whose memory a folder holds, and the settings that adopt it.
 - `session_files` reads what a session would, and `deliveries` turns that into a list of files, a
   preview and findings. `teammate` leaves out the user's own settings, for a team's verdict.

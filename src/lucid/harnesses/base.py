@@ -11,7 +11,6 @@ from lucid.model import (
     LucidError,
     Scope,
     Snapshot,
-    Store,
     StoreRole,
     StoreSpec,
     When,
@@ -250,17 +249,13 @@ class Adapter:
 
     # Its prompt
 
-    def loaded_stores(self, request: Request) -> list[tuple[AgentFile, Store]]:
-        """Return the stores that the agent loads, each with its file, in the order of `files`."""
-        stores = loaded_files.readable_stores(request)
-        loaded = [(file, store) for store in stores if (file := self.file_of(store.spec, True))]
-        return sorted(loaded, key=lambda pair: self.files.index(pair[0]))
-
     def lay_out(self, request: Request) -> Prompt:
         """Return what the agent gets, from the request alone: by default, each file to its cap."""
         sections, loaded = [], []
         left_out: list[Omission] = []
-        for file, store in self.loaded_stores(request):
+        stores = loaded_files.readable_stores(request)
+        own = [(file, store) for store in stores if (file := self.file_of(store.spec, True))]
+        for file, store in sorted(own, key=lambda pair: self.files.index(pair[0])):
             loaded.append(store)
             content = loaded_files.content_of(store)
             if file.cap is not None and len(content) > file.cap:

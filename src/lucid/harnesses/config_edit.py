@@ -19,6 +19,8 @@ from lucid.text.visible import visible
 
 
 class SettingsEdit(NamedTuple):
+    """A file's bytes before and after an edit. None stands for no file."""
+
     path: Path
     before: bytes | None
     after: bytes | None  # None removes the file, and its folder if that is left empty

@@ -93,6 +93,12 @@ def mcp_server(
     return {"command": program, "args": arguments}
 
 
+def updated_server(old: object, server: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    """Return the server's entry with the settings that the user added to the old one, or None."""
+    added = old if isinstance(old, dict) and "command" in old else {}
+    return {**added, **server} if server else None
+
+
 def skill_edits(skills: Path, wanted: bool) -> list[SettingsEdit]:
     """Return the edit that puts the skill for tidying in a folder of skills, or takes it out.
 

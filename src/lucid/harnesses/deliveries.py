@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lucid.harnesses.base import Adapter, ContextFile, Finding
-from lucid.harnesses.session_files import SessionFiles, short_name
-from lucid.model import Skill
+from lucid.harnesses.session_files import PromptDraft, SessionFiles, short_name
+from lucid.model import LucidError, Skill
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
 from lucid.storage.folder import SKILL_FILE
@@ -40,33 +40,40 @@ def undelivered(
     return Delivery(file._replace(when="never", why=why), findings=[finding])
 
 
+def broken_settings(files: Iterable[Path], is_json5: bool) -> Iterator[Finding]:
+    """Yield a finding for each file of JSON settings that cannot be read, and so does not count."""
+    from lucid.harnesses.json_edit import table_at
+
+    for file in dict.fromkeys(files):
+        try:
+            table_at(SessionFiles().text(file), file, [], is_json5)
+        except LucidError as error:
+            fix = "Mend it: until then, none of its settings counts."
+            yield Finding("settings", str(error), file=file, line=1, fix=fix)
+
+
 def prompt_from(
     request: Request, deliveries: Iterable[Delivery], agent: str, folder: Path
 ) -> Prompt:
     """Return the prompt that the deliveries make. Files in `folder` get their short names."""
-    sources = SessionFiles(request)
-    sections, loaded, notes, unsent = [], [], [], []
-    left_out: list[Omission] = []
+    draft = PromptDraft(request, agent)
     for delivery in deliveries:
-        file = delivery.file
-        name, store = short_name(file.path, folder), sources.store_at(file.path)
+        file, name = delivery.file, short_name(delivery.file.path, folder)
         harms = [finding for finding in delivery.findings if finding.harms]
-        notes += [f"{finding.message}." for finding in harms]
-        if store and file.when == "always":
-            loaded.append(store)
-            for span in delivery.lost:
-                lost = loaded_files.cut_from(store, *span, harms[0].message)
-                left_out += [omission._replace(cut=harms[0].code == "cut") for omission in lost]
-        if delivery.text:
-            ids = loaded_files.shown_ids(store, left_out) if store else ()
-            section = Section(store.spec.name if store else name, delivery.text, facts=ids)
-            section = section._replace(limit=delivery.limit, used=delivery.used)
-            sections.append(section._replace(file=name, scope=file.scope))
-        elif file.when != "always" and file.kind != "skill":
-            unsent.append(Unsent(name, file.when, file.why, file.scope))
-    left_out = list({id(omission.subject): omission for omission in left_out}.values())
-    prompt = Prompt(request.harness, sections, left_out, notes, unsent=unsent)
-    return loaded_files.completed(prompt, request, loaded, agent)
+        draft.notes += [f"{finding.message}." for finding in harms]
+        if file.when == "always" or delivery.text:
+            store = draft.files.store_at(file.path) if file.when == "always" else None
+            cut = [
+                omission._replace(cut=harms[0].code == "cut")
+                for span in delivery.lost
+                if store
+                for omission in loaded_files.cut_from(store, *span, harms[0].message)
+            ]
+            section = Section(name, delivery.text, delivery.limit, delivery.used)
+            draft.add(section._replace(file=name, scope=file.scope), store, cut)
+        elif file.kind != "skill":
+            draft.unsent.append(Unsent(name, file.when, file.why, file.scope))
+    return draft.prompt()
 
 
 def misnamed_skills(folder: Path, agent: str) -> Iterator[Delivery]:
@@ -80,6 +87,7 @@ def misnamed_skills(folder: Path, agent: str) -> Iterator[Delivery]:
 
 
 def unlisted_skills(deliveries: Iterable[Delivery]) -> Iterator[Omission]:
+    """Yield an omission for each skill that the agent never lists."""
     for file in (delivery.file for delivery in deliveries):
         if file.kind == "skill" and file.when == "never":
             yield Omission(Skill(file.path.parent.name, "", str(file.path)), file.why)
@@ -94,12 +102,17 @@ class ProjectAdapter(Adapter):
         """Return each file that bears on a session in `project.folder`, in the agent's order."""
         raise NotImplementedError
 
+    def settings_findings(self, project: "Project") -> Iterable[Finding]:
+        """Return what is wrong with the settings files that `deliveries` reads."""
+        return ()
+
     def context_files(self, project: "Project") -> Iterator[ContextFile]:
         return (delivery.listed for delivery in self.deliveries(project, SessionFiles()))
 
     def check_project(self, project: "Project") -> list[Finding]:
         deliveries = self.deliveries(project, SessionFiles())
-        return list(dict.fromkeys(finding for d in deliveries for finding in d.findings))
+        found = (finding for delivery in deliveries for finding in delivery.findings)
+        return [*self.settings_findings(project), *dict.fromkeys(found)]
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
         from lucid.git.project import Project
@@ -109,7 +122,8 @@ class ProjectAdapter(Adapter):
         request = request._replace(folder=project.folder)
         deliveries = self.deliveries(project, SessionFiles(request))
         built = prompt_from(request, deliveries, self.title, project.top)
-        return built._replace(notes=[*built.notes, self.caveat])
+        problems = (finding.message for finding in self.settings_findings(project))
+        return built._replace(notes=[*built.notes, *problems, self.caveat])
 
 
 def files_below(folder: Path) -> list[Path]:

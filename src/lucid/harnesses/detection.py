@@ -10,14 +10,17 @@ from lucid.storage.disk import read_if_there
 
 
 def text_of(file: Path) -> str:
+    """Return a file's text, or "" if it is no file."""
     return (read_if_there(file) or b"").decode("utf-8-sig", "replace") if file.is_file() else ""
 
 
 def is_delimited(content: str) -> bool:
+    """Return whether the text has facts between lines of §."""
     return "§" in content and any(line.rstrip() == "§" for line in content.splitlines())
 
 
 def is_topic_file(content: str) -> bool:
+    """Return whether the text has the header of one note in a memory folder."""
     from lucid.storage.formats.front_matter import field
     from lucid.storage.formats.topic_file import TopicFile
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lucid.harnesses.base import AgentFile, ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, ProjectAdapter
+from lucid.harnesses.deliveries import Delivery, ProjectAdapter, broken_settings
 from lucid.harnesses.session_files import SessionFiles
 from lucid.harnesses.teammate import own_settings
 from lucid.model import Scope
@@ -41,6 +41,9 @@ class Gemini(ProjectAdapter):
 
     def import_line(self, path: str) -> str:
         return f"@./{path}"
+
+    def settings_findings(self, project: "Project") -> Iterator[Finding]:
+        return broken_settings(_settings_files(project.folder), is_json5=True)
 
     def deliveries(self, project: "Project", sources: SessionFiles) -> Iterator[Delivery]:
         names = _file_names(project.folder)
@@ -86,10 +89,14 @@ def _home() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
 
+def _settings_files(folder: Path) -> list[Path]:
+    return [*own_settings(_home() / "settings.json"), folder / ".gemini/settings.json"]
+
+
 def _file_names(folder: Path) -> list[str]:
     """Return the names of instruction files. `context.fileName` adds to the usual one."""
     named: Any = []
-    for file in (*own_settings(_home() / "settings.json"), folder / ".gemini/settings.json"):
+    for file in _settings_files(folder):
         named = table(read_settings(file), "context").get("fileName", named)
     listed = named if isinstance(named, list) else [named]
     # A project's settings must not lead Lucid to files elsewhere.

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,32 +52,17 @@ def with_table(text: str, keys: Sequence[str]) -> str:
 
 
 def with_value(
-    text: str, file: Path, keys: Sequence[str], value: Any, is_json5: bool = False
+    text: str, file: Path, keys: Sequence[str], value: Any, is_json5: bool = False, kept: int = 0
 ) -> str:
-    """Return the text with `value` at `keys`. For None, remove it and whatever held only it."""
+    """Return the text with `value` at `keys`. For None, remove it as `pruned` does with `kept`."""
     old = table_at(text, file, keys[:-1], is_json5).get(keys[-1])
     if old == value:
         return text
     if old is not None:
-        text = pruned(text, keys)
+        text = pruned(text, keys, kept)
     if value is None:
         return text
     return inserted(with_table(text, keys[:-1]), keys[:-1], keys[-1], value)
-
-
-def with_server(
-    text: str, keys: Sequence[str], old: Any, server: Mapping[str, Any] | None, kept: int = 0
-) -> str:
-    """Return the text with the MCP server at `keys` set, or removed for None.
-
-    `old` is the entry as it is, whose other settings stay. `kept` is as for `pruned`.
-    """
-    others = old if isinstance(old, dict) and "command" in old else {}
-    if (new := server and {**others, **server}) == old:
-        return text
-    if old is not None:
-        text = pruned(text, keys, kept)
-    return inserted(with_table(text, keys[:-1]), keys[:-1], keys[-1], new) if new else text
 
 
 def inserted(text: str, path: Sequence[Key], key: str | None, value: Any) -> str:
@@ -117,6 +102,7 @@ def pruned(text: str, place: Sequence[Key], kept: int = 0) -> str:
 
 
 def removed(text: str, path: Sequence[Key]) -> str:
+    """Return the text without the member at `path`, and without its comma."""
     opening = _opening(text, path[:-1])
     members, closing = _members(text, opening)
     at = max(index for index, member in enumerate(members) if member.key == path[-1])

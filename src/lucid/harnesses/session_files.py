@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from lucid.harnesses.base import Adapter
 from lucid.model import Store, StoreSpec
-from lucid.prompt.parts import Request
+from lucid.prompt import loaded_files
+from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
 from lucid.storage.checkouts import real_path
 
 _MOST_BYTES = 16 << 20  # an import may name a file of any size
@@ -70,6 +72,35 @@ class SessionFiles:
         stored = [file for file in self._contents if file.is_relative_to(inside) and file != inside]
         names += [file.relative_to(inside).parts[0] for file in stored]
         return [folder / name for name in dict.fromkeys(names)]
+
+
+class PromptDraft:
+    """Gathers the parts of an agent's prompt, and knows which of its files are stores."""
+
+    def __init__(self, request: Request, agent: str) -> None:
+        self.files = SessionFiles(request)
+        self.notes: list[str] = []
+        self.unsent: list[Unsent] = []
+        self._request, self._agent = request, agent
+        self._sections: list[Section] = []
+        self._left_out: list[Omission] = []
+        self._loaded: list[Store] = []
+
+    def add(self, section: Section, store: Store | None, cut: Iterable[Omission] = ()) -> None:
+        """Add what arrives of a file. If it is a store, `cut` are its facts that do not."""
+        if store:
+            self._loaded.append(store)
+            self._left_out += {id(omission.subject): omission for omission in cut}.values()
+            ids = loaded_files.shown_ids(store, self._left_out)
+            section = section._replace(name=store.spec.name, facts=ids)
+        if section.text:
+            self._sections.append(section)
+
+    def prompt(self) -> Prompt:
+        """Return the prompt, which also names the facts of the stores that were not added."""
+        harness = self._request.harness
+        prompt = Prompt(harness, self._sections, self._left_out, self.notes, unsent=self.unsent)
+        return loaded_files.completed(prompt, self._request, self._loaded, self._agent)
 
 
 def place_of(store: Store, request: Request) -> Path:

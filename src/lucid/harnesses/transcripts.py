@@ -6,10 +6,12 @@ A transcript is only ever read. Nothing is left beside it, and no lock stalls it
 import json
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from datetime import datetime
 from functools import cached_property, partial
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
@@ -204,9 +206,6 @@ class Database(Transcript):
 
 def zstd() -> Any:
     """Return the module for Zstandard, which joined the standard library in Python 3.14."""
-    import sys
-    from importlib import import_module
-
     return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 

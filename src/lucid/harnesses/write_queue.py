@@ -16,6 +16,8 @@ _KEPT_FOR_UNDO = 50
 
 
 class Pending(NamedTuple):
+    """A write that waits in an agent's queue."""
+
     id: str
     path: Path
     adapter: Adapter
@@ -37,6 +39,8 @@ class Pending(NamedTuple):
 
 
 class Step(NamedTuple):
+    """One operation of a waiting write."""
+
     action: str  # add, replace (a whole entry), patch (only `old_text` in it) or remove
     content: str
     old_text: str  # a part of the entry to change or remove

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ from lucid.harnesses.base import (
     SkillSwitch,
     store_tables,
 )
+from lucid.harnesses.claude_code import hook
 from lucid.harnesses.claude_code.home_folder import claude_home, folder_name, project_of_memory
 from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.model import LucidError, StoreSpec
@@ -118,7 +120,7 @@ class ClaudeCode(HookAdapter):
         return is_guest  # in a general brain, a harness of this name would pick the hook's
 
     def context_files(self, project: "Project") -> Iterator[ContextFile]:
-        from lucid.harnesses.claude_code.session import context_files
+        from lucid.harnesses.claude_code.layout import context_files
 
         return context_files(project)
 
@@ -153,12 +155,13 @@ class ClaudeCode(HookAdapter):
     def skill_usage(self, root: Path) -> Mapping[str, Any]:
         if root.name != OWN_FOLDER:  # Another agent's skill may have the same name.
             return {}
-        from lucid.harnesses.claude_code.skill_switch import skill_usage
-
-        return skill_usage(root)
+        return {
+            name: {"use_count": use.times, "last_used_at": date.fromtimestamp(use.last).isoformat()}
+            for name, use in ClaudeSettings(root).skill_uses.items()
+        }
 
     def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
-        from lucid.harnesses.claude_code.skill_switch import switch_edit
+        from lucid.harnesses.claude_code.config_edits import switch_edit
 
         return switch_edit(project.folder, switches)
 
@@ -191,31 +194,25 @@ class ClaudeCode(HookAdapter):
         return looked_for(project).get(real_path(file)) == "always"
 
     def parse_event(self, data: bytes) -> HookEvent:
-        from lucid.harnesses.claude_code.hook import parse_event
-
-        return parse_event(data)
+        return hook.parse_event(data)
 
     def reply(self, event: HookEvent, context: str, notice: str) -> dict[str, object]:
-        from lucid.harnesses.claude_code.hook import reply
-
-        return reply(event, context, notice)
+        return hook.reply(event, context, notice)
 
     def user_turns(self, transcript: Path) -> Iterator[str]:
-        from lucid.harnesses.claude_code.hook import user_turns
-
-        return user_turns(transcript)
+        return hook.user_turns(transcript)
 
     def connect(self, request: "ConnectRequest") -> "Connection":
-        from lucid.harnesses.claude_code.hook_settings import connection
+        from lucid.harnesses.claude_code.config_edits import connection
 
         return connection(request)
 
     def disconnect(self, root: Path | None) -> "Connection":
-        from lucid.harnesses.claude_code.hook_settings import disconnection
+        from lucid.harnesses.claude_code.config_edits import disconnection
 
         return disconnection(None)
 
     def disconnect_project(self, project: Path) -> "Connection":
-        from lucid.harnesses.claude_code.hook_settings import disconnection
+        from lucid.harnesses.claude_code.config_edits import disconnection
 
         return disconnection(project)

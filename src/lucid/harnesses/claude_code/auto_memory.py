@@ -20,6 +20,8 @@ _QUOTE_MARKS = re.compile(r"\A(?:> )*+")  # a line that is quoted already keeps 
 
 
 class MemoryIndex(NamedTuple):
+    """The memory's MEMORY.md, and how much of it is within the caps."""
+
     lines: list[str]  # without the header and the comments
     loaded: int  # how many of them Claude Code loads
 

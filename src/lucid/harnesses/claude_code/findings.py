@@ -11,6 +11,7 @@ from lucid.harnesses.claude_code import skill_list
 from lucid.harnesses.claude_code.auto_memory import MOST_LINES, MOST_UNITS, auto_memory
 from lucid.harnesses.claude_code.instructions import MOST_HOPS, Instruction, InstructionWalker
 from lucid.harnesses.claude_code.settings import ClaudeSettings
+from lucid.harnesses.deliveries import broken_settings
 from lucid.harnesses.session_files import SessionFiles, is_set_aside, short_name
 from lucid.storage.checkouts import real_path
 from lucid.storage.disk import unix_newlines
@@ -31,7 +32,9 @@ _SKILL_FIXES = {
 
 
 def findings(project: "Project") -> Iterator[Finding]:
+    """Yield the imports, files and skills of the project that do not load."""
     settings, files = ClaudeSettings(project.folder), SessionFiles()
+    yield from broken_settings(settings.files, is_json5=False)
     instructions = InstructionWalker(files, settings).at_start().in_subfolders(project.paths)
     once = instructions.each_once()
     missing = [file for file in instructions.found if file.obstacle == "missing"]

@@ -53,6 +53,7 @@ _NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary", "toolUseResult")
 
 
 def user_turns(transcript: Path) -> Iterator[str]:
+    """Yield what the person typed in a session."""
     if not transcript.is_file():  # a session with no prompt leaves none
         return
     with transcript.open(encoding="utf-8-sig", errors="replace") as lines:

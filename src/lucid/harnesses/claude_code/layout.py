@@ -1,9 +1,11 @@
-"""What Claude Code's model gets at the start: instructions, the memory's index, and skills."""
+"""What bears on a Claude Code session, and what its model gets: instructions, memory and skills."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import Adapter
+from lucid.harnesses.base import Adapter, ContextFile
+from lucid.harnesses.claude_code import skill_list
 from lucid.harnesses.claude_code.auto_memory import (
     LONGEST_QUOTE,
     MOST_UNITS,
@@ -13,97 +15,68 @@ from lucid.harnesses.claude_code.auto_memory import (
 from lucid.harnesses.claude_code.home_folder import INDEX_FILE
 from lucid.harnesses.claude_code.instructions import Instruction, InstructionWalker
 from lucid.harnesses.claude_code.settings import ClaudeSettings
-from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
+from lucid.harnesses.deliveries import broken_settings
+from lucid.harnesses.session_files import (
+    PromptDraft,
+    SessionFiles,
+    loads_at_start,
+    place_of,
+    short_name,
+)
 from lucid.model import Store
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
 
+if TYPE_CHECKING:
+    from lucid.git.project import Project
+
 _TITLE = "Claude Code"
-
-
-class _Layout:
-    """Gathers the parts of a prompt."""
-
-    def __init__(self, request: Request) -> None:
-        self.request, self.files = request, SessionFiles(request)
-        self.sections: list[Section] = []
-        self.left_out: list[Omission] = []
-        self.notes: list[str] = []
-        self.unsent: list[Unsent] = []
-        self.loaded: list[Store] = []
-
-    def add(self, section: Section, file: Path, index: MemoryIndex | None = None) -> None:
-        """Add a file's section, with the facts that it brings if the file is a store."""
-        store = self.files.store_at(file)
-        if index:
-            text = section.text if index.size else ""
-            section = section._replace(text=text, limit=MOST_UNITS, used=index.size)
-        if store:
-            self.loaded.append(store)
-            if index and store.spec.format == "claude":
-                self.left_out += _missed_topics(store, index)
-                self.notes += _lines_past_the_cut(index)
-            elif index:
-                self.left_out += _missed_notes(store, index)
-            ids = loaded_files.shown_ids(store, self.left_out)
-            section = section._replace(name=store.spec.name, facts=ids)
-        elif index and index.is_cut:
-            self.notes.append(f"{_TITLE} stops after line {index.loaded} of {section.file}.")
-        if section.text:
-            self.sections.append(section)
-
-    def prompt(self) -> Prompt:
-        prompt = Prompt(
-            self.request.harness, self.sections, self.left_out, self.notes, unsent=self.unsent
-        )
-        return loaded_files.completed(prompt, self.request, self.loaded, _TITLE)
 
 
 def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
     """Return what Claude Code loads of the stores alone, where no project is known."""
-    layout = _Layout(request)
+    draft = PromptDraft(request, _TITLE)
     stores = loaded_files.readable_stores(request)
     indexes = [s for s in stores if s.spec.format == "claude" or _is_index_of_notes(s)]
-    instructions = InstructionWalker(layout.files, None)
+    instructions = InstructionWalker(draft.files, None)
     for store in stores:
         if store not in indexes and loads_at_start(store.spec, adapter):
             instructions.follow(Instruction(place_of(store, request), "project", store.spec.scope))
     for file in instructions.found:
         if file.when == "always":
-            layout.add(Section("", file.text, scope=file.scope), file.path)
+            draft.add(Section("", file.text, scope=file.scope), draft.files.store_at(file.path))
     for store in indexes:
         place = place_of(store, request)
         path = place / INDEX_FILE if store.spec.format == "claude" else place
-        index = MemoryIndex.of(layout.files.text(path))
-        layout.add(Section("", index.as_loaded(), file=INDEX_FILE, scope="agent"), path, index)
-    return layout.prompt()
+        index = MemoryIndex.of(draft.files.text(path))
+        section = Section("", index.as_loaded(), file=INDEX_FILE, scope="agent")
+        _add_index(draft, section, path, index)
+    return draft.prompt()
 
 
 def session_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the instructions and the memory of a session. `paths` are of the project's files."""
-    layout = _Layout(request)
-    for file in (
-        InstructionWalker(layout.files, settings).at_start().in_subfolders(paths).each_once()
-    ):
+    draft = PromptDraft(request, _TITLE)
+    instructions = InstructionWalker(draft.files, settings).at_start().in_subfolders(paths)
+    for file in instructions.each_once():
         name = short_name(file.path, settings.top)
         if file.when != "always":
-            layout.unsent.append(Unsent(name, file.when, file.why, file.scope))
+            draft.unsent.append(Unsent(name, file.when, file.why, file.scope))
         elif file.text:
-            layout.add(Section(name, file.as_sent, file=name, scope=file.scope), file.path)
-    if memory := auto_memory(settings, layout.files):
+            section = Section(name, file.as_sent, file=name, scope=file.scope)
+            draft.add(section, draft.files.store_at(file.path))
+    if memory := auto_memory(settings, draft.files):
         name = short_name(memory.path, settings.top)
         if memory.when == "always":
             section = Section(name, memory.as_sent, file=name, scope="agent")
-            layout.add(section, memory.path, memory.contents)
+            _add_index(draft, section, memory.path, memory.contents)
         else:
-            layout.unsent.append(Unsent(name, memory.when, memory.why, "agent"))
-    return layout.prompt()
+            draft.unsent.append(Unsent(name, memory.when, memory.why, "agent"))
+    return draft.prompt()
 
 
 def whole_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
-    from lucid.harnesses.claude_code import skill_list
-
     prompt = session_prompt(request, settings, paths)
     sections, notes, unsent = list(prompt.sections), list(prompt.notes), list(prompt.unsent)
     skills = skill_list.skills_at_start(settings)
@@ -116,6 +89,7 @@ def whole_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, .
         if not skill.line:
             name = short_name(skill.path, settings.top)
             unsent.append(Unsent(name, skill.when, skill.why, skill.scope))
+    notes += (finding.message for finding in broken_settings(settings.files, is_json5=False))
     notes += _not_shown(settings)
     return prompt._replace(sections=sections, notes=notes, unsent=unsent)
 
@@ -132,6 +106,20 @@ def _not_shown(settings: ClaudeSettings) -> Iterator[str]:
     others += [f"the setting {key}" for key in ("outputStyle", "claudeMd") if settings.get("", key)]
     if others:
         yield f"Not shown: {', '.join(others)}."
+
+
+def _add_index(draft: PromptDraft, section: Section, file: Path, index: MemoryIndex) -> None:
+    """Add the memory's index, and name what is past its cut."""
+    store, cut = draft.files.store_at(file), list[Omission]()
+    if store and store.spec.format == "claude":
+        cut += _missed_topics(store, index)
+        draft.notes += _lines_past_the_cut(index)
+    elif store:
+        cut += _missed_notes(store, index)
+    elif index.is_cut:
+        draft.notes.append(f"{_TITLE} stops after line {index.loaded} of {section.file}.")
+    text = section.text if index.size else ""
+    draft.add(section._replace(text=text, limit=MOST_UNITS, used=index.size), store, cut)
 
 
 def _is_index_of_notes(store: Store) -> bool:
@@ -170,3 +158,23 @@ def _lines_past_the_cut(index: MemoryIndex) -> Iterator[str]:
     for number, line in enumerate(index.lines[index.loaded :], index.loaded + 1):
         if line.strip() and not linked_files(line):
             yield f"Line {number} of {INDEX_FILE} is past the cut: {mask(line)[:LONGEST_QUOTE]}"
+
+
+def context_files(project: "Project") -> Iterator[ContextFile]:
+    """Yield all that bears on a session in the project's open folder."""
+    settings, files = ClaudeSettings(project.folder), SessionFiles()
+    instructions = InstructionWalker(files, settings).at_start().in_subfolders(project.paths)
+    for file in instructions.each_once():
+        is_markdown = file.path.suffix.lower() in (".md", ".mdc")
+        if is_markdown and not file.is_foreign(project.top):
+            chars = len(file.as_sent) if file.when == "always" and file.text else 0
+            yield ContextFile(file.path, file.scope, file.when, file.why, chars=chars)
+    if memory := auto_memory(settings, files):
+        folder = memory.path.parent
+        chars = len(memory.as_sent) if memory.when == "always" and memory.contents.size else 0
+        yield ContextFile(folder, "agent", memory.when, memory.why, "notes", "claude", chars)
+    skills = skill_list.skills_at_start(settings)
+    for skill in (*skills, *skill_list.skills_in_subfolders(settings, project.paths)):
+        if skill.path.name == "SKILL.md":
+            listed = ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill")
+            yield listed._replace(chars=len(skill.line), disabled=skill.flaw == "off")

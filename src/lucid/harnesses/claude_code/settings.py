@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lucid.harnesses.claude_code import home_folder
 from lucid.harnesses.teammate import own_settings
@@ -18,6 +18,11 @@ _GLOB_PART = re.compile(r"\*\*/|/\*\*\Z|\*+|\?|\[[^]/]+\]|\{[^{}]*,[^{}]*\}|.", 
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "?": "[^/]"}
 
 
+class SkillUse(NamedTuple):
+    times: int
+    last: float  # in seconds since 1970
+
+
 class ClaudeSettings:
     """The user's, the project's and the organisation's settings. A later one wins."""
 
@@ -27,14 +32,16 @@ class ClaudeSettings:
         self.root = home_folder.project_root(self.folder)
         self.home = home_folder.claude_home()
         managed = home_folder.managed_folder()
-        self._user = list(map(read_json_settings, own_settings(self.home / "settings.json")))
+        user = own_settings(self.home / "settings.json")
         # From a subfolder, the repository's local settings count, but its shared ones do not.
         local = (place / ".claude/settings.local.json" for place in (self.root, self.folder))
-        shared = self.folder / ".claude/settings.json"
-        self._project = list(map(read_json_settings, (shared, *own_settings(*local))))
-        managed_files = [managed / "managed-settings.json"]
-        managed_files += sorted(managed.glob("managed-settings.d/*.json"))
-        self._managed = [read_json_settings(file) for file in own_settings(*managed_files)]
+        project = [self.folder / ".claude/settings.json", *own_settings(*local)]
+        parts = sorted(managed.glob("managed-settings.d/*.json"))
+        policy = own_settings(managed / "managed-settings.json", *parts)
+        self.files = [*user, *project, *policy]
+        self._user, self._project, self._managed = (
+            list(map(read_json_settings, files)) for files in (user, project, policy)
+        )
         self._layers = [*self._user, *self._project, *self._managed]
 
     def get(self, default: _Value, *keys: str) -> _Value:
@@ -46,15 +53,27 @@ class ClaudeSettings:
         return {name: value for layer in self._layers for name, value in table(layer, key).items()}
 
     def variable(self, name: str) -> str:
+        """Return an environment variable in lower case. The settings' `env` wins."""
         return self.get(os.environ.get(name, ""), "env", name).strip().lower()
 
     def is_set(self, name: str) -> bool:
+        """Return whether an environment variable is switched on."""
         return self.variable(name) in _YES
 
     @cached_property
     def state(self) -> dict[str, Any]:
         """Return what Claude Code has recorded of the user's answers, and of the use of skills."""
         return next(map(read_json_settings, own_settings(home_folder.state_file())), {})
+
+    @cached_property
+    def skill_uses(self) -> dict[str, SkillUse]:
+        """Return, by name, how often each skill was used in any project, and when last."""
+        uses = {}
+        for name, record in table(self.state, "skillUsage").items():
+            match record:
+                case {"usageCount": int(times), "lastUsedAt": int(last)} if 0 <= last < 1e13:
+                    uses[name] = SkillUse(times, last / 1000)
+        return uses
 
     @property
     def allows_outside_imports(self) -> bool:

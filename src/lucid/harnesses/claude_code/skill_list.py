@@ -14,7 +14,6 @@ from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.session_files import SessionFiles, short_name
 from lucid.model import Scope, When
 from lucid.storage.checkouts import real_path
-from lucid.storage.json5 import table
 
 Flaw = Literal["", "misplaced", "header", "shadowed", "long", "budget", "off"]
 
@@ -22,7 +21,7 @@ LONGEST_DESCRIPTION = 1_536
 _LONGEST_FIRST_LINE = 100
 _CONTEXT_CHARS = 3_000_000  # the default model's million tokens
 _BUILT_IN_CHARS = 6_316  # what Claude Code 2.1.358 keeps of the budget for skills of its own
-_MILLISECONDS_A_WEEK = 7 * 24 * 3600 * 1000
+_SECONDS_A_WEEK = 7 * 24 * 3600
 _DEEPEST = 4  # folders below skills/ or commands/
 _ALIAS = re.compile(r"[\w.:-]+")
 _INVISIBLE = re.compile("[\x00-\x1f\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff]+")
@@ -216,8 +215,9 @@ def _within_budget(skills: list[ClaudeSkill], settings: ClaudeSettings) -> list[
 
 
 def _recent_use(name: str, settings: ClaudeSettings) -> float:
-    match table(settings.state, "skillUsage", name):
-        case {"usageCount": int(count), "lastUsedAt": int(last)}:
-            weeks = max(0, time.time() * 1000 - last) / _MILLISECONDS_A_WEEK
-            return float(count * max(0.5**weeks, 0.1))
-    return 0
+    """Return the skill's count of uses, which fades with the weeks since the last."""
+    use = settings.skill_uses.get(name)
+    if use is None:
+        return 0
+    weeks = max(0, time.time() - use.last) / _SECONDS_A_WEEK
+    return float(use.times * max(0.5**weeks, 0.1))

@@ -63,17 +63,17 @@ class Codex(Adapter):
         return transcripts(place)
 
     def connect(self, request: "ConnectRequest") -> "Connection":
-        from lucid.harnesses.codex.mcp_config import connection
+        from lucid.harnesses.codex.config_edits import connection
 
         return connection(request)
 
     def disconnect(self, root: Path | None) -> "Connection":
-        from lucid.harnesses.codex.mcp_config import disconnection
+        from lucid.harnesses.codex.config_edits import disconnection
 
         return disconnection(None)
 
     def disconnect_project(self, project: Path) -> "Connection":
-        from lucid.harnesses.codex.mcp_config import disconnection
+        from lucid.harnesses.codex.config_edits import disconnection
 
         return disconnection(project)
 
@@ -81,7 +81,7 @@ class Codex(Adapter):
         return {name: "stock" for name, file in files.items() if ".system" in file.parts}
 
     def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
-        from lucid.harnesses.codex.skill_switch import switch_edit
+        from lucid.harnesses.codex.config_edits import switch_edit
 
         return switch_edit(switches)
 
@@ -108,7 +108,7 @@ class Codex(Adapter):
         return Command([*arguments, "-"], request.prompt.replace("$", "\\u0024"))
 
     def context_files(self, project: "Project") -> Iterator[ContextFile]:
-        from lucid.harnesses.codex.session import context_files
+        from lucid.harnesses.codex.layout import context_files
 
         return context_files(project)
 

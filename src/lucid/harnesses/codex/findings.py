@@ -21,6 +21,7 @@ _SKILL_FIXES = {
 
 
 def findings(project: "Project") -> Iterator[Finding]:
+    """Yield what a session in any folder of the project loses."""
     settings, files, top = CodexSettings(project.folder), SessionFiles(), project.top
     for problem in settings.problems:
         yield Finding("settings", problem, fix="Mend it, since Codex does not start with it.")

@@ -1,16 +1,26 @@
-"""What Codex's model gets at the start: its memories, the list of skills, and instructions."""
+"""What bears on a Codex session, and what its model gets: memories, skills and instructions."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lucid.harnesses.base import Adapter
-from lucid.harnesses.codex import instructions
+from lucid.harnesses.base import Adapter, ContextFile
+from lucid.harnesses.codex import instructions, skill_list
 from lucid.harnesses.codex.instructions import AgentsFile
 from lucid.harnesses.codex.settings import CodexSettings
-from lucid.harnesses.session_files import SessionFiles, loads_at_start, place_of, short_name
+from lucid.harnesses.session_files import (
+    PromptDraft,
+    SessionFiles,
+    loads_at_start,
+    place_of,
+    short_name,
+)
 from lucid.model import Store
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Omission, Prompt, Request, Section, Unsent
+
+if TYPE_CHECKING:
+    from lucid.git.project import Project
 
 _TITLE = "Codex"
 _BEFORE_THE_PROJECTS = "\n\n--- project-doc ---"
@@ -21,31 +31,30 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
 
     It is a session in the folder of the deepest of them, since other folders' files do not load.
     """
-    files, own, places = SessionFiles(request), [], []
+    draft, own, places = PromptDraft(request, _TITLE), [], []
     for store in loaded_files.readable_stores(request):
         place, spec = place_of(store, request), store.spec
         if loads_at_start(spec, adapter) and spec.scope in ("project", "local"):
             places.append(place)
         elif loads_at_start(spec, adapter):
-            own.append(AgentsFile(place, spec.scope, text=files.text(place).strip()))
+            own.append(AgentsFile(place, spec.scope, text=draft.files.text(place).strip()))
     places.sort(key=lambda place: len(place.parts))
     chain = [place for place in places if places[-1].is_relative_to(place.parent)]
     cap = CodexSettings(chain[-1].parent).cap if chain else 0
-    return _prompt(request, [*own, *instructions.within_cap(chain, files, cap)], files, cap, None)
+    return _prompt(draft, [*own, *instructions.within_cap(chain, draft.files, cap)], cap, None)
 
 
 def session_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the memories and the instructions of a session. `paths` are of the project's files."""
-    files = SessionFiles(request)
-    found = [*instructions.memories(settings, files), *instructions.at_start(settings, files)]
+    draft = PromptDraft(request, _TITLE)
+    found = list(instructions.memories(settings, draft.files))
+    found += instructions.at_start(settings, draft.files)
     found += instructions.in_other_folders(settings, paths)
-    return _prompt(request, found, files, settings.cap, settings.top)
+    return _prompt(draft, found, settings.cap, settings.top)
 
 
 def whole_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
-    from lucid.harnesses.codex import skill_list
-
     prompt = session_prompt(request, settings, paths)
     sections, unsent = list(prompt.sections), list(prompt.unsent)
     skills = skill_list.skills_at_start(settings)
@@ -60,35 +69,24 @@ def whole_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ..
     return prompt._replace(sections=sections, notes=notes, unsent=unsent)
 
 
-def _prompt(
-    request: Request, found: list[AgentsFile], files: SessionFiles, cap: int, top: Path | None
-) -> Prompt:
-    sections, notes, loaded, unsent = [], [], [], []
-    left_out: list[Omission] = []
+def _prompt(draft: PromptDraft, found: list[AgentsFile], cap: int, top: Path | None) -> Prompt:
     has_projects = any(f.scope == "project" and f.when == "always" and f.text for f in found)
     for file in found:
-        name, store = short_name(file.path, top) if top else "", files.store_at(file.path)
+        name, store = short_name(file.path, top) if top else "", draft.files.store_at(file.path)
         if file.when != "always":
-            unsent.append(Unsent(name or file.path.name, file.when, file.why, file.scope))
+            draft.unsent.append(Unsent(name or file.path.name, file.when, file.why, file.scope))
         is_in_session = file.when == "always" or (file.when == "never" and file.lost_bytes)
         if not is_in_session:
             continue
-        if store:
-            loaded.append(store)
-            left_out += _cut_facts(file, store, cap)
         if file.lost_bytes:
             part = "middle" if file.scope == "agent" else "last"
             title = name or (store.spec.name if store else "")
-            notes.append(f"Codex loses the {part} {file.lost_bytes:,} bytes of {title}.")
-        if file.text:
-            text = file.text + _BEFORE_THE_PROJECTS * (file.scope == "user" and has_projects)
-            section = Section(name, text, file.room, len(file.data), file=name, scope=file.scope)
-            if store:
-                ids = loaded_files.shown_ids(store, left_out)
-                section = section._replace(name=store.spec.name, facts=ids)
-            sections.append(section)
-    prompt = Prompt(request.harness, sections, left_out, notes, unsent=unsent)
-    return loaded_files.completed(prompt, request, loaded, _TITLE)
+            draft.notes.append(f"Codex loses the {part} {file.lost_bytes:,} bytes of {title}.")
+        leads_on = file.text and file.scope == "user" and has_projects
+        text = file.text + _BEFORE_THE_PROJECTS if leads_on else file.text
+        section = Section(name, text, file.room, len(file.data), file=name, scope=file.scope)
+        draft.add(section, store, _cut_facts(file, store, cap) if store else ())
+    return draft.prompt()
 
 
 def _cut_facts(file: AgentsFile, store: Store, cap: int) -> list[Omission]:
@@ -113,3 +111,19 @@ def _not_shown(settings: CodexSettings) -> Iterator[str]:
         others.append("the descriptions of skills")
     if others:
         yield f"Not shown: {', '.join(others)}."
+
+
+def context_files(project: "Project") -> Iterator[ContextFile]:
+    """Yield all that bears on a session in the project's open folder."""
+    settings, files = CodexSettings(project.folder), SessionFiles()
+    found = instructions.at_start(settings, files)
+    found += instructions.in_other_folders(settings, project.paths)
+    for file in (*found, *instructions.memories(settings, files)):
+        chars = len(file.text) if file.when == "always" else 0
+        listed = ContextFile(file.path, file.scope, file.when, file.why, chars=chars)
+        yield listed._replace(kind="notes") if file.scope == "agent" else listed
+    skills = skill_list.skills_at_start(settings)
+    for skill in (*skills, *skill_list.skills_in_other_folders(settings, project.paths)):
+        if not skill.is_built_in:
+            listed = ContextFile(skill.path, skill.scope, skill.when, skill.why, "skill")
+            yield listed._replace(chars=len(skill.line), disabled=skill.flaw == "off")

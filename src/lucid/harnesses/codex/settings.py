@@ -14,7 +14,7 @@ from lucid.storage.toml import read_toml
 
 _Value = TypeVar("_Value")
 SYSTEM_FOLDER = Path("/etc/codex")
-_USUAL_CAP = 32_768
+_CAP, _USUAL_CAP = "project_doc_max_bytes", 32_768
 
 
 def codex_home() -> Path:
@@ -50,7 +50,7 @@ class CodexSettings:
     @property
     def cap(self) -> int:
         """Return the bytes that the project's instruction files share."""
-        return max(0, self.get(_USUAL_CAP, "project_doc_max_bytes"))
+        return max(0, self.get(_USUAL_CAP, _CAP))
 
     @property
     def file_names(self) -> list[str]:
@@ -78,10 +78,12 @@ class CodexSettings:
         return next(filter(None, levels), "")
 
     def _read(self, file: Path) -> dict[str, Any]:
+        settings = {}
         try:
             with suppress(OSError):
-                if file.is_file():
-                    return read_toml(file.read_bytes(), str(file))
+                settings = read_toml(file.read_bytes(), str(file)) if file.is_file() else {}
         except LucidError as error:
             self.problems.append(str(error))
-        return {}
+        if not isinstance(settings.get(_CAP, 0), int):
+            self.problems.append(f"{_CAP} in {file} is not a whole number")
+        return settings

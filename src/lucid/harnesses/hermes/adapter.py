@@ -144,7 +144,7 @@ class Hermes(Adapter):
         return is_as_shipped(root, name, folder)
 
     def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
-        from lucid.harnesses.hermes.skill_switch import switch_edit
+        from lucid.harnesses.hermes.config_edits import switch_edit
 
         return switch_edit(project.folder, switches)
 
@@ -179,7 +179,7 @@ class Hermes(Adapter):
         if any(before.stores[name].files != after.stores[name].files for name in DEFAULT_LIMITS):
             yield self.routine_note
         if after.stores["ARCHIVE"].facts and not before.stores["ARCHIVE"].facts:
-            from lucid.harnesses.hermes.mcp_config import is_connected
+            from lucid.harnesses.hermes.config_edits import is_connected
 
             with suppress(LucidError, OSError):  # an offer is no reason to refuse the write
                 if not is_connected(root):
@@ -193,12 +193,12 @@ class Hermes(Adapter):
         yield from blocked_findings(root, snapshot)
 
     def connect(self, request: "ConnectRequest") -> "Connection":
-        from lucid.harnesses.hermes.mcp_config import connection
+        from lucid.harnesses.hermes.config_edits import connection
 
         home = request.root if request.in_use else home_folder.default_home()
         return connection(home, request, request.harness or self.name)
 
     def disconnect(self, root: Path | None) -> "Connection":
-        from lucid.harnesses.hermes.mcp_config import disconnection
+        from lucid.harnesses.hermes.config_edits import disconnection
 
         return disconnection(root or home_folder.default_home())

@@ -10,7 +10,7 @@ from typing import Any
 
 from lucid.harnesses.hermes.home_folder import USAGE_FILE
 from lucid.model import LucidError
-from lucid.storage.disk import decode, read_if_there, stage
+from lucid.storage.disk import decode, read_if_there, write_atomically
 from lucid.storage.locks import locked
 
 _BUNDLED = "skills/.bundled_manifest"  # a line of NAME:HASH for each skill that Hermes ships
@@ -73,20 +73,15 @@ def _update_usage(root: Path, archived: Mapping[str, bool]) -> None:
             record["archived_at"] = now if is_archived else None
     except (ValueError, TypeError, RecursionError):
         raise LucidError(f"{USAGE_FILE} is not a JSON object with a record per skill") from None
-    _write(root, USAGE_FILE, json.dumps(records, indent=2, sort_keys=True))
+    write_atomically(root / USAGE_FILE, json.dumps(records, indent=2, sort_keys=True).encode())
 
 
 def _update_suppressed(root: Path, archived: Mapping[str, bool]) -> None:
     before = {line.strip() for line in _text(root, _SUPPRESSED).splitlines()} - {""}
     after = (before - set(archived)) | {name for name in _bundled(root) if archived.get(name)}
     if after != before:
-        _write(root, _SUPPRESSED, "".join(f"{name}\n" for name in sorted(after)))
+        write_atomically(root / _SUPPRESSED, "".join(f"{n}\n" for n in sorted(after)).encode())
 
 
 def _text(root: Path, path: str) -> str:
     return decode(read_if_there(root / path) or b"", path)
-
-
-def _write(root: Path, path: str, text: str) -> None:
-    target = (root / path).resolve()
-    stage(target, text.encode()).replace(target)

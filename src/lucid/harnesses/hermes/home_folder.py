@@ -61,6 +61,7 @@ def config_text(root: Path) -> str:
 
 
 def parse_config(text: str, root: Path) -> dict[str, Any]:
+    """Return the settings in config.yaml. Raise LucidError if they are not valid."""
     import yaml
 
     from lucid.storage.yaml_text import load_yaml

@@ -40,9 +40,9 @@ def mere_preview(request: Request, root: Path, asides: bool) -> Prompt:
     built = preview(request, root, says_unscanned=asides)
     if not asides:
         return built
-    from lucid.harnesses.hermes.skill_list import read_shelves, skills_index
+    from lucid.harnesses.hermes.skill_list import read_library, skills_index
 
-    index = skills_index(read_shelves(root, request.snapshot.files, {}))
+    index = skills_index(read_library(root, request.snapshot.files, {}))
     left_out, notes = [*built.left_out, *index.left_out], [*built.notes, *index.notes, NOT_SHOWN]
     return Prompt(request.harness, built.sections, left_out, notes, index.sections)
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from lucid.harnesses.base import ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, prompt_from
+from lucid.harnesses.deliveries import prompt_from
 from lucid.harnesses.hermes import context_files, home_folder, layout
-from lucid.harnesses.hermes.scanner import Verdicts, entries_in, verdicts_on
-from lucid.harnesses.hermes.skill_list import read_shelves, skill_deliveries, skills_index
+from lucid.harnesses.hermes.scanner import Entry, Verdicts, entries_in, verdicts_on
+from lucid.harnesses.hermes.skill_list import read_library, skill_deliveries, skills_index
 from lucid.harnesses.session_files import SessionFiles
 from lucid.model import Fact, LucidError
 from lucid.prompt.parts import Omission, Prompt, Request, Section
@@ -29,7 +29,7 @@ def whole_prompt(request: Request, home: Path, says_all: bool) -> Prompt:
     folder = request.folder or _working_folder(home, config)
     request = request._replace(folder=folder)
     found = context_files.find(home, folder, SessionFiles(request))
-    verdicts = verdicts_on(found.entries, _cache(home)) if found.entries else Verdicts({})
+    verdicts = _verdicts(found.entries, home)
     deliveries = list(context_files.deliveries(found, verdicts, context_files.cap_in(config)))
     files = prompt_from(request, deliveries, "Hermes", folder)
     if is_open_brain:
@@ -42,7 +42,7 @@ def whole_prompt(request: Request, home: Path, says_all: bool) -> Prompt:
         memory = _memory_on_disk(request, home)
         left_out = list(files.left_out)
     own_files = request.snapshot.files if is_open_brain else None
-    index = skills_index(read_shelves(home, own_files, config))
+    index = skills_index(read_library(home, own_files, config))
     persona = sum(d.file.kind == "persona" and bool(d.text) for d in deliveries)
     sections = [*files.sections[:persona], *index.sections, *files.sections[persona:]]
     doubts = [f.message for d in deliveries for f in d.findings if f.code == "may-be-cut"]
@@ -68,7 +68,7 @@ def _memory_on_disk(request: Request, home: Path) -> Prompt:
         entries = [(name, entry) for name, data in texts.items() for entry in entries_in(data)]
     except UnicodeDecodeError:
         return Prompt(request.harness, [], notes=[f"Hermes cannot read its memory in {home}."])
-    blocked = verdicts_on(entries, _cache(home)).blocked if entries else {}
+    blocked = _verdicts(entries, home).blocked
     for name in config.enabled:
         if shown := [blocked.get(entry, entry[1]) for entry in entries if entry[0] == name]:
             block = layout.block(name, DELIMITER.join(shown), config.limits[name])
@@ -98,10 +98,8 @@ def findings(home: Path, folder: Path) -> Iterator[Finding]:
     """Yield what never reaches Hermes from its home, or from a project."""
     is_home, config = folder == home, _config(home)
     found = context_files.find(home if is_home else None, folder, SessionFiles())
-    verdicts = verdicts_on(found.entries, _cache(home), True) if found.entries else Verdicts({})
-    deliveries: list[Delivery] = [
-        *context_files.deliveries(found, verdicts, context_files.cap_in(config))
-    ]
+    verdicts = _verdicts(found.entries, home, retry=True)
+    deliveries = list(context_files.deliveries(found, verdicts, context_files.cap_in(config)))
     if is_home:
         deliveries += [*context_files.misplaced(home), *skill_deliveries(home, config)]
     for delivery in deliveries:
@@ -122,9 +120,10 @@ def _config(home: Path) -> Mapping[str, Any]:
     return {}
 
 
-def _cache(home: Path) -> Local | None:
-    """Return where to keep the scanner's answers, which is nowhere in a home not yet adopted."""
-    return Local(home) if (home / OWN_FOLDER).is_dir() else None
+def _verdicts(entries: list[Entry], home: Path, retry: bool = False) -> Verdicts:
+    """Return what the scanner blocks. Its answers are kept only in a home that is adopted."""
+    local = Local(home) if (home / OWN_FOLDER).is_dir() else None
+    return verdicts_on(entries, local, retry) if entries else Verdicts({})
 
 
 def _working_folder(home: Path, config: Mapping[str, Any]) -> Path:

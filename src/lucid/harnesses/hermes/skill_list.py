@@ -37,11 +37,16 @@ _ENVIRONMENT_SIGNS = {
     "docker": ("/.dockerenv", "/run/.containerenv"),
     "s6": ("/run/s6", "/package/admin/s6-overlay"),
 }
+_LONGEST_DESCRIPTION = 60
+_PLATFORMS = {"macos": "darwin", "windows": "win32"}
+_CONDITIONS = ("requires_tools", "requires_toolsets", "fallback_for_tools", "fallback_for_toolsets")
+_DISABLED = "it is disabled in Hermes"
+_SHADOWED = "Hermes lists another skill of that name"
 
 Headers = Mapping[str, Mapping[str, Any]]  # by the file's path below a folder of skills
 
 
-class Shelves(NamedTuple):
+class SkillLibrary(NamedTuple):
     """All that Hermes's skills index is made from."""
 
     own: Headers
@@ -52,9 +57,9 @@ class Shelves(NamedTuple):
     external_folders: Sequence[str] = ()
 
 
-def read_shelves(
+def read_library(
     root: Path, files: Mapping[str, Blob] | None, config: Mapping[str, Any]
-) -> Shelves:
+) -> SkillLibrary:
     """Return the skills of a home: its own as `files` has them, or else from disk."""
     settings = table(config, "skills")
     named = filter(None, (str(name).strip() for name in as_list(settings.get("external_dirs"))))
@@ -62,7 +67,7 @@ def read_shelves(
     own = os.path.realpath(root / "skills")
     others = [folder for folder in dict.fromkeys(folders) if folder != own]
     active = {name: any(map(os.path.exists, signs)) for name, signs in _ENVIRONMENT_SIGNS.items()}
-    return Shelves(
+    return SkillLibrary(
         _on_disk(own) if files is None or isinstance(files, WorkingFiles) else _in_snapshot(files),
         [_on_disk(folder) for folder in others],
         {str(name).strip() for name in as_list(settings.get("disabled"))} - {""},
@@ -73,6 +78,7 @@ def read_shelves(
 
 
 def as_list(value: object) -> list[Any]:
+    """Return a setting as a list, as Hermes takes one value for a list of one."""
     return value if isinstance(value, list) else [value] if value else []
 
 
@@ -132,11 +138,6 @@ def _fields(header: str) -> Mapping[str, Any]:
     return fields if isinstance(fields, dict) else {}
 
 
-_LONGEST_DESCRIPTION = 60
-_PLATFORMS = {"macos": "darwin", "windows": "win32"}
-_CONDITIONS = ("requires_tools", "requires_toolsets", "fallback_for_tools", "fallback_for_toolsets")
-
-
 class SkillsIndex(NamedTuple):
     sections: list[Section]  # none where there is no skill to list
     left_out: list[Omission]
@@ -144,7 +145,7 @@ class SkillsIndex(NamedTuple):
 
 
 class _Found(NamedTuple):
-    shelf: int  # 0 for the home's own skills, and then each external folder
+    source: int  # 0 for the home's own skills, and then each external folder
     path: str
     name: str
     category: str
@@ -152,13 +153,9 @@ class _Found(NamedTuple):
     why: str | None  # it is not listed
 
 
-_DISABLED = "it is disabled in Hermes"
-_SHADOWED = "Hermes lists another skill of that name"
-
-
-def _found(shelves: Shelves) -> Iterator[_Found]:
+def _found(library: SkillLibrary) -> Iterator[_Found]:
     categories: defaultdict[str, set[str]] = defaultdict(set)  # by a listed skill's name
-    for shelf, headers in enumerate((shelves.own, *shelves.external)):
+    for source, headers in enumerate((library.own, *library.external)):
         for path, header in headers.items():
             *folders, file = path.split("/")
             if file != SKILL_FILE:
@@ -166,36 +163,37 @@ def _found(shelves: Shelves) -> Iterator[_Found]:
             category = "/".join(folders[:-1] or folders) or "general"
             folder = folders[-1] if folders else "skills"
             name = str(header.get("name", folder))
-            why = _skipped_because(header, {name, folder}, shelves)
-            if not why and (categories[name] if shelf else category in categories[name]):
+            why = _skipped_because(header, {name, folder}, library)
+            if not why and (categories[name] if source else category in categories[name]):
                 why = _SHADOWED
             if not why:
                 categories[name].add(category)
-            yield _Found(shelf, path, name, category, header, why)
+            yield _Found(source, path, name, category, header, why)
 
 
-def skills_index(shelves: Shelves) -> SkillsIndex:
+def skills_index(library: SkillLibrary) -> SkillsIndex:
+    """Return the list of skills in Hermes's prompt, and the skills that it leaves out."""
     listed: defaultdict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
     left_out = []
-    for found in _found(shelves):
+    for found in _found(library):
         if not found.why:
             listed[found.category][found.name] = found.header
-        elif found.shelf == 0:
+        elif found.source == 0:
             skill = Skill(found.name, found.category, f"skills/{found.path}")
             left_out.append(Omission(skill, found.why))
     shown = [header for skills in listed.values() for header in skills.values()]
-    sections = [Section("Skills index", _rendered(listed, shelves))] if listed else []
+    sections = [Section("Skills index", _rendered(listed, library))] if listed else []
     return SkillsIndex(sections, left_out, _notes(shown))
 
 
 def skill_deliveries(root: Path, config: Mapping[str, Any]) -> Iterator[Delivery]:
     """Yield what becomes of each skill of a home, and of each file that only looks like one."""
-    shelves = read_shelves(root, None, config)
-    folders = [root / "skills", *map(Path, shelves.external_folders)]
-    for found in _found(shelves):
-        path = folders[found.shelf] / found.path
-        file = ContextFile(path, "user" if found.shelf else "agent", "on demand", kind="skill")
-        if found.why == _SHADOWED and found.shelf == 0:
+    library = read_library(root, None, config)
+    folders = [root / "skills", *map(Path, library.external_folders)]
+    for found in _found(library):
+        path = folders[found.source] / found.path
+        file = ContextFile(path, "user" if found.source else "agent", "on demand", kind="skill")
+        if found.why == _SHADOWED and found.source == 0:
             yield undelivered(file, found.why, "Give it another `name`.", "skill")
         elif found.why:
             is_disabled = found.why == _DISABLED
@@ -205,14 +203,16 @@ def skill_deliveries(root: Path, config: Mapping[str, Any]) -> Iterator[Delivery
     yield from misnamed_skills(folders[0], "Hermes")
 
 
-def _skipped_because(header: Mapping[str, Any], names: set[str], shelves: Shelves) -> str | None:
+def _skipped_because(
+    header: Mapping[str, Any], names: set[str], library: SkillLibrary
+) -> str | None:
     platforms = [str(name).lower().strip() for name in as_list(header.get("platforms"))]
-    if platforms and not any(shelves.platform.startswith(_PLATFORMS.get(p, p)) for p in platforms):
+    if platforms and not any(library.platform.startswith(_PLATFORMS.get(p, p)) for p in platforms):
         return f"Hermes lists it only on {', '.join(platforms)}"
     needs = [str(name).lower().strip() for name in as_list(header.get("environments"))]
-    if needs and not any(need and shelves.environments.get(need, True) for need in needs):
+    if needs and not any(need and library.environments.get(need, True) for need in needs):
         return f"Hermes lists it only under {', '.join(needs)}"
-    return _DISABLED if names & shelves.disabled else None
+    return _DISABLED if names & library.disabled else None
 
 
 def _description(header: Mapping[str, Any]) -> str:
@@ -227,9 +227,9 @@ def _category_descriptions(headers: Headers) -> dict[str, str]:
     }
 
 
-def _rendered(listed: Mapping[str, Mapping[str, Mapping[str, Any]]], shelves: Shelves) -> str:
+def _rendered(listed: Mapping[str, Mapping[str, Mapping[str, Any]]], library: SkillLibrary) -> str:
     about: dict[str, str] = {}
-    for headers in (shelves.own, *shelves.external):
+    for headers in (library.own, *library.external):
         about = _category_descriptions(headers) | about
     lines = []
     for category in sorted(listed):

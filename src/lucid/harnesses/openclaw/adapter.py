@@ -61,9 +61,7 @@ class OpenClaw(Adapter):
     def configure(self, harness: Harness, root: Path, stores: Mapping[str, StoreSpec]) -> Harness:
         from lucid.harnesses.openclaw import layout
 
-        memory = stores["MEMORY"]
-        workspace = Path(memory.location or root / memory.path).parent
-        return harness._replace(limits=layout.limits(workspace))
+        return harness._replace(limits=layout.limits(_workspace_of(root, stores["MEMORY"])))
 
     def lay_out(self, request: Request) -> Prompt:
         from lucid.harnesses.openclaw import layout
@@ -74,31 +72,34 @@ class OpenClaw(Adapter):
         from lucid.harnesses.openclaw import layout
 
         check_readable(request)
-        memory = request.snapshot.stores["MEMORY"].spec
-        workspace = Path(memory.location or root / memory.path).parent
+        workspace = _workspace_of(root, request.snapshot.stores["MEMORY"].spec)
         if request.folder:  # it is the same in any project
             if not (known := workspace_files.workspaces()):
                 raise LucidError("OpenClaw has no workspace on this machine")
             workspace = known[0]
         return layout.preview(request._replace(folder=workspace), workspace)
 
-    def context_files(self, project: "Project") -> list[ContextFile]:
-        from lucid.harnesses.openclaw import layout
+    def context_files(self, project: "Project") -> Iterator[ContextFile]:
+        if workspace_files.is_surely_workspace(project.folder):
+            from lucid.harnesses.openclaw import layout
 
-        return [delivery.listed for delivery in layout.deliveries(project.folder)]
+            yield from (delivery.listed for delivery in layout.deliveries(project.folder))
 
-    def check_project(self, project: "Project") -> list[Finding]:
-        from lucid.harnesses.openclaw import layout
+    def check_project(self, project: "Project") -> Iterator[Finding]:
+        if workspace_files.is_surely_workspace(project.folder):
+            from lucid.harnesses.openclaw import layout
 
-        return [f for delivery in layout.deliveries(project.folder) for f in delivery.findings]
+            yield from layout.settings_findings(project.folder)
+            for delivery in layout.deliveries(project.folder):
+                yield from delivery.findings
 
     def connect(self, request: "ConnectRequest") -> "Connection":
-        from lucid.harnesses.openclaw.mcp_config import connection
+        from lucid.harnesses.openclaw.config_edits import connection
 
         return connection(request, request.harness or (self.name if request.in_use else "default"))
 
     def disconnect(self, root: Path | None) -> "Connection":
-        from lucid.harnesses.openclaw.mcp_config import disconnection
+        from lucid.harnesses.openclaw.config_edits import disconnection
 
         return disconnection(root)
 
@@ -112,7 +113,7 @@ class OpenClaw(Adapter):
         return {name: "installed" for name, receipt in receipts.items() if receipt.is_file()}
 
     def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
-        from lucid.harnesses.openclaw.skill_switch import switch_edit
+        from lucid.harnesses.openclaw.config_edits import switch_edit
 
         return switch_edit(project.folder, switches)
 
@@ -129,3 +130,7 @@ class OpenClaw(Adapter):
                 raise LucidError(str(result["error"]["message"]))
             return "".join(output["text"] for output in result["outputs"])
         return printed
+
+
+def _workspace_of(root: Path, memory: StoreSpec) -> Path:
+    return Path(memory.location or root / memory.path).parent

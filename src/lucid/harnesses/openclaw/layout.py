@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lucid.harnesses.base import ContextFile, Finding
-from lucid.harnesses.deliveries import Delivery, prompt_from, undelivered, unlisted_skills
+from lucid.harnesses.deliveries import (
+    Delivery,
+    broken_settings,
+    prompt_from,
+    undelivered,
+    unlisted_skills,
+)
 from lucid.harnesses.openclaw.truncation import shortened, start_of
-from lucid.harnesses.openclaw.workspace_files import AgentSettings, agent_of, is_surely_workspace
+from lucid.harnesses.openclaw.workspace_files import AgentSettings, agent_of
 from lucid.harnesses.session_files import SessionFiles
+from lucid.harnesses.teammate import own_settings
 from lucid.prompt import loaded_files
 from lucid.prompt.parts import Prompt, Request, Section, utf16_size
 from lucid.storage.disk import line_at, unix_newlines
@@ -41,7 +48,7 @@ _HEARTBEAT_PROMPT = re.compile(
 )
 
 
-def injected(agent: AgentSettings, sources: SessionFiles) -> Iterator[Delivery]:
+def _injected(agent: AgentSettings, sources: SessionFiles) -> Iterator[Delivery]:
     """Yield the workspace's files that go into every prompt, each within the room that is left."""
     room = agent.total_cap
     for usual in _FILES:
@@ -63,12 +70,12 @@ def injected(agent: AgentSettings, sources: SessionFiles) -> Iterator[Delivery]:
             room -= len(notice)
             yield refusal._replace(text=notice and _block(file.path, notice))
         else:
-            delivery, taken = fitted(file, data.decode(errors="replace"), agent.file_cap, room)
+            delivery, taken = _fitted(file, data.decode(errors="replace"), agent.file_cap, room)
             room -= taken
             yield delivery
 
 
-def fitted(file: ContextFile, content: str, file_cap: int, room: int) -> tuple[Delivery, int]:
+def _fitted(file: ContextFile, content: str, file_cap: int, room: int) -> tuple[Delivery, int]:
     """Return what arrives of a file when `room` is left of the total, and the room it takes."""
     name, text = file.path.name, content.rstrip()
     own_cap = min(file_cap, _USER_CAP) if name == "USER.md" else file_cap
@@ -102,7 +109,7 @@ def lay_out(request: Request) -> Prompt:
     places = {names[name]: Path(name) for name in _MEMORY_FILES if name in names}
     for name, path in places.items():
         content = loaded_files.content_of(request.snapshot.stores[name])
-        delivery, taken = fitted(_MEMORY_FILES[path.name], content, limits[path.name], room)
+        delivery, taken = _fitted(_MEMORY_FILES[path.name], content, limits[path.name], room)
         deliveries.append(delivery)
         room -= taken
     return prompt_from(request._replace(places=places), deliveries, "OpenClaw", Path())
@@ -113,31 +120,41 @@ def preview(request: Request, workspace: Path) -> Prompt:
     from lucid.harnesses.openclaw.skill_list import listing
 
     agent = agent_of(workspace)
-    others = (d for d in not_injected(workspace) if d.file.when == "never")
-    files = [*injected(agent, SessionFiles(request)), *others]
+    others = (d for d in _not_injected(workspace) if d.file.when == "never")
+    files = [*_injected(agent, SessionFiles(request)), *others]
     built = prompt_from(request, files, "OpenClaw", workspace)
     skills = listing(agent)
     sections = [Section("Skills", skills.text)] if skills.text else []
     left_out = [*built.left_out, *unlisted_skills(skills.deliveries)]
-    notes = [*built.notes, *skills.notes, _NOT_SHOWN]
+    problems = (finding.message for finding in settings_findings(workspace))
+    notes = [*built.notes, *problems, *skills.notes, _NOT_SHOWN]
     return Prompt(request.harness, [*sections, *built.sections], left_out, notes, (), built.unsent)
 
 
 def deliveries(workspace: Path) -> list[Delivery]:
-    """Return what becomes of each file that bears on the folder's agent, if it has one."""
-    if not is_surely_workspace(workspace):
-        return []
+    """Return what becomes of each file that bears on the workspace's agent."""
     from lucid.harnesses.openclaw.skill_list import listing
 
     agent = agent_of(workspace)
-    present = (found for found in injected(agent, SessionFiles()) if found.file.path.exists())
-    return [*present, *not_injected(workspace), *listing(agent).deliveries]
+    present = (found for found in _injected(agent, SessionFiles()) if found.file.path.exists())
+    return [*present, *_not_injected(workspace), *listing(agent).deliveries]
+
+
+def settings_findings(workspace: Path) -> Iterator[Finding]:
+    """Yield what keeps the agent's caps from being read from its settings."""
+    agent = agent_of(workspace)
+    for file in own_settings(agent.config_file):
+        yield from broken_settings([file], is_json5=True)
+        for key in ("bootstrapMaxChars", "bootstrapTotalMaxChars"):
+            if isinstance(agent.own.get(key), str):
+                message, fix = f"{key} in {file} is not a number", "Write it without quotes."
+                yield Finding("settings", message, file=file, line=1, fix=fix)
 
 
 def limits(workspace: Path) -> dict[str, int]:
     """Return each memory file's cap and, under "", what the other files leave of the total."""
     agent = agent_of(workspace)
-    others = (d for d in injected(agent, SessionFiles()) if d.file.path.name not in _MEMORY_FILES)
+    others = (d for d in _injected(agent, SessionFiles()) if d.file.path.name not in _MEMORY_FILES)
     taken = sum(utf16_size(other.text.partition("\n")[2]) for other in others if other.used)
     user_cap = min(_USER_CAP, agent.file_cap)
     return {"": agent.total_cap - taken, "USER.md": user_cap, "MEMORY.md": agent.file_cap}
@@ -166,7 +183,7 @@ def _refusal(file: ContextFile, size: int) -> Delivery | None:
     return undelivered(file, why, fix, harms=True)
 
 
-def not_injected(workspace: Path) -> Iterator[Delivery]:
+def _not_injected(workspace: Path) -> Iterator[Delivery]:
     """Yield the files that OpenClaw only searches, and those that people expect it to load."""
     names = sorted(os.listdir(workspace)) if workspace.is_dir() else []
     loaded = {file.path.name.lower(): file.path.name for file in _FILES}

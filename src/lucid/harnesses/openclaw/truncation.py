@@ -38,6 +38,7 @@ def shortened(text: str, name: str, cap: int) -> Shortened:
 
 
 def start_of(text: str, units: int) -> str:
+    """Return the whole characters in the first `units` UTF-16 units."""
     return text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore")
 
 

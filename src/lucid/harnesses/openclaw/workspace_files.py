@@ -35,6 +35,7 @@ class AgentSettings(NamedTuple):
 
 
 def limit_in(settings: Mapping[str, Any], key: str, usual: int) -> int:
+    """Return a setting's positive number, or else the usual one."""
     value = settings.get(key)
     return int(value) if isinstance(value, int | float) and 1 <= value < 2**53 else usual
 
@@ -50,6 +51,7 @@ def workspaces() -> list[Path]:
 
 
 def is_workspace(root: Path) -> bool:
+    """Return whether the folder has the files of a workspace."""
     names = set(os.listdir(root)) if root.is_dir() else set()
     if not names.isdisjoint(_MEMORY_FILES):
         # A project may keep a MEMORY.md of its own beside its instructions.
@@ -76,10 +78,10 @@ def agent_of(workspace: Path) -> AgentSettings:
     for agent in _configured_agents([workspace.parent, *state_folders()]):
         if agent.workspace.resolve() == workspace.resolve():
             return agent._replace(workspace=workspace)
-    return AgentSettings(workspace, _usual_state(), usual_config_file())
+    return AgentSettings(workspace, _usual_state(), _usual_config_file())
 
 
-def usual_config_file() -> Path:
+def _usual_config_file() -> Path:
     return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or _usual_state() / CONFIG_FILE).expanduser()
 
 
@@ -101,7 +103,9 @@ def state_folders() -> list[Path]:
 
 def _configured_agents(states: list[Path]) -> Iterator[AgentSettings]:
     """Yield the agents of each settings file. A named agent comes before the defaults."""
-    files = {usual_config_file(): _usual_state()} | {state / CONFIG_FILE: state for state in states}
+    files = {_usual_config_file(): _usual_state()} | {
+        state / CONFIG_FILE: state for state in states
+    }
     for file, state in files.items():
         config = read_settings(file)
         defaults, entries = table(config, "agents", "defaults"), table(config, "agents", "entries")

@@ -1,7 +1,7 @@
-"""Connects Hermes, by an entry in its config.yaml. Every other byte of that stays as it is."""
+"""Edits to Hermes's config.yaml: Lucid's MCP server, and which skills are enabled."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from lucid.harnesses.base import SkillSwitch
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     SERVER,
@@ -20,11 +21,14 @@ from lucid.harnesses.connection import (
     require_mcp,
     run_check,
     skill_edits,
+    updated_server,
 )
 from lucid.harnesses.hermes.home_folder import CONFIG_FILE, config_text, parse_config
 from lucid.harnesses.hermes.scanner import PYTHON_VARIABLE, hermes_python
-from lucid.harnesses.hermes.yaml_edit import added, inline, removed
+from lucid.harnesses.hermes.skill_list import as_list
+from lucid.harnesses.hermes.yaml_edit import added, inline, removed, with_items
 from lucid.model import LucidError
+from lucid.storage.json5 import table
 
 _KEY = "mcp_servers"
 
@@ -79,7 +83,7 @@ def _check_client(python: str, server: Mapping[str, Any], folder: Path) -> None:
     Hermes runs in a scratch home that names only this server, so that no other is started.
     """
     with TemporaryDirectory(prefix="lucid-connect-") as scratch:
-        config = json.dumps({"mcp_servers": {"lucid": server}}, default=str, ensure_ascii=False)
+        config = json.dumps({_KEY: {SERVER: server}}, default=str, ensure_ascii=False)
         Path(scratch, CONFIG_FILE).write_text(config, encoding="utf-8")
         command = [python, "-B", "-E", "-c", _QUESTION]
         answer = last_line(run_check("Hermes", command, Path(scratch), {"HERMES_HOME": scratch}))
@@ -102,11 +106,10 @@ def with_server(text: str, root: Path, server: Mapping[str, Any] | None) -> str:
     config = parse_config(text, root)
     servers = dict(_servers(config))
     old = servers.pop(SERVER, None)
-    if server is not None:
-        kept = old if isinstance(old, dict) and "command" in old else {}
-        servers[SERVER] = {**kept, **server}
-        if isinstance(kept.get("tools"), dict):
-            servers[SERVER]["tools"] = {**server.get("tools", {}), **kept["tools"]}
+    if new := updated_server(old, server):
+        servers[SERVER] = new
+        if tools := table(old, "tools"):  # the user's own choice of tools
+            new["tools"] = table(new, "tools") | tools
     if servers == _servers(config):
         return text
     # Anchors, merges and the like can defeat an edit of the text, so the result is read back.
@@ -125,3 +128,33 @@ def _servers(config: Mapping[str, Any]) -> Mapping[str, Any]:
     if not isinstance(servers := config.get(_KEY) or {}, dict):
         raise LucidError(f"{_KEY} in Hermes's {CONFIG_FILE} is not a table of servers")
     return servers
+
+
+def switch_edit(root: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
+    """Return the edit that gives the skills these states. Raise LucidError if none is safe."""
+    # It disables a skill by its name or by its folder's, so enabling has to clear both.
+    enabled = {switch.file.parent.name: True for switch in switches if switch.enabled}
+    enabled |= {switch.name: switch.enabled for switch in switches}
+    return SettingsEdit.of(root / CONFIG_FILE, lambda text: _switched(text, root, enabled))
+
+
+def _switched(text: str, root: Path, enabled: Mapping[str, bool]) -> str:
+    config = parse_config(text, root)
+    # Anchors, merges and the like can defeat an edit of the text, so the result is read back.
+    with suppress(LucidError, yaml.YAMLError, TypeError, ValueError):
+        before, rest = _apart(config)
+        after = [name for name in before if not enabled.get(name)]
+        after += [name for name, is_on in enabled.items() if not is_on and name not in before]
+        if after == before:
+            return text
+        edited = with_items(text, "skills", "disabled", after)
+        if _apart(parse_config(edited, root)) == (after, rest):
+            return edited
+    raise LucidError(f"cannot edit {root / CONFIG_FILE} safely: change skills.disabled by hand")
+
+
+def _apart(config: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+    """Return the names of the disabled skills, and all the other settings."""
+    skills = dict(config.get("skills") or {})
+    names = [str(name).strip() for name in as_list(skills.pop("disabled", None))]
+    return names, {**config, "skills": skills}

@@ -1,10 +1,11 @@
-"""Connects OpenClaw, by an entry in its openclaw.json. Every other byte of that stays as it is."""
+"""Edits to openclaw.json: Lucid's MCP server, and which skills are enabled."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from lucid.harnesses.base import SkillSwitch
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     SERVER,
@@ -14,8 +15,9 @@ from lucid.harnesses.connection import (
     mcp_server,
     require_mcp,
     skill_edits,
+    updated_server,
 )
-from lucid.harnesses.json_edit import table_at, with_server
+from lucid.harnesses.json_edit import table_at, with_value
 from lucid.harnesses.openclaw.workspace_files import AgentSettings, agent_of
 from lucid.model import LucidError
 
@@ -53,6 +55,22 @@ def _edits(
                 f"{file} includes its MCP servers from another file: "
                 "add what `lucid connect other` prints there"
             )
-        return with_server(text, [*_SERVERS, SERVER], servers.get(SERVER), server)
+        new = updated_server(servers.get(SERVER), server)
+        return with_value(text, file, [*_SERVERS, SERVER], new, is_json5=True)
 
     return [SettingsEdit.of(file, edited), *skill_edits(agent.state / "skills", has_skill)]
+
+
+def switch_edit(workspace: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
+    """Return the edit that gives the skills these states. Raise LucidError with no settings."""
+    file = agent_of(workspace).config_file
+    if not file.is_file():
+        raise LucidError(f"OpenClaw has no settings at {file}: archive the skill instead")
+
+    def switched(text: str) -> str:
+        for switch in switches:
+            keys = ["skills", "entries", switch.name, "enabled"]
+            text = with_value(text, file, keys, None if switch.enabled else False, is_json5=True)
+        return text
+
+    return SettingsEdit.of(file, switched)

@@ -1,15 +1,16 @@
-"""Lucid's hooks and MCP server in Claude Code's settings. Every other byte stays as it is."""
+"""Edits to Claude Code's settings: Lucid's hooks and MCP server, and which skills are enabled."""
 
 import json
 import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lucid.harnesses import json_edit
+from lucid.harnesses.base import SkillSwitch
 from lucid.harnesses.claude_code.home_folder import claude_home, state_file
+from lucid.harnesses.claude_code.settings import ClaudeSettings
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     SERVER,
@@ -23,8 +24,9 @@ from lucid.harnesses.connection import (
     mcp_server,
     run_check,
     skill_edits,
+    updated_server,
 )
-from lucid.harnesses.json_edit import Key, inserted, pruned, table_at, with_table
+from lucid.harnesses.json_edit import Key, inserted, pruned, table_at, with_table, with_value
 from lucid.harnesses.project_settings import exclude_edits, is_shared
 from lucid.model import LucidError
 from lucid.storage.checkouts import main_checkout
@@ -140,10 +142,10 @@ def with_server(
 ) -> str:
     """Return the file with Lucid's server set, or removed for None. Added settings stay."""
     above = _project_keys(project)
-    old = table_at(text, path, [*above, "mcpServers"]).get(SERVER)
+    new = updated_server(table_at(text, path, [*above, "mcpServers"]).get(SERVER), server)
     # Claude Code gives each project that it has opened an empty table of servers.
     kept = len(above) + 1 if project and len(table_at(text, path, above)) > 1 else 0
-    return json_edit.with_server(text, [*above, "mcpServers", SERVER], old, server, kept)
+    return with_value(text, path, [*above, "mcpServers", SERVER], new, kept=kept)
 
 
 def _project_keys(project: Path | None) -> list[str]:
@@ -180,3 +182,22 @@ def _without_hook(text: str, path: Path, place: list[Key]) -> str:
     _, event, group_at, _, _ = place
     is_alone = len(table_at(text, path, ["hooks"])[str(event)][group_at]["hooks"]) == 1
     return pruned(text, place[:3] if is_alone else place)
+
+
+def switch_edit(folder: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
+    """Return the edit of the project's local settings that gives the skills these states."""
+    settings = ClaudeSettings(folder)
+    file = settings.root / _LOCAL_SETTINGS
+    shared: dict[str, object] = {}
+    for other in (settings.home / "settings.json", settings.folder / ".claude/settings.json"):
+        shared |= table_at(SettingsEdit.of(other, str).text, other, ["skillOverrides"])
+
+    def switched(text: str) -> str:
+        for switch in switches:
+            name = switch.file.parent.name  # it knows a skill by its folder
+            is_so_anyway = switch.enabled == (shared.get(name) != "off")
+            state = None if is_so_anyway else "on" if switch.enabled else "off"
+            text = with_value(text, file, ["skillOverrides", name], state)
+        return text
+
+    return SettingsEdit.of(file, switched).or_removal()

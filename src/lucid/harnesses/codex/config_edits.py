@@ -1,14 +1,15 @@
-"""Connects Codex, by a table in its config.toml. Every other byte of that stays as it is."""
+"""Edits to Codex's config.toml: Lucid's MCP server, and which skills are enabled."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from lucid.harnesses.codex.settings import codex_home, users_config
+from lucid.harnesses.base import SkillSwitch
+from lucid.harnesses.codex.settings import CodexSettings, codex_home
 from lucid.harnesses.config_edit import SettingsEdit
 from lucid.harnesses.connection import (
     SERVER,
@@ -19,6 +20,7 @@ from lucid.harnesses.connection import (
     mcp_server,
     require_mcp,
     skill_edits,
+    updated_server,
 )
 from lucid.harnesses.project_settings import exclude_edits, is_shared
 from lucid.model import LucidError
@@ -28,6 +30,12 @@ from lucid.storage.toml import read_toml
 
 _FILE = "config.toml"
 _KEY = "mcp_servers"
+# Codex gives a server only the variables that are named. These say where Lucid keeps a project's
+# history, the user's key and the embedding model.
+_VARIABLES = [
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+    *("LUCID_KEY", "LUCID_MODEL"),
+]
 # Lucid's table or one below it, up to its last setting: what follows that is about the next table.
 _OWN_TABLE = re.compile(
     rf"""(?m)(?:(?:\r?\n)?^\[ *{_KEY} *\. *["']?{SERVER}["']? *(?:\.[^\]\n]*)?\].*\n?)"""
@@ -48,22 +56,17 @@ def connection(request: ConnectRequest) -> Connection:
                 "connect without --project"
             )
         _, _, *arguments = server["args"][server["args"].index("--brain") :]
-        # Codex passes on few variables, and this one says where a project's history is kept.
         written = {"command": "lucid", "args": ["--brain", ".", *arguments]}
-        written["env_vars"] = ["XDG_DATA_HOME"]
         caution = f"Your team shares .codex/{_FILE}, so it names `lucid` by PATH."
-    if project and not _is_trusted(project):
+    if project and CodexSettings(project).trust != "trusted":
         caution += " Codex reads a project's settings only once you have told it to trust them."
+    written = written | {"env_vars": _VARIABLES}
     check = partial(check_server, server, project or request.root)
     return Connection(_edits(project, written, request.wants_skill), check, caution.strip())
 
 
 def disconnection(project: Path | None) -> Connection:
     return Connection(_edits(project, None, has_skill=False))
-
-
-def _is_trusted(project: Path) -> bool:
-    return table(users_config(), "projects", str(project)).get("trust_level") == "trusted"
 
 
 def _edits(
@@ -86,8 +89,10 @@ def _edits(
 def with_server(text: str, file: Path, server: Mapping[str, Any] | None) -> str:
     """Return the settings with Lucid's server set, or removed for None. Added settings stay."""
     others, old = _split(text, file)
-    kept = old if isinstance(old, dict) and "command" in old else {}
-    if (new := server and {**kept, **server}) == old:
+    new = updated_server(old, server)
+    if new and isinstance(passed := table(old).get("env_vars"), list):  # the user may have added
+        new["env_vars"] = [*passed, *(name for name in _VARIABLES if name not in passed)]
+    if new == old:
         return text
     edited = _OWN_TABLE.sub("", text)
     if new:
@@ -111,3 +116,29 @@ def _split(text: str, file: Path) -> tuple[dict[str, Any], Any]:
     if not isinstance(servers := settings.setdefault(_KEY, {}), dict):
         raise LucidError(f"{_KEY} in {file} is not a table")
     return settings, servers.pop(SERVER, None)
+
+
+def switch_edit(switches: Sequence[SkillSwitch]) -> SettingsEdit:
+    """Return the edit that gives the skills these states. Raise LucidError if none is safe.
+
+    It adds rules at the end of the file, where the last rule wins.
+    """
+    file = codex_home() / _FILE
+
+    def switched(text: str) -> str:
+        read_toml(text.encode(), str(file))
+        for switch in switches:
+            rule, opposite = (_rule(switch, state, text) for state in (True, False))
+            text = text.replace(opposite, "") if opposite in text else text + rule
+        try:
+            read_toml(text.encode(), str(file))
+        except LucidError:  # it has the rules as an inline array, to which no table can be added
+            raise LucidError(f"cannot edit {file} safely: change skills.config by hand") from None
+        return text
+
+    return SettingsEdit.of(file, switched)
+
+
+def _rule(switch: SkillSwitch, as_asked: bool, text: str) -> str:
+    fields = tomli_w.dumps({"path": str(switch.file), "enabled": switch.enabled == as_asked})
+    return f"\n[[skills.config]]  # added by lucid\n{fields}".replace("\n", newline_of(text))
