@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,21 +36,30 @@ class Match(NamedTuple):
     b: int
 
 
+class _Weights(dict[str, float]):
+    """Each term's weight, worked out when it is first asked for."""
+
+    def __init__(self, counts: Counter[str], facts: int) -> None:
+        self._counts, self._total = counts, facts + _PRIOR_FACTS
+
+    def __missing__(self, term: str) -> float:
+        # A term that only two facts share weighs 1. Squares are kept, since cosines need them.
+        rarity = math.log(self._total / max(self._counts[term], 2)) / math.log(self._total / 2)
+        self[term] = rarity**2 * (_LIGHT**2 if term in light_terms() else 1)
+        return self[term]
+
+
 class TermIndex:
     """The weight of each term, and the nearest neighbours of whole facts and of their clauses."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self.documents = documents
-        self.counts = Counter(chain.from_iterable(document.terms for document in documents))
-        # A term that only two facts share weighs 1. Squares are kept, since cosines need them.
-        total = len(documents) + _PRIOR_FACTS
-        by_count = {
-            count: (math.log(total / max(count, 2)) / math.log(total / 2)) ** 2
-            for count in set(self.counts.values())
-        }
-        self.weights = {term: by_count[count] for term, count in self.counts.items()}
-        for term in light_terms() & self.weights.keys():
-            self.weights[term] *= _LIGHT**2
+    def __init__(self, documents: Sequence[Document], earlier: "TermIndex | None" = None) -> None:
+        """Count the terms. With an `earlier` index, count only the documents that differ."""
+        self.documents, self._copies = documents, Counter(documents)
+        was: Counter[Document] = earlier._copies if earlier else Counter()
+        self._counts: Counter[str] = earlier._counts.copy() if earlier else Counter()
+        self._counts.subtract(_differing_terms(was, self._copies))
+        self._counts.update(_differing_terms(self._copies, was))
+        self.weights = _Weights(self._counts, len(documents))
         self._sizes: dict[frozenset[str], float] = {}
 
     def weight(self, terms: Iterable[str]) -> float:
@@ -76,18 +86,20 @@ class TermIndex:
     def nearest_to(self, number: int, limit: int) -> list[int]:
         """Return the numbers of the facts that share most with one fact."""
         terms = self.documents[number].terms
-        shared = [
-            (-self.weight(terms & other.terms), len(other.terms), at)
-            for at, other in enumerate(self.documents)
-            if at != number and not terms.isdisjoint(other.terms)
-        ]
+        weight = cache(self.weight)  # most facts share only one or two common terms with it
+        others = enumerate(other.terms for other in self.documents)
+        shared = (
+            (-weight(overlap), len(theirs), at)
+            for at, theirs in others
+            if (overlap := terms & theirs) and at != number
+        )
         return [at for _, _, at in heapq.nsmallest(limit, shared)]
 
     def _nearest(
         self, passages: Sequence[tuple[int, frozenset[str]]], min_cosine: float
     ) -> set[tuple[int, int]]:
         """Pair each fact with those that have the passages nearest to one of its own."""
-        numbers = {term: number for number, term in enumerate(sorted(self.weights))}
+        numbers = {term: number for number, term in enumerate(sorted(self._counts))}
         weights = np.array([self.weights[term] for term in numbers])
         facts = np.array([fact for fact, _ in passages], np.intp)
         sizes = np.array([len(terms) for _, terms in passages], np.intp)
@@ -126,6 +138,12 @@ class TermIndex:
             others = dict.fromkeys(other for _, other in sorted(scored, reverse=True))
             found |= {(min(fact, other), max(fact, other)) for other in islice(others, limit)}
         return found
+
+
+def _differing_terms(copies: Counter[Document], others: Counter[Document]) -> Iterable[str]:
+    """Return the terms of all copies of each document that `others` has another number of."""
+    differing = {each: count for each, count in copies.items() if others.get(each) != count}
+    return chain.from_iterable(each.terms for each in Counter(differing).elements())
 
 
 def score_of(cosine: Score, shared_weight: Score) -> Score:

@@ -43,6 +43,9 @@ class Verdict:
     spans_b: tuple[Span, ...]
 
 
+_last_index: list[TermIndex] = []  # an agent writes again and again to much the same facts
+
+
 def related_pairs(facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
     """Return the related pairs among facts in file order, likeliest first. `a` is the earlier."""
     return verdicts_of(comparisons(facts, equivalents))
@@ -51,7 +54,9 @@ def related_pairs(facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[
 def related_to(new: Fact, facts: Sequence[Fact], equivalents: Equivalents = ()) -> list[Verdict]:
     """Return the facts that a new one is related to, likeliest first. `b` is the new one."""
     every = [*facts, new]
-    index = TermIndex([document(fact.words, equivalents) for fact in every])
+    documents = [document(fact.words, equivalents) for fact in every]
+    index = TermIndex(documents, _last_index[0] if _last_index else None)
+    _last_index[:] = [index]
     nearest = index.nearest_to(len(facts), _JUDGED_FOR_ONE)
     compared = _compare(every, index, [(at, len(facts)) for at in nearest], equivalents)
     return verdicts_of(compared, with_known_ports=True)
