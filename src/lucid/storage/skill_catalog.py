@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lucid.model import MAX_SKILL_BYTES, Blob, Skill
+from lucid.model import MAX_SKILL_BYTES, Blob, Skill, digest
 from lucid.storage.disk import MAX_FOLDER_DEPTH
 from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE, Folder, signature
 from lucid.storage.local import Local
@@ -31,14 +31,15 @@ class Catalog:
         self._stamps, places = None, list[str]()
         known = self._known or self._local.cached("skills") or {}
         found = {}
-        version = rules_version()  # a description is cached with its credentials masked
+        # A description is cached with its credentials masked, and the fields go by position.
+        version = f"{rules_version()}:{digest(str(Skill._fields))}"
         own = self._folder.skill_files(headers_only=True, looked_at=places)
         others = ((f"{folder}/{SKILL_FILE}", False) for folder in self._folder.found_skills)
         for path, linked in (*own, *others):
             state = f"{version}:{self._state(path, linked)}"
             row = known.get(path)
             if not row or row[0] != state:
-                row = [state, self._read(path, linked)._asdict()]
+                row = [state, self._read(path, linked)]
             found[path] = row
         if found != known:
             self._local.cache("skills", found)
@@ -46,13 +47,13 @@ class Catalog:
             self._skills = _with_repeats_noted(_from_json(fields) for _, fields in found.values())
         self._known = found
         if is_warm:  # a command that lists them once has no use for this
-            self._places = [*places, *(str(self._folder.locate(path)) for path in found)]
+            self._places = [*places, *map(self._folder.place, found)]
             stamps = _stamps(self._places)
             self._stamps = stamps if max(stamps)[0] < settled else None
         return self._skills
 
     def _state(self, path: str, linked: bool) -> str:
-        full = self._folder.locate(path)
+        full = self._folder.place(path)
         try:
             return signature(os.stat(full)) + (os.path.realpath(full) if linked else "")
         except OSError:
@@ -78,11 +79,8 @@ class Catalog:
         return place_of(path, problems=(problem,), outside=outside)
 
 
-def _from_json(fields: Mapping[str, Any]) -> Skill:
-    tuples: dict[str, Any] = {
-        name: tuple(value) for name, value in fields.items() if isinstance(value, list)
-    }
-    return Skill(**{**fields, **tuples})
+def _from_json(fields: Iterable[Any]) -> Skill:
+    return Skill._make(tuple(value) if type(value) is list else value for value in fields)
 
 
 def _stamps(places: Iterable[str]) -> list[tuple[float, int]]:

@@ -52,7 +52,10 @@ class Contents(Locator):
     @cached_property
     def documents(self) -> dict[str, ListedFile]:
         """Return the files that have entries, which are all but the skills, by their keys."""
-        return {file.key: file for file in self.files if file.kind != "skill"}
+        workspace, files = self._workspace, self._given
+        if files is None:
+            files = all_files(workspace, self.snapshot, workspace.settings, with_skills=False)
+        return {file.key: file for file in files if file.kind != "skill"}
 
     def file_named(self, name: str) -> ListedFile:
         """Return the file with this name, or of the store with this name in any case."""

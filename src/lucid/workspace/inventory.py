@@ -112,18 +112,24 @@ def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:
             yield Load(agent, "on demand", "recalled by search")
 
 
-def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> list[ListedFile]:
-    """Return the stores' files, and then all others that the agents name, skills included."""
+def all_files(
+    workspace: Workspace, snapshot: Snapshot, settings: Settings, with_skills: bool = True
+) -> list[ListedFile]:
+    """Return the stores' files, and then all others that the agents name."""
     locator = Locator(workspace, snapshot)
     stores = store_files(workspace, snapshot, settings)
     if workspace.files:  # in a project, every file but a skill is a store
-        skills = (found for found in workspace.files.found() if found.kind == "skill")
+        skills = (
+            found for found in workspace.files.found() if with_skills and found.kind == "skill"
+        )
         return stores + [
             ListedFile(locator.name_of(s.path), s.path, s.scope, s.kind, "", s.loads)
             for s in skills
         ]
     files = {real_path(file.path): file for file in stores}
     for agent, found in _files_of_home(workspace.root, settings):
+        if found.kind == "skill" and not with_skills:
+            continue
         place = real_path(found.path)
         if place not in files:
             name = locator.name_of(found.path)
@@ -131,7 +137,7 @@ def all_files(workspace: Workspace, snapshot: Snapshot, settings: Settings) -> l
         others = (load for load in files[place].loads if load.agent != agent)
         load = Load(agent, found.when, found.why, found.chars)
         files[place] = files[place]._replace(loads=(load, *others))
-    has_own_skills = not any(file.kind == "skill" for file in files.values())
+    has_own_skills = with_skills and not any(file.kind == "skill" for file in files.values())
     for path, load in _own_skills(workspace, settings) if has_own_skills else ():
         known = files.get(path) or ListedFile(locator.name_of(path), path, "user", "skill", "", ())
         files[path] = known._replace(loads=(*known.loads, load))

@@ -34,6 +34,9 @@ class Locator:
     def locate(self, entry: Fact) -> Location:
         """Return the file, the first line and the scope of a fact or a passage."""
         store = self.snapshot.stores.get(entry.store)
+        if store is None and is_passage(entry):  # of a file that is no store, and has its name
+            file, path = self._named(entry.store)
+            return Location(file, None, "agent", path)
         if store is None:  # a waiting write may name a store that has gone since
             return Location("", None, "user", self._opened)
         key = (entry.store, is_passage(entry))
@@ -57,7 +60,10 @@ class Locator:
 
         A link to another file of the folder is named by that file, which is what git tracks.
         """
-        for place in (real_path(path), real_path(path.parent) / path.name, path):
-            if place.is_relative_to(self._opened):
-                return place.relative_to(self._opened).as_posix()
-        return str(path)
+        place = real_path(path)
+        if not place.is_relative_to(self._opened):
+            place = real_path(path.parent) / path.name
+        if not place.is_relative_to(self._opened):
+            place = path
+        is_inside = place.is_relative_to(self._opened)
+        return str(place.relative_to(self._opened) if is_inside else place)
