@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Indel
 
 from lucid.changes.apply import Conflict
-from lucid.changes.diff import fact_edits, stores_of
+from lucid.changes.diff import fact_edits, file_edits, stores_of
 from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
-from lucid.storage.folder import WAITING_FOLDER
+from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_within
 from lucid.storage.formats.base import format_of
 from lucid.storage.passages import is_passage
 from lucid.text.clauses import clause_spans
@@ -83,8 +83,9 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
         texts = [fact.text for fact in (*kept, *(edit.after for edit in edits if edit.after))]
         remaining = set(_TOKEN.findall(shown(" ".join(texts)).casefold())) or None
     explained = stores_of(tuple(edits))
-    files = {op.after for op in change if isinstance(op, FileEdit) and op.before is None}
-    files &= {op.before for op in change if isinstance(op, FileEdit) and op.after is None}
+    moved = _moved_files(change)
+    headers = (path for path in moved if path.endswith("/" + SKILL_FILE))
+    moved_skills = {path.removesuffix(SKILL_FILE) for path in headers}
     for operation in change:
         match operation:
             case FactEdit():
@@ -93,16 +94,24 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
                 if after or not edits:
                     what = "a proposal waits in Review" if after else "a proposal leaves Review"
                     yield Line(path, "", "~", [Fragment(what)])
-            case FileEdit(path=path, before=before, after=after) if (before or after) in files:
-                yield Line(
-                    path, "", "@", [Fragment(visible(f"moved {'to' if after else 'from'} {path}"))]
-                )
+            case FileEdit(path=path, after=after) if path in moved:
+                # A skill's SKILL.md stands for all its files.
+                if path.endswith("/" + SKILL_FILE) or not is_within(path, moved_skills):
+                    what = f"moved {'to' if after else 'from'} {path}"
+                    yield Line(path, "", "@", [Fragment(visible(what))])
             case FileEdit(path=path, before=before, after=after):
                 yield from _file_lines(path, path, _content(before), _content(after))
             case Reshape(store=store, before=old, after=new) if store not in explained:
                 for path in sorted({*old, *new}):
                     sides = (_spaces_shown(side.get(path, b"")) for side in (old, new))
                     yield from _file_lines(store, _LINKED.sub("", path), *sides)
+
+
+def _moved_files(change: Change) -> set[str]:
+    """Return the old and the new path of each file that the change moves unchanged."""
+    edits = [edit for edit in file_edits(change) if not (edit.before and edit.after)]
+    blobs = {edit.after for edit in edits} & {edit.before for edit in edits}
+    return {edit.path for edit in edits if (edit.before or edit.after) in blobs}
 
 
 def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:

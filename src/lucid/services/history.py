@@ -22,7 +22,7 @@ from lucid.model import (
 from lucid.services.deletions import Deleted, restore_deleted, search_deleted
 from lucid.services.fact_history import FactHistory, renamed, todays_ids
 from lucid.services.revert_order import OldOrder, with_old_layout
-from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER
+from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER, is_within
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 from lucid.workspace.project_versions import other_checkout
@@ -30,7 +30,7 @@ from lucid.write.external_edits import WorkingState, real_edits, working_state
 from lucid.write.policy import FORGET_ACTION, INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
 from lucid.write.render import applied, rendered
 from lucid.write.secret_filter import past_withheld
-from lucid.write.skill_moves import emptied_links, is_within
+from lucid.write.skill_moves import emptied_links
 from lucid.write.store_files import stores_moved_since
 from lucid.write.writer import Outcome, Writer
 

@@ -24,13 +24,13 @@ from lucid.services.skill_table import SkillRow, is_external, skill_rows
 from lucid.storage import skills
 from lucid.storage.audience import audience_of
 from lucid.storage.disk import decode, encoded_like, newline_of, read_if_there, unix_newlines
+from lucid.storage.folder import is_within
 from lucid.storage.lookup import find_skill
 from lucid.storage.skill_archive import SkillArchive
 from lucid.storage.skill_switches import switched_by, switching
 from lucid.text.visible import counted
 from lucid.workspace.usual_harness import usual_harness
 from lucid.write.policy import Intent
-from lucid.write.skill_moves import is_within
 from lucid.write.skill_records import switch_edits
 from lucid.write.writer import Outcome, Plan, Writer
 

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +68,11 @@ def is_brain_file(path: str) -> bool:
     )
 
 
+def is_within(path: str, folders: Container[str]) -> bool:
+    """Return whether the path is below one of the folders, each of which ends in a slash."""
+    return any(path[: at + 1] in folders for at, sign in enumerate(path) if sign == "/")
+
+
 def signature(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
 
@@ -102,9 +107,10 @@ class Folder:
         self._blobs: dict[str, tuple[str, Blob]] = {}
 
     def locate(self, path: str) -> Path:
-        return Path(self._place(path))
+        return Path(self.place(path))
 
-    def _place(self, path: str) -> str:
+    def place(self, path: str) -> str:
+        """Return what `locate` does as a string, which is far quicker to make than a Path."""
         if path.startswith(FOUND_SKILLS):
             skill = "/".join(path.split("/")[:3])
             if skill in self.found_skills:
@@ -121,7 +127,7 @@ class Folder:
     def read(self, path: str) -> bytes | None:
         self._check_open(path)
         try:
-            status = os.stat(place := self._place(path))
+            status = os.stat(place := self.place(path))
             if not stat.S_ISREG(status.st_mode):
                 raise LucidError(f"{path} is not a file")
             if status.st_size > MAX_STORE_BYTES:
@@ -138,19 +144,19 @@ class Folder:
         """Raise LucidError for a file on a share that is not mounted: it is not an empty one."""
         if path.startswith(self._found):  # it is a store only because history holds it
             return
-        folder = os.path.dirname(place := self._place(path))
+        folder = os.path.dirname(place := self.place(path))
         away = not place.startswith(f"{self.root}/") or os.path.islink(folder)
         if os.path.islink(place) or (away and not os.path.isdir(folder)):
             raise LucidError(f"{path} leads to {os.path.realpath(place)}, which is not there")
 
     def has_lost(self, path: str) -> bool:
         """Return False for a file that cannot be read, or whose share is not mounted."""
-        if path.startswith(FOUND_SKILLS) and self._place(path).startswith(f"{self.root}/"):
+        if path.startswith(FOUND_SKILLS) and self.place(path).startswith(f"{self.root}/"):
             return False  # no agent finds it just now, so where it lies is not known
         try:
-            os.lstat(self._place(path))
+            os.lstat(self.place(path))
         except (FileNotFoundError, NotADirectoryError):
-            folders = (self._place(str(folder)) for folder in Path(path).parents[:-1])
+            folders = (self.place(str(folder)) for folder in Path(path).parents[:-1])
             return not any(os.path.islink(f) and not os.path.exists(f) for f in folders)
         except OSError:
             return False
@@ -158,12 +164,12 @@ class Folder:
 
     def names(self, folder: str) -> list[str]:
         self._check_open(folder)
-        return [entry.name for entry in _entries(str(self.locate(folder))) if entry.is_file()]
+        return [entry.name for entry in _entries(self.place(folder)) if entry.is_file()]
 
     def blob(self, path: str) -> Blob | None:
         """Return the file as it is now, or None if it is missing, unreadable or too large."""
         try:
-            status = os.stat(self._place(path))
+            status = os.stat(self.place(path))
             known = self._blobs.get(path)
             if known and known[0] == signature(status):
                 return known[1]

@@ -5,9 +5,8 @@ from collections import Counter
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.git.commits import Commit
 from lucid.model import Author, Change, FactEdit, Snapshot
-from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER
+from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_within
 from lucid.text.visible import counted
-from lucid.write.skill_moves import is_within
 
 _MOST_NAMES = 3
 

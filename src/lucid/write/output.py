@@ -11,7 +11,7 @@ from lucid.git.commits import Commit, commit_stream
 from lucid.git.refs import changed_paths
 from lucid.git.repository import CommitBatch
 from lucid.model import Author, Blob, Change, Snapshot
-from lucid.storage.folder import SETTINGS_FILE
+from lucid.storage.folder import SETTINGS_FILE, is_within
 from lucid.workspace.loader import Workspace
 from lucid.write import exposure, store_files
 from lucid.write.commit_message import commit_for
@@ -23,7 +23,7 @@ from lucid.write.plan import PlannedWrite
 from lucid.write.policy import OUTSIDE_ACTION, Intent
 from lucid.write.render import content_writes, differing, record_files, rendered
 from lucid.write.secret_filter import publishable
-from lucid.write.skill_moves import emptied_links, folder_moves, is_within
+from lucid.write.skill_moves import emptied_links, folder_moves
 
 PROJECT = Author("project")
 

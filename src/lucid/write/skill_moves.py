@@ -7,13 +7,8 @@ from pathlib import Path
 
 from lucid.changes.diff import file_edits
 from lucid.model import Blob, Change, FileEdit, MarkEdit
-from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE
+from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_within
 from lucid.storage.skill_archive import live_name, origin_mark
-
-
-def is_within(path: str, folders: Container[str]) -> bool:
-    """Return whether the path is below one of the folders, each of which ends in a slash."""
-    return any(path[: at + 1] in folders for at, sign in enumerate(path) if sign == "/")
 
 
 def _below(ordered: Sequence[str], folder: str) -> Sequence[str]:
