@@ -5,6 +5,7 @@ import pytest
 from lucid.brain import Brain
 from lucid.erase import forget
 from lucid.git import commit_log
+from lucid.model import LucidError
 from tests.support import git, texts
 from tests.sync.machines import FACTS, id_of, is_clean, traces
 
@@ -78,3 +79,14 @@ def test_a_quotation_older_than_the_fact_goes_from_a_history_read_in_many_batche
     git(brain.root, "-c", "user.name=a", "-c", "user.email=a@localhost", "commit", "-m", "Note")
     brain.eraser.forget(brain.add(later).id)
     assert not traces(brain.root, later)
+
+
+def test_a_clean_up_by_git_meanwhile_stops_the_erasure_and_harms_no_history(brain, monkeypatch):
+    brain.add("The ladder is short")
+    fact = id_of(brain, ERASED)
+    meanwhile(monkeypatch, brain, lambda other: git(other.root, "gc", "--quiet", "--prune=now"))
+    with pytest.raises(LucidError):
+        brain.eraser.forget(fact)
+    git(brain.root, "fsck", "--strict")
+    Brain.open(brain.root).eraser.forget(fact)
+    assert texts(brain) == [*FACTS[:2], "The ladder is short"] and not traces(brain.root, ERASED)

@@ -27,7 +27,7 @@ def test_a_large_store_is_committed_whole_after_a_crash_too_and_can_be_erased(
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(repository, "write_object", interrupted)
+        patch.setattr(repository, "write_blob", interrupted)
         brain.add("The broom is new")
     brain = Brain.open(brain.root)
     brain.add("The pail is red")

@@ -151,7 +151,7 @@ class Eraser:
                 target = erasure.target
                 transcripts = messages.transcripts_with(self._workspace, target)
                 cleaner = self._cleaner(target)
-                prepare_history(self._workspace, cleaner, [name])
+                prepare_history(cleaner, [name])
                 with self._writer.exclusive() as repository:
                     objects.check_rewritable(repository.git)
                     erasure = find()

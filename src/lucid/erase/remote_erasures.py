@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 
 from lucid.erase.target import MARKER, NAME, Target, erased_pieces, is_record
 from lucid.erase.versions import HistoryReader, Versions
-from lucid.git.objects import Commits, ObjectWriter, RawCommit, trailers
+from lucid.git.objects import Commits, RawCommit, trailers
+from lucid.git.revision import Objects
 from lucid.model import Store
 from lucid.storage.folder import is_brain_file
 from lucid.storage.formats.base import format_of
@@ -75,7 +76,7 @@ def erased_between(
 ) -> Target:
     """Return what the erasure took, with the later versions that only the commits behind have."""
     git = repository_of(workspace).git
-    objects, before, after = ObjectWriter(git), HistoryReader(workspace), HistoryReader(workspace)
+    objects, before, after = Objects(git), HistoryReader(workspace), HistoryReader(workspace)
     gone: set[tuple[str, str]] = set()
     pieces: set[str] = set()
     paths: set[str] = set()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from lucid.model import (
@@ -33,8 +33,33 @@ MARKER = "[erased]"
 _SHORTEST_CLAUSE = 4
 _SHORTEST_ANYWHERE = 6
 _LONG_IN_CHARS = 20
+_FEW_WORDINGS = 10  # To look for each of these is quicker than to split a text into words.
 WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|{LETTER}+")
 _CLAUSE_END = r"(?=[ \t]*(?:[\r\n]|\Z|[^\w\s]))"
+
+
+class _Cut:
+    """One text that a `Cutter` looks for, and what must follow it."""
+
+    def __init__(self, text: str, end: str) -> None:
+        self._text, self._end = text.strip(), end
+        self.words = sorted(text.split(), key=len, reverse=True)
+        # White space stands on both sides of this one, wherever the text is found.
+        inner_words = (word for word in text.split()[1:-1] if MARKER not in word)
+        self.inner_word = max(inner_words, key=len, default="")
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Return the pattern. It is slow to compile, and most texts never need theirs."""
+        pattern = r"\s+".join(map(re.escape, self._text.split()))
+        if re.match(LETTER, self._text[0]):
+            pattern = rf"(?<!{LETTER}){pattern}"
+        if re.match(LETTER, self._text[-1]):
+            pattern += rf"(?!{LETTER}|[.:]\d)"  # "port 80" is not in "8080", nor "v1" in "v1.2".
+        if self._text[-1].isalnum():
+            pattern += self._end
+        # A marker is matched too, so that no part of one is ever cut.
+        return re.compile(f"{pattern}|{re.escape(MARKER)}")
 
 
 class Cutter:
@@ -43,16 +68,22 @@ class Cutter:
     def __init__(self, anywhere: Iterable[str], ending_a_clause: Iterable[str] = ()) -> None:
         ends = dict.fromkeys(ending_a_clause, _CLAUSE_END) | dict.fromkeys(anywhere, "")
         longest_first = sorted(filter(str.split, ends), key=lambda text: (-len(text), text))
-        self._patterns = [
-            (max(text.split(), key=len), _pattern(text.strip(), ends[text]))
-            for text in longest_first
-        ]
+        self._cuts = [_Cut(text, ends[text]) for text in longest_first]
+        self._by_inner_word: dict[str, list[int]] = {}
+        for position, cut in enumerate(self._cuts):
+            self._by_inner_word.setdefault(cut.inner_word, []).append(position)
 
     def __call__(self, text: str) -> str:
-        for longest_word, pattern in self._patterns:
-            if longest_word in text:
-                text = pattern.sub(MARKER, text)
+        for cut in self._cuts if len(self._cuts) <= _FEW_WORDINGS else self._likely_cuts(text):
+            if cut.words[0] in text and all(map(text.__contains__, cut.words)):
+                text = cut.pattern.sub(MARKER, text)
         return text
+
+    def _likely_cuts(self, text: str) -> list[_Cut]:
+        """Return those that may be in the text. A fact may have had hundreds of wordings."""
+        shared = self._by_inner_word.keys() & ["", *text.split()]
+        positions = sorted(at for word in shared for at in self._by_inner_word[word])
+        return [self._cuts[at] for at in positions]
 
 
 def quotation_cutter(texts: Collection[str], phrases: Iterable[str], short: bool = False) -> Cutter:
@@ -69,18 +100,6 @@ def _is_distinctive(text: str) -> bool:
     length = len(WORD.findall(text))
     is_specific = len(text) >= _LONG_IN_CHARS or re.search(r"\d{4}", text) is not None
     return length >= _SHORTEST_CLAUSE or (length > 1 and is_specific)
-
-
-def _pattern(text: str, end: str) -> re.Pattern[str]:
-    pattern = r"\s+".join(map(re.escape, text.split()))
-    if re.match(LETTER, text[0]):
-        pattern = rf"(?<!{LETTER}){pattern}"
-    if re.match(LETTER, text[-1]):
-        pattern += rf"(?!{LETTER}|[.:]\d)"  # "port 80" is not in "port 8080", nor "v1" in "v1.2".
-    if text[-1].isalnum():
-        pattern += end
-    # A marker is matched too, so that no part of one is ever cut.
-    return re.compile(f"{pattern}|{re.escape(MARKER)}")
 
 
 NAME = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")  # an id, or a text's digest
@@ -116,6 +135,18 @@ class Target:
     @cached_property
     def _anywhere(self) -> Cutter:
         return Cutter(self.texts | self.phrases)
+
+    @cached_property
+    def _telling_names(self) -> tuple[set[str], set[str]]:
+        """Return the ids, digests and marks that change: those that `NAME` finds, and the rest."""
+        names = {*self.names, *self.renamed, *self.marks}
+        usual = set(filter(NAME.fullmatch, names))
+        return usual, names - usual
+
+    def is_named_in(self, text: str) -> bool:
+        """Return whether the text has an id, a digest or a mark that the erasure changes."""
+        usual, others = self._telling_names
+        return not usual.isdisjoint(NAME.findall(text)) or any(map(text.__contains__, others))
 
     def is_in(self, text: str) -> bool:
         """Return whether the text is a wording, or quotes one."""
@@ -200,7 +231,7 @@ class Target:
         """Return the change that takes the target out of the working folder."""
         change: list[Operation] = []
         for name, store in work.stores.items():
-            if store.sealed or not store.problem:
+            if not store.unreadable:
                 left = (FactEdit(fact, self._left_live(fact, store)) for fact in store.facts)
                 change += (edit for edit in left if edit.after is not edit.before)
                 if (
@@ -217,17 +248,17 @@ class Target:
 
     def _records(self, data: bytes) -> bytes:
         text = data.decode(errors="surrogateescape")
-        names = self.names | self.renamed.keys() | self.marks
-        if not any(name in text for name in names) and not self.is_in(text):
-            return data
-        named = re.compile("|".join(map(re.escape, names)) or "(?!)")
-        lines = (
-            self._record(line) if named.search(line) or self.is_in(line) else line
-            for line in text.split("\n")
-        )
+        lines = map(self._left_of_line, text.split("\n"))
         return "\n".join(s for s in lines if s is not None).encode(errors="surrogateescape")
 
+    @cached_property
+    def _left_of_line(self) -> Callable[[str], str | None]:
+        """Return `_record` with a memory, since most lines stand in many versions of a file."""
+        return cache(self._record)
+
     def _record(self, line: str) -> str | None:
+        if not self.is_named_in(line) and not self.is_in(line):
+            return line
         with suppress(ValueError):
             match json.loads(line):
                 case {"id": str(own), "hash": str(text)} as record:

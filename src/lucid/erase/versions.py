@@ -32,15 +32,19 @@ class HistoryReader:
     def head(self) -> str:
         return self._workspace.head()
 
+    def move_to(self, rev: str, parent: str) -> None:
+        """Go to a commit without parsing its stores, so that the step to its child is quick."""
+        if self._log and parent == self._cursor.revision.rev:
+            self._cursor.advance(self._repository.at(rev), self._log.changed(rev))
+        elif rev != self._cursor.revision.rev:
+            self._cursor = CommitCursor(self._repository.at(rev))
+
     def stores(self, rev: str, parent: str = "") -> Mapping[str, Store]:
         """Return a commit's stores. Facts that have no metadata are recognised from `parent`."""
         if parent and parent != self._last[0]:
             self.stores(parent)
         earlier = self._last[1] if parent else {}
-        if parent and self._log:
-            self._cursor.advance(self._repository.at(rev), self._log.changed(rev))
-        else:
-            self._cursor = CommitCursor(self._repository.at(rev))
+        self.move_to(rev, parent)
         settings = self._cursor.read(SETTINGS_FILE)
         if settings not in self._readers:
             own = declared(self._workspace, rev) or self._workspace.settings.stores

@@ -5,7 +5,9 @@
 - `commits` writes and parses commits and their trailers, and `revision` reads a commit's files.
 - `refs` has branches and remotes, and `network` fetches and pushes.
 - `project` reads the repository of someone's project, and `removals` its deletions and renames.
-- `objects` rewrites history and purges old objects, for an erasure.
+- `loose` stores a large file without starting git.
+- For an erasure, `commit_log` reads all of history, `object_writer` writes the new commits, and
+  `objects` moves the refs to them and purges the old ones.
 """
 
 # Lucid keeps its repository here when the folder already belongs to another one.

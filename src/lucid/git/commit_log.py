@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache, partial
 from itertools import chain
 
 from lucid.git.objects import Commits, RawCommit, all_commits, dropped_commits
@@ -11,7 +12,8 @@ from lucid.git.runner import Git, GitError
 from lucid.model import Blob
 
 Changed = Mapping[str, Blob | None]  # by path; None stands for a file that is gone
-_BATCH_BYTES = 64 * 2**20
+_BATCH_BYTES = 16 * 2**20
+_BATCHES_KEPT = 5
 
 
 class CommitLog:
@@ -21,9 +23,12 @@ class CommitLog:
         self._git = git
         self._known: dict[str, RawCommit] = {}
         self._lists: dict[tuple[str, ...], Commits] = {}  # by the commits that they start from
-        self._dropped: tuple[object, list[str]] = (None, [])
+        self._dropped: list[str] = []
+        self._dropped_state: object = None
         self._changed: dict[str, Changed] = {}
-        self._batch: tuple[list[str], dict[str, bytes]] = ([], {})
+        self._batches: list[list[str]] = []  # of blob ids, in the commits' order
+        self._background = ThreadPoolExecutor(1)
+        self._contents = lru_cache(_BATCHES_KEPT)(self._start_reading)
 
     def commits(self, also: Iterable[str] = ()) -> Commits:
         """Return every commit that a ref, or one of `also`, reaches now. Parents come first."""
@@ -37,9 +42,11 @@ class CommitLog:
     def dropped(self) -> list[str]:
         """Return the last commits of the lines of history that no ref reaches any more."""
         state = (self._tips(), self._git.text("count-objects", "-v"))
-        if state != self._dropped[0]:
-            self._dropped = (state, dropped_commits(self._git))
-        return self._dropped[1]
+        if state != self._dropped_state:
+            search = self._background.submit(dropped_commits, self._git)
+            self.commits()  # They are needed next, and git's search takes as long.
+            self._dropped, self._dropped_state = search.result(), state
+        return self._dropped
 
     def _tips(self) -> str:
         return self._git.text("rev-list", "--all", "--no-walk")
@@ -72,38 +79,44 @@ class CommitLog:
         answers = self._git.run("cat-file", "--batch-check", "--buffer", feed=names.encode())
         sizes = (line.rpartition(b" ")[2] for line in answers.splitlines())
         changed: dict[str, dict[str, Blob | None]] = {rev: {} for rev in revs}
-        batch: list[str] = []
-        room = _BATCH_BYTES
+        room = -1
         for rev, path, mode, name in rows:
             changed[rev][path] = None
             if mode in FILE_MODES:
                 if room < 0:
-                    batch, room = [], _BATCH_BYTES
+                    self._batches.append([])
+                    room = _BATCH_BYTES
                 size = next(sizes)
                 room -= int(size) if size.isdigit() else 0  # else it is missing
-                batch.append(name)
-                changed[rev][path] = Blob(name, partial(self._read, batch, name), FILE_MODES[mode])
+                self._batches[-1].append(name)
+                read = partial(self._read, len(self._batches) - 1, name)
+                changed[rev][path] = Blob(name, read, FILE_MODES[mode])
         self._changed |= changed
 
-    def _read(self, batch: list[str], name: str) -> bytes:
-        if self._batch[0] is not batch:
-            self._batch = (batch, dict(self._git.objects(batch)))
-        if name not in self._batch[1]:
+    def _start_reading(self, batch: int) -> Future[dict[str, bytes]]:
+        return self._background.submit(lambda: dict(self._git.objects(self._batches[batch])))
+
+    def _read(self, batch: int, name: str) -> bytes:
+        reading = self._contents(batch)
+        if batch + 1 < len(self._batches):
+            self._contents(batch + 1)  # Git reads on while this batch is in use.
+        content = reading.result().get(name)
+        if content is None:
             raise GitError(f"git cannot read its object {name}: run git fsck")
-        return self._batch[1][name]
+        return content
 
 
 class CommitCursor:
     """A source for stores that moves from commit to commit, and reads only what has changed."""
 
     def __init__(self, revision: Revision) -> None:
-        self._revision = revision
+        self.revision = revision
         self._files: dict[str, bytes | None] = {}
         self._names: dict[str, list[str]] = {}
 
     def advance(self, revision: Revision, changed: Changed) -> None:
         """Move on to a child of the present commit."""
-        self._revision = revision
+        self.revision = revision
         for path, blob in changed.items():
             is_edit = blob is not None and self._files.get(path) is not None
             if not is_edit:
@@ -113,10 +126,10 @@ class CommitCursor:
 
     def read(self, path: str) -> bytes | None:
         if path not in self._files:
-            self._files[path] = self._revision.read(path)
+            self._files[path] = self.revision.read(path)
         return self._files[path]
 
     def names(self, folder: str) -> list[str]:
         if folder not in self._names:
-            self._names[folder] = self._revision.names(folder)
+            self._names[folder] = self.revision.names(folder)
         return self._names[folder]

@@ -84,6 +84,11 @@ def _data(content: bytes) -> bytes:
     return b"data %d\n%b\n" % (len(content), content)
 
 
+def blob_command(content: bytes) -> bytes:
+    """Return the input with which `git fast-import` stores a file's content."""
+    return b"blob\n" + _data(content)
+
+
 def _quoted(path: str) -> bytes:
     return b'"%b"' % re.sub(rb'["\\\n]', lambda m: b"\\%03o" % m[0][0], os.fsencode(path))
 
@@ -119,7 +124,7 @@ def commit_stream(
             if len(content) < _LARGE_BYTES:
                 parts += [b"M %b inline %b\n" % (file_mode(blob), _quoted(path)), _data(content)]
             else:
-                large_files += [b"blob\n", _data(content)]
+                large_files.append(blob_command(content))
                 name = Blob.of(content).id.encode()
                 parts.append(b"M %b %b %b\n" % (file_mode(blob), name, _quoted(path)))
     return b"".join([*large_files, *parts])

@@ -1,4 +1,4 @@
-"""Rewriting history: new objects beside the old, one swap of the refs, and then the purge.
+"""Reads commits as git stores them, swaps the refs to rewritten ones, and purges the old.
 
 No working file is touched, and a commit that needs no change keeps its name.
 """
@@ -6,13 +6,12 @@ No working file is touched, and a commit that needs no change keeps its name.
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from lucid.git import refs
-from lucid.git.loose import object_id, write_object
 from lucid.git.repository import Repository
-from lucid.git.revision import FOLDER_MODE, Objects
+from lucid.git.revision import Objects
 from lucid.git.runner import Git, GitError
 from lucid.model import Blob, digest
 from lucid.storage.disk import read_if_there, write_atomically
@@ -55,7 +54,8 @@ Commits = Mapping[str, RawCommit]  # parents first
 
 def trailers(message: str, name: str) -> list[str]:
     """Return the values of the message's `Lucid-NAME` trailers."""
-    return re.findall(f"(?m)^Lucid-{name}: (.*)$", message)
+    after_each = f"\n{message}".split(f"\nLucid-{name}: ")[1:]
+    return [rest.partition("\n")[0] for rest in after_each]
 
 
 def _text(data: bytes) -> str:
@@ -64,10 +64,13 @@ def _text(data: bytes) -> str:
 
 def stamped(message: str, erasures: Iterable[str]) -> str:
     """Return the message with these erasures added to its `Lucid-Erased` trailer."""
-    names = sorted({*erasures, *" ".join(trailers(message, "Erased")).split()})
-    rest = re.sub(f"(?m)^{_ERASED_TRAILER}.*\n?", "", message).rstrip()
+    names, rest = set(erasures), message
+    if _ERASED_TRAILER in message:
+        names.update(" ".join(trailers(message, "Erased")).split())
+        rest = re.sub(f"(?m)^{_ERASED_TRAILER}.*\n?", "", message)
+    rest = rest.rstrip()
     gap = "\n" if rest.rpartition("\n")[2].startswith("Lucid-") else "\n\n"
-    return f"{rest}{gap}{_ERASED_TRAILER}{' '.join(names)}\n" if names else message
+    return f"{rest}{gap}{_ERASED_TRAILER}{' '.join(sorted(names))}\n" if names else message
 
 
 def has_erasures(git: Git) -> bool:
@@ -101,105 +104,15 @@ def all_commits(
     return {rev: commits[rev] for rev in revs}
 
 
-class ObjectWriter:
-    """Writes objects. Nothing names them until `swap`."""
-
-    def __init__(self, git: Git) -> None:
-        self._git, self._objects = git, Objects(git)
-        self._written: set[str] = set()  # `pack` takes the loose copies away
-
-    def _store(self, kind: bytes, data: bytes) -> str:
-        name = object_id(kind, data)
-        if name not in self._written:
-            write_object(self._git.git_dir, kind, data)
-            self._written.add(name)
-        return name
-
-    def blob(self, data: bytes | None) -> str | None:
-        return None if data is None else self._store(b"blob", data)
-
-    def changed_files(
-        self, tree: str, earlier: str | None, folder: str = ""
-    ) -> dict[str, Blob | None]:
-        """Return the files of `tree` that differ from `earlier`, with None for one that is gone."""
-        old = self._objects.tree(earlier) if earlier else {}
-        new = self._objects.tree(tree) if tree else {}
-        files: dict[str, Blob | None] = {}
-        for name in old.keys() | new.keys():
-            was, now = old.get(name, ("", "")), new.get(name, ("", ""))
-            if was == now:
-                continue
-            below = [entry if mode == FOLDER_MODE else "" for mode, entry in (now, was)]
-            if any(below):
-                files |= self.changed_files(below[0], below[1], f"{folder}{name}/")
-            if self._objects.blob(*was) or self._objects.blob(*now):
-                files[folder + name] = self._objects.blob(*now)
-        return files
-
-    def tree(self, tree: str | None, files: Mapping[str, str | None]) -> str:
-        """Write `tree` with those blobs at those paths, and return its id. None removes a path."""
-        return self._tree(tree, files) or self._store(b"tree", b"")
-
-    def _tree(self, tree: str | None, files: Mapping[str, str | None]) -> str | None:
-        if not files:
-            return tree
-        entries = dict(self._objects.tree(tree)) if tree else {}
-        folders: dict[str, dict[str, str | None]] = {}
-        for path, blob in files.items():
-            name, _, below = path.partition("/")
-            if below:
-                folders.setdefault(name, {})[below] = blob
-            elif blob is None:
-                entries.pop(name, None)
-            else:
-                entries[name] = (entries.get(name, ("100644",))[0], blob)
-        for name, inside in folders.items():
-            if made := self._tree(entries.pop(name, (None, None))[1], inside):
-                entries[name] = (FOLDER_MODE, made)
-        rows = {}
-        for name, (mode, entry) in entries.items():
-            # Git sorts a folder as if its name ended in a slash.
-            order = os.fsencode(f"{name}/" if mode == FOLDER_MODE else name)
-            rows[order] = os.fsencode(f"{mode} {name}\0") + bytes.fromhex(entry)
-        content = b"".join(rows[order] for order in sorted(rows))
-        return self._store(b"tree", content) if content else None
-
-    def commit(self, commit: RawCommit) -> str:
-        parents = (f"parent {parent}" for parent in dict.fromkeys(commit.parents))
-        content = "\n".join((f"tree {commit.tree}", *parents, *commit.headers, "", commit.message))
-        return self._store(b"commit", content.encode(errors="surrogateescape"))
-
-    def tag(self, name: str, renamed: Mapping[str, str], clean: Callable[[str], str]) -> str:
-        """Return what a ref to the object `name` should point at after the rewrite."""
-        if name in renamed or not (old := _text(self._objects.content(name))).startswith("object "):
-            return renamed.get(name, name)
-        head, _, message = old.partition("\n\n")
-        target = self.tag(head[7:47], renamed, clean)
-        if target == head[7:47] and clean(message) == message:
-            return name
-        unsigned = clean(message).partition("-----BEGIN ")[0]
-        content = f"object {target}{head[47:]}\n\n{unsigned}"
-        return self._store(b"tag", content.encode(errors="surrogateescape"))
-
-
-def pack(git: Git, moves: Mapping[str, tuple[str, str]]) -> None:
-    """Pack the objects that the refs are to reach, and delete their loose copies.
-
-    Git flushes a pack to disk, so that no ref can outlast its objects in a power cut.
-    """
-    fresh = "".join(f"{new}\n^{old}\n" for old, new in moves.values()).encode()
-    prefix = str(git.git_dir / "objects/pack/pack")
-    git.run("pack-objects", "--revs", "--non-empty", "--quiet", prefix, feed=fresh)
-    git.run("prune-packed", "--quiet")
-
-
 def swap(
     repository: Repository, moves: Mapping[str, tuple[str, str]], paths: Iterable[str]
 ) -> None:
     """Move each ref from its old object to its new one, all or none. The index's entries for
     `paths` are renewed by the purge."""
     git = repository.git
-    pack(git, moves)
+    # No ref may move to a history that lacks an object. If one is missing, this fails.
+    fresh = "".join(f"{new}\n^{old}\n" for old, new in moves.values())
+    git.run("rev-list", "--objects", "--quiet", "--stdin", feed=fresh.encode())
     write_atomically(git.git_dir / _UNFINISHED, os.fsencode("\0".join(paths)))
     updates = "".join(f"update {ref} {new} {old}\n" for ref, (old, new) in moves.items())
     git.run("update-ref", "--no-deref", "--stdin", feed=os.fsencode(updates))

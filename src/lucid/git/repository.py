@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lucid.git.commits import ACTION_TRAILER, Commit, file_mode, read_log, split_large_files
-from lucid.git.loose import write_object
+from lucid.git.loose import write_blob
 from lucid.git.revision import Objects, Revision
 from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
@@ -171,10 +171,10 @@ class Repository:
         """Store the stream's large files, which git would hash four times. Return the rest."""
         contents, rest = split_large_files(stream)
         try:
-            for content in contents:
-                write_object(self.git.git_dir, b"blob", content, flush=True)
+            written = {write_blob(self.git.git_dir, content): content for content in contents}
         except OSError as error:
             raise GitError(f"git cannot store a file: {describe_failure(error)}") from error
+        self._objects.just_written = written
         return rest
 
     def settle(self, paths: Iterable[str]) -> None:

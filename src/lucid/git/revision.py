@@ -1,6 +1,7 @@
 """A commit's files, read as lazily as the working folder's."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache, partial
 
@@ -10,7 +11,8 @@ from lucid.storage.folder import SINGLE_FILES, WAITING_FOLDER, is_brain_file
 
 FOLDER_MODE = "40000"
 FILE_MODES = {"100644": False, "100755": True}  # whether executable; a link is no file of ours
-_ID_BYTES = 20
+ID_BYTES = 20
+TREE_ENTRY = re.compile(rb"(?s)(?P<mode>\d+) (?P<name>[^\0]+)\0(?P<id>.{%d})" % ID_BYTES)
 
 
 class Objects:
@@ -18,23 +20,40 @@ class Objects:
 
     def __init__(self, git: Git) -> None:
         self._git = git
+        self.just_written: dict[str, bytes] = {}  # large files, which the next write reads again
         self.content = lru_cache(maxsize=64)(self._content)
         self.tree = lru_cache(maxsize=4096)(self._tree)
         self.listing = lru_cache(maxsize=8)(self._listing)
 
     def _content(self, name: str) -> bytes:
-        if (found := self._git.object(name)) is None:
+        if name in self.just_written:
+            return self.just_written[name]
+        found = self._git.object(name)
+        if found is None:
             raise GitError(f"git cannot read its object {name}: run git fsck")
         return found[1]
 
     def _tree(self, name: str) -> dict[str, tuple[str, str]]:
-        data, entries, at = self._content(name), {}, 0
-        while at < len(data):
-            end = data.index(b"\0", at)
-            mode, _, entry = os.fsdecode(data[at:end]).partition(" ")
-            at = end + 1 + _ID_BYTES
-            entries[entry] = (mode, data[end + 1 : at].hex())
-        return entries
+        entries = TREE_ENTRY.findall(self._content(name))
+        return {os.fsdecode(entry): (mode.decode(), held.hex()) for mode, entry, held in entries}
+
+    def changed_files(
+        self, tree: str, earlier: str | None, folder: str = ""
+    ) -> dict[str, Blob | None]:
+        """Return the files of `tree` that differ from `earlier`, with None for one that is gone."""
+        old = self.tree(earlier) if earlier else {}
+        new = self.tree(tree) if tree else {}
+        files: dict[str, Blob | None] = {}
+        for name in old.keys() | new.keys():
+            was, now = old.get(name, ("", "")), new.get(name, ("", ""))
+            if was == now:
+                continue
+            below = [entry if mode == FOLDER_MODE else "" for mode, entry in (now, was)]
+            if any(below):
+                files |= self.changed_files(below[0], below[1], f"{folder}{name}/")
+            if self.blob(*was) or self.blob(*now):
+                files[folder + name] = self.blob(*now)
+        return files
 
     def blob(self, mode: str, name: str) -> Blob | None:
         if mode not in FILE_MODES:
