@@ -15,7 +15,7 @@ from rapidfuzz.distance import Indel
 from lucid.changes.apply import Conflict
 from lucid.changes.diff import fact_edits, file_edits, stores_of
 from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
-from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_within
+from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_skill_file, is_within
 from lucid.storage.formats.base import format_of
 from lucid.storage.passages import is_passage
 from lucid.text.clauses import clause_spans
@@ -35,12 +35,16 @@ _LABELS = {"kind": "kind", "topic": "topic", "expires": "expiry", "confirmed": "
 
 
 class Fragment(NamedTuple):
+    """A run of a line's text that has one colour."""
+
     text: str
     marked: bool = False  # a word that goes or comes
     lost: bool = False  # it is part of the change's loss
 
 
 class Line(NamedTuple):
+    """One line of a change as it is shown."""
+
     subject: str  # a fact's id, a path or a store's name
     place: str  # a store's name; empty on the lines of a file
     sign: Literal["+", "-", "~", " ", "@"]  # ~ is a change of metadata or place; @ names a file
@@ -52,6 +56,7 @@ class Line(NamedTuple):
 
 
 def shown(text: str) -> str:
+    """Return the text with its credentials masked and its hidden characters spelt out."""
     return visible(mask(text))
 
 
@@ -61,7 +66,7 @@ def shown_fact(fact: Fact) -> str:
 
 
 def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
-    """`context` are facts to show as well, where the change leaves their text alone."""
+    """Yield the lines of a change, after those of the facts in `context` that it leaves alone."""
     if whole := {op.store for op in change if isinstance(op, Reshape) and op.is_whole}:
         context = ()
         change = tuple(
@@ -84,7 +89,7 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
         remaining = set(_TOKEN.findall(shown(" ".join(texts)).casefold())) or None
     explained = stores_of(tuple(edits))
     moved = _moved_files(change)
-    headers = (path for path in moved if path.endswith("/" + SKILL_FILE))
+    headers = (path for path in moved if is_skill_file(path))
     moved_skills = {path.removesuffix(SKILL_FILE) for path in headers}
     for operation in change:
         match operation:
@@ -96,7 +101,7 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
                     yield Line(path, "", "~", [Fragment(what)])
             case FileEdit(path=path, after=after) if path in moved:
                 # A skill's SKILL.md stands for all its files.
-                if path.endswith("/" + SKILL_FILE) or not is_within(path, moved_skills):
+                if is_skill_file(path) or not is_within(path, moved_skills):
                     what = f"moved {'to' if after else 'from'} {path}"
                     yield Line(path, "", "@", [Fragment(visible(what))])
             case FileEdit(path=path, before=before, after=after):
@@ -202,11 +207,13 @@ def under_labels(lines: Iterable[Line], snapshot: Snapshot) -> Iterator[Line]:
 
 
 def plain(line: Line) -> str:
+    """Return a line as text, for where there is no colour."""
     lead = f"{line.place:<8} " if line.place else ""
     return lead + f"{line.sign} " + line.text.replace("\n", "\n" + " " * (len(lead) + 2))
 
 
 def as_text(change: Change, context: Iterable[Fact] = ()) -> str:
+    """Return the lines of a change as text."""
     return "\n".join(map(plain, lines_of(change, context)))
 
 
@@ -219,7 +226,7 @@ def conflict_change(conflicts: Iterable[Conflict]) -> Change:
 
 
 def characters_freed(change: Change, snapshot: Snapshot) -> int:
-    """In the stores that are always loaded. Negative if the change takes room."""
+    """Return the room that the change makes in the loaded stores; negative if it takes some."""
     freed = 0
     for edit in fact_edits(change):
         for fact, sign in ((edit.before, 1), (edit.after, -1)):

@@ -63,7 +63,7 @@ def breaches(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 def hard_rules(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     """Propose to mark rules as constraints, in the stores that only Lucid's prompts deliver."""
     settings = evidence.settings
-    stores = {n for n, s in settings.stores.items() if s.always and not is_native(s, settings)}
+    stores = {n for n, s in settings.stores.items() if s.always and not is_native(s)}
     scored = [
         (*found, fact)
         for fact in facts

@@ -15,7 +15,7 @@ from lucid.harnesses.detection import has_topic_files, is_delimited, is_topic_fi
 from lucid.harnesses.registry import HOME_AGENT, all_adapters
 from lucid.model import Fact, LucidError, Store, StoreSpec, not_secret_mark
 from lucid.storage.disk import decode, unix_newlines
-from lucid.storage.folder import SKILL_FILE, Folder
+from lucid.storage.folder import OWN_FOLDER, SKILL_FILE, Folder
 from lucid.storage.formats.claude import Topic, index_of, path_of
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
 from lucid.storage.formats.outline import Block, outline_of
@@ -23,7 +23,7 @@ from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import StoreReader, draft_of
 from lucid.text.credentials import secrets_in_fact
-from lucid.workspace.discovery import OWN_FOLDER, root_in
+from lucid.workspace.discovery import root_in
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import parse_settings
 

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lucid.git.commits import Commit
-from lucid.git.discovery import store_patterns
 from lucid.model import HIDDEN, Fact, FactEdit, LucidError, Place, Snapshot
 from lucid.services.visits import looks, record_look
 from lucid.text.credentials import holds_secret
@@ -37,8 +36,7 @@ class Deleted(NamedTuple):
 
 def store_paths(workspace: Workspace) -> list[str]:
     """Return the files and folders of the stores that are not encrypted, as git names them."""
-    plain = (spec for spec in workspace.settings.stores.values() if not spec.private)
-    return sorted({path.partition("*")[0].rstrip("/") or "." for path in store_patterns(plain)})
+    return sorted(spec.path for spec in workspace.settings.stores.values() if not spec.private)
 
 
 def removed_lines(workspace: Workspace) -> dict[str, str]:
@@ -164,8 +162,7 @@ def _versions(
 
 def last_written(workspace: Workspace, work: Snapshot) -> float:
     """Return when a store's file was last changed, in seconds since the epoch."""
-    files = (workspace.folder.locate(path) for s in work.stores.values() for path in s.files)
-    return max((file.stat().st_mtime for file in files if file.exists()), default=0)
+    return workspace.folder.last_written(p for store in work.stores.values() for p in store.files)
 
 
 def iso_time(seconds: float) -> str:

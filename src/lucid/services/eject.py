@@ -36,7 +36,7 @@ class Ejection(NamedTuple):
         )
 
 
-def ejection(workspace: Workspace) -> Ejection:
+def _ejection(workspace: Workspace) -> Ejection:
     """Return what `eject` would delete, and change nothing."""
     root = workspace.root
     if not workspace.is_started:
@@ -63,7 +63,7 @@ def ejection(workspace: Workspace) -> Ejection:
 
 def eject(workspace: Workspace, confirmed: bool) -> list[Path]:
     """Delete Lucid's own files. Raise ConsentError, which names them, unless `confirmed`."""
-    planned, root = ejection(workspace), workspace.root
+    planned, root = _ejection(workspace), workspace.root
     if workspace.is_started and not confirmed:
         raise ConsentError(planned.warning)
     repository = workspace.repository if workspace.is_started else None

@@ -15,6 +15,8 @@ from lucid.write.policy import INIT_ACTION
 
 
 class FactHistory:
+    """Finds the commits and the earlier versions of a fact."""
+
     def __init__(self, workspace: Workspace, repository: Repository) -> None:
         self._workspace, self._repository = workspace, repository
 

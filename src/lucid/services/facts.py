@@ -12,6 +12,7 @@ from typing import Any, TypedDict, Unpack
 
 from lucid.changes.diff import fact_edits
 from lucid.changes.merge import merge_edits
+from lucid.harnesses.registry import project_files
 from lucid.model import (
     Change,
     Fact,
@@ -29,11 +30,12 @@ from lucid.model import (
 from lucid.services.fact_history import FactHistory
 from lucid.services.skills import SkillMove, SkillService, plan_skill_move
 from lucid.storage.audience import audience_of
+from lucid.storage.checkouts import real_path
 from lucid.storage.formats.base import format_of
+from lucid.storage.local import UNSERVED
 from lucid.storage.lookup import find_fact, under_another_heading
 from lucid.text.credentials import secrets_in_fact
 from lucid.workspace.loader import Workspace
-from lucid.workspace.main_store import MAIN_STORE, main_store
 from lucid.workspace.settings import find_store
 from lucid.write.policy import REPAIR, Intent
 from lucid.write.validation import ConsentError, check_text, clean_text
@@ -41,6 +43,7 @@ from lucid.write.writer import Outcome, Writer
 
 Named = Fact | str
 Several = Named | Iterable[Named]  # one fact, or any number
+_MAIN_STORE = "MEMORY"
 
 
 class Labels(TypedDict, total=False):
@@ -81,7 +84,7 @@ class FactService:
             known = _same_fact(snapshot, fact)
             if known:
                 return (FactEdit(known, replace(known.renewed(), **_labels(labels))),)
-            return (FactEdit(None, fact), *_vouched_for(fact, not_a_secret))
+            return (FactEdit(None, fact), *(_vouched_for(fact) if not_a_secret else ()))
 
         outcome = self._writer.write(plan, Intent("add", confirmed=confirmed))
         written = fact_edits(outcome.change)
@@ -106,9 +109,7 @@ class FactService:
                 old if changes.get("text") in (None, old.text) else old.renewed(), **changes
             )
 
-        marks: Change = ()
-        if not_a_secret:
-            marks = _vouched_for(edited(_found(self._load(), [fact])[0]), not_a_secret)
+        marks = _vouched_for(edited(found_facts(self._load(), fact)[0])) if not_a_secret else ()
         return self._each([fact], "edit", edited, marks, confirmed)
 
     def label(self, facts: Several, **labels: Any) -> Outcome:
@@ -122,7 +123,7 @@ class FactService:
         workspace = self._writer.workspace
 
         def plan(snapshot: Snapshot) -> Change:
-            moved = _found(snapshot, named)
+            moved = found_facts(snapshot, named)
             return tuple(move_edit(workspace, snapshot, fact, name) for fact in moved)
 
         return self._writer.write(plan, Intent("move", confirmed=confirmed))
@@ -136,8 +137,10 @@ class FactService:
         named = _listed(facts)
 
         def plan(snapshot: Snapshot) -> Change:
-            moved = _found(snapshot, named)
-            anchor = find_fact(snapshot, _id(before)) if before is not None else None
+            moved = found_facts(snapshot, named)
+            anchor = None
+            if before is not None:
+                anchor = find_fact(snapshot, before if isinstance(before, str) else before.id)
             if anchor and anchor.id in {fact.id for fact in moved}:
                 raise LucidError("a fact cannot be moved before itself")
             place = Place(following=anchor.id if anchor else None)
@@ -153,7 +156,7 @@ class FactService:
         named, settings = _listed(facts), self._writer.workspace.settings
 
         def plan(snapshot: Snapshot) -> Change:
-            members = _found(snapshot, named)
+            members = found_facts(snapshot, named)
             if len({audience_of(fact, settings) for fact in members}) > 1 and not confirmed:
                 labels = (settings.stores[fact.store].label for fact in members)
                 stores = " and ".join(dict.fromkeys(labels))
@@ -167,7 +170,7 @@ class FactService:
 
     def merge_change(self, facts: Several, text: str) -> Change:
         """Return what `merge` would do, and write nothing."""
-        members = _found(self._load(), _listed(facts))
+        members = found_facts(self._load(), facts)
         if len(members) < 2:
             raise LucidError("a merge needs two facts or more")
         check_text(text := clean_text(text))
@@ -181,7 +184,7 @@ class FactService:
         named = _listed(facts)
 
         def plan(snapshot: Snapshot) -> Change:
-            move = self.skill_move(_found(snapshot, named), skill)
+            move = self.skill_move(found_facts(snapshot, named), skill)
             if move.warning and not confirmed:
                 raise ConsentError(move.warning)
             return move.change
@@ -192,7 +195,7 @@ class FactService:
         """Return what `move_to_skill` would do, and write nothing."""
         skills = SkillService(self._writer)
         target = skills.find(skill) if isinstance(skill, str) else skill
-        moved = _found(self._load(), _listed(facts))
+        moved = found_facts(self._load(), facts)
         return plan_skill_move(moved, target, skills.read(target), self._writer.workspace.settings)
 
     def split(self, fact: Named, parts: Sequence[str] | None = None) -> Outcome:
@@ -200,7 +203,7 @@ class FactService:
         from lucid.text.clauses import split_fact
 
         def plan(snapshot: Snapshot) -> Change:
-            (old,) = _found(snapshot, [fact])
+            (old,) = found_facts(snapshot, [fact])
             texts = list(
                 filter(None, map(clean_text, split_fact(old.text) if parts is None else parts))
             )
@@ -221,18 +224,35 @@ class FactService:
         named = _listed(facts)
 
         def plan(snapshot: Snapshot) -> Change:
-            return (*(FactEdit(old, changed(old)) for old in _found(snapshot, named)), *also)
+            return (*(FactEdit(old, changed(old)) for old in found_facts(snapshot, named)), *also)
 
         return self._writer.write(plan, Intent(action, confirmed=confirmed))
 
     def _store(self, name: str) -> str:
         workspace = self._writer.workspace
-        if name == MAIN_STORE:
-            return main_store(workspace)
+        if name == _MAIN_STORE:
+            return _main_store(workspace)
         return find_store(name, workspace.settings.stores)
 
     def _load(self) -> Snapshot:
         return self._writer.workspace.load()
+
+
+def _main_store(workspace: Workspace) -> str:
+    """Return MEMORY, unless a project's agents now read another file in its place.
+
+    The team may have renamed its file since the history began. To make the old one again could
+    shadow the new one.
+    """
+    stores = workspace.settings.stores
+    main = stores[_MAIN_STORE]
+    is_served = not workspace.local.path(UNSERVED).exists()
+    is_read = real_path(main.location).exists() if main.location else is_served
+    if workspace.files is None or is_read:
+        return _MAIN_STORE
+    by_place = {real_path(spec.location): name for name, spec in stores.items() if spec.location}
+    places = (real_path(workspace.home / f.path) for f in project_files() if f.scope == "project")
+    return next((by_place[p] for p in places if p in by_place and p.exists()), _MAIN_STORE)
 
 
 def _listed(facts: Several) -> list[Named]:
@@ -241,15 +261,7 @@ def _listed(facts: Several) -> list[Named]:
 
 def found_facts(snapshot: Snapshot, facts: Several) -> list[Fact]:
     """Return the facts that are given, each once, whether as facts or by their ids."""
-    return _found(snapshot, _listed(facts))
-
-
-def _id(fact: Named) -> str:
-    return fact if isinstance(fact, str) else fact.id
-
-
-def _found(snapshot: Snapshot, facts: Iterable[Named]) -> list[Fact]:
-    found = (find_fact(snapshot, fact) if isinstance(fact, str) else fact for fact in facts)
+    found = (find_fact(snapshot, f) if isinstance(f, str) else f for f in _listed(facts))
     return list({fact.id: fact for fact in found}.values())
 
 
@@ -267,8 +279,9 @@ def _same_fact(snapshot: Snapshot, fact: Fact) -> Fact | None:
     return next((known for known in same if not under_another_heading(known, fact, store)), None)
 
 
-def _vouched_for(fact: Fact, not_a_secret: bool) -> Change:
-    secrets = secrets_in_fact(fact, {}) if not_a_secret else []
+def _vouched_for(fact: Fact) -> Change:
+    """Return the marks which say that what looks like a credential in the fact is none."""
+    secrets = secrets_in_fact(fact, {})
     return tuple(MarkEdit(not_secret_mark(secret.value), today()) for secret in secrets)
 
 

@@ -26,12 +26,12 @@ from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE, WAITING_FOLDER, is
 from lucid.storage.lookup import by_prefix
 from lucid.text.visible import counted
 from lucid.workspace.project_versions import other_checkout
+from lucid.workspace.revisions import stores_dropped_since, stores_moved_since
 from lucid.write.external_edits import WorkingState, real_edits, working_state
 from lucid.write.policy import FORGET_ACTION, INIT_ACTION, OUTSIDE_ACTION, RESTORE, UNDO, Intent
 from lucid.write.render import applied, rendered
 from lucid.write.secret_filter import past_withheld
 from lucid.write.skill_moves import emptied_links
-from lucid.write.store_files import stores_moved_since
 from lucid.write.writer import Outcome, Writer
 
 Subjects = Collection[str] | None  # fact ids, paths and store names; None is everything
@@ -246,11 +246,12 @@ class HistoryService:
 
         Their facts must come back too.
         """
-        before, after = map(self._workspace.stores_dropped_since, (commit.parent, commit.rev))
+        workspace, revs = self._workspace, (commit.parent, commit.rev)
+        before, after = (stores_dropped_since(workspace, rev) for rev in revs)
         dropped = {name: spec for name, spec in before.items() if name not in after}
         if only is not None:
             return dropped
-        was, became = (stores_moved_since(self._workspace, r) for r in (commit.parent, commit.rev))
+        was, became = (stores_moved_since(workspace, rev) for rev in revs)
         return dropped | {name: spec for name, spec in was.items() if name not in became}
 
 

@@ -30,7 +30,7 @@ from lucid.text.credentials import secrets_in
 from lucid.workspace.contents import Contents
 from lucid.write.exposure import private_leak
 from lucid.write.policy import Intent
-from lucid.write.validation import ConsentError, SecretError
+from lucid.write.validation import ConsentError, secret_in_text
 from lucid.write.writer import Outcome, Writer
 
 
@@ -86,10 +86,7 @@ def edit_passage(
 
 def _check_credentials(old: str, new: str, snapshot: Snapshot, confirmed: bool) -> None:
     if found := secrets_in(new, snapshot.marks):
-        raise SecretError(
-            f"the text holds what looks like {found[0].what}: keep it in the PRIVATE store, "
-            "which is encrypted"
-        )
+        raise secret_in_text(found[0].what)
     if not new and secrets_in(old, snapshot.marks) and not confirmed:
         raise ConsentError(
             "the passage holds a credential, so git has no copy and removing it cannot be undone"

@@ -23,6 +23,8 @@ Positions = dict[str, int]  # A store's facts, by their ids and by their texts.
 
 
 class OldOrder:
+    """Works out the places of the facts that taking one commit back brings."""
+
     def __init__(self, workspace: Workspace, commit: Commit, before: Snapshot) -> None:
         """`before` is the brain as it was before `commit`, which is being taken back."""
         self._workspace, self._commit, self._before = workspace, commit, before

@@ -55,7 +55,7 @@ class SkillRow:
 def skill_rows(workspace: Workspace, usage: dict[str, SkillUsage]) -> list[SkillRow]:
     """Return the brain's skills, and then those that its agents find in other folders."""
     adapters, root = adapters_of(workspace.settings), workspace.home
-    listings = _listings(adapters, workspace.project or Project(root))
+    listings = _listings(adapters, workspace.project_or_home)
     located = [(real_path(workspace.folder.locate(s.path)), s) for s in workspace.skills()]
     own = {file for file, _ in located}
     passed_over = own.union(workspace.withheld)

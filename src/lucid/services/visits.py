@@ -93,25 +93,15 @@ def record_look(workspace: Workspace, seen: WorkingState) -> None:
     known = _stored_looks(workspace)
     if known and known[-1]._replace(time=look.time) == look:
         return
-    facts: dict[str, dict[str, Any]] = {}
-    names: dict[Fact, str] = {}
-    rows = []
-    for each in [*known, look][-_MOST_LOOKS:]:
-        for fact in each.uncommitted:  # Most facts are in many looks, and are stored once.
-            if fact not in names:
-                names[fact] = digest(repr(fact))
-                facts[names[fact]] = asdict(fact)
-        rows.append(
-            [
-                each.time,
-                each.branch,
-                each.rev,
-                each.checkout,
-                [names[fact] for fact in each.uncommitted],
-                each.absent,
-            ]
-        )
-    workspace.local.cache(_LOOKS, [facts, rows])
+    kept = [*known, look][-_MOST_LOOKS:]
+    # Most facts are in many looks, and are stored once.
+    facts = dict.fromkeys(fact for each in kept for fact in each.uncommitted)
+    names = {fact: digest(repr(fact)) for fact in facts}
+    rows = [
+        (when, branch, rev, checkout, [names[fact] for fact in uncommitted], absent)
+        for when, branch, rev, checkout, uncommitted, absent in kept
+    ]
+    workspace.local.cache(_LOOKS, [{name: asdict(fact) for fact, name in names.items()}, rows])
 
 
 def fact_from(record: dict[str, Any]) -> Fact:

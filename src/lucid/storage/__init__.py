@@ -11,5 +11,6 @@
   `checkouts` finds git worktrees. `toml`, `json5` and `yaml_text` parse what people wrote.
 - `passages` finds the text between facts, and `skill_switches` records disabled skills.
 - `project_roots` says where projects' brains are kept.
+- `stretches` finds where two versions of a store differ.
 - `lookup` finds a fact or a skill by what a person typed.
 """

@@ -93,7 +93,7 @@ def holds_instructions(spec: StoreSpec) -> bool:
     return spec.role == "instructions"
 
 
-def is_native(spec: StoreSpec, settings: Settings) -> bool:
+def is_native(spec: StoreSpec) -> bool:
     """Return whether an agent reads the store's files itself, so that Lucid's labels miss it."""
     return bool(spec.readers) or spec.format not in ("delimited", "age")
 

@@ -22,6 +22,7 @@ def inherit_owner(path: Path) -> None:
 
 
 def make_folder(folder: Path, mode: int = 0o777) -> None:
+    """Make the folder and those above it, each for the owner of its parent."""
     if not folder.is_dir():
         make_folder(folder.parent)
         with suppress(FileExistsError):
@@ -68,6 +69,7 @@ def _copy_attributes(target: Path, staged: Path, executable: bool | None) -> Non
 
 
 def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    """Replace a file, or the one that it links to. If `durable`, flush it to the disk first."""
     target = path.resolve()
     stage(target, data, durable=durable).replace(target)
 
@@ -80,6 +82,7 @@ def read_if_there(path: Path) -> bytes | None:
 
 
 def decode(data: bytes, name: str) -> str:
+    """Return a file's text. Raise LucidError, which names the file, if it is not UTF-8."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -91,6 +94,7 @@ def decode(data: bytes, name: str) -> str:
 
 
 def encode(text: str) -> bytes:
+    """Return the text as UTF-8. Raise LucidError if it holds a lone surrogate."""
     try:
         return text.encode()
     except UnicodeEncodeError as error:
@@ -119,6 +123,7 @@ def line_at(text: str, offset: int) -> int:
 
 
 def describe_failure(error: OSError) -> str:
+    """Return the file and the cause of an error, for a message."""
     place = Path(os.fsdecode(error.filename)) if isinstance(error.filename, str | bytes) else None
     if place is not None and place.name.startswith(TEMPORARY_PREFIX):
         place = place.parent

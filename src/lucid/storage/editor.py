@@ -34,6 +34,7 @@ def edit_text(text: str, has_terminal: bool = True) -> str:
 
 
 def edit_fact_text(fact: Fact, spec: StoreSpec | None, has_terminal: bool = True) -> str:
+    """Return a fact's text as the editor saved it. Raise LucidError for a private fact."""
     if spec and spec.private:
         raise LucidError(
             "a private fact is not opened in an outside editor, which may keep copies of it: "

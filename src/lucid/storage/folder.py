@@ -68,12 +68,18 @@ def is_brain_file(path: str) -> bool:
     )
 
 
+def is_skill_file(path: str) -> bool:
+    """Return whether the path is that of a SKILL.md."""
+    return path.endswith("/" + SKILL_FILE)
+
+
 def is_within(path: str, folders: Container[str]) -> bool:
     """Return whether the path is below one of the folders, each of which ends in a slash."""
     return any(path[: at + 1] in folders for at, sign in enumerate(path) if sign == "/")
 
 
 def signature(status: os.stat_result) -> str:
+    """Return a text that changes whenever the file does."""
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
 
 
@@ -87,6 +93,8 @@ def signatures(paths: Iterable[str | Path]) -> dict[str, str]:
 
 
 class Folder:
+    """Reads the working folder by the paths that its files have in the brain."""
+
     def __init__(
         self,
         root: Path,
@@ -161,6 +169,11 @@ class Folder:
         except OSError:
             return False
         return False
+
+    def last_written(self, paths: Iterable[str]) -> float:
+        """Return when any of the files was last changed, in seconds since the epoch, or else 0."""
+        files = filter(os.path.exists, map(self.place, paths))
+        return max(map(os.path.getmtime, files), default=0)
 
     def names(self, folder: str) -> list[str]:
         self._check_open(folder)

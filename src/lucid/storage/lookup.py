@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 
 def by_prefix(prefix: str, items: Mapping[str, T], what: str) -> T:
+    """Return the one item whose id starts so. Raise LucidError if there is none, or several."""
     if prefix in items:
         return items[prefix]
     found = [key for key in items if key.startswith(prefix.lower())] if prefix else []
@@ -22,6 +23,7 @@ def by_prefix(prefix: str, items: Mapping[str, T], what: str) -> T:
 
 
 def find_fact(snapshot: Snapshot, fact_id: str) -> Fact:
+    """Return the fact whose id is or starts with `fact_id`. Raise LucidError if there is none."""
     try:
         fact = by_prefix(fact_id, snapshot.by_id, "fact")
     except LucidError as error:
@@ -33,6 +35,7 @@ def find_fact(snapshot: Snapshot, fact_id: str) -> Fact:
 
 
 def under_another_heading(known: Fact, new: Fact, store: Store) -> bool:
+    """Return whether the new fact names a heading, and the known one stands under another."""
     topics = {known.topic.casefold(), new.topic.casefold()}
     return bool(new.topic) and len(topics) > 1 and format_of(store.spec).has_headings
 

@@ -29,6 +29,7 @@ def metadata_path(store: str) -> str:
 
 
 def check_version(source: Source) -> None:
+    """Raise LucidError if the brain has a newer format than this Lucid reads."""
     written = (source.read(VERSION_FILE) or b"1").decode("utf-8-sig", "replace").strip()
     if not written.isdecimal():
         raise LucidError(f"{VERSION_FILE} should hold a format version, such as {FORMAT_VERSION}")
@@ -46,6 +47,7 @@ def fields_of(fact: Fact) -> Record:
 
 
 def from_json(record: Record) -> Record:
+    """Return a record that was read from JSON, with its list as a tuple."""
     if "supersedes" in record:
         record["supersedes"] = tuple(record["supersedes"])
     return record
@@ -64,6 +66,7 @@ def _json_lines(data: bytes) -> list[Any]:
 
 
 def parse_records(data: bytes) -> list[Record]:
+    """Return the records of a metadata file, less those that are damaged."""
     return [
         from_json(record)
         for record in _json_lines(data)
@@ -84,6 +87,7 @@ _last_rendered: dict[str, tuple[Sequence[Fact], list[str]]] = {}
 
 
 def render_records(facts: Iterable[Fact]) -> bytes:
+    """Return the metadata file of one store's facts."""
     new = tuple(facts)
     if not new:
         return b""

@@ -36,10 +36,10 @@ def passages_of(store: Store) -> dict[Fact, Position]:
     """Return the passages of a store's files in file order, each with where it starts."""
     if store.problem:
         return {}
-    return as_passages(store.spec.name, format_of(store.spec).excerpts(store.spec, store.files))
+    return _as_passages(store.spec.name, format_of(store.spec).excerpts(store.spec, store.files))
 
 
-def as_passages(store: str, excerpts: Iterable[Excerpt]) -> dict[Fact, Position]:
+def _as_passages(store: str, excerpts: Iterable[Excerpt]) -> dict[Fact, Position]:
     """Return the excerpts as passages of the named store, each with where it starts."""
     passages = {}
     taken: set[str] = set()
@@ -58,7 +58,7 @@ def passages_in(name: str, data: bytes) -> dict[Fact, Position]:
     from lucid.storage.formats.excerpts import excerpts_of
     from lucid.storage.formats.outline import outline_of
 
-    return as_passages(name, excerpts_of(name, outline_of(decode(data, name))))
+    return _as_passages(name, excerpts_of(name, outline_of(decode(data, name))))
 
 
 def paragraphs_of(fact: Fact) -> dict[Fact, int]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from lucid.model import MAX_SKILL_BYTES, Blob, Skill, digest
 from lucid.storage.disk import MAX_FOLDER_DEPTH
-from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE, Folder, signature
+from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE, Folder, is_skill_file, signature
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import rules_version
 
@@ -60,7 +60,7 @@ class Catalog:
             return ""
 
     def _read(self, path: str, linked: bool) -> Skill:
-        from lucid.storage.skills import parse_skill, place_of
+        from lucid.storage.skills import parse_skill, skill_at
 
         file = self._folder.locate(path)
         home = os.path.realpath(self._folder.locate("skills")) + "/"
@@ -76,7 +76,7 @@ class Catalog:
                 return parse_skill(path, file.read_bytes())._replace(outside=outside)
         except OSError as error:
             problem = f"it cannot be read: {error.strerror}"
-        return place_of(path, problems=(problem,), outside=outside)
+        return skill_at(path, problems=(problem,), outside=outside)
 
 
 def _from_json(fields: Iterable[Any]) -> Skill:
@@ -98,7 +98,7 @@ def skills_among(files: Mapping[str, Blob]) -> tuple[Skill, ...]:
     """Return the skills of any snapshot, with no cache."""
     from lucid.storage.skills import parse_skill
 
-    paths = sorted((p for p in files if p.endswith("/" + SKILL_FILE)), key=lambda p: p.split("/"))
+    paths = sorted((p for p in files if is_skill_file(p)), key=lambda p: p.split("/"))
     return _with_repeats_noted(parse_skill(path, files[path].read()) for path in paths)
 
 

@@ -20,6 +20,7 @@ _LONGEST_DESCRIPTION = 1024
 
 
 def skill_body(text: str) -> str:
+    """Return the text of a SKILL.md below its header."""
     return split_front_matter(text)[1].strip()
 
 
@@ -28,7 +29,7 @@ def _header_lines(text: str) -> list[str]:
     return re.findall(".*\n", unix_newlines(split_front_matter(text)[0]).strip())[1:]
 
 
-def place_of(path: str, **fields: Any) -> Skill:
+def skill_at(path: str, **fields: Any) -> Skill:
     """Return what a skill's path alone says about it."""
     archived = path.startswith(ARCHIVE_FOLDER + "/")
     category = path.split("/")[2 if archived else 1 : -2]
@@ -37,6 +38,7 @@ def place_of(path: str, **fields: Any) -> Skill:
 
 
 def parse_skill(path: str, data: bytes) -> Skill:
+    """Return the skill that a SKILL.md describes, with all that is wrong with it."""
     problems = []
     try:
         text = unix_newlines(decode(data, SKILL_FILE))
@@ -44,14 +46,14 @@ def parse_skill(path: str, data: bytes) -> Skill:
         text = Blob.of(data).text()
         problems.append(str(error))
     header, trouble = read_header(text)
-    folder_name = place_of(path).name
+    folder_name = skill_at(path).name
     name = _one_line(header.get("name")) or folder_name
     description = _one_line(header.get("description"))
     problems += [trouble] if trouble else _lint(header, name, folder_name, description)
     summary = description or _first_sentence(skill_body(text))
     metadata = _table(header.get("metadata"))
     nested = _table(metadata.get("hermes"))
-    return place_of(
+    return skill_at(
         path,
         name=name,
         description=replace_secrets(summary, find_secrets(summary), HIDDEN),
@@ -144,11 +146,13 @@ def _header_line(key: str, value: str) -> str:
 
 
 def skill_file(name: str, description: str, body: str) -> bytes:
+    """Return the SKILL.md of a new skill."""
     header = _header_line("name", name) + _header_line("description", _one_line(description))
     return encode(f"---\n{header}---\n\n{body.strip()}\n")
 
 
 def skill_path(name: str, category: str = "") -> str:
+    """Return the path of a new skill's SKILL.md. Raise LucidError for a bad name or category."""
     if not is_valid_name(name):
         raise LucidError(
             f"a skill's name is 1 to {_LONGEST_NAME} lowercase letters, digits and hyphens, "

@@ -16,6 +16,7 @@ _TYPE_NAMES = {
 
 
 def read_toml(data: bytes, name: str) -> dict[str, Any]:
+    """Return the document. Raise LucidError, which names the file, if it is not valid."""
     import tomllib
 
     try:
@@ -27,6 +28,7 @@ def read_toml(data: bytes, name: str) -> dict[str, Any]:
 
 
 def unknown(what: str, name: str, known: Collection[str]) -> LucidError:
+    """Return the error for a name that is not known, with the nearest one that is."""
     from difflib import get_close_matches
 
     by_case = {option.casefold(): option for option in known}

@@ -38,12 +38,14 @@ def bundled(name: str) -> Path:
 
 
 def remembered() -> dict[str, Any]:
+    """Return all that `remember` has kept."""
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads((state_folder() / "state.json").read_bytes()))
     return {}
 
 
 def remember(key: str, value: object) -> None:
+    """Keep a JSON value between runs, if the user's state folder can be written."""
     state = remembered()
     if state.get(key) != value:
         with suppress(OSError, LucidError):

@@ -29,6 +29,7 @@ from lucid.storage.checkouts import real_path
 from lucid.storage.disk import line_at
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.base import format_of, size_of
+from lucid.storage.local import JOURNAL
 from lucid.storage.passages import fact_positions
 from lucid.storage.scan_cache import secrets_by_file
 from lucid.text.credentials import scanned_text, secrets_beside_facts, secrets_in, secrets_in_fact
@@ -49,7 +50,6 @@ from lucid.workspace.projects import project_of
 from lucid.workspace.stock_skills import is_shipped_file, with_own_problems
 from lucid.workspace.usual_harness import home_owners
 from lucid.workspace.waivers import Waivers
-from lucid.write.journal import JOURNAL
 from lucid.write.validation import overage
 from lucid.write.writer import Writer
 
@@ -194,7 +194,7 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
         elif spec.limit and (share := size_of(store) / spec.limit) > _NEARLY_FULL:
             yield Finding("nearly-full", f"{name} is {int(share * 100)}% full", False, (spec.path,))
         # Lucid reads through an oddity; a harness that reads the file itself does not.
-        misread = spec.always and is_native(spec, workspace.settings)
+        misread = spec.always and is_native(spec)
         for reason, repair in format_of(spec).repairs(store):
             path, line = _first_changed(store, repair)
             file = workspace.folder.locate(path)

@@ -29,6 +29,8 @@ _ABOUT_ITS_PROJECT = re.compile(r"(?i)\bthis (?:file|repo|project|codebase|packa
 
 
 class CommonRule(NamedTuple):
+    """A rule of this project that others have too."""
+
     file: Path
     rule: Rule
     projects: tuple[str, ...]  # the names of the others that have it

@@ -69,7 +69,7 @@ class Contents(Locator):
     def entries(self, file: ListedFile) -> Sequence[Fact]:
         """Return a file's facts and passages, in the order in which they are written."""
         if file.key not in self._entries:
-            entries = self._store_entries(file) if file.store else tuple(passages_at(file))
+            entries = self._store_entries(file) if file.store else tuple(_passages_at(file))
             self._entries[file.key] = entries
         return self._entries[file.key]
 
@@ -139,11 +139,11 @@ class Contents(Locator):
         if entry.store in self.snapshot.stores or entry.store not in self.documents:
             return super().locate(entry)
         file = self.documents[entry.store]
-        position = passages_at(file).get(entry)
+        position = _passages_at(file).get(entry)
         return Location(file.name, position.line if position else None, file.scope, file.path)
 
 
-def passages_at(file: ListedFile) -> dict[Fact, Position]:
+def _passages_at(file: ListedFile) -> dict[Fact, Position]:
     """Return the passages of a file that is no store; none if it is too large or unreadable."""
     if real_path(file.path).suffix.lower() not in _PROSE_ENDINGS:  # a link may lead to a key
         return {}

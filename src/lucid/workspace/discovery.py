@@ -8,8 +8,7 @@ from lucid.harnesses.base import Memory
 from lucid.harnesses.registry import all_adapters, home_adapter
 from lucid.model import LucidError
 from lucid.storage.checkouts import in_main_checkout, real_path
-from lucid.storage.folder import OWN_FOLDER as OWN_FOLDER
-from lucid.storage.folder import SETTINGS_FILE, VERSION_FILE
+from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE, VERSION_FILE
 from lucid.storage.local import UNSERVED, Local
 from lucid.storage.project_roots import home_of, root_for
 from lucid.workspace.projects import (
@@ -75,6 +74,7 @@ def is_brain(folder: Path) -> bool:
 
 
 def named_folder(given: str | os.PathLike[str] | None) -> Path | None:
+    """Return the real path of the folder that is given, or else of LUCID_BRAIN, if that is set."""
     name = given or os.environ.get("LUCID_BRAIN")
     return Path(os.path.realpath(os.path.expanduser(name))) if name else None
 
@@ -93,7 +93,7 @@ def _started_brain(given: str | os.PathLike[str] | None, here: Path | None) -> P
             raise NoBrainError(folder)
         return root
     here = real_path(here or Path.cwd())
-    root = nearest_brain(here) or _moved_brain(here) or _last_opened()
+    root = _nearest_brain(here) or _moved_brain(here) or _last_opened()
     if root:
         is_anothers = is_anothers_brain(root, here) or lies_in_another_project(root, here)
         if not (is_anothers and is_in_a_project(here)):
@@ -114,7 +114,7 @@ def _after_move(named: Path, here: Path | None) -> Path | None:
     return moved_from(root_for(project))
 
 
-def nearest_brain(here: Path) -> Path | None:
+def _nearest_brain(here: Path) -> Path | None:
     """Return the nearest brain at or above a folder. In a worktree, its project's counts too."""
     main = in_main_checkout(here)
     own = [folder for folder in (here, *here.parents) if in_main_checkout(folder) != folder]
@@ -153,10 +153,15 @@ def find_folder(given: str | os.PathLike[str] | None = None) -> Opened:
     return Opened(root, folder if is_part_of(folder, home_of(root)) else home_of(root))
 
 
+def _up_to(top: Path | None, folder: Path) -> list[Path]:
+    """Return the folder and those above it, as far as `top` if there is one."""
+    return [place for place in (folder, *folder.parents) if not (top and place in top.parents)]
+
+
 def _root_around(folder: Path, top: Path | None, is_named: bool) -> Path | None:
     """Return the brain, the agent's memory or the project with a history that holds the folder."""
-    places = [f for f in (folder, *folder.parents) if not (top and f in top.parents)]
-    nearest = nearest_brain(folder)
+    places = _up_to(top, folder)
+    nearest = _nearest_brain(folder)
     if nearest and (project := project_of(nearest)) and is_part_of(folder, project):
         places = [f for f in places if project in f.parents]
     else:
@@ -180,7 +185,7 @@ def memory_around(folder: Path) -> Path | None:
     Unlike `find_folder`, this goes by the files alone, and moves no brain.
     """
     top = project_top(folder)
-    for place in (f for f in (folder, *folder.parents) if not (top and f in top.parents)):
+    for place in _up_to(top, folder):
         is_meant = place in (folder, top)
         if (place / SETTINGS_FILE).is_file() and (is_meant or not is_personal(place)):
             return place

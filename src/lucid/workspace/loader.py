@@ -1,4 +1,4 @@
-"""`load`: a snapshot of the working folder, or of any revision."""
+"""Opens one brain, and reads a snapshot of its working folder or of any revision."""
 
 import hashlib
 import os
@@ -27,7 +27,7 @@ from lucid.storage.store_reader import Draft, StoreReader, draft_of, with_metada
 from lucid.workspace import shared_files
 from lucid.workspace.confinement import confine
 from lucid.workspace.projects import is_personal
-from lucid.workspace.settings import parse_settings, place_of
+from lucid.workspace.settings import parse_settings
 from lucid.workspace.shared_files import Holder
 
 if TYPE_CHECKING:
@@ -94,6 +94,13 @@ class Workspace:
     def project(self) -> "Project | None":
         """Return the project that was opened, or None for a general brain or an agent's home."""
         return self.files.project if self.files else None
+
+    @property
+    def project_or_home(self) -> "Project":
+        """Return the opened project, or else the brain's own folder as an agent finds it."""
+        from lucid.git.project import Project
+
+        return self.project or Project(self.home)
 
     @property
     def withheld(self) -> list[Path]:
@@ -305,29 +312,6 @@ class Workspace:
         """Return the brain before and after a commit."""
         before = self.load(commit.parent)
         return before, self.load(commit.rev, before)
-
-    def stores_dropped_since(self, rev: str) -> dict[str, StoreSpec]:
-        """Return the stores that the commit declares, and today's settings do not by any name."""
-        today, then = self.settings.stores, self._other_stores_at(rev)
-        places = set(map(place_of, today.values()))
-        return {
-            n: spec for n, spec in then.items() if n not in today and place_of(spec) not in places
-        }
-
-    def stores_declared_since(self, rev: str) -> set[str]:
-        """Return the stores whose files the commit's `lucid.toml` did not name."""
-        places = set(map(place_of, self._other_stores_at(rev).values()))
-        return {
-            n for n, spec in self.settings.stores.items() if places and place_of(spec) not in places
-        }
-
-    def _other_stores_at(self, rev: str) -> Mapping[str, StoreSpec]:
-        """Return a commit's stores; none if its settings are today's, or cannot be read."""
-        data = self.repository.at(rev or None).read(SETTINGS_FILE) if self.repository else None
-        with suppress(LucidError):
-            if data is not None and data != self.folder.read(SETTINGS_FILE):
-                return self.parse_settings(data).stores
-        return {}
 
     def keep_labels(self, facts: Iterable[Fact]) -> None:
         """Keep the records of facts that left with a project's branch, for when they come back."""

@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
-from lucid.git.project import Project
 from lucid.model import LucidError, Snapshot
 from lucid.storage.checkouts import real_path
 from lucid.storage.reconcile import reconcile
@@ -14,7 +13,7 @@ from lucid.workspace.loader import Workspace
 
 def outer_commit_before(workspace: Workspace, time: str) -> str:
     """Return the last commit to a store before an ISO time in the folder's own git, or nothing."""
-    project = workspace.project or Project(workspace.home)
+    project = workspace.project_or_home
     specs = workspace.settings.stores.values()
     places = (real_path(workspace.folder.locate(spec.path)) for spec in specs)
     paths = [os.path.relpath(p, project.top) for p in places if p.is_relative_to(project.top)]
@@ -30,7 +29,7 @@ def at_outer_head(workspace: Workspace, work: Snapshot, rev: str = "HEAD") -> Sn
 
     It stands in for the last commit where Lucid has no history yet. `rev` names an earlier one.
     """
-    project = workspace.project or Project(workspace.home)
+    project = workspace.project_or_home
     if project.git is None:
         return work
     stores = dict(work.stores)

@@ -83,7 +83,7 @@ class ProjectFiles:
             for file in self.found()
             if file.path in names
         }
-        known = remembered_stores(self._root)
+        known = _remembered_stores(self._root)
         if known | stores != known:
             self._local.write(STORES_FILE, json.dumps(known | stores).encode())
 
@@ -103,7 +103,7 @@ class ProjectFiles:
                 found[real] = _merged(real, trusted, claims)
             elif real.exists():
                 withheld.append(real)
-        for name, (place, scope, kind, store_format) in remembered_stores(self._root).items():
+        for name, (place, scope, kind, store_format) in _remembered_stores(self._root).items():
             path = self.top / place
             real = real_path(path)
             if real in found:
@@ -167,7 +167,7 @@ class ProjectFiles:
         return [*map(str, folders), *map(str, own)]
 
 
-def remembered_stores(root: Path) -> dict[str, list[Any]]:
+def _remembered_stores(root: Path) -> dict[str, list[Any]]:
     """Return the place, scope, kind and format of each found store that the history may hold."""
     with suppress(ValueError, TypeError):
         if Permissions(root).read() is not None:  # else the list has come from somewhere else

@@ -1,4 +1,4 @@
-"""Reads another line of history, whose `lucid.toml` may declare other stores than this one."""
+"""Reads commits whose `lucid.toml` may declare other stores than today's does."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,7 +8,7 @@ from lucid.model import LucidError, Snapshot, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.metadata import check_version
 from lucid.workspace.loader import Workspace
-from lucid.workspace.settings import parse_settings
+from lucid.workspace.settings import parse_settings, place_of
 
 Specs = Mapping[str, StoreSpec]
 
@@ -25,12 +25,50 @@ def layout_of(spec: StoreSpec) -> tuple[str, str]:
     return spec.path, spec.format
 
 
+def stores_in(workspace: Workspace, settings: bytes | None) -> Specs:
+    """Return the stores of a version of `lucid.toml`, or none if it is missing or broken."""
+    with suppress(LucidError):
+        if settings is not None:
+            return workspace.parse_settings(settings).stores
+    return {}
+
+
 def declared(workspace: Workspace, rev: str) -> Specs:
     """Return the stores of a commit's own settings, or none if those cannot be read."""
-    with suppress(LucidError):
-        if (data := repository_of(workspace).at(rev or None).read(SETTINGS_FILE)) is not None:
-            return workspace.parse_settings(data).stores
-    return {}
+    return stores_in(workspace, _settings_at(workspace, rev))
+
+
+def _settings_at(workspace: Workspace, rev: str) -> bytes | None:
+    repository = workspace.repository
+    return repository.at(rev or None).read(SETTINGS_FILE) if repository else None
+
+
+def _declared_otherwise(workspace: Workspace, rev: str) -> Specs:
+    """Act as `declared`, but return no stores if the commit's settings are today's."""
+    settings = _settings_at(workspace, rev)
+    is_todays = settings == workspace.folder.read(SETTINGS_FILE)
+    return {} if is_todays else stores_in(workspace, settings)
+
+
+def stores_dropped_since(workspace: Workspace, rev: str) -> dict[str, StoreSpec]:
+    """Return the stores that the commit declares, and today's settings do not by any name."""
+    today, then = workspace.settings.stores, _declared_otherwise(workspace, rev)
+    places = set(map(place_of, today.values()))
+    return {n: spec for n, spec in then.items() if n not in today and place_of(spec) not in places}
+
+
+def stores_declared_since(workspace: Workspace, rev: str) -> set[str]:
+    """Return the stores whose files the commit's `lucid.toml` did not name."""
+    today, then = workspace.settings.stores, _declared_otherwise(workspace, rev)
+    places = set(map(place_of, then.values()))
+    return {name for name, spec in today.items() if then and place_of(spec) not in places}
+
+
+def stores_moved_since(workspace: Workspace, rev: str) -> dict[str, StoreSpec]:
+    """Return the stores that the commit kept at another path than today's, as it declared them."""
+    today, then = workspace.settings.stores, _declared_otherwise(workspace, rev)
+    in_use = {spec.path for spec in today.values()}
+    return {name: spec for name, spec in then.items() if name in today and spec.path not in in_use}
 
 
 def check_usable(workspace: Workspace, rev: str, name: str) -> None:

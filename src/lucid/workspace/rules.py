@@ -37,6 +37,7 @@ class Rule(NamedTuple):
 
 
 def key_of(text: str) -> str:
+    """Return a rule's words, less case, markup, spacing and punctuation."""
     return " ".join(_WORD.findall(without_annotations(text).replace("’", "'").casefold()))
 
 

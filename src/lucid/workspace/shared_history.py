@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Changed = dict[str, Blob | None]
 Replay = tuple[Commit, Changed]
-_EMAIL = "lucid@localhost"
+EMAIL = "lucid@localhost"  # of the commits that are taken over from another history
 
 
 def catch_up(workspace: "Workspace", repository: Repository) -> None:
@@ -40,20 +40,14 @@ def catch_up(workspace: "Workspace", repository: Repository) -> None:
         replays = [*_freed_ids(workspace, repository, replays), *replays]
         replays[0] = (replays[0][0]._replace(parents=(head or "",)), replays[0][1])
         paths = tuple({path for _, files in replays for path in files})
-        repository.land(CommitBatch(head, branch, commit_stream(branch, _EMAIL, replays), paths))
+        repository.land(CommitBatch(head, branch, commit_stream(branch, EMAIL, replays), paths))
         repository.settle(paths)
     landed, stores = repository.at(repository.head()), workspace.shared_stores()
     touched = {path for _, files in replays for path in files}
     touched.update(metadata_path(stores[place].name) for place in ahead)
     for path in touched.intersection(map(metadata_path, workspace.settings.stores)):
         write_atomically(workspace.root / path, landed.read(path) or b"")
-    note_caught_up(workspace, ahead)
-
-
-def note_caught_up(workspace: "Workspace", sources: Mapping[str, Holder]) -> None:
-    """Record that the brain has all that these holders have."""
-    stores = workspace.shared_stores()
-    own = {p: h._replace(store=stores[p].name, path=stores[p].path) for p, h in sources.items()}
+    own = {p: h._replace(store=stores[p].name, path=stores[p].path) for p, h in ahead.items()}
     note_held(workspace.root, own)
 
 
@@ -69,7 +63,7 @@ def borrowed_repository(workspace: "Workspace") -> Repository | None:
     with suppress(OSError, LucidError):
         if not (folder / OWN_GIT_DIR).exists():
             workspace.local.ensure()
-            history = commit_stream("main", _EMAIL, replayed_commits(workspace, sources))
+            history = commit_stream("main", EMAIL, replayed_commits(workspace, sources))
             make_folder(folder)
             discovery.create_repository(folder, True, history)
             for older in sorted(folder.parent.iterdir(), key=lambda f: f.stat().st_mtime)[:-2]:

@@ -85,7 +85,7 @@ def waivers_in(content: str) -> Iterator[Waiver]:
     """
     if not any(found["codes"] is not None for found in _COMMENT.finditer(content)):
         return
-    from lucid.storage.formats.outline import lines_of, outline_of
+    from lucid.storage.formats.outline import end_of_section, lines_of, outline_of
 
     outline = outline_of(content)
     blocks, starts = outline.blocks, outline.first_lines()
@@ -96,9 +96,8 @@ def waivers_in(content: str) -> Iterator[Waiver]:
             stands_alone = block.kind == "comment" and block.source.rstrip().endswith("-->")
             later = (n for n in range(at + 1, len(blocks)) if blocks[n].kind != "comment")
             first = last = next(later, at) if stands_alone else at
-            if level := blocks[first].level:
-                ends = (n for n in range(first + 1, len(blocks)) if 0 < blocks[n].level <= level)
-                last = next(ends, len(blocks)) - 1
+            if blocks[first].level:
+                last = end_of_section(blocks, first, deep=True) - 1
             end = starts[last] + len(lines_of(blocks[last].source))
             lines = None if found["file"] else range(starts[first], end)
             yield Waiver(_codes(found["codes"]), lines)

@@ -11,5 +11,6 @@ Start at `writer.Writer.write`, which takes four steps:
    and `journal`.
 
 `policy` names the rules for each kind of write. `external_edits` finds what other programs wrote
-since the last commit. `new_repository` creates the repository on the first write.
+since the last commit. `new_repository` and `first_commit` start the history on the first write.
+`skill_records` tells the agents which skills a write archived or disabled.
 """

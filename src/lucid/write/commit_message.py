@@ -5,7 +5,7 @@ from collections import Counter
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.git.commits import Commit
 from lucid.model import Author, Change, FactEdit, Snapshot
-from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_within
+from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_skill_file, is_within
 from lucid.text.visible import counted
 
 _MOST_NAMES = 3
@@ -47,7 +47,7 @@ def _of_facts(edits: list[FactEdit], result: Snapshot, verb_is_said: bool) -> st
 
 
 def _of_files(paths: list[str]) -> str:
-    headers = [path for path in paths if path.endswith("/" + SKILL_FILE)]
+    headers = [path for path in paths if is_skill_file(path)]
     folders = {path.removesuffix(SKILL_FILE) for path in headers}
     named = headers + [path for path in paths if not is_within(path, folders)]
     return _listed([_file_name(path) for path in named], "file")

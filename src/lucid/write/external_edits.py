@@ -20,6 +20,7 @@ from lucid.model import (
 from lucid.text.conflicts import conflict_line
 from lucid.workspace.loader import Workspace
 from lucid.workspace.project_versions import as_project_left, with_unseen_files
+from lucid.workspace.revisions import stores_declared_since
 from lucid.write.metadata import noticed
 from lucid.write.render import applied
 from lucid.write.secret_filter import publishable
@@ -93,7 +94,7 @@ def working_state(
         work = replace(work, stores={**work.stores, **conflicted})
     committed = landed
     if rev:  # before the first commit, nothing is known about when a fact was written
-        declared = workspace.stores_declared_since(rev)  # nor is it for a newly declared file
+        declared = stores_declared_since(workspace, rev)  # nor for a newly declared file
         committed, work = _following_projects(workspace, landed, work)
         edits = edits_within(diff(committed, work, ()), work.stores.keys() - declared)
         work = applied(work, tuple(noticed(edits, work, workspace.folder)))

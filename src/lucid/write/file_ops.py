@@ -100,6 +100,7 @@ def sweep(folders: Iterable[Path]) -> None:
 
 
 def is_done(root: Path, step: FileStep) -> bool:
+    """Return whether the step has been taken: what it renames or deletes is gone."""
     return not os.path.lexists(root / (step.source or step.target))
 
 

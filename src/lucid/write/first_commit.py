@@ -68,11 +68,10 @@ def note_project(workspace: Workspace) -> None:
 
 def with_dates(workspace: Workspace, repository: Repository, seen: WorkingState) -> Snapshot:
     """Follow each fact through the commits that were there before Lucid."""
-    patterns = discovery.store_patterns(workspace.settings.stores.values())
-    folders = {pattern.partition("*")[0].rstrip("/") or "." for pattern in patterns}
+    paths = [spec.path for spec in workspace.settings.stores.values()]
     dated: dict[str, Fact] = {}
     previous = workspace.load("")
-    for commit in repository.log("--first-parent", "--reverse", paths=sorted(folders)):
+    for commit in repository.log("--first-parent", "--reverse", paths=paths):
         current, day = workspace.load(commit.rev, previous), commit.date[:10]
         for edit in fact_edits(diff(previous, current, ())):
             old, new = edit.before, edit.after

@@ -7,8 +7,7 @@ from lucid.changes.codec import change_from, change_records
 from lucid.git.repository import CommitBatch
 from lucid.model import Change, LucidError
 from lucid.storage.disk import read_if_there, write_atomically
-from lucid.storage.local import JOURNAL as JOURNAL
-from lucid.storage.local import Local
+from lucid.storage.local import JOURNAL, Local
 from lucid.write.file_ops import FileStep
 
 

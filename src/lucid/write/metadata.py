@@ -94,8 +94,8 @@ def noticed(outside: Change, work: Snapshot, folder: Folder) -> Iterator[Operati
 
 
 def _written(work: Snapshot, fact: Fact, folder: Folder) -> str:
-    if "LUCID_TODAY" in os.environ:
+    """Return the day on which the fact's store was last written."""
+    written = folder.last_written(work.stores[fact.store].files)
+    if not written or "LUCID_TODAY" in os.environ:
         return today()
-    files = filter(os.path.exists, map(folder.locate, work.stores[fact.store].files))
-    days = (date.fromtimestamp(os.path.getmtime(file)).isoformat() for file in files)
-    return min(today(), max(days, default=today()))
+    return min(today(), date.fromtimestamp(written).isoformat())

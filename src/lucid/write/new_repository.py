@@ -11,14 +11,14 @@ from lucid.git import discovery
 from lucid.git.commits import Commit, commit_stream
 from lucid.git.repository import Repository
 from lucid.model import MAX_SKILL_BYTES, Blob, Fact, FactEdit, FileEdit, LucidError, Snapshot, Store
-from lucid.storage.folder import CATEGORY_FILE, OWN_FOLDER, SKILL_FILE, is_brain_file
+from lucid.storage.folder import CATEGORY_FILE, OWN_FOLDER, is_brain_file, is_skill_file
 from lucid.storage.formats.base import format_of
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
 from lucid.text.credentials import secrets_in
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import is_guest
-from lucid.workspace.shared_history import replayed_commits
+from lucid.workspace.shared_history import EMAIL, replayed_commits
 from lucid.write.commit_message import summary_of
 from lucid.write.render import content_writes
 from lucid.write.secret_filter import publishable_store
@@ -33,7 +33,7 @@ def start_repository(workspace: Workspace) -> Repository:
     outer = discovery.outer_repository(workspace.home)
     commits = _inherited_commits(workspace, outer) if outer else ()
     shared = replayed_commits(workspace, workspace.holders_ahead())
-    history = commit_stream("main", "lucid@localhost", (*shared, *commits))
+    history = commit_stream("main", EMAIL, (*shared, *commits))
     if outer and is_guest(root, workspace.settings.stores.values()):
         discovery.hide_own_folder(root)
     # A `.git` in a project's `.lucid` would show in the project's repository, now or later.
@@ -53,7 +53,7 @@ def _inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tupl
     before = Snapshot({spec.name: Store(spec) for spec in specs})
     root = workspace.home / OWN_FOLDER if workspace.root.name == OWN_FOLDER else workspace.root
     for commit, changed in discovery.earlier_versions(outer, root, specs):
-        skills |= {posixpath.dirname(path) for path in changed if path.endswith("/" + SKILL_FILE)}
+        skills |= {posixpath.dirname(path) for path in changed if is_skill_file(path)}
         others = {path: blob for path, blob in changed.items() if _is_kept(path, blob, skills)}
         after = _next_version(before, held, changed)
         stores = {write.path: write.after for write in content_writes(before, after, ())}

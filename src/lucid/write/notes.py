@@ -21,6 +21,7 @@ _BUDGET_NOTE = re.compile(r"The harness (?P<name>.+?) (?=has a budget of )")
 def notes_on(
     change: Change, before: Snapshot, after: Snapshot, workspace: Workspace
 ) -> Iterator[str]:
+    """Yield each note on a change that has been made."""
     yield from filter(None, (overage(after.stores[name]) for name in sorted(stores_of(change))))
     for edit in fact_edits(change):
         new = edit.after

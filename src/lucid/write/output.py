@@ -13,6 +13,7 @@ from lucid.git.repository import CommitBatch
 from lucid.model import Author, Blob, Change, Snapshot
 from lucid.storage.folder import SETTINGS_FILE, is_within
 from lucid.workspace.loader import Workspace
+from lucid.workspace.revisions import stores_declared_since
 from lucid.write import exposure, store_files
 from lucid.write.commit_message import commit_for
 from lucid.write.external_edits import WorkingState
@@ -93,7 +94,8 @@ def render_commit(
     has_settings = public.files.get(SETTINGS_FILE) == seen.public.files.get(SETTINGS_FILE)
     if public is not seen.public and has_settings:
         # A store's declaration takes its facts along, or they would be left as edits to discard.
-        declared = {n: seen.public.stores[n] for n in workspace.stores_declared_since(seen.rev)}
+        names = stores_declared_since(workspace, seen.rev)
+        declared = {name: seen.public.stores[name] for name in names}
         public = replace(public, stores={**public.stores, **declared})
     change = diff(seen.committed, public, seen.paths)
     commit = commit_for(change, public, OUTSIDE_ACTION, OUTSIDE)

@@ -20,7 +20,7 @@ from lucid.model import (
     Store,
     not_secret_mark,
 )
-from lucid.storage.folder import SKILL_FILE
+from lucid.storage.folder import is_skill_file
 from lucid.storage.formats.base import format_of
 from lucid.storage.local import Local
 from lucid.storage.scan_cache import secrets_by_file
@@ -147,7 +147,7 @@ def unrecoverable(change: Change, before: Snapshot, committed: Snapshot) -> list
         if was and was != committed.files.get(path) and secrets_in(was, before.marks):
             if was not in brought_files:
                 lost.append(Unrecoverable(path, blob is None))
-            elif path.endswith("/" + SKILL_FILE):  # only by this does a commit show a skill's move
+            elif is_skill_file(path):  # only by this does a commit show a skill's move
                 lost.append(Unrecoverable(path, False))
     return lost
 

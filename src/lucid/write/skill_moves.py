@@ -7,8 +7,12 @@ from pathlib import Path
 
 from lucid.changes.diff import file_edits
 from lucid.model import Blob, Change, FileEdit, MarkEdit
-from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_within
+from lucid.storage.folder import ARCHIVE_FOLDER, SKILL_FILE, is_skill_file, is_within
 from lucid.storage.skill_archive import live_name, origin_mark
+
+
+def _header_edits(change: Change) -> list[FileEdit]:
+    return [edit for edit in file_edits(change) if is_skill_file(edit.path)]
 
 
 def _below(ordered: Sequence[str], folder: str) -> Sequence[str]:
@@ -18,7 +22,7 @@ def _below(ordered: Sequence[str], folder: str) -> Sequence[str]:
 
 def _moving(change: Change) -> dict[str, str]:
     """Return the old and new folder of each skill whose SKILL.md the change moves unchanged."""
-    headers = [edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE)]
+    headers = _header_edits(change)
     arriving: dict[tuple[str, Blob | None], list[str]] = {}
     for edit in headers:
         if edit.before is None:
@@ -42,7 +46,7 @@ def _ending_most_like(path: str, others: Sequence[str]) -> str:
 
 def archive_states(change: Change) -> dict[str, bool]:
     """Return, by name, each skill that the change archives (True) or brings back (False)."""
-    headers = [edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE)]
+    headers = _header_edits(change)
     if not any(edit.path.startswith(ARCHIVE_FOLDER + "/") for edit in headers):
         return {}
     from lucid.storage.skills import parse_skill
@@ -59,7 +63,7 @@ def without_skills(change: Change, names: Container[str]) -> Change:
     """Return the change less all that it does to the skills of these names."""
     from lucid.storage.skills import parse_skill
 
-    headers = (edit for edit in file_edits(change) if edit.path.endswith("/" + SKILL_FILE))
+    headers = _header_edits(change)
     versions = ((edit.path, edit.before or edit.after) for edit in headers)
     skills = (parse_skill(path, blob.read()) for path, blob in versions if blob)
     folders = {skill.folder + "/" for skill in skills if skill.name in names}

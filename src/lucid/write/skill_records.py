@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from lucid.git.project import Project
 from lucid.harnesses.base import SkillSwitch
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Change, LucidError
@@ -24,7 +23,7 @@ def switch_edits(workspace: Workspace, enabled: Mapping[str, bool]) -> "list[Set
     """
     if not enabled:
         return []
-    project = workspace.project or Project(workspace.home)
+    project = workspace.project_or_home
     edits = []
     for adapter in adapters_of(workspace.settings):
         files = (file.path for file in adapter.context_files(project) if file.kind == "skill")

@@ -4,17 +4,16 @@ A store's file belongs to its user: declaring the store, or taking that back, le
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from lucid.changes.diff import stores_of
-from lucid.git.commits import Commit
 from lucid.git.discovery import is_store_file, store_patterns
-from lucid.model import Blob, Change, FactEdit, LucidError, Operation, Snapshot, StoreSpec
+from lucid.model import Blob, Change, FactEdit, Operation, Snapshot, StoreSpec
 from lucid.storage.folder import SETTINGS_FILE
 from lucid.storage.formats.base import format_of
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
+from lucid.workspace.revisions import stores_in, stores_moved_since
 from lucid.workspace.settings import place_of
 from lucid.write.external_edits import WorkingState
 from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
@@ -99,9 +98,8 @@ def _leaving(workspace: Workspace, work: Snapshot, result: Snapshot) -> set[str]
 
 
 def _declared(workspace: Workspace, snapshot: Snapshot) -> Mapping[str, StoreSpec]:
-    with suppress(KeyError, LucidError):
-        return workspace.parse_settings(snapshot.files[SETTINGS_FILE].read()).stores
-    return {}
+    settings = snapshot.files.get(SETTINGS_FILE)
+    return stores_in(workspace, settings.read() if settings else None)
 
 
 def _is_lucids(workspace: Workspace, path: str) -> bool:
@@ -109,21 +107,8 @@ def _is_lucids(workspace: Workspace, path: str) -> bool:
     repository = workspace.repository
     if repository is None or not repository.at(repository.head()).blob(path):
         return False
-    added: list[Commit] = repository.log("-1", "--no-renames", "--diff-filter=A", paths=[path])
+    added = repository.log("-1", "--no-renames", "--diff-filter=A", paths=[path])
     return any(commit.action not in ("", INIT_ACTION, OUTSIDE_ACTION) for commit in added)
-
-
-def stores_moved_since(workspace: Workspace, rev: str) -> dict[str, StoreSpec]:
-    """Return the stores that the commit kept at another path than today's, as it declared them."""
-    today = workspace.settings.stores
-    data = workspace.require_repository().at(rev or None).read(SETTINGS_FILE)
-    if data is None or data == workspace.folder.read(SETTINGS_FILE):
-        return {}
-    in_use = {spec.path for spec in today.values()}
-    with suppress(LucidError):
-        then = workspace.parse_settings(data).stores
-        return {name: s for name, s in then.items() if name in today and s.path not in in_use}
-    return {}
 
 
 def retired_files(workspace: Workspace, rev: str) -> list[str]:

@@ -14,6 +14,7 @@ from lucid.git.repository import Repository
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.formats.base import format_of
+from lucid.storage.local import JOURNAL
 from lucid.storage.locks import locked
 from lucid.storage.metadata import metadata_path
 from lucid.workspace.loader import Workspace
@@ -149,7 +150,7 @@ def roll_forward(workspace: Workspace, repository: Repository) -> None:
     root, local = workspace.root, workspace.local
     if (crashed := journal.unfinished(local)) is None:
         return
-    repository.writable_branch(after_crash=True, begun=local.path(journal.JOURNAL).stat().st_mtime)
+    repository.writable_branch(after_crash=True, begun=local.path(JOURNAL).stat().st_mtime)
     with Transaction(workspace) as transaction:
         transaction.lock(step.store for step in crashed.steps)
         overtaken = set()

@@ -179,10 +179,14 @@ def _check_no_secret(
         if is_known or is_redaction:
             return
     if found:
-        raise SecretError(
-            f"the text holds what looks like {found[0].what}: keep it in the PRIVATE store, "
-            "which is encrypted"
-        )
+        raise secret_in_text(found[0].what)
+
+
+def secret_in_text(what: str) -> SecretError:
+    """Return the refusal of a text that holds this kind of credential."""
+    return SecretError(
+        f"the text holds what looks like {what}: keep it in the PRIVATE store, which is encrypted"
+    )
 
 
 def _is_topic(topic: str) -> bool:

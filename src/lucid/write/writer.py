@@ -20,6 +20,7 @@ from lucid.storage.permissions import Permissions
 from lucid.workspace.confinement import refuse_links
 from lucid.workspace.loader import Workspace
 from lucid.workspace.provenance import arrived_skill_links
+from lucid.workspace.revisions import stores_declared_since
 from lucid.workspace.shared_history import catch_up
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.file_ops import check_writable
@@ -219,7 +220,7 @@ class Writer:
         change = with_whole_skills(change, work.files)
         head = workspace.head()
         paths = {edit.path for edit in file_edits(change)}
-        if workspace.stores_declared_since(head):
+        if stores_declared_since(workspace, head):
             paths.add(SETTINGS_FILE)  # a store's facts and its declaration go together
         return change, working_state(workspace, paths if head else None, work, stores_of(change))
 

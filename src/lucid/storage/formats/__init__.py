@@ -8,5 +8,6 @@
   `runs` says which stand together, and `moves` keeps a fact's sense when it moves.
 - `claude` is a folder with a `topic_file` for each fact and a `memory_index` that lists them.
 - `excerpts` finds the Markdown that belongs to no fact, such as code blocks and tables.
+- `splice` copies blocks from one Markdown file into another.
 - `front_matter` edits a YAML header, and `line_merge` is the three-way merge of text.
 """

@@ -97,6 +97,8 @@ class SealedError(Exception):
 
 
 class Format(ABC):
+    """Parses the files of a store into entries, and renders facts back into them."""
+
     holds_metadata = False  # if so, each entry's fields are whole, its id included
     holds_prose = False  # if so, its files may have text that belongs to no fact
     has_headings = False  # if so, a fact's topic is the heading that it stands under
@@ -202,4 +204,5 @@ def format_of(spec: StoreSpec) -> Format:
 
 
 def size_of(store: Store) -> int:
+    """Return the characters that count against the store's limit."""
     return format_of(store.spec).size([fact.text for fact in store.facts])

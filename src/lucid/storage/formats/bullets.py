@@ -28,6 +28,7 @@ class Written(NamedTuple):
 
 
 def subject_of(block: Block, title: str) -> str:
+    """Return the headings above a block as one text, less the file's title."""
     return " / ".join(block.headings[bool(title) :])
 
 
@@ -37,6 +38,7 @@ def landmark(block: Block | None) -> str:
 
 
 def reads_back(source: str, text: str) -> bool:
+    """Return whether the Markdown parses as just one fact, with this text."""
     return [block.text for block in outline_of.__wrapped__(source).blocks] == [text]
 
 
@@ -57,7 +59,7 @@ def marker_beside(neighbour: Block | None) -> str:
     return marker_of(neighbour.source)
 
 
-def block_in(source: str) -> Block:
+def _block_in(source: str) -> Block:
     """Return the fact that a form's source spells, with the comments around it."""
     blocks = outline_of.__wrapped__(source).blocks
     at = next((at for at, block in enumerate(blocks) if block.text), 0)
@@ -71,7 +73,7 @@ def spelt(text: str, earlier: str, marker: str, newline: str) -> Block:
     source = as_bullet(text, marker)
     if not earlier:
         return Block("bullet", source.replace("\n", newline), text=text)
-    was = block_in(earlier if earlier[-1] in "\r\n" else earlier + newline)
+    was = _block_in(earlier if earlier[-1] in "\r\n" else earlier + newline)
     if was.text == text:
         return was
     if was.kind == "paragraph" and reads_back(text, text) and not marker_of(text).endswith(" "):

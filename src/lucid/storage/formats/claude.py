@@ -29,6 +29,8 @@ _RESERVED = {"memory.md", "soul.md", "claude.md", "agents.md", "user.md"}
 
 
 class Topic(NamedTuple):
+    """A topic file, with its line in the index."""
+
     file: TopicFile
     row: str  # its line in the index; empty if it has none of its own
 
@@ -75,6 +77,7 @@ def path_of(spec: StoreSpec, name: str) -> str:
 
 
 def index_of(spec: StoreSpec, files: Files) -> str:
+    """Return the text of the store's index."""
     path = path_of(spec, INDEX_FILE)
     return decode(files.get(path, b""), path)
 

@@ -49,6 +49,7 @@ def text_field(header: str, key: str) -> str:
 
 
 def with_field(header: str, key: str, value: str) -> str:
+    """Return the header with another value for a field that it has."""
     found = _lines_of_field(header, key)
     if found and len(found["value"].splitlines()) > 1:
         return f"{header[: found.start('value')]} {value}{header[found.end() :]}"

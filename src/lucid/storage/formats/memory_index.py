@@ -36,6 +36,7 @@ class Row(NamedTuple):
 
 
 def linked_files(line: str) -> tuple[str, ...]:
+    """Return the topic files that a line links to."""
     names = (unquote(link["file"]) for link in _LINK.finditer(line)) if "](" in line else ()
     return tuple(dict.fromkeys(name for name in names if name != INDEX_FILE))
 
@@ -52,6 +53,7 @@ def title_in(row: str) -> str:
 
 
 def rows_of(content: str) -> list[Row]:
+    """Return the rows of an index. Together they hold all its text."""
     rows: list[Row] = []
     for line, live in _lines(content):
         files = linked_files(line) if live else ()
@@ -89,6 +91,7 @@ def lines_of_own_rows(content: str, names: Container[str]) -> set[int]:
 
 
 def new_row(topic: TopicFile) -> str:
+    """Return the line of the index for a topic file that has none."""
     target = re.sub(r"[ ()<>#%:]", lambda found: f"%{ord(found[0]):02X}", topic.name)
     hook = summary_of(topic.description or topic.text)
     return f"- [{title_of(topic.text)}]({target}) — {hook}\n"

@@ -1,7 +1,7 @@
 """A Markdown file as a run of blocks that hold every character of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -38,6 +38,8 @@ _INLINE_OR_RAW_TAGS = ("a", "code", "picture", "pre", "script", "style", "svg", 
 
 
 class Block(NamedTuple):
+    """A top-level part of a file, such as a heading, a bullet or a code block."""
+
     kind: Kind
     source: str  # its lines, as they are written
     gap: str = ""  # the blank lines before it
@@ -91,6 +93,14 @@ class Outline(NamedTuple):
         return starts
 
 
+def end_of_section(blocks: Sequence[Block], at: int, deep: bool) -> int:
+    """Return where the section of a block ends: with `deep`, after its subsections."""
+    level = blocks[at].level if deep else 6
+    return next(
+        (n for n in range(at + 1, len(blocks)) if 0 < blocks[n].level <= level), len(blocks)
+    )
+
+
 def line_ends(text: str) -> int:
     """Return how many lines end in the text."""
     return unix_newlines(text).count("\n")
@@ -108,11 +118,13 @@ def marker_of(source: str) -> str:
 
 
 def dedented(line: str, width: int) -> str:
+    """Return the line less an indent of at most `width`."""
     spaces = min(width, len(line) - len(line.lstrip(" ")))
     return line[spaces:].removeprefix("\t") if spaces < width else line[spaces:]
 
 
 def as_topic(heading: str) -> str:
+    """Return a heading as a topic: one printable line, cut to the limit."""
     printable = "".join(filter(str.isprintable, " ".join(heading.split())))
     if len(printable) > MAX_TOPIC_CHARS:  # half of a credential would no longer be recognised
         from lucid.text.secrets import find_secrets, replace_secrets
@@ -188,6 +200,7 @@ def _text(kind: Kind, lines: list[str]) -> str:
 
 @lru_cache(maxsize=8)
 def outline_of(content: str) -> Outline:
+    """Return the blocks of a Markdown file."""
     header, body = split_front_matter(content)
     lines = lines_of(body)
     blocks = [Block("prose", header)] if header else []

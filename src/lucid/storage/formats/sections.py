@@ -82,6 +82,7 @@ def _number_of(step: Block) -> int:
 
 
 def rewritten(content: str, facts: Sequence[Fact]) -> str:
+    """Return the file's content, changed as little as it takes to hold these facts."""
     outline, newline = entries_outline(content), newline_of(content)
     pieces = _pieces(outline, newline, facts)
     wanted = [piece.block.text for piece in pieces if piece.block.text]

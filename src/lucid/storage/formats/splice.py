@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from lucid.storage.disk import newline_of, unix_newlines
 from lucid.storage.formats.context import contexts_of, is_step
-from lucid.storage.formats.outline import Block, marker_of, outline_of
+from lucid.storage.formats.outline import Block, end_of_section, marker_of, outline_of
 
 _SIGNS = ("- ", "* ", "+ ")
 
@@ -36,7 +36,7 @@ def with_copies(
         elif later:
             place = twins[min(later)]
         elif section:
-            place = _end_of_section(theirs, twins[section[0]], deep=False)
+            place = end_of_section(theirs, twins[section[0]], deep=False)
         else:
             place, missing = _place_of_section(theirs, blocks, at)
             arriving[place] += (blocks[n] for n in missing if n not in new_headings)
@@ -59,14 +59,6 @@ def _after(
     return max(governed, default=at) + 1
 
 
-def _end_of_section(blocks: Sequence[Block], at: int, deep: bool) -> int:
-    """Return where the section of a block ends: with `deep`, after its subsections."""
-    level = blocks[at].level if deep else 6
-    return next(
-        (n for n in range(at + 1, len(blocks)) if 0 < blocks[n].level <= level), len(blocks)
-    )
-
-
 def _headings_above(blocks: Sequence[Block], at: int) -> list[int]:
     """Return the positions of the headings that a block stands under, the outermost first."""
     found, level = [], 7
@@ -86,7 +78,7 @@ def _place_of_section(
     for depth in range(len(above), 0, -1):
         for position, block in enumerate(target):
             if block.level and theirs[position].labels == ours[above[depth - 1]].labels:
-                return _end_of_section(target, position, deep=depth < len(above)), above[depth:]
+                return end_of_section(target, position, deep=depth < len(above)), above[depth:]
     sections = (n for n, block in enumerate(target) if block.level and theirs[n].labels)
     return len(target) if above else next(sections, len(target)), above
 

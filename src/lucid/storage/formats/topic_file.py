@@ -114,6 +114,7 @@ class TopicFile(NamedTuple):
 
 
 def link_key(name: str) -> str:
+    """Return what all spellings of a [[link]] to one file have in common."""
     return re.sub(r"[\s_-]+", "-", name.strip().casefold().removesuffix(".md"))
 
 
@@ -145,6 +146,7 @@ def summary_of(text: str) -> str:
 
 
 def title_of(text: str) -> str:
+    """Return a title for a fact, made of its first words."""
     clause = re.split(r"[.:;,!?](?:\s|$)|[。：；，]", re.sub(r"[][*`\\]", "", summary_of(text)))[0]
     return _shortened(clause.strip(), _LONGEST_TITLE) or "Note"
 
