@@ -10,8 +10,8 @@ from lucid.git import repository
 from lucid.git.repository import Repository
 from lucid.git.runner import GitError
 from lucid.model import LucidError
+from lucid.storage.local import JOURNAL
 from lucid.write import file_ops
-from lucid.write.journal import JOURNAL
 from tests.support import git, texts, write_skill
 
 
