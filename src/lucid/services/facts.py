@@ -8,7 +8,7 @@ ConsentError, unless it is `confirmed`.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from lucid.changes.diff import fact_edits
 from lucid.changes.merge import merge_edits
@@ -28,7 +28,6 @@ from lucid.model import (
     today,
 )
 from lucid.services.fact_history import FactHistory
-from lucid.services.skills import SkillMove, SkillService, plan_skill_move
 from lucid.storage.audience import audience_of
 from lucid.storage.checkouts import real_path
 from lucid.storage.formats.base import format_of
@@ -40,6 +39,9 @@ from lucid.workspace.settings import find_store
 from lucid.write.policy import REPAIR, Intent
 from lucid.write.validation import ConsentError, check_text, clean_text
 from lucid.write.writer import Outcome, Writer
+
+if TYPE_CHECKING:
+    from lucid.services.skills import SkillMove
 
 Named = Fact | str
 Several = Named | Iterable[Named]  # one fact, or any number
@@ -191,8 +193,10 @@ class FactService:
 
         return self._writer.write(plan, Intent("move", confirmed=confirmed))
 
-    def skill_move(self, facts: Several, skill: Skill | str) -> SkillMove:
+    def skill_move(self, facts: Several, skill: Skill | str) -> "SkillMove":
         """Return what `move_to_skill` would do, and write nothing."""
+        from lucid.services.skills import SkillService, plan_skill_move
+
         skills = SkillService(self._writer)
         target = skills.find(skill) if isinstance(skill, str) else skill
         moved = found_facts(self._load(), facts)

@@ -78,12 +78,19 @@ def parse_records(data: bytes) -> list[Record]:
 
 
 @lru_cache(maxsize=2**17)
-def _record_line(fact: Fact) -> str:
-    return _encode({"id": fact.id, "hash": digest(fact.text), **fields_of(fact)}) + "\n"
+def _record_line(fact: Fact) -> bytes:
+    return _encode({"id": fact.id, "hash": digest(fact.text), **fields_of(fact)}).encode()
 
 
-# By store, the facts that were last rendered and their lines: hashing them all is slow too.
-_last_rendered: dict[str, tuple[Sequence[Fact], list[str]]] = {}
+# By store, the facts that were last read or rendered, and their lines. Even to hash all is slow.
+_known_lines: dict[str, tuple[Sequence[Fact], Sequence[bytes]]] = {}
+
+
+def keep_lines(facts: Sequence[Fact], lines: Sequence[bytes]) -> None:
+    """Note the line that each of a store's facts was read from, to save rendering it again."""
+    # An editor or git may have given the file a byte order mark, or other line ends.
+    if facts and lines[0].startswith(b"{") and lines[0].endswith(b"}"):
+        _known_lines[facts[0].store] = (facts, lines)
 
 
 def render_records(facts: Iterable[Fact]) -> bytes:
@@ -91,12 +98,12 @@ def render_records(facts: Iterable[Fact]) -> bytes:
     new = tuple(facts)
     if not new:
         return b""
-    old, old_lines = _last_rendered.get(new[0].store, ((), []))
+    old, old_lines = _known_lines.get(new[0].store, ((), ()))
     in_old, in_new = changed_stretch(old, new)
-    lines = old_lines.copy()
+    lines = list(old_lines)
     lines[in_old] = map(_record_line, new[in_new])
-    _last_rendered[new[0].store] = (new, lines)
-    return "".join(lines).encode()
+    _known_lines[new[0].store] = (new, lines)
+    return b"\n".join([*lines, b""])
 
 
 def recorded_constraints(data: bytes) -> list[str]:

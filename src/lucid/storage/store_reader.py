@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lucid.model import Fact, LucidError, Store, StoreSpec, digest
 from lucid.storage.folder import Source
 from lucid.storage.formats.base import STAMPS, Entry, Files, SealedError, format_of, overriding
-from lucid.storage.metadata import Record, metadata_path, parse_records, render_records
+from lucid.storage.metadata import Record, keep_lines, metadata_path, parse_records, render_records
 from lucid.storage.stretches import changed_stretch
 
 _VERSIONS_KEPT = 4
@@ -50,6 +50,8 @@ def draft_of(spec: StoreSpec, files: Files, metadata: bytes, earlier: Draft | No
     elif not (slots := _in_step(spec.name, entries, lines, earlier)):
         slots, lines = _matched(spec.name, entries, parse_records(metadata)), ()
     facts = tuple(filter(None, slots))
+    if lines and not store_format.holds_prose:  # Markdown has fields that overrule the lines
+        keep_lines(facts, lines)
     return Draft(Store(spec, facts, files, problem, sealed), entries, slots, metadata, lines)
 
 
