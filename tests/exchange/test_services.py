@@ -207,3 +207,25 @@ def test_saved_pages_of_zep_must_reach_the_end(brain, tmp_path):
     (folder / "1.json").write_text(json.dumps(pages[0]))
     brain.exchange.import_from(folder)
     assert len(brain.facts) == 5
+
+
+@pytest.mark.parametrize("total", [8, 8.0, "8"])
+def test_a_missing_page_is_noticed_however_the_total_is_written(brain, tmp_path, total):
+    pages = (
+        {"items": shelves(memory, 3), "total": total},
+        {"results": [{"id": "1", "memory": "Likes tea"}], "count": total},
+    )
+    for page in pages:
+        with pytest.raises(LucidError, match="of 8 memories"):
+            brain.exchange.import_from(saved(tmp_path, page))
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"),
+    [("```json\n[%s]\n```", "``` lines"), ("// saved\n[%s]", "comment"), ("[%s,\n]", "comma")],
+)
+def test_a_slip_of_a_hand_edit_is_named(brain, tmp_path, layout, cause):
+    file = tmp_path / "saved.json"
+    file.write_text(layout % json.dumps(edge(1)))
+    with pytest.raises(LucidError, match=f"not valid JSON: take out the {cause}"):
+        brain.exchange.import_from(file)

@@ -258,3 +258,15 @@ def test_facts_that_the_person_removed_have_not_vanished(pair):
     laptop.edits.remove(laptop.facts)
     sync_all(laptop, nas)
     assert texts(nas) == []
+
+
+def test_a_credential_in_a_version_that_is_not_utf8_is_not_pushed(pair, hub):
+    laptop, _ = pair(MEMORY=FACTS)
+    file = laptop.root / "memories/MEMORY.md"
+    sound = file.read_bytes()
+    for content in (f"Café\n§\n{SECRET_FACT}".encode("latin-1"), sound):
+        file.write_bytes(content)
+        commit_by_hand(laptop.root)
+    with pytest.raises(LucidError, match=r"nothing was pushed.*MEMORY\.md"):
+        laptop.remote.sync()
+    assert CREDENTIAL not in all_git_objects(hub)

@@ -92,8 +92,8 @@ class FileHistory:
             raise LucidError(f"git holds no file at {name[:80]}")
         places, shared = {named}, set()
         for folder, numbers in self._skills.held.items():
-            if _is_within(folder, named) or _is_within(named, folder):
-                inside = named.removeprefix(folder) if _is_within(named, folder) else ""
+            if is_within(folder, named) or is_within(named, folder):
+                inside = named.removeprefix(folder) if is_within(named, folder) else ""
                 for other, other_numbers in self._skills.held.items():
                     if other_numbers <= numbers:
                         places.add(other + inside)
@@ -104,7 +104,7 @@ class FileHistory:
         return Target(frozenset(), frozenset(), paths=paths), staying
 
     def _below(self, place: str) -> set[str]:
-        return {path for path in self.paths if _is_within(path, place)}
+        return {path for path in self.paths if is_within(path, place)}
 
     def write_target(self, prefix: str, fact_texts: Collection[str]) -> Target:
         """Return the target for a waiting write's id. Raise LucidError if there was none.
@@ -137,7 +137,7 @@ class FileHistory:
         return revs | {rev for rev, text in messages.items() if target.message(text) != text}
 
 
-def _is_within(path: str, folder: str) -> bool:
+def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder}/")
 
 

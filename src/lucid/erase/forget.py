@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lucid.conversations.service import Conversations
 from lucid.erase import messages
-from lucid.erase.file_history import FileHistory
+from lucid.erase.file_history import FileHistory, is_within
 from lucid.erase.other_brains import brains_with_erased_text, shared_versions
 from lucid.erase.remote_erasures import descendants, erased_between, find_missed_erasure
 from lucid.erase.rewrite import Cleaner, clean_history, prepare_history
@@ -63,13 +63,13 @@ def _is_another_fact(
     return fact is not None and fact.text not in wordings
 
 
-def _erase_from_shared_index(workspace: Workspace) -> list[str]:
+def _erase_from_shared_index(workspace: Workspace) -> tuple[str, ...]:
     """Erase from the shared index what history has lost, and return a note on how that went."""
     if workspace.settings.shared_index is None:
-        return []
+        return ()
     from lucid.shared_index.update import erase
 
-    return [erase(workspace)]
+    return (erase(workspace),)
 
 
 @contextmanager
@@ -95,11 +95,11 @@ class Eraser:
 
     def plan(self, fact_id: str, plain_only: bool = False) -> Plan:
         """Return what `forget` would do, or raise why it would refuse. Nothing is changed."""
-        return self._plan(partial(self._find_by_name, fact_id, plain_only))
+        return self._plan(self._name_finder(fact_id, plain_only))
 
     def plan_text(self, text: str) -> Plan:
         """Return what `forget_text` would do, or raise why it would refuse. Nothing is changed."""
-        return self._plan(partial(self._find_by_text, text))
+        return self._plan(self._text_finder(text))
 
     def _plan(self, find: Callable[[], _Erasure]) -> Plan:
         if not self._workspace.is_started:
@@ -126,11 +126,11 @@ class Eraser:
         With `plain_only` a private fact stays, and what it was before it moved there goes.
         `fact_id` may also be the id of a write that waits or was rejected, or a path in `skills/`.
         """
-        return self._erase(partial(self._find_by_name, fact_id, plain_only))
+        return self._erase(self._name_finder(fact_id, plain_only))
 
     def forget_text(self, text: str) -> Outcome:
         """Erase the fact that has, or had, exactly this text. Else cut it out everywhere."""
-        return self._erase(partial(self._find_by_text, text))
+        return self._erase(self._text_finder(text))
 
     def _erase(self, find: Callable[[], _Erasure]) -> Outcome:
         if not self._workspace.is_started:
@@ -144,7 +144,8 @@ class Eraser:
                 erasure, _ = self._trace(find)
             except LucidError:
                 if finished:
-                    return Outcome(repository.head(), _FINISHED)
+                    notes = _erase_from_shared_index(self._workspace)
+                    return Outcome(repository.head(), _FINISHED, notes=notes)
                 raise
             # The slow part comes before the write lock, so that agents can go on writing.
             for rounds_left in reversed(range(_ROUNDS)):
@@ -190,7 +191,8 @@ class Eraser:
                 self._purge(repository)
         except LucidError as error:
             return f"Out of reach: the history of {workspace.home}, which has the file too: {error}"
-        return f"Erased it from the history of {workspace.home} too."
+        note = f"Erased it from the history of {workspace.home} too."
+        return " ".join((note, *_erase_from_shared_index(workspace)))
 
     def catch_up(self) -> Outcome:
         """Carry each side's erasures to the other. Call it after a fetch, in `history_lock`."""
@@ -243,6 +245,29 @@ class Eraser:
         no_facts = self._traced.commits_without(target) if self._traced else ()
         return Cleaner(self._workspace, self._history(), target, no_facts)
 
+    @property
+    def _has_no_history(self) -> bool:
+        """Return whether only the files can hold the target. A refusal must then start nothing."""
+        return not self._workspace.is_started and self._workspace.repository is None
+
+    def _name_finder(self, name: str, plain_only: bool) -> Callable[[], _Erasure]:
+        if self._has_no_history:
+            work = self._workspace.load()
+            if not name.startswith("skills/"):
+                by_prefix(name, work.by_id, "fact")
+            elif not any(is_within(path, name.rstrip("/")) for path in work.files):
+                raise LucidError(f"there is no file at {name[:80]}")
+        return partial(self._find_by_name, name, plain_only)
+
+    def _text_finder(self, text: str) -> Callable[[], _Erasure]:
+        if not any(map(str.isalnum, text)):
+            raise LucidError("the text to erase must have a letter or a digit in it")
+        if self._has_no_history:
+            target = Target(frozenset(), frozenset(), phrases=frozenset([text.strip()]))
+            if not target.change(self._workspace.load()):
+                raise LucidError("no file holds such a text: it must match exactly")
+        return partial(self._find_by_text, text)
+
     def _find_by_name(self, name: str, plain_only: bool) -> _Erasure:
         work = self._workspace.load()
         if name.startswith("skills/") and not plain_only:
@@ -281,8 +306,6 @@ class Eraser:
         )
 
     def _find_by_text(self, text: str) -> _Erasure:
-        if not any(map(str.isalnum, text)):
-            raise LucidError("the text to erase must have a letter or a digit in it")
         work = self._workspace.load()
         versions = self._versions(work)
         spares = partial(_is_another_fact, work, versions, False)
@@ -295,10 +318,8 @@ class Eraser:
         if wordings:
             what, notes = "the fact", messages.dangling_links(target, work)
         else:
-            what, notes = (
-                "the text",
-                messages.near_misses(text.strip(), target, work, versions, files),
-            )
+            what = "the text"
+            notes = messages.near_misses(self._workspace, text.strip(), target, versions, files)
         return _Erasure(
             target,
             lambda: versions.commits_with(target) | files.commits_with(target),

@@ -16,11 +16,13 @@ from lucid.git import discovery, refs
 from lucid.git.network import without_password
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Blob, LucidError, Snapshot
+from lucid.storage.disk import read_if_there
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of
 from lucid.text.visible import counted
 from lucid.text.words import LETTER
 from lucid.workspace.loader import Workspace
+from lucid.workspace.project_view import title_of
 from lucid.workspace.revisions import repository_of
 
 _LONGEST_QUOTE = 160
@@ -32,13 +34,22 @@ def _quoted(text: str) -> str:
     return line[:_LONGEST_QUOTE] + "…" * (len(line) > _LONGEST_QUOTE)
 
 
+def file_label(workspace: Workspace, path: str) -> str:
+    """Return a path in git as people know the file, which may lie outside the brain's folder."""
+    place = workspace.folder.locate(path)
+    return path if place == workspace.root / path else title_of(place, workspace.home)
+
+
 def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) -> Iterator[str]:
+    """Yield the lines that say what an erasure will remove or change."""
     wordings = sorted(target.texts | target.phrases)
     yield from (f"Erases: {_quoted(text)}" for text in wordings[:_MOST_WORDINGS])
-    if more := len(wordings[_MOST_WORDINGS:]):
-        yield f"Erases {counted(more, 'more wording')}."
-    yield from (f"Erases every version of {path}." for path in sorted(target.paths))
-    change = target.change(workspace.load())
+    if len(wordings) > _MOST_WORDINGS:
+        yield f"Erases {counted(len(wordings) - _MOST_WORDINGS, 'more wording')}."
+    for path in sorted(target.paths):
+        yield f"Erases every version of {file_label(workspace, path)}."
+    work = workspace.load()
+    change = target.change(work)
     for edit in fact_edits(change):
         old, new = edit.before, edit.after
         if old and new and old.text == new.text:
@@ -46,7 +57,7 @@ def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) 
         elif old and new:
             yield f"Fact {old.id} quotes it, and will read: {_quoted(new.text)}"
         elif old:
-            yield f"Removes fact {old.id} from {old.store}."
+            yield f"Removes fact {old.id} from {work.stores[old.store].spec.label}."
     edited_files = file_edits(change)
     for file in edited_files:
         if file.path.startswith(WAITING_FOLDER) and file.path not in target.paths:
@@ -54,12 +65,12 @@ def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) 
             yield f"A waiting proposal quotes it, and {fate}: {file.path}"
     texts = owners_files(workspace)
     texts |= {file.path: file.before.read() for file in edited_files if file.before and file.after}
-    for store in workspace.load().stores.values():
+    for store in work.stores.values():
         if format_of(store.spec).holds_prose and not store.problem and target.phrases:
             texts |= store.files
     for path, data in texts.items():
         if not path.startswith(WAITING_FOLDER) and target.scrubbed_bytes(data) != data:
-            yield f"{path} quotes it, and will have {MARKER} in its place."
+            yield f"{file_label(workspace, path)} quotes it, and will have {MARKER} in its place."
     tips = refs.tips(repository_of(workspace).git).items()
     names = ", ".join(ref.split("/", 2)[-1] for ref, rev in tips if rev in rewritten)
     yield (
@@ -81,6 +92,7 @@ def transcripts_with(workspace: Workspace, target: Target) -> list[str]:
 
 
 def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
+    """Yield a note for each place where the text stays, or may stay."""
     repository, work = repository_of(workspace), workspace.load()
     for store in work.stores.values():
         if store.problem:
@@ -89,11 +101,14 @@ def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
             left = target.left_of(fact, store)
             if left and target.shares_words_with(left.text):
                 how = "holds the text, encrypted" if store.spec.private else "holds the same words"
-                yield f"Fact {fact.id} of {store.spec.name} {how}, and stays."
-    for path, blob in work.files.items():
-        left_over = target.file(path, blob.read()) or b""
-        if target.shares_words_with(left_over.decode(errors="replace")):
-            yield f"{path} holds the same words, and is left as it is."
+                yield f"Fact {fact.id} of {store.spec.label} {how}, and stays."
+    left_over = {path: target.file(path, blob.read()) for path, blob in work.files.items()}
+    for skill in workspace.skills():
+        if skill.location and skill.path not in left_over:  # The history does not hold it.
+            left_over[skill.path] = read_if_there(workspace.folder.locate(skill.path))
+    for path, data in left_over.items():
+        if data and target.shares_words_with(data.decode(errors="replace")):
+            yield f"{file_label(workspace, path)} holds the same words, and is left as it is."
     for file in unknown_copies(workspace, target):
         yield f"{file} holds the text too, and is left as it is: delete it yourself."
     upstream = refs.upstream_of(repository.git, repository.branch() or "")
@@ -103,9 +118,8 @@ def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
             f"Out of reach: {name} ({without_password(address)}) until `{command} --yes` "
             "rewrites it, and each other clone until it syncs."
         )
-    if repository.git.git_dir.name != ".git" and (
-        outer := discovery.outer_repository(workspace.root)
-    ):
+    outer = discovery.outer_repository(workspace.root)
+    if outer and repository.git.git_dir.name != ".git":
         yield f"Out of reach: the outer repository at {outer.git.work_tree}."
     for adapter in adapters_of(workspace.settings):
         if adapter.out_of_reach:
@@ -132,9 +146,10 @@ def dangling_links(target: Target, work: Snapshot) -> Iterator[str]:
 
 
 def near_misses(
-    text: str, target: Target, work: Snapshot, versions: Versions, files: FileHistory
+    workspace: Workspace, text: str, target: Target, versions: Versions, files: FileHistory
 ) -> Iterator[str]:
     """Yield a note for each other spelling of the text, and each file name with it, that stays."""
+    work = workspace.load()
     words = r"\s+".join(map(re.escape, text.split()))
     any_case = re.compile(f"(?<!{LETTER}){words}(?!{LETTER})", re.IGNORECASE)
     in_stores = (Blob.of(data) for store in work.stores.values() for data in store.files.values())
@@ -153,4 +168,4 @@ def near_misses(
     }
     for path in sorted(files.paths - renamed):
         if any_case.search(path):
-            yield f"The name of {path} holds the text, and stays."
+            yield f"The name of {file_label(workspace, path)} holds the text, and stays."

@@ -119,7 +119,7 @@ def erased_between(
 
 def _compare(old: Store, new: Store, gone: set[tuple[str, str]], pieces: set[str]) -> None:
     """Add the facts that went from `old` to `gone`, and the texts that were cut to `pieces`."""
-    if any(store.problem and not store.sealed for store in (old, new)):
+    if old.unreadable or new.unreadable:
         return
     if old.spec.private:
         ids = {fact.id for fact in new.facts}

@@ -27,6 +27,7 @@ _REBUILT = (CACHE, "vectors")
 
 
 def clean_leftovers(workspace: Workspace, target: Target) -> None:
+    """Take the target out of metadata, backups, caches and the sessions that are still open."""
     root = workspace.root
     for file in (root / MARKS_FILE, *(root / METADATA_FOLDER).glob("*.jsonl")):
         if data := read_if_there(file):
@@ -110,7 +111,7 @@ def _store_copies(workspace: Workspace) -> Iterator[tuple[Path, StoreSpec]]:
 
 def _store_copy(data: bytes, spec: StoreSpec, target: Target) -> bytes:
     store = reconcile({spec.name: draft_of(spec, {spec.path: data}, b"")}, {})[spec.name]
-    if store.sealed or not store.problem:
+    if not store.unreadable:
         return target.scrubbed_bytes(target.store_files(store).get(spec.path, b""))
     return target.unreadable_store(data)
 

@@ -10,6 +10,7 @@ Record = dict[str, Any]
 
 
 def user_of(record: Record) -> str:
+    """Return whose memory the record is, or "" if it does not say."""
     places = (record, metadata_of(record))
     named = (place.get(key) for place in places for key in ("user_id", "userId"))
     return next((printable(str(user)) for user in named if user is not None), "")
@@ -20,7 +21,9 @@ def metadata_of(record: Record) -> Record:
 
 
 def value_of(record: Record, key: str, kind: type, default: Any) -> Any:
-    if (value := record.get(key)) is None:
+    """Return a field, or `default` if it is missing or null. Raise LucidError for another type."""
+    value = record.get(key)
+    if value is None:
         return default
     if type(value) is not kind:
         expected = {str: "text in quotes", bool: "true or false", list: "a list"}[kind]
@@ -30,7 +33,8 @@ def value_of(record: Record, key: str, kind: type, default: Any) -> Any:
 
 def day_of(record: Record, key: str) -> str | None:
     """Return the day of a date, a timestamp or a number of seconds since 1970."""
-    if (value := record.get(key)) in (None, ""):
+    value = record.get(key)
+    if value in (None, ""):
         return None
     try:
         if type(value) in (int, float):
@@ -38,6 +42,12 @@ def day_of(record: Record, key: str) -> str | None:
         return date.fromisoformat(re.split(r"[T ]", str(value).strip())[0]).isoformat()
     except (ValueError, OverflowError, OSError):
         raise LucidError(f'"{key}" must be a date such as 2027-01-31, not {value!r}') from None
+
+
+def total_of(page: Record) -> int | None:
+    """Return how many records a page says that its whole list has. It may be "3" or 3.0 too."""
+    totals = (str(page.get(key)).strip().removesuffix(".0") for key in ("count", "total"))
+    return max((int(total) for total in totals if re.fullmatch(r"\d{1,18}", total)), default=None)
 
 
 def printable(text: str) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.parse import quote
 
-from lucid.exchange.fields import Record, day_of, place_of, printable, user_of, value_of
+from lucid.exchange.fields import Record, day_of, place_of, printable, total_of, user_of, value_of
 from lucid.exchange.parcel import Incoming, Page, Parcel
 from lucid.exchange.selection import choose_one, select_user
 from lucid.exchange.server import PAGE_SIZE, NotFoundError, Server
@@ -60,14 +60,13 @@ def _user(record: Record) -> str:
     return printable(next(tagged, "")) or user_of(record)
 
 
-def page_of(page: Record, key: str, where: str) -> Page:
+def page_of(listed: list[object], total: int, where: str) -> Page:
     """Return what a saved page says of its list. Directives and invalid memories have their own."""
-    records = [record for record in page[key] if type(record) is dict]
+    records = [record for record in listed if type(record) is dict]
     listing = "directives" if _is_directive(records[0]) else "memories"
     if all(map(_is_invalid, records)):
         listing = "invalid memories"
     ids = frozenset(str(record.get("id") or record) for record in records)
-    total = page["total"]
     return Page(where, ids, frozenset(), total, has_previous=False, has_next=False, listing=listing)
 
 
@@ -105,7 +104,7 @@ def _all(server: Server, path: str, key: str, id_key: str, state: str = "") -> l
         page, _ = server.ask(f"{path}?{query}")
         listed = server.records(page, key, id_key)
         records |= {record[id_key]: record for record in listed}
-        total = page["total"] if type(page.get("total")) is int else None
+        total = total_of(page)
         totals.add(total)
         if total is None and len(records) == offset:
             break  # a list with no total ends when a page brings nothing new

@@ -48,6 +48,7 @@ from lucid.write.validation import check_text, clean_text
 
 ALREADY_THERE = "the brain has it already"
 _OVERFLOW = "ARCHIVE"
+_CODE_OR_QUOTE = re.compile(r"""[`"]|(?<!\w)'|\n[ \t]""")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -69,9 +70,8 @@ def plan_import(parcel: Parcel, snapshot: Snapshot, settings: Settings, store: s
     left_out = list(parcel.left_out)
     not_secret_marks: list[Operation] = []
     arriving = []
-    for item in _new_facts(
-        list(_without_lead_ins(parcel.facts, left_out)), snapshot, store, left_out
-    ):
+    items = list(_without_lead_ins(parcel.facts, left_out))
+    for item in _new_facts(items, snapshot, store, left_out):
         private = snapshot.is_private(item.fact)
         secrets = [] if private else secrets_in_record(item.fact, snapshot.marks)
         if secrets and not item.not_secret:
@@ -93,7 +93,7 @@ def _without_lead_ins(items: Sequence[Incoming], left_out: list[LeftOut]) -> Ite
     for item, following in zip_longest(items, items[1:]):
         is_introduced = following and following.fact.lead_in
         opening = introduction(replace(following.fact, role="")) if is_introduced else ""
-        words = _WORD.findall(item.fact.words)
+        words = _WORD.findall(item.fact.words) if opening else []
         if opening and _WORD.findall(opening)[-len(words) :] == words:
             why = "it is a lead-in, which now starts each fact under it"
             left_out.append(LeftOut(item.where, why))
@@ -104,7 +104,8 @@ def _without_lead_ins(items: Sequence[Incoming], left_out: list[LeftOut]) -> Ite
 def _comparable(text: str) -> str:
     """Return the text less differences that no reader sees. In code and quotes, spaces count."""
     text = unicodedata.normalize("NFC", text)
-    return text if re.search(r"""[`"]|(?<!\w)'|\n[ \t]""", text) else " ".join(text.split())
+    respaced = " ".join(text.split())
+    return text if respaced == text or _CODE_OR_QUOTE.search(text) else respaced
 
 
 def _take_match(topics: Counter[str], topic: str, others: set[str]) -> bool:
@@ -133,29 +134,30 @@ def _new_facts(
     for item in items:
         store = _store_for(item, snapshot, chosen)
         has_headings = format_of(snapshot.stores[store].spec).has_headings
-        text = clean_text(standalone_text(item.fact, has_headings))
-        fact = replace(item.fact, text=text, store=store, context=(), lead_in="", role="")
         in_full = clean_text(standalone_text(item.fact))
+        text = clean_text(standalone_text(item.fact, has_headings)) if has_headings else in_full
+        topic = item.fact.topic
         same = _comparable(in_full)
         if item.untrue:
             still_held = ", though the brain has it" if held[same] and same not in true else ""
             left_out.append(LeftOut(item.where, item.untrue + still_held))
             continue
         # The same words may be said of two subjects, or stand in two stores.
-        key = (same, fact.topic, item.fact.store, *item.fact.context)
+        key = (same, topic, item.fact.store, *item.fact.context)
         if key in seen:
             why = "it repeats an earlier fact"
-        elif _take_match(held[same], fact.topic.casefold(), source_topics) or (
-            text != in_full and (_comparable(text), fact.topic) in under_headings
+        elif _take_match(held[same], topic.casefold(), source_topics) or (
+            text != in_full and (_comparable(text), topic) in under_headings
         ):
             why = ALREADY_THERE
         else:
+            fact = replace(item.fact, text=text, store=store, context=(), lead_in="", role="")
             why = _refusal(fact, snapshot)
+            if not why:
+                yield item._replace(fact=fact, in_full=in_full)
         seen.add(key)
         if why:
             left_out.append(LeftOut(item.where, why))
-        else:
-            yield item._replace(fact=fact, in_full=in_full)
 
 
 def _store_for(item: Incoming, snapshot: Snapshot, chosen: str) -> str:
@@ -173,7 +175,7 @@ def _store_for(item: Incoming, snapshot: Snapshot, chosen: str) -> str:
 
 def _refusal(fact: Fact, snapshot: Snapshot) -> str:
     store = snapshot.stores[fact.store]
-    if store.problem and not store.sealed:
+    if store.unreadable:
         raise LucidError(store.problem)
     try:
         check_text(fact.text)
@@ -197,7 +199,9 @@ def _place_facts(
         for at in sorted(set(wanting[name]) - set(fitting)):
             stuck = not can_archive(facts[at], settings)
             fact = replace(facts.pop(at), store=_OVERFLOW, text=items[at].in_full)
-            if why := f"{name} has no room for it" if stuck else _refusal(fact, snapshot):
+            label = snapshot.stores[name].spec.label
+            why = f"{label} has no room for it" if stuck else _refusal(fact, snapshot)
+            if why:
                 left_out.append(LeftOut(items[at].where, why))
             else:
                 facts[at] = fact
@@ -234,10 +238,11 @@ def _within_caps(facts: list[Fact], name: str, snapshot: Snapshot, settings: Set
         cut = (omission.subject for p in prompts for omission in p.left_out if omission.cut)
         return any(isinstance(fact, Fact) and fact.store == name for fact in cut)
 
-    enough = 64  # caps are small, so there is no need to try all of a large import
-    while not overflows(enough := min(4 * enough, len(facts))):
+    enough = min(256, len(facts))  # Caps are small, so a large import need not be tried whole.
+    while not overflows(enough):
         if enough == len(facts):
             return enough
+        enough = min(4 * enough, len(facts))
     return bisect_left(range(1, enough), True, key=overflows)
 
 

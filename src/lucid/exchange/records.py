@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from lucid.exchange import hindsight, zep
-from lucid.exchange.fields import day_of, metadata_of, printable, user_of, value_of
+from lucid.exchange.fields import day_of, metadata_of, printable, total_of, user_of, value_of
 from lucid.exchange.parcel import Incoming, LeftOut, Page, Parcel, introduction, is_personal
 from lucid.model import KINDS, Fact, LucidError, StoreSpec
 from lucid.storage.formats.context import label_of
@@ -21,7 +21,8 @@ _LISTS = ("results", "memories", "facts")
 _SERVICE_LISTS = ("items", "edges")  # any JSON may have these, so their records must be known too
 _SERVICES = (hindsight, zep)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder()
+_DECODER, _ENCODER = json.JSONDecoder(), json.JSONEncoder(ensure_ascii=False)
+_OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # Some readers of lines break at these too.
 
 
 def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
@@ -31,9 +32,10 @@ def as_line(fact: Fact, spec: StoreSpec, not_secret: bool) -> str:
     if opening := introduction(fact):
         record["lead_in"] = opening
     flags = {"private": spec.private, "recalled": not spec.always, "not_secret": not_secret}
-    line = json.dumps(record | {name: True for name in flags if flags[name]}, ensure_ascii=False)
-    # Some readers of lines break at these too.
-    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
+    line = _ENCODER.encode(record | {name: True for name in flags if flags[name]})
+    if not line.isascii():
+        line = _OTHER_LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return line + "\n"
 
 
 def is_export(data: bytes) -> bool:
@@ -98,10 +100,22 @@ def _values(content: str, name: str, line: int, start: int, closing: str = "") -
             # A JSON line that is cut short fails only at the start of the next one.
             is_cut_short = error.lineno == line + 1 and error.colno == 1
             place = line if is_cut_short else error.lineno
-            raise LucidError(f"{name}, line {place}: not valid JSON: {error.msg}") from None
+            raise LucidError(f"{name}, line {place}: not valid JSON: {_cause(error)}") from None
         except (RecursionError, ValueError):
             raise LucidError(f"{name}, line {line}: the JSON is too deep or too long") from None
         yield _Value(data, line, start)
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """Return what is wrong, in plain words if it is one of the usual slips of a hand edit."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith("```"):
+        return "take out the ``` lines of the Markdown code block"
+    if rest.startswith(("//", "/*", "#")):
+        return "take out the comment"
+    if re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
+        return "take out the comma before the closing bracket"
+    return error.msg
 
 
 def _items(content: str, name: str, value: _Value) -> Iterator[_Value]:
@@ -126,19 +140,19 @@ def _page(content: str, name: str, page: _Value, key: str) -> Parcel:
     parcel = Parcel([_incoming(item.data, f"{name}, line {item.line}") for item in items])
     where = f"{name}, line {page.line}"
     service = _service_of(items[0].data) if items else None
-    if service is hindsight and type(page.data.get("total")) is int:
-        parcel.pages.append(hindsight.page_of(page.data, key, where))
+    total = total_of(page.data)
+    if service is hindsight and total is not None:
+        parcel.pages.append(hindsight.page_of(page.data[key], total, where))
         return parcel
     if service:
         parcel.notes.append(service.DOUBT)
     ids = (item.data.get("id") if type(item.data) is dict else None for item in items)
-    totals = (page.data.get(field) for field in ("count", "total"))
     parcel.pages.append(
         Page(
             where,
             frozenset(str(i or f"{name} {item.start}") for i, item in zip(ids, items, strict=True)),
             frozenset(fact.user for fact in parcel.facts),
-            next((total for total in totals if type(total) is int), None),
+            total,
             has_previous=bool(page.data.get("previous")),
             has_next=bool(page.data.get("next") or page.data.get("next_cursor")),
         )

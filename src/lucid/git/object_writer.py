@@ -49,7 +49,8 @@ class ObjectWriter:
 
     def trees(self, edits: Collection[TreeEdit]) -> dict[TreeEdit, str]:
         """Write each tree with its edits, and return the new ids."""
-        waiting, written = list(edits), {}
+        waiting = list(edits)
+        written: dict[TreeEdit, str | None] = {}
         for start in range(0, len(waiting), _TREES_AT_ONCE):
             written |= self._trees(waiting[start : start + _TREES_AT_ONCE])
         return {edit: name or self._store(b"tree", b"") for edit, name in written.items()}
@@ -57,7 +58,7 @@ class ObjectWriter:
     def _trees(self, edits: Collection[TreeEdit]) -> dict[TreeEdit, str | None]:
         """Do so with one read for each depth of folders. A tree that is left empty gives None."""
         contents = self._git.objects(dict.fromkeys(tree for tree, _ in edits if tree))
-        listings = {"": {}} | {tree: _entries(content) for tree, content in contents}
+        listings = {tree: _entries(content) for tree, content in [("", b""), *contents]}
         inner = {
             (tree, files): {
                 name: (_folder_id(listings[tree].get(name, b"")), inside)

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from lucid.git.runner import Git, GitError
 from lucid.model import LucidError
@@ -24,15 +25,18 @@ def branch_tips(git: Git) -> dict[str, str]:
     return {ref.removeprefix(BRANCHES): rev for ref, rev in tips(git, BRANCHES).items()}
 
 
-def create_branch(git: Git, name: str, rev: str) -> None:
-    """Create a branch at `rev`. Raise LucidError if git would not take the name."""
+def check_branch_name(name: str) -> None:
+    """Raise LucidError if git would not take the name."""
     refusal = LucidError(f"{name[:80]!r} cannot be a branch's name: try letters, digits, - and /")
     if name in ("HEAD", "@") or name.startswith("-") or not name.isprintable():
         raise refusal
     try:
-        git.run("check-ref-format", BRANCHES + name)
+        Git(Path(), Path(os.devnull)).run("check-ref-format", BRANCHES + name)
     except GitError:
         raise refusal from None
+
+
+def create_branch(git: Git, name: str, rev: str) -> None:
     git.run("update-ref", BRANCHES + name, rev, "")
 
 

@@ -53,6 +53,7 @@ class Repository:
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.git = Git(root, git_dir)
         self._objects = Objects(self.git)
+        self._all_own_to = ""  # Lucid made this commit and all before it.
 
     def head(self) -> str | None:
         """Return the last commit's id, or None before the first commit."""
@@ -105,7 +106,14 @@ class Repository:
 
     def has_others_commits(self) -> bool:
         """Return whether any commit was not made by Lucid."""
-        return bool(self.log("-1", "--invert-grep", f"--grep=^{ACTION_TRAILER}"))
+        head = self.head()
+        if head is None:
+            return False
+        unseen = ("--ignore-missing", f"^{self._all_own_to}") if self._all_own_to else ()
+        if self.log("-1", "--invert-grep", f"--grep=^{ACTION_TRAILER}", *unseen, start=head):
+            return True
+        self._all_own_to = head
+        return False
 
     @cached_property
     def identity(self) -> tuple[str, str]:
@@ -157,15 +165,16 @@ class Repository:
 
     def land(self, batch: CommitBatch) -> None:
         """Make the commits. They come from the stream, so no filter, hook or stage has a say."""
-        if self.head() == batch.parent:
-            if batch.stream:
-                # Git unpacks a small import at once, and would compress it a second time.
-                level = 0 if len(batch.paths) <= _MOST_PATHS_UNPACKED else 1
-                command = ("fast-import", "--quiet", "--done", "--depth=0")
-                feed = self._without_large_files(batch.stream) + b"done\n"
-                self.git.run("-c", f"pack.compression={level}", *command, feed=feed)
-            if self.branch() != batch.branch:
-                self.git.run("symbolic-ref", "HEAD", f"refs/heads/{batch.branch}")
+        if self.head() != batch.parent:
+            return
+        if batch.stream:
+            # Git unpacks a small import at once, and would compress it a second time.
+            level = 0 if len(batch.paths) <= _MOST_PATHS_UNPACKED else 1
+            command = ("fast-import", "--quiet", "--done", "--depth=0")
+            feed = self._without_large_files(batch.stream) + b"done\n"
+            self.git.run("-c", f"pack.compression={level}", *command, feed=feed)
+        if self.branch() != batch.branch:
+            self.git.run("symbolic-ref", "HEAD", f"refs/heads/{batch.branch}")
 
     def _without_large_files(self, stream: bytes) -> bytes:
         """Store the stream's large files, which git would hash four times. Return the rest."""

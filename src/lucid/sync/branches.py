@@ -62,6 +62,7 @@ class Branches:
 
     def create(self, name: str, start: str | None = None, switch: bool = True) -> Outcome:
         """Create a branch at the current commit, or at the commit or branch `start`."""
+        refs.check_branch_name(name)
         with self._writer.exclusive() as repository:
             if name in self._tips():
                 raise LucidError(f"there is a branch {name} already")
@@ -114,24 +115,7 @@ class Branches:
         with self._writer.exclusive() as repository:
             rev = self._tip(name)
             shared = refs.merge_base(repository.git, self._workspace.head(), rev)
-            person = repository.identity[0]
-            base, theirs = load_side(self._workspace, shared), load_side(self._workspace, rev)
-            by_agents = {
-                path
-                for commit in repository.log(*([f"^{shared}"] if shared else []), start=rev)
-                if commit.author != person and commit.parents
-                for path in refs.changed_paths(repository.git, commit.parents[0], commit.rev)
-            }
-            learned = tuple(
-                operation
-                for operation in diff(base, theirs)
-                if _is_by_agent(operation, person, by_agents)
-            )
-            intent = Intent("drop", policy=CARRY_OVER)
-            outcome = self._writer.write(
-                lambda work: tuple(_offer_in_review(learned, work, theirs, name, rev)),
-                replace(intent, summary=f"Keep what agents learned on the branch {name}"),
-            )
+            outcome = Outcome() if shared == rev else self._keep_learned(name, shared, rev)
             refs.delete_branch(repository.git, name)
             repository.give_to_owner()
         notes = [f"`lucid branch create {name} --from {rev[:12]}` brings it back."]
@@ -140,6 +124,28 @@ class Branches:
                 "Private facts cannot wait in Review, so those that agents added are kept."
             )
         return with_review_note(outcome._replace(summary=f"Dropped {name}", notes=tuple(notes)))
+
+    def _keep_learned(self, name: str, shared: str, rev: str) -> Outcome:
+        """Offer in Review what agents wrote on a branch between the commits `shared` and `rev`."""
+        repository = repository_of(self._workspace)
+        person = repository.identity[0]
+        base, theirs = load_side(self._workspace, shared), load_side(self._workspace, rev)
+        by_agents = {
+            path
+            for commit in repository.log(*([f"^{shared}"] if shared else []), start=rev)
+            if commit.author != person and commit.parents
+            for path in refs.changed_paths(repository.git, commit.parents[0], commit.rev)
+        }
+        learned = tuple(
+            operation
+            for operation in diff(base, theirs)
+            if _is_by_agent(operation, person, by_agents)
+        )
+        summary = f"Keep what agents learned on the branch {name}"
+        return self._writer.write(
+            lambda work: tuple(_offer_in_review(learned, work, theirs, name, rev)),
+            Intent("drop", policy=CARRY_OVER, summary=summary),
+        )
 
     def _undone_merge_note(self, rev: str) -> tuple[str, ...]:
         """Return how to bring back the merge of `rev`, if it has been undone."""

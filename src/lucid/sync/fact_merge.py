@@ -236,7 +236,7 @@ def keep_private(moves: Iterable[PrivateMove], merged: Snapshot) -> Iterator[Fac
         if plain is None or private is None:
             continue
         if private.text == private.form:  # sealed
-            yield _still_plain(plain, private.store, ids)
+            yield _still_plain(plain, merged.stores[plain.store].spec.label, private.store, ids)
             continue
         edited, clashes = merge_fields(was, private, plain, _KEPT_WHEN_MOVED)
         yield FactEdit(plain, None)
@@ -250,12 +250,12 @@ def keep_private(moves: Iterable[PrivateMove], merged: Snapshot) -> Iterator[Fac
             yield FactEdit(private, replace(private, **edited))
 
 
-def _still_plain(plain: Fact, store: str, ids: tuple[str, ...]) -> Proposal:
+def _still_plain(plain: Fact, label: str, store: str, ids: tuple[str, ...]) -> Proposal:
     return notice(
         digest(f"still plain {plain.id} {' '.join(ids)}"),
         "made private, and edited",
         f"Fact {plain.id} was moved to {store}, as {' or '.join(ids)}, and edited elsewhere. "
-        f"The merge had no key, so the edited copy is still in the clear, in {plain.store}. "
+        f"The merge had no key, so the edited copy is still in the clear, in {label}. "
         f"Where the key is, run `lucid move {plain.id} --store {store}`, or `lucid rm {plain.id}`.",
     )
 

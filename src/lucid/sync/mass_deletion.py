@@ -16,6 +16,7 @@ from lucid.model import (
     MarkEdit,
     Proposal,
     Snapshot,
+    StoreSpec,
     digest,
     tombstone_mark,
 )
@@ -35,7 +36,7 @@ _NO_DECISION = ("", OUTSIDE_ACTION, "sync", "merge")
 class MassDeletion:
     """The facts that one side has lost from a store, and that the other side still has."""
 
-    store: str
+    store: StoreSpec
     facts: tuple[Fact, ...]
     out_of: int
     here: bool  # they went on this machine, and not on the other side
@@ -58,7 +59,7 @@ def _find_deletions(
     texts = {fact.text for fact in side.by_id.values()}
     for name, store in base.stores.items():
         now = side.stores.get(name)
-        if now is None or (now.problem and not now.sealed):
+        if now is None or now.unreadable:
             continue
         gone = tuple(
             other.by_id[fact.id]
@@ -72,13 +73,13 @@ def _find_deletions(
         )
         # A few facts may well go together, but their file does not go with them.
         if len(gone) >= (_FEWEST if now.files else 1) and 2 * len(gone) > len(store.facts):
-            yield MassDeletion(name, gone, len(store.facts), here)
+            yield MassDeletion(other.stores[name].spec, gone, len(store.facts), here)
 
 
 def _describe(deletion: MassDeletion, remote: str) -> str:
     where = "here" if deletion.here else f"on {remote}"
     share = f"{len(deletion.facts):,} of the {deletion.out_of:,} facts"
-    return f"{share} in {deletion.store} have vanished {where}"
+    return f"{share} in {deletion.store.label} have vanished {where}"
 
 
 def _proposal(deletion: MassDeletion, remote: str, with_texts: bool) -> Proposal:
@@ -98,10 +99,10 @@ def _proposal(deletion: MassDeletion, remote: str, with_texts: bool) -> Proposal
         remove = tuple(FactEdit(fact, None) for fact in facts)
         choices = (Choice("Keep them", keep), Choice("Let them go", (*remove, *let_go)))
     return Proposal(
-        _proposal_id(deletion.store, deletion.here),
+        _proposal_id(deletion.store.name, deletion.here),
         "repair",
         False,
-        f"most of {deletion.store} vanished",
+        f"most of {deletion.store.label} vanished",
         f"{_describe(deletion, remote)}. Sync waits until you decide.",
         () if deletion.here else facts,
         choices,

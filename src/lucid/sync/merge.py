@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import file_edits
+from lucid.erase.messages import file_label
 from lucid.erase.target import is_record
 from lucid.git import refs
 from lucid.git.commits import Commit, commit_stream
@@ -149,16 +150,16 @@ def comparable(
             bases[store_name] = others[store_name] = Store(mine.spec)
             continue
         for store, where in ((mine, ""), (new, f"cannot take in {name}: ")):
-            if store.problem and not store.sealed:
+            if store.unreadable:
                 raise LucidError(where + store.problem)
         if new.sealed and mine.facts and not mine.sealed:
             raise LucidError(
-                f"{name} has private facts under another key, and they would lock {store_name} "
-                f"here: add the other machine's key to {key_path()}"
+                f"{name} has private facts under another key, and they would lock "
+                f"{mine.spec.label} here: add the other machine's key to {key_path()}"
             )
         if mine.sealed or new.sealed:
             old, new = _as_ciphertext(old), _as_ciphertext(new)
-        bases[store_name] = Store(mine.spec) if old.problem and not old.sealed else old
+        bases[store_name] = Store(mine.spec) if old.unreadable else old
         others[store_name] = new
     return replace(base, stores=bases), replace(theirs, stores=others)
 
@@ -225,7 +226,11 @@ def check_withheld(workspace: Workspace, base: str, rev: str, name: str) -> None
     if not (facts or paths):
         return
     old, new = load_side(workspace, base), load_side(workspace, rev)
-    clashes = [p for p in paths if new.files.get(p) not in (old.files.get(p), seen.work.files[p])]
+    clashes = [
+        file_label(workspace, path)
+        for path in paths
+        if new.files.get(path) not in (old.files.get(path), seen.work.files[path])
+    ]
     for fact in facts:
         theirs = new.by_id.get(fact.id)
         if theirs != old.by_id.get(fact.id) and not (theirs and theirs.text == fact.text):
@@ -244,11 +249,8 @@ def writer_for(writer: Writer, rev: str, name: str, base: str) -> Writer:
     """
     workspace = writer.workspace
     check_usable(workspace, rev, name)
-    ours, theirs, shared = (
-        workspace.settings.stores,
-        declared(workspace, rev),
-        declared(workspace, base),
-    )
+    ours = workspace.settings.stores
+    theirs, shared = declared(workspace, rev), declared(workspace, base)
     for store, spec in theirs.items():
         known = [layout_of(specs[store]) for specs in (ours, shared) if store in specs]
         rivals = [s for s in ours.values() if s.path == spec.path and store not in ours]

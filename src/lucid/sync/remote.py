@@ -7,29 +7,24 @@ from dataclasses import dataclass
 
 from lucid.changes.diff import fact_edits, file_edits, stores_of
 from lucid.erase.forget import Eraser, history_lock
-from lucid.erase.target import is_record
 from lucid.git import network, refs
-from lucid.git.discovery import is_store_file, store_patterns
-from lucid.git.revision import Objects
 from lucid.git.runner import Git, GitError
-from lucid.model import Blob, LucidError
+from lucid.model import LucidError
 from lucid.services.history import HistoryService
-from lucid.storage.formats.base import format_of
 from lucid.storage.toml import unknown
 from lucid.sync.mass_deletion import check_mass_deletion
 from lucid.sync.merge import OtherBranch, check_withheld, merge, with_review_note, writer_for
+from lucid.sync.outgoing import check_outgoing
 from lucid.sync.personal_files import check_personal_files
-from lucid.text.credentials import holds_secret, secrets_in
 from lucid.text.visible import counted
-from lucid.workspace.loader import Workspace
-from lucid.workspace.revisions import check_usable, load_side, repository_of
+from lucid.workspace.revisions import check_usable, repository_of
 from lucid.write import validation
 from lucid.write.policy import Intent
-from lucid.write.validation import SecretError
 from lucid.write.writer import Outcome, Writer
 
 _ATTEMPTS = 5
 _FIRST_REMOTE = "origin"
+_NO_REMOTE = "there is no remote to sync with yet: run `lucid sync URL`"
 
 
 @dataclass(frozen=True)
@@ -63,6 +58,8 @@ class Remote:
         A later one takes the first one's place only with `set_upstream`.
         Raises ConsentError, unless `confirmed`, if an erasure needs the remote rewritten.
         """
+        if not self._workspace.is_started and self._workspace.repository is None:
+            _check_could_be_remote(remote)  # before the lock, which starts a history
         with history_lock(self._workspace):
             with self._writer.exclusive() as repository:
                 HistoryService(self._writer).commit()
@@ -80,7 +77,7 @@ class Remote:
         if given is None:
             usual = [name for name in known if name == _FIRST_REMOTE or len(known) == 1]
             if not (upstream or usual):
-                raise LucidError("there is no remote to sync with yet: run `lucid sync URL`")
+                raise LucidError(_NO_REMOTE)
             given = upstream[0] if upstream else usual[0]
         path = os.path.abspath(os.path.expanduser(given))
         address = path if os.path.exists(path) else given
@@ -112,14 +109,11 @@ class Remote:
             except (network.RemoteMovedError, validation.ConflictError):
                 if attempt == _ATTEMPTS:
                     raise
+        usual = self.upstream()
         if set_upstream:
-            refs.set_upstream(
-                repository_of(self._workspace).git,
-                target.branch,
-                target.remote,
-                target.remote_branch,
-            )
-        elif (usual := self.upstream()) not in (None, target.name):
+            git = repository_of(self._workspace).git
+            refs.set_upstream(git, target.branch, target.remote, target.remote_branch)
+        elif usual not in (None, target.name):
             note = (
                 f"`lucid sync` alone still goes to {usual}: "
                 f"`lucid sync {remote} --set-upstream` changes that."
@@ -179,12 +173,9 @@ class Remote:
         sent = len(refs.messages(git, head, known))
         revs = {name: cleaned[name] for name in replacing} | {ref: head}
         network.push(git, remote, revs, replacing, self._waiting)
-        if not found and not network.name_first_branch(
-            refs.remotes(git)[remote], target.remote_branch
-        ):
-            note = (
-                f"On another machine, name the branch: `git clone -b {target.remote_branch} URL`."
-            )
+        theirs = target.remote_branch
+        if not found and not network.name_first_branch(refs.remotes(git)[remote], theirs):
+            note = f"On another machine, name the branch: `git clone -b {theirs} URL`."
             outcomes.append(Outcome(notes=(note,)))
         if replacing:
             note = (
@@ -228,62 +219,23 @@ class Remote:
             return merge(writer, side, Intent("sync", summary=f"Sync with {target.name}"), spared)
 
 
+def _check_could_be_remote(given: str | None) -> None:
+    """Raise LucidError unless `given` is a URL or a folder."""
+    if given is None:
+        raise LucidError(_NO_REMOTE)
+    if ":" not in given and not os.path.exists(os.path.expanduser(given)):
+        raise LucidError(f"cannot sync with {given[:80]!r}: it is no URL, and no folder is there")
+
+
 def _choose_upstream(
     git: Git, branch: str, upstream: tuple[str, str] | None, remote: str, found: Mapping[str, str]
 ) -> _Upstream:
     remote_branch = upstream[1] if upstream and upstream[0] == remote else branch
     theirs = [ref.removeprefix(refs.BRANCHES) for ref in found if ref.startswith(refs.BRANCHES)]
     # Two brains may each have their own name for the main branch, and would then never meet.
-    if remote_branch not in theirs and (
-        len(ours := refs.branch_tips(git)) == 1 or branch in refs.MAIN_BRANCHES
-    ):
+    ours = refs.branch_tips(git)
+    if remote_branch not in theirs and (len(ours) == 1 or branch in refs.MAIN_BRANCHES):
         alone = len(theirs) == len(ours) == 1 and not upstream
         mains = (name for name in theirs if alone or name in refs.MAIN_BRANCHES)
         remote_branch = next((name for name in mains if name not in ours), remote_branch)
     return _Upstream(branch, remote, remote_branch)
-
-
-def check_outgoing(workspace: Workspace, rev: str, known: list[str]) -> None:
-    """Raise SecretError if `rev` holds a credential that the remote's `known` tips lack."""
-    for problem in _credentials(workspace, rev, known):
-        raise SecretError(f"nothing was pushed: {problem}")
-
-
-def _credentials(workspace: Workspace, rev: str, known: list[str]) -> Iterator[str]:
-    repository, marks = repository_of(workspace), workspace.load().marks
-    git, objects = repository.git, Objects(repository.git)
-    specs = workspace.settings.stores.values()
-    by_fact = store_patterns(spec for spec in specs if not format_of(spec).holds_prose)
-    private = store_patterns(spec for spec in specs if spec.private)
-    suspects = False
-    for name, path in refs.new_blobs(git, rev, known):
-        if is_store_file(path, private) or is_record(path):
-            continue
-        found = secrets_in(Blob.of(objects.content(name)), marks)
-        there = [blob.text() for tip in known if found and (blob := repository.at(tip).blob(path))]
-        if new := [secret for secret in found if not any(secret.value in text for text in there)]:
-            if is_store_file(path, store_patterns(specs)) and not suspects:
-                suspects = True
-                yield from _in_facts(workspace, rev, known)
-            if not is_store_file(path, by_fact):  # there, only a whole fact counts
-                yield f"a commit holds what looks like {new[0].what}, in {path}"
-    for commit, message in refs.messages(git, rev, known):
-        for secret in secrets_in(message, marks):
-            yield f"the message of commit {commit[:8]} holds what looks like {secret.what}"
-
-
-def _in_facts(workspace: Workspace, rev: str, known: list[str]) -> Iterator[str]:
-    repository, marks = repository_of(workspace), workspace.load().marks
-    seen = {
-        fact.text for tip in known for fact in load_side(workspace, repository.resolve(tip)).facts
-    }
-    for commit in repository.log(*(f"^{tip}" for tip in known), start=rev):
-        snapshot = load_side(workspace, commit.rev)
-        for fact in snapshot.facts:
-            if fact.text not in seen and not snapshot.is_private(fact):
-                seen.add(fact.text)
-                if holds_secret(fact, marks):
-                    yield (
-                        f"commit {commit.rev[:8]} holds a credential in {fact.store}: "
-                        f"`lucid forget {fact.id}` erases that fact"
-                    )
