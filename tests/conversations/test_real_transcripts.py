@@ -67,7 +67,7 @@ def test_codex(project):
         return {"type": "custom_tool_call", "name": "apply_patch", "input": text}
 
     write_files(project, {"AGENTS.md": START})
-    skills = TemporaryDirectory()  # The test's home may be in /dev/shm, which its sandbox hides.
+    skills = TemporaryDirectory(dir="/tmp")  # TMPDIR may be in /dev/shm, which its sandbox hides
     read = json.dumps({"cmd": f"cat {write_skill(skills.name, 'glaze', 'Mix a glaze')}"})
     calls = [
         patch(f" - {REFUSED}\n+- {RULE}"),

@@ -296,3 +296,12 @@ def test_the_hook_sends_the_memories_that_claude_code_does_not_get(shop, own_mac
     assert "kiln is blue" not in told(brain, shop) and "wheel is blue" in told(brain, shop)
     write_files(own_machine, {".claude/settings.json": '{"autoMemoryEnabled": false}'})
     assert "kiln is blue" in told(brain, shop)
+
+
+def test_an_import_with_other_capitals_is_given_the_files_own(tmp_path):
+    shop = write_files(tmp_path, {"CLAUDE.md": "@Docs/style.md\n", "docs/STYLE.md": "- Tabs\n"})
+    if (shop / "Docs").exists():
+        pytest.skip("this file system ignores case")
+    (finding,) = adapter_named("claude-code").check_project(Project(shop))
+    assert finding.fix == "Write @docs/STYLE.md instead."
+    assert finding.new_line == "@docs/STYLE.md"

@@ -136,7 +136,7 @@ class ClaudeCode(HookAdapter):
         from lucid.harnesses.claude_code import layout
 
         if request.folder:
-            return layout.session_prompt(request, ClaudeSettings(request.folder), ())
+            return layout.session_prompt(request, ClaudeSettings(request.folder))
         return layout.stores_prompt(request, self)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
@@ -145,7 +145,7 @@ class ClaudeCode(HookAdapter):
         if request.folder is None:
             return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
-        return whole_prompt(request, ClaudeSettings(request.folder), request.paths)
+        return whole_prompt(request, ClaudeSettings(request.folder))
 
     def transcripts(self, place: "BrainPlace") -> "Iterator[Transcript]":
         from lucid.harnesses.claude_code.transcripts import transcripts

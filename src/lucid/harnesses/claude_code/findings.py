@@ -71,9 +71,10 @@ def _missing_import(file: Instruction, project: "Project") -> Iterator[Finding]:
         rest = written.removeprefix(document[0])
         message, fix = f"“{rest}” counts as part of the path", f"Put a space after {document[0]}."
         new_line = line.replace(f"@{written}", f"@{document[0]} {rest}", 1)
-    elif os.path.isfile(meant := top / written.lstrip("/")) and file.named_by.is_relative_to(top):
+    elif likely := _likely_target(file, project):
+        meant, message = likely
         path = os.path.relpath(meant, beside).replace(" ", "\\ ")
-        message, fix = "a path starts at the file that names it", f"Write @{path} instead."
+        fix = f"Write @{path} instead."
         new_line = line.replace("@" + written.replace(" ", "\\ "), f"@{path}", 1)
     elif _may_be_absent(file, project) or not (stands_alone or os.path.isdir(file.path.parent)):
         return
@@ -82,6 +83,19 @@ def _missing_import(file: Instruction, project: "Project") -> Iterator[Finding]:
     message = f"Claude Code loads nothing for @{written}: {message}"
     place = (file.named_by, file.mention.line)
     yield Finding("import", message, harms, (written,), *place, fix, new_line)
+
+
+def _likely_target(file: Instruction, project: "Project") -> tuple[Path, str] | None:
+    """Return the project's file that a missing import means, and the mistake in its path."""
+    assert file.named_by and file.mention
+    from_top = project.top / file.mention.path.lstrip("/")
+    if os.path.isfile(from_top) and file.named_by.is_relative_to(project.top):
+        return from_top, "a path starts at the file that names it"
+    wanted = os.path.relpath(file.path, project.top).lower()
+    for path in project.paths:
+        if path.lower() == wanted and os.path.isfile(project.top / path):
+            return project.top / path, "its capitals differ from the file's"
+    return None
 
 
 def _may_be_absent(file: Instruction, project: "Project") -> bool:

@@ -54,11 +54,11 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
     return draft.prompt()
 
 
-def session_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
-    """Return the instructions and the memory of a session. `paths` are of the project's files."""
+def session_prompt(request: Request, settings: ClaudeSettings) -> Prompt:
+    """Return the instructions and the memory of a session."""
     draft = PromptDraft(request, _TITLE)
-    instructions = InstructionWalker(draft.files, settings).at_start().in_subfolders(paths)
-    for file in instructions.each_once():
+    instructions = InstructionWalker(draft.files, settings).at_start()
+    for file in instructions.in_subfolders(request.paths).each_once():
         name = short_name(file.path, settings.top)
         if file.when != "always":
             draft.unsent.append(Unsent(name, file.when, file.why, file.scope))
@@ -75,9 +75,9 @@ def session_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str,
     return draft.prompt()
 
 
-def whole_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, ...]) -> Prompt:
+def whole_prompt(request: Request, settings: ClaudeSettings) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
-    prompt = session_prompt(request, settings, paths)
+    prompt = session_prompt(request, settings)
     sections, notes, unsent = list(prompt.sections), list(prompt.notes), list(prompt.unsent)
     skills = skill_list.skills_at_start(settings)
     if text := "\n".join(skill.line for skill in skills if skill.line):
@@ -85,7 +85,7 @@ def whole_prompt(request: Request, settings: ClaudeSettings, paths: tuple[str, .
         sections.append(Section("Skills", text, budget, skill_list.width_of(text)))
     if bare := sum(skill.flaw == "budget" for skill in skills):
         notes.append(f"The list of skills is full: {bare:,} are listed with no description.")
-    for skill in (*skills, *skill_list.skills_in_subfolders(settings, paths)):
+    for skill in (*skills, *skill_list.skills_in_subfolders(settings, request.paths)):
         if not skill.line:
             name = short_name(skill.path, settings.top)
             unsent.append(Unsent(name, skill.when, skill.why, skill.scope))

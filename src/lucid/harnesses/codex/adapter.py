@@ -121,7 +121,7 @@ class Codex(Adapter):
         from lucid.harnesses.codex import layout
 
         if request.folder:
-            return layout.session_prompt(request, CodexSettings(request.folder), ())
+            return layout.session_prompt(request, CodexSettings(request.folder))
         return layout.stores_prompt(request, self)
 
     def preview(self, request: Request, root: Path, asides: bool) -> Prompt:
@@ -130,7 +130,7 @@ class Codex(Adapter):
         if request.folder is None:
             return with_stores_only(super().preview(request, root, asides))
         check_readable(request)
-        return whole_prompt(request, CodexSettings(request.folder), request.paths)
+        return whole_prompt(request, CodexSettings(request.folder))
 
 
 def _models_without_tools(program: str) -> list[dict[str, object]]:

@@ -44,24 +44,24 @@ def stores_prompt(request: Request, adapter: Adapter) -> Prompt:
     return _prompt(draft, [*own, *instructions.within_cap(chain, draft.files, cap)], cap, None)
 
 
-def session_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
-    """Return the memories and the instructions of a session. `paths` are of the project's files."""
+def session_prompt(request: Request, settings: CodexSettings) -> Prompt:
+    """Return the memories and the instructions of a session."""
     draft = PromptDraft(request, _TITLE)
     found = list(instructions.memories(settings, draft.files))
     found += instructions.at_start(settings, draft.files)
-    found += instructions.in_other_folders(settings, paths)
+    found += instructions.in_other_folders(settings, request.paths)
     return _prompt(draft, found, settings.cap, settings.top)
 
 
-def whole_prompt(request: Request, settings: CodexSettings, paths: tuple[str, ...]) -> Prompt:
+def whole_prompt(request: Request, settings: CodexSettings) -> Prompt:
     """Return the session's prompt with its list of skills, and notes on what is not shown."""
-    prompt = session_prompt(request, settings, paths)
+    prompt = session_prompt(request, settings)
     sections, unsent = list(prompt.sections), list(prompt.unsent)
     skills = skill_list.skills_at_start(settings)
     if text := "\n".join(skill.line for skill in skills if skill.line):
         after_memories = sum(section.scope == "agent" for section in sections)
         sections.insert(after_memories, Section("Skills", text))
-    for skill in (*skills, *skill_list.skills_in_other_folders(settings, paths)):
+    for skill in (*skills, *skill_list.skills_in_other_folders(settings, request.paths)):
         if not skill.line and not skill.is_built_in:
             name = short_name(skill.path, settings.top)
             unsent.append(Unsent(name, skill.when, skill.why, skill.scope))
