@@ -4,6 +4,7 @@ import pytest
 
 from lucid import Brain, LucidError
 from tests.projects import make_project
+from tests.support import all_git_objects
 from tests.sync.machines import FACTS, id_of
 
 FILE = "web/AGENTS.md"
@@ -49,3 +50,21 @@ def test_a_refusal_starts_no_history(shop, refused):
     with pytest.raises(LucidError):
         refused(shop)
     assert not shop.workspace.root.exists()
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_projects_skill_that_history_holds_is_erased_from_its_file_too(shop, tmp_path, whole):
+    skill = shop.shelf.find("ship")
+    seen = shop.shelf.read(skill)
+    shop.shelf.save(skill, seen, seen.text() + "Then ring the bell\n")
+    if whole:
+        shop.eraser.forget(skill.folder)
+        assert not (tmp_path / "shop" / SKILL).exists()
+    else:
+        assert f"{SKILL} quotes it" in " ".join(shop.eraser.plan_text("zanzibar").lines)
+        shop.eraser.forget_text("zanzibar")
+        assert "ssh [erased]\nThen ring" in (tmp_path / "shop" / SKILL).read_text()
+    shop.add("Likes green tea")
+    shop.history.commit()
+    erased = "Then ring" if whole else "zanzibar"
+    assert erased not in all_git_objects(shop.workspace.repository.git.git_dir)

@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from lucid.changes.codec import proposal_from
@@ -13,10 +14,11 @@ from lucid.git.commit_log import CommitLog
 from lucid.git.objects import Commits
 from lucid.git.runner import Git
 from lucid.model import Blob, LucidError, Snapshot
-from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER
+from lucid.storage.folder import FOUND_SKILLS, SKILL_FILE, WAITING_FOLDER
 from lucid.storage.formats.front_matter import split_front_matter
 from lucid.storage.lookup import by_prefix
 from lucid.storage.toml import read_toml
+from lucid.workspace.loader import Workspace
 
 
 class _SkillFolders:
@@ -135,6 +137,16 @@ class FileHistory:
         messages = {rev: commit.message for rev, commit in self._commits.items()}
         messages[""] = self._git.text("for-each-ref", "--format=%(contents)", "refs/tags")
         return revs | {rev for rev, text in messages.items() if target.message(text) != text}
+
+
+def with_held_skills(workspace: Workspace, work: Snapshot) -> Snapshot:
+    """Return the working snapshot with the project's skills that history holds listed too.
+
+    Those lie where their agent finds them, and a snapshot gives them only by name.
+    """
+    committed = workspace.load(workspace.head()).files
+    paths = [*work.files, *(path for path in committed if path.startswith(FOUND_SKILLS))]
+    return replace(work, files={path: work.files[path] for path in paths if path in work.files})
 
 
 def is_within(path: str, folder: str) -> bool:

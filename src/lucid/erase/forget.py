@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lucid.conversations.service import Conversations
 from lucid.erase import messages
-from lucid.erase.file_history import FileHistory, is_within
+from lucid.erase.file_history import FileHistory, is_within, with_held_skills
 from lucid.erase.other_brains import brains_with_erased_text, shared_versions
 from lucid.erase.remote_erasures import descendants, erased_between, find_missed_erasure
 from lucid.erase.rewrite import Cleaner, clean_history, prepare_history
@@ -339,6 +339,7 @@ class Eraser:
     def _files(self, work: Snapshot) -> FileHistory:
         repository = repository_of(self._workspace)
         head = repository.at(self._workspace.head())
+        work = with_held_skills(self._workspace, work)
         return FileHistory(repository.git, self._history(), self._every_commit(), work, head)
 
     def _versions(self, work: Snapshot) -> Versions:
@@ -351,9 +352,12 @@ class Eraser:
 
     def _remove_live(self, target: Target) -> None:
         """Delete the target first, so that after an interruption it is still known by its id."""
-        self._writer.write(target.change, _FORGETTING)
-        clean_leftovers(self._workspace, target)
-        Conversations(self._workspace).forget(target.texts | target.phrases)
+        workspace = self._workspace
+        self._writer.write(
+            lambda work: target.change(with_held_skills(workspace, work)), _FORGETTING
+        )
+        clean_leftovers(workspace, target)
+        Conversations(workspace).forget(target.texts | target.phrases)
 
     def _after_any_crash(self) -> AbstractContextManager[Repository]:
         """Return the write lock, having cleared those of a git that was killed in an erasure."""

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.changes.display import shown
 from lucid.conversations.service import Conversations
-from lucid.erase.file_history import FileHistory
+from lucid.erase.file_history import FileHistory, with_held_skills
 from lucid.erase.stray_copies import owners_files, unknown_copies
 from lucid.erase.target import MARKER, Target
 from lucid.erase.versions import Versions
@@ -48,7 +48,7 @@ def what_goes(workspace: Workspace, target: Target, rewritten: Collection[str]) 
         yield f"Erases {counted(len(wordings) - _MOST_WORDINGS, 'more wording')}."
     for path in sorted(target.paths):
         yield f"Erases every version of {file_label(workspace, path)}."
-    work = workspace.load()
+    work = with_held_skills(workspace, workspace.load())
     change = target.change(work)
     for edit in fact_edits(change):
         old, new = edit.before, edit.after
@@ -93,7 +93,7 @@ def transcripts_with(workspace: Workspace, target: Target) -> list[str]:
 
 def out_of_reach(workspace: Workspace, target: Target) -> Iterator[str]:
     """Yield a note for each place where the text stays, or may stay."""
-    repository, work = repository_of(workspace), workspace.load()
+    repository, work = repository_of(workspace), with_held_skills(workspace, workspace.load())
     for store in work.stores.values():
         if store.problem:
             yield f"Not looked into: {store.problem}."
