@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from lucid.cli.common import brain_option, harness_names, has_terminal, open_brain
+from lucid.cli.common import brain_option, harness_names, open_brain
 from lucid.harnesses.base import HookAdapter
 from lucid.harnesses.registry import adapter_named, connectable_adapters, hook_adapter
 from lucid.servers.hook import HookReply, answer, failure
@@ -65,7 +65,7 @@ def connect(
     yes: bool,
 ) -> None:
     """Show the change that connects a harness, and apply it. `other` prints an MCP snippet."""
-    from lucid.cli.output import fail, say
+    from lucid.cli.output import confirm, say
     from lucid.harnesses.connection import NEEDS_MCP, ConnectRequest, has_mcp, mcp_server
     from lucid.harnesses.project_settings import project_top
 
@@ -107,9 +107,7 @@ def connect(
     if edits and connection.caution:
         say(connection.caution)
     if edits and not yes:
-        if not has_terminal():
-            fail("nothing was written: pass --yes to apply this change")
-        click.confirm("Apply this change?", abort=True, err=True)
+        confirm("Apply this change?", "nothing was written: pass --yes to apply this change")
     command = f"lucid connect {client}{' --project' if project else ''}"
     way_back = "" if undo else f" `{command} --undo` takes it back."
     if not undo:

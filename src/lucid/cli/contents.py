@@ -175,7 +175,7 @@ def search(
 
     brain, query = open_brain(), " ".join(text)
     if deleted:
-        from lucid.cli.deleted import print_deleted
+        from lucid.cli.history import print_deleted
 
         if harness or conversations:
             raise click.UsageError("--deleted goes with neither --harness nor --conversations")

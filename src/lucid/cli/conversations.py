@@ -1,6 +1,5 @@
 """The commands that read the agents' conversations: `why`, and `search --conversations`."""
 
-import sys
 from typing import Any
 
 import click
@@ -8,6 +7,7 @@ import click
 from lucid.brain import Brain
 from lucid.cli.common import fact_ids, json_option, open_brain
 from lucid.cli.output import print_json, say
+from lucid.cli.progress import show_progress
 from lucid.conversations.service import Conversations
 from lucid.conversations.turns import SPEAKERS, Message, excerpt, heading
 from lucid.text.secrets import mask
@@ -20,9 +20,9 @@ def _updated(brain: Brain) -> Conversations:
     """Return the brain's conversations with all that is new, having named those that are unread."""
 
     def progress(done: int, total: int) -> None:
-        if total >= _WORTH_A_COUNT and sys.stderr.isatty():
-            line = f"Reading conversations: {done:,} of {total:,}" if done + 1 < total else "\x1b[K"
-            click.echo(f"{line}\r", nl=False, err=True)
+        if total >= _WORTH_A_COUNT:
+            line = f"Reading conversations: {done:,} of {total:,}"
+            show_progress(line if done + 1 < total else "")
 
     conversations = Conversations(brain.workspace)
     for note in conversations.update(progress):

@@ -16,12 +16,7 @@ from lucid.cli.common import (
     text_argument,
     yes_option,
 )
-from lucid.cli.output import (
-    fact_json,
-    report,
-    say,
-    with_consent,
-)
+from lucid.cli.output import fact_json, report, say, with_consent
 from lucid.model import KINDS, LucidError
 
 if TYPE_CHECKING:

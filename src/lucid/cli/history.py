@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import click
 
+from lucid.brain import Brain
 from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain
-from lucid.cli.output import fail, print_change, print_json, report, say
+from lucid.cli.output import fact_json, fail, print_change, print_json, report, say
 from lucid.model import as_day
 from lucid.write.validation import ConflictError
 from lucid.write.writer import Outcome
@@ -54,6 +55,33 @@ def log(
         click.echo(shown(f"{entry.rev[:8]}  {when}  {entry.author:<12} {entry.summary}"))
         if with_diff:
             print_change(history.change_of(entry), brain.snapshot(), indent="    ")
+
+
+def print_deleted(brain: Brain, text: str, limit: int, as_json: bool) -> None:
+    """Print the wordings that are gone, each with when it went and who took it away."""
+    from lucid.changes.display import shown, shown_fact
+
+    hits, locator = brain.history.search_deleted(text, limit), brain.locator()
+    if as_json:
+        print_json(
+            [
+                fact_json(hit.fact, locator)
+                | {"line": None, "deleted": hit.date, "by": hit.author, "commit": hit.rev or None}
+                | {"now": hit.now and fact_json(hit.now, locator)}
+                for hit in hits
+            ]
+        )
+        return
+    for hit in hits:
+        deed, store = "reworded" if hit.now else "deleted", brain.settings.stores[hit.fact.store]
+        where = f"in {hit.rev[:8]}" if hit.rev else "not committed"
+        about = shown(f"{store.label}  {deed} {hit.date[:10]} by {hit.author}, {where}")
+        click.echo(f"{hit.fact.id}  {click.style(about, dim=True)}")
+        click.echo("  " + shown_fact(hit.fact).replace("\n", "\n  "))
+    if not hits:
+        say("Nothing that was deleted has all those words")
+    elif any(hit.rev for hit in hits):
+        say("`lucid revert COMMIT --fact ID` brings one back")
 
 
 def _asking_about_conflicts(write: Callable[[bool], Outcome], force: bool) -> Outcome:

@@ -86,6 +86,13 @@ def report(outcome: "Outcome", as_json: bool = False, **more: object) -> None:
         say(note)
 
 
+def confirm(question: str, refusal: str) -> None:
+    """Abort unless the person says yes. With no terminal to ask on, fail with `refusal`."""
+    if not has_terminal():
+        fail(refusal)
+    click.confirm(one_line(question), abort=True, err=True)
+
+
 def with_consent(write: Callable[[bool], Result], yes: bool) -> Result:
     """Run a write that may not be undoable. Ask where there is a terminal to ask on."""
     from lucid.write.validation import ConsentError
@@ -93,9 +100,7 @@ def with_consent(write: Callable[[bool], Result], yes: bool) -> Result:
     try:
         return write(yes)
     except ConsentError as error:
-        if not has_terminal():
-            fail(f"{error}: pass --yes to go ahead")
-        click.confirm(one_line(f"{error}. Go ahead?"), abort=True, err=True)
+        confirm(f"{error}. Go ahead?", f"{error}: pass --yes to go ahead")
         return write(True)
 
 

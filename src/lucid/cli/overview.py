@@ -10,7 +10,7 @@ import click
 from lucid.brain import Brain
 from lucid.changes.diff import operation_key
 from lucid.cli.common import fact_ids, has_terminal, json_option, open_brain, text_argument
-from lucid.cli.output import fail, print_change, print_json, print_styled, say
+from lucid.cli.output import confirm, print_change, print_json, print_styled, say
 from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
 from lucid.text.secrets import mask
@@ -125,12 +125,13 @@ def _item_json(item: "Item") -> dict[str, Any]:
 
 def _print_stores(brain: Brain, state: "Status") -> None:
     workspace = brain.workspace
-    has_history = workspace.is_started and workspace.repository
-    where = f" on {state.branch or 'no branch'}" if has_history else ", with no history yet"
-    if has_history and workspace.project:  # a bare "on main" would be read as the project's branch
+    repository = workspace.repository if workspace.is_started else None
+    where = f" on {state.branch or 'no branch'}" if repository else ", with no history yet"
+    if repository and repository.git.git_dir.parent != workspace.home:
+        # A bare "on main" would be read as the branch of the folder's own git.
         where = "" if state.branch == "main" else f", with Lucid's history{where}"
     click.echo(one_line(f"{workspace.home}{where}"))
-    if has_history and brain.root != workspace.home:
+    if repository and brain.root != workspace.home:
         click.echo(one_line(f"Lucid's own files are in {brain.root}"))
     for store in brain.snapshot().stores.values():
         size, limit = size_of(store), store.spec.limit
@@ -271,9 +272,8 @@ def _fix(fact_id: str, text: str | None, names: Sequence[str], yes: bool, as_jso
     for memory, fact in holdings:
         say(f"  in {memory.label}, {fact.store} ({memory.folder})")
     if not yes:
-        if not has_terminal():
-            fail("nothing has changed: pass --yes to change it in each of these")
-        click.confirm(f"{'Delete' if text is None else 'Reword'} it in each?", abort=True, err=True)
+        question = f"{'Delete' if text is None else 'Reword'} it in each?"
+        confirm(question, "nothing has changed: pass --yes to change it in each of these")
     results = service.fix(holdings, text)
     revs = [each.outcome and each.outcome.rev for each in results]
     if as_json:

@@ -1,4 +1,4 @@
-"""Shows a search's progress on a terminal, and prints what it has not seen."""
+"""Shows progress on a terminal, and prints what a search has not seen."""
 
 import sys
 from collections.abc import Iterator
@@ -7,10 +7,16 @@ from contextlib import contextmanager
 from lucid.search.notes import search_notes
 
 
+def show_progress(line: str) -> None:
+    """On a terminal, write the line over the last one. An empty line clears it."""
+    if sys.stderr.isatty():
+        sys.stderr.write(f"\r\x1b[K{line}")
+        sys.stderr.flush()
+
+
 def _show(done: int, total: int) -> None:
     line = f"Embedding facts: {done:,} of {total:,}. Ctrl-C stops, and keeps what is done."
-    sys.stderr.write(f"\r\x1b[K{line if done < total else ''}")
-    sys.stderr.flush()
+    show_progress(line if done < total else "")
 
 
 @contextmanager

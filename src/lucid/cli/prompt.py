@@ -50,7 +50,7 @@ def prompt(harness: str | None, task: str | None, rev: str | None, as_json: bool
     ]
     notes = [*_account_of(built), *built.notes]
     if unasked:
-        others = [n for n, h in brain.settings.harnesses.items() if h.in_use and n != unasked]
+        others = [name for name in brain.settings.harnesses if name != unasked]
         notes.append(f"This is the prompt of {unasked}. --harness shows: {', '.join(others)}")
     if cut:
         notes.append(f"No room in the budget for: {', '.join(cut)}")

@@ -1,6 +1,5 @@
 """Commands that dream, and decide proposals."""
 
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,6 +17,7 @@ from lucid.cli.output import (
     styled,
     with_consent,
 )
+from lucid.cli.progress import show_progress
 from lucid.model import Fact, Proposal, Snapshot, digest
 from lucid.review.dream_cache import code_version
 from lucid.storage.lookup import by_prefix
@@ -114,19 +114,15 @@ def _rendered(
     return list(brain.workspace.local.memo(f"dream{render.__name__}", key, render_all))
 
 
-def _show_progress(stage: str, done: float) -> None:
-    if sys.stderr.isatty():
-        click.echo(f"\r\x1b[K{stage} {done:.0%}" if stage else "\r\x1b[K", nl=False, err=True)
-
-
 @click.command()
 @target_option
 @json_option
 def dream(target: int | None, as_json: bool) -> None:
     """List every open proposal. Nothing is changed."""
     brain = open_brain()
-    proposals, snapshot = brain.review.dream(_show_progress, target), brain.snapshot()
-    _show_progress("", 1)
+    proposals = brain.review.dream(lambda stage, done: show_progress(f"{stage} {done:.0%}"), target)
+    show_progress("")
+    snapshot = brain.snapshot()
     if as_json:
         locator, choices = brain.locator(), _rendered(brain, proposals, _choices_json)
         print_json(

@@ -68,7 +68,8 @@ def list_skills(
         click.echo(one_line(f"{place:<40} {use}  {mask(skill.description)}"))
         for problem in skill.problems:
             click.echo(one_line(f"  ! {problem}"))
-    say(f"{counted(len(listed), 'skill')}, {index_size(listed):,} characters in every prompt")
+    cost = f"{index_size(listed):,} characters in every prompt"
+    say(f"{counted(len(listed), 'skill')}, {cost}, besides the list's own headings")
 
 
 @skills.command()

@@ -104,18 +104,14 @@ def eject(yes: bool, as_json: bool) -> None:
     say(f"Lucid keeps nothing of {brain.workspace.home} now.")
 
 
-def _unread(given: str | None) -> Brain:
-    """Return the brain without reading its settings, which a link that is not allowed may bar."""
-    brain = Brain(*find_folder(given))
-    brain.workspace.list_project()
-    return brain
-
-
 @click.command()
 @click.argument("stores", metavar="[STORE]...", nargs=-1)
 def allow(stores: tuple[str, ...]) -> None:
     """Let the brain use outside files that its settings, links or imports name."""
-    opened = _unread(brain_option()).allow(*stores)
+    # Its settings are not read yet, since a link that is not allowed may bar them.
+    brain = Brain(*find_folder(brain_option()))
+    brain.workspace.list_project()
+    opened = brain.allow(*stores)
     for place in opened:
         say(f"Allowed {place}")
     if not opened:

@@ -11,12 +11,11 @@ from lucid.cli.common import (
     completing,
     fact_ids,
     harness_names,
-    has_terminal,
     json_option,
     open_brain,
     yes_option,
 )
-from lucid.cli.output import fail, print_change, print_json, report, say, with_consent
+from lucid.cli.output import confirm, print_change, print_json, report, say, with_consent
 from lucid.text.visible import one_line
 
 _branch_names = completing(lambda brain: ((found.name, "") for found in brain.branches.list()))
@@ -130,16 +129,13 @@ def forget(fact_id: str | None, text: str | None, plain: bool, yes: bool, as_jso
         raise click.UsageError("give either an ID or --text; --plain needs an ID")
     eraser = open_brain().eraser
     if text is None:
-        plan, erase = (
-            eraser.plan(fact_id or "", plain),
-            partial(eraser.forget, fact_id or "", plain),
-        )
+        subject = fact_id or ""
+        plan, erase = eraser.plan(subject, plain), partial(eraser.forget, subject, plain)
     else:
         plan, erase = eraser.plan_text(text), partial(eraser.forget_text, text)
     for line in plan.lines:
         say(line)
     if not yes:
-        if not has_terminal():
-            fail("nothing was erased: it cannot be undone, so pass --yes to go ahead")
-        click.confirm("This cannot be undone. Go ahead?", abort=True, err=True)
+        refusal = "nothing was erased: it cannot be undone, so pass --yes to go ahead"
+        confirm("This cannot be undone. Go ahead?", refusal)
     report(erase(), as_json)
