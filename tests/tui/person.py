@@ -3,11 +3,13 @@
 import asyncio
 from contextlib import asynccontextmanager
 from itertools import chain
+from unittest.mock import patch
 
 from textual import events
 from textual.strip import Strip
 
 from lucid.tui.app import LucidApp
+from lucid.tui.dreamer import Dreamer
 
 _PATIENCE = 30
 
@@ -18,9 +20,31 @@ def _back_to_front(parent):
         yield from _back_to_front(child)
 
 
+class HeldDreams:
+    """Dreams stay under way, as slow ones would, until the test waits for one or goes to Review.
+
+    That spares the other tests a process each.
+    """
+
+    def __init__(self):
+        self._held = []
+        self._request = Dreamer._request
+
+    def request(self, dreamer, number):
+        if self._held is None:
+            self._request(dreamer, number)
+        else:
+            self._held.append((dreamer, number))
+
+    def release(self):
+        held, self._held = self._held, None
+        for dreamer, number in held or ():
+            self._request(dreamer, number)
+
+
 class Person:
-    def __init__(self, app, pilot):
-        self.app, self.pilot = app, pilot
+    def __init__(self, app, pilot, dreams):
+        self.app, self.pilot, self._dreams = app, pilot, dreams
 
     @property
     def live(self):
@@ -53,6 +77,8 @@ class Person:
 
     def send(self, *keys):
         """All at once, as a fast typist's keys arrive."""
+        if {"3", "D"} & set(keys):
+            self._dreams.release()
         for key in keys:
             key = "space" if key == " " else key
             character = " " if key == "space" else key if len(key) == 1 else None
@@ -92,6 +118,7 @@ class Person:
         await self.until(lambda: text in self.screen)
 
     async def dreamt(self):
+        self._dreams.release()
         await self.until(lambda: self.live.proposals is not None and not self.live.dreamer.progress)
         await self.rest()
 
@@ -111,8 +138,10 @@ class Person:
 async def at_the_workbench(brain, size=(120, 36), offered=None, view="Facts"):
     """Most tests are of one view and its keys, so they skip the Overview's reading."""
     app = LucidApp(brain, offered, view)
-    async with app.run_test(size=size) as pilot:
-        person = Person(app, pilot)
-        await person.until(lambda: not brain or person.live.repo_status)
-        await person.rest()
-        yield person
+    dreams = HeldDreams()
+    with patch.object(Dreamer, "_request", lambda dreamer, number: dreams.request(dreamer, number)):
+        async with app.run_test(size=size) as pilot:
+            person = Person(app, pilot, dreams)
+            await person.until(lambda: not brain or person.live.repo_status)
+            await person.rest()
+            yield person

@@ -106,3 +106,28 @@ async def test_a_move_to_the_teams_file_asks_once(project, own_machine):
         assert (own_machine / ".claude/CLAUDE.md").read_text() == "- Answer briefly\n"
         await person.press("y")
         assert "Answer briefly" in (project / ".claude/rules/r3.md").read_text()
+
+
+async def test_a_project_shows_no_branch_that_could_pass_for_its_own(project):
+    brain = Brain.init(project)
+    async with at_the_workbench(brain) as person:
+        assert "main" not in person.lines[0]
+        await person.type("btrial", "enter")
+        await person.sees("memory on trial")
+        await person.type("R")
+        assert "Get CLAUDE.md to 65%" in person.screen
+
+
+async def test_a_lead_in_is_repeated_only_where_its_own_row_is_left_out(tmp_path):
+    (tmp_path / "CLAUDE.md").write_text("Before a firing:\n- Wedge the clay\n- Wax the feet\n")
+    async with at_the_workbench(Brain.open(tmp_path)) as person:
+        await person.press("j")
+        assert person.cursor.rstrip() == "  · Wedge the clay"
+        await person.type("/wedge", "enter")
+        assert "Before a firing: Wedge the clay" in person.cursor
+
+
+async def test_the_end_of_a_long_filter_stays_in_sight(make_brain):
+    async with at_the_workbench(make_brain(MEMORY=["The kettle is blue"]), (40, 12)) as person:
+        await person.type("/" + "kettle " * 7 + "lid")
+        await person.sees("kettle lid")

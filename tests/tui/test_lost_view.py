@@ -75,6 +75,7 @@ async def test_a_real_agents_weakened_rule_is_seen_traced_and_restored(agent, ow
         await person.press("w")
         await person.sees(words)
         await person.press("escape", "enter")
+        await person.dreamt()
         await person.sees("- Never reboot the kiln controller")
         await person.press("z", "0")
         await person.until(lambda: "weakened" not in person.screen)

@@ -1,3 +1,5 @@
+from lucid.context.builder import Context
+from lucid.search.notes import tell
 from tests.support import write_skill
 from tests.tui.person import at_the_workbench
 
@@ -57,3 +59,15 @@ async def test_typing_a_task_shows_the_skills_that_it_brings_in(demo):
     async with at_the_workbench(demo) as person:
         await person.press("5", "enter", *"run the market scan")
         assert "Skills for the task" in person.cursor and "✓ market-scan" in person.screen
+
+
+async def test_a_partial_search_is_told_above_whatever_the_pane_shows(make_brain, monkeypatch):
+    def partial_search(context, request, task, skills):
+        tell("This search saw 9 entries by their words only.")
+        return request
+
+    monkeypatch.setattr(Context, "for_task", partial_search)
+    async with at_the_workbench(make_brain(MEMORY=["The kettle is blue"]), view="Prompt") as person:
+        assert "words only" not in person.screen
+        await person.press("enter", *"tea", "enter")
+        assert "Whole prompt" in person.cursor and "! This search saw 9 entries" in person.screen

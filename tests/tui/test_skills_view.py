@@ -95,8 +95,15 @@ async def test_a_proposal_about_many_skills_lists_each_with_a_toggle(tmp_path):
     (root / "skills/.usage.json").write_text(json.dumps(usage))
     async with at_the_workbench(brain := Brain.open(root)) as person:
         await person.dreamt()
-        await person.type("3/unused", "enter", "space", "space")
+        each = brain.skill_table()[0].index_chars
+        await person.type("3/unused", "enter")
+        assert f"It frees {12 * each:,} characters" in person.screen
+        assert f"{each}  chore-l  last used" in person.screen and "SKILL.md" not in person.screen
+        await person.press("space", "space")
+        assert f"It frees {11 * each:,} characters" in person.screen
         assert "[ ] chore-a" in person.screen and "[x] chore-l" in person.screen
         await person.press("z")
         assert [skill.name for skill in brain.skills if not skill.archived] == ["chore-a"]
         assert not any("chore-a" in mark for mark in brain.snapshot().marks)
+        await person.press("2")
+        await person.sees(f"1, whose lines add {each} chars")

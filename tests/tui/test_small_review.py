@@ -1,4 +1,6 @@
+from lucid.tui.live import Update
 from tests.tui.person import at_the_workbench
+from tests.tui.test_review_view import CLASH
 
 LONG = (
     "The greenhouse controller runs on a small board behind the water tank, and it starts by "
@@ -17,3 +19,19 @@ async def test_a_small_screen_shows_the_cut_before_the_fact_that_stays(make_brai
         await person.sees("Drop it from the second")
         assert "+ ⋯ minutes at dawn." in person.screen
         assert "MEMORY  the second" in person.screen
+
+
+async def test_every_choice_is_in_sight_however_long_the_words_before_it(make_brain):
+    brain = make_brain(MEMORY=CLASH)
+    (proposal,) = brain.review.dream()
+    labels = [choice.label[:25] for choice in proposal.choices]
+    async with at_the_workbench(brain, (80, 24), view="Review") as person:
+        for reason, choices_lead in ((proposal.reason, False), (f"{LONG}. {LONG}.", True)):
+            person.live.proposals = [proposal._replace(reason=reason)]
+            person.live.changed(Update.PROPOSALS)
+            await person.rest()
+            assert len(labels) > 1 and all(label in person.screen for label in labels)
+            assert (labels[0] in person.lines[3]) == choices_lead
+        assert "! see below" in person.screen
+        await person.press("ctrl+d")
+        assert "z Loses" in person.screen

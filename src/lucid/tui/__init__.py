@@ -3,7 +3,7 @@
 - `app` starts it. `shell` delivers keys in order, and holds the dialogs and the message line.
 - `actions` is the one table of keys. `workbench` holds the open brain's header and views.
 - `live` keeps the open brain in step with its files. `jobs` runs reads and writes in threads,
-  and `dreamer` runs dreams in a process.
+  and `dreamer`, `origins` and `other_memories` do the heavy reading in processes of their own.
 - `views/` has the views, `dialogs/` what opens over them, and `widgets/` their parts.
 - `paint`, `diffs` and `header` draw text; `themes` and `app.tcss` give it colours and layout.
 """

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 from lucid.brain import Brain
 from lucid.model import Blob, LucidError, Proposal
-from lucid.tui.jobs import explained
+from lucid.tui.jobs import explained, python_command
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -36,18 +36,22 @@ class DreamProgress:
 Answer = DreamProgress | list[Proposal] | LucidError
 
 
+def folders_of(brain: Brain) -> list[Path]:
+    """Return the arguments with which `Brain` opens the same brain again."""
+    return list(filter(None, (brain.root, brain.workspace.opened)))
+
+
 class Dreamer:
     def __init__(
         self,
         shell: "Shell",
-        root: Path,
-        opened: Path | None,
+        brain: Brain,
         found: Callable[[list[Proposal]], None],
         progressed: Callable[[bool], None],
     ) -> None:
         """`progressed` is told whether a dream has just begun or ended, or else only moved on."""
         self.progress: DreamProgress | None = None  # None while it is not dreaming
-        self._shell, self._root, self._opened = shell, root, opened
+        self._shell, self._folders = shell, folders_of(brain)
         self._found, self._progressed = found, progressed
         self._process: Popen[bytes] | None = None
         self._wanted = 0  # the number of the one dream whose answers count
@@ -85,8 +89,7 @@ class Dreamer:
         from subprocess import DEVNULL, Popen
 
         self._connection, theirs = Pipe()
-        program = f"from {__name__} import serve; serve()"
-        command = [sys.executable, "-P", "-c", program, str(self._root), str(self._opened or "")]
+        command = python_command(serve, *self._folders)
         with theirs:
             # A group, and not a session, of its own: Linux ignores niceness between sessions.
             self._process = Popen(
@@ -128,7 +131,7 @@ def serve() -> None:
     # A blob may read from git lazily, which does not survive pickling.
     copyreg.pickle(Blob, lambda blob: (Blob.of, (blob.read(), blob.executable)))
     app = Connection(sys.stdin.fileno())
-    brain = Brain(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2] else None)
+    brain = Brain(*map(Path, sys.argv[1:]))
     told = DreamProgress()
 
     def progress(stage: str, share: float) -> None:

@@ -29,8 +29,7 @@ def header(live: LiveBrain, width: int) -> Text:
 
 
 def _header(live: LiveBrain, place: str, bar: int) -> Text:
-    has_history = live.brain.workspace.is_started
-    branch = (live.status.branch or "no branch") if live.status and has_history else ""
+    branch = _branch(live)
     parts = [
         Text.assemble(
             ("lucid ", "title"),
@@ -41,6 +40,16 @@ def _header(live: LiveBrain, place: str, bar: int) -> Text:
     ]
     parts += _project_sizes(live) if live.settings.loads else _store_sizes(live, bar)
     return _joined(parts, " │ ")
+
+
+def _branch(live: LiveBrain) -> str:
+    """Return the branch in use, in words that nobody takes for a project's own branch."""
+    if not (live.repo_status and live.status and live.brain.workspace.is_started):
+        return ""
+    name = live.status.branch or "no branch"
+    if not live.repo_status.is_aside:
+        return name
+    return "" if name == "main" else f"memory on {name}"
 
 
 def _project_sizes(live: LiveBrain) -> list[Text]:

@@ -1,9 +1,10 @@
 """Runs reads and writes off the screen's thread. A failure becomes a message, never a crash."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -26,6 +27,29 @@ def explained(error: Exception) -> LucidError:
     if isinstance(error, OSError):
         return LucidError(describe_failure(error))
     return LucidError(f"unexpected {type(error).__name__}: {error}")
+
+
+def python_command(function: Callable[[], None], *arguments: object) -> list[str]:
+    """Return the command that runs a function in a new process. It finds these in `sys.argv`."""
+    program = f"from {function.__module__} import {function.__name__} as main; main()"
+    return [sys.executable, "-P", "-c", program, *map(str, arguments)]
+
+
+@asynccontextmanager
+async def child_process(command: list[str]) -> AsyncIterator[asyncio.subprocess.Process]:
+    """Run a command for as long as the block. Its output is piped, and cancelling kills it."""
+    pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
+    process = await asyncio.create_subprocess_exec(
+        *command, stdin=nowhere, stdout=pipe, stderr=nowhere, process_group=0
+    )
+    try:
+        yield process
+    except asyncio.CancelledError:
+        if process.returncode is None:
+            process.kill()
+        raise
+    finally:
+        await process.wait()
 
 
 class Jobs:

@@ -67,6 +67,7 @@ class RepoStatus:
     head: str = ""
     status: "Status | None" = None
     problem: str = ""
+    is_aside: bool = False  # Lucid's git is not the one that `git` finds in the folder
 
 
 @dataclass
@@ -85,9 +86,7 @@ class LiveBrain:
         self.repo_status: RepoStatus | None = None
         self.proposals: list[Proposal] | None = None  # None until the first dream ends
         self.problem = ""  # why the brain cannot be read just now
-        self.dreamer = Dreamer(
-            shell, brain.root, brain.workspace.opened, self._dreamt, self._progressed
-        )
+        self.dreamer = Dreamer(shell, brain, self._dreamt, self._progressed)
         self.origins = Origins(shell, brain, lambda: self.changed(Update.ORIGINS))
         self.request: RunningRequest | None = None
         self._tickets = count(1)
@@ -281,9 +280,11 @@ class LiveBrain:
 
     def _read_repo_status(self, delay: float = 0) -> None:
         def read() -> RepoStatus:
-            skills = self.brain.skills
+            skills, workspace = self.brain.skills, self.brain.workspace
             try:
-                return RepoStatus(skills, self.brain.workspace.head(), self.brain.status())
+                repository = workspace.repository
+                is_aside = bool(repository and repository.git.git_dir.parent != workspace.home)
+                return RepoStatus(skills, workspace.head(), self.brain.status(), is_aside=is_aside)
             except LucidError as error:
                 return RepoStatus(skills, problem=str(error))
 

@@ -13,6 +13,8 @@ from rich.text import Text
 
 from lucid.brain import Brain
 from lucid.model import FactEdit, LucidError
+from lucid.tui.dreamer import folders_of
+from lucid.tui.jobs import python_command
 from lucid.tui.paint import BLANK, Block, hint, rule, safe
 
 if TYPE_CHECKING:
@@ -75,9 +77,7 @@ class Origins:
     def _keep_current(self) -> None:
         from subprocess import DEVNULL, PIPE, Popen
 
-        program = f"from {__name__} import update_index; update_index()"
-        folders = map(str, filter(None, (self._brain.root, self._brain.workspace.opened)))
-        command = [sys.executable, "-P", "-c", program, *folders]
+        command = python_command(update_index, *folders_of(self._brain))
         while not self._is_closed:
             self._wanted.clear()
             with suppress(LucidError, OSError):  # a brain that cannot be read says so elsewhere

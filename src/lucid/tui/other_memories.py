@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
+import json
 import os
 import sys
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from lucid.tui.jobs import explained
+from lucid.tui.jobs import child_process, explained, python_command
 
 if TYPE_CHECKING:
     from lucid.tui.live import LiveBrain
@@ -46,27 +46,14 @@ class OtherMemories:
             self._live.shell.jobs.newest("glances", self._read_each)
 
     async def _read_each(self) -> None:
-        import json
-        from subprocess import DEVNULL, PIPE
-
         glances, read = self.glances, 0
-        command = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
-        roots = (str(glance.memory.root) for glance in glances)
-        process = await asyncio.create_subprocess_exec(
-            *command, *roots, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, process_group=0
-        )
-        assert process.stdout
-        try:
+        roots = (glance.memory.root for glance in glances)
+        async with child_process(python_command(serve, *roots)) as process:
+            assert process.stdout
             async for line in process.stdout:
                 glances[read] = glances[read]._replace(**json.loads(line))
                 read += 1
                 self._changed()
-        except asyncio.CancelledError:
-            if process.returncode is None:
-                process.kill()
-            raise
-        finally:
-            await process.wait()
         if unread := glances[read:]:
             glances[read:] = (each._replace(problem="its reading was cut short") for each in unread)
             self._changed()
@@ -74,8 +61,6 @@ class OtherMemories:
 
 def serve() -> None:
     """Print a line of JSON for each memory that `sys.argv` names. This is the second process."""
-    import json
-
     from lucid.upkeep.memories import Glance, KnownMemory, glance
 
     os.nice(5)

@@ -1,6 +1,7 @@
 """The pieces that panes are drawn from. Users' text enters them only as `Text`, never as markup."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,6 @@ from rich.style import Style
 from rich.text import Text
 
 from lucid.text.secrets import mask
-from lucid.text.visible import ago as ago
 from lucid.text.visible import one_line, visible, with_tilde
 from lucid.tui.actions import key_name
 
@@ -97,13 +97,15 @@ class Sized(NamedTuple):
         yield self.draw(options.max_width)
 
 
-def rule(title: str) -> Block:
-    def draw(width: int) -> Text:
-        text = Text.assemble(safe_line(title, "title"), " ", ("─" * width, "frame"))
-        text.truncate(width, overflow="crop")
-        return text
+def ruled_line(title: Text, note: Text, width: int) -> Text:
+    """Return the title, and a rule from it to the note at the line's end."""
+    line = Text.assemble(title, " ", ("─" * width, "frame"))
+    line.truncate(width - note.cell_len - bool(note), overflow="crop")
+    return Text.assemble(line, " " if note else "", note)
 
-    return Sized(draw)
+
+def rule(title: str) -> Block:
+    return Sized(partial(ruled_line, safe_line(title, "title"), BLANK))
 
 
 def field(name: str, value: Text | str, width: int = 9) -> Block:

@@ -14,6 +14,7 @@ from lucid.review.plans import Submission
 from lucid.text.visible import counted
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.reader import Confirm
+from lucid.tui.dreamer import folders_of
 from lucid.tui.live import LiveBrain, RunningRequest, Update
 from lucid.tui.paint import BLANK, safe
 
@@ -61,9 +62,7 @@ def _prepare(live: LiveBrain, to: str, target: int | None, model: str | None = N
 
     def prepare() -> Inquiry:
         # A brain of its own, since the request runs beside the workbench's writes.
-        return Brain(live.brain.root, live.brain.workspace.opened).inquiry(
-            to, target=target, model=model
-        )
+        return Brain(*folders_of(live.brain)).inquiry(to, target=target, model=model)
 
     live.shell.jobs.read("inquiry", prepare, ready, holds_keys=True)
 

@@ -1,9 +1,7 @@
 """Lets a person choose a brain: a recent one, an agent's memory, a new one, or the demo."""
 
-import asyncio
 import os
 import sys
-from asyncio.subprocess import DEVNULL
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,6 +12,7 @@ from lucid.search.model_files import model_missing
 from lucid.storage.project_roots import home_of
 from lucid.storage.user import recent_brains
 from lucid.tui.dialogs.picker import Ask, Option
+from lucid.tui.jobs import child_process
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import short_path
 from lucid.tui.shell import Shell
@@ -36,16 +35,10 @@ def _fetch_model(live: LiveBrain, tell: Callable[[str], None]) -> None:
     """Fetch the model as `lucid init` does, in a process that ends with the app."""
 
     async def fetch() -> None:
-        command = (sys.executable, "-P", "-m", "lucid", "model", "fetch")
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
-        )
-        try:
-            await process.wait()
-        except asyncio.CancelledError:
-            process.kill()
-            await process.wait()
-            raise
+        async with child_process(
+            [sys.executable, "-P", "-m", "lucid", "model", "fetch"]
+        ) as process:
+            await process.communicate()
         if why := model_missing():
             tell(f"Lucid will match on words alone: {why}.")
         else:
@@ -64,13 +57,11 @@ def brain_options(
             live = use(brain)
             if outcome:
                 tell = partial(shell.say, f"✓ {outcome.summary}", *outcome.notes)
-                tell()
-                _fetch_model(live, tell)
             else:
                 tell = partial(shell.say, f"Opened {short_path(brain.workspace.home)}")
-                tell()
-                if not brain.workspace.is_started:
-                    _fetch_model(live, tell)
+            tell()
+            if outcome or not brain.workspace.is_started:
+                _fetch_model(live, tell)
 
         shell.say("Opening…", style="muted")
         shell.jobs.write(work, done)

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from lucid.text.visible import ago
 from lucid.tui.dialogs.confirmations import write_with_consent
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.prompt_comparison import then_and_now
 from lucid.tui.dialogs.reader import Reader
 from lucid.tui.diffs import change_blocks
 from lucid.tui.live import LiveBrain
-from lucid.tui.paint import Block, ago
+from lucid.tui.paint import Block
 from lucid.write.writer import Outcome
 
 if TYPE_CHECKING:

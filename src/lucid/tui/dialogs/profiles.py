@@ -97,7 +97,7 @@ class ComparisonDialog(Dialog):
                 "holders", lambda: memories.holders(row.fact), offer, holds_keys=True
             )
         elif key in ("ctrl+d", "ctrl+u"):
-            self._pane.move_by_key("pagedown" if key == "ctrl+d" else "pageup")
+            self._pane.slide_half(1 if key == "ctrl+d" else -1)
         else:
             self.list.move_by_key(key)
 

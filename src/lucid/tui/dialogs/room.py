@@ -8,7 +8,6 @@ from textual.containers import Horizontal
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
-from lucid.changes.display import lines_of
 from lucid.model import Fact, Loss, LucidError
 from lucid.review.room import Room, RoomStep
 from lucid.storage.audience import ARCHIVE
@@ -18,7 +17,7 @@ from lucid.tui.dialogs.agent import choose_agent
 from lucid.tui.dialogs.dialog import Dialog
 from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.diffs import NO_LOSS, diff_blocks, loss_line
+from lucid.tui.diffs import NO_LOSS, change_blocks, loss_line
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, field, meter, percent, safe, safe_line, spread
 from lucid.tui.shell import Typed
@@ -58,22 +57,23 @@ class TargetPicker(Picker):
         return [self._option(store, int(number)) for store in self._stores]
 
     def _option(self, store: str, target: int) -> Option:
-        size, limit = self._live.stores.sizes[store], self._live.settings.stores[store].limit
-        label = f"Get {store} to {target}%" + ("" if limit else " of its size")
+        spec = self._live.settings.stores[store]
+        size, limit = self._live.stores.sizes[store], spec.limit
+        label = f"Get {spec.label} to {target}%" + ("" if limit else " of its size")
         now = f"{percent(size, limit)} full now" if limit else f"{size:,} characters now"
         return Option(label, partial(self._lay_out, label, store, target), now)
 
     def _lay_out(self, title: str, store: str, target: int) -> None:
-        live = self._live
+        live, name = self._live, self._live.settings.stores[store].label
 
         def show(room: Room) -> None:
             live.shell.messages.clear()
             if room.steps:
                 live.shell.open(RoomDialog(live, title, room, target))
             elif size_of(room.snapshot.stores[store]) <= room.goal:
-                live.shell.say(f"{store} is within {target}% already", style="muted")
+                live.shell.say(f"{name} is within {target}% already", style="muted")
             else:
-                live.shell.open(_nothing_to_cut(live, store, target))
+                live.shell.open(_nothing_to_cut(live, name, target))
 
         live.shell.say("Looking for the cheapest way…", style="muted")
         work = partial(live.brain.review.room, store, target)
@@ -138,7 +138,7 @@ class RoomDialog(Dialog):
         for name, other in stores.items():  # a step may touch a second store
             grown = size_of(other) - size_of(room.snapshot.stores[name])
             if grown and other.spec.always and name != room.store:
-                now.append_text(safe_line(f"  {name} changes by {grown:+,}", "muted"))
+                now.append_text(safe_line(f"  {other.spec.label} changes by {grown:+,}", "muted"))
         yield field("now", now, 6)
         over = (f"  {after - room.goal:,} over the target", "warning")
         result = over if after > room.goal else (f"  frees {before - after:,}", "good")
@@ -180,11 +180,11 @@ class RoomDialog(Dialog):
         yield safe(step.proposal.reason)
         yield loss_line(step.loss)
         yield BLANK
-        decision = PickedChoice(step.proposal, step.choice)
+        decision = PickedChoice(step.proposal, step.choice, self._room.snapshot)
         yield from proposal_diff(decision, step.change, step.proposal.entries)
         if _archived(step) and step.id not in self._left_out:
             yield BLANK
-            yield from diff_blocks(lines_of(self._room.pointer(self._left_out)))
+            yield from change_blocks(self._room.pointer(self._left_out), snapshot=decision.snapshot)
 
     async def respond(self, key: str, event: Typed) -> None:
         step = self._list.current
@@ -198,8 +198,7 @@ class RoomDialog(Dialog):
             self._recount()
             self._follow()
         elif key in ("ctrl+d", "ctrl+u"):
-            half = self._pane.rows_in_sight // 2
-            self._pane.slide(half if key == "ctrl+d" else -half)
+            self._pane.slide_half(1 if key == "ctrl+d" else -1)
         else:
             self._list.move_by_key(key)
 

@@ -1,43 +1,18 @@
 """Asks which scope facts should move to, and says for each who would gain or lose them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rich.text import Text
 
 from lucid.model import Fact, LucidError
 from lucid.services.scopes import SCOPES, ScopeMove
-from lucid.tui.dialogs.reader import Confirm
+from lucid.tui.dialogs.reader import Answer, Question
 from lucid.tui.live import LiveBrain
 from lucid.tui.paint import BLANK, Block, Hanging, button, safe
-from lucid.tui.shell import Typed
 from lucid.write.writer import Outcome
 
-_KEYS = "zxc"  # a scope always has the same one
-
-
-class ScopeDialog(Confirm):
-    """It takes the keys that take a choice in Review."""
-
-    def __init__(
-        self, title: str, plans: Mapping[str, ScopeMove], move: Callable[[str], None]
-    ) -> None:
-        blocks: list[Block] = []
-        scopes = {key: scope for key, scope in zip(_KEYS, SCOPES, strict=True) if scope in plans}
-        for key, scope in scopes.items():
-            lead = button(Text.assemble((key, "key"), f"  {scope:<9}"), key)
-            blocks += (Hanging(lead, safe(f"{plans[scope].warning}.")), BLANK)
-        super().__init__(title, blocks[:-1], "", self.cancel)
-        self._scopes, self._move = scopes, move
-        self.keys = (*self._scopes.items(), ("escape", "leave it"))
-        self.border_subtitle = "esc leave it"
-
-    async def respond(self, key: str, event: Typed) -> None:
-        if key in self._scopes:
-            self.cancel()
-            self._move(self._scopes[key])
-        elif key != "y":
-            await super().respond(key, event)
+_KEYS = "zxc"  # as for a choice in Review; a scope always has the same one
 
 
 def offer_scopes(
@@ -60,6 +35,13 @@ def offer_scopes(
         live.write(partial(live.brain.scopes.move, facts, scope, confirmed=True), done)
 
     def ask(plans: dict[str, ScopeMove]) -> None:
-        live.shell.open(ScopeDialog(title, plans, move))
+        blocks: list[Block] = []
+        answers = {}
+        for key, scope in zip(_KEYS, SCOPES, strict=True):
+            if scope in plans:
+                lead = button(Text.assemble((key, "key"), f"  {scope:<9}"), key)
+                blocks += (Hanging(lead, safe(f"{plans[scope].warning}.")), BLANK)
+                answers[key] = Answer(scope, partial(move, scope))
+        live.shell.open(Question(title, blocks[:-1], answers, "escape"))
 
     live.shell.jobs.read("scopes", plan_all, ask, holds_keys=True)

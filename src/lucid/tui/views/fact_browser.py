@@ -107,7 +107,7 @@ class FactBrowser(View[Row]):
 
     def _draw_row(self, row: Row, width: int) -> Wrapped:
         if isinstance(row, Fact):
-            return self._listing.entry_row(row, row.id in self._marked, self.list.sought)
+            return self._listing.entry_row(row, row.id in self._marked, self.wanted)
         return Wrapped(Text(), self._listing.file_line(row, True, width), 1)
 
     def describe(self, row: Row) -> Blocks:

@@ -8,7 +8,7 @@ from functools import partial
 from rich.text import Text
 
 from lucid.changes.diff import fact_edits
-from lucid.changes.display import Line, at_issue, lines_of, with_losses
+from lucid.changes.display import Line, at_issue, lines_of, under_labels, with_losses
 from lucid.changes.merge import merge_edits
 from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing, today
 from lucid.review.choices import chosen_change
@@ -87,7 +87,8 @@ class MeteredEditor(Editor):
         secrets = (s for edit in edits if edit.before for s in find_secrets(edit.before.text))
         if any(secret.value not in text for secret in secrets):
             loss = loss._replace(terms=(*loss.terms, "a credential"))
-        lines = with_losses(lines_of(change, self.entries), loss.terms)
+        labelled = under_labels(lines_of(change, self.entries), self.live.snapshot)
+        lines = with_losses(labelled, loss.terms)
         # The new text is in the editor already.
         old = (line for line in at_issue(lines, ()) if line.sign != "+" or _has_lost(line))
         return [loss_line(loss), *warnings, BLANK, *diff_blocks(old)]

@@ -1,9 +1,8 @@
 """Works out the rows of the Facts list: each file, and its entries under their headings."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,16 +30,6 @@ _MOST_MATCHES_BY_PARAGRAPH = 40
 _ROWS_KEPT = 500
 
 
-@dataclass(frozen=True, kw_only=True)
-class _SizedHeading(Heading):
-    """A heading that is drawn, to the list's width, only when it comes into sight."""
-
-    draw: Callable[[int], Text]
-
-    def line(self, width: int) -> Text:
-        return self.draw(width)
-
-
 class _Section(NamedTuple):
     heading: Heading | None
     entries: Sequence[Fact]
@@ -63,6 +52,7 @@ class FactListing:
         self.describe_files(found)
         self._starts_folded = len(filled) > _MOST_OPEN_FILES
         self._sections: dict[str, list[_Section]] = {}
+        self._texts: dict[str, set[str]] = {}  # of each file's entries
         # From one key of a filter to the next, most of the rows in sight are the same.
         self._kept_row = lru_cache(_ROWS_KEPT)(entry_row)
 
@@ -74,12 +64,23 @@ class FactListing:
         store = self.stores.snapshot.stores.get(file.store)
         return file_line(file, store, self.stores.sizes.get(file.store, 0), folded, width)
 
-    def entry_row(self, entry: Fact, marked: bool, sought: Sequence[str]) -> Wrapped:
-        words = tuple(sought) if entry.kind in BLOCK_KINDS else ()
-        return self._kept_row(entry, self.contents, marked, self.order, words)
+    def entry_row(self, entry: Fact, marked: bool, wanted: str) -> Wrapped:
+        """Return an entry's row in the list that the filter `wanted` leaves."""
+        sought = tuple(words_of(wanted)) if wanted and entry.kind in BLOCK_KINDS else ()
+        is_led_in = self.order == ORDERS[0] and not wanted and self._has_lead_in_row(entry)
+        return self._kept_row(entry, self.contents, marked, self.order, sought, is_led_in)
+
+    def _has_lead_in_row(self, entry: Fact) -> bool:
+        """Return whether the words that introduce the entry are listed as an entry themselves."""
+        if not entry.lead_in or entry.comments:
+            return False
+        if entry.store not in self._texts:
+            entries = self.contents.entries(self.files[entry.store])
+            self._texts[entry.store] = {each.text for each in entries}
+        return entry.lead_in in self._texts[entry.store]
 
     def _heading(self, file: ListedFile) -> Heading:
-        return _SizedHeading(BLANK, draw=partial(self.file_line, file, False))
+        return Heading(BLANK, BLANK, lambda _, __, width: self.file_line(file, False, width))
 
     def _sections_of(self, file: ListedFile) -> list[_Section]:
         if file.key not in self._sections:
@@ -185,7 +186,8 @@ def _has_text(stores: Stores, file: ListedFile) -> bool:
 
 
 def _under(topic: str) -> Heading:
-    return _SizedHeading(BLANK, BLANK, draw=lambda width: safe_line(f"  {topic}", "accent"))
+    """Return a topic's heading, which is masked only when it comes into sight."""
+    return Heading(BLANK, BLANK, lambda *_: safe_line(f"  {topic}", "accent"))
 
 
 def _passes(file: ListedFile, filters: Mapping[str, tuple[str, ...]]) -> bool:

@@ -10,8 +10,8 @@ from lucid.prompt.access import hidden_because
 from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
-from lucid.text.visible import counted
-from lucid.tui.paint import BLANK, Block, Hanging, advice, ago, button, field, notice, rule, safe
+from lucid.text.visible import ago, counted
+from lucid.tui.paint import BLANK, Block, Hanging, advice, button, field, notice, rule, safe
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile
 

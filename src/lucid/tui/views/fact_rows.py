@@ -86,9 +86,18 @@ def _sign(fact: Fact, store: Store | None) -> tuple[str, str] | None:
 
 
 def entry_row(
-    entry: Fact, contents: Contents, marked: bool, order: str, sought: Sequence[str]
+    entry: Fact,
+    contents: Contents,
+    marked: bool,
+    order: str,
+    sought: Sequence[str],
+    is_led_in: bool,
 ) -> Wrapped:
-    """Return the row of a fact, a passage or a paragraph. A block shows its `sought` lines."""
+    """Return the row of a fact, a passage or a paragraph.
+
+    A block shows its lines that hold the `sought` words. A fact `is_led_in` where its lead-in
+    is a row above it, and is then indented in place of repeating it.
+    """
     opening = replace(entry, text=entry.text[:_SIGNS_SOUGHT_IN])
     store = contents.snapshot.stores.get(entry.store)
     sign = ("●", "primary") if marked else _sign(opening, store)
@@ -113,8 +122,11 @@ def entry_row(
         gist = _flowing(mask(description) or text, "muted")
         body += Text.assemble(safe_line(f"{title}  ", style or "bold"), gist)
         return Wrapped(lead, body, _LINES_OF_A_TOPIC_FILE)
-    # The lead-in stands on a row of its own, but a filter or another order leaves that row out.
-    body += Text.assemble(safe_line(_short_label(entry), "muted"), _flowing(text, style))
+    if is_led_in:
+        lead = Text.assemble("  ", lead)
+    else:
+        body += safe_line(_short_label(entry), "muted")
+    body += _flowing(text, style)
     is_under_topic = order == "topic" or (
         order == "priority" and contents.has_headings(entry.store)
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lucid.model import KINDS, Fact, LucidError, StoreSpec, as_day, today
 from lucid.storage.passages import is_passage
 from lucid.text.visible import counted
+from lucid.tui.dialogs.confirmations import offer_move_to_skill, write_with_consent
 from lucid.tui.dialogs.picker import Ask, Option, Picker
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.paint import safe_line
@@ -24,6 +25,10 @@ if TYPE_CHECKING:
 class FactsView(FactBrowser):
     def _unmark(self, _: "Outcome") -> None:
         self._remark(set())
+
+    def _go_to(self, fact: Fact, outcome: "Outcome") -> None:
+        self._unmark(outcome)
+        self.reveal(fact.id)
 
     def _editor(self, entry: Fact | None) -> "Editor":
         from lucid.tui.views.fact_editors import FactEditor, PassageEditor
@@ -77,18 +82,12 @@ class FactsView(FactBrowser):
     def do_merge(self) -> None:
         from lucid.tui.views.fact_editors import MergeEditor
 
-        def merged(outcome: "Outcome") -> None:
-            self._unmark(outcome)
-            self.reveal(facts[0].id)
-
         facts = self._chosen
         if len(facts) < 2:
             raise LucidError("mark two facts or more with space, and then press &")
-        self.shell.open(MergeEditor(self.live, facts, merged))
+        self.shell.open(MergeEditor(self.live, facts, partial(self._go_to, facts[0])))
 
     def do_to_skill(self) -> None:
-        from lucid.tui.dialogs.confirmations import offer_move_to_skill
-
         facts, status = self._chosen, self.live.repo_status
         offer = partial(offer_move_to_skill, self.live, facts, self._unmark)
         options = [
@@ -102,7 +101,6 @@ class FactsView(FactBrowser):
 
     def do_delete(self) -> None:
         from lucid.services.passages import edit_passage
-        from lucid.tui.dialogs.confirmations import write_with_consent
 
         row = self._passage
         if row is None:
@@ -169,12 +167,9 @@ class FactsView(FactBrowser):
     def do_scope(self) -> None:
         from lucid.tui.dialogs.scopes import offer_scopes
 
-        def moved(outcome: "Outcome") -> None:
-            self._unmark(outcome)
-            self.reveal(facts[0].id)
-
         facts = self._chosen
-        offer_scopes(self.live, facts, f"Move {_these(facts)} to the scope", moved)
+        title = f"Move {_these(facts)} to the scope"
+        offer_scopes(self.live, facts, title, partial(self._go_to, facts[0]))
 
     def do_archive(self) -> None:
         facts = self._chosen
@@ -183,17 +178,15 @@ class FactsView(FactBrowser):
     def _move(self, facts: list[Fact], store: str) -> None:
         """Move the facts. The cursor stays behind, on the next fact, as after a deletion."""
 
+        from lucid.write.exposure import new_readers
+
         def moved(outcome: "Outcome") -> None:
             self._unmark(outcome)
             self.list.top = top
             self.list.go_to(cursor)
 
-        from lucid.tui.dialogs.confirmations import write_with_consent
-        from lucid.write.exposure import new_readers
-
         cursor, top = self.list.cursor, self.list.top
         moving = partial(self.brain.edits.move, facts, store)
-        write = partial(write_with_consent, self.live, moving, moved)
         # The writer itself asks about a private fact, so that is not asked here as well.
         sources = {fact.store for fact in facts}
         readers = {name for fact in facts for name in new_readers(fact, store, self.live.settings)}
@@ -205,7 +198,7 @@ class FactsView(FactBrowser):
                 Confirm("It would have more readers", [safe_line(warning)], "move", agreed)
             )
         else:
-            write()
+            write_with_consent(self.live, moving, moved)
 
     def do_promote(self) -> None:
         self._reorder(-1)

@@ -12,6 +12,7 @@ from lucid.model import Change, Fact, FactEdit, FileEdit, Loss, LucidError, Oper
 from lucid.review.loss import describe_loss
 from lucid.review.lost_facts import is_outside, losing_commits
 from lucid.services.deletions import Deleted
+from lucid.text.visible import ago
 from lucid.tui.dialogs.confirmations import take_back
 from lucid.tui.dialogs.prompt_comparison import then_and_now
 from lucid.tui.diffs import SIGN_STYLES, change_blocks
@@ -21,7 +22,6 @@ from lucid.tui.paint import (
     Block,
     Blocks,
     advice,
-    ago,
     fitted,
     hint,
     matching,
@@ -346,19 +346,21 @@ def _gist(operation: Operation) -> tuple[str, str]:
     return sign, operation.path if isinstance(operation, FileEdit) else operation.fact.text
 
 
+def _byline(who: str, date: str) -> Text:
+    when = f"  {date[:10]} {date[11:16]}, {ago(date)}"
+    return Text.assemble(safe_line(who, "accent"), (when, "muted"))
+
+
 def _commit_blocks(commit: Commit, lost: Sequence[str]) -> Iterator[Block]:
     yield safe(commit.summary, "bold")
-    who = " · ".join(filter(None, (commit.author, commit.session)))
-    when = f"  {commit.date[:10]} {commit.date[11:16]}, {ago(commit.date)}"
-    yield Text.assemble(safe_line(who, "accent"), (when, "muted"))
+    yield _byline(" · ".join(filter(None, (commit.author, commit.session))), commit.date)
     if lost:
         yield notice(describe_loss(Loss(tuple(lost))).replace("Loses", "Lost", 1))
     yield BLANK
 
 
 def _deleted_blocks(hit: Deleted) -> Iterator[Block]:
-    when = f"  {hit.date[:10]} {hit.date[11:16]}, {ago(hit.date)}"
-    yield Text.assemble(safe_line(hit.author, "accent"), (when, "muted"))
+    yield _byline(hit.author, hit.date)
     yield hint("r", "restores it, beside today's wording" if hit.now else "restores it")
     yield BLANK
 

@@ -12,28 +12,34 @@ from lucid.review.lost_proposals import then_and_now
 from lucid.storage.formats.base import format_of
 from lucid.text.clauses import label_of
 from lucid.tui.diffs import diff_blocks
-from lucid.tui.paint import BLANK, Block, Hanging, button, rule, safe, safe_line
-from lucid.tui.views.proposal_page import CHOICE_KEYS, PickedChoice, proposal_diff
+from lucid.tui.paint import BLANK, Block, Hanging, rule, safe, safe_line
+from lucid.tui.views.proposal_page import (
+    CHOICE_KEYS,
+    ChoiceList,
+    ChoiceNotes,
+    PickedChoice,
+    proposal_diff,
+)
 from lucid.write.render import applied
 
 _FIRST_CHARS = 240  # of the lost words, which fit above the choices on a small screen
 
 
-def lost_blocks(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
+def lost_blocks(decision: PickedChoice) -> Iterator[Block]:
     """Yield the page of one loss, or of a visit's."""
-    proposal = decision.proposal
-    yield safe(proposal.reason)
-    yield BLANK
+    proposal, snapshot = decision.proposal, decision.snapshot
+    intro: list[Block] = [safe(proposal.reason), BLANK]
+    intro += [] if proposal.parts else [*_lost_words(proposal), BLANK]
+    overage = safe_line(_overage(proposal, snapshot), "warning")
+    restoring = ChoiceNotes(overage, safe(describe_loss(proposal.losses[0]), "warning"))
+    others = [ChoiceNotes(BLANK) for _ in proposal.choices[1:]]
+    yield ChoiceList(intro, decision, [restoring, *others])
     if proposal.parts:
-        yield from _choices(decision, snapshot)
         yield Text("enter lists them, to decide each alone.", "muted")
         for part in proposal.parts:
             yield BLANK
             yield Hanging(Text("- ", "removed"), safe("; ".join(part.evidence), "removed"))
         return
-    yield from _lost_words(proposal)
-    yield BLANK
-    yield from _choices(decision, snapshot)
     yield BLANK
     if decision.choice is not None and fact_edits(decision.change):
         yield rule(f"With {CHOICE_KEYS[decision.choice]}")
@@ -58,20 +64,6 @@ def _lost_words(proposal: Proposal) -> Iterator[Block]:
         yield Hanging(Text("- ", "removed"), words)
 
 
-def _choices(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
-    proposal = decision.proposal
-    for index, choice in enumerate(proposal.choices):
-        key, looked_at = CHOICE_KEYS[index], index == decision.choice
-        lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key} ", "key"))
-        suggested = (" (suggested)", "muted") if index == proposal.suggested else ""
-        words = Text.assemble((choice.label, "bold" if looked_at else ""), suggested)
-        if index == 0:
-            words.append_text(safe_line(_overage(proposal, snapshot), "warning"))
-        yield Hanging(lead, button(words, key))
-        if index == 0 and (loss := describe_loss(proposal.losses[0])):
-            yield Hanging(Text("   "), safe(loss, "warning"))
-
-
 def _overage(proposal: Proposal, snapshot: Snapshot) -> str:
     """Return how far restoring would put a store over its limit, or nothing."""
     change = proposal.choices[0].change
@@ -80,5 +72,5 @@ def _overage(proposal: Proposal, snapshot: Snapshot) -> str:
         spec, facts = restored.stores[name].spec, restored.stores[name].facts
         size = format_of(spec).size([fact.text for fact in facts])
         if spec.limit is not None and size > spec.limit:
-            return f"  {size - spec.limit:,} over the limit"
+            return f"{size - spec.limit:,} over the limit"
     return ""

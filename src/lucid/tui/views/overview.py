@@ -16,9 +16,20 @@ from lucid.model import FactEdit, LucidError
 from lucid.text.visible import counted
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.other_memories import OtherMemories
-from lucid.tui.paint import BLANK, Block, Blocks, advice, fitted, matching, safe_line, spread
+from lucid.tui.paint import (
+    BLANK,
+    Block,
+    Blocks,
+    advice,
+    fitted,
+    matching,
+    ruled_line,
+    safe_line,
+    spread,
+)
 from lucid.tui.views.view import View
 from lucid.tui.widgets.rows import Heading
+from lucid.tui.widgets.wrapped_rows import Wrapped, WrappedList
 from lucid.upkeep import story
 from lucid.upkeep.story import Link, StoryLine, StorySection
 
@@ -31,6 +42,7 @@ _ROOM_FOR_PANE = 110  # columns
 _ROOM_FOR_GAPS = 26  # rows
 _LABEL_WIDTH, _WIDEST_LABEL, _FILL_WIDTH = 8, 30, 10
 _FEWEST_LINES = 3
+_NEXT_LINES = 2
 _MOST_NEWS = 1000
 _POLL_SECONDS = 2.0
 _TITLES = {"news": "What is new", "findings": story.ATTENTION, "spending": story.COSTS}
@@ -47,13 +59,6 @@ class More:
     count: int
 
 
-class _Divider(Heading):
-    def line(self, width: int) -> Text:
-        rule = Text.assemble(self.title, " ", ("─" * width, "frame"))
-        rule.truncate(width - self.note.cell_len - bool(self.note), overflow="crop")
-        return Text.assemble(rule, " " if self.note else "", self.note)
-
-
 class OverviewView(View[StoryLine | More]):
     title, row_noun = "Overview", "line"
     list_share, widest_list = 0.62, 110
@@ -61,6 +66,9 @@ class OverviewView(View[StoryLine | More]):
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
+        self.list = WrappedList(self._draw_row, self.identify, self.follow)
+        self.list.active = True
+        self._wraps_findings = False
         self.others = OtherMemories(live, self.relist)
         self._news: News | None = None
         self._findings: list[Finding] | None = None
@@ -147,6 +155,8 @@ class OverviewView(View[StoryLine | More]):
         if memories:
             rows += self._heading("Other memories on this machine", f"{len(memories):,}")
             rows += memories
+        findings = len(self._sections.get("findings", _UNREAD).lines)
+        self._wraps_findings = len(rows) + 1 + findings <= self.list.rows_in_sight
         if self.wanted:
             lines = [row for row in rows if isinstance(row, StoryLine)]
             words = [f"{line.label} {line.lead} {line.text}" for line in lines]
@@ -164,14 +174,14 @@ class OverviewView(View[StoryLine | More]):
     def _heading(self, title: str, summary: str) -> Iterator[Heading]:
         if self.list.rows_in_sight >= _ROOM_FOR_GAPS:
             yield Heading(BLANK)
-        yield _Divider(Text(title, "title"), Text(summary, "muted"))
+        yield Heading(Text(title, "title"), Text(summary, "muted"), ruled_line)
 
     def _shares(self, memories: int) -> dict[str, int]:
         """Return the lines that the news and the findings get, so that all parts are in sight."""
         height = self.list.rows_in_sight
         wanted = {part: len(self._sections.get(part, _UNREAD).lines) or 1 for part in _TITLES}
         headings = (len(_TITLES) + bool(memories)) * (2 if height >= _ROOM_FOR_GAPS else 1)
-        room = height - 1 - headings - wanted["spending"] - min(memories, height // 8)
+        room = height - _NEXT_LINES - headings - wanted["spending"] - min(memories, height // 8)
         findings = min(wanted["findings"], max(room // 3, room - wanted["news"], _FEWEST_LINES))
         return {"news": max(room - findings, _FEWEST_LINES), "findings": findings}
 
@@ -203,6 +213,18 @@ class OverviewView(View[StoryLine | More]):
             return row.label
         return row.label, row.place, row.text if row.place.goal == "file" else ""
 
+    def _draw_row(self, row: StoryLine | More, width: int) -> Wrapped:
+        """Give the next step a second line, and the findings too if all parts stay in sight."""
+        findings = self._sections.get("findings", _UNREAD).lines
+        if isinstance(row, StoryLine) and not row.note:
+            label = safe_line(f"{row.label:<{_LABEL_WIDTH}} ", row.tone)
+            if row.label == "next":
+                label.style = "key"
+                return Wrapped(label, safe_line(row.text, "bold"), _NEXT_LINES)
+            if self._wraps_findings and row in findings:
+                return Wrapped(label, safe_line(row.text), 2)
+        return Wrapped(BLANK, self.draw(row, width), 1)
+
     def draw(self, row: StoryLine | More, width: int) -> Text:
         if isinstance(row, More):
             return Text(f"{'':{_LABEL_WIDTH}} and {row.count:,} more", "muted")
@@ -211,7 +233,7 @@ class OverviewView(View[StoryLine | More]):
             fill = (f"  {row.lead:>{_FILL_WIDTH}}  " if row.lead else "  ", "muted")
             return Text.assemble(name, fill, safe_line(row.text, row.tone))
         is_cost = "spending" in self._sections and row in self._sections["spending"].lines
-        label = safe_line(row.label, "key" if row.label == "next" else row.tone)
+        label = safe_line(row.label, row.tone)
         label.align("left", max(self._harness_width if is_cost else _LABEL_WIDTH, label.cell_len))
         lead = safe_line(row.lead, "primary" if is_cost else "removed.word")
         if is_cost:
@@ -219,8 +241,7 @@ class OverviewView(View[StoryLine | More]):
         else:
             lead.truncate(width // 2 - _LABEL_WIDTH, overflow="ellipsis")
         joint = (" " if is_cost else " from ", "muted") if row.lead else ""
-        text = safe_line(row.text, "bold" if row.label == "next" else "")
-        words = Text.assemble(label, " ", lead, joint, text)
+        words = Text.assemble(label, " ", lead, joint, safe_line(row.text))
         return spread(words, safe_line(row.note, "muted"), width)
 
     def describe(self, row: StoryLine | More) -> Blocks:
@@ -271,8 +292,9 @@ class OverviewView(View[StoryLine | More]):
         from lucid.tui.dialogs.profiles import compare_memories
 
         row = self.list.current
-        is_memory = isinstance(row, StoryLine) and row.place.goal == "memory"
-        names = [row.place.name] if is_memory and isinstance(row, StoryLine) else []
+        names = (
+            [row.place.name] if isinstance(row, StoryLine) and row.place.goal == "memory" else []
+        )
         compare_memories(self.live, names, partial(self.others.refresh, at_once=True))
 
 

@@ -1,6 +1,7 @@
 """Draws the pane of the Overview: all that there is to say about the line under the cursor."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from rich.text import Text
 
@@ -34,7 +35,7 @@ def line_blocks(line: StoryLine, live: LiveBrain) -> Iterator[Block]:
     """Yield the whole of what the line shortens, and where enter leads."""
     subject = line.subject
     if subject is None or (line.label == "next" and not isinstance(subject, Finding)):
-        yield from (safe(line.text, "bold"), BLANK)
+        yield from (safe(line.text, "bold"), *[BLANK] * (subject is not None))
     if line.edit:
         yield from _edit_blocks(line, line.edit, live)
     elif isinstance(subject, Finding):
@@ -51,14 +52,15 @@ def line_blocks(line: StoryLine, live: LiveBrain) -> Iterator[Block]:
 
 
 def _edit_blocks(line: StoryLine, edit: FactEdit, live: LiveBrain) -> Iterator[Block]:
-    from lucid.changes.display import lines_of, with_losses
+    from lucid.changes.display import lines_of, under_labels, with_losses
     from lucid.review.news import Item
     from lucid.tui.diffs import diff_blocks
 
     item = line.subject
     assert isinstance(item, Item)
     if edit.before:
-        yield from diff_blocks(with_losses(lines_of((edit,)), item.lost))
+        lines = under_labels(lines_of((edit,)), live.snapshot)
+        yield from diff_blocks(with_losses(lines, item.lost))
     else:
         yield safe(masked_text(edit.fact))
     yield BLANK
@@ -83,7 +85,11 @@ def _cost_blocks(cost: Cost) -> Iterator[Block]:
         yield field(name, f"{size:>7,} characters, {size * 100 // max(cost.total, 1)}%")
     yield field("in all", f"{cost.total:>7,}, about {cost.tokens:,} tokens")
     yield BLANK
-    yield Text("Memory is the facts, instruction files and persona. Skills is their list.", "muted")
+    yield Text(
+        "Memory is the facts, instruction files and persona. Skills is their whole list: the "
+        "lines that the Skills view adds up, and the agent's headings and words around them.",
+        "muted",
+    )
 
 
 def _unused_blocks(spending: Spending) -> Iterator[Block]:
@@ -102,12 +108,10 @@ def _trend(spending: Spending) -> Iterator[Block]:
         yield Text("The trend is read from git, and no commit of this memory is a day old yet.")
         return
     yield from (Text("Characters in the memory files that every prompt loads."), BLANK)
-    newest = spending.trend[-1]
-    for point, later in reversed(
-        list(zip(spending.trend, [*spending.trend[1:], None], strict=True))
-    ):
-        if point is newest or (later and later.size != point.size):
-            yield field(point.day, f"{point.size:>7,}", 12)
+    # Of a run of days with one size, only the last is listed.
+    runs = groupby(reversed(spending.trend), key=lambda point: point.size)
+    for size, points in runs:
+        yield field(next(points).day, f"{size:>7,}", 12)
 
 
 def _memory_blocks(glance: Glance) -> Iterator[Block]:

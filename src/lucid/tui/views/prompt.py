@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from rich.style import Style
@@ -19,6 +20,7 @@ from lucid.tui.dialogs.prompt_comparison import PromptSide, compare_prompts, the
 from lucid.tui.dialogs.reader import Confirm
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import (
+    BLANK,
     Block,
     Blocks,
     advice,
@@ -58,7 +60,7 @@ class PromptView(View[PromptRow]):
         super().__init__(live)
         self._built: page.BuiltPrompt | None = None
         self._problem = ""
-        self._harnesses = StatusBar(self._draw_harnesses, id="harnesses")
+        self._harnesses = StatusBar(self._draw_harnesses)
         self._fill = StatusBar(self._draw_fill)
 
     def compose(self) -> ComposeResult:
@@ -157,9 +159,13 @@ class PromptView(View[PromptRow]):
         return spread(Text.assemble(row.lead, safe_line(name)), row.size, width)
 
     def describe(self, row: PromptRow) -> Blocks:
-        whose = self._built.prompt.harness.name if self._built else ""
-        self.pane.label(safe_line(row.name), safe_line(row.cost or whose, "muted"))
-        return row.blocks
+        built = self._built
+        assert built  # or there would be no row
+        self.pane.label(
+            safe_line(row.name), safe_line(row.cost or built.prompt.harness.name, "muted")
+        )
+        warnings = [block for note in built.unseen for block in (notice(note), BLANK)]
+        return lambda: chain(warnings, row.blocks())
 
     def empty(self) -> Iterable[Block]:
         return [notice(self._problem, "bad")] if self._problem else advice("Building the prompt…")

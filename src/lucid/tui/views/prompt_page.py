@@ -12,6 +12,7 @@ from lucid.changes.display import shown
 from lucid.context.builder import skill_verdicts
 from lucid.model import Fact
 from lucid.prompt.parts import Omission, Prompt, Section, Unsent, estimate_tokens
+from lucid.search.notes import search_notes
 from lucid.tui.paint import BLANK, Block, Hanging, field, meter, notice, safe, safe_line, sentence
 from lucid.tui.themes import FILLS
 
@@ -26,15 +27,19 @@ class BuiltPrompt:
     tokens: int
     lines: list[list[str]]  # of each section, safe to show
     skills: list[tuple[str, bool, str]]  # for the task: name, whether it is loaded, and why
+    unseen: list[str]  # what the search for the task has not seen
 
 
 def build(brain: Brain, harness: str, task: str) -> BuiltPrompt:
-    prompt = brain.preview(harness, task)
+    # An agent's asides are part of its preview. Asking for none leaves the search's notes to us.
+    is_native = brain.context.harness(harness).native
+    with search_notes() as unseen:
+        prompt = brain.context.prompt(harness, task, asides=is_native)
+        skills = list(skill_verdicts(brain.context, prompt, task)) if task else []
     text = prompt.text
     tokens = estimate_tokens(text) + sum(estimate_tokens(aside.text) for aside in prompt.asides)
-    skills = list(skill_verdicts(brain.context, prompt, task)) if task else []
     lines = [shown(section.text).split("\n") for section in prompt.sections]
-    return BuiltPrompt(prompt, task, len(text), tokens, lines, skills)
+    return BuiltPrompt(prompt, task, len(text), tokens, lines, skills, unseen)
 
 
 def picks_for_itself(prompt: Prompt) -> bool:

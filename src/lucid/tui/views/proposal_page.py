@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from rich.console import Console, ConsoleOptions, Group, RenderResult
 from rich.text import Text
 
 from lucid.brain import Brain
@@ -12,12 +14,11 @@ from lucid.changes.display import at_issue, characters_freed, lines_of, under_la
 from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
 from lucid.review.choices import chosen_change, members_of
 from lucid.review.loss import describe_loss
-from lucid.storage.formats.base import size_of
 from lucid.text.credentials import masked_text
 from lucid.text.visible import visible
 from lucid.tui.actions import ACTIONS
-from lucid.tui.dialogs.reader import Confirm
-from lucid.tui.diffs import NO_LOSS, diff_blocks
+from lucid.tui.dialogs.reader import Answer, Question
+from lucid.tui.diffs import NO_LOSS, change_blocks, diff_blocks
 from lucid.tui.paint import (
     BLANK,
     Block,
@@ -30,10 +31,9 @@ from lucid.tui.paint import (
     safe,
     safe_line,
 )
-from lucid.tui.shell import Typed
+from lucid.workspace.inventory import loaded_size
 from lucid.write.render import as_if
 
-_DATED_KINDS = ("contradiction", "stale")
 _REWORDING_KINDS = ("merge", "overlap", "rewrite")
 CHOICE_KEYS = next(action.keys for action in ACTIONS if action.name == "choose")
 
@@ -43,8 +43,8 @@ class PickedChoice(NamedTuple):
 
     proposal: Proposal
     choice: int | None
+    snapshot: Snapshot  # it gives the stores their labels
     left_out: Collection[str] = ()
-    snapshot: Snapshot = Snapshot({})  # it gives the stores their labels
 
     @property
     def only(self) -> list[str] | None:
@@ -68,31 +68,65 @@ class PickedChoice(NamedTuple):
         return losses[self.choice or 0] if is_shown else Loss()
 
 
-class ChoiceDialog(Confirm):
+class ChoiceNotes(NamedTuple):
+    """What is said of one choice."""
+
+    beside: Text  # on the line of its label
+    below: Text = BLANK
+
+
+class ChoiceList(NamedTuple):
+    """The choices under the words that lead to them, or above if a choice would be out of sight."""
+
+    intro: Sequence[Block]
+    decision: PickedChoice
+    notes: Sequence[ChoiceNotes]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        keys = [choice_key(index) for index in range(len(self.notes))]
+        usual = list(self.intro)
+        for index, notes in enumerate(self.notes):
+            usual.append(self._label(index, notes.beside))
+            usual += [Hanging(Text("   "), notes.below)] if notes.below else []
+        if len(keys) < 2 or len(console.render_lines(Group(*usual), options)) <= options.max_height:
+            yield from usual
+            return
+        for index, notes in enumerate(self.notes):
+            warning = (" ! see below", "warning") if notes.below.style == "warning" else ""
+            yield self._label(index, Text.assemble(notes.beside, warning))
+        yield from (BLANK, *self.intro)
+        for key, notes in zip(keys, self.notes, strict=True):
+            if notes.below:
+                yield Hanging(Text(f"{key:>2} ", "key"), notes.below)
+
+    def _label(self, index: int, note: Text) -> Block:
+        proposal, key = self.decision.proposal, choice_key(index)
+        looked_at = index == self.decision.choice
+        lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key:1} ", "key"))
+        label = safe(proposal.choices[index].label, "bold" if looked_at else "")
+        suggested = (" (suggested)", "muted") if index == proposal.suggested else ""
+        words = Text.assemble(label, suggested, "  " if note else "", note)
+        return Hanging(lead, button(words, key))
+
+
+class ChoiceDialog(Question):
     """Asks which choice to take, where none is suggested. The accept key takes none of them."""
 
-    def __init__(
-        self, decision: PickedChoice, snapshot: Snapshot, take: Callable[[int], None]
-    ) -> None:
+    def __init__(self, decision: PickedChoice, take: Callable[[int], None]) -> None:
         why = Text("Lucid cannot prove that this is safe, so you decide.", "muted")
-        blocks = [why, *_choices(decision._replace(choice=None), snapshot)]
-        super().__init__("Nothing is suggested", blocks, "", self.cancel)
-        self._choice_keys = CHOICE_KEYS[: len(decision.proposal.choices)]
-        self._take = take
-        is_single = len(self._choice_keys) == 1
+        keys = CHOICE_KEYS[: len(decision.proposal.choices)]
         # Not "the first", which in a choice's label means a fact.
-        names = ("it",) if is_single else ("choice 1", "choice 2", "choice 3", "choice 4")
-        named = zip(self._choice_keys, names, strict=False)
-        self.keys = [*((key, f"take {name}") for key, name in named), ("escape", "leave it")]
-        verb = "take it" if is_single else "take one"
-        self.border_subtitle = f"{' '.join(self._choice_keys)} {verb} · esc leave it"
+        answers = {
+            key: Answer(f"take choice {at + 1}" if keys[1:] else "take it", partial(take, at))
+            for at, key in enumerate(keys)
+        }
+        super().__init__("Nothing is suggested", [_choices([why], decision)], answers, "escape")
+        self.border_subtitle = f"{' '.join(keys)} take {'one' if keys[1:] else 'it'} · esc leave it"
 
-    async def respond(self, key: str, event: Typed) -> None:
-        if key in self._choice_keys:
-            self.cancel()
-            self._take(self._choice_keys.index(key))
-        else:
-            await super().respond(key, event)
+
+def choice_key(index: int) -> str:
+    """Return the key that takes a choice. The choices past the last key have none."""
+    return CHOICE_KEYS[index] if index < len(CHOICE_KEYS) else ""
 
 
 def is_group(proposal: Proposal) -> bool:
@@ -114,7 +148,7 @@ def headline(proposal: Proposal, style: str = "") -> Text:
     first = masked_text(proposal.entries[0]) if proposal.entries and not is_group(proposal) else ""
     if first.startswith(proposal.title.rstrip("…")):
         return safe_line(first, style)
-    return Text.assemble(words, "  ", safe_line(first, "muted"))
+    return Text.assemble(words, "  ", safe_line(first, "muted")) if first else words
 
 
 def origin(proposal: Proposal) -> str:
@@ -122,45 +156,48 @@ def origin(proposal: Proposal) -> str:
     return proposal.sureness if proposal.source == "dream" else f"from {proposal.source}"
 
 
-def proposal_blocks(
-    decision: PickedChoice, snapshot: Snapshot, entry: Fact | None = None
-) -> Iterator[Block]:
-    """With `entry`, only that fact of a group is shown."""
+def head_blocks(decision: PickedChoice) -> Iterator[Block]:
+    """Yield the reason and the choices, and name the one whose change follows."""
     proposal = decision.proposal
-    yield safe(proposal.reason)
-    yield BLANK
+    intro = [safe(proposal.reason), BLANK]
     if len(proposal.choices) > 1 or proposal.suggested is None:
-        yield from _choices(decision, snapshot)
-    elif proposal.choices:
-        yield Hanging(Text("a ", "key"), button(safe(proposal.choices[0].label, "bold"), "a"))
-    shown_key = "".join(CHOICE_KEYS[decision.choice or 0 :][:1])
+        yield _choices(intro, decision)
+    else:
+        label = button(safe(proposal.choices[0].label, "bold"), "a")
+        yield from intro
+        yield Hanging(Text("a ", "key"), label)
     yield BLANK
+    shown_key = choice_key(decision.choice or 0)
     if len(proposal.choices) > 1 and decision.change and shown_key:
         yield rule(f"With {shown_key}")
+
+
+def proposal_blocks(decision: PickedChoice, entry: Fact | None) -> Iterator[Block]:
+    """Yield the page of a proposal. With `entry`, only that fact of a group is shown."""
+    proposal = decision.proposal
+    yield from head_blocks(decision)
     if is_group(proposal) and proposal.entries:
         yield from _group(decision, [entry] if entry else proposal.entries)
     else:
         yield from proposal_diff(decision, decision.change, proposal.entries)
 
 
-def _choices(decision: PickedChoice, snapshot: Snapshot) -> Iterator[Block]:
-    for index, choice in enumerate(decision.proposal.choices):
-        key, looked_at = "".join(CHOICE_KEYS[index : index + 1]), index == decision.choice
-        lead = Text.assemble(("▸" if looked_at else " ", "primary"), (f"{key:1} ", "key"))
-        suggested = (" (suggested)", "muted") if index == decision.proposal.suggested else ""
-        label = safe(choice.label, "bold" if looked_at else "")
-        words = Text.assemble(label, suggested, "  ", freed(choice.change, snapshot))
-        yield Hanging(lead, button(words, key))
-        if index == decision.proposal.suggested:
-            continue
-        if loss := _loss(decision.proposal, index):
-            yield Hanging(Text("   "), safe(loss, "warning"))
-        elif decision.proposal.kind in _REWORDING_KINDS and fact_edits(choice.change):
-            yield Hanging(Text("   "), Text(NO_LOSS, "good"))
+def _choices(intro: Sequence[Block], decision: PickedChoice) -> ChoiceList:
+    notes = [
+        ChoiceNotes(freed(choice.change, decision.snapshot), _loss(decision.proposal, index))
+        for index, choice in enumerate(decision.proposal.choices)
+    ]
+    return ChoiceList(intro, decision, notes)
 
 
-def _loss(proposal: Proposal, index: int) -> str:
-    return "".join(map(describe_loss, proposal.losses[index : index + 1]))
+def _loss(proposal: Proposal, index: int) -> Text:
+    """Return what a choice loses. Of one that is suggested, the gate has proved it harmless."""
+    if index == proposal.suggested:
+        return BLANK
+    if proposal.losses and (loss := describe_loss(proposal.losses[index])):
+        return safe(loss, "warning")
+    rewords = proposal.kind in _REWORDING_KINDS and fact_edits(proposal.choices[index].change)
+    return Text(NO_LOSS, "good") if rewords else BLANK
 
 
 def proposal_diff(
@@ -189,7 +226,8 @@ def _caption(proposal: Proposal, fact: Fact) -> str:
     )
     if len(proposal.entries) == 2 and names_a_side and not is_group(proposal):
         parts.append("the first" if fact.id == proposal.entries[0].id else "the second")
-    if proposal.kind in _DATED_KINDS:
+    is_dated = fact.updated or fact.created
+    if proposal.kind == "contradiction" or (proposal.kind == "stale" and is_dated):
         parts.append(_provenance(fact))
     return " · ".join(parts)
 
@@ -203,15 +241,16 @@ def _group(decision: PickedChoice, entries: Sequence[Fact]) -> Iterator[Block]:
     edits: dict[str, list[Operation]] = defaultdict(list)
     for operation in decision._replace(left_out=()).change:
         edits[operation_key(operation)].append(operation)
-    for fact in entries:
+    for at, fact in enumerate(entries):
+        yield from [BLANK] * bool(at)
         if fact.id in decision.left_out:
             yield Hanging(Text("left out  ", "muted"), safe(masked_text(fact), "muted"))
         else:
             yield from proposal_diff(decision, tuple(edits[fact.id]), [fact])
-        yield BLANK
     ids = {fact.id for fact in decision.proposal.entries}
     rest = tuple(op for subject, ops in edits.items() if subject not in ids for op in ops)
-    yield from diff_blocks(under_labels(lines_of(rest), decision.snapshot))
+    if blocks := change_blocks(rest, snapshot=decision.snapshot):
+        yield from (BLANK, *blocks)
 
 
 def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
@@ -223,7 +262,7 @@ def effect_blocks(brain: Brain, change: Change, harness: str) -> list[Block]:
     blocks = [
         field(visible(store.spec.label) + " ", _size_change(was, now, store.spec.limit))
         for name, store in after.stores.items()
-        if (was := size_of(before.stores[name])) != (now := size_of(store))
+        if (was := loaded_size(before.stores[name])) != (now := loaded_size(store))
     ]
     old, new = (brain.context.prompt(harness, "", snapshot).text for snapshot in (before, after))
     if old != new:

@@ -25,12 +25,14 @@ from lucid.tui.views.proposal_page import (
     origin,
     proposal_blocks,
 )
+from lucid.tui.views.skill_page import archiving_blocks, archiving_head, leaving_paths
 from lucid.tui.views.view import View
 from lucid.write.render import as_if
 from lucid.write.writer import Outcome
 
 _KIND_STYLES = {"secret": "bad", "contradiction": "warning", "constraint": "warning", "lost": "bad"}
 _SHORT_KINDS = {"contradiction": "conflict", "constraint": "rule"}
+_LONG_KINDS = {"dead": "dead reference"}
 _SURENESS_SIGNS = {"sure": " ", "likely": "~", "maybe": "?"}
 _ROOM_FOR_SURENESS = 36
 _LONGEST_SOURCE = 11
@@ -125,17 +127,20 @@ class ReviewView(View[ReviewRow]):
         if choice is not None and choice >= len(proposal.choices):
             choice = None
         left_out = frozenset(self._left_out.get(proposal.id, ()))
-        return PickedChoice(proposal, choice, left_out, self.live.snapshot)
+        return PickedChoice(proposal, choice, self.live.snapshot, left_out)
 
     def describe(self, row: ReviewRow) -> Blocks:
-        decision, snapshot = self._decision(row.proposal), self.live.snapshot
-        title = f"{row.proposal.kind.capitalize()} · {origin(row.proposal)}"
+        decision, kind = self._decision(row.proposal), row.proposal.kind
+        title = f"{_LONG_KINDS.get(kind, kind).capitalize()} · {origin(row.proposal)}"
         change = decision.change
-        self.pane.label(safe_line(title), freed(change, snapshot))
+        self.pane.label(safe_line(title), freed(change, self.live.snapshot))
+        if kind == "skill" and any(leaving_paths(each.change) for each in row.proposal.choices):
+            skills = partial(archiving_blocks, self.brain, decision, row.member)
+            return self.later(row, skills, partial(archiving_head, decision))
         effect = partial(effect_blocks, self.brain, change, self.live.harness)
-        page = partial(proposal_blocks, decision, snapshot, row.entry)
-        if row.proposal.kind == "lost":
-            page = partial(lost_blocks, decision, snapshot)
+        page = partial(proposal_blocks, decision, row.entry)
+        if kind == "lost":
+            page = partial(lost_blocks, decision)
         return self.later(row, effect, page, _LINGER)
 
     def edits_of(self, row: ReviewRow) -> list[FactEdit]:
@@ -201,11 +206,7 @@ class ReviewView(View[ReviewRow]):
         if decision.choice is not None:
             self._accept(decision)
             return
-
-        def take(index: int) -> None:
-            self._accept(PickedChoice(decision.proposal, index, decision.left_out))
-
-        dialog = ChoiceDialog(decision, self.live.snapshot, take)
+        dialog = ChoiceDialog(decision, lambda at: self._accept(decision._replace(choice=at)))
         dialog.box.styles.width = self.list.styles.width
         self.shell.open(dialog)
 
@@ -213,7 +214,7 @@ class ReviewView(View[ReviewRow]):
         proposal = self.row.proposal
         if index >= len(proposal.choices):
             raise LucidError("this proposal does not have that many choices")
-        self._accept(PickedChoice(proposal, index, self._decision(proposal).left_out))
+        self._accept(self._decision(proposal)._replace(choice=index))
 
     def do_reject(self) -> None:
         proposal = self.row.proposal

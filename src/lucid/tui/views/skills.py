@@ -15,7 +15,7 @@ from lucid.services.skill_table import ORDERS, SkillRow, in_order, index_size, i
 from lucid.storage.editor import edit_text
 from lucid.storage.formats.base import format_of
 from lucid.storage.skills import skill_body, skill_path
-from lucid.text.visible import counted
+from lucid.text.visible import ago, counted
 from lucid.tui.dialogs.picker import Ask
 from lucid.tui.live import LiveBrain, Update
 from lucid.tui.paint import (
@@ -23,7 +23,6 @@ from lucid.tui.paint import (
     Block,
     Blocks,
     advice,
-    ago,
     field,
     matching,
     notice,
@@ -72,6 +71,11 @@ def _columns(uses: str, last: str, origin: str, state: str, cost: str, width: in
         origin, state = _SHORT.get(origin, origin), _SHORT.get(state, state)
         return f"{uses:>4} {last:>4} {origin:<6} {state:<5}{cost:>5}"
     return f"{uses:>4} {last:>5}  {origin:<10} {state:<9}{cost:>6}"
+
+
+def _column_names(order: Text, _: Text, width: int) -> Text:
+    names = _columns("uses", "last", "origin", "state", "cost", width)
+    return spread(order, Text(names, "muted"), width)
 
 
 def _age(day: str | None) -> str:
@@ -129,15 +133,12 @@ class SkillsView(View[SkillRow | Category]):
     def rows(self) -> Sequence[SkillRow | Category | Heading]:
         self._matching = found = self._filtered()
         self._label(found)
-        names = _columns("uses", "last", "origin", "state", "cost", self.list.text_width)
-        order = Text(f"by {self._order.replace('-', ' ')}", "muted")
-        heading = Heading(order, Text(names, "muted"))
+        heading = Heading(Text(f"by {self._order.replace('-', ' ')}", "muted"), draw=_column_names)
         rows = self._tree(found) if self._order == "category" else found
         return [heading, *rows] if rows else []
 
     def on_resize(self) -> None:
-        super().on_resize()
-        self.call_after_refresh(self.relist)  # the columns' names follow the width
+        self.call_after_refresh(self.relist)  # the title's words follow the width
 
     def _label(self, found: Sequence[SkillRow]) -> None:
         whole = index_size(self._table or ())
@@ -145,10 +146,14 @@ class SkillsView(View[SkillRow | Category]):
             cost = index_size(self._chosen)
             note = Text(f"{len(self._marked):,} marked: {cost:,} of {whole:,} chars", "title")
         else:
-            faulty = sum(bool(row.skill.problems) and not row.skill.archived for row in found)
+            live = [row for row in found if not row.skill.archived]
+            faulty = sum(bool(row.skill.problems) for row in live)
+            count, cost = len(live or found), index_size(found)
+            size = f"{count:,}, whose lines add {cost:,} chars to a prompt"
+            if self.list.text_width < _ROOM_FOR_WORDS:
+                size = f"{count:,} · lines: {cost:,} chars"
             note = Text.assemble(
-                (f"{faulty:,} faulty · " if faulty else "", "warning"),
-                (f"{len(found):,} · {index_size(found):,} chars a prompt", "muted"),
+                (f"{faulty:,} faulty · " if faulty else "", "warning"), (size, "muted")
             )
         self.list.label(Text("Skills"), note)
 

@@ -44,7 +44,7 @@ class View(Group, Generic[Row]):
             yield self.pane
 
     def on_mount(self) -> None:
-        self.on_resize()
+        View.on_resize(self)  # so that the first layout has the list at its width
 
     def on_resize(self) -> None:
         self.list.styles.width = min(round(self.app.size.width * self.list_share), self.widest_list)
@@ -173,10 +173,10 @@ class View(Group, Generic[Row]):
         self.activate(self.pane if self.has_class("zoomed") else self.list)
 
     def do_pane_down(self) -> None:
-        self.pane.slide(self.pane.rows_in_sight // 2)
+        self.pane.slide_half(1)
 
     def do_pane_up(self) -> None:
-        self.pane.slide(-self.pane.rows_in_sight // 2)
+        self.pane.slide_half(-1)
 
     def do_back(self) -> None:
         if self.pane.active:

@@ -16,8 +16,8 @@ _MOST_LINES = 4
 class StatusBar(Drawn):
     """One line that is drawn to the screen's width, such as the header or the footer."""
 
-    def __init__(self, draw: Callable[[int], Text], id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, draw: Callable[[int], Text]) -> None:
+        super().__init__()
         self._draw = draw
 
     def lines(self, width: int, height: int) -> list[Strip]:

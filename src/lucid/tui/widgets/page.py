@@ -58,6 +58,7 @@ class TextPanel(Panel):
     def _laid_out(self, width: int) -> Iterator[Strip]:
         console = self.app.console
         options, base = console.options.update_width(width), console.get_style("base")
+        options.max_height = self.rows_in_sight  # for a block that must fit the first screen
         margin = Segment(" ", base)
         for block in self._blocks():
             segments = Segment.apply_style(console.render(block, options), base)

@@ -57,7 +57,7 @@ class Drawn(Widget):
         return [Segment(piece.text, under + piece.style) for piece in text.render(console)]
 
     def redraw(self) -> None:
-        """Forget what was drawn: the content, the width or the theme is new."""
+        """Forget what was drawn: the content, the size or the theme is new."""
         self.repaint()
 
 
@@ -82,7 +82,7 @@ class Panel(Drawn):
         self._framed = framed
         self.frame_width = 1 if framed else 0
         self._title, self._note = Text(), Text()
-        self._drawn_width = 0
+        self._drawn_size = (0, 0)
 
     @property
     def rows_in_sight(self) -> int:
@@ -122,13 +122,16 @@ class Panel(Drawn):
         self.top = max(0, min(top, self.line_count(top + height) - height))
         self.repaint()
 
+    def slide_half(self, direction: int) -> None:
+        self.slide(direction * (self.rows_in_sight // 2))
+
     def label(self, title: Text, note: Text | None = None) -> None:
         self._title, self._note = title, note or Text()
         self.repaint()
 
     def lines(self, width: int, height: int) -> list[Strip]:
-        if self._drawn_width != width:
-            self._drawn_width = width
+        if self._drawn_size != (width, height):
+            self._drawn_size = (width, height)
             self.redraw()
         console, style = self.app.console, "frame.active" if self.active else "frame"
         base, rows = console.get_style("base"), self.rows_in_sight

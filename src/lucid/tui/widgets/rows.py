@@ -22,9 +22,10 @@ class Heading:
 
     title: Text
     note: Text = field(default_factory=Text)
+    draw: Callable[[Text, Text, int], Text] = spread  # it sets both in a line of some width
 
     def line(self, width: int) -> Text:
-        return spread(self.title, self.note, width)
+        return self.draw(self.title, self.note, width)
 
 
 class RowList(Panel, Generic[Row]):
