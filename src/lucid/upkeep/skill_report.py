@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lucid.conversations.service import Conversations
 from lucid.references.dead import DeadReference
 from lucid.search.usage import SkillUsage, Usage
-from lucid.services.skill_table import SkillRow, in_order, index_size, skill_rows, unused
+from lucid.services.skill_table import SkillRow, for_team, in_order, index_size, skill_rows, unused
 from lucid.text.secrets import mask
 from lucid.text.visible import counted, one_line
 from lucid.workspace.loader import Workspace
@@ -53,13 +53,16 @@ def skill_table(workspace: Workspace, update: bool = True) -> list[SkillRow]:
 
 
 def catalogue(workspace: Workspace) -> list[CatalogueEntry]:
-    """Return an entry for each skill that is not archived, in the order of their categories."""
+    """Return an entry for each skill that is not archived, in the order of their categories.
+
+    A project's catalogue is meant to be committed, so it leaves out the person's own skills.
+    """
     from lucid.review.dead_names import dead_names
 
     dead = dead_names(workspace, jobs="")
     texts = {
         row: row.file.read_text("utf-8-sig", "replace") if row.skill.size else ""
-        for row in skill_table(workspace)
+        for row in for_team(workspace, skill_table(workspace))
         if not row.skill.archived
     }
     names = {row.skill.name for row in texts}
