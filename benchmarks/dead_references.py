@@ -20,7 +20,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from lucid.git.project import Project
-from lucid.references.dead import AgentAssets, ReferenceCheck, SourceText
+from lucid.references.dead import ReferenceCheck
+from lucid.references.records import AgentAssets, SourceText
 from lucid.text.secrets import mask
 
 VERSIONS = 16  # of the commits that changed a text

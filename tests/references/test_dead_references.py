@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lucid.git.project import Project
-from lucid.references.dead import AgentAssets, ReferenceCheck, SourceText, dead_references
+from lucid.references.dead import ReferenceCheck, dead_references
 from lucid.references.mentions import mentions_in
+from lucid.references.records import AgentAssets, SourceText
 from tests.references.projects import commit, sources, write
 from tests.support import git
 

@@ -144,6 +144,7 @@ def test_the_news_has_the_skills_and_the_persona_that_others_wrote(home):
         assert {(line.label, line.text) for line in section.lines} == {
             ("learned", "The skill mow-lawn"),
             ("changed", "SOUL.md"),
+            ("weakened", "Never shout."),
             ("changed", "The skill rotate-logs"),
             ("removed", "The skill back-up"),
         }

@@ -18,7 +18,7 @@ from lucid.dreaming.proposals import (
     title_of,
 )
 from lucid.judge.staleness import durability, is_rule_or_identity
-from lucid.model import Change, Choice, Fact, FactEdit, Proposal, Store
+from lucid.model import Choice, Fact, FactEdit, Proposal, Store
 from lucid.storage.audience import ARCHIVE, can_archive
 from lucid.storage.formats.base import format_of, size_of
 from lucid.text.clauses import label_of
@@ -53,8 +53,7 @@ def _joins(evidence: Evidence, facts: Sequence[Fact], state: str) -> Iterator[Pr
     for fact in facts:
         label = label_of(fact.text)
         if label and "\n" not in fact.text and not fact.protected:
-            place = fact.context
-            group = alike[fold(label), place, fact.kind, fact.topic, fact.expires]
+            group = alike[fold(label), fact.context, fact.kind, fact.topic, fact.expires]
             if len(_joined([*group, fact])) <= _LONGEST_JOIN and is_open(evidence, "join", fact):
                 group.append(fact)
     for group in alike.values():
@@ -63,13 +62,14 @@ def _joins(evidence: Evidence, facts: Sequence[Fact], state: str) -> Iterator[Pr
             label = label_of(first.text).strip()
             ids = tuple(fact.id for fact in rest)
             joined = replace(first, text=_joined(group), supersedes=first.supersedes + ids)
+            edits = (FactEdit(first, joined), *(FactEdit(other, None) for other in rest))
             yield propose(
                 evidence,
                 "budget",
                 f"Join {len(group)} × {label.strip('*_:：')}",
                 f"{state} These share the label “{label}”, and need it only once.",
                 group,
-                [Choice("Join them", _in_place_of(group, joined))],
+                [Choice("Join them", edits)],
                 [finding(evidence, "join", fact) for fact in group],
                 evidence=(label,),
             )
@@ -78,10 +78,6 @@ def _joins(evidence: Evidence, facts: Sequence[Fact], state: str) -> Iterator[Pr
 def _joined(group: Sequence[Fact]) -> str:
     *first, last = (fact.text[len(label_of(fact.text)) :] for fact in group)
     return label_of(group[0].text) + "; ".join([*(body.rstrip(".。;") for body in first), last])
-
-
-def _in_place_of(group: Sequence[Fact], fact: Fact) -> Change:
-    return (FactEdit(group[0], fact), *(FactEdit(other, None) for other in group[1:]))
 
 
 def _least_valuable(

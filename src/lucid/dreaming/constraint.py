@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import dropwhile
 
 from lucid.dreaming.evidence import Evidence
-from lucid.dreaming.proposals import finding, is_open, propose, readers, title_of, wording
+from lucid.dreaming.proposals import finding, is_open, propose, readers, text_for_marks, title_of
 from lucid.harnesses.registry import adapters_of
-from lucid.model import Change, Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
+from lucid.model import Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
 from lucid.storage.audience import is_native
 from lucid.text.clauses import clause_spans
 from lucid.text.secrets import mask
@@ -54,7 +54,7 @@ def breaches(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
                 Choice("Restore it", (FactEdit(now, was, None if now else Place("")), *cleared)),
                 Choice("Let the change stand", cleared),
             ],
-            [breach_mark(was.id), *(wording(evidence, fact) for fact in (was, now) if fact)],
+            [breach_mark(was.id), *(text_for_marks(evidence, fact) for fact in (was, now) if fact)],
             sure=True,
             rejection=cleared,
         )
@@ -114,14 +114,10 @@ def buried(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
             f"{agent.title} reads the file in order, "
             "so a constraint comes first only at the top of it.",
             rules,
-            [Choice("Move to the top", _on_top([FactEdit(fact, fact) for fact in rules]))],
+            [Choice("Move to the top", tuple(FactEdit(fact, fact, Place("")) for fact in rules))],
             [finding(evidence, "buried", fact) for fact in rules],
             separable=len(rules) > 1,
         )
-
-
-def _on_top(edits: Sequence[FactEdit]) -> Change:
-    return tuple(edit._replace(place=Place("")) for edit in edits)
 
 
 def _hardness(text: str) -> tuple[float, str] | None:

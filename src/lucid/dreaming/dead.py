@@ -17,8 +17,7 @@ from lucid.model import (
     Store,
     rejection_mark,
 )
-from lucid.references.dead import DeadReference
-from lucid.references.mentions import places_of
+from lucid.references.records import DeadReference, places_of
 from lucid.storage.passages import fact_positions, is_passage, passages_of, rewriting
 from lucid.text.clauses import Span
 from lucid.text.credentials import secrets_in
@@ -87,12 +86,9 @@ def _entries_with_names(evidence: Evidence, store: Store) -> Iterator[tuple[Fact
             (at, dead) for at, dead in offsets if 0 <= at < len(lines) and dead.name in lines[at]
         ]
         # A change to a passage carries its whole file, and a dream is kept on disk.
-        if names and not (is_passage(entry) and _has_secrets(evidence, store.files[start.path])):
+        data, marks = store.files[start.path], evidence.snapshot.marks
+        if names and not (is_passage(entry) and secrets_in(Blob.of(data), marks)):
             yield entry, names
-
-
-def _has_secrets(evidence: Evidence, data: bytes) -> bool:
-    return bool(secrets_in(Blob.of(data), evidence.snapshot.marks))
 
 
 def _about_entry(evidence: Evidence, store: Store, entry: Fact, names: _Names) -> Proposal:

@@ -8,7 +8,7 @@ from typing import Any
 
 from lucid.dreaming.project import ProjectEvidence
 from lucid.model import Blob, Fact, Settings, Skill, Snapshot, digest
-from lucid.references.dead import DeadReference
+from lucid.references.records import DeadReference
 from lucid.search.usage import SkillUsage
 from lucid.text.credentials import secrets_in
 

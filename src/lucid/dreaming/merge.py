@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lucid.changes.diff import fact_edits
 from lucid.changes.merge import merge_edits
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import MOST_CHOICES, finding, is_open, ordinal, propose, title_of
 from lucid.dreaming.repeats import repeats
 from lucid.dreaming.statements import Statement
-from lucid.model import Change, Choice, Fact, FactEdit, Place, Proposal
+from lucid.model import Change, Choice, Fact, Place, Proposal
 from lucid.storage.formats.base import size_of
 from lucid.text.clauses import clause_spans
 from lucid.text.containment import is_same, same_subject
@@ -34,7 +35,7 @@ def proven_merges(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposa
             reason = f"One of these {len(members)} facts says all that the others do."
         keeper = min(copies, key=lambda fact: not fact.protected)
         change = _merged(evidence, keeper, members)
-        choice = Choice(f"Merge into one fact in {_kept(change).store}", change)
+        choice = Choice(f"Merge into one fact in {fact_edits(change)[0].fact.store}", change)
         yield _proposal(evidence, keeper, members, reason, [choice], sure=True)
 
 
@@ -93,12 +94,6 @@ def _merged(evidence: Evidence, keeper: Fact, members: Sequence[Fact]) -> Change
     topics = (fact.topic for fact in (spot, *members) if fact.topic and not fact.context)
     kept = replace(keeper, store=spot.store, topic=spot.topic if spot.context else next(topics, ""))
     return merge_edits(kept, members, None if keeper is spot else Place(spot.id))
-
-
-def _kept(change: Change) -> Fact:
-    edit = change[0]
-    assert isinstance(edit, FactEdit)
-    return edit.fact
 
 
 def _can_take_the_place(evidence: Evidence, keeper: Fact, other: Fact) -> bool:

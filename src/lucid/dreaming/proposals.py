@@ -32,14 +32,14 @@ def is_record(evidence: Evidence, fact: Fact) -> bool:
     return fact.store in RECORDS or is_recalled_episode
 
 
-def wording(evidence: Evidence, fact: Fact) -> str:
+def text_for_marks(evidence: Evidence, fact: Fact) -> str:
     """Return what stands for a fact's text in ids and marks. A digest may betray a private one."""
     return f"{fact.id} {fact.updated}" if evidence.snapshot.is_private(fact) else fact.text
 
 
 def finding(evidence: Evidence, what: str, *facts: Fact) -> str:
     """Return the mark that says that a person turned down `what` about these facts."""
-    return rejection_mark(what, *sorted(wording(evidence, fact) for fact in facts))
+    return rejection_mark(what, *sorted(text_for_marks(evidence, fact) for fact in facts))
 
 
 def is_open(evidence: Evidence, what: str, *facts: Fact) -> bool:

@@ -35,10 +35,6 @@ _PRIVATE = "PRIVATE"
 _REDACTED = "[redacted]"
 
 
-def open_secrets(evidence: Evidence, text: str) -> list[Secret]:
-    return secrets_in(text, evidence.snapshot.marks)
-
-
 def secrets(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
     """Propose what to do about each credential in the brain."""
     yield from _in_stores(evidence)

@@ -1,4 +1,4 @@
-"""`skill`: broken headers, near-duplicates and unused skills, in few proposals however many."""
+"""`skill`: broken headers, near-duplicates and idle skills, in few proposals however many."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -26,11 +26,11 @@ _NAME = re.compile(r"[\w-]+")
 
 
 def skill_upkeep(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    """Propose to mend broken headers, and to archive near-duplicates and unused skills."""
+    """Propose to mend broken headers, and to archive near-duplicates and idle skills."""
     texts = evidence.skill_texts
     yield from _headers(evidence, texts)
     yield from islice(_duplicates(evidence, texts), _DUPLICATES_AT_ONCE)
-    yield from _unused(evidence, texts)
+    yield from _idle(evidence, texts)
 
 
 def _mark(what: str, texts: Mapping[Skill, str], *skills: Skill) -> str:
@@ -160,14 +160,18 @@ def _usage(evidence: Evidence, skill: Skill) -> SkillUsage:
     return evidence.skill_usage.get(skill.name, SkillUsage())
 
 
-def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
+def _idle(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal]:
+    """Propose to archive the skills that have had no use for `stale_days`.
+
+    Those that never had one are called unused, and `services/skill_table.py` finds them.
+    """
     days = evidence.settings.dreaming.stale_days
     idle = [
         (since, skill)
         for skill in texts
         if not (usage := _usage(evidence, skill)).pinned
         and not skill.location  # its folder has no archive
-        # With neither date, nothing shows for how long it has gone unused.
+        # With neither date, nothing shows for how long it has been idle.
         and (since := usage.last_used or (usage.created if not usage.uses else None))
         and days_since(evidence, since) >= days
         and _mark("unused", texts, skill) not in evidence.snapshot.marks
@@ -183,25 +187,25 @@ def _unused(evidence: Evidence, texts: Mapping[Skill, str]) -> Iterator[Proposal
     elsewhere = "\n".join([evidence.scheduled, *(fact.text for fact in evidence.snapshot.facts)])
     named = _named_skills([skill for _, skill in idle], {"": elsewhere})
     named.update(evidence.about_skills("named-skills", named_by_skills))
-    unused = [
+    spare = [
         skill
         for _, skill in sorted(idle, key=lambda pair: (pair[0], pair[1].name))
         if skill.path not in named
     ]
-    if unused:
+    if spare:
         archive = _archive(evidence)
         yield propose(
             evidence,
             "skill",
-            counted(len(unused), "unused skill"),
+            counted(len(spare), "idle skill"),
             f"Not used for {days} days or more, and named by no job, fact or other skill: "
-            f"{_listed([skill.name for skill in unused])}.",
+            f"{_listed([skill.name for skill in spare])}.",
             (),
-            _for_all("Archive", {s: archive.archive(s) for s in unused}),
-            [_mark("unused", texts, skill) for skill in unused],
+            _for_all("Archive", {s: archive.archive(s) for s in spare}),
+            [_mark("unused", texts, skill) for skill in spare],
             suggested=None,
-            skills=tuple(skill.name for skill in unused),
-            separable=len(unused) > 1,
+            skills=tuple(skill.name for skill in spare),
+            separable=len(spare) > 1,
         )
 
 

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
@@ -120,15 +121,19 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _statement(sentence: str) -> _Statement:
-    wording, values = [], []
-    for written in sentence.split():
-        token = written.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + ".")
-        if _HAS_VALUE.search(token):
-            wording.append("")
-            values.append(token)
-        elif token and fold(token) not in _FILLERS:
-            wording.append(fold(token))
-    return _Statement(sentence, tuple(wording), tuple(values))
+    tokens = [token for token in map(_token, sentence.split()) if token]
+    wording = tuple(word for word, _ in tokens)
+    return _Statement(sentence, wording, tuple(value for _, value in tokens if value))
+
+
+@lru_cache(maxsize=1 << 16)  # A library uses the same few words over and over.
+def _token(written: str) -> tuple[str, str] | None:
+    """Return a word and no value, or no word and a value. Return None for a filler."""
+    token = written.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + ".")
+    if _HAS_VALUE.search(token):
+        return "", token
+    word = fold(token)
+    return (word, "") if token and word not in _FILLERS else None
 
 
 def _differ(one: str, other: str) -> bool:

@@ -35,7 +35,7 @@ class Segment:
 
     @cached_property
     def denials(self) -> list[frozenset[str]]:
-        """Return the terms of each stretch that the passage denies."""
+        """Return the terms of each stretch that the segment denies."""
         denials = (frozenset(_terms(_tokens(denial.text))) for denial in self._denials)
         return [terms for terms in denials if terms]
 
@@ -79,7 +79,7 @@ class Segment:
 
     @cached_property
     def conditions(self) -> frozenset[str]:
-        """Return the terms that say when the passage holds."""
+        """Return the terms that say when the segment holds."""
         if "condition" not in self.cues:
             return frozenset()
         return frozenset(_terms(_tokens(" ".join(cues.conditions_in(self.text)))))
@@ -92,7 +92,7 @@ class Document:
         self.text = text
         self._equivalents = equivalents
         label = label_of(text)
-        self.label = passage(label, equivalents).terms
+        self.label = segment(label, equivalents).terms
         self.spans = clause_spans(text) or [Span(0, len(text))]
         written = [text[: self.spans[0].end], *(span.of(text) for span in self.spans[1:])]
         self.clauses = [Segment(clause, equivalents) for clause in written]
@@ -102,7 +102,7 @@ class Document:
 
     def bare_clause(self, number: int) -> Segment:
         """Return a clause without the fact's label."""
-        return passage(self.spans[number].of(self.text), self._equivalents)
+        return segment(self.spans[number].of(self.text), self._equivalents)
 
     def terms_around(self, number: int) -> frozenset[str]:
         """Return the terms of a clause and its neighbours: in a long note, about a paragraph."""
@@ -137,7 +137,7 @@ class Document:
 
 
 document = lru_cache(maxsize=1 << 14)(Document)
-passage = lru_cache(maxsize=1 << 12)(Segment)
+segment = lru_cache(maxsize=1 << 12)(Segment)
 
 
 @lru_cache(maxsize=1)

@@ -110,7 +110,7 @@ class _Rewrite:
         heirs = (new for new in self._fresh if self._is_left_of(clause, new))
         remnant = max(heirs, key=lambda new: overlap(clause, new), default=None)
         if remnant is None:
-            words = clause.text.rstrip(" .;。").lstrip("*- ")
+            words = clause.text.replace("**", "").rstrip(" .;。").lstrip("*- ")
             return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
         if binds and (terms := self._weakened(clause, remnant)):
             return Passage(span, terms, is_rule, remnant.text)

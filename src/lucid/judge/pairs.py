@@ -11,7 +11,7 @@ import numpy as np
 
 from lucid.judge import guards, trees
 from lucid.judge.differences import Features
-from lucid.judge.documents import Equivalents, document, light_terms, passage
+from lucid.judge.documents import Equivalents, document, light_terms, segment
 from lucid.judge.features import Comparison, PairedFact, compare, matches_of
 from lucid.judge.neighbours import TermIndex
 from lucid.judge.substitutions import Correction, changes_meaning, correction_in
@@ -77,7 +77,7 @@ def _compare(
     @cache
     def paired(at: int) -> PairedFact:
         fact = facts[at]
-        heading = passage(fact.context[-1] if fact.context else "", equivalents)
+        heading = segment(fact.context[-1] if fact.context else "", equivalents)
         return PairedFact(fact, index.documents[at], heading.terms - light_terms())
 
     for first, second in pairs:

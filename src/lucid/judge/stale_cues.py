@@ -12,7 +12,7 @@ Hyphens and apostrophes divide words. In scripts without spaces, each character 
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lucid.judge.cues import languages
@@ -87,6 +87,7 @@ def _tokens(text: str) -> list[_Token]:
     return [*tokens, _Token(_KEYS["edge"], len(text), len(text))]
 
 
+@lru_cache(maxsize=1 << 14)
 def _word_keys(word: str) -> tuple[str, ...]:
     if len(word) > 4 and word.endswith("ed") and not word.endswith("eed"):
         return word, "_", "-ed"

@@ -127,7 +127,7 @@ def _date_cues(text: str, cues: Sequence[Cue], today: date) -> list[Cue]:
     return found
 
 
-def title_of(fact: Fact) -> str:
+def headings_of(fact: Fact) -> str:
     """Return the nearest headings above a fact. The first of several only names the file."""
     return "\n".join(fact.context[1:][-2:] or fact.context)
 
@@ -136,7 +136,7 @@ def feature_rows(
     facts: Sequence[Fact], readings: Sequence[Reading], today: date, instructions: bool
 ) -> Floats:
     """Return a row of FEATURES for each fact, given its own reading."""
-    titles = {title: _title_features(title, today) for title in set(map(title_of, facts))}
+    titles = {title: _title_features(title, today) for title in set(map(headings_of, facts))}
     openings = [_dated_opening(*pair) for pair in zip(facts, readings, strict=True)]
     series = Counter(openings)
     # In a store with no headings, facts with one label are a section.
@@ -150,7 +150,7 @@ def feature_rows(
     columns = {name: column for column, name in enumerate(FEATURES)}
     rows = np.zeros((len(facts), len(FEATURES)))
     for at, fact in enumerate(facts):
-        features = readings[at].features | titles[title_of(fact)]
+        features = readings[at].features | titles[headings_of(fact)]
         features["instructions"] = instructions
         if openings[at] and series[openings[at]] >= _SERIES:
             # Few homes hold a log, too few to learn from, so it also counts as a strong cue.

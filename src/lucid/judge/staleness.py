@@ -138,7 +138,7 @@ def _explain(suspect: Suspect) -> tuple[str, tuple[str, ...]]:
     ]
     if not ranked:
         reason = "a diary line" if features["title_date"] else "part of a status report"
-        return reason, tuple(stale_features.title_of(fact).split("\n"))
+        return reason, tuple(stale_features.headings_of(fact).split("\n"))
     phrases = tuple(dict.fromkeys(phrase for _, phrase in ranked))[:_MOST_EVIDENCE]
     return "a line of a log" if features["series"] else ranked[0][0], phrases
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from lucid.references.mentions import Mention
-from lucid.text.words import UNSPACED
+from lucid.text.words import is_unspaced
 
 # Code and paths are no part of what a sentence says: `legacy/old.py` may well be meant to exist.
 _NAMES = re.compile(
@@ -67,6 +67,6 @@ def _has(kind: str, words: str) -> bool:
 def _pattern(kind: str) -> re.Pattern[str]:
     listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[kind]
     phrases = [" ".join(phrase.split()) for phrase in listed.split(",")]
-    anywhere = [p for p in phrases if re.match(rf"n't|[{UNSPACED}]", p)]
+    anywhere = [p for p in phrases if p.startswith("n't") or is_unspaced(p[0])]
     whole = [re.escape(p).replace(r"\*", r"\w*") for p in phrases if p not in anywhere]
     return re.compile(rf"\b(?:{'|'.join(whole)})\b|{'|'.join(anywhere)}")

@@ -13,19 +13,13 @@ from urllib.parse import quote, unquote
 from lucid.git.project import Project
 from lucid.git.removals import UNCOMMITTED
 from lucid.references.cues import is_input, is_tentative, may_be_elsewhere, says_absent
-from lucid.references.mentions import Kind, Mention, has_extension, mentions_in, places_of
+from lucid.references.mentions import Mention, has_extension, mentions_in
 from lucid.references.paths import Fate, PathIndex, Paths
+from lucid.references.records import AgentAssets, DeadReference, SourceText, places_of
 from lucid.references.tasks import RUNNERS, Tasks
 from lucid.storage.checkouts import real_path
 from lucid.storage.folder import GENERATED_FOLDERS, SKILL_FILE, SUPPORT_FOLDERS
 
-_NOUNS = {
-    "script": "The script ",
-    "target": "The make target ",
-    "recipe": "The recipe ",
-    "skill": "The skill ",
-    "job": "The scheduled job ",
-}
 _OUTPUT_FOLDERS = {*GENERATED_FOLDERS, ".git", ".venv", "vendor", "dist", "target", "tmp"}
 _COMMON_FILE = re.compile(
     r"[A-Z]+\.md|(?i:index|main|mod|lib|app|page|route|layout|types|utils|config|setup|__init__)\."
@@ -39,36 +33,6 @@ _SOURCE_FILE = re.compile(
     r"\.(?:mdx?|rst|py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|vue|svelte|exs?|sql|s?css"
     r"|proto|tf|dart|scala|lua|zig)$|Dockerfile"
 )
-
-
-class SourceText(NamedTuple):
-    file: Path  # absolute; it may lie outside the project, as an agent's memory of it does
-    text: str
-    is_skill: bool = False
-
-
-class DeadReference(NamedTuple):
-    file: Path
-    line: int  # from 1
-    kind: Kind
-    name: str  # as it is written
-    evidence: str  # it follows the name in a sentence: "was deleted in 1a2b3c4 on 2026-03-01"
-    new_name: str | None = None  # what to write in place of `name`
-    certain: bool = False  # git shows that this very thing went, and the text takes it to be there
-
-    @property
-    def message(self) -> str:
-        """Return the finding and its evidence as one sentence."""
-        return f"{_NOUNS.get(self.kind, '')}{self.name} {self.evidence}."
-
-
-class AgentAssets(NamedTuple):
-    """What is known of the agent that reads the documents."""
-
-    skills: Collection[str] = ()  # the names of those that it has, from anywhere
-    archived_skills: Collection[str] = ()
-    jobs: str = ""  # the text of its schedule, or nothing if that is not known
-    is_home: bool = False  # whether the folder is its own, so that the texts speak of any project
 
 
 def dead_references(project: Project, documents: Iterable[SourceText]) -> list[DeadReference]:
@@ -371,10 +335,8 @@ class ReferenceCheck:
 def _dead(
     document: SourceText, mention: Mention, fate: Fate, certain: bool = False
 ) -> DeadReference:
-    return DeadReference(
-        *(document.file, mention.line, mention.kind, mention.written),
-        *(fate.evidence, fate.successor, certain),
-    )
+    place = document.file, mention.line
+    return DeadReference(*place, mention.kind, mention.written, *fate, certain)
 
 
 def _is_full_script_path(name: str) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from lucid.text.words import UNSPACED
+from lucid.references.records import Kind
+from lucid.text.words import UNSPACED, compiled_for
 
-Kind = Literal["path", "script", "target", "recipe", "skill", "job"]
 # How a name is set: as a link's target, as code, as an entry of a drawn tree, or as plain words.
 Setting = Literal["link", "code", "tree", "prose"]
 
@@ -32,7 +32,7 @@ _LINK = re.compile(
 )
 # Chinese and Japanese put no space around a name, so a change of script ends one.
 _LETTER = rf"[^\W{UNSPACED}]"
-_WORD = re.compile(
+_WORD = (
     rf"(?:{_LETTER}|[-./\\~@$%+*:]|\{{[^\s{{}}]*+\}}|<[\w -]++>"
     r"|\[[\w.]++\](?!\()|(?<=/)\(\w++\)(?=/))++"
 )
@@ -214,7 +214,7 @@ def _paths(line: str, is_code: bool) -> Iterator[_Name]:
         if is_unusual and _FILE_NAME.search(name):
             yield _Name("path", name, name, quoted.start(), "code")
             line = line.replace(name, " " * len(name))
-    for word in _WORD.finditer(line):
+    for word in compiled_for(line, _WORD).finditer(line):
         emphasis = _EMPHASIS.fullmatch(word[0])
         plain = emphasis["name"] if emphasis else word[0]
         written = _LOCATION.sub("", plain.rstrip(".:*").removeprefix("**").rstrip(".:"))
@@ -228,12 +228,6 @@ def _paths(line: str, is_code: bool) -> Iterator[_Name]:
         if "/" in name or _FILE_NAME.search(name):
             setting: Setting = "code" if in_code(word.start()) else "prose"
             yield _Name("path", name, written, word.start(), setting)
-
-
-def places_of(name: str, text: str) -> list[tuple[int, int]]:
-    """Return the start and end of each place where the text has the name, and no longer one."""
-    whole = rf"(?:(?<![\w./-])|(?<=[}}>]/)|(?<=\b_)){re.escape(name)}(?!(?!_\b)[\w-]|[./]\w)"
-    return [found.span() for found in re.finditer(whole, text, re.ASCII)]
 
 
 def has_extension(name: str) -> bool:

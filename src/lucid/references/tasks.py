@@ -9,8 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from lucid.git.removals import Version
-from lucid.references.mentions import Kind
 from lucid.references.paths import Fate, Paths
+from lucid.references.records import Kind
 
 _MOST_FILES = 500
 _RULE = re.compile(

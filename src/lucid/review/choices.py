@@ -4,13 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from lucid.changes.diff import fact_edits
-from lucid.model import (
-    Change,
-    Fact,
-    FactEdit,
-    LucidError,
-    Proposal,
-)
+from lucid.model import Change, Fact, FactEdit, LucidError, Proposal
 from lucid.review.lost_proposals import change_of_parts
 from lucid.storage.passages import is_passage
 from lucid.write.skill_moves import without_skills

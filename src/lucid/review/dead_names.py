@@ -1,4 +1,4 @@
-"""Review's part in `dead` proposals: looking at the projects, and checking a renaming.
+"""Looks for the dead names of a brain's stores and skills, each in the folder that it speaks of.
 
 What a look finds is kept for as long as the texts, the project's git state and the folders that it
 looked in stay the same, so that dreaming again starts no git process.
@@ -7,21 +7,18 @@ looked in stay the same, so that dreaming again starts no git process.
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lucid.changes.diff import fact_edits, file_edits
 from lucid.git.project import Project
 from lucid.harnesses.registry import all_adapters
-from lucid.model import Blob, Change, Loss, Proposal, Reshape, Snapshot, digest
-from lucid.references.dead import AgentAssets, DeadReference, ReferenceCheck, SourceText
-from lucid.references.mentions import places_of
-from lucid.review.dream_cache import code_version, file_signatures
+from lucid.model import Blob, Snapshot, digest
+from lucid.references.records import AgentAssets, DeadReference, SourceText
+from lucid.review.dream_cache import code_version, library_version
 from lucid.storage.checkouts import git_dir_of
 from lucid.storage.folder import signatures
-from lucid.text.rewrites import compare
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
 
@@ -37,9 +34,12 @@ class _SubjectFolder(NamedTuple):
     of_skills: bool
 
 
-def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]]:
-    """Return the dead references in the brain's stores and skills, by the path of their file."""
-    snapshot = workspace.load()
+def dead_names(workspace: Workspace, library: str = "") -> dict[str, list[DeadReference]]:
+    """Return the dead references in the brain's stores and skills, by the path of their file.
+
+    `library` is the `library_version`, if the caller has just worked it out.
+    """
+    snapshot, jobs = workspace.load(), scheduled_jobs(workspace)
     project = workspace.project.top if workspace.project else None
     skills = _SubjectFolder(project or workspace.root, is_home=project is None, of_skills=True)
 
@@ -49,15 +49,18 @@ def dead_names(workspace: Workspace, jobs: str) -> dict[str, list[DeadReference]
         return {path: snapshot.files[path] for path in here if path in snapshot.files}
 
     # A home's library is too large to load for the sake of a key.
-    library = (
-        repr((workspace.skills(), skill_blobs()))
-        if project
-        else "".join(file_signatures(workspace.root / "skills"))
-    )
+    if project:
+        library = repr((workspace.skills(), skill_blobs()))
+    library = library or library_version(workspace)
     found = _look(workspace, skills, "", library, skill_blobs)
     for subject, blobs in _store_blobs(workspace, snapshot, project).items():
         found |= _look(workspace, subject, jobs, library + repr(blobs), blobs.copy)
     return found
+
+
+def scheduled_jobs(workspace: Workspace) -> str:
+    """Return the text of every agent's schedule here, which may name skills and jobs."""
+    return "".join(adapter.scheduled_jobs(workspace.root) for adapter in all_adapters())
 
 
 def _store_blobs(
@@ -103,6 +106,8 @@ def _look(
         case [known, list(watched), seen, dict(rows)] if known == key and seen == state(watched):
             with suppress(TypeError):  # A damaged cache is no cache.
                 return {p: [DeadReference(locate(p), *row) for row in rows[p]] for p in rows}
+    from lucid.references.dead import ReferenceCheck
+
     check = ReferenceCheck(project, _agent(workspace, jobs, subject.is_home))
     blobs, found = read(), defaultdict(list)
     paths = {locate(path): path for path in blobs}
@@ -129,61 +134,3 @@ def _state(project: Project, watched: Iterable[str]) -> str:
     if project.checkout:
         files += (f"{git_dir_of(project.checkout)}/{name}" for name in _GIT_STATE)
     return digest(repr(signatures(files)))
-
-
-def dead_losses(proposal: Proposal, losses: Sequence[Loss]) -> tuple[Loss, ...]:
-    """Return the losses of a proposal's choices, put right for a `dead` one.
-
-    A name is not lost when its successor is written. What goes from a passage is lost, though
-    the gate's own reckoning sees only facts.
-    """
-    if proposal.kind != "dead":
-        return tuple(losses)
-    corrected = []
-    for choice, loss in zip(proposal.choices, losses, strict=True):
-        if only_renames(proposal, choice.change):
-            loss = Loss()
-        elif not fact_edits(choice.change):
-            sides = _sides(choice.change)
-            old, new = [mask(was) for was, _ in sides], [mask(now) for _, now in sides]
-            loss = Loss(tuple(compare(old, new).lost) or proposal.evidence)
-        corrected.append(loss)
-    return tuple(corrected)
-
-
-def only_renames(proposal: Proposal, change: Change) -> bool:
-    """Return whether a change does nothing but put other names in the place of the dead ones."""
-    if proposal.kind != "dead" or proposal.source != "dream":
-        return False
-    return all(_is_renaming(old, new, proposal.evidence) for old, new in _sides(change))
-
-
-def _sides(change: Change) -> list[tuple[str, str]]:
-    """Return each text that a change alters, before and after."""
-    sides = [
-        (edit.before.text if edit.before else "", edit.after.text if edit.after else "")
-        for edit in fact_edits(change)
-    ]
-    sides += [
-        (edit.before.text() if edit.before else "", edit.after.text() if edit.after else "")
-        for edit in file_edits(change)
-    ]
-    for reshape in (operation for operation in change if isinstance(operation, Reshape)):
-        for path, data in reshape.before.items():
-            sides.append((Blob.of(data).text(), Blob.of(reshape.after.get(path, b"")).text()))
-    return [(old, new) for old, new in sides if old != new]
-
-
-def _is_renaming(old: str, new: str, names: Iterable[str]) -> bool:
-    if not new or old.count("\n") != new.count("\n"):
-        return False
-    for was, now in zip(old.split("\n"), new.split("\n"), strict=True):
-        if was == now:
-            continue
-        kept, end = [], 0
-        for start, stop in sorted(place for name in names for place in places_of(name, was)):
-            kept.append(re.escape(was[end:start]))
-            end = stop
-        if not re.fullmatch(r"[^\n`]+?".join((*kept, re.escape(was[end:]))), now):
-            return False
-    return True

@@ -27,9 +27,11 @@ from lucid.model import (
     Proposal,
     Reshape,
     Snapshot,
+    digest,
 )
-from lucid.storage.folder import signature
+from lucid.storage.folder import SINGLE_FILES, SKILL_FILE, signature, signatures
 from lucid.workspace.loader import Workspace
+from lucid.workspace.waivers import IGNORE_FILE
 from lucid.workspace.watcher import state_paths
 
 _NAME = "dream"
@@ -170,22 +172,28 @@ def _blob_record(blob: Blob, paths: dict[str, str]) -> list[Any]:
 @cache
 def code_version() -> str:
     """Return a text that changes whenever Lucid's code, weights or word lists do."""
-    return hashlib.sha256("".join(file_signatures(Path(__file__).parents[1])).encode()).hexdigest()
+    return hashlib.sha256("".join(_file_signatures(Path(__file__).parents[1])).encode()).hexdigest()
 
 
 def _contents(workspace: Workspace, snapshot: Snapshot) -> Iterator[bytes]:
-    """Yield all that a dream reads of the brain: the stores themselves, and other files' times."""
+    """Yield what a dream reads besides the skills: the stores, and the times of other files."""
     yield repr(sorted(snapshot.marks.items())).encode()
     for store in snapshot.stores.values():
         yield repr((store.problem, list(store.files))).encode()
         yield from store.files.values()
-    for path in (*state_paths(workspace), "SOUL.md"):
-        with suppress(OSError):
-            yield f"{path} {signature((workspace.root / path).stat())}".encode()
-    yield os.fsencode("".join(file_signatures(workspace.root / "skills")))
+    top = workspace.project.top if workspace.project else workspace.home
+    others = (workspace.root / path for path in (*state_paths(workspace), *SINGLE_FILES))
+    yield ascii(signatures((*others, top / IGNORE_FILE))).encode()
 
 
-def file_signatures(top: Path) -> Iterator[str]:
+def library_version(workspace: Workspace) -> str:
+    """Return a text that changes with any file of the brain's skills, or a project's SKILL.md."""
+    folders = workspace.folder.found_skills.values()
+    found = signatures(f"{folder}/{SKILL_FILE}" for folder in folders)
+    return digest(ascii((list(_file_signatures(workspace.root / "skills")), found)))
+
+
+def _file_signatures(top: Path) -> Iterator[str]:
     """Yield the name, size and times of each file below a folder, through each link only once."""
     waiting, seen = [str(top)], set()
     while waiting:

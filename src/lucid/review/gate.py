@@ -25,9 +25,15 @@ from lucid.model import (
     tombstone_mark,
     without_annotations,
 )
-from lucid.review.dead_names import dead_losses, only_renames
 from lucid.review.delivery import CurrentPrompts
-from lucid.review.loss import changed_headings, dropped_clauses, keeps_every_word, values_only_in
+from lucid.review.loss import (
+    changed_headings,
+    dead_losses,
+    dropped_clauses,
+    keeps_every_word,
+    only_renames,
+    values_only_in,
+)
 from lucid.storage.audience import Audience, audience_of, holds_instructions, readers_gained
 from lucid.storage.folder import WAITING_FOLDER
 from lucid.storage.formats.base import format_of, is_lossless

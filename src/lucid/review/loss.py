@@ -1,9 +1,11 @@
-"""How a loss is worded, and the checks that a cut or a repair keeps what it should."""
+"""How a loss is worded, and the checks that a cut, a repair or a renaming keeps what it should."""
 
 import re
 from collections.abc import Iterable, Sequence
 
-from lucid.model import Fact, FactEdit, Loss
+from lucid.changes.diff import fact_edits, file_edits
+from lucid.model import Blob, Change, Fact, FactEdit, Loss, Proposal, Reshape
+from lucid.references.records import places_of
 from lucid.text.clauses import can_cut, clause_spans
 from lucid.text.containment import normal_form, statements, subject_of
 from lucid.text.literals import literals
@@ -91,3 +93,61 @@ def keeps_every_word(edits: Sequence[FactEdit]) -> bool:
     if len({fact.store for fact in (*before, *after)}) > 1:
         return False
     return chunks(fact.text for fact in before) == chunks(fact.text for fact in after)
+
+
+def dead_losses(proposal: Proposal, losses: Sequence[Loss]) -> tuple[Loss, ...]:
+    """Return the losses of a proposal's choices, put right for a `dead` one.
+
+    A name is not lost when its successor is written. What goes from a passage is lost, though
+    the gate's own reckoning sees only facts.
+    """
+    if proposal.kind != "dead":
+        return tuple(losses)
+    corrected = []
+    for choice, loss in zip(proposal.choices, losses, strict=True):
+        if only_renames(proposal, choice.change):
+            loss = Loss()
+        elif not fact_edits(choice.change):
+            sides = _sides(choice.change)
+            old, new = [mask(was) for was, _ in sides], [mask(now) for _, now in sides]
+            loss = Loss(tuple(compare(old, new).lost) or proposal.evidence)
+        corrected.append(loss)
+    return tuple(corrected)
+
+
+def only_renames(proposal: Proposal, change: Change) -> bool:
+    """Return whether a change does nothing but put other names in the place of the dead ones."""
+    if proposal.kind != "dead" or proposal.source != "dream":
+        return False
+    return all(_is_renaming(old, new, proposal.evidence) for old, new in _sides(change))
+
+
+def _sides(change: Change) -> list[tuple[str, str]]:
+    """Return each text that a change alters, before and after."""
+    sides = [
+        (edit.before.text if edit.before else "", edit.after.text if edit.after else "")
+        for edit in fact_edits(change)
+    ]
+    sides += [
+        (edit.before.text() if edit.before else "", edit.after.text() if edit.after else "")
+        for edit in file_edits(change)
+    ]
+    for reshape in (operation for operation in change if isinstance(operation, Reshape)):
+        for path, data in reshape.before.items():
+            sides.append((Blob.of(data).text(), Blob.of(reshape.after.get(path, b"")).text()))
+    return [(old, new) for old, new in sides if old != new]
+
+
+def _is_renaming(old: str, new: str, names: Iterable[str]) -> bool:
+    if not new or old.count("\n") != new.count("\n"):
+        return False
+    for was, now in zip(old.split("\n"), new.split("\n"), strict=True):
+        if was == now:
+            continue
+        kept, end = [], 0
+        for start, stop in sorted(place for name in names for place in places_of(name, was)):
+            kept.append(re.escape(was[end:start]))
+            end = stop
+        if not re.fullmatch(r"[^\n`]+?".join((*kept, re.escape(was[end:]))), now):
+            return False
+    return True

@@ -79,6 +79,7 @@ def decide(
             raise LucidError("nothing was written: the facts that it is about have changed since")
         return (*(plan(work) if plan else ()), MarkEdit(write.mark, today()))
 
+    checked(writer.workspace.load())  # The lock starts a history, which a refusal must not.
     with writer.exclusive():
         write, keep = find(work := writer.workspace.load()), None
         with suppress(LucidError):

@@ -20,6 +20,7 @@ from lucid.model import (
     MarkEdit,
     Place,
     Proposal,
+    Snapshot,
     digest,
     rejection_mark,
     today,
@@ -259,10 +260,13 @@ def submit_items(
     writer: Writer, items: Sequence[PlanItem | str], author: Author, harness: Harness | None
 ) -> list[Submission]:
     """Check the items of a plan, and put those that pass in Review, as one commit."""
-    with writer.exclusive():
-        seen = working_state(writer.workspace, ())
+    checked: list[tuple[Submission, FileEdit | None]] = []
+
+    def plan(work: Snapshot) -> Change:
+        seen = working_state(writer.workspace, (), work)
         checker = PlanChecker(writer.workspace, seen, author.name, harness)
-        checked = [checker.submit(item) for item in items]
-        stored = {edit.path: edit for _, edit in checked if edit}
-        writer.write(tuple(stored.values()), Intent("propose", author))
+        checked[:] = map(checker.submit, items)
+        return tuple({edit.path: edit for _, edit in checked if edit}.values())
+
+    writer.write(plan, Intent("propose", author))
     return [submission for submission, _ in checked]

@@ -1,13 +1,10 @@
-"""Review: gathering the evidence for a dream, and carrying out what the person decides."""
+"""Review: listing the open proposals, and carrying out what the person decides."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lucid.changes.apply import apply, by_text
 from lucid.changes.diff import fact_edits
-from lucid.dreaming.project import ProjectEvidence, project_evidence
-from lucid.harnesses.registry import all_adapters
 from lucid.model import (
     Author,
     Change,
@@ -24,16 +21,13 @@ from lucid.model import (
     breached_ids,
     today,
 )
-from lucid.references.dead import DeadReference
 from lucid.review.choices import chosen_change, needs_a_choice
-from lucid.review.dead_names import dead_names
-from lucid.review.dream_cache import DreamCache, code_version
+from lucid.review.dream_cache import DreamCache, code_version, library_version
+from lucid.review.dream_inputs import DreamInputs, dream_inputs
 from lucid.review.lost_facts import LostFact, lost_facts
 from lucid.review.lost_proposals import by_proposal, by_visit, propose_restoring
 from lucid.review.pending_writes import decide, is_queued, queued_proposals
 from lucid.review.queue import ABOUT_PAIRS, waiting_proposals
-from lucid.review.waived import without_waived
-from lucid.search.usage import SkillUsage, Usage
 from lucid.services.deletions import BRING_BACK
 from lucid.services.fact_history import FactHistory
 from lucid.services.visits import earlier_visits
@@ -43,7 +37,6 @@ from lucid.storage.lookup import by_prefix
 from lucid.storage.passages import is_passage
 from lucid.storage.scan_cache import suspect_files
 from lucid.storage.toml import unknown
-from lucid.workspace.common_rules import expect_user_files
 from lucid.workspace.settings import find_store
 from lucid.workspace.stock_skills import is_shipped_file, with_own_problems
 from lucid.write.external_edits import WorkingState, working_state
@@ -63,20 +56,6 @@ if TYPE_CHECKING:
 _POLICIES = {"repair": REPAIR, "constraint": REPAIR, "lost": BRING_BACK}
 
 
-@dataclass(frozen=True)
-class _Given:
-    """What a dream goes by besides the brain itself, under its names in `Evidence`."""
-
-    today: str
-    skill_usage: Mapping[str, SkillUsage]
-    scheduled: str
-    dead: Mapping[str, list[DeadReference]]
-    project: ProjectEvidence
-    referenced: Mapping[str, str]
-    tracked_since: str | None
-    target: int | None
-
-
 class Review:
     """Finds the open proposals, and carries out what the person decides."""
 
@@ -91,16 +70,17 @@ class Review:
         `progress` is told each stage and share, and may raise to cancel. With `target`, a
         percentage, room is made in every store that is fuller than that.
         """
-        given = self._given(target)
+        library = library_version(self._workspace)
+        given = dream_inputs(self._workspace, target, library)
         losses = by_proposal(lost_facts(self._workspace))
-        cache = DreamCache(self._workspace, given, losses)
+        cache = DreamCache(self._workspace, given, losses, library)
         dreamt = cache.get()
         if dreamt is None:
             dreamt = self._dreamt(given, losses, progress)
             cache.put(dreamt)
         lost = [proposal for proposal in dreamt if proposal.kind == "lost"]
         lost = by_visit(lost, losses, earlier_visits(self._workspace))
-        dreamt = without_waived([p for p in dreamt if p.kind != "lost"], self._workspace)
+        dreamt = [proposal for proposal in dreamt if proposal.kind != "lost"]
         waiting = self.waiting()
         stored = set(map(_subject, waiting))
         dreamt = [p for p in dreamt if not p.entries or _subject(p) not in stored]
@@ -108,29 +88,15 @@ class Review:
         urgent = sum(proposal.kind == "constraint" and proposal.sure for proposal in dreamt)
         return [*dreamt[:urgent], *lost, *waiting, *dreamt[urgent:]]
 
-    def _given(self, target: int | None) -> _Given:
-        root = self._workspace.root
-        usage = Usage(root)
-        jobs = "".join(adapter.scheduled_jobs(root) for adapter in all_adapters())
-        return _Given(
-            today(),
-            usage.skills(),
-            jobs,
-            dead_names(self._workspace, jobs),
-            project_evidence(self._workspace),
-            usage.referenced(),
-            usage.tracked_since(),
-            target,
-        )
-
     def _dreamt(
         self,
-        given: _Given,
+        given: DreamInputs,
         losses: Mapping[str, list[LostFact]],
         progress: Callable[[str, float], None],
     ) -> list[Proposal]:
         from lucid.dreaming.dream import dream
         from lucid.dreaming.evidence import Evidence
+        from lucid.review.waived import without_waived
 
         workspace = self._workspace
         seen = working_state(workspace, ())
@@ -150,10 +116,11 @@ class Review:
                 name, code_version() + key, compute
             ),
             progress=progress,
-            **vars(given),
+            **given._asdict(),
         )
         dreamt = [proposal for proposal in dream(evidence) if not self._is_example(proposal)]
-        return list(map(self._gate(seen.work).submit, (*restoring, *dreamt)))
+        submit = self._gate(seen.work).submit
+        return [*map(submit, restoring), *without_waived(list(map(submit, dreamt)), workspace)]
 
     def _is_example(self, proposal: Proposal) -> bool:
         """Return whether the proposal takes an example in a stock skill for a credential."""
@@ -256,7 +223,7 @@ class Review:
         name = find_store(store, settings.stores)
         full = settings.stores[name].limit or size_of(snapshot.stores[name])
         gate = self._gate(snapshot)
-        evidence = Evidence(snapshot, settings, **vars(self._given(target)))
+        evidence = Evidence(snapshot, settings, **dream_inputs(self._workspace, target)._asdict())
         # A dream's own proposal to archive would take several facts in one step.
         found = [p for p in self.dream() if not (p.kind == "budget" and p.losses[0].readers)]
         found = [proposal for proposal in found if proposal.kind != "lost"]
@@ -326,6 +293,8 @@ class Review:
         change = chosen_change(proposal, choice, text, only)
         is_started = self._workspace.is_started
         if proposal.kind == "scope":  # another process may have dreamt it
+            from lucid.workspace.common_rules import expect_user_files
+
             expect_user_files(self._workspace)
 
         def plan(work: Snapshot) -> Change:

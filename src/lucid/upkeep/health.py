@@ -38,6 +38,7 @@ from lucid.text.visible import counted
 from lucid.upkeep.project_check import (
     SECRET_FIX,
     broken_adapters,
+    credential_in_words,
     dead_finding,
     findings_at,
     reported,
@@ -75,7 +76,8 @@ _FIXES = {
 def check(writer: Writer, context: Context, quick: bool = False) -> list[Finding]:
     """Return all that is wrong with the brain and its project, the harmful findings first.
 
-    With `quick`, an agent's home is not searched for dead names, which means reading every skill.
+    `quick` leaves out what means reading every skill: the dead names of an agent's home, and the
+    count of what is uncommitted or waits.
     """
     workspace = writer.workspace
     snapshot = workspace.load()
@@ -88,7 +90,7 @@ def check(writer: Writer, context: Context, quick: bool = False) -> list[Finding
         *_agents(snapshot, workspace),
         *(() if folder else _home(workspace, quick)),
         *_skills(workspace),
-        *_history(writer),
+        *_history(writer, quick),
     ]
     findings = [_placed(finding, workspace, snapshot, locator) for finding in findings]
     findings = _each_skill_once(_each_cut_once(findings))
@@ -143,8 +145,7 @@ def _home(workspace: Workspace, quick: bool) -> Iterator[Finding]:
         yield from adapter.check_project(project)
     if quick:
         return
-    jobs = "".join(adapter.scheduled_jobs(workspace.root) for adapter in registry.all_adapters())
-    for names in dead_names(workspace, jobs).values():
+    for names in dead_names(workspace).values():
         # An agent's notes speak of any folder, so the doubtful ones are left to Review.
         yield from (dead_finding(dead) for dead in names if dead.certain)
 
@@ -227,7 +228,7 @@ def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
         # In a stock skill, a value that only has a word like "password" beside it is an example.
         if any(secret.sure for secret in found) or (found and not is_shipped_file(workspace, path)):
             place = path if path in snapshot.files else workspace.folder.locate(path)
-            message = f"{place} holds a credential: what looks like {found[0].what}"
+            message = f"{place} holds {credential_in_words(found[0])}"
             if _is_committed(workspace, found, [path]):
                 message += f"{_IN_GIT}`lucid forget --text` with the value erases it"
             blob = snapshot.files.get(path) or Blob.of(workspace.folder.read(path) or b"")
@@ -283,7 +284,7 @@ def _skills(workspace: Workspace) -> Iterator[Finding]:
             yield Finding("skill", message, not skill.size, (skill.path,))
 
 
-def _history(writer: Writer) -> Iterator[Finding]:
+def _history(writer: Writer, quick: bool) -> Iterator[Finding]:
     workspace = writer.workspace
     try:
         if not workspace.is_started:
@@ -296,7 +297,7 @@ def _history(writer: Writer) -> Iterator[Finding]:
             yield Finding(
                 "journal", "a write is unfinished: the next one, or `lucid commit`, ends it"
             )
-        status = status_of(workspace)
+        status = None if quick else status_of(workspace)
         breaches = tuple(fact.id for fact in Review(writer).breaches())
     except LucidError as error:
         yield Finding("git", str(error), True)
@@ -304,7 +305,7 @@ def _history(writer: Writer) -> Iterator[Finding]:
     if breaches:
         message = f"another program changed {counted(len(breaches), 'protected fact')}"
         yield Finding("breach", f"{message}: see `lucid dream`", True, breaches)
-    if status.waiting:
+    if status and status.waiting:
         yield Finding("waiting", f"{counted(status.waiting, 'write')} waiting for review")
-    if status.uncommitted:
+    if status and status.uncommitted:
         yield Finding("uncommitted", counted(len(status.uncommitted), "uncommitted edit"))

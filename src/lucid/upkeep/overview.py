@@ -15,8 +15,7 @@ from lucid.workspace.inventory import all_files
 from lucid.workspace.loader import Workspace
 from lucid.write.writer import Writer
 
-# The first two are counted elsewhere on the screen, and the third is about Lucid's own set-up.
-_ROUTINE = ("uncommitted", "waiting", "unscanned")
+_ABOUT_LUCID = "unscanned"  # the code of a finding about Lucid's own set-up, and not the memory
 
 
 class Overview(NamedTuple):
@@ -34,10 +33,8 @@ def overview(writer: Writer, context: Context, since: str | None = None) -> Over
 
 
 def findings(writer: Writer, context: Context) -> list[Finding]:
-    """Return what a quick `check` finds but for the routine, and the stores that no agent loads."""
-    found = [
-        finding for finding in check(writer, context, quick=True) if finding.code not in _ROUTINE
-    ]
+    """Return what a quick `check` finds in the memory, and the stores that no agent loads."""
+    found = [each for each in check(writer, context, quick=True) if each.code != _ABOUT_LUCID]
     told = {finding.file for finding in found if finding.code != "nearly-full"}
     found += (each for each in _never_loaded(writer.workspace) if each.file not in told)
     return found

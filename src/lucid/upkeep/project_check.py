@@ -14,12 +14,12 @@ from lucid.harnesses import registry
 from lucid.harnesses.base import ContextFile, Finding
 from lucid.harnesses.teammate import as_teammate
 from lucid.model import HIDDEN, Blob, LucidError
-from lucid.references.dead import DeadReference, SourceText, dead_references
+from lucid.references.records import DeadReference, SourceText
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.storage.disk import line_at
 from lucid.text.conflicts import conflict_line
 from lucid.text.credentials import Marks, scanned_text, secrets_in
-from lucid.text.secrets import find_secrets, replace_secrets
+from lucid.text.secrets import Secret, find_secrets, replace_secrets
 from lucid.workspace.drift import DRIFT, drifts
 from lucid.workspace.instructions import Instructions
 from lucid.workspace.rules import Rule
@@ -120,10 +120,16 @@ def _credentials(
     for file in files:
         blob = Blob.of(instructions.data(file))
         for secret in secrets_in(blob, marks or {}):
-            message = f"this line holds a credential in the clear: what looks like {secret.what}"
+            message = f"this line holds {credential_in_words(secret, ' in the clear')}"
             subjects, line = (instructions.name(file),), line_at(scanned_text(blob), secret.start)
             harms = secret.sure or marks is not None
             yield Finding("secret", message, harms, subjects, file, line, SECRET_FIX)
+
+
+def credential_in_words(secret: Secret, how: str = "") -> str:
+    """Return "a credential", with its kind if more than that is known."""
+    kind = "" if secret.what == "a credential" else f": what looks like {secret.what}"
+    return f"a credential{how}{kind}"
 
 
 def _conflicts(instructions: Instructions, files: Iterable[Path]) -> Iterator[Finding]:
@@ -135,6 +141,8 @@ def _conflicts(instructions: Instructions, files: Iterable[Path]) -> Iterator[Fi
 
 
 def _dead(instructions: Instructions, files: Mapping[Path, ContextFile]) -> Iterator[Finding]:
+    from lucid.references.dead import dead_references
+
     top = instructions.project.top
     documents = [
         SourceText(file, instructions.text(file), listed.kind == "skill")

@@ -141,7 +141,7 @@ def _in_words(item: Item) -> StoryLine:
 
 def findings_section(findings: Sequence[Finding]) -> StorySection:
     """Return what harms an agent first, then what is full. Faulty skills share one line."""
-    skills = [finding for finding in findings if finding.code == "skill"]
+    skills = list({f.file: f for f in reversed(findings) if f.code == "skill"}.values())
     others = [finding for finding in findings if finding.code != "skill"]
     others.sort(key=lambda f: (not f.harms, f.code not in _FULL, _LABELS.get(f.code) != "unread"))
     seen = Counter[str]()
