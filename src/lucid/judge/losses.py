@@ -26,7 +26,6 @@ from lucid.judge.wordings import (
 )
 from lucid.model import Fact, without_annotations
 from lucid.text.clauses import Span, clause_spans, label_of
-from lucid.text.languages import language_of
 from lucid.text.literals import Literal
 from lucid.text.passages import Passage
 from lucid.text.rewrites import compare, cue_phrases, plain_words
@@ -206,21 +205,25 @@ class _Rewrite:
             return False
         for heir in filter(self._is_heir, self._new):
             is_reworded = not heir.words <= self._whole.words
-            is_translated = language_of(heir.text) != language_of(self._whole.text)
+            is_translated = heir.language != self._whole.language
             if clause.share_in(heir.words) >= (0.34 if is_reworded else 0.5) or is_translated:
                 return self._loses_values(clause)
-        for text in self._others:
-            says_it = any(clause.share_in(each.words) >= _SAID for each in text.clauses)
-            is_alike = limits_in(clause.text) <= limits_in(text.text) and all(
-                map(text.holds, clause.values)
-            )
-            if says_it and is_alike and self._is_on_subject(clause, text):
-                return False
+        if any(self._says_too(text, clause) for text in self._others):
+            return False
         if is_whole_fact and not self._binds(clause.text) and self._is_updated():
             return False
         if self._likeness(clause.text, [each.text for each in self._fresh]) >= _PARAPHRASE:
             return self._loses_values(clause) and not self._has_new_values()
         return True
+
+    def _says_too(self, text: ReadText, clause: ReadText) -> bool:
+        """Return whether a text that was there before has the clause's words, limits and values."""
+        return (
+            any(clause.share_in(each.words) >= _SAID for each in text.clauses)
+            and limits_in(clause.text) <= limits_in(text.text)
+            and all(map(text.holds, clause.values))
+            and self._is_on_subject(clause, text)
+        )
 
     def _is_updated(self) -> bool:
         """Return whether a fact of one clause has given way to another on the same matter."""

@@ -64,6 +64,10 @@ class ReadText:
     def clauses(self) -> "list[ReadText]":
         return [wording(span.of(self.text)) for span in clause_spans(self.text)] or [self]
 
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.text)
+
     @property
     def has_address(self) -> bool:
         return any(map(is_address, self.values))
@@ -115,8 +119,7 @@ def overlap(one: ReadText, other: ReadText) -> float:
 
 def is_translation(old: ReadText, new: ReadText) -> bool:
     """Return whether a text in another language has the same values, size and negations."""
-    was, now = language_of(old.text), language_of(new.text)
-    if not was or not now or was == now:
+    if not old.language or not new.language or old.language == new.language:
         return False
     sizes = sorted(len(text.text.encode()) for text in (old, new))
     has_its_values = all(map(new.holds, old.values)) and all(map(old.holds, new.values))

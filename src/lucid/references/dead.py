@@ -195,7 +195,9 @@ class ReferenceCheck:
         if not is_link and (is_doubtful or not is_path):
             return None
         ending_in = self.paths.present.ending_in_any_case
-        found = [p for place in missing.places for p in ending_in(place) if len(p) == len(place)]
+        places = set(map(str.lower, missing.places))
+        namesakes = ending_in(posixpath.basename(missing.places[0]))
+        found = [path for path in namesakes if path.lower() in places]
         if not (found or is_bare or self._agent.is_home):
             found = ending_in(missing.ending)
         spellings = {_in_case_of(mention.written, real) for real in found} - {mention.written}

@@ -27,30 +27,31 @@ class PathIndex:
     def __init__(self, files: Iterable[str]) -> None:
         self.folders: set[str] = set()
         self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in files:
-            folder, _, name = path.rstrip("/").rpartition("/")
-            self._by_name[name].append(path.rstrip("/"))
-            while folder and folder not in self.folders:
-                self.folders.add(path := folder)
+        for file in files:
+            path = file.rstrip("/")
+            while True:  # up to the first folder that is known
                 folder, _, name = path.rpartition("/")
                 self._by_name[name].append(path)
+                if not folder or folder in self.folders:
+                    break
+                self.folders.add(folder)
+                path = folder
 
     def ending_in(self, name: str) -> list[str]:
         candidates = self._by_name.get(name.rpartition("/")[2], ())
         return [path for path in candidates if path == name or path.endswith(f"/{name}")]
 
     def ending_in_any_case(self, name: str) -> list[str]:
-        ending = f"/{name.lower()}"
-        spellings = self._spellings.get(ending.rpartition("/")[2], ())
+        last = name.rpartition("/")[2].lower()
+        if last not in self._lower_names:
+            return []
+        spellings = (each for each in self._by_name if each.lower() == last)
         candidates = (path for spelling in spellings for path in self._by_name[spelling])
-        return [path for path in candidates if f"/{path.lower()}".endswith(ending)]
+        return [path for path in candidates if f"/{path}".lower().endswith(f"/{name}".lower())]
 
     @cached_property
-    def _spellings(self) -> dict[str, list[str]]:
-        spellings = defaultdict(list)
-        for name in self._by_name:
-            spellings[name.lower()].append(name)
-        return spellings
+    def _lower_names(self) -> set[str]:
+        return set(map(str.lower, self._by_name))
 
 
 class Paths:

@@ -57,7 +57,7 @@ def document_signatures(workspace: Workspace) -> dict[str, str]:
         names = sorted(name for name in os.listdir(workspace.root) if name.endswith(".md"))
 
     def loaded() -> list[str]:
-        files = all_files(workspace, workspace.load(), workspace.settings)
+        files = all_files(workspace, workspace.load(), workspace.settings, with_skills=False)
         return [
             file.name
             for file in files

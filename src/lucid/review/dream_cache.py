@@ -182,8 +182,13 @@ def _contents(workspace: Workspace, snapshot: Snapshot) -> Iterator[bytes]:
         yield repr((store.problem, list(store.files))).encode()
         yield from store.files.values()
     top = workspace.project.top if workspace.project else workspace.home
-    others = (workspace.root / path for path in (*state_paths(workspace), *SINGLE_FILES))
-    yield ascii(signatures((*others, top / IGNORE_FILE))).encode()
+    others = (top / IGNORE_FILE, *(workspace.root / path for path in SINGLE_FILES))
+    yield ascii((state_signatures(workspace), signatures(others))).encode()
+
+
+def state_signatures(workspace: Workspace) -> dict[str, str]:
+    """Return a value that changes with a commit, a label, a decision or a waiting write."""
+    return signatures(workspace.root / path for path in state_paths(workspace))
 
 
 def library_version(workspace: Workspace) -> str:

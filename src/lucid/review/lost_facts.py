@@ -33,7 +33,7 @@ from lucid.review.documents import (
     look_at_documents,
     with_documents,
 )
-from lucid.review.dream_cache import code_version
+from lucid.review.dream_cache import code_version, state_signatures
 from lucid.review.other_files import not_in_files
 from lucid.services.deletions import (
     MadePrivate,
@@ -99,7 +99,9 @@ def is_outside(commit: Commit, settings: Settings) -> bool:
 def lost_facts(workspace: Workspace) -> list[LostFact]:
     """Return the open losses, the latest first. While nothing changes, this reads only a cache."""
     work = workspace.load()
-    versions = workspace.head(), checkout_state(workspace), document_signatures(workspace)
+    # Asking git takes longer than all the rest. But a project may borrow another brain's history.
+    head = workspace.head() if workspace.project else state_signatures(workspace)
+    versions = head, checkout_state(workspace), document_signatures(workspace)
     state = hashlib.sha256(repr((code_version(), versions, today(), work.marks)).encode())
     for store in work.stores.values():
         state.update(repr((store.spec, store.problem, store.files)).encode())

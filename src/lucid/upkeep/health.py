@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
 from lucid.context.builder import Context
+from lucid.context.redaction import Redactor
 from lucid.git.project import Project
 from lucid.harnesses import registry
 from lucid.harnesses.base import Finding as Finding
@@ -212,8 +214,11 @@ def _stores(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
 def _secrets(snapshot: Snapshot, workspace: Workspace) -> Iterator[Finding]:
     marks = snapshot.marks
     by_file = secrets_by_file(snapshot.files, marks, workspace.local)
-    for name, store in snapshot.stores.items():
-        if store.spec.private or store.problem:
+    plain = {n: s for n, s in snapshot.stores.items() if not (s.spec.private or s.problem)}
+    # The redactor has kept its scan, and gives a store back as it is if that found nothing.
+    redacted, _ = Redactor(workspace.local).redacted(replace(snapshot, stores=plain))
+    for name, store in plain.items():
+        if redacted.stores[name] is store:
             continue
         if format_of(store.spec).holds_prose:
             by_file |= secrets_beside_facts(store, marks)

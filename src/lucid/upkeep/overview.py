@@ -44,7 +44,7 @@ def _never_loaded(workspace: Workspace) -> Iterator[Finding]:
     if workspace.project:  # its agents' adapters report that
         return
     snapshot = workspace.load()
-    for file in all_files(workspace, snapshot, workspace.settings):
+    for file in all_files(workspace, snapshot, workspace.settings, with_skills=False):
         has_facts = file.store and snapshot.stores[file.store].facts
         if has_facts and file.loads and file.when == "never":
             load = file.loads[0]
