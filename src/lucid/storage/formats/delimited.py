@@ -15,8 +15,8 @@ _DELIMITER_LINE = re.compile(r"(?<![^\r\n])[^\S\r\n]*+§[^\S\r\n]*+(?![^\r\n])")
 
 def _pieces(content: str) -> list[str]:
     """Return the content between delimiter lines, with the white space around each."""
-    pieces = content.split(DELIMITER)
-    if content.count("§") == len(pieces) - 1:
+    pieces = content.split("§")
+    if content.count(DELIMITER) == len(pieces) - 1:
         return pieces  # a clean file, which is most of them, needs no pattern
     return _DELIMITER_LINE.split(content)
 
@@ -97,12 +97,11 @@ class Delimited(Format):
 
     def positions(self, spec: StoreSpec, files: Files) -> list[Position]:
         content = unix_newlines(decode(files.get(spec.path, b""), spec.path))
-        written, gaps = _layout(content)
         positions, line = [], 1
-        for text, gap in zip(written, gaps, strict=False):
-            line += gap.count("\n")
-            positions.append(Position(spec.path, line))
-            line += text.count("\n")
+        for piece in _pieces(content):
+            line += piece.count("\n")
+            if text := piece.lstrip():
+                positions.append(Position(spec.path, line - text.count("\n")))
         return positions
 
     def refusal(self, text: str) -> str | None:
