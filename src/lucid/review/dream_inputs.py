@@ -29,7 +29,7 @@ def dream_inputs(workspace: Workspace, target: int | None, library: str = "") ->
     usage = Usage(workspace.root)
     return DreamInputs(
         today(),
-        skill_usage(workspace),
+        usage.skills(),
         scheduled_jobs(workspace),
         dead_names(workspace, library),
         project_evidence(workspace),
@@ -37,15 +37,3 @@ def dream_inputs(workspace: Workspace, target: int | None, library: str = "") ->
         usage.tracked_since(),
         target,
     )
-
-
-def skill_usage(workspace: Workspace) -> dict[str, SkillUsage]:
-    """Return each skill's use, by the agents' counts and the conversations that have been read."""
-    from lucid.conversations.service import Conversations
-
-    usage = Usage(workspace.root).skills()
-    for name, seen in Conversations(workspace).skill_uses().items():
-        known = usage.get(name, SkillUsage())  # an agent's own count is of the same uses
-        last_used = max(known.last_used or "", seen.last or "") or None
-        usage[name] = known._replace(uses=max(known.uses, seen.count), last_used=last_used)
-    return usage

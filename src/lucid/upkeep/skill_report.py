@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lucid.conversations.service import Conversations
 from lucid.references.records import DeadReference
 from lucid.review.dead_names import dead_names
-from lucid.review.dream_inputs import skill_usage
+from lucid.search.usage import SkillUsage, Usage
 from lucid.services.skill_table import SkillRow, for_team, in_order, index_size, skill_rows, unused
 from lucid.text.secrets import mask
 from lucid.text.visible import counted, one_line
@@ -42,9 +42,15 @@ class CatalogueEntry(NamedTuple):
 
 def skill_table(workspace: Workspace, update: bool = True) -> list[SkillRow]:
     """Return every skill with its use. With `update`, first read the new conversations."""
+    conversations = Conversations(workspace)
     if update:
-        Conversations(workspace).update()
-    return skill_rows(workspace, skill_usage(workspace))
+        conversations.update()
+    usage = Usage(workspace.root).skills()
+    for name, seen in conversations.skill_uses().items():
+        known = usage.get(name, SkillUsage())  # an agent's own count is of the same uses
+        last_used = max(known.last_used or "", seen.last or "") or None
+        usage[name] = known._replace(uses=max(known.uses, seen.count), last_used=last_used)
+    return skill_rows(workspace, usage)
 
 
 def catalogue(workspace: Workspace) -> list[CatalogueEntry]:
