@@ -81,10 +81,10 @@ class AgentRequest:
     settings: Settings
     harness: Harness
     today: str
-    waiting: Callable[[], Iterable[Proposal]] = tuple
-    referenced: Callable[[], Mapping[str, str]] = dict
+    waiting: Callable[[], Iterable[Proposal]]
+    referenced: Callable[[], Mapping[str, str]]
     # Given a change, it names a file of it that a project's own git tracks, or returns "".
-    project_file: Callable[[Change], str] = lambda _: ""
+    project_file: Callable[[Change], str]
 
     def evidence(self) -> "Evidence":
         from lucid.dreaming.evidence import Evidence

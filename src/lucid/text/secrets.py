@@ -1,7 +1,7 @@
 """Credentials in a text: by a vendor's pattern, or by a keyword beside a value that looks like one.
 
 A hit refuses a write or keeps a file out of git, so pointers, placeholders, hashes and ids must
-not be hits. Patterns are compiled on first use, by `re`'s own cache.
+not be hits. Large patterns are compiled on first use, by `re`'s own cache.
 """
 
 import re
@@ -93,7 +93,7 @@ _COMMANDS = (
     ("PASSWORD '", r"PASSWORD (?=')"),
 )
 # These all have one of a few options, which most texts lack, so one search rules them out.
-_OPTION = r" -(?:[pPauUS]|-user)"
+_OPTION = re.compile(r" -(?:[pPauUS]|-user)")
 _COMMANDS_WITH_OPTION = (
     ("sshpass", r"sshpass -p ?"),
     ("mysql", r"mysql\w{0,9} [^\n]{0,80}?(?<= )-p"),
@@ -132,6 +132,10 @@ _APP_PASSWORD = r"pp password(?: is|:) [`\"]?((?!xxxx)[a-z]{4}(?: [a-z]{4}){3})\
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _RUN = r"[A-Za-z0-9](?:[\w+/.~:-]|%[0-9A-Fa-f]{2}){7,}={0,2}"
 _NOT_SPACE = b" " * 33 + b"x" * 223  # a table for `bytes.translate`
+_LONG_WORD = b"x" * 20  # as that table spells it
+# Letters that meet digits or capitals: without them nothing near a label is random.
+_JUMBLE = re.compile(r"[0-9][A-Za-z]|[a-z][A-Z]")
+_PIN_SIGNS = [re.compile(rf"{word}[^\n\d]{{0,45}}\d\d[\d-]\d") for word in ("pin", " co[dm]")]
 _LONGEST_VALUE = 8192
 _REACH = 70  # how many characters may stand between a keyword and its value
 
@@ -140,6 +144,8 @@ def find_secrets(text: str) -> list[Secret]:
     """Return every credential in the text, in order and not overlapping."""
     lowered = lower_case(text)
     candidates = [*_by_shape(text, lowered), *_by_label(text, lowered)]
+    if not candidates:
+        return []
     found: list[Secret] = []
     # The sort is stable, so of two that start together the vendor's, which says more, is kept.
     for secret in sorted(_outside_signed_links(text, candidates), key=lambda s: s.start):
@@ -169,7 +175,7 @@ def replace_spans(text: str, spans: Sequence[Span], replacement: str) -> str:
 
 def _outside_signed_links(text: str, secrets: list[Secret]) -> list[Secret]:
     suspects = ("an AWS access key", "a signed web token")
-    if not secrets or "://" not in text:
+    if "://" not in text:
         return secrets
     links = re.finditer(_WEB_LINK, text)
     edges = [at for link in links if re.search(_SIGNED_LINK, link[0]) for at in link.span()]
@@ -183,7 +189,7 @@ def _outside_signed_links(text: str, secrets: list[Secret]) -> list[Secret]:
 def _long_words(text: str) -> str:
     """Return the words that are long enough to be tokens. They are far less to search through."""
     outline = text.encode("ascii", "replace").translate(_NOT_SPACE)
-    words = re.finditer(b"x" * 20 + b"x*", outline)
+    words = re.finditer(_LONG_WORD + b"x*", outline) if _LONG_WORD in outline else ()
     return " ".join([text[word.start() : word.end()] for word in words])
 
 
@@ -218,19 +224,17 @@ def _by_shape(text: str, lowered: str) -> Iterator[Secret]:
                 yield _secret(match, "a password")
     if "パスワード" in text:
         yield from (_secret(match, "a password") for match in re.finditer(_KANA_PASSWORD, text))
-    if re.search(r" code(?:(?<=recovery code)|(?<=backup code)|(?<=2fa code))", lowered):
+    if "recovery code" in lowered or "backup code" in lowered or "2fa code" in lowered:
         for match in re.finditer(_RECOVERY_CODES, lowered):
             if len(match[1]) >= 8 and not is_placeholder(match[1]):
                 yield Secret(*match.span(1), text[match.start(1) : match.end(1)], "a credential")
-    commands = _COMMANDS + _COMMANDS_WITH_OPTION if re.search(_OPTION, text) else _COMMANDS
+    commands = _COMMANDS + _COMMANDS_WITH_OPTION if _OPTION.search(text) else _COMMANDS
     for sign, command in commands:
         if sign in text:
             for match in re.finditer(rf"{command}['\"]?([^\s'\"`]{{4,64}})", text):
                 if password_shape(match[1]):
                     yield _secret(match, "a password")
-    has_pin = any(
-        re.search(rf"{word}[^\n\d]{{0,45}}\d\d[\d-]\d", lowered) for word in ("pin", " co[dm]")
-    )
+    has_pin = any(sign.search(lowered) for sign in _PIN_SIGNS)
     for match in re.finditer(_PIN, lowered) if has_pin else ():
         is_verb = text.startswith(("pin ", "Pin "), match.start()) and " is " not in match[0]
         is_postal = lowered.endswith(("postal ", "area ", "zip "), 0, match.start())
@@ -240,15 +244,13 @@ def _by_shape(text: str, lowered: str) -> Iterator[Secret]:
 
 def _by_label(text: str, lowered: str) -> Iterator[Secret]:
     labels = list(labels_in(lowered))
-    chosen = list(passwords.in_pairs(text, labels))
-    # Letters that meet digits or capitals: without them nothing near a label is random.
-    jumble = re.compile(r"[0-9][A-Za-z]|[a-z][A-Z]")
+    chosen = list(passwords.in_pairs(text, labels)) if "/" in text or ":" in text else []
     for label in labels:
         if "password" in label.kind:
             chosen += passwords.after_label(text, label)
         elif "token" in label.kind:
             chosen += passwords.after_token_label(text, label)
-        if jumble.search(text, max(0, label.start - 60), label.end + _REACH + 30):
+        if _JUMBLE.search(text, max(0, label.start - 60), label.end + _REACH + 30):
             yield from _random_values(text, label)
     for start, end in chosen:
         yield Secret(start, end, text[start:end], "a password")

@@ -51,7 +51,7 @@ class OpenClaw(Adapter):
     def scheduled_jobs(self, root: Path) -> str:
         if not self.is_home(root):
             return ""
-        from lucid.harnesses.openclaw.jobs import scheduled_jobs
+        from lucid.harnesses.openclaw.transcripts import scheduled_jobs
 
         return scheduled_jobs(workspace_files.agent_of(root).state)
 

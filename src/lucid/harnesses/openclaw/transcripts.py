@@ -1,9 +1,11 @@
-"""Reads OpenClaw's conversations: those in each agent's database, and the older session files."""
+"""Reads OpenClaw's conversations and scheduled jobs, from its databases or its older files."""
 
 import json
 import os
 import re
+import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +52,18 @@ def transcripts(place: BrainPlace) -> Iterator[Transcript]:
         for pattern in ("sessions/*.jsonl", "sessions/*.jsonl.reset.*"):
             paths = (path for path in agent.glob(pattern) if ".trajectory" not in path.name)
             yield from (_SessionFile(path, workspaces) for path in paths)
+
+
+def scheduled_jobs(state: Path) -> str:
+    """Return the text of the jobs under OpenClaw's own folder, or nothing if they are unknown."""
+    texts = []
+    with suppress(OSError):  # where versions before 2026.6 keep them
+        texts.append((state / "cron" / "jobs.json").read_text("utf-8", "replace"))
+    with suppress(OSError, sqlite3.Error):
+        statement = "SELECT job_id, name, job_json FROM cron_jobs ORDER BY job_id"
+        rows = Database(state / "state" / "openclaw.sqlite").query(statement)
+        texts.append(repr([tuple(row) for row in rows]))
+    return "".join(texts)
 
 
 class _Events(Transcript):
