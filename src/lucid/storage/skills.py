@@ -151,7 +151,7 @@ def skill_file(name: str, description: str, body: str) -> bytes:
     return encode(f"---\n{header}---\n\n{body.strip()}\n")
 
 
-def skill_path(name: str, category: str = "") -> str:
+def skill_path(name: str, category: str) -> str:
     """Return the path of a new skill's SKILL.md. Raise LucidError for a bad name or category."""
     if not is_valid_name(name):
         raise LucidError(

@@ -16,6 +16,7 @@ from lucid.workspace.projects import (
     is_in_a_project,
     is_part_of,
     is_personal,
+    is_project_memory,
     lies_in_another_project,
     project_of,
     project_top,
@@ -173,7 +174,7 @@ def _root_around(folder: Path, top: Path | None, is_named: bool) -> Path | None:
             return root
         if any(adapter.is_home(place) for adapter in all_adapters()):
             return place
-        is_meant = place == top or (place == folder and (is_named or _is_agents_memory(place)))
+        is_meant = place == top or (place == folder and (is_named or is_project_memory(place)))
         if is_meant and _holds_memory(place):
             return place
     return nearest or (top and (root_in(top) or follow_move(top)))
@@ -194,10 +195,6 @@ def memory_around(folder: Path) -> Path | None:
         if is_meant and _holds_memory(place):
             return place
     return None
-
-
-def _is_agents_memory(folder: Path) -> bool:
-    return any(adapter.is_project_memory(folder) for adapter in all_adapters())
 
 
 def _holds_memory(folder: Path) -> bool:

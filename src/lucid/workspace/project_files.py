@@ -21,7 +21,7 @@ from lucid.storage.folder import signatures
 from lucid.storage.local import Local
 from lucid.storage.permissions import PERMISSIONS_FILE, Permissions
 from lucid.storage.project_roots import home_of
-from lucid.workspace.projects import is_in_a_project, is_personal
+from lucid.workspace.projects import is_in_a_project, is_personal, is_project_memory
 
 STORES_FILE = "found-stores.json"
 _LISTED = "project-files"
@@ -141,7 +141,7 @@ class ProjectFiles:
     def _is_trusted(self, file: ContextFile, real: Path) -> bool:
         """Return whether the file is a document that no stranger's project can have picked out."""
         if file.format == "claude":
-            return any(adapter.is_project_memory(file.path) for adapter in all_adapters())
+            return is_project_memory(file.path)
         if not real.name.lower().endswith(_DOCUMENTS) or ".git" in real.parts:
             return False
         checkout = self._foreign_folder

@@ -172,13 +172,14 @@ def sole_project(root: Path, spec: StoreSpec) -> str:
     if project := _project_of_file(spec):
         if own:
             return "" if is_part_of(own, project) else str(project)
-        is_its_memory = _is_project_memory(root) and not is_anothers_memory(root, project)
+        is_its_memory = is_project_memory(root) and not is_anothers_memory(root, project)
         return "" if is_its_memory else str(project)
     memory = Path(spec.location)
-    if _is_project_memory(memory) and (own is None or is_anothers_memory(memory, own)):
+    if is_project_memory(memory) and (own is None or is_anothers_memory(memory, own)):
         return spec.location
     return ""
 
 
-def _is_project_memory(folder: Path) -> bool:
+def is_project_memory(folder: Path) -> bool:
+    """Return whether an agent keeps its notes on one project in the folder."""
     return any(adapter.is_project_memory(folder) for adapter in all_adapters())
