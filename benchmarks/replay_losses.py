@@ -5,6 +5,7 @@
 Each version of a memory is written over the one before it, as its agent would have done,
 together with the skills and notes that changed meanwhile, and committed. OUT gets a line for each
 fact whose wording went: what was raised, if anything, and the facts that came with that change.
+So does each rule that was raised as lost from a persona or an instruction file.
 It holds other people's text, so keep it out of any repository.
 """
 
@@ -23,6 +24,7 @@ from lucid import Brain, LucidError
 from lucid.model import MarkEdit
 from lucid.review.lost_facts import lost_facts
 from lucid.services.deletions import gone_facts
+from lucid.storage.passages import is_passage
 from lucid.text.credentials import masked_text
 from lucid.write.policy import Intent
 
@@ -93,16 +95,19 @@ def replay(home: Json, mirrors: Path, folder: Path, steps: int) -> Iterator[Json
             continue
         after, known = brain.snapshot(), {fact.text for fact in before.facts}
         raised = {lost.old.text: lost for lost in lost_facts(brain.workspace) if not lost.rev}
-        for fact in gone_facts(before, after):
+        in_documents = [lost.old for lost in raised.values() if is_passage(lost.old)]
+        for fact in (*gone_facts(before, after), *in_documents):
             lost = raised.get(fact.text)
             yield {
                 "home": home["home"],
                 "owner": home["repo"].split("/")[0],
                 "kind": home["kind"],
                 "step": step,
+                "store": fact.store,
                 "old": fact.statement,
                 "lost": [term for each in lost.passages for term in each.terms] if lost else [],
                 "rule": bool(lost and lost.is_rule),
+                "now": masked_text(lost.now) if lost and lost.now else None,
                 "written": [masked_text(new) for new in after.facts if new.text not in known],
                 "kept": [masked_text(old) for old in after.facts if old.text in known],
             }
@@ -131,8 +136,11 @@ def main() -> None:
                     print(f"{home['home']}: {error}")
                     continue
             out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+            in_documents = sum(record["store"].endswith(".md") for record in records)
+            records = [record for record in records if not record["store"].endswith(".md")]
             counts.update(
-                memories=bool(records),
+                raised_in_documents=in_documents,
+                memories=int(bool(records)),
                 wordings_gone=len(records),
                 raised=sum(bool(record["lost"]) for record in records),
                 rules=sum(record["rule"] for record in records),

@@ -68,6 +68,7 @@ LOSSES = [
     ("Never burn hay, straw, twigs by the hut.", "Never burn hay, straw by the hut.", "twigs"),
 ]
 HARMLESS = [
+    ("Vary the crops — don't repeat leeks, kale or beans.", "Vary the crops — no same bed twice."),
     ("Water from the tank — it never runs dry.", "Water from the tank."),
     ("Water from the tank — never from the mains.", "Water only from the tank."),
     ("Use the tank — never the mains.", "Use the tank.", "Never open the mains."),
@@ -115,7 +116,9 @@ def test_a_loss_is_named_and_can_be_put_back(old, new, word):
         ("The far bed gets morning sun only.", False),
         ("The seed list is read-only for members.", False),
         ("Ida is the only beekeeper.", False),
+        ("Compost comes from the kitchen only.", False),
         ("Use rain water only.", True),
+        ("Organic seed only.", True),
         ("Spray only after the blossom falls.", True),
     ],
 )

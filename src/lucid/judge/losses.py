@@ -68,9 +68,15 @@ def lost_passages(old: Fact, texts: Texts, likeness: Likeness, today: str) -> li
     rewrite = _Rewrite(old, new, placed, list(map(wording, texts.others)), likeness)
     spans = clause_spans(old.text)[:_MOST_CLAUSES]
     found = [passage for span in spans if (passage := rewrite.loss_of(span))]
-    if old.protected or not found:
-        return found
-    return rewrite.beyond_rewording(list(lasting_passages(old, found, today)))
+    if found and not old.protected:
+        found = rewrite.beyond_rewording(list(lasting_passages(old, found, today)))
+    # Any "only" is worth guarding, but one that describes does not make the loss that of a rule.
+    return [
+        each._replace(is_rule=rewrite.binds(without_idle_only(each.span.of(old.text))))
+        if each.is_rule
+        else each
+        for each in found
+    ]
 
 
 class _Rewrite:
@@ -105,15 +111,17 @@ class _Rewrite:
             return None
         if any(self._repeats(clause, text) for text in everywhere):
             return None
-        binds, is_rule = self._binds(clause.text), self._binds(without_idle_only(clause.text))
+        is_rule = self.binds(clause.text)
         heirs = (new for new in self._fresh if self._is_left_of(clause, new))
         remnant = max(heirs, key=lambda new: overlap(clause, new), default=None)
         if remnant is None:
             words = clause.text.replace("**", "").rstrip(" .;。").lstrip("*- ")
             return Passage(span, (words,), is_rule) if self._is_dropped(clause) else None
-        if binds and (terms := self._weakened(clause, remnant)):
+        if is_rule and (terms := self._weakened(clause, remnant)):
             return Passage(span, terms, is_rule, remnant.text)
-        terms = self._dropped_orders(clause, remnant) or self._dropped_items(clause, remnant, binds)
+        terms = self._dropped_orders(clause, remnant) or self._dropped_items(
+            clause, remnant, is_rule
+        )
         terms = terms or self._dropped_values(clause, remnant)
         adds_little = len(remnant.words - self._whole.words) <= 1 and all(
             map(self._whole.holds, remnant.values)
@@ -163,7 +171,8 @@ class _Rewrite:
         keeps_wording = not self._reworded and not set(whole.clauses).isdisjoint(kin.clauses)
         return None if kin is whole or is_only_cut or keeps_wording else kin
 
-    def _binds(self, clause: str) -> bool:
+    def binds(self, clause: str) -> bool:
+        """Return whether a clause of the old fact is a rule, by its words or its heading."""
         heading = " ".join((*self._old.context[-1:], label_of(self._old.text)))
         if self._old.kind == "constraint" or BINDING.search(f"{clause}\n{heading}"):
             return True
@@ -210,7 +219,7 @@ class _Rewrite:
                 return self._loses_values(clause)
         if any(self._says_too(text, clause) for text in self._others):
             return False
-        if is_whole_fact and not self._binds(clause.text) and self._is_updated():
+        if is_whole_fact and not self.binds(clause.text) and self._is_updated():
             return False
         if self._likeness(clause.text, [each.text for each in self._fresh]) >= _PARAPHRASE:
             return self._loses_values(clause) and not self._has_new_values()
@@ -293,13 +302,16 @@ class _Rewrite:
         if limits_in(new.text) - limits_in(clause.text):  # It has become "use only A".
             return ()
         everywhere = [each for text in (*self._new, *self._others) for each in text.clauses]
+        is_reworded = not new.words <= clause.words and any(map(limits_in, ASIDE.findall(new.text)))
         dropped: list[str] = []
         for order in orders_in_asides(clause.text):
-            left = [each for each in orders_in_asides(new.text) if each.words & order.words]
+            left = [each for each in orders_in_asides(new.text) if each.words < order.words]
             matter = frozenset(plain_words(BINDING.sub("", order.text))) & order.words
             if left:
                 dropped += self._dropped_items(order, left[0], is_rule=True)
-            elif not any(2 * len(matter & each.words) >= len(matter) for each in everywhere):
+            elif not is_reworded and not any(
+                2 * len(matter & each.words) >= len(matter) for each in everywhere
+            ):
                 dropped.append(order.text)
         return tuple(dropped)
 

@@ -28,6 +28,11 @@ _DESCRIBING_ONLY = re.compile(
     r"(?i)(?:-|\b(?:the|is|are|was|were|has|have|had) )only\b(?! (?:if|when|after|allowed|to)\b)"
 )
 _TRAILING_ONLY = re.compile(r"(?i)\bonly\W*$")
+# A statement has a subject and a verb, which a rule such as "English only" has not.
+_STATEMENT = re.compile(
+    r"\W*(?:(?i:the|an?|this|our|my|it) |(?:\S+ ){1,3}(?:[a-z]+(?:s|ed)|are|were|have) (?!only))"
+)
+_BARE_NEGATION = re.compile(r"(?i)(?:no|não|không) ")  # It mostly opens a contrast or a status.
 _IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
 
 
@@ -92,14 +97,15 @@ def limits_in(text: str) -> set[str]:
 def without_idle_only(clause: str) -> str:
     """Return the clause less an "only" that belongs to a description, as in "it is IPv6 only"."""
     clause = _DESCRIBING_ONLY.sub(" ", clause)
-    return clause if names_no_subject(clause) else _TRAILING_ONLY.sub("", clause)
+    is_statement = _STATEMENT.match(clause) and not names_no_subject(clause)
+    return _TRAILING_ONLY.sub("", clause) if is_statement else clause
 
 
 def orders_in_asides(text: str) -> list[ReadText]:
     """Return the phrases after a dash or in brackets that open as a rule does."""
     phrases = (part for aside in ASIDE.findall(text) for part in _ASIDE_JOINT.split(aside))
     trimmed = (phrase.strip(" .;。*") for phrase in phrases)
-    return [wording(phrase) for phrase in trimmed if BINDING.match(phrase)]
+    return [wording(p) for p in trimmed if BINDING.match(p) and not _BARE_NEGATION.match(p)]
 
 
 def is_address(value: Literal) -> bool:
