@@ -45,6 +45,7 @@ def test_a_rule_that_left_the_persona_is_news_and_goes_back(folder, old, new, is
     assert [(item.proposal, item.is_rule) for item in brain.review.news().lost] == [
         (proposal.id, True)
     ]
+    assert not proposal.title.startswith("-")
     brain.review.accept(proposal, 0)
     assert ((folder / "SOUL.md").read_text(), lost(brain)) == (SOUL, [])
     brain.history.undo()

@@ -27,6 +27,7 @@ from lucid.model import (
 )
 from lucid.review.change_judge import ChangeJudge, passage_from, with_remnants_in
 from lucid.review.documents import (
+    LIST_MARKER,
     DocumentChange,
     document_changes,
     document_signatures,
@@ -278,7 +279,7 @@ class _Search:
             key = digest(repr((name, old_text, new_text)))
             dropped = self._judge.of_versions(key, before, after, commit.date)
             rules = {
-                passage.id: [each for each in dropped[passage.id] if each.is_rule]
+                passage.id: _rules_among(dropped[passage.id])
                 for passage in before.stores[name].facts
                 if passage.id in dropped and passage.text in gone and passage.kind == "note"
             }
@@ -326,6 +327,15 @@ class _Search:
         if dated or noticed:
             self._workspace.local.cache("lost-dates", {lost.mark: lost.date for lost in dated})
         return dated
+
+
+def _rules_among(passages: Sequence[Passage]) -> list[Passage]:
+    """Return the lost rules of a document's passage, whose words come with its list marker."""
+    return [
+        each._replace(terms=tuple(LIST_MARKER.sub("", term) for term in each.terms))
+        for each in passages
+        if each.is_rule
+    ]
 
 
 def _heir(old: Fact, passages: Sequence[Passage], before: Snapshot, work: Snapshot) -> Fact | None:

@@ -83,7 +83,7 @@ def propose_restoring(
     rules_first = sorted((p for lost in losses for p in lost.passages), key=lambda p: not p.is_rule)
     reason = f"{who} {deed} {noun} on {when:%Y-%m-%d} at {when:%H:%M}."
     if choices[0].label == _TO_MEMORY:
-        reason += " Only your editor can put it back there. In MEMORY, all who read that get it."
+        reason += " Lucid does not write that file, but can keep the rule for all who read MEMORY."
     return Proposal(
         name,
         "lost",

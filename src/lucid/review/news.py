@@ -10,11 +10,13 @@ from typing import NamedTuple
 from lucid.changes.diff import diff, fact_edits
 from lucid.git.commits import Commit
 from lucid.model import Fact, FactEdit, LucidError, Settings, Snapshot, as_day, today
+from lucid.review.documents import LIST_MARKER
 from lucid.review.file_news import FileItem, file_news
 from lucid.review.lost_facts import LostFact, is_outside, lost_facts, moment
 from lucid.review.lost_proposals import by_proposal
 from lucid.services.deletions import iso_time, last_written, store_paths
 from lucid.services.visits import earlier_visits, looks
+from lucid.storage.passages import is_passage
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
@@ -200,9 +202,9 @@ def _item(
 
 
 def _loss(name: str, losses: Sequence[LostFact]) -> Item:
-    latest = losses[0]
+    latest, old = losses[0], losses[-1].old
     return Item(
-        losses[-1].old,
+        replace(old, text=LIST_MARKER.sub("", old.text)) if is_passage(old) else old,
         latest.now,
         latest.author,
         latest.date,
