@@ -94,8 +94,8 @@ class FileHistory:
             raise LucidError(f"git holds no file at {name[:80]}")
         places, shared = {named}, set()
         for folder, numbers in self._skills.held.items():
-            if is_within(folder, named) or is_within(named, folder):
-                inside = named.removeprefix(folder) if is_within(named, folder) else ""
+            if is_at_or_below(folder, named) or is_at_or_below(named, folder):
+                inside = named.removeprefix(folder) if is_at_or_below(named, folder) else ""
                 for other, other_numbers in self._skills.held.items():
                     if other_numbers <= numbers:
                         places.add(other + inside)
@@ -106,7 +106,7 @@ class FileHistory:
         return Target(frozenset(), frozenset(), paths=paths), staying
 
     def _below(self, place: str) -> set[str]:
-        return {path for path in self.paths if is_within(path, place)}
+        return {path for path in self.paths if is_at_or_below(path, place)}
 
     def write_target(self, prefix: str, fact_texts: Collection[str]) -> Target:
         """Return the target for a waiting write's id. Raise LucidError if there was none.
@@ -149,8 +149,8 @@ def with_held_skills(workspace: Workspace, work: Snapshot) -> Snapshot:
     return replace(work, files={path: work.files[path] for path in paths if path in work.files})
 
 
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
+def is_at_or_below(path: str, place: str) -> bool:
+    return f"{path}/".startswith(f"{place}/")
 
 
 def _new_texts(waiting: Blob) -> Iterator[str]:

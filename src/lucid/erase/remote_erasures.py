@@ -52,7 +52,8 @@ def find_missed_erasure(commits: Commits) -> RewrittenCommits | None:
         for new in group
         if had[new] - had[old] and _is_rewrite(commits[old], commits[new], len(group))
     ]
-    if not (missed := {name for old, new in pairs for name in commits[new].erasures - had[old]}):
+    missed = {name for old, new in pairs for name in commits[new].erasures - had[old]}
+    if not missed:
         return None
     after = {old: new for old, new in pairs if min(missed) in had[new] - had[old]}
     behind = descendants(commits, after)
@@ -88,8 +89,8 @@ def erased_between(
         if not commits[new].erasures - commits[old].erasures:
             continue
         for name, store in before.stores(old, commits[old].parent).items():
-            if (now := left.get(name)) and now.files != store.files:
-                _compare(store, now, gone, pieces)
+            if name in left and left[name].files != store.files:
+                _compare(store, left[name], gone, pieces)
         stores = (store for store in left.values() if not format_of(store.spec).holds_prose)
         only_facts = {path for store in stores for path in store.files}
         for path, blob in objects.changed_files(commits[new].tree, commits[old].tree).items():
@@ -129,8 +130,9 @@ def _compare(old: Store, new: Store, gone: set[tuple[str, str]], pieces: set[str
     scrubbed = sorted(now - was)
     for fact in old.facts:
         if fact.text not in now:
-            cuts = (cut for text in scrubbed if (cut := erased_pieces(fact.text, text)) is not None)
-            if (cut := min(cuts, key=lambda cut: sum(map(len, cut)), default=None)) is not None:
-                pieces.update(cut)
+            tried = (erased_pieces(fact.text, text) for text in scrubbed)
+            cuts = [cut for cut in tried if cut is not None]
+            if cuts:
+                pieces.update(min(cuts, key=lambda cut: sum(map(len, cut))))
             elif not (scrubbed and MARKER in fact.text):  # else two erasures cut it differently
                 gone.add((fact.id, fact.text))

@@ -228,7 +228,8 @@ def _message(commit: RawCommit, target: Target) -> str:
 
 
 def _is_emptied(rev: str, old: Commits, new: Commits) -> bool:
-    if (parent := old[rev].parent) not in old:
+    parent = old[rev].parent
+    if parent not in old:
         return False
     was, now = old[parent].tree, new.get(parent, old[parent]).tree
     return old[rev].tree != was and new[rev].tree == now

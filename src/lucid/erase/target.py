@@ -161,6 +161,7 @@ class Target:
         return any(map(self.is_in, _strings(value)))
 
     def scrubbed_bytes(self, data: bytes) -> bytes:
+        """Return a file's content without the target's quotations."""
         return _cut_bytes(self.scrubbed, data)
 
     def unreadable_store(self, data: bytes) -> bytes:
@@ -182,7 +183,8 @@ class Target:
         """
         if fact.id in self.ids or (fact.text in self.texts and not store.spec.private):
             return None
-        if store.spec.private or (text := self.scrubbed(fact.text)) == fact.text:
+        text = fact.text if store.spec.private else self.scrubbed(fact.text)
+        if text == fact.text:
             return fact
         own_file = format_of(store.spec).patterns(store.spec) != [store.spec.path]
         return replace(fact, text=text, form="" if own_file else fact.form)  # named for its words
@@ -234,16 +236,16 @@ class Target:
             if not store.unreadable:
                 left = (FactEdit(fact, self._left_live(fact, store)) for fact in store.facts)
                 change += (edit for edit in left if edit.after is not edit.before)
-                if (
-                    format_of(store.spec).holds_prose
-                    and (files := self.store_files(store)) != store.files
-                ):
+                files = (
+                    self.store_files(store) if format_of(store.spec).holds_prose else store.files
+                )
+                if files != store.files:
                     change.append(Reshape(name, store.files, files))
         for path, blob in work.files.items():
-            if (data := self.file(path, blob.read())) != blob.read():
-                change.append(
-                    FileEdit(path, blob, None if data is None else Blob.of(data, blob.executable))
-                )
+            data = self.file(path, blob.read())
+            if data != blob.read():
+                after = None if data is None else Blob.of(data, blob.executable)
+                change.append(FileEdit(path, blob, after))
         return tuple(change)
 
     def _records(self, data: bytes) -> bytes:
@@ -326,7 +328,8 @@ def erased_pieces(text: str, scrubbed: str) -> list[str] | None:
     for between in rest[:-1]:
         # An earlier marker stands for itself; anything else that was cut is long enough to cut.
         least = len(MARKER) if text.startswith(MARKER, at) else 1
-        if (found := text.find(between, at + least, end)) < 0:
+        found = text.find(between, at + least, end)
+        if found < 0:
             return None
         pieces.append(text[at:found])
         at = found + len(between)

@@ -87,7 +87,8 @@ class Versions:
     def _add_stores(self, stores: Mapping[str, Store], rev: str = "", parent: str = "") -> None:
         earlier = self._last[1] if parent and parent == self._last[0] else {}
         for name, store in stores.items():
-            if (was := earlier.get(name)) is not store:
+            was = earlier.get(name)
+            if was is not store:
                 known = {fact.id: fact.text for fact in was.facts} if was else {}
                 for fact in store.facts:
                     if known.get(fact.id) != fact.text:

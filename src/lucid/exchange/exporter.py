@@ -58,13 +58,15 @@ def export_skills(
     for name, skill in sorted(flat_names(skill for skill in skills if not skill.archived).items()):
         files = {}
         for path in owned.get(skill.folder, [skill.path]):
-            if (blob := snapshot.files.get(path)) is None:
+            blob = snapshot.files.get(path)
+            if blob is None:
                 left_out.append(LeftOut(path, "".join(skill.problems[:1]) or "it cannot be read"))
             elif found := secrets_in(blob, snapshot.marks):
                 left_out.append(LeftOut(path, f"it holds what looks like {found[0].what}"))
             else:
                 files[folder / name / path.removeprefix(skill.folder + "/")] = blob
-        if (header := folder / name / SKILL_FILE) not in files:
+        header = folder / name / SKILL_FILE
+        if header not in files:
             continue
         files[header] = conforming(skill, name, files[header])
         differs = (read_if_there(file) not in (None, blob.read()) for file, blob in files.items())

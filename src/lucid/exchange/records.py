@@ -192,7 +192,8 @@ def _incoming(record: Any, where: str) -> Incoming:
 
 
 def _from_lucid(record: dict[str, Any]) -> Fact:
-    if (kind := value_of(record, "kind", str, "").strip().lower() or "fact") not in KINDS:
+    kind = value_of(record, "kind", str, "").strip().lower() or "fact"
+    if kind not in KINDS:
         raise unknown("kind", kind, KINDS)
     fact_id = str(record.get("id"))
     lead_in = label_of(value_of(record, "lead_in", str, ""))

@@ -42,6 +42,7 @@ Numbered = list[tuple[str, Block]]  # each block of a file, with its place
 
 
 def read_source(path: Path) -> Parcel:
+    """Return the facts and skills of a file or a folder. Raise LucidError if it is unreadable."""
     if not path.exists():
         raise LucidError(f"{path}: there is no such file or folder")
     parcel = _folder(path) if path.is_dir() else _file(path)
@@ -67,29 +68,32 @@ def _folder(folder: Path) -> Parcel:
         return parcel
     if (folder / "memories").is_dir():
         return _unadopted_memory(folder, f"{HOME_AGENT} = false".encode())
-    if (skills := read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)).files:
-        return skills
-    unread = []
-    for file in sorted(folder.iterdir()):
-        if file.name[0] != "." and file.suffix.lower() in (".md", ".markdown") and file.is_file():
-            skills.extend(_file(file))
-        elif pages := _pages(file):
-            skills.extend(pages)
-        elif file.name[0] != "." and file.suffix != ".lock":
-            skills.left_out.append(LeftOut(file.name, "it is no Markdown file: import it by name"))
-            unread += [file] if file.suffix.lower() in _JSON_SUFFIXES and file.is_file() else []
-    if zep.DOUBT in skills.notes:  # no total would show that one of these was a page
+    skills = read_skills(folder / "skills" if (folder / "skills").is_dir() else folder)
+    return skills if skills.files else skills.extend(_loose_files(folder))
+
+
+def _loose_files(folder: Path) -> Parcel:
+    """Read the Markdown files and the saved pages of a folder that is no agent's."""
+    parcel, unread = Parcel(), []
+    for file in sorted(folder.glob("[!.]*")):
+        suffix = file.suffix.lower() if file.is_file() else ""
+        pages = _pages(file) if suffix in _JSON_SUFFIXES else None
+        if pages or suffix in (".md", ".markdown"):
+            parcel.extend(pages or _file(file))
+        elif suffix != ".lock":
+            parcel.left_out.append(LeftOut(file.name, "it is no Markdown file: import it by name"))
+            unread += [file] if suffix in _JSON_SUFFIXES else []
+    if zep.DOUBT in parcel.notes:  # no total would show that one of these was a page
         for file in unread:
             check_json(_decoded(file.read_bytes(), file.name), file.name)
-    return skills
+    return parcel
 
 
 def _pages(file: Path) -> Parcel | None:
     """Return the file's records if they are pages of an export. A folder may hold any JSON."""
-    if file.suffix.lower() in _JSON_SUFFIXES and file.name[0] != "." and file.is_file():
-        with suppress(LucidError):
-            parcel = _file(file)
-            return parcel if parcel.pages or parcel.notes else None
+    with suppress(LucidError):
+        parcel = _file(file)
+        return parcel if parcel.pages or parcel.notes else None
     return None
 
 
@@ -183,18 +187,12 @@ def _store(store: Store, marks: Mapping[str, str]) -> Parcel:
         parcel = _rest_of_folder(store, places)
     else:
         places = [f"{name}, fact {number}" for number in range(1, len(store.facts) + 1)]
-    facts = []
+    facts, recalled, personal = [], not spec.always, is_personal(spec)
     for fact, where in zip(store.facts, places, strict=True):
         secrets = secrets_in_fact(fact, {}) if marks else []
         vouched = bool(secrets) and all(not_secret_mark(s.value) in marks for s in secrets)
         facts.append(
-            Incoming(
-                fact,
-                where,
-                recalled=not spec.always,
-                not_secret=vouched,
-                personal=is_personal(spec),
-            )
+            Incoming(fact, where, recalled=recalled, not_secret=vouched, personal=personal)
         )
     return Parcel(facts).extend(parcel)
 
@@ -237,7 +235,7 @@ def _no_facts(blocks: Numbered) -> Iterator[LeftOut]:
 
 
 def _rest_of_folder(store: Store, topic_files: list[str]) -> Parcel:
-    """Yield the notes written in a memory folder's index, its dead links and its empty files."""
+    """Return the notes written in a memory folder's index, its dead links and its empty files."""
     spec, content = store.spec, index_of(store.spec, store.files)
     blocks = list(_numbered(content, INDEX_FILE))
     blocks = [

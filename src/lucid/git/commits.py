@@ -16,6 +16,8 @@ _LARGE_FILE = re.compile(rb"blob\ndata (\d+)\n")
 
 
 class Commit(NamedTuple):
+    """A commit, with what Lucid's trailers say of it."""
+
     summary: str
     author: str
     action: str = ""  # empty for a commit that Lucid did not make

@@ -32,6 +32,8 @@ _SCRAPS = (
 
 
 class RawCommit(NamedTuple):
+    """A commit as git stores it, less any signature."""
+
     tree: str
     parents: tuple[str, ...]
     headers: tuple[str, ...]
@@ -58,10 +60,6 @@ def trailers(message: str, name: str) -> list[str]:
     return [rest.partition("\n")[0] for rest in after_each]
 
 
-def _text(data: bytes) -> str:
-    return data.decode(errors="surrogateescape")
-
-
 def stamped(message: str, erasures: Iterable[str]) -> str:
     """Return the message with these erasures added to its `Lucid-Erased` trailer."""
     names, rest = set(erasures), message
@@ -84,31 +82,34 @@ def dropped_commits(git: Git) -> list[str]:
     return re.findall(r"(?m) commit ([0-9a-f]{40})$", listing)
 
 
-def all_commits(
-    git: Git, also: Iterable[str] = (), known: Commits | None = None
-) -> dict[str, RawCommit]:
+def all_commits(git: Git, also: Iterable[str], known: Commits) -> dict[str, RawCommit]:
     """Return every commit that a ref, or one of `also`, reaches. Parents come first.
 
     Those that are `known` are not read again.
     """
     revs = git.text("rev-list", "--all", "--topo-order", "--reverse", *also).split()
-    commits = dict(known or {})
+    commits = dict(known)
     for rev, data in git.objects([rev for rev in revs if rev not in commits]):
-        head, _, message = _text(data).partition("\n\n")
+        head, _, message = data.decode(errors="surrogateescape").partition("\n\n")
         lines = head.split("\n")
-        parents = tuple(line[7:] for line in lines if line.startswith("parent "))
+        parents = tuple(
+            line.removeprefix("parent ") for line in lines if line.startswith("parent ")
+        )
         headers = tuple(line for line in lines if line.startswith(_KEPT_HEADERS))
         lineage = (commits[parent].identity for parent in parents if parent in commits)
         known_by = [*trailers(message, "Nonce"), *headers, *lineage]
-        commits[rev] = RawCommit(lines[0][5:], parents, headers, message, digest(repr(known_by)))
+        tree = lines[0].removeprefix("tree ")
+        commits[rev] = RawCommit(tree, parents, headers, message, digest(repr(known_by)))
     return {rev: commits[rev] for rev in revs}
 
 
 def swap(
     repository: Repository, moves: Mapping[str, tuple[str, str]], paths: Iterable[str]
 ) -> None:
-    """Move each ref from its old object to its new one, all or none. The index's entries for
-    `paths` are renewed by the purge."""
+    """Move each ref from its old object to its new one, all or none.
+
+    The purge then renews the index's entries for `paths`.
+    """
     git = repository.git
     # No ref may move to a history that lacks an object. If one is missing, this fails.
     fresh = "".join(f"{new}\n^{old}\n" for old, new in moves.values())
@@ -126,7 +127,8 @@ def awaits_purge(git: Git) -> bool:
 def purge(repository: Repository) -> bool:
     """Destroy all that the refs no longer reach. Return False if no swap was waiting for that."""
     git = repository.git
-    if (paths := read_if_there(git.git_dir / _UNFINISHED)) is None:
+    paths = read_if_there(git.git_dir / _UNFINISHED)
+    if paths is None:
         return False
     repository.settle(filter(None, os.fsdecode(paths).split("\0")))
     git.run("update-index", "--clear-resolve-undo")

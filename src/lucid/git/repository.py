@@ -50,6 +50,8 @@ def _wait_until_gone(lock: Path, deadline: float, stale_until: float) -> None:
 
 
 class Repository:
+    """A repository with its working folder: a brain's own, or the one that it lies in."""
+
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.git = Git(root, git_dir)
         self._objects = Objects(self.git)
@@ -93,6 +95,7 @@ class Repository:
         return read_log(self.git, *options, "--end-of-options", start, "--", *paths)
 
     def commit(self, name: str) -> Commit:
+        """Return the commit that `name` stands for. Raise LucidError if there is none."""
         return self.log("-1", start=self.resolve(name))[0]
 
     def mainline(self) -> list[str]:
@@ -148,7 +151,8 @@ class Repository:
             is_ref = self.has_reftable and sign.endswith("_HEAD") and self.git.object(sign)
             if is_ref or (git_dir / sign).exists():
                 raise LucidError(f"a git {operation} is in progress: finish or abort it first")
-        if (branch := self.branch()) is None:
+        branch = self.branch()
+        if branch is None:
             raise LucidError("git's HEAD is detached: switch to a branch first")
         if self.has_reftable:
             refs, ref_locks = "reftable", ["reftable/tables.list"]

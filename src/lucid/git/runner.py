@@ -34,10 +34,12 @@ _OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
 
 
 class GitError(LucidError):
-    pass
+    """Git failed, or the repository cannot be used."""
 
 
 class Git:
+    """Runs git on one repository."""
+
     def __init__(self, work_tree: Path, git_dir: Path) -> None:
         if not shutil.which("git"):
             raise LucidError("Lucid needs git, and cannot find it on the PATH")
@@ -67,21 +69,17 @@ class Git:
         if index.parent == self.git_dir.resolve():
             self._environment["GIT_INDEX_FILE"] = str(index)
 
-    def run(self, *arguments: str, feed: bytes = b"", timeout: float | None = None) -> bytes:
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
         """Run a git command with `feed` as its input, and return its output. Raise GitError."""
-        command = next(word for word in arguments if word[0] != "-" and "=" not in word)
-        try:
-            done = subprocess.run(
-                ["git", *_OPTIONS, *arguments],
-                input=feed,
-                capture_output=True,
-                timeout=timeout,
-                cwd=self.work_tree if os.access(self.work_tree, os.X_OK) else None,
-                env=os.environ | self._environment,
-            )
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {command} gave no answer in {timeout:g} s") from None
+        done = subprocess.run(
+            ["git", *_OPTIONS, *arguments],
+            input=feed,
+            capture_output=True,
+            cwd=self.work_tree if os.access(self.work_tree, os.X_OK) else None,
+            env=os.environ | self._environment,
+        )
         if done.returncode:
+            command = next(word for word in arguments if word[0] != "-" and "=" not in word)
             lines = done.stderr.decode(errors="replace").strip().splitlines()
             cause = next((s for s in lines if s.startswith(("fatal", "error"))), "".join(lines[:1]))
             raise GitError(f"git {command} failed: {cause or f'exit {done.returncode}'}")
@@ -117,6 +115,7 @@ class Git:
                 stream.read(1)
 
     def close(self) -> None:
+        """End the long-lived process. The next read starts another."""
         with self._reading:
             if self._reader is not None:
                 self._reader.clear_cache()

@@ -23,6 +23,7 @@ class MemoryBlock:
         self.rebuild()
 
     def rebuild(self) -> None:
+        """Build the block from the brain as it is now."""
         self._request = self._agent.request()
         self.harness, self._texts = self._request.harness, _texts(self._request)
         prompt = self._agent.served(build_prompt(self._for_task(self._request, self._task)))
@@ -33,11 +34,8 @@ class MemoryBlock:
         """Catch up with the brain, and return the facts and skills that may no longer be shown."""
         was, texts = self._request, self._texts
         self._request = now = self._agent.request(was.skills)
-        if (now.snapshot.stores, now.harness, now.today) == (
-            was.snapshot.stores,
-            was.harness,
-            was.today,
-        ):
+        has_same_facts = now.snapshot.stores == was.snapshot.stores
+        if has_same_facts and now.harness == was.harness and now.today == was.today:
             return set()
         self._texts = _texts(now)
         gone = {fact_id for fact_id, _ in texts.items() - self._texts.items()}

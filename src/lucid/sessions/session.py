@@ -53,8 +53,8 @@ class Session:
         check_size(task, system)
         self.id = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}"
         self.agent = agent.in_session(self.id)
-        self.rules: list[str] = []  # constraints of this conversation alone
-        self.receipts: list[Receipt] = []  # of all that it extracted, and of its episode
+        self.rules: list[str] = []
+        self.receipts: list[Receipt] = []
         self._system, self._parent, self._closed = system, parent, False
         self._tool_limit, self._summarise, self._extract = tool_limit, summarise, extract
         if parent is None:

@@ -63,6 +63,7 @@ class SessionLog:
         return cls(header)
 
     def append(self, entry: TranscriptEntry, encrypt: bool) -> None:
+        """Add an entry. A private one stays in memory if there is no key to encrypt it with."""
         self.entries.append(entry)
         if self._file is None:
             return
@@ -81,6 +82,7 @@ class SessionLog:
                 os.fsync(self._file.fileno())
 
     def discard(self) -> None:
+        """Delete the file, once the session has been closed."""
         if self._path:
             self._path.unlink(missing_ok=True)
         self.release()

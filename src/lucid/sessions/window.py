@@ -37,16 +37,20 @@ class _Turn:
 
 
 class Window:
+    """The turns that are sent with each model call. The oldest leave when it is full."""
+
     def __init__(self, budget: int) -> None:
         self.budget = budget
         self.note = ""  # the last checkpoint's, which outlasts the turns
         self._turns: list[_Turn] = []
 
     def open_turn(self, text: str, pulled: Sequence[Section]) -> None:
+        """Begin a turn with the user's text, and the sections that were recalled for it."""
         self._abandon_calls()
         self._turns.append(_Turn([{"role": "user", "content": text}], list(pulled)))
 
     def add(self, message: Message) -> None:
+        """Add the assistant's message or a tool's result to the latest turn."""
         if message["role"] != "tool":
             self._abandon_calls()
         if not self._turns:

@@ -31,6 +31,8 @@ _SOURCE = "branch"  # of the proposals that merging or dropping one leaves
 
 
 class Branch(NamedTuple):
+    """A branch, and how far it is from the current one."""
+
     name: str
     current: bool
     rev: str
@@ -161,7 +163,8 @@ class Branches:
         return refs.branch_tips(repository_of(self._workspace).git)
 
     def _tip(self, name: str) -> str:
-        if name not in (tips := self._tips()):
+        tips = self._tips()
+        if name not in tips:
             raise unknown("branch", name[:80], tips)
         return tips[name]
 

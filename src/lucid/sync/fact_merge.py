@@ -59,7 +59,8 @@ class FactMerge:
         self._keep_one_copy()
 
     def _remove(self, old: Fact) -> None:
-        if (current := self._ours.by_id.get(old.id)) and not _meaning_changed(old, current):
+        current = self._ours.by_id.get(old.id)
+        if current and not _meaning_changed(old, current):
             self.edits.append(FactEdit(current, None))
 
     def _take(self, was: Fact | None, theirs: Fact, place: Place | None) -> None:
@@ -90,10 +91,8 @@ class FactMerge:
             merged = replace(merged, form=theirs.form)
         if merged.store != theirs.store:
             merged, place = replace(merged, form=ours.form), None
-        if (
-            _store_and_text(merged) != _store_and_text(ours)
-            and _store_and_text(merged) in self._our_new
-        ):
+        wording = _store_and_text(merged)
+        if wording != _store_and_text(ours) and wording in self._our_new:
             self.edits.append(FactEdit(ours, None))
             self._add(merged, None)
             return

@@ -90,7 +90,8 @@ def _without(snapshot: Snapshot, names: Collection[str]) -> Snapshot:
 def with_review_note(outcome: Outcome) -> Outcome:
     """Return the outcome with a note of how many proposals it has left to review."""
     edits = file_edits(outcome.change)
-    if count := sum(edit.path.startswith(WAITING_FOLDER) and not edit.before for edit in edits):
+    count = sum(edit.path.startswith(WAITING_FOLDER) and not edit.before for edit in edits)
+    if count:
         note = f"{counted(count, 'proposal')} to review: see `lucid dream`"
         return outcome._replace(notes=(*outcome.notes, note))
     return outcome
