@@ -98,7 +98,8 @@ async def test_a_proposal_about_many_skills_lists_each_with_a_toggle(tmp_path):
         each = brain.skill_table()[0].index_chars
         await person.type("3/unused", "enter")
         assert f"It frees {12 * each:,} characters" in person.screen
-        assert f"{each}  chore-l  last used" in person.screen and "SKILL.md" not in person.screen
+        assert f"{each}  chore-l" in person.screen and "last used" in person.screen
+        assert "SKILL.md" not in person.screen
         await person.press("space", "space")
         assert f"It frees {11 * each:,} characters" in person.screen
         assert "[ ] chore-a" in person.screen and "[x] chore-l" in person.screen

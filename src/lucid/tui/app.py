@@ -48,7 +48,7 @@ _REVIEW_SIGNS = {
     "sure": "Lucid has proof or evidence",
     "likely": "About nine in ten of these are real",
     "maybe": "Worth a look",
-    "?": "Likely or maybe, in a narrow list",
+    "~ ?": "Likely and maybe, in a narrow list",
     "!": "An agent's proposal that loses something",
     "⟪words⟫": "What the change would lose",
 }

@@ -1,10 +1,10 @@
 """The pieces that panes are drawn from. Users' text enters them only as `Text`, never as markup."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderResult
 from rich.segment import Segment
@@ -15,6 +15,7 @@ from lucid.text.secrets import mask
 from lucid.text.visible import one_line, visible, with_tilde
 from lucid.tui.actions import key_name
 
+Item = TypeVar("Item")
 Block = ConsoleRenderable
 Blocks = Callable[[], Iterable[Block]]  # called again whenever the width or the theme changes
 
@@ -155,8 +156,8 @@ def short_path(path: Path) -> str:
     return one_line(with_tilde(path))
 
 
-def matching(query: str, texts: Sequence[str]) -> list[int]:
-    """Return the positions of the texts that hold every word of the query."""
+def matching(query: str, items: Iterable[Item], text_of: Callable[[Item], str]) -> list[Item]:
+    """Return the items whose text holds every word of the query."""
     words = query.casefold().split()
-    folded = enumerate(map(str.casefold, texts))
-    return [at for at, text in folded if all(word in text for word in words)]
+    folded = ((item, text_of(item).casefold()) for item in items)
+    return [item for item, text in folded if all(word in text for word in words)]

@@ -76,8 +76,7 @@ class Picker(Dialog):
             self.list.show(found or [Heading(Text("Nothing matches.", "muted"))], from_top=True)
 
     def _narrowed(self, typed: str) -> list[Option]:
-        texts = [f"{option.label} {option.note}" for option in self._options]
-        found = [self._options[at] for at in matching(typed, texts)]
+        found = matching(typed, self._options, lambda option: f"{option.label} {option.note}")
         found.sort(key=lambda option: not option.label.casefold().startswith(typed.casefold()))
         found.sort(key=lambda option: option.label != typed)
         if self._other and typed and not (found and found[0].label == typed):

@@ -24,6 +24,7 @@ from lucid.tui.shell import Typed
 from lucid.tui.views.proposal_page import PickedChoice, headline, origin, proposal_diff
 from lucid.tui.widgets.page import TextPanel
 from lucid.tui.widgets.rows import RowList
+from lucid.workspace.inventory import loaded_size
 
 _USUAL_TARGET = 65
 _METER_WIDTH = 24
@@ -135,6 +136,8 @@ class RoomDialog(Dialog):
         stores = apply(room.snapshot, room.change(self._left_out))[0].stores
         before, after = size_of(store), size_of(stores[room.store])
         now = meter(before, store.spec.limit, _METER_WIDTH)
+        if loaded_size(store) != before:  # the header counts the whole file
+            now.append(" in its facts, without the headings", "muted")
         for name, other in stores.items():  # a step may touch a second store
             grown = size_of(other) - size_of(room.snapshot.stores[name])
             if grown and other.spec.always and name != room.store:

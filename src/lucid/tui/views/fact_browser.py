@@ -32,8 +32,7 @@ class FactBrowser(View[Row]):
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
-        self.list: WrappedList[Row] = WrappedList(self._draw_row, self.identify, self.follow)
-        self.list.active = True
+        self.list: WrappedList[Row]
         self._found: Sequence[ListedFile] = ()  # what the agents last said that they load
         self._found_for: object = None  # the stores and the commit that they were asked about
         self._versions: dict[str, str] = {}
@@ -42,8 +41,14 @@ class FactBrowser(View[Row]):
         self._marked: set[str] = set()
         self._shown = 0
 
+    def new_list(self) -> WrappedList[Row]:
+        return WrappedList(self._draw_row, self.identify, self.follow)
+
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.follow)  # the pane's title follows the width
 
     def _new_listing(self, order: str) -> FactListing:
         return FactListing(self.brain.workspace, self.live.stores, self._found, order)

@@ -25,9 +25,10 @@ from lucid.tui.dialogs.editor import Editor
 from lucid.tui.dialogs.picker import Option, Picker
 from lucid.tui.diffs import change_blocks, diff_blocks, loss_line
 from lucid.tui.live import LiveBrain
-from lucid.tui.paint import BLANK, Block, field, meter, notice, safe_line
+from lucid.tui.paint import BLANK, Block, field, meter, notice, safe, safe_line
 from lucid.tui.shell import Typed
 from lucid.workspace.contents import Contents
+from lucid.workspace.inventory import loaded_size
 from lucid.write.validation import ConflictError, SecretError, clean_text
 from lucid.write.writer import Outcome
 
@@ -47,6 +48,8 @@ def _size_after(live: LiveBrain, store: str, change: Change) -> Block:
     kept = [fact.text for fact in live.snapshot.stores[store].facts if fact.id not in gone]
     written = [edit.after.text for edit in edits if edit.after and edit.after.store == store]
     after = format_of(spec).size([*kept, *filter(None, written)])
+    around = loaded_size(live.snapshot.stores[store]) - size  # headings, where an agent loads them
+    size, after = size + around, after + around
     over = f"  {after - spec.limit:,} over" if spec.limit and after > spec.limit else ""
     return Text.assemble(
         safe_line(f"{spec.label} ", "bold"),
@@ -282,6 +285,9 @@ class ProposalEditor(MeteredEditor):
             return chosen_change(self._proposal, self._choice, text)
         except LucidError:  # the text is no fact yet, and saving it would say why
             return ()
+
+    def warnings(self, text: str) -> Sequence[Block]:
+        return [safe(self._proposal.reason, "muted")]  # the editor covers the proposal's page
 
     def store(self, text: str, confirmed: bool) -> Outcome:
         return self.live.brain.review.accept(self._proposal, self._choice, text, None, confirmed)

@@ -168,8 +168,8 @@ class FactListing:
     def _with_hits(self, entry: Fact, query: str) -> list[Fact]:
         """Return the entry and, of a topic file, the paragraphs that hold every word."""
         words = " ".join(words_of(query))
-        paragraphs = list(self.contents.paragraphs(entry)) if words else []
-        return [entry, *(paragraphs[at] for at in matching(words, [p.text for p in paragraphs]))]
+        paragraphs = self.contents.paragraphs(entry) if words else ()
+        return [entry, *matching(words, paragraphs, attrgetter("text"))]
 
 
 def words_of(query: str) -> list[str]:

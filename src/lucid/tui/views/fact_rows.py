@@ -109,7 +109,7 @@ def entry_row(
     text, style = masked_text(opening), "title" if marked else ""
     if entry.kind in BLOCK_KINDS:
         lines = [line for line in text.split("\n") if not _FENCE_OR_RULE.fullmatch(line)]
-        hits = [lines[at] for at in matching(" ".join(sought), lines)]
+        hits = matching(" ".join(sought), lines, str)
         shown = "\n".join(hits or lines).expandtabs(4) or text
         return Wrapped(lead, body + Text(visible(shown), "muted"), _LINES_OF_A_BLOCK)
     if entry.kind in ("note", PARAGRAPH) and text.startswith(("- ", "* ")):

@@ -160,8 +160,7 @@ class HistoryView(View[HistoryRow]):
         count = f"{len(commits):,}+" if len(commits) == self._limit else f"{len(commits):,}"
         self.list.label(Text("One fact's history" if fact else "History"), Text(count, "muted"))
         if self.wanted:
-            texts = [f"{c.summary} {c.author} {c.session} {c.date} {c.rev}" for c in commits]
-            commits = [commits[at] for at in matching(self.wanted, texts)]
+            commits = matching(self.wanted, commits, _words)
         rows: list[HistoryRow | Heading] = [] if self.wanted else list(self._outside())
         if self.wanted and self._deleted:
             rows.append(
@@ -337,6 +336,10 @@ class HistoryView(View[HistoryRow]):
     def do_compare(self) -> None:
         commit = self._commit
         then_and_now(self.live, f"{commit.date[:10]} ({commit.rev[:8]})", commit.rev)
+
+
+def _words(commit: Commit) -> str:
+    return f"{commit.summary} {commit.author} {commit.session} {commit.date} {commit.rev}"
 
 
 def _gist(operation: Operation) -> tuple[str, str]:

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _ROOM_FOR_PANE = 110  # columns
 _ROOM_FOR_GAPS = 26  # rows
-_LABEL_WIDTH, _WIDEST_LABEL, _FILL_WIDTH = 8, 30, 10
+_LABEL_WIDTH, _WIDEST_LABEL, _FILL_WIDTH = 8, 30, 12
 _FEWEST_LINES = 3
 _NEXT_LINES = 2
 _MOST_NEWS = 1000
@@ -66,8 +66,6 @@ class OverviewView(View[StoryLine | More]):
 
     def __init__(self, live: LiveBrain) -> None:
         super().__init__(live)
-        self.list = WrappedList(self._draw_row, self.identify, self.follow)
-        self.list.active = True
         self._wraps_findings = False
         self.others = OtherMemories(live, self.relist)
         self._news: News | None = None
@@ -80,6 +78,9 @@ class OverviewView(View[StoryLine | More]):
         self._unread: list[str] = []
         self._is_reading = False
         self._name_width = self._harness_width = _LABEL_WIDTH
+
+    def new_list(self) -> WrappedList[StoryLine | More]:
+        return WrappedList(self._draw_row, self.identify, self.follow)
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._read_if_behind)
@@ -159,8 +160,7 @@ class OverviewView(View[StoryLine | More]):
         self._wraps_findings = len(rows) + 1 + findings <= self.list.rows_in_sight
         if self.wanted:
             lines = [row for row in rows if isinstance(row, StoryLine)]
-            words = [f"{line.label} {line.lead} {line.text}" for line in lines]
-            return [lines[at] for at in matching(self.wanted, words)]
+            return matching(self.wanted, lines, lambda row: f"{row.label} {row.lead} {row.text}")
         return rows
 
     def _next_step(self) -> StoryLine:

@@ -143,7 +143,7 @@ class PromptView(View[PromptRow]):
             yield PromptRow("Left out", Text(), size, partial(page.left_out_blocks, omissions))
         if built.task:
             loaded = sum(loaded for _, loaded, _ in built.skills)
-            size = Text() if page.picks_for_itself(prompt) else _count(loaded)
+            size = Text() if prompt.harness.native else _count(loaded)
             yield PromptRow(_FOR_THE_TASK, Text(), size, partial(page.skills_blocks, built))
         if prompt.notes:
             size = Text(f"{len(prompt.notes)}", "warning")

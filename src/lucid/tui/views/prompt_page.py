@@ -42,11 +42,6 @@ def build(brain: Brain, harness: str, task: str) -> BuiltPrompt:
     return BuiltPrompt(prompt, task, len(text), tokens, lines, skills, unseen)
 
 
-def picks_for_itself(prompt: Prompt) -> bool:
-    """Return whether the harness reads the files itself, with no budget or choice of Lucid's."""
-    return prompt.harness.native
-
-
 def size_of(section: Section) -> Text:
     """Return a section's size, with its limit unless that would crowd out a file's name."""
     used = section.used or len(section.text)
@@ -65,7 +60,8 @@ def swatches(sections: Sequence[Section], colourless: bool) -> list[Text]:
 
 
 def room_of(prompt: Prompt) -> int | None:
-    return None if picks_for_itself(prompt) else prompt.harness.budget
+    """Return the budget. An agent that reads the files itself has none of Lucid's."""
+    return None if prompt.harness.native else prompt.harness.budget
 
 
 def fill_bar(built: BuiltPrompt, width: int, colourless: bool) -> Text:
@@ -82,7 +78,7 @@ def fill_bar(built: BuiltPrompt, width: int, colourless: bool) -> Text:
 
 def _line(text: str, gutter: Text = BLANK) -> Block:
     """Wrap a bullet clear of its dash, and highlight a harness's note that it blocked a fact."""
-    _, lead, body = re.split("^( {0,8}(?:- )?)", text, maxsplit=1)
+    _, lead, body = re.split("^( {0,8}(?:> )?(?:- )?)", text, maxsplit=1)
     return Hanging(Text(lead), Text(body, "bad" if body.startswith("[BLOCKED:") else ""), gutter)
 
 
@@ -133,7 +129,7 @@ def left_out_blocks(omissions: Sequence[Omission]) -> Iterator[Block]:
 def skills_blocks(built: BuiltPrompt) -> Iterator[Block]:
     if not built.skills:
         yield Text("No skill's name or description is anything like this task.", "muted")
-    elif picks_for_itself(built.prompt):
+    elif built.prompt.harness.native:
         name = built.prompt.harness.name
         yield from (safe(f"{name} picks skills by itself, from their descriptions."), BLANK)
     for name, loaded, why in built.skills:

@@ -82,8 +82,7 @@ class ReviewView(View[ReviewRow]):
         if kind in (*PROPOSAL_KINDS, *_SHORT_KINDS.values()):
             proposals = [proposal for proposal in proposals if kind in _kind_names(proposal)]
         elif self.wanted:
-            found = matching(self.wanted, list(map(_words, proposals)))
-            proposals = [proposals[at] for at in found]
+            proposals = matching(self.wanted, proposals, _words)
         self.list.label(Text("Proposals"), Text(f"{len(proposals):,}", "muted"))
         return [row for proposal in proposals for row in self._rows_of(proposal)]
 

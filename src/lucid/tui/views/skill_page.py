@@ -1,6 +1,7 @@
 """A proposal to archive skills, as Review shows it: each skill and its cost, and not its files."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rich.text import Text
 
@@ -10,8 +11,10 @@ from lucid.model import Change
 from lucid.services.skill_table import SkillRow, index_size
 from lucid.text.visible import ago
 from lucid.tui.diffs import change_blocks
-from lucid.tui.paint import BLANK, Block, Hanging, safe, safe_line
+from lucid.tui.paint import BLANK, Block, Sized, safe, safe_line, spread
 from lucid.tui.views.proposal_page import PickedChoice, head_blocks, is_group
+
+_ROOM_FOR_USE = 60
 
 
 def leaving_paths(change: Change) -> set[str]:
@@ -38,14 +41,15 @@ def archiving_blocks(brain: Brain, decision: PickedChoice, member: str) -> list[
     blocks: list[Block] = [Text(saving, "good"), Text(way_back, "muted"), BLANK]
     for row in sorted(rows, key=lambda row: -row.index_chars):
         if member in ("", row.skill.name):
-            blocks.append(_line(row, row.skill.path in taken))
+            blocks.append(Sized(partial(_line, row, row.skill.path in taken)))
             if member or len(rows) == 1:
                 blocks += (BLANK, safe(row.skill.description))
     rewritten = tuple(edit for edit in file_edits(decision.change) if edit.before and edit.after)
     return [*blocks, BLANK, *change_blocks(rewritten)] if rewritten else blocks
 
 
-def _line(row: SkillRow, is_taken: bool) -> Block:
+def _line(row: SkillRow, is_taken: bool, width: int) -> Text:
     cost = Text(f"{row.index_chars:>5,}  ", "good") if is_taken else Text(" kept  ", "muted")
     use = f"last used {ago(row.last_used)}" if row.last_used else "no use on record"
-    return Hanging(cost, Text.assemble(safe_line(row.skill.name), (f"  {use}", "muted")))
+    name = cost + safe_line(row.skill.name)
+    return spread(name, Text(use if width >= _ROOM_FOR_USE else "", "muted"), width)

@@ -126,8 +126,7 @@ class SkillsView(View[SkillRow | Category]):
             elif any(word in (row.origin, row.state) for row in self._table or ()):
                 rows = [row for row in rows if word in (row.origin, row.state)]
             else:
-                texts = [_words(row.skill) for row in rows]
-                rows = [rows[at] for at in matching(word, texts)]
+                rows = matching(word, rows, _words)
         return rows
 
     def rows(self) -> Sequence[SkillRow | Category | Heading]:
@@ -342,7 +341,8 @@ class SkillsView(View[SkillRow | Category]):
         self.shell.copy(self.brain.shelf.read(self._skill).text(), "the skill")
 
 
-def _words(skill: Skill) -> str:
+def _words(row: SkillRow) -> str:
+    skill = row.skill
     return " ".join((skill.name, *_place(skill), skill.description, *skill.problems))
 
 

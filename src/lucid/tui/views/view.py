@@ -30,12 +30,15 @@ class View(Group, Generic[Row]):
     def __init__(self, live: LiveBrain) -> None:
         super().__init__()
         self.live, self.brain, self.shell = live, live.brain, live.shell
-        self.list: RowList[Row] = RowList(self.draw, self.identify, self.follow)
+        self.list = self.new_list()
         self.pane = TextPanel()
         self.field = Field(self.placeholder)
         self.typing = False
         self.list.active = True
         self._prepared: dict[object, Sequence[Block]] = {}  # by `later`, for one row
+
+    def new_list(self) -> RowList[Row]:
+        return RowList(self.draw, self.identify, self.follow)
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -151,6 +154,7 @@ class View(Group, Generic[Row]):
             each.repaint()
         if panel is self.list:
             self.remove_class("zoomed")
+        self.shell.keys_changed()
 
     def on_panel_touched(self, message: Panel.Touched) -> None:
         self.activate(message.panel)
