@@ -96,7 +96,7 @@ async def test_a_proposal_about_many_skills_lists_each_with_a_toggle(tmp_path):
     async with at_the_workbench(brain := Brain.open(root)) as person:
         await person.dreamt()
         each = brain.skill_table()[0].index_chars
-        await person.type("3/unused", "enter")
+        await person.type("3/skill", "enter")
         assert f"It frees {12 * each:,} characters" in person.screen
         assert f"{each}  chore-l" in person.screen and "last used" in person.screen
         assert "SKILL.md" not in person.screen
