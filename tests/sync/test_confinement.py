@@ -171,4 +171,5 @@ def test_a_project_keeps_its_own_files_when_it_moves(tmp_path):
     project = make_project(tmp_path / "shop")
     (project / "CLAUDE.local.md").write_text(MINE)
     Brain.init(project)
-    assert "Quillfeather" in Brain.open(shutil.move(project, tmp_path / "store")).prompt()
+    moved = Brain.open(shutil.move(project, tmp_path / "store"))
+    assert "Quillfeather" in moved.prompt(harness="claude-code")

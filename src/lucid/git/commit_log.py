@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import chain
 
-from lucid.git.objects import Commits, RawCommit, all_commits, dropped_commits
+from lucid.git.objects import Commits, RawCommit, all_commits, stored_commits
 from lucid.git.revision import FILE_MODES, Revision
 from lucid.git.runner import Git, GitError
 from lucid.model import Blob
@@ -40,12 +40,13 @@ class CommitLog:
         return self._lists[starts]
 
     def dropped(self) -> list[str]:
-        """Return the last commits of the lines of history that no ref reaches any more."""
+        """Return the commits that no ref reaches any more."""
         state = (self._tips(), self._git.text("count-objects", "-v"))
         if state != self._dropped_state:
-            search = self._background.submit(dropped_commits, self._git)
-            self.commits()  # They are needed next, and git's search takes as long.
-            self._dropped, self._dropped_state = search.result(), state
+            stored = self._background.submit(stored_commits, self._git)
+            reached = self.commits()
+            self._dropped = sorted(rev for rev in stored.result() if rev not in reached)
+            self._dropped_state = state
         return self._dropped
 
     def _tips(self) -> str:

@@ -76,10 +76,10 @@ def has_erasures(git: Git) -> bool:
     return bool(git.text("rev-list", "--all", "-1", f"--grep=^{_ERASED_TRAILER}"))
 
 
-def dropped_commits(git: Git) -> list[str]:
-    """Return the last commits of the lines of history that no ref reaches any more."""
-    listing = git.text("fsck", "--connectivity-only", "--no-reflogs", "--dangling", "--no-progress")
-    return re.findall(r"(?m) commit ([0-9a-f]{40})$", listing)
+def stored_commits(git: Git) -> list[str]:
+    """Return every commit that git holds, whether or not a ref reaches it."""
+    options = ("--batch-all-objects", "--unordered", "--batch-check=%(objecttype)%(objectname)")
+    return re.findall(r"commit(\w+)", git.text("cat-file", "--buffer", *options))
 
 
 def all_commits(git: Git, also: Iterable[str], known: Commits) -> dict[str, RawCommit]:
@@ -87,7 +87,9 @@ def all_commits(git: Git, also: Iterable[str], known: Commits) -> dict[str, RawC
 
     Those that are `known` are not read again.
     """
-    revs = git.text("rev-list", "--all", "--topo-order", "--reverse", *also).split()
+    options = ("--all", "--topo-order", "--reverse", "--stdin")
+    feed = "".join(f"{rev}\n" for rev in also).encode()
+    revs = git.run("rev-list", *options, feed=feed).decode().split()
     commits = dict(known)
     for rev, data in git.objects([rev for rev in revs if rev not in commits]):
         head, _, message = data.decode(errors="surrogateescape").partition("\n\n")

@@ -104,6 +104,9 @@ class Repository:
 
     def last_own(self, start: str) -> str | None:
         """Return the newest commit that Lucid made, at or before `start`."""
+        first = self.git.object(f"{start}^{{commit}}")
+        if first and f"\n{ACTION_TRAILER}".encode() in first[1]:  # This saves starting git.
+            return first[0]
         found = self.log("-1", "--first-parent", f"--grep=^{ACTION_TRAILER}", start=start)
         return found[0].rev if found else None
 
