@@ -24,7 +24,7 @@ def judged(*texts, today=TODAY, instructions=False, **fields):
 
 @pytest.mark.parametrize(("family", "example"), FAMILIES)
 def test_each_family_of_cues_is_used_and_finds_its_example(family, example):
-    assert family in {*FEATURES, "event", "origin", "work_title", "lasting_title"}
+    assert family in {*FEATURES, "event", "origin", "work_title", "lasting_title", "rule_sign"}
     assert family in {cue.family for cue in find_cues(example)}
 
 

@@ -11,8 +11,9 @@ from typing import TextIO
 import click
 
 from lucid.changes.display import as_text, at_issue, lines_of, shown, with_losses
-from lucid.cli.common import has_terminal, json_option, open_brain
-from lucid.cli.output import fail, print_json, print_styled, report, say, styled
+from lucid.cli.common import json_option, open_brain
+from lucid.cli.output import confirm, print_json, print_styled, report, say, styled
+from lucid.cli.progress import show_progress
 from lucid.cli.review import target_option
 from lucid.model import MAX_REQUEST_BYTES, Loss
 from lucid.review.loss import describe_loss
@@ -63,9 +64,7 @@ def ask(
     inquiry = open_brain().inquiry(to, target=target, model=model)
     say(inquiry.description)
     if inquiry.needs_consent and not yes:
-        if not has_terminal():
-            fail("nothing was sent, as this is the first time: pass --yes to go ahead")
-        click.confirm("Send them?", abort=True, err=True)
+        confirm("Send them?", "nothing was sent, as this is the first time: pass --yes to go ahead")
     with _progress_line() as progress:
         submissions = inquiry.send(progress, confirmed=True, timeout=timeout)
     print_submissions(submissions, as_json)
@@ -87,9 +86,7 @@ def _progress_line() -> Iterator[Callable[[str, float], None]]:
             raise KeyboardInterrupt
         if is_live:
             line = f"{time.monotonic() - started:3.0f} s (Ctrl-C cancels)  {one_line(stage)}"
-            click.echo(
-                f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", nl=False, err=True
-            )
+            show_progress(line[: shutil.get_terminal_size().columns - 1])
         elif stage != last_stage:
             say(stage)
         last_stage = stage
@@ -104,8 +101,7 @@ def _progress_line() -> Iterator[Callable[[str, float], None]]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-        if is_live:
-            click.echo("\r\x1b[K", nl=False, err=True)
+        show_progress("")
 
 
 def print_submissions(submissions: Sequence[Submission], as_json: bool) -> None:
@@ -153,7 +149,6 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
         say(f"{label} is within that already")
     elif not steps:
         say("Nothing safe to cut")
-        say(f"`lucid ask --target {target}` has your agent propose shorter wordings.")
     else:
         for step in steps:
             click.secho(f"{step.id}  {step.proposal.kind}: frees {step.frees:,}", bold=True)
@@ -167,3 +162,6 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
             "" if after <= way.goal else f", and nothing more is safe to cut (goal {way.goal:,})"
         )
         say(f"{label} would go from {before:,} to {after:,} characters{short}. --apply does it")
+    if after > way.goal and not (applies or as_json):
+        say("`lucid dream` lists what needs your own decision, such as repairs and unsure repeats.")
+        say(f"`lucid ask --target {target}` has your agent propose shorter wordings.")

@@ -12,6 +12,7 @@ from lucid.dreaming.statements import Statement, shared_statements
 from lucid.judge.pairs import Verdict, related_pairs
 from lucid.model import Fact, Proposal
 from lucid.storage.audience import audience_of
+from lucid.text.clauses import is_title
 from lucid.text.containment import subject_of
 from lucid.text.tokens import stems
 
@@ -59,12 +60,18 @@ def _may_cut(evidence: Evidence, verdict: Verdict) -> bool:
     a, b, marks = verdict.a, verdict.b, evidence.snapshot.marks
     if audience_of(a, evidence.settings) != audience_of(b, evidence.settings):
         return False
-    if _have_own_subjects(a, b):
+    if _have_own_subjects(a, b) or _shares_only_titles(verdict):
         return False
     if not marks:
         return True
     kept_apart = all(finding(evidence, "merge", fact) in marks for fact in (a, b))
     return not kept_apart and finding(evidence, "overlap", a, b) not in marks
+
+
+def _shares_only_titles(verdict: Verdict) -> bool:
+    """Return whether, on either side, only headings or column names repeat, which say nothing."""
+    sides = ((verdict.a, verdict.spans_a), (verdict.b, verdict.spans_b))
+    return any(all(is_title(fact.words, span) for span in spans) for fact, spans in sides)
 
 
 def _have_own_subjects(a: Fact, b: Fact) -> bool:

@@ -91,9 +91,10 @@ def suspects(facts: Sequence[Fact], today: date, instructions: bool) -> list[Sus
 
 
 def is_rule_or_identity(fact: Fact) -> bool:
-    """Return whether the fact, or its lead-in, gives a rule or says who the person is."""
-    cues = find_cues(f"{fact.lead_in}\n{fact.words[:_LONGEST_CUT]}")
-    return any(cue.family in ("rule", "person") for cue in cues)
+    """Return whether the fact gives a rule, is labelled as one, or says who the person is."""
+    headings = {cue.family for label in fact.context for cue in find_cues(f"{label}:")}
+    own = {cue.family for cue in find_cues(f"{fact.lead_in}\n{fact.words[:_LONGEST_CUT]}")}
+    return "rule_sign" in headings | own or not own.isdisjoint(("rule", "person"))
 
 
 def durability(fact: Fact) -> float:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
+from lucid.judge.staleness import is_rule_or_identity
 from lucid.model import Change, Fact, FactEdit, Loss, Proposal, Settings, Snapshot, Store
 from lucid.review.gate import Gate
 from lucid.storage.audience import ARCHIVE, audience_of
@@ -118,6 +119,8 @@ def make_room(empty: Room, proposals: Iterable[Proposal]) -> Room:
         takes_away = step.edited if step.loss.readers else frozenset()
         if step.edited & edited or takes_away & relied_on or step.relies_on & leaving:
             continue
+        if step.edited & relied_on and any(_cuts_what_is_kept(step, s) for s in room.steps):
+            continue
         grown = replace(room, steps=(*room.steps, step))
         if _loses_more(room, step) or _overfills(grown, step):
             continue
@@ -125,9 +128,29 @@ def make_room(empty: Room, proposals: Iterable[Proposal]) -> Room:
         edited |= step.edited
         relied_on |= step.relies_on
         leaving |= takes_away
+    room = _without_needless_losses(room)
     # The pointer takes room, which a few short facts do not pay for.
     staying = tuple(step for step in room.steps if not _archived(store, step.change))
     return min(replace(room, steps=staying), room, key=Room.size)
+
+
+def _cuts_what_is_kept(step: RoomStep, earlier: RoomStep) -> bool:
+    """Return whether the step takes out the words for whose sake an earlier one cut a repeat."""
+    is_alternative = step.id == earlier.id
+    shares_words = step.dropped_words & earlier.dropped_words
+    return is_alternative or bool(step.edited & earlier.relies_on and shares_words)
+
+
+def _without_needless_losses(room: Room) -> Room:
+    """Leave out the steps that lose something, where later ones reach the goal without them."""
+    spare = room.goal - room.size()
+    for step in reversed(room.steps):
+        if step.frees <= spare and (step.loss.terms or step.loss.readers):
+            fewer = replace(room, steps=tuple(other for other in room.steps if other is not step))
+            left = room.goal - fewer.size()
+            if left >= 0:
+                room, spare = fewer, left
+    return room
 
 
 def _steps(store: Store, proposals: Iterable[Proposal]) -> Iterator[RoomStep]:
@@ -156,9 +179,15 @@ def _needs_a_person(step: RoomStep) -> bool:
     if step.choice == proposal.suggested:
         return False
     edits = fact_edits(step.change)
-    guarded = any(fact.protected and fact.id in step.edited for fact in proposal.entries)
+    touched = [fact for fact in proposal.entries if fact.id in step.edited]
+    guarded = any(fact.protected for fact in touched)
     if loss.new_readers or (guarded and (loss.terms or loss.readers)):
         return True
+    # A likeness is no evidence: what a dream only estimates may cut words only if it is likely.
+    if proposal.probability is not None and step.dropped_words:
+        is_rule = any(map(is_rule_or_identity, touched))
+        if proposal.sureness == "maybe" or (is_rule and loss.terms):
+            return True
     # "Keep only the first" is on offer for any two facts, however much the second one adds.
     picks_a_side = len(proposal.choices) > 1 and not any(edit.after for edit in edits)
     return picks_a_side and bool(loss.terms)

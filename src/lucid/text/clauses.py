@@ -29,6 +29,7 @@ _ABBREVIATION = (
     r"|vol|inc|ltd|jr|bzw|ggf|usw|sr|sra|jan|feb|aug|sept?|oct|nov|dec)\.$|^\d{1,2}\.$"
 )
 _LABEL = r"[*_#\s]{0,6}[^\s:：.;。，`][^\n:：;。，`]{0,47}?(?::[*_]{0,2}(?:\s+|$)|：[*_]{0,2}\s*)"
+_TABLE_RULE = r"(?=.*\|)(?=.*-)[-|: \t]+"
 _BULLET = r"(?:[-*•+]|\d{1,2}[.)])\s+"
 # A clause that starts so leans on the one before it.
 _LEANING = (
@@ -129,11 +130,26 @@ def spare_phrases(text: str, clause: Span) -> list[Span]:
     return [] if any(re.match(_DEPENDENT, span.of(text)) for span in others) else others
 
 
+def is_title(text: str, span: Span) -> bool:
+    """Return whether the span is in a heading, or in a table's row of column names."""
+    line, below = _lines_at(text, span)
+    return bool(re.match(r"#{1,6} ", line) or ("|" in line and re.fullmatch(_TABLE_RULE, below)))
+
+
+def _lines_at(text: str, span: Span) -> tuple[str, str]:
+    """Return the line on which the span starts, and the line below it."""
+    line, _, rest = text[text.rfind("\n", 0, span.start) + 1 :].partition("\n")
+    return line.strip(), rest.partition("\n")[0].strip()
+
+
 def _is_structure(text: str, span: Span) -> bool:
-    line = text[text.rfind("\n", 0, span.start) + 1 : span.end].lstrip()
+    line, _ = _lines_at(text, span)
     in_code = text.count("```", 0, span.start) % 2 == 1 or "```" in span.of(text)
     is_lead_in = span.of(text).rstrip("*_").endswith((":", "："))
-    return in_code or is_lead_in or re.match(r"\||#{1,6} |\(?\d{1,2}[.)]\s", line) is not None
+    # A row may follow a label, or lack its outer bars.
+    in_table = "|" in line and (line.endswith("|") or re.search(rf"(?m)^{_TABLE_RULE}$", text))
+    is_marked = re.match(r"\||#{1,6} |\(?\d{1,2}[.)]\s", line)
+    return bool(in_code or is_lead_in or in_table or is_marked)
 
 
 def _needs(clause: str, previous: str, previous_opens: bool) -> bool:

@@ -83,8 +83,9 @@ class TargetPicker(Picker):
 
 def _nothing_to_cut(live: LiveBrain, store: str, target: int) -> Confirm:
     blocks = [
-        safe(f"Lucid finds nothing in {store} that is said twice, is stale or is safe to archive."),
+        safe(f"Lucid finds nothing in {store} that is safe to cut among many steps."),
         BLANK,
+        Text("Review has what needs your own decision, such as repairs and unsure repeats."),
         Text("Your own agent can propose shorter wordings, which Lucid then checks."),
         Text("Or merge facts by hand: in Facts, mark them with space and press &."),
     ]
