@@ -63,6 +63,13 @@ def test_a_store_that_stays_too_full_is_told_where_to_go_on(make_brain):
     assert "Nothing safe to cut" in said and "lucid dream" in said and "lucid ask" in said
 
 
+def test_the_hints_name_the_store_that_is_full(make_brain):
+    brain = make_brain(USER=["Likes long walks by the sea"], settings="[stores.USER]\nlimit = 20")
+    assert "`lucid room USER`" in lucid(brain.root, "check").stdout
+    assert "lucid room memories/USER.md" in lucid(brain.root, "status").stdout
+    assert brain.review.room("memories/USER.md").store == "USER"
+
+
 @pytest.mark.parametrize(
     ("text", "context", "is_rule"),
     [

@@ -62,11 +62,11 @@ _FIXES = {
     "blocked": "Reword it.",
     "breach": "Restore it or accept the edit, in Review.",
     "budget": "Raise the harness's budget in lucid.toml, or shorten the constraints.",
-    "cut": "Make room with `lucid room`, or move what matters most to the top.",
+    "cut": "Make room with `lucid room STORE`, or move what matters most to the top.",
     "expired": "Archive or renew it, in Review.",
-    "nearly-full": "Make room with `lucid room`.",
+    "nearly-full": "Make room with `lucid room STORE`.",
     "oddity": "Accept the repair in Review, or mend the line.",
-    "overfull": "Make room with `lucid room`.",
+    "overfull": "Make room with `lucid room STORE`.",
     "oversized": "Shorten it, or split it with `lucid split`.",
     "secret": SECRET_FIX,
     "skill": "Mend the header of its SKILL.md.",
@@ -166,7 +166,11 @@ def _placed(
         file = workspace.folder.locate(SETTINGS_FILE if is_gone else subject)
         if not finding.subjects and not file.exists():  # a folder that has only been looked at
             file = workspace.folder.locate(next(iter(snapshot.stores.values())).spec.path)
-    fix = finding.fix or _FIXES.get(finding.code, "")
+    path = (
+        snapshot.stores[fact.store].spec.path if (fact := snapshot.by_id.get(subject)) else subject
+    )
+    store = next((name for name, s in snapshot.stores.items() if s.spec.path == path), "MEMORY")
+    fix = finding.fix or _FIXES.get(finding.code, "").replace("STORE", store)
     return finding._replace(file=file, line=line or 1, fix=fix)
 
 

@@ -6,6 +6,7 @@ This module is light, since the app's first frame needs it. All text in a `Story
 from __future__ import annotations
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -44,7 +45,6 @@ _FILE_TONES: dict[str, Tone] = {"learned": "good", "changed": "accent", "removed
 _COMMANDS: dict[Goal, str] = {
     "proposal": "lucid dream",
     "skills": "lucid skills list",
-    "room": "lucid room",
     "prompt": "lucid prompt",
 }
 
@@ -58,6 +58,8 @@ class Link(NamedTuple):
     @property
     def command(self) -> str:
         """Return the command that leads there."""
+        if self.goal == "room":
+            return f"lucid room {shlex.quote(self.name)}"
         return _COMMANDS.get(self.goal, "lucid check")
 
 

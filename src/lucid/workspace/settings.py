@@ -111,9 +111,9 @@ def parse_settings(root: Path, data: bytes) -> Settings:
 
 
 def find_store(name: str, stores: Mapping[str, StoreSpec]) -> str:
-    """Return a store's name, given that or its title, in any case. Raise LucidError if none."""
+    """Return a store's name, given that, its title or its path. Raise LucidError if none."""
     for known, spec in stores.items():
-        if name.casefold() in (known.casefold(), spec.label.casefold()):
+        if name.casefold() in (known.casefold(), spec.label.casefold(), spec.path.casefold()):
             return known
     raise unknown("store", name, stores)
 
