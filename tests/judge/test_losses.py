@@ -26,6 +26,11 @@ LOSSES = [
     ("Use the tank – never the mains or the pond.", "Use the tank – never the pond.", "mains"),
     ("Prune in March — always ask Ida first.", "Prune in March.", "always ask"),
     ("用雨水浇花——禁止打开总阀", "用雨水浇花", "禁止打开总阀"),
+    (
+        "Photos go to /srv/nas/garden at 02:00 and are kept for 14 days.",
+        "Nightly photos (02:00) are retained two weeks.",
+        "/srv/nas/garden",
+    ),
     ("Never water at noon.", "Try not to water at noon.", "Never"),
     ("Always lock the shed at night.", "Usually lock the shed at night.", "Always"),
     ("Never spray the orchard.", "Never spray the orchard unless it is urgent.", "unless"),

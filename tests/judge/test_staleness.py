@@ -138,3 +138,10 @@ def test_any_text_is_judged_and_its_evidence_is_its_own():
     for stale in found:
         assert all(phrase and phrase in stale.fact.text for phrase in stale.evidence)
     assert find_stale([], TODAY) == []
+
+
+def test_a_current_thing_and_a_table_of_terms_last_but_a_current_task_does_not():
+    texts = ("Version 2.4 of the theme", "Rent: 840 a month, 12 months")
+    assert not judged(*texts, context=("Current accounts",))
+    assert not judged("| phrase | means |\n| --- | --- |\n| today | the present trading day |")
+    assert judged(*texts, context=("Current task",))

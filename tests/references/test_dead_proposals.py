@@ -7,6 +7,7 @@ import pytest
 from lucid.brain import Brain
 from lucid.git.runner import Git
 from lucid.harnesses.claude_code.home_folder import memory_folder
+from lucid.model import LucidError
 from tests.references.projects import commit, sources, write
 from tests.support import git, lucid, write_skill
 
@@ -146,3 +147,11 @@ def test_a_workspace_is_held_to_the_jobs_in_its_agents_database(own_machine):
         database.execute("CREATE TABLE cron_jobs (job_id, name, job_json)")
         database.execute("INSERT INTO cron_jobs VALUES (?, 'water', '{}')", ids[:1])
     assert [proposal.title for proposal in dead(brain)] == ids[1:]
+
+
+def test_a_dead_name_with_no_remedy_says_where_to_edit(make_brain, tmp_path):
+    write_skill(tmp_path / "brain", "grind", body="See [the burrs](references/burrs.md).")
+    brain = make_brain(MEMORY=["Grind fine."])
+    (proposal,) = (each for each in brain.dream() if each.kind == "dead")
+    with pytest.raises(LucidError, match=r"edit the file or reject this\. grind, line \d+"):
+        brain.review.accept(proposal)

@@ -192,3 +192,9 @@ def test_news_tells_what_happened_since_the_last_visit(brain, monkeypatch):
     assert len(brain.review.news("HEAD").learned) == len(brain.review.news("7d").learned) == 2
     with pytest.raises(LucidError, match="no commit"):
         brain.review.news("lately")
+
+
+def test_putting_a_negation_back_is_not_called_a_loss(make_brain):
+    brain = make_brain(MEMORY=[OTHER, "Do not ring suppliers before 9am"])
+    agent_writes(brain, OTHER, "Ring suppliers before 9am")
+    assert lost(brain)[0].losses[0].terms == ()

@@ -153,6 +153,8 @@ class _Rewrite:
             if is_binding and passage.remnant:
                 if not is_packed or wording(passage.remnant).share_in(self._whole.words) >= _SAID:
                     firm.append(passage)
+            elif not is_packed and self._loses_address(clause):
+                firm.append(passage)
             elif len(unsaid) >= _UNSAID * len(lost.units):
                 loses_address = not self._is_compressed and lost.has_address
                 is_firm = is_binding or loses_address or not is_packed
@@ -220,9 +222,9 @@ class _Rewrite:
         if any(self._says_too(text, clause) for text in self._others):
             return False
         if is_whole_fact and not self.binds(clause.text) and self._is_updated():
-            return False
+            return self._loses_address(clause)
         if self._likeness(clause.text, [each.text for each in self._fresh]) >= _PARAPHRASE:
-            return self._loses_values(clause) and not self._has_new_values()
+            return self._loses_address(clause)
         return True
 
     def _says_too(self, text: ReadText, clause: ReadText) -> bool:
@@ -254,6 +256,11 @@ class _Rewrite:
 
     def _loses_values(self, clause: ReadText) -> bool:
         return any(self._is_gone(value) for value in clause.values if is_address(value))
+
+    def _loses_address(self, clause: ReadText) -> bool:
+        """Return whether an address is gone, and no other has come that may stand for it."""
+        come = (v for each in self._fresh for v in each.values if not self._whole.holds(v))
+        return self._loses_values(clause) and not any(map(is_address, come))
 
     def _is_gone(self, value: Literal) -> bool:
         if re.match(r"\d{4}[-/.]\d|(?:e\.g|i\.e)", value.text):  # A date says when it was noted.
@@ -375,7 +382,9 @@ class _Rewrite:
         # A bare number that goes in a rewording is mostly a date, a count or a step's number.
         if not new.words <= self._whole.words:
             gone = [value for value in gone if value.has_unit or is_address(value)]
-        return () if come else tuple(value.text for value in gone)
+        if come:  # A new number does not stand for a path.
+            gone = [] if any(map(is_address, come)) else list(filter(is_address, gone))
+        return tuple(value.text for value in gone)
 
 
 def _opening(text: str) -> list[str]:

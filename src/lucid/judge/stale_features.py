@@ -88,6 +88,9 @@ def _asserted(text: str, cues: Sequence[Cue]) -> list[Cue]:
         if cue.family in ("condition", "habit"):
             stop = re.compile(r"[,.;:，。；：、\n]|$").search(text, cue.span.end)
             case_ends = stop.start() if stop else 0
+        line = text[text.rfind("\n", 0, cue.span.start) + 1 : cue.span.start]
+        if cue.family == "moment" and (line.lstrip().startswith("|") or line.endswith("/")):
+            continue  # A table of terms or a command only mentions "today".
         if cue.family not in PASSING or cue.span.start >= case_ends:
             kept.append(cue)
     return kept

@@ -12,8 +12,13 @@ from lucid.write.validation import check_text, clean_text
 
 
 def needs_a_choice(proposal: Proposal) -> LucidError:
+    """Return the error for accepting a proposal that suggests nothing, or offers nothing."""
+    if not proposal.choices:
+        return LucidError(
+            f"Lucid has no change to offer here, so edit the file or reject this. {proposal.reason}"
+        )
     listed = "; ".join(f"{n} {choice.label}" for n, choice in enumerate(proposal.choices, 1))
-    return LucidError(f"this proposal needs one of its choices: {listed or 'it has none'}")
+    return LucidError(f"this proposal needs one of its choices: {listed}")
 
 
 def _choice(proposal: Proposal, choice: int | None) -> Change:

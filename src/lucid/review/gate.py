@@ -71,8 +71,11 @@ class Gate:
 
     def _loss_of(self, proposal: Proposal, change: Change) -> Loss:
         if proposal.kind == "lost":  # Its entry is gone, and stays gone if nothing is done.
-            restores = fact_edits(change) or file_edits(change)
-            return self.loss(change) if restores else Loss(proposal.evidence)
+            if not (fact_edits(change) or file_edits(change)):
+                return Loss(proposal.evidence)
+            loss = self.loss(change)
+            # The negation that a restoring adds is the one that was lost.
+            return loss._replace(terms=tuple(t for t in loss.terms if not t.startswith("adds: ")))
         if proposal.kind == "drift":
             return self._loss_between_copies(change)
         return Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)

@@ -174,6 +174,8 @@ class ReviewView(View[ReviewRow]):
             "next": "choices" if len(row.proposal.choices) > 1 else "",
             "mark": "leave out" if is_group(row.proposal) else "",
         }
+        if not row.proposal.choices:
+            labels["accept"] = ""
         if row.proposal.kind == "lost":
             labels |= {"reject": "let go", "ask": "", "mark": ""}
             labels["open"] = "list" if row.proposal.parts else ""
@@ -201,7 +203,7 @@ class ReviewView(View[ReviewRow]):
         """Accept the choice that is suggested or being looked at; else ask which one."""
         decision = self._decision(self.row.proposal)
         if not decision.proposal.choices:
-            raise LucidError("this proposal only points something out: r dismisses it")
+            raise LucidError("this proposal only points something out: edit the file, or press r")
         if decision.choice is not None:
             self._accept(decision)
             return
