@@ -73,7 +73,7 @@ LOSSES = [
     ("Never burn hay, straw, twigs by the hut.", "Never burn hay, straw by the hut.", "twigs"),
 ]
 HARMLESS = [
-    ("Vary the crops — don't repeat leeks, kale or beans.", "Vary the crops — no same bed twice."),
+    ("Vary the bed's crops — don't repeat leeks.", "Vary the bed's crops — no same thing twice."),
     ("Water from the tank — it never runs dry.", "Water from the tank."),
     ("Water from the tank — never from the mains.", "Water only from the tank."),
     ("Use the tank — never the mains.", "Use the tank.", "Never open the mains."),

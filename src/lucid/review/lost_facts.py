@@ -278,12 +278,8 @@ class _Search:
                 commit = commit._replace(author=OUTSIDE.name)
             key = digest(repr((name, old_text, new_text)))
             dropped = self._judge.of_versions(key, before, after, commit.date)
-            rules = {
-                passage.id: _rules_among(dropped[passage.id])
-                for passage in before.stores[name].facts
-                if passage.id in dropped and passage.text in gone and passage.kind == "note"
-            }
-            rules = {key: passages for key, passages in rules.items() if passages}
+            notes = (p for p in before.stores[name].facts if p.text in gone and p.kind == "note")
+            rules = {p.id: dropped[p.id] for p in notes if _rules_among(dropped.get(p.id, ()))}
             yield from self._still_lost(rules, before, commit, work=work)
 
     def _still_lost(
@@ -312,6 +308,8 @@ class _Search:
                 spans = {passage.span for passage in passages}
                 passages = self._judge.passages(old, before, work, today(), persons)
                 passages = [passage for passage in passages if passage.span in spans]
+            if is_passage(old):
+                passages = _rules_among(passages)
             if passages:
                 heir, place = _heir(old, passages, before, work), place_in(before, old, work)
                 kept = tuple(with_remnants_in(heir, passages))
