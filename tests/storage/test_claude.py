@@ -99,7 +99,7 @@ def test_an_edit_keeps_the_header_and_mends_a_hook_that_it_made_false(brain):
     assert read(brain) == INDEX
     brain.edits.edit(fact.id, fact.text.replace("8080", "9090"))
     assert read(brain, "staging.md") == CLAUDE["staging.md"].replace("8080", "9090")
-    assert read(brain) == INDEX.replace("staging is on port 8080", "Staging listens on port 9090.")
+    assert read(brain) == INDEX.replace("8080", "9090")
 
 
 def test_reordering_moves_only_the_line(brain):

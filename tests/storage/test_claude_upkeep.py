@@ -28,19 +28,17 @@ def repairs(brain):
 
 @pytest.mark.parametrize("description", ["Washed on Monday", ">\n  Washed\n  on Monday"])
 @pytest.mark.parametrize(
-    ("text", "stays"),
+    ("text", "mended"),
     [
-        ("The van is washed on Sunday. It is blue.", False),
-        ("The van is never washed on Monday. It is blue.", False),
-        ("The van is washed on Monday. It is red, and not for hire.", True),
+        ("The van is washed on Sunday. It is blue.", '"Washed on Sunday"'),
+        ("The van is never washed on Monday. It is blue.", '"Never washed on Monday"'),
+        ("The van is washed on Monday. It is red, and not for hire.", None),
     ],
 )
-def test_a_description_stays_only_while_it_holds(tmp_path, description, text, stays):
+def test_a_description_stays_only_while_it_holds(tmp_path, description, text, mended):
     brain = folder(tmp_path, {"van.md": topic("van", "user", BODY, description)})
     brain.edits.edit(brain.facts[0], text)
-    assert read(brain, "van.md") == topic(
-        "van", "user", text, description if stays else f'"{text}"'
-    )
+    assert read(brain, "van.md") == topic("van", "user", text, mended or description)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +62,7 @@ def test_an_edit_mends_its_own_hook_on_a_shared_row(tmp_path):
     index = "- [Van](van.md) — Monday wash · [Bike](bike.md) — Monday oil\n"
     brain = folder(tmp_path, {"MEMORY.md": index, "bike.md": "Oil the chain.\n"})
     brain.edits.edit(brain.facts[0], "The van is washed on Sunday.")
-    assert read(brain) == index.replace("Monday wash", "The van is washed on Sunday.")
+    assert read(brain) == index.replace("Monday wash", "Sunday wash")
 
 
 def test_a_new_line_is_not_filed_under_a_heading_that_retires_it(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from lucid.brain import Brain
-from lucid.storage.formats.topic_file import is_outdated
+from lucid.storage.formats.summaries import may_be_outdated
 from tests.other_agents import fact_with
 
 
@@ -125,4 +125,4 @@ def test_a_fact_returns_from_the_archive_without_its_heading(tmp_path):
     ],
 )
 def test_a_summary_is_outdated_when_its_words_come_to_say_otherwise(summary, old, new, expected):
-    assert is_outdated(summary, old, new) == bool(expected)
+    assert may_be_outdated(summary, old, new) == bool(expected)

@@ -14,7 +14,14 @@ from rapidfuzz.distance import Indel
 
 from lucid.changes.apply import Conflict
 from lucid.changes.diff import fact_edits, file_edits, stores_of
-from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot
+from lucid.changes.summaries import (
+    changed_summaries,
+    doubted_summaries,
+    file_of,
+    foreseen,
+    index_size,
+)
+from lucid.model import Blob, Change, Fact, FactEdit, FileEdit, Reshape, Snapshot, StoreSpec
 from lucid.storage.folder import SKILL_FILE, WAITING_FOLDER, is_skill_file, is_within
 from lucid.storage.formats.base import format_of
 from lucid.storage.passages import is_passage
@@ -49,6 +56,8 @@ class Line(NamedTuple):
     place: str  # a store's name; empty on the lines of a file
     sign: Literal["+", "-", "~", " ", "@"]  # ~ is a change of metadata or place; @ names a file
     spans: Sequence[Fragment]
+    file: str = ""  # what stands for the store, where each of its facts has a file
+    is_summary: bool = False  # it gives a note's index line or description, and not its text
 
     @property
     def text(self) -> str:
@@ -65,8 +74,13 @@ def shown_fact(fact: Fact) -> str:
     return visible(masked_text(fact))
 
 
-def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
-    """Yield the lines of a change, after those of the facts in `context` that it leaves alone."""
+def lines_of(
+    change: Change, context: Iterable[Fact] = (), proposed: bool = False
+) -> Iterator[Line]:
+    """Yield the lines of a change, after those of the facts in `context` that it leaves alone.
+
+    A change that is `proposed` also shows what writing it would do to the summaries of notes.
+    """
     if whole := {op.store for op in change if isinstance(op, Reshape) and op.is_whole}:
         context = ()
         change = tuple(
@@ -82,7 +96,7 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
         if fact.id not in touched and not (is_passage(fact) and fact.store in reshaped)
     ]
     for fact in kept:
-        yield Line(fact.id, fact.store, " ", [Fragment(shown_fact(fact))])
+        yield Line(fact.id, fact.store, " ", [Fragment(shown_fact(fact))], file_of(fact))
     remaining = None
     if any(edit.after is None for edit in edits):
         texts = [fact.text for fact in (*kept, *(edit.after for edit in edits if edit.after))]
@@ -94,7 +108,9 @@ def lines_of(change: Change, context: Iterable[Fact] = ()) -> Iterator[Line]:
     for operation in change:
         match operation:
             case FactEdit():
-                yield from _fact_lines(operation, remaining)
+                file = file_of(operation.before or operation.fact)
+                yield from (line._replace(file=file) for line in _fact_lines(operation, remaining))
+                yield from _summary_lines(operation, proposed)
             case FileEdit(path=path, after=after) if path.startswith(WAITING_FOLDER):
                 if after or not edits:
                     what = "a proposal waits in Review" if after else "a proposal leaves Review"
@@ -140,6 +156,20 @@ def _fact_lines(edit: FactEdit, remaining: set[str] | None) -> Iterator[Line]:
         yield Line(fact_id, new.store, "+", [Fragment(shown_fact(new))])
     if old and new and (what := _relabelling(old, new, moved=False)):
         yield Line(fact_id, new.store, "~", [Fragment(what, True)])
+
+
+def _summary_lines(edit: FactEdit, proposed: bool) -> Iterator[Line]:
+    """Yield how a note's index line and description change, or that they may be out of date."""
+    line = Line(edit.fact.id, edit.fact.store, "~", (), file_of(edit.fact), is_summary=True)
+    edit = foreseen(edit) if proposed else edit
+    for summary in changed_summaries(edit):
+        name = Fragment(f"{summary.name}: ")
+        gone, come = _word_diff(shown(summary.old), shown(summary.new))
+        yield line._replace(sign="-", spans=[name, *gone])
+        yield line._replace(sign="+", spans=[name, *come])
+    for summary in doubted_summaries(edit) if proposed else ():
+        doubt = Fragment(f"its {summary.name} stays, and may be out of date", True)
+        yield line._replace(spans=[doubt, Fragment(f": {shown(summary.new)}")])
 
 
 def _relabelling(old: Fact, new: Fact, moved: bool) -> str:
@@ -192,18 +222,27 @@ def _file_lines(subject: str, path: str, old: str, new: str) -> Iterator[Line]:
 
 
 def under_labels(lines: Iterable[Line], snapshot: Snapshot) -> Iterator[Line]:
-    """Yield the lines with each store as people know it, such as "AGENTS.md"."""
+    """Yield the lines with each store as people know it, such as "AGENTS.md".
+
+    A note stands under the name of its own file.
+    """
 
     def label(name: str) -> str:
         store = snapshot.stores.get(name)
         return visible(store.spec.label) if store else name
 
+    notes = {name for name, store in snapshot.stores.items() if _holds_notes(store.spec)}
     for line in lines:
         spans = list(line.spans)
         if line.sign == "~" and spans and (moved := _MOVED.match(spans[0].text)):
             text = f"moved to {label(moved[1])}{spans[0].text[moved.end() :]}"
             spans[0] = spans[0]._replace(text=text)
-        yield line._replace(place=label(line.place), spans=spans)
+        is_note = line.file and line.place in notes
+        yield line._replace(place=visible(line.file) if is_note else label(line.place), spans=spans)
+
+
+def _holds_notes(spec: StoreSpec) -> bool:
+    return format_of(spec).main_path(spec) != spec.path
 
 
 def plain(line: Line) -> str:
@@ -212,9 +251,9 @@ def plain(line: Line) -> str:
     return lead + f"{line.sign} " + line.text.replace("\n", "\n" + " " * (len(lead) + 2))
 
 
-def as_text(change: Change, context: Iterable[Fact] = ()) -> str:
+def as_text(change: Change, context: Iterable[Fact] = (), proposed: bool = False) -> str:
     """Return the lines of a change as text."""
-    return "\n".join(map(plain, lines_of(change, context)))
+    return "\n".join(map(plain, lines_of(change, context, proposed)))
 
 
 def conflict_change(conflicts: Iterable[Conflict]) -> Change:
@@ -225,13 +264,22 @@ def conflict_change(conflicts: Iterable[Conflict]) -> Change:
     )
 
 
+def loads_index_only(spec: StoreSpec) -> bool:
+    """Return whether an agent starts with the store's index, and not with its facts."""
+    return bool(spec.readers) and not spec.limit and _holds_notes(spec)
+
+
 def characters_freed(change: Change, snapshot: Snapshot) -> int:
     """Return the room that the change makes in the loaded stores; negative if it takes some."""
     freed = 0
-    for edit in fact_edits(change):
+    for edit in map(foreseen, fact_edits(change)):
         for fact, sign in ((edit.before, 1), (edit.after, -1)):
             store = snapshot.stores.get(fact.store) if fact else None
-            if fact and store and store.spec.always and not store.spec.private:
+            if not (fact and store and store.spec.always) or store.spec.private:
+                continue
+            if loads_index_only(store.spec):
+                freed += sign * index_size(fact)
+            else:
                 size = format_of(store.spec).size
                 freed += sign * (size([fact.text, "x"]) - size(["x"]))
     return freed
@@ -301,15 +349,33 @@ def at_issue(lines: Iterable[Line], phrases: Sequence[str]) -> Iterator[Line]:
     for _, group in groupby(lines, key=lambda line: line.subject):
         its_lines = list(group)
         is_reworded = {"-", "+"} <= {line.sign for line in its_lines}
-        for line in its_lines:
+        for line, following in zip(its_lines, (*its_lines[1:], None), strict=True):
             # Of a fact that goes or comes whole, a person should see all but a document.
             longest = _LONG_LINE if is_reworded or line.sign in " ~" else _DOCUMENT
-            if not line.place or len(line.text) <= longest:
+            if not line.place or line.is_summary or len(line.text) <= longest:
                 yield line
-            elif is_reworded and line.sign == "+" and not any(s.marked for s in line.spans):
+            elif is_reworded and _only_lost_words(line):
                 yield line._replace(spans=[Fragment("the rest of it, as it is")])
+            elif line.sign == "-" and following and _only_lost_words(following):
+                yield _with_cuts_bracketed(_abridged(line, phrases, keeps_marked=True))
             else:
                 yield _abridged(line, phrases, keeps_marked=is_reworded)
+
+
+def _only_lost_words(line: Line) -> bool:
+    """Return whether the line is a long new wording with no word that the old one lacks."""
+    is_long = len(line.text) > _LONG_LINE
+    return line.sign == "+" and is_long and not any(span.marked for span in line.spans)
+
+
+def _with_cuts_bracketed(line: Line) -> Line:
+    """Return the line with what goes between git's marks for that, which need no colour."""
+    spans: list[Fragment] = []
+    for is_cut, run in groupby(line.spans, key=lambda span: span.marked):
+        cut = list(run)
+        is_plain = not is_cut or all(span.lost for span in cut)  # a loss has brackets of its own
+        spans += cut if is_plain else (Fragment("[-", True), *cut, Fragment("-]", True))
+    return line._replace(spans=spans)
 
 
 def _abridged(line: Line, phrases: Sequence[str], keeps_marked: bool) -> Line:

@@ -62,7 +62,7 @@ def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]
     return [
         {
             "label": choice.label,
-            "diff": as_text(choice.change, _context(proposal)),
+            "diff": as_text(choice.change, _context(proposal), proposed=True),
             "frees": characters_freed(choice.change, snapshot),
             "lost": loss.terms,
         }
@@ -93,8 +93,8 @@ def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
         if loss := describe_loss(proposal.losses[index]):
             text += f"     {shown(loss)}\n"
         if index == (proposal.suggested or 0) and not proposal.parts:
-            lines = under_labels(lines_of(choice.change, _context(proposal)), snapshot)
-            marked = with_losses(lines, proposal.losses[index].terms)
+            lines = lines_of(choice.change, _context(proposal), proposed=True)
+            marked = with_losses(under_labels(lines, snapshot), proposal.losses[index].terms)
             text += styled(at_issue(marked, proposal.evidence), "     ")
     return text + "\n"
 

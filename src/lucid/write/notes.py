@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lucid.changes.diff import fact_edits, stores_of
+from lucid.changes.summaries import changed_summaries, doubted_summaries, file_of
 from lucid.harnesses.prompts import build_prompt
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Change, Fact, Harness, LucidError, Settings, Snapshot, today
 from lucid.prompt.parts import Request
 from lucid.storage.local import UNSERVED
 from lucid.text.credentials import holds_secret
+from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
 from lucid.write.validation import overage
 
@@ -29,6 +31,7 @@ def notes_on(
             store = after.stores[new.store].spec.label
             yield f"{store} is only searched, so constraint {new.id} is in no prompt there."
     yield from _unread(change, workspace)
+    yield from _summaries(change)
     for was, now in made_private(change, workspace.settings):
         if not holds_secret(was, before.marks):  # if it does, git never held it
             yield f"`lucid forget {now.id} --plain` erases its plain history."
@@ -37,6 +40,18 @@ def notes_on(
             yield from _cuts(harness, change, before, after)
     for adapter in adapters_of(workspace.settings):
         yield from adapter.notes_on(workspace.root, change, before, after)
+
+
+def _summaries(change: Change) -> Iterator[str]:
+    """Yield how each edited note's index line and description changed, or may be out of date."""
+    for edit in fact_edits(change):
+        file = file_of(edit.fact)
+        for summary in changed_summaries(edit):
+            old, new = mask(summary.old), mask(summary.new)
+            yield f"The {summary.name} of {file} is now “{new}”. It was “{old}”."
+        for summary in doubted_summaries(edit):
+            kept = mask(summary.new)
+            yield f"The {summary.name} of {file} stays, and may be out of date: “{kept}”."
 
 
 def _unread(change: Change, workspace: Workspace) -> Iterator[str]:

@@ -13,6 +13,7 @@ from lucid.storage.folder import Source
 from lucid.storage.formats.line_merge import merged_files
 
 Files = Mapping[str, bytes]
+NOTE_SEPARATOR = "\n\0\n"  # between the parts of the form of a fact that is a whole file
 
 
 class Entry(NamedTuple):
@@ -175,6 +176,10 @@ class Format(ABC):
 
     def title(self, fact: Fact) -> str:
         """Return the title of a fact that is a whole file, and "" for any other."""
+        return ""
+
+    def file_name(self, fact: Fact) -> str:
+        """Return the name of the file of a fact that is a whole file, and "" for any other."""
         return ""
 
     def summary(self, fact: Fact) -> str:

@@ -3,73 +3,26 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
 
 from lucid.model import Change, Fact, Reshape, Store, StoreSpec
 from lucid.storage.disk import decode, encoded_like
 from lucid.storage.folder import SINGLE_FILES, Source
 from lucid.storage.formats import memory_index as index
 from lucid.storage.formats.base import Entry, Excerpt, Files, Format, Position
-from lucid.storage.formats.context import is_pointer, label_of
 from lucid.storage.formats.excerpts import excerpts_of
 from lucid.storage.formats.front_matter import is_yaml, mended
 from lucid.storage.formats.memory_index import INDEX_FILE
 from lucid.storage.formats.outline import outline_of
-from lucid.storage.formats.topic_file import TopicFile, link_key, relinking
+from lucid.storage.formats.topic import Topic
+from lucid.storage.formats.topic_file import TopicFile, relinking
 
-_LONGEST_OPENING = 150
 _CONFLICT = re.compile(
     r"sync-conflict|conflicted copy|\(conflict|[-_.]conflict[-_.]\d", re.IGNORECASE
 )
 # As in "note 2", "note (1)", "note copy", "note.bak" and "note-LAPTOP".
 _COPY_SUFFIX = re.compile(r"(?:[ .].*|-[A-Z][A-Z0-9-]{3,}|[-_](?:copy|backup|bak|old))\Z")
-_SEPARATOR = "\n\0\n"
 # Agents load files of these names whole, as their instructions.
 _RESERVED = {"memory.md", "soul.md", "claude.md", "agents.md", "user.md"}
-
-
-class Topic(NamedTuple):
-    """A topic file, with its line in the index."""
-
-    file: TopicFile
-    row: str  # its line in the index; empty if it has none of its own
-
-    @property
-    def form(self) -> str:
-        return _SEPARATOR.join((self.file.name, self.row, self.file.header))
-
-    @property
-    def title(self) -> str:
-        """Return the first of its link's words, its name and its heading that is no file name."""
-        first_line = self.file.text.partition("\n")[0]
-        heading = first_line.lstrip("# ") if first_line.startswith("#") else ""
-        names = (index.title_in(self.row), self.file.link_name, heading)
-        own = (name for name in names if name and self.file.name not in (name, f"{name}.md"))
-        return label_of(next(own, self.file.link_name))
-
-    @property
-    def fields(self) -> dict[str, Any]:
-        """Return the fields of the fact that its file and its line in the index decide."""
-        text = self.file.text
-        title = label_of(index.title_in(self.row) or self.file.link_name)
-        # A title that Lucid made from the fact's first words adds nothing to them.
-        is_opening = link_key(label_of(text[:_LONGEST_OPENING])).startswith(link_key(title))
-        return {
-            **self.file.fields,
-            **self.file.stamps,
-            "context": () if is_opening else (title,),
-            "role": "pointer" if is_pointer(text) else "",
-        }
-
-    @classmethod
-    def read(cls, fact: Fact) -> "Topic | None":
-        """Return the file that a fact's form describes, holding the fact's text."""
-        parts = fact.form.split(_SEPARATOR, 2)
-        if len(parts) < 3 or "/" in parts[0] or not parts[0].endswith(".md"):
-            return None
-        name, row, header = parts
-        body = f"\n{fact.text}\n" if header else f"{fact.text}\n"
-        return cls(TopicFile(name, header, body), row)
 
 
 def path_of(spec: StoreSpec, name: str) -> str:
@@ -86,6 +39,7 @@ def topics_of(spec: StoreSpec, files: Files) -> dict[str, Topic]:
     """Return the topics by file name: those in the index, in its order, then the rest."""
     rows = index.rows_of(index_of(spec, files))
     own = index.own_rows(rows)
+    shared = {name: row.source for row in reversed(rows) for name in row.files}
     paths = {posixpath.basename(path): path for path in sorted(files)}
     mentioned = (
         name for at, row in enumerate(rows) for name in row.files if own.get(name, at) == at
@@ -94,8 +48,10 @@ def topics_of(spec: StoreSpec, files: Files) -> dict[str, Topic]:
     for name in dict.fromkeys((*mentioned, *paths)):
         if name in paths and name != INDEX_FILE:
             file = TopicFile.of(name, decode(files[paths[name]], paths[name]))
-            if file.text:
-                topics[name] = Topic(file, rows[own[name]].source if name in own else "")
+            if file.text and name in own:
+                topics[name] = Topic(file, rows[own[name]].source)
+            elif file.text:
+                topics[name] = Topic(file, "", index.entry_of(shared.get(name, ""), name))
     return topics
 
 
@@ -114,7 +70,7 @@ def _files_for(facts: Sequence[Fact], old: dict[str, Topic], files: Files) -> li
     topics = []
     for at, (fact, note) in enumerate(zip(facts, noted, strict=True)):
         if was := claimed.get(at) or by_text.pop(fact.text, None):
-            topic = was if was.file.text == fact.text else _edited(was, note, fact.text)
+            topic = was if was.file.text == fact.text else was.edited(note, fact.text)
         elif note and note.file.name.lower() not in taken and note.file.text == fact.text:
             topic = note
         else:
@@ -122,13 +78,6 @@ def _files_for(facts: Sequence[Fact], old: dict[str, Topic], files: Files) -> li
         taken.add(topic.file.name.lower())
         topics.append(topic._replace(file=topic.file.with_kind(fact.kind)))
     return topics
-
-
-def _edited(was: Topic, note: Topic | None, text: str) -> Topic:
-    file = was.file.with_text(text)
-    if note and note.form != was.form:  # a version from elsewhere brings its own header and row
-        return Topic(file._replace(header=note.file.header or file.header), note.row or was.row)
-    return Topic(file, index.row_after_edit(was.row, file.name, was.file.text, text))
 
 
 class Claude(Format):
@@ -202,6 +151,10 @@ class Claude(Format):
         """Return the note's description, and its hook in the index."""
         topic = Topic.read(fact)
         return f"{topic.file.description}\n{index.hook_in(topic.row)}" if topic else ""
+
+    def file_name(self, fact: Fact) -> str:
+        topic = Topic.read(fact)
+        return topic.file.name if topic else ""
 
     def follow_ups(self, before: Store, after: Store) -> Change:
         """Point links to a fact that goes at its successor, or make them plain words."""

@@ -10,14 +10,7 @@ from lucid.storage.disk import newline_of
 from lucid.storage.formats.base import unmoved
 from lucid.storage.formats.context import contexts_of, qualifies
 from lucid.storage.formats.outline import lines_of, outline_of
-from lucid.storage.formats.topic_file import (
-    TopicFile,
-    is_outdated,
-    is_restated,
-    names_dropped_word,
-    summary_of,
-    title_of,
-)
+from lucid.storage.formats.topic_file import TopicFile, summary_after, summary_of, title_of
 
 INDEX_FILE = "MEMORY.md"
 _LINK = re.compile(
@@ -103,8 +96,21 @@ def _entries(row: str) -> list[str]:
     return [row[start:end] for start, end in pairwise((0, *starts, len(row)))]
 
 
+def entry_of(row: str, name: str) -> str:
+    """Return the link to file `name` in a row, with its hook."""
+    entries = (entry for entry in _entries(row) if name in linked_files(entry))
+    return next(entries, "").rstrip(_SEPARATORS + "*\r\n")
+
+
+def bare_hook(entry: str) -> str:
+    """Return the words after an entry's link, without the punctuation around them."""
+    link = _LINK.search(entry)
+    rest = entry[link.end() :] if link else ""
+    return rest.lstrip(" \t*—–:|-").rstrip(_SEPARATORS + "\r\n")
+
+
 def row_after_edit(row: str, name: str, old: str, new: str) -> str:
-    """Return the row, with the title and hook of file `name` rewritten if they no longer hold."""
+    """Return the row, with the title and hook of file `name` changed only as far as they must."""
     return "".join(
         _entry_after_edit(entry, old, new) if name in linked_files(entry) else entry
         for entry in _entries(row)
@@ -112,17 +118,20 @@ def row_after_edit(row: str, name: str, old: str, new: str) -> str:
 
 
 def _entry_after_edit(entry: str, old: str, new: str) -> str:
+    from lucid.storage.formats.summaries import revised
+
     link = _LINK.search(entry)
     assert link is not None
-    rest = entry[link.end() :]
-    hook = rest.lstrip(" \t*—–:|-").rstrip(_SEPARATORS + "\r\n")
-    if hook and (hook == summary_of(old) or is_outdated(hook, old, new)):
-        rest = rest.replace(hook, summary_of(new), 1)
-    title = link["title"]
-    is_stale = names_dropped_word(title, old, new) or is_restated(title, old, new)
-    if title == title_of(old) or is_stale:
-        title = title_of(new)
-    return entry[: link.start("title")] + title + entry[link.end("title") : link.end()] + rest
+    title, hook = link["title"], bare_hook(entry)
+    if (title, hook) == (title_of(old), summary_of(old).rstrip(_SEPARATORS)):  # Lucid made them
+        new_title, new_hook = title_of(new), summary_of(new)
+    else:
+        is_file_name = title.removesuffix(".md") == link["file"].removesuffix(".md")
+        new_title = title if is_file_name else revised(title, old, new)
+        new_hook = summary_after(hook, old, new)
+    target = entry[link.end("title") : link.end()]
+    rest = entry[link.end() :].replace(hook, new_hook, 1) if hook else entry[link.end() :]
+    return entry[: link.start("title")] + new_title + target + rest
 
 
 def after_edit(content: str, name: str, old: str, new: str) -> str:

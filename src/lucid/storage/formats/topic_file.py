@@ -12,10 +12,8 @@ from typing import NamedTuple
 from lucid.model import Change, Fact, FactEdit
 from lucid.storage.disk import newline_of, unix_newlines
 from lucid.storage.formats.base import overriding
-from lucid.storage.formats.context import qualifiers_in
 from lucid.storage.formats.front_matter import field, split_front_matter, text_field, with_field
 from lucid.storage.formats.outline import line_ends
-from lucid.text.words import words
 
 _KINDS = {"user": "identity", "feedback": "preference", "project": "project", "reference": "fact"}
 _TYPES = {kind: name for name, kind in _KINDS.items()} | {
@@ -96,14 +94,14 @@ class TopicFile(NamedTuple):
         return self._replace(header=with_field(self.header, "type", _TYPES[kind]))
 
     def with_text(self, text: str) -> "TopicFile":
-        """Return the file with a new body. Its description is rewritten if it no longer holds."""
-        from lucid.text.secrets import find_secrets
-
+        """Return the file with a new body. Its description changes only as far as it must."""
         header, newline = self.header, newline_of(self.header + self.body)
-        own = header == _own_header(self.link_name, self.text, field(header, "type"))
-        leaks = any(s.value in header and s.value not in text for s in find_secrets(self.text))
-        if own or leaks or (self.description and is_outdated(self.description, self.text, text)):
-            header = with_field(header, "description", _quoted(summary_of(text)))
+        is_made = header == _own_header(self.link_name, self.text, field(header, "type"))
+        description = summary_of(text)
+        if not is_made and self.body.strip():
+            description = summary_after(self.description, self.text, text)
+        if description != self.description:
+            header = with_field(header, "description", _quoted(description))
         if not header and split_front_matter(text)[0]:
             header = f"---{newline}---{newline}"
         if header and header[-1] not in "\r\n":
@@ -145,6 +143,14 @@ def summary_of(text: str) -> str:
     return line if short == line else short + "…"
 
 
+def summary_after(summary: str, old: str, new: str) -> str:
+    """Return a description or hook that an author wrote, as an edit of its fact leaves it."""
+    from lucid.storage.formats.summaries import is_obsolete, revised
+
+    mended = revised(summary, old, new)
+    return summary_of(new) if mended == summary and is_obsolete(summary, old, new) else mended
+
+
 def title_of(text: str) -> str:
     """Return a title for a fact, made of its first words."""
     clause = re.split(r"[.:;,!?](?:\s|$)|[。：；，]", re.sub(r"[][*`\\]", "", summary_of(text)))[0]
@@ -178,65 +184,3 @@ def relinking(facts: Iterable[Fact], heirs: Mapping[str, tuple[str, str] | None]
     linking = (fact for fact in facts if "[[" in fact.text and not find_secrets(fact.text))
     edits = (FactEdit(fact, replace(fact, text=relinked(fact))) for fact in linking)
     return tuple(edit for edit in edits if edit.before != edit.after)
-
-
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n")
-_SUPERSEDES = re.compile(
-    r"\b(?:instead|no longer|any ?more|used to|formerly|previously|until|now|was|were"
-    r"|(?:moved|changed|switched) (?:to|from)|replaced)\b",
-    re.IGNORECASE,
-)
-
-
-def names_dropped_word(summary: str, old: str, new: str) -> bool:
-    """Return whether the summary has a word that the edit took out of its fact.
-
-    A word counts as taken out of its sentence even if another sentence still has it.
-    """
-    went, came = (set(words(" ".join(side))) for side in _changed_sentences(old, new))
-    return bool((went - came) & set(words(summary)))
-
-
-def is_restated(summary: str, old: str, new: str) -> bool:
-    """Return whether the edit keeps the summary's words but may make them say something else.
-
-    It does if it reorders them, puts others between them, or says that they held in the past.
-    """
-    said = set(words(summary))
-    went, came = _changed_sentences(old, new)
-    sentences_now = [f" {' '.join(words(sentence))} " for sentence in _SENTENCE_BREAK.split(new)]
-    for sentence in went:
-        found = words(sentence)
-        places = [at for at, word in enumerate(found) if word in said]
-        if len(places) > 1 and 2 * len(places) >= len(said):
-            stretch = " ".join(found[places[0] : places[-1] + 1])
-            if not any(f" {stretch} " in now for now in sentences_now):
-                return True
-    related = " ".join(sentence for sentence in came if said.intersection(words(sentence)))
-    return len(_SUPERSEDES.findall(related)) > len(_SUPERSEDES.findall(" ".join(went)))
-
-
-def is_outdated(summary: str, old: str, new: str) -> bool:
-    """Return whether a summary of the `old` text may say something that the `new` one does not."""
-    had = set(words(old))
-    is_rewritten = 2 * len(had - set(words(new))) > len(had)
-    if is_rewritten or names_dropped_word(summary, old, new) or is_restated(summary, old, new):
-        return True
-    # "Deploy on Friday" loses no word by becoming "Never deploy on Friday".
-    went, came = (_qualifiers_about(summary, side) for side in _changed_sentences(old, new))
-    return went != came
-
-
-def _qualifiers_about(summary: str, sentences: list[str]) -> list[str]:
-    """Return the forbidding and restricting words of the sentences that the summary is about."""
-    said = set(words(summary))
-    related = (
-        sentence for sentence in sentences if 2 * len(said & set(words(sentence))) >= len(said)
-    )
-    return sorted(word for sentence in related for word in qualifiers_in(sentence))
-
-
-def _changed_sentences(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Return the sentences that only the old text has, and those that only the new one has."""
-    before, after = (set(_SENTENCE_BREAK.split(text)) for text in (old, new))
-    return sorted(before - after), sorted(after - before)

@@ -7,8 +7,16 @@ from functools import partial
 
 from rich.text import Text
 
-from lucid.changes.diff import fact_edits
-from lucid.changes.display import Line, at_issue, lines_of, under_labels, with_losses
+from lucid.changes.diff import edits_within, fact_edits
+from lucid.changes.display import (
+    Line,
+    at_issue,
+    characters_freed,
+    lines_of,
+    loads_index_only,
+    under_labels,
+    with_losses,
+)
 from lucid.changes.merge import merge_edits
 from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing, today
 from lucid.review.choices import chosen_change
@@ -50,6 +58,8 @@ def _size_after(live: LiveBrain, store: str, change: Change) -> Block:
     after = format_of(spec).size([*kept, *filter(None, written)])
     around = loaded_size(live.snapshot.stores[store]) - size  # headings, where an agent loads them
     size, after = size + around, after + around
+    if loads_index_only(spec):
+        after = size - characters_freed(edits_within(change, {store}), live.snapshot)
     over = f"  {after - spec.limit:,} over" if spec.limit and after > spec.limit else ""
     return Text.assemble(
         safe_line(f"{spec.label} ", "bold"),
@@ -90,10 +100,10 @@ class MeteredEditor(Editor):
         secrets = (s for edit in edits if edit.before for s in find_secrets(edit.before.text))
         if any(secret.value not in text for secret in secrets):
             loss = loss._replace(terms=(*loss.terms, "a credential"))
-        labelled = under_labels(lines_of(change, self.entries), self.live.snapshot)
+        labelled = under_labels(lines_of(change, self.entries, proposed=True), self.live.snapshot)
         lines = with_losses(labelled, loss.terms)
         # The new text is in the editor already.
-        old = (line for line in at_issue(lines, ()) if line.sign != "+" or _has_lost(line))
+        old = [line for line in at_issue(lines, ()) if line.sign != "+" or _is_news(line)]
         return [loss_line(loss), *warnings, BLANK, *diff_blocks(old)]
 
     def _gate(self) -> Gate:
@@ -109,8 +119,9 @@ class MeteredEditor(Editor):
         return ()
 
 
-def _has_lost(line: Line) -> bool:
-    return any(span.lost for span in line.spans)
+def _is_news(line: Line) -> bool:
+    """Return whether a line of the new wording shows more than the editor does."""
+    return line.is_summary or any(span.lost for span in line.spans)
 
 
 class FactEditor(MeteredEditor):

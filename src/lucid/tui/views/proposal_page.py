@@ -212,7 +212,8 @@ def proposal_diff(
         changed = {edit.fact.id for edit in fact_edits(change)}
         entries = sorted(entries, key=lambda fact: fact.id not in changed)
     ranks = {fact.id: rank for rank, fact in enumerate(entries)}
-    lines = sorted(lines_of(change, entries), key=lambda line: ranks.get(line.subject, len(ranks)))
+    lines = list(lines_of(change, entries, proposed=True))
+    lines.sort(key=lambda line: ranks.get(line.subject, len(ranks)))
     lines = with_losses(under_labels(lines, decision.snapshot), decision.loss.terms)
     captions = {fact.id: _caption(proposal, fact) for fact in entries}
     return diff_blocks(at_issue(lines, proposal.evidence), proposal.evidence, captions)
