@@ -165,3 +165,12 @@ def test_a_private_fact_is_not_quoted_in_a_passage_unasked(project):
     (code,) = run(project, "list", "--kind", "code", "--json")
     assert "in the clear" in run(project, "edit", code["id"], f"```\n{secret}\n```", status=1)
     assert (project / "CLAUDE.md").read_bytes().decode() == RULES
+
+
+def test_a_long_path_leaves_the_columns_of_files_in_line(project):
+    name = f".claude/rules/{'very-' * 10}long.md"
+    (project / name).parent.mkdir(parents=True, exist_ok=True)
+    (project / name).write_text("- Keep the kiln shut\n")
+    head, *rows = run(project, "files").partition("\n\n")[0].splitlines()
+    rows.remove(name)
+    assert {row[head.index("scope") :].split()[0] for row in rows} <= {"user", "project", "local"}

@@ -13,6 +13,7 @@ from lucid.changes.display import (
     under_labels,
 )
 from lucid.model import FactEdit
+from lucid.review.gate import Gate
 from lucid.storage.formats.summaries import may_be_outdated, revised
 from tests.other_agents import adopted, topic
 
@@ -151,3 +152,16 @@ def test_a_diff_names_the_notes_file_and_marks_what_goes_without_colour(tmp_path
     lines = list(at_issue(under_labels(lines_of(change, proposed=True), brain.snapshot()), ()))
     assert {line.place for line in lines} == {"lessons.md"}
     assert "[-Later ones wait for the next day's bake.-]" in plain(lines[0])
+
+
+def test_the_loss_check_names_what_only_the_index_line_loses(tmp_path):
+    files = {
+        "MEMORY.md": "- [Oven](oven.md) — warm it first; never use steam\n",
+        "oven.md": "Warm the oven first. Never use steam.\n",
+        "rye.md": "Never use steam.\n",
+    }
+    brain = adopted(tmp_path / "memory", files)
+    change = proposing(brain, " Never use steam.", "")
+    loss = Gate(brain.snapshot(), brain.settings, "2027-01-02").loss(change, brain.facts)
+    assert any("steam" in term for term in loss.terms)
+    assert characters_freed(change, brain.snapshot()) == len("; never use steam")

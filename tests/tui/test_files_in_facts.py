@@ -3,7 +3,8 @@
 import pytest
 
 from lucid import Brain
-from tests.cli.test_listing import NOTE, RULES
+from tests.cli.test_listing import NOTE, RULES, run
+from tests.other_agents import OPENCLAW, write_files
 from tests.support import git
 from tests.tui.person import at_the_workbench
 
@@ -131,3 +132,18 @@ async def test_the_end_of_a_long_filter_stays_in_sight(make_brain):
     async with at_the_workbench(make_brain(MEMORY=["The kettle is blue"]), (40, 12)) as person:
         await person.type("/" + "kettle " * 7 + "lid")
         await person.sees("kettle lid")
+
+
+async def test_a_fact_past_the_cap_never_arrives_and_its_file_has_one_size(tmp_path):
+    text = "# USER.md\n\n" + "".join(f"- Habit {n} is {'very ' * 18}old\n" for n in range(60))
+    write_files(tmp_path, OPENCLAW | {"USER.md": text})
+    size = f"{len(text.rstrip()):,}"
+    assert f"of the {size} characters" in run(tmp_path, "check", status=1)
+    assert f"60 facts, {size} characters" in run(tmp_path, "status")
+    async with at_the_workbench(Brain.open(tmp_path), (140, 30)) as person:
+        assert size in person.lines[0]
+        await person.type("/Habit 45", "enter")
+        assert "never by openclaw" in person.screen and "always by openclaw" not in person.screen
+        await person.press("escape")
+        await person.type("/Habit 0 ", "enter")
+        assert "always by openclaw" in person.screen

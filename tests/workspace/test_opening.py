@@ -206,3 +206,13 @@ def test_a_lost_brain_does_not_pass_for_an_empty_one(make_brain):
             Brain.open(root)
         shutil.rmtree(root)
         root.mkdir()
+
+
+@pytest.mark.parametrize("config", ["memory: {}\n", "memory:\n  memory_enabled: false\n"])
+def test_eject_takes_the_lock_of_the_archive_and_leaves_the_agents_own(tmp_path, config):
+    folder = write_files(tmp_path / "home", HERMES | {"config.yaml": config})
+    run(folder, "move", Brain.open(folder).facts[0].id, "--store", "ARCHIVE")
+    assert (folder / "memories/ARCHIVE.md.lock").exists()
+    run(folder, "eject", "--yes")
+    assert [path.name for path in folder.rglob("*.lock")] == ["MEMORY.md.lock"]
+    assert (folder / "memories/ARCHIVE.md").read_text().startswith("The kiln")

@@ -17,7 +17,7 @@ from lucid.text.visible import counted, one_line, with_tilde
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile, store_files
 
-_WIDEST_NAME = 48  # a longer one pushes its own row out, and not all the others
+_WIDEST_NAME = 48  # a longer one has a line to itself, above the rest of its row
 
 
 def _contents(brain: Brain, stores_only: bool = False, to_search: bool = False) -> Contents:
@@ -125,10 +125,10 @@ def _table(listed: Sequence[ListedFile]) -> str:
     for file in listed:
         rows.append((one_line(file.label), file.scope, file.when, f"{file.chars:,}", _who(file)))
     width = max(len(name) for name, *_ in rows if len(name) <= _WIDEST_NAME)
-    lines = [
-        f"{name:<{width}}  {scope:<7}  {when:<9}  {chars:>7}  {who}".rstrip() + "\n"
-        for name, scope, when, chars, who in rows
-    ]
+    lines = []
+    for name, scope, when, chars, who in rows:
+        lead = name.ljust(width) if len(name) <= width else f"{name}\n{' ' * width}"
+        lines.append(f"{lead}  {scope:<7}  {when:<9}  {chars:>7}  {who}".rstrip() + "\n")
     return click.style(lines[0], bold=True) + "".join(lines[1:])
 
 

@@ -17,6 +17,7 @@ from lucid.text.secrets import mask
 from lucid.text.visible import counted, one_line
 from lucid.upkeep import story
 from lucid.upkeep.story import StoryLine, StorySection
+from lucid.workspace.inventory import loaded_size
 
 if TYPE_CHECKING:
     from lucid.review.news import Item
@@ -134,7 +135,7 @@ def _print_stores(brain: Brain, state: "Status") -> None:
     if repository and brain.root != workspace.home:
         click.echo(one_line(f"Lucid's own files are in {brain.root}"))
     for store in brain.snapshot().stores.values():
-        size, limit = size_of(store), store.spec.limit
+        size, limit = loaded_size(store), store.spec.limit
         fill = f"{size:,}/{limit:,} ({100 * size // limit}%)" if limit else f"{size:,}"
         if store.files or store.problem:
             about = store.problem or f"{counted(len(store.facts), 'fact')}, {fill} characters"

@@ -15,6 +15,7 @@ from lucid.dreaming.proposals import (
 from lucid.judge.pairs import Verdict
 from lucid.model import Change, Choice, Fact, FactEdit, Proposal
 from lucid.storage.audience import audience_of
+from lucid.storage.formats.base import format_of
 from lucid.text.clauses import Span, clause_spans
 from lucid.text.containment import says_all_of
 
@@ -74,5 +75,6 @@ def _which_is_newer(a: Fact, b: Fact) -> str:
 
 def _origin(evidence: Evidence, fact: Fact) -> str:
     by = f"by {fact.source}" if fact.source else ""
-    store = evidence.settings.stores[fact.store].label
+    spec = evidence.settings.stores[fact.store]
+    store = format_of(spec).file_name(fact) or spec.label
     return ", ".join(filter(None, (store, _written(fact) or "date unknown", by)))

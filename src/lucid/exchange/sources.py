@@ -16,9 +16,10 @@ from lucid.harnesses.registry import HOME_AGENT, all_adapters
 from lucid.model import Fact, LucidError, Store, StoreSpec, not_secret_mark
 from lucid.storage.disk import decode, unix_newlines
 from lucid.storage.folder import OWN_FOLDER, SKILL_FILE, Folder
-from lucid.storage.formats.claude import Topic, index_of, path_of
+from lucid.storage.formats.claude import index_of, path_of
 from lucid.storage.formats.memory_index import INDEX_FILE, linked_files, rows_of
 from lucid.storage.formats.outline import Block, outline_of
+from lucid.storage.formats.topic import Topic
 from lucid.storage.metadata import MARKS_FILE, parse_marks
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import StoreReader, draft_of

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from lucid.model import LucidError, Store
 from lucid.prompt.parts import Omission, Prompt, Request
 
+IN_PART = "in part: "  # before the reason, for a fact that a cut leaves some of
+
 
 def content_of(store: Store) -> str:
     return store.files.get(store.spec.path, b"").decode()
@@ -13,7 +15,7 @@ def content_of(store: Store) -> str:
 def cut_from(store: Store, start: int, end: int, why: str) -> list[Omission]:
     """Return the facts of a store that lose any character of its file from `start` to `end`."""
     return [
-        Omission(fact, why if start <= first and last <= end else f"in part: {why}", cut=True)
+        Omission(fact, why if start <= first and last <= end else IN_PART + why, cut=True)
         for fact, (first, last) in zip(store.facts, _spans(store), strict=False)
         if first < end and last > start
     ]

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from lucid.changes.diff import fact_edits, file_edits
+from lucid.changes.summaries import changed_summaries, foreseen
 from lucid.model import (
     Change,
     Fact,
@@ -98,6 +99,7 @@ class Gate:
             *self._lost_terms(losing, survivors),
             *self._lost_with_summaries(losing, survivors),
         )
+        terms += tuple(term for term in self._cut_from_summaries(edits) if term not in terms)
         readers: set[str] = set()
         for edit in losing:
             assert edit.before is not None
@@ -169,6 +171,15 @@ class Gate:
                 lost += values_only_in(mask(summary), kept)
         return lost
 
+    def _cut_from_summaries(self, edits: Sequence[FactEdit]) -> list[str]:
+        """Return what edited notes' index lines and descriptions lose, and their texts lack too."""
+        lost: list[str] = []
+        for edit in map(foreseen, edits):
+            for summary in changed_summaries(edit):
+                old, new = mask(summary.old), mask(summary.new)
+                lost += compare([old], [new], [_masked(edit.fact)]).lost
+        return list(dict.fromkeys(lost))
+
     def _summary(self, fact: Fact) -> str:
         return format_of(self._settings.stores[fact.store]).summary(fact)
 
@@ -206,6 +217,8 @@ class Gate:
         if loss.new_readers or not keeps_files:
             return False
         edits, survivors = fact_edits(change), _survivors(proposal.entries, change)
+        if loss.terms and self._cut_from_summaries(edits):
+            return False
         if proposal.kind == "lost" and not loss.terms:
             return not self._delivery.pushed_out(change)
         if not _only_repairs(proposal, change):

@@ -1,6 +1,7 @@
 """`lucid eject`: takes Lucid out of a folder, and leaves the agents' files as they are."""
 
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from lucid.git import discovery, refs
 from lucid.model import LucidError
 from lucid.storage.disk import describe_failure
 from lucid.storage.folder import OWN_FOLDER, SETTINGS_FILE
+from lucid.storage.formats.base import format_of
 from lucid.storage.local import LOCK, UNSERVED
 from lucid.storage.locks import locked
 from lucid.storage.user import forget_brain
@@ -57,8 +59,20 @@ def _ejection(workspace: Workspace) -> Ejection:
             losses.append(f"{counted(len(store.facts), 'fact')} in {name}")
     if root in paths and (own := [skill for skill in workspace.skills() if not skill.location]):
         losses.append(counted(len(own), "skill"))
+    paths += [lock for lock in _own_locks(workspace) if not any(map(lock.is_relative_to, paths))]
     is_served = not workspace.local.path(UNSERVED).exists()
     return Ejection(tuple(filter(Path.exists, paths)), tuple(losses), is_served)
+
+
+def _own_locks(workspace: Workspace) -> Iterator[Path]:
+    """Yield the lock files of the brain's own stores that no agent reads or writes itself.
+
+    An agent's locks stay, since it may be holding one.
+    """
+    for spec in workspace.settings.stores.values():
+        if not (spec.readers or spec.location):
+            locks = map(workspace.folder.locate, format_of(spec).locks(spec))
+            yield from (lock for lock in locks if lock.is_relative_to(workspace.root))
 
 
 def eject(workspace: Workspace, confirmed: bool) -> list[Path]:

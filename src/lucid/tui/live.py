@@ -7,13 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import TYPE_CHECKING
 
 from lucid.brain import Brain
 from lucid.harnesses.registry import adapters_of
-from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot
+from lucid.model import Fact, LucidError, Proposal, Settings, Skill, Snapshot, today
+from lucid.prompt.parts import Omission, Request
 from lucid.storage.formats.base import size_of
 from lucid.tui.dreamer import Dreamer
 from lucid.tui.jobs import Failed, explained
@@ -57,6 +58,19 @@ class Stores:
     snapshot: Snapshot
     settings: Settings
     sizes: dict[str, int]
+
+    @cached_property
+    def cuts(self) -> dict[tuple[str, str], Omission]:
+        """Return the facts that an agent's own cap cuts, by the agent's name and the fact's id."""
+        from lucid.harnesses.prompts import build_prompt
+
+        cuts = {}
+        for harness in (each for each in self.settings.harnesses.values() if each.capped):
+            with suppress(LucidError):  # a store that cannot be read says so itself
+                for omission in build_prompt(Request(self.snapshot, harness, today())).left_out:
+                    if omission.cut and isinstance(omission.subject, Fact):
+                        cuts[harness.layout, omission.subject.id] = omission
+        return cuts
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,8 @@ def loaded_size(store: Store) -> int:
     spec = store.spec
     if not spec.readers or spec.limit:
         return size_of(store)
-    return len(store.files.get(format_of(spec).main_path(spec), b"").decode("utf-8-sig", "replace"))
+    content = store.files.get(format_of(spec).main_path(spec), b"").decode("utf-8-sig", "replace")
+    return len(content.rstrip())  # as agents count it against their caps
 
 
 def _declared_loads(store: Store, settings: Settings) -> Iterator[Load]:

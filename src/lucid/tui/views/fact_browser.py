@@ -131,7 +131,7 @@ class FactBrowser(View[Row]):
             size = size if len(place) + size.cell_len + 4 <= self.pane.text_width else Text()
         self.pane.label(safe_line(with_tilde(place)), size)
         live = self.live
-        blocks = partial(entry_blocks, row, file, contents, live.open_proposals, live.settings)
+        blocks = partial(entry_blocks, row, file, contents, live.open_proposals, live.stores)
         return lambda: chain(blocks(), self.live.origins.blocks())
 
     def edits_of(self, row: Row) -> list[FactEdit]:

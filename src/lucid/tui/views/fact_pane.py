@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from lucid.model import Fact, Load, Proposal, Settings, StoreSpec, today
+from lucid.model import Fact, Load, Proposal, StoreSpec, today
 from lucid.prompt.access import hidden_because
+from lucid.prompt.loaded_files import IN_PART
 from lucid.storage.passages import PARAGRAPH, is_passage, owner_id
 from lucid.text.credentials import masked_text, secrets_in_fact
 from lucid.text.personal import personal_details
 from lucid.text.visible import ago, counted
+from lucid.tui.live import Stores
 from lucid.tui.paint import BLANK, Block, Hanging, advice, button, field, notice, rule, safe
 from lucid.workspace.contents import Contents
 from lucid.workspace.inventory import ListedFile
@@ -46,7 +48,7 @@ def entry_blocks(
     file: ListedFile,
     contents: Contents,
     proposals: Sequence[Proposal],
-    settings: Settings,
+    stores: Stores,
 ) -> Iterator[Block]:
     """Yield a fact or a passage whole, and then what is known of it."""
     store = contents.snapshot.stores.get(entry.store)
@@ -82,7 +84,7 @@ def entry_blocks(
         )
         file = file._replace(loads=tuple(loads))
     if store and not is_passage(entry):
-        narrowed = (_for_fact(load, entry, store.spec, settings) for load in file.loads)
+        narrowed = (_for_fact(load, entry, store.spec, stores) for load in file.loads)
         file = file._replace(loads=tuple(narrowed))
     yield from _audience(file)
     yield field("id", Text(entry.id, "muted"))
@@ -91,9 +93,16 @@ def entry_blocks(
         yield from (BLANK, field("Review", button(Text(kinds, "warning"), "3")))
 
 
-def _for_fact(load: Load, fact: Fact, spec: StoreSpec, settings: Settings) -> Load:
+def _for_fact(load: Load, fact: Fact, spec: StoreSpec, stores: Stores) -> Load:
     """Return how a harness that gets the file gets this one fact, which it may not take."""
-    harness = settings.harnesses.get(load.agent)
+    cut = stores.cuts.get((load.agent, fact.id))
+    if cut and cut.why.startswith(IN_PART):
+        return load._replace(why=f"only {cut.why}")
+    if cut and load.when == "always":
+        return Load(load.agent, "never", cut.why)
+    if cut:  # a note that the agent may still open
+        return load._replace(why=cut.why)
+    harness = stores.settings.harnesses.get(load.agent)
     if harness and not harness.native and hidden_because(harness, fact, spec, today()):
         return Load(load.agent, "never")
     return load
