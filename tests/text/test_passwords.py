@@ -122,6 +122,7 @@ NOT_FOUND = [
     "Password reset: email",
     "Password hashing: argon2id",
     "password: [redacted]",
+    "kiln adopt --set 'secret2=none' oven.large k-07be51c9d3a2f4860",
     "password: [credential withheld]",
     "PASSWORD=changeme",
     "PASSWORD=$DB_PASSWORD",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lucid import Brain
+from lucid import Brain, ConsentError
 from lucid.context.redaction import Redactor
 from lucid.model import not_secret_mark
 from lucid.storage import scan_cache
@@ -58,7 +58,10 @@ def secret_findings(brain):
 def redact_all(brain):
     while proposals := [p for p in brain.review.dream() if p.kind == "secret"]:
         labels = [choice.label for choice in proposals[0].choices]
-        assert brain.review.accept(proposals[0], labels.index("Redact the value")).rev
+        choice = labels.index("Redact the value")
+        with pytest.raises(ConsentError, match="cannot be undone"):
+            brain.review.accept(proposals[0], choice)
+        assert brain.review.accept(proposals[0], choice, confirmed=True).rev
 
 
 @pytest.mark.parametrize("place", PLACES)

@@ -42,7 +42,7 @@ from lucid.workspace.stock_skills import is_shipped_file, with_own_problems
 from lucid.write.external_edits import WorkingState, working_state
 from lucid.write.metadata import version_of
 from lucid.write.policy import EDIT, REPAIR, Intent
-from lucid.write.validation import ConflictError
+from lucid.write.validation import ConflictError, ConsentError
 from lucid.write.writer import Outcome, Writer
 
 if TYPE_CHECKING:
@@ -291,6 +291,8 @@ class Review:
         if choice is None and is_plain_request and proposal.choices[0].change:
             choice = 0
         change = chosen_change(proposal, choice, text, only)
+        if proposal.kind == "secret" and _redacts(change) and not confirmed:
+            raise ConsentError("Lucid keeps no copy of a credential, so redacting cannot be undone")
         is_started = self._workspace.is_started
         if proposal.kind == "scope":  # another process may have dreamt it
             from lucid.workspace.common_rules import expect_user_files
@@ -322,6 +324,15 @@ class Review:
         if is_queued(proposal):
             return decide(self._writer, proposal, None, intent)
         return self._writer.write(proposal.rejection, intent)
+
+
+def _redacts(change: Change) -> bool:
+    """Return whether a choice about a credential rewrites text, and does not move or delete it."""
+    return any(
+        not isinstance(edit, FactEdit)
+        or (edit.before and edit.after and edit.before.text != edit.after.text)
+        for edit in change
+    )
 
 
 def _subject(proposal: Proposal) -> tuple[str, frozenset[str]]:

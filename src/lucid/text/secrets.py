@@ -136,6 +136,7 @@ _LONG_WORD = b"x" * 20  # as that table spells it
 # Letters that meet digits or capitals: without them nothing near a label is random.
 _JUMBLE = re.compile(r"[0-9][A-Za-z]|[a-z][A-Z]")
 _PIN_SIGNS = [re.compile(rf"{word}[^\n\d]{{0,45}}\d\d[\d-]\d") for word in ("pin", " co[dm]")]
+_ASSIGNED = r"\w*=['\"]?\w[^\s=]*\s"  # the keyword has had its value, as in `secret=none `
 _LONGEST_VALUE = 8192
 _REACH = 70  # how many characters may stand between a keyword and its value
 
@@ -282,6 +283,8 @@ def _values_near(text: str, start: int, end: int, shortest: int) -> Iterator[tup
     for match in run.finditer(text, end, end + _REACH + 130):
         gap = text[end : match.start()]
         if len(gap) > _REACH or re.search(r"[.!?]\s|[。；;]|[^:：=]\n|\n\s*\n", gap):
+            break
+        if re.match(_ASSIGNED, gap):
             break
         at, value = match.start(), match[0].rstrip(".:/")
         if "://" in value and text[start:end].lower() == "webhook":
