@@ -10,7 +10,7 @@ from lucid.dreaming.proposals import finding, is_open, propose, readers, text_fo
 from lucid.harnesses.registry import adapters_of
 from lucid.model import Choice, Fact, FactEdit, MarkEdit, Place, Proposal, breach_mark
 from lucid.storage.audience import is_native
-from lucid.text.clauses import clause_spans
+from lucid.text.clauses import clause_texts
 from lucid.text.secrets import mask
 from lucid.text.visible import counted
 
@@ -122,7 +122,7 @@ def buried(evidence: Evidence, facts: Sequence[Fact]) -> Iterator[Proposal]:
 
 def _hardness(text: str) -> tuple[float, str] | None:
     """Return how hard a rule the text is, and the words that show it."""
-    clauses = [span.of(text) for span in clause_spans(text)]
+    clauses = clause_texts(text)
     for at, clause in enumerate(clauses):
         forbids = re.search(_FORBIDS, clause)
         if found := forbids or re.search(_DEMANDS, clause):

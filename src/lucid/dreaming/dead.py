@@ -1,5 +1,6 @@
 """`dead`: a fact, passage or skill names a file, script, target, skill or job that is gone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -19,12 +20,14 @@ from lucid.model import (
 )
 from lucid.references.records import DeadReference, places_of
 from lucid.storage.passages import fact_positions, is_passage, passages_of, rewriting
-from lucid.text.clauses import Span
+from lucid.text.clauses import Span, is_needed
 from lucid.text.credentials import secrets_in
 from lucid.text.visible import counted
+from lucid.text.wraps import flowed
 
 _SKILLS_AT_ONCE = 5
 _MOST_REASONS = 6
+_NO_PROSE = ("code", "table")
 # Each dead name, with the line of an entry's own text that it stands on, counted from 0.
 _Names = list[tuple[int, DeadReference]]
 
@@ -98,14 +101,18 @@ def _about_entry(evidence: Evidence, store: Store, entry: Fact, names: _Names) -
         return (FactEdit(entry, replace(entry, text=text)),)
 
     choices = _renaming(names, writing(_renamed(entry.text, names)))
-    lines, dead_lines = entry.text.split("\n"), {at for at, _ in names}
-    rest = [line for at, line in enumerate(lines) if at not in dead_lines]
+    lines = _lines_of(entry)
+    starts = [line.start() for line in re.finditer(r"(?m)^", entry.text)]
+    dead_starts = [starts[at] for at, _ in names]
+    dead_lines = [line for line in lines if any(line.start <= at < line.end for at in dead_starts)]
+    rest = [line.of(entry.text) for line in lines if line not in dead_lines]
+    has_rest = any(char.isalnum() for line in rest[1:] or rest for char in line)
     # A table's first line is its header, and a fact's is what the others hang on.
-    if 0 not in dead_lines and any(char.isalnum() for line in rest[1:] or rest for char in line):
-        label = (
-            "Remove that line" if len(dead_lines) == 1 else f"Remove those {len(dead_lines)} lines"
-        )
-        choices.append(Choice(label, writing("\n".join(rest).rstrip())))
+    if lines[0] not in dead_lines and has_rest:
+        count = sum(line.of(entry.text).count("\n") + 1 for line in dead_lines)
+        label = "Remove that line" if count == 1 else f"Remove those {count} lines"
+        if entry.kind in _NO_PROSE or not is_needed(entry.text, dead_lines):
+            choices.append(Choice(label, writing("\n".join(rest).rstrip())))
     elif is_passage(entry):
         choices += [Choice("Remove it", writing(""))] if entry.kind != "heading" else []
     else:
@@ -120,6 +127,12 @@ def _about_entry(evidence: Evidence, store: Store, entry: Fact, names: _Names) -
     first = names[0][1]
     file = (len(store.files) == 1 and store.spec.title) or first.file.name
     return proposal._replace(reason=f"{file}:{first.line}: {proposal.reason}")
+
+
+def _lines_of(entry: Fact) -> list[Span]:
+    """Return an entry's lines. Prose that is wrapped over several counts as one."""
+    text = entry.text if entry.kind in _NO_PROSE else flowed(entry.text)
+    return [Span(*line.span()) for line in re.finditer(r"(?m)^.*", text)]
 
 
 def _renamed(text: str, names: _Names) -> str:

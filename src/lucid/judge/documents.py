@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from lucid.judge import cues
 from lucid.judge.cues import Denial
-from lucid.text.clauses import Span, clause_spans, label_of
+from lucid.text.clauses import Span, clause_spans, clause_texts, label_of
 from lucid.text.tokens import NAME, STOP, WORD, Token, tokens
 
 Equivalents = tuple[tuple[str, ...], ...]  # groups of phrases that mean the same
@@ -94,7 +94,8 @@ class Document:
         label = label_of(text)
         self.label = segment(label, equivalents).terms
         self.spans = clause_spans(text) or [Span(0, len(text))]
-        written = [text[: self.spans[0].end], *(span.of(text) for span in self.spans[1:])]
+        opening, *rest = clause_texts(text) or [text]
+        written = [text[: self.spans[0].start] + opening, *rest]
         self.clauses = [Segment(clause, equivalents) for clause in written]
         self.sequence = [term for clause in self.clauses for term in clause.sequence]
         first, *others = (clause.terms for clause in self.clauses)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from lucid.judge.cues import light_stems
-from lucid.text.clauses import clause_spans, names_no_subject
+from lucid.text.clauses import clause_texts, names_no_subject
 from lucid.text.languages import language_of
 from lucid.text.literals import Literal, literals
 from lucid.text.rewrites import cue_phrases, plain_words
@@ -67,7 +67,7 @@ class ReadText:
 
     @cached_property
     def clauses(self) -> "list[ReadText]":
-        return [wording(span.of(self.text)) for span in clause_spans(self.text)] or [self]
+        return [wording(clause) for clause in clause_texts(self.text)] or [self]
 
     @cached_property
     def language(self) -> str:

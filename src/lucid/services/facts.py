@@ -212,7 +212,9 @@ class FactService:
                 filter(None, map(clean_text, split_fact(old.text) if parts is None else parts))
             )
             if len(texts) < 2:
-                raise LucidError("the fact has only one part, so there is nothing to split")
+                raise LucidError(
+                    "the fact has only one part that can stand alone, so there is nothing to split"
+                )
             return replacing(old, texts)
 
         return self._writer.write(plan, Intent("split", policy=REPAIR))

@@ -1,7 +1,7 @@
 """Analyse plain text. Nothing here reads a brain or writes a file.
 
 - `words` folds, splits and stems. `tokens` adds the typed `values`, such as 9 pm and 25 MB.
-  `dates` reads calendar dates, and `clauses` splits sentences.
+  `dates` reads calendar dates, `clauses` splits sentences, and `wraps` finds hard-wrapped lines.
 - `secrets` finds and masks credentials, and `credentials` applies it to facts and files.
   `passwords` detects a password beside its label, and `password_lists` one below it.
   `credential_words` has the labels, and `secret_values` tells a value from a placeholder.

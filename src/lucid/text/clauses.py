@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
+
+from lucid.text.wraps import flowed, is_in_doubt, unwrapped
 
 
 class Span(NamedTuple):
@@ -22,7 +25,7 @@ _ENCLOSED = (
 _CLAUSE_END = r"(?<=[.!?])(?<!\.\.)[ \t]+|;\s+|(?<=[。！？])|；|\n| \| "
 # What follows such an opening holds only in that case, to the end of the sentence.
 _CONDITION = r"(?i)(?:if|when(?:ever)?|while|unless|before|after|during|in|on|for)\b|如果|当|若"
-_LIST_COMMA = r",\s+(?:and )?|[，、]"
+_LIST_COMMA = r",\s+(?:and +)?|[，、]"
 _DEPENDENT = r"(?i)(?:but|not|or|so|then|which|unless|except|if|when|because)\b|但|而|否则|就|才|再"
 _ABBREVIATION = (
     r"(?i)(?:^|[\s(.])(?:[^\W\d]|vs|etc|approx|incl|excl|ca|cf|dr|mr|mrs|ms|prof|st|no|nr|ch|fig"
@@ -37,6 +40,19 @@ _LEANING = (
     r"|instead|but|and|or|also|because|hence|else|if so|if not|there|he|she|his|her)\b"
     r"|它|这|這|否则|所以|但|その|それ|これ|그"
 )
+# Wherever such a word stands in a clause, it may stand for something that an earlier one names.
+_REFERENCE = (
+    r"(?<![\w/.-])(?:[Ii]ts?|(?i:itself|this|these|those|them|both|the (?:same|former|latter|above)"
+    r"|there(?! (?:is|are|was|were)\b|['’]s)"
+    # "That" points back after a preposition or an opening verb, or near the end of the clause.
+    r"|(?:to|in|on|at|of|for|from|with|as|by|via|into|after|before|do|use|and|but) that"
+    r"|^(?:never |always |do not |don['’]t )?(?!note|ensure|remember|check)\w+ that"
+    r"|that(?: \w+)?\W*$|^that"
+    r"|dies(?:e[mnrs]?)?|dort|cela|celui-ci|esto|eso|isso|это|этот|эту|его|её|их|там))(?![\w/-])"
+    r"|它|这|這|(?<![应應])[该該]|(?<![因如])此|上述|その|それ|これ|そこ|그것|이것|해당"
+)
+# In a clause that names the user, these are the user.
+_PERSON = r"(?i)\b(?:he|him|his|she|her|they|their)\b|(?<!其)他|她"
 # A clause that starts so is an order or speaks of the user, as most of a memory does.
 _NO_SUBJECT = (
     r"(?i)(?:(?:strongly |also )?(?:prefers?|likes|dislikes|loves|hates|wants"
@@ -57,13 +73,17 @@ def label_of(text: str) -> str:
 
 @lru_cache(maxsize=1 << 11)
 def clause_spans(text: str) -> tuple[Span, ...]:
-    """Return the sentences, lines and parts between semicolons that follow the label."""
+    """Return the sentences, lines and parts between semicolons that follow the label.
+
+    A line that was wrapped, or may have been, ends no clause.
+    """
     spans: list[Span] = []
-    for span in _cut(text, Span(len(label_of(text)), len(text)), _CLAUSE_END):
+    body, text = Span(len(label_of(text)), len(text)), flowed(text)
+    for span in _cut(text, body, _CLAUSE_END):
         last = spans[-1] if spans else None
         if (
             last
-            and text[last.end - 1 : span.start] == ". "
+            and text[last.end - 1 : span.start].rstrip(" ") == "."
             and re.search(_ABBREVIATION, text[max(last.start, last.end - 9) : last.end])
             and not _is_unit(text, last.end)
         ):
@@ -73,9 +93,47 @@ def clause_spans(text: str) -> tuple[Span, ...]:
     return tuple(spans)
 
 
+def clause_texts(text: str) -> list[str]:
+    """Return the words of each clause, as they would read if the text were not wrapped."""
+    return [unwrapped(text, *span) for span in clause_spans(text)]
+
+
 def is_anaphoric(clause: str) -> bool:
     """Return whether a clause makes no sense without the one before it."""
     return re.match(_LEANING, clause) is not None
+
+
+def _refers_back(clause: str) -> bool:
+    """Return whether a clause has a word, such as "it", that may stand for something before it."""
+    words = " ".join(re.sub(rf"^{_BULLET}|`[^`]*`", " ", clause).split())
+    return bool(
+        re.search(_REFERENCE, words) or (re.search(_PERSON, words) and not is_about_user(words))
+    )
+
+
+def _reach_of_references(text: str) -> dict[Span, int]:
+    """Return each clause that refers back, with the earliest position that it may refer to.
+
+    That is the start of its paragraph or, if it opens one, the start of the paragraph before.
+    """
+    clauses, prose = clause_spans(text), flowed(text)
+    return {
+        clause: max(text.rfind("\n\n", 0, previous.start), 0)
+        for previous, clause in pairwise(clauses)
+        if _refers_back(clause.of(prose))
+    }
+
+
+def is_needed(text: str, spans: Sequence[Span]) -> bool:
+    """Return whether what is left may refer back to one of these parts, or be a half of one."""
+    if any(is_in_doubt(text, *span) for span in spans):
+        return True
+    return any(
+        reach <= span.start < clause.start
+        for clause, reach in _reach_of_references(text).items()
+        if not any(span.start <= clause.start and clause.end <= span.end for span in spans)
+        for span in spans
+    )
 
 
 def is_about_user(clause: str) -> bool:
@@ -107,7 +165,10 @@ def can_cut(text: str, spans: Sequence[Span]) -> bool:
     if not cut <= set(clauses):
         return False
     if len(cut) == len(clauses):
-        return True
+        return not is_in_doubt(text, 0, len(text))
+    if is_needed(text, spans):
+        return False
+    label, text = label_of(text), flowed(text)
     for span, following in zip(clauses, [*clauses[1:], None], strict=True):
         if span not in cut:
             if following in cut and span.of(text).rstrip("*_").endswith((":", "：")):
@@ -115,7 +176,7 @@ def can_cut(text: str, spans: Sequence[Span]) -> bool:
         elif _is_structure(text, span):
             return False
         elif following and following not in cut:
-            opens_the_fact = cut.issuperset(clauses[: clauses.index(span)]) and not label_of(text)
+            opens_the_fact = cut.issuperset(clauses[: clauses.index(span)]) and not label
             if _needs(following.of(text), span.of(text), opens_the_fact):
                 return False
     return True
@@ -123,11 +184,15 @@ def can_cut(text: str, spans: Sequence[Span]) -> bool:
 
 def spare_phrases(text: str, clause: Span) -> list[Span]:
     """Return the items of a list in a clause, each of which can go and leave a whole sentence."""
+    if is_needed(text, [clause]):
+        return []
+    text = flowed(text)
     first, *others = list(_cut(text, clause, _LIST_COMMA)) or [clause]
     # After "When in Rome," the next phrase is the sentence itself.
     if _is_structure(text, clause) or not names_no_subject(first.of(text)):
         return []
-    return [] if any(re.match(_DEPENDENT, span.of(text)) for span in others) else others
+    phrases = [span.of(text) for span in others]
+    return [] if any(re.match(_DEPENDENT, p) or _refers_back(p) for p in phrases) else others
 
 
 def is_title(text: str, span: Span) -> bool:
@@ -168,9 +233,14 @@ def split_fact(text: str) -> list[str]:
     """Return atomic facts in the text's own words, each under the shared label."""
     label = label_of(text)
     groups: list[Span] = []
+    reaches = _reach_of_references(text)
     for span in clause_spans(text):
         clause = span.of(text)
-        if groups and (
+        if span in reaches:
+            # It stays with all that it may refer to.
+            first = next(at for at, group in enumerate(groups) if group.end > reaches[span])
+            groups[first:] = [Span(groups[first].start, span.end)]
+        elif groups and (
             is_anaphoric(clause)
             or groups[-1].of(text).endswith((":", "："))
             or (re.match(_CONDITION, groups[-1].of(text)) and text[groups[-1].end] in ";；")
@@ -183,7 +253,7 @@ def split_fact(text: str) -> list[str]:
     if len(groups) < 2:
         return [text]
     shared = label.rstrip() + ("" if label.endswith("：") else " ") if label else ""
-    parts = (re.sub(rf"^{_BULLET}", "", group.of(text)) for group in groups)
+    parts = (re.sub(rf"^{_BULLET}", "", unwrapped(text, *group)) for group in groups)
     return [part if label_of(part) and not shared else shared + part for part in parts]
 
 
@@ -196,18 +266,21 @@ def without(text: str, spans: Sequence[Span]) -> str:
 
 def _without_one(text: str, span: Span) -> str:
     head, cut, tail = text[: span.start], span.of(text), text[span.end :]
-    joint = r"[,;:，；、：]\s{0,3}(?:and |but )?| [—–|-] | and | but "
-    before = re.search(rf"(?:{joint})\Z", head[len(label_of(text)) :][-12:])
+    joint = r"[,;:，；、：]\s{0,9}(?:(?:and|but)\s+)?| [—–|-] |\s(?:and|but)\s+"
+    before = re.search(rf"(?:{joint})\Z", head[len(label_of(text)) :][-24:])
     after = re.match(joint, tail)
     if before and not (after and ";" in before[0] and "," in after[0]):
         stop = cut[-1] if cut.endswith((".", "!", "?", "。")) else ""
         return (head[: len(head) - len(before[0])] + stop + tail).strip()
-    tail = tail[after.end() :] if after else tail.lstrip(" ")
-    if not head or head.endswith("\n"):
-        tail = tail.lstrip("\n")
-    elif tail.startswith("\n"):
-        head = head.rstrip(" ")
-    if cut[:1].isupper() and re.match(r"[a-z]+[ ,]", tail) and not head.endswith(": "):
+    tail = tail[after.end() :] if after else tail
+    gap = tail[: len(tail) - len(tail.lstrip())]
+    tail = tail.lstrip()
+    marker = re.match(_BULLET, cut)
+    if marker and tail and re.fullmatch(r" *(?:\n +)?", gap) and not re.match(_BULLET, tail):
+        head += marker[0]  # The rest of a list item is still an item.
+    elif gap.count("\n") >= max(head[len(head.rstrip()) :].count("\n"), 1):
+        head = head.rstrip() + gap  # Of the gaps on either side, the wider one stays.
+    if cut[:1].isupper() and re.match(r"[a-z]+[\s,]", tail) and not head.endswith(": "):
         tail = tail[0].upper() + tail[1:]
     return (head + tail).strip()
 

@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import combinations
 
-from lucid.text.clauses import clause_spans, label_of
+from lucid.text.clauses import clause_texts, label_of
 from lucid.text.literals import Literal, literals
 from lucid.text.tokens import stems
 from lucid.text.words import UNSPACED, compiled_for, is_unspaced
@@ -237,11 +237,11 @@ def _surroundings(clauses: Sequence[_Clause]) -> dict[str, set[tuple[int, str]]]
 @lru_cache(maxsize=1 << 12)
 def _clauses(text: str) -> tuple[_Clause, ...]:
     """Return a text's clauses. Its label is read as part of the first."""
-    spans = clause_spans(text)
-    if not spans:
+    clauses = clause_texts(text)
+    if not clauses:
         return (_Clause(text),)
-    first = text[: spans[0].end] if label_of(text) else spans[0].of(text)
-    return tuple(_Clause(t.rstrip(".。")) for t in (first, *(s.of(text) for s in spans[1:])))
+    clauses[0] = label_of(text) + clauses[0]
+    return tuple(_Clause(clause.rstrip(".。")) for clause in clauses)
 
 
 def plain_words(text: str) -> list[str]:
