@@ -46,6 +46,7 @@ def test_the_real_curator_agrees_after_archiving_and_after_the_way_back(
     else:
         home.shelf.restore(home.shelf.find("deploy"))
     assert curator() == [[], "active", []]
+    assert not (home.root / "skills/.curator_suppressed").exists()
     assert (home.root / "skills/ops/deploy/.env").exists()
     assert usage(home)["deploy"]["use_count"] == 7
     assert not home.snapshot().marks and git(home.root, "status", "--porcelain", "skills") == ""

@@ -32,7 +32,7 @@ def commit(brain, file, content):
 
 def test_a_fact_that_returns_without_its_lead_in_says_it_until_that_returns_too(file):
     brain = adopt(file, FORBIDDEN)
-    first = brain.edits.remove([fact(brain, "Push to main")]).rev
+    first = commit(brain, file, FORBIDDEN.replace("- Push to main\n", ""))
     second = brain.edits.remove([fact(brain, "Do not:")]).rev
     brain.history.revert(first)
     assert "- Do not: Push to main" in file.read_text()

@@ -19,7 +19,7 @@ from lucid.model import Change, Fact, FactEdit, MarkEdit, fresh_id, tombstone_ma
 from lucid.prompt.access import hidden_because, is_loaded, readable_facts, rules_among
 from lucid.prompt.recency import newer_mark
 from lucid.storage.formats.base import format_of
-from lucid.storage.formats.context import qualifies
+from lucid.storage.formats.context import forbids, new_qualifiers, qualifies
 from lucid.storage.lookup import by_prefix, under_another_heading
 from lucid.text.containment import subject_of
 from lucid.text.credentials import holds_secret
@@ -136,6 +136,8 @@ def _why_wait(request: AgentRequest, old: Fact | None, new: Fact | None) -> str:
     """Return why a person must approve the step from `old` to `new`, or "" if none need."""
     if any(fact and fact.kind == "constraint" for fact in (old, new)):
         return "only the person decides on constraints"
+    if new and not old and _is_forbidden_by_topic(request, new):
+        return "its topic would be a heading that forbids what the fact says"
     if old and old.pinned:
         return "the fact is pinned"
     if old:
@@ -152,6 +154,12 @@ def _why_wait(request: AgentRequest, old: Fact | None, new: Fact | None) -> str:
     if new and gone and not request.snapshot.is_private(new):
         return "the person removed these words before"
     return ""
+
+
+def _is_forbidden_by_topic(request: AgentRequest, fact: Fact) -> bool:
+    """Return whether the topic, which an agent gives as a mere label, would turn the fact round."""
+    has_headings = format_of(request.settings.stores[fact.store]).has_headings
+    return has_headings and any(map(forbids, new_qualifiers([fact.topic], fact)))
 
 
 def _governed(request: AgentRequest, old: Fact, new: Fact | None) -> list[Fact]:

@@ -355,7 +355,7 @@ def at_issue(lines: Iterable[Line], phrases: Sequence[str]) -> Iterator[Line]:
             if not line.place or line.is_summary or len(line.text) <= longest:
                 yield line
             elif is_reworded and _only_lost_words(line):
-                yield line._replace(spans=[Fragment("the rest of it, as it is")])
+                yield line._replace(spans=[Fragment("(as above, less the words in brackets)")])
             elif line.sign == "-" and following and _only_lost_words(following):
                 yield _with_cuts_bracketed(_abridged(line, phrases, keeps_marked=True))
             else:

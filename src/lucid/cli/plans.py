@@ -140,7 +140,7 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
                 "kind": s.proposal.kind,
                 "frees": s.frees,
                 "lost": s.loss.terms,
-                "diff": as_text(s.change),
+                "diff": as_text(s.change, proposed=True),
             }
             for s in steps
         ]
@@ -153,7 +153,7 @@ def room(store: str, target: int, skip: tuple[str, ...], applies: bool, as_json:
         for step in steps:
             click.secho(f"{step.id}  {step.proposal.kind}: frees {step.frees:,}", bold=True)
             click.echo(f"  {shown(step.proposal.reason)} {shown(describe_loss(step.loss))}")
-            lines = with_losses(lines_of(step.change), step.loss.terms)
+            lines = with_losses(lines_of(step.change, proposed=True), step.loss.terms)
             print_styled(styled(at_issue(lines, step.proposal.evidence), "     "))
         if pointer := way.pointer(left_out):
             click.secho("A pointer to the archive", bold=True)

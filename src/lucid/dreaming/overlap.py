@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from lucid.changes.summaries import file_of
 from lucid.dreaming.evidence import Evidence
 from lucid.dreaming.proposals import (
     MOST_CHOICES,
@@ -17,6 +18,7 @@ from lucid.dreaming.proposals import (
 )
 from lucid.dreaming.statements import Statement
 from lucid.model import Choice, Fact, FactEdit, Proposal
+from lucid.storage.formats.base import size_of
 from lucid.text.clauses import Span, spare_phrases
 from lucid.text.rewrites import keeps_cues
 from lucid.text.tokens import stems, values_in
@@ -47,7 +49,11 @@ def overlap(evidence: Evidence, statement: Statement) -> Proposal:
         statement.reason
         + ("" if choices else " No part can go cleanly: reword one, or leave them."),
         facts,
-        choices or [*_joining(facts), Choice("Keep them as they are", rejecting(evidence, marks))],
+        choices
+        or [
+            *_joining(evidence, facts),
+            Choice("Keep them as they are", rejecting(evidence, marks)),
+        ],
         marks,
         suggested=0 if choices else None,
         evidence=statement.phrases,
@@ -92,16 +98,23 @@ def _keeping(
     ((fact, spans),) = cuts.items()
     change = cut_clauses(fact, spans, keeper)
     verb = "Delete" if FactEdit(fact, None) in change else "Drop it from"
-    store = evidence.settings.stores[fact.store].label
-    return Choice(f"{verb} {ordinal(facts.index(fact))}, in {store}", change)
+    place = file_of(fact) or evidence.settings.stores[fact.store].label
+    return Choice(f"{verb} {ordinal(facts.index(fact))}, in {place}", change)
 
 
-def _joining(facts: Sequence[Fact]) -> list[Choice]:
+def _joining(evidence: Evidence, facts: Sequence[Fact]) -> list[Choice]:
     """Offer short facts as one text, which the person can then shorten before accepting."""
     first, *others = facts
     text = " ".join(f.text if f.text[-1] in ".。!" else f"{f.text}." for f in facts)
     is_plain = not any(f.role or f.protected or f.expires or f.text != f.words for f in facts)
     if not is_plain or len(text) > _LONGEST_JOIN or any(f.context != first.context for f in others):
         return []
-    joined = replace(first, text=text, supersedes=(*first.supersedes, *(f.id for f in others)))
-    return [Choice("Join them", (FactEdit(first, joined), *(FactEdit(f, None) for f in others)))]
+    host = next((f for f in facts if _has_room(evidence, f.store, len(text) - len(f.text))), first)
+    others = [fact for fact in facts if fact is not host]
+    joined = replace(host, text=text, supersedes=(*host.supersedes, *(f.id for f in others)))
+    return [Choice("Join them", (FactEdit(host, joined), *(FactEdit(f, None) for f in others)))]
+
+
+def _has_room(evidence: Evidence, name: str, characters: int) -> bool:
+    store = evidence.snapshot.stores[name]
+    return store.spec.limit is None or size_of(store) + characters <= store.spec.limit

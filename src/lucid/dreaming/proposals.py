@@ -16,7 +16,7 @@ from lucid.model import (
     digest,
     rejection_mark,
 )
-from lucid.storage.audience import ARCHIVE
+from lucid.storage.audience import ARCHIVE, reader_names
 from lucid.text.clauses import Span, can_cut, label_of, whole_clauses, without
 
 RECORDS = (ARCHIVE, "EPISODES")
@@ -134,7 +134,7 @@ def loss_note(evidence: Evidence, source: str, target: str) -> str:
     if not lost:
         return ""
     verb = "read" if evidence.settings.stores[target].always else "recall from"
-    return f" Note that {', '.join(sorted(lost))} cannot {verb} {target}."
+    return f" Note that {', '.join(reader_names(lost, evidence.settings))} cannot {verb} {target}."
 
 
 def days_since(evidence: Evidence, day: str) -> int:

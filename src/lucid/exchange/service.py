@@ -15,7 +15,6 @@ from lucid.exchange.sources import read_source
 from lucid.model import Change, LucidError, Skill, Snapshot
 from lucid.storage.disk import describe_failure
 from lucid.workspace.settings import find_store
-from lucid.workspace.shared_files import is_personal_store
 from lucid.write.policy import IMPORT, Intent
 from lucid.write.writer import Outcome, Writer
 
@@ -63,8 +62,7 @@ class Exchange:
         """Export the named stores, or else all but the private ones, as JSON lines."""
         names = {find_store(name, self._workspace.settings.stores) for name in stores}
         workspace = self._workspace
-        specs = workspace.settings.stores.values() if workspace.root != workspace.home else ()
-        personal = {spec.name for spec in specs if is_personal_store(spec, workspace.home)}
+        personal = {name for name, spec in workspace.settings.stores.items() if spec.personal}
         export = exporter.export_facts(workspace.load(), names, personal)
         if file is not None:
             exporter.write_export(Path(file).expanduser(), export)

@@ -290,8 +290,10 @@ class Adapter:
         """Return whether the named skill came with the agent, and no file of it has changed."""
         return False
 
-    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
-        """Return the edit of the agent's settings that disables or enables the skills."""
+    def switch_skills(
+        self, project: "Project", switches: Sequence[SkillSwitch]
+    ) -> "list[SettingsEdit]":
+        """Return the edits of the agent's settings that disable or enable the skills."""
         raise LucidError(f"Lucid cannot disable or enable a skill for {self.title}")
 
     def scheduled_jobs(self, root: Path) -> str:

@@ -51,6 +51,7 @@ class StoreSpec(NamedTuple):
     title: str = ""  # its file as people name it, such as "~/.claude/CLAUDE.md"
     when: When = "always"  # the soonest that any of its readers loads it
     found: bool = False  # an adapter found it for the project, and `lucid.toml` does not name it
+    personal: bool = False  # it is part of a project's view, and the project's team lacks it
 
     @property
     def label(self) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from lucid.changes.apply import apply
 from lucid.changes.diff import fact_edits
-from lucid.model import Change, Fact, FactEdit, LucidError, Proposal
+from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, Settings, Snapshot
 from lucid.review.lost_proposals import change_of_parts
 from lucid.storage.passages import is_passage
 from lucid.write.skill_moves import without_skills
-from lucid.write.validation import check_text, clean_text
+from lucid.write.validation import check_room, check_text, clean_text
 
 
 def needs_a_choice(proposal: Proposal) -> LucidError:
@@ -19,6 +20,43 @@ def needs_a_choice(proposal: Proposal) -> LucidError:
         )
     listed = "; ".join(f"{n} {choice.label}" for n, choice in enumerate(proposal.choices, 1))
     return LucidError(f"this proposal needs one of its choices: {listed}")
+
+
+def with_choices_that_fit(
+    proposal: Proposal, snapshot: Snapshot, settings: Settings
+) -> Proposal | None:
+    """Return the proposal less the choices that a limit would refuse, or None if all would be."""
+    choices = proposal.choices
+    kept = [at for at, choice in enumerate(choices) if _fits(choice.change, snapshot, settings)]
+    if len(kept) == len(choices):
+        return proposal
+    if not kept:
+        return None
+    return proposal._replace(
+        choices=tuple(choices[at] for at in kept),
+        losses=tuple(loss for at, loss in enumerate(proposal.losses) if at in kept),
+        suggested=kept.index(proposal.suggested) if proposal.suggested in kept else None,
+    )
+
+
+def _fits(change: Change, snapshot: Snapshot, settings: Settings) -> bool:
+    # Most choices only cut, and to try each on a large brain would slow a dream down.
+    if not any(_may_overfill(edit, settings) for edit in fact_edits(change)):
+        return True
+    try:
+        check_room(change, snapshot, apply(snapshot, change, force=True)[0], settings)
+    except LucidError:
+        return False
+    return True
+
+
+def _may_overfill(edit: FactEdit, settings: Settings) -> bool:
+    old, new = edit.before, edit.after
+    if new is None or (settings.stores[new.store].limit is None and new.kind != "constraint"):
+        return False
+    return (
+        not old or (old.store, old.kind) != (new.store, new.kind) or len(new.text) > len(old.text)
+    )
 
 
 def _choice(proposal: Proposal, choice: int | None) -> Change:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from lucid.changes.diff import fact_edits, file_edits
 from lucid.model import Blob, Change, Fact, FactEdit, Loss, Proposal, Reshape
 from lucid.references.records import places_of
+from lucid.storage.audience import reader_name
 from lucid.text.clauses import can_cut, clause_spans
 from lucid.text.containment import normal_form, statements, subject_of
 from lucid.text.literals import literals
@@ -23,7 +24,8 @@ def describe_loss(loss: Loss) -> str:
         listed = ", ".join(f"“{term}”" for term in loss.terms[:_TERMS_SHOWN])
         sentences.append(f"Loses {listed}{', …' if loss.terms[_TERMS_SHOWN:] else '.'}")
     elif loss.readers:
-        sentences.append(f"Takes a fact out of the prompt of {', '.join(loss.readers)}.")
+        readers = ", ".join(map(reader_name, loss.readers))
+        sentences.append(f"Takes a fact out of the prompt of {readers}.")
     if loss.new_readers:
         sentences.append(f"Shows it to {', '.join(loss.new_readers)}.")
     return " ".join(sentences)

@@ -160,7 +160,8 @@ class PlanChecker:
             first = entries[0]
             if store not in (None, first.store):
                 return FactEdit(None, Fact("", store, text))
-            return FactEdit(None, Fact("", first.store, text, topic=first.topic), Place(first.id))
+            beside = Fact("", first.store, text, topic=first.topic, context=first.context)
+            return FactEdit(None, beside, Place(first.id))
         old = self._fact(edit.id.strip())
         if old.role == "generated":
             raise LucidError(f"a program writes the block that {old.id} is in: leave it alone")

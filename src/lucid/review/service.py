@@ -21,7 +21,7 @@ from lucid.model import (
     breached_ids,
     today,
 )
-from lucid.review.choices import chosen_change, needs_a_choice
+from lucid.review.choices import chosen_change, needs_a_choice, with_choices_that_fit
 from lucid.review.dream_cache import DreamCache, code_version, library_version
 from lucid.review.dream_inputs import DreamInputs, dream_inputs
 from lucid.review.lost_facts import LostFact, lost_facts
@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     from lucid.review.room import Room
 
 
-# These may overfill a store: a repair keeps what is there, and restoring is a revert.
-_POLICIES = {"repair": REPAIR, "constraint": REPAIR, "lost": BRING_BACK}
+# These may overfill a store: a repair or redaction keeps what is there, and restoring is a revert.
+_POLICIES = {"repair": REPAIR, "constraint": REPAIR, "secret": REPAIR, "lost": BRING_BACK}
 
 
 class Review:
@@ -118,7 +118,11 @@ class Review:
             progress=progress,
             **given._asdict(),
         )
-        dreamt = [proposal for proposal in dream(evidence) if not self._is_example(proposal)]
+        fitting = (
+            p if p.kind in _POLICIES else with_choices_that_fit(p, seen.work, workspace.settings)
+            for p in dream(evidence)
+        )
+        dreamt = [proposal for proposal in fitting if proposal and not self._is_example(proposal)]
         submit = self._gate(seen.work).submit
         return [*map(submit, restoring), *without_waived(list(map(submit, dreamt)), workspace)]
 

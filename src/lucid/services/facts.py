@@ -134,8 +134,18 @@ class FactService:
         """Delete the facts. Removing one that holds a credential needs `confirmed`."""
         return self._each(facts, "remove", lambda old: None, confirmed=confirmed)
 
-    def place(self, facts: Several, before: Named | None, confirmed: bool = False) -> Outcome:
-        """Put the facts just ahead of another, in its store; with None, at the end of theirs."""
+    def place(
+        self,
+        facts: Several,
+        before: Named | None,
+        confirmed: bool = False,
+        beside: Fact | None = None,
+    ) -> Outcome:
+        """Put the facts just ahead of another, in its store; with None, at the end of theirs.
+
+        Where a heading stands at that place they go below it, unless they are to stay `beside`
+        the fact above it. Raise LucidError if a heading would forbid or restrict them.
+        """
         named = _listed(facts)
 
         def plan(snapshot: Snapshot) -> Change:
@@ -146,7 +156,8 @@ class FactService:
             if anchor and anchor.id in {fact.id for fact in moved}:
                 raise LucidError("a fact cannot be moved before itself")
             place = Place(following=anchor.id if anchor else None)
-            return tuple(FactEdit(fact, _beside(fact, anchor, snapshot), place) for fact in moved)
+            neighbour = beside or anchor
+            return tuple(FactEdit(f, _beside(f, neighbour, snapshot), place) for f in moved)
 
         return self._writer.write(plan, Intent("move", confirmed=confirmed))
 
@@ -275,8 +286,12 @@ def _beside(fact: Fact, anchor: Fact | None, snapshot: Snapshot) -> Fact:
     """Return the fact as it is next to `anchor`: in its store, and under its heading."""
     store = snapshot.stores[(anchor or fact).store]
     neighbour = anchor or (store.facts or (fact,))[-1]
-    topic = neighbour.topic if format_of(store.spec).has_headings else fact.topic
-    return replace(fact, store=store.spec.name, topic=topic)
+    if not format_of(store.spec).has_headings:
+        return replace(fact, store=store.spec.name)
+    from lucid.storage.formats.moves import check_headings
+
+    check_headings(fact, neighbour)
+    return replace(fact, store=store.spec.name, topic=neighbour.topic)
 
 
 def _same_fact(snapshot: Snapshot, fact: Fact) -> Fact | None:

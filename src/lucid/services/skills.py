@@ -22,7 +22,7 @@ from lucid.model import (
 from lucid.prompt.access import takes_category
 from lucid.services.skill_table import SkillRow, is_external, skill_rows
 from lucid.storage import skills
-from lucid.storage.audience import audience_of
+from lucid.storage.audience import audience_of, reader_names
 from lucid.storage.disk import decode, encoded_like, newline_of, read_if_there, unix_newlines
 from lucid.storage.folder import is_within
 from lucid.storage.lookup import find_skill
@@ -195,7 +195,7 @@ def _new_readers(facts: Sequence[Fact], skill: Skill, settings: Settings) -> lis
     readers: set[str] = set()
     for fact in facts:
         audience, store = audience_of(fact, settings), settings.stores[fact.store]
-        readers |= of_skill - audience.harnesses
+        readers.update(reader_names(of_skill - audience.harnesses, settings))
         if audience.project:
             readers.add("other projects")
         if store.private:

@@ -1,5 +1,6 @@
 """Whom a fact reaches: the harnesses that may read it, and the file that people and agents load."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from lucid.model import Fact, Settings, StoreSpec
 ARCHIVE = "ARCHIVE"
 # Whom the files of a scope reach, beyond one person in one project.
 REACH = {"user": "your other projects", "project": "the project's team"}
+# Whom a project's other stores reach, and its personal files do not.
+_WAYS_OUT = "anyone with this project's export, brief or sync"
 
 
 class Audience(NamedTuple):
@@ -18,11 +21,13 @@ class Audience(NamedTuple):
     # a private store. It is empty for the stores that only the brain's harnesses read.
     file: str
     project: str = ""  # the only project that gets it, where the brain serves others too
+    stays_here: bool = False  # no export, brief or sync of a project takes it unasked
 
     def is_within(self, other: "Audience") -> bool:
         """Return whether everyone in this audience is in the other too."""
         has_no_new_reader = self.harnesses <= other.harnesses and self.file in ("", other.file)
-        return has_no_new_reader and not self.reaches_beyond(other)
+        gets_out = other.stays_here and not self.stays_here
+        return has_no_new_reader and not gets_out and not self.reaches_beyond(other)
 
     def reaches_beyond(self, other: "Audience") -> bool:
         """Return whether this audience has projects that the other lacks."""
@@ -39,33 +44,50 @@ def audience_of(fact: Fact, settings: Settings) -> Audience:
         and (not topic or harness.topics is None or topic in map(str.casefold, harness.topics))
     )
     spec = settings.stores[fact.store]
-    return Audience(harnesses, spec.name if _has_own_readers(spec) else "", spec.project)
+    file = spec.name if _has_own_readers(spec) else ""
+    return Audience(harnesses, file, spec.project, spec.personal or spec.private)
 
 
 def readers_gained(old: Fact, new: Fact, settings: Settings) -> list[str]:
     """Return, as people name them, those who get `new` and do not get `old`."""
     was, now = audience_of(old, settings), audience_of(new, settings)
     source, target = settings.stores[old.store], settings.stores[new.store]
-    readers = sorted(now.harnesses - was.harnesses)
+    gained = now.harnesses - was.harnesses
     if _is_agents_file(target):
-        readers = sorted(_receivers(now, target, settings) - _receivers(was, source, settings))
+        gained = _receivers(now, target, settings) - _receivers(was, source, settings)
+    people = people_gained(source, target)
+    if people in REACH.values():  # Their agents go without saying.
+        gained -= {"default"}
+    readers = reader_names(gained, settings)
     if target.private:
         return readers
     if now.reaches_beyond(was):
         readers.append("other projects")
-    if people := people_gained(source, target):
-        return [*(name for name in readers if name != "default"), people]
+    if people:
+        return [*readers, people]
     if now.file not in ("", was.file):
         place = target.title or target.location or target.path
         readers.append("whoever reads " + ("the brain's folder" if place == "." else place))
     return readers
 
 
+def reader_names(harnesses: Iterable[str], settings: Settings) -> list[str]:
+    """Return the harnesses as people are told of them, less those that are only previews."""
+    named = sorted(harnesses)
+    in_use = [name for name in named if settings.harnesses[name].in_use]
+    return list(map(reader_name, in_use or named))
+
+
+def reader_name(harness: str) -> str:
+    """Return what to call a harness. Nobody named the default one, so its name tells nothing."""
+    return "any agent that you connect" if harness == "default" else harness
+
+
 def people_gained(source: StoreSpec, target: StoreSpec) -> str:
-    """Return whom a move between two of the agents' files brings a fact to, if its scope widens."""
-    if not (_is_agents_file(source) and _is_agents_file(target)) or source.scope == target.scope:
-        return ""
-    return REACH.get(target.scope, "")
+    """Return whom a move out of an agent's file brings a fact to, if its scope widens."""
+    if _is_agents_file(source) and _is_agents_file(target) and source.scope != target.scope:
+        return REACH.get(target.scope, "")
+    return _WAYS_OUT if source.personal and not (target.personal or target.private) else ""
 
 
 def _receivers(audience: Audience, spec: StoreSpec, settings: Settings) -> frozenset[str]:

@@ -111,6 +111,7 @@ def _refers_back(clause: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 8)
 def _reach_of_references(text: str) -> dict[Span, int]:
     """Return each clause that refers back, with the earliest position that it may refer to.
 

@@ -154,6 +154,8 @@ class Workspace:
         closed = confine(self.root, settings.stores, self.incoming)
         settings = self._with_found(settings)
         stores = {**settings.stores, **self.incoming}
+        for name, spec in stores.items() if self.root != self.home else ():
+            stores[name] = spec._replace(personal=shared_files.is_personal_store(spec, self.home))
         if self.files:
             from lucid.workspace.project_view import found_skills, worktree_escapes
 
@@ -198,7 +200,7 @@ class Workspace:
     def personal_stores(self) -> dict[str, StoreSpec]:
         """Return, by name, the agents' files that the opened project's team does not have."""
         stores = self.settings.stores if self.project and not is_personal(self.home) else {}
-        return {n: s for n, s in stores.items() if shared_files.is_personal_store(s, self.home)}
+        return {name: spec for name, spec in stores.items() if spec.personal}
 
     def other_holders(self) -> dict[str, list[Holder]]:
         """Return the other brains that hold each shared store, by its place."""

@@ -48,6 +48,8 @@ def project_leak(happened: Change, settings: Settings) -> str | None:
                 f"fact {old.id} is one project's, and in {target.label} other projects would get it"
             )
         if people := people_gained(source, target):
+            if not target.location:  # Lucid itself serves such a store.
+                people = " and ".join(readers_gained(old, new, settings))
             return (
                 f"fact {old.id} is in {source.label}, and in {target.label} {people} would get it"
             )

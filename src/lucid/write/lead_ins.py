@@ -4,10 +4,22 @@ A person's own edits are guarded by the store's format. A revert, a discard, a m
 was made for the file as it once was, so its result is read back and compared here.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from lucid.changes.diff import fact_edits
-from lucid.model import Change, Fact, FactEdit, LucidError, Reshape, Snapshot, StoreSpec, labelled
+from lucid.model import (
+    Change,
+    Fact,
+    FactEdit,
+    LucidError,
+    Operation,
+    Reshape,
+    Snapshot,
+    Store,
+    StoreSpec,
+    labelled,
+)
 from lucid.storage.formats.base import format_of
 from lucid.text.secrets import mask
 from lucid.workspace.loader import Workspace
@@ -32,9 +44,14 @@ def lead_in_edits(
         return ()
     placed = {edit.fact.id: edit.fact for edit in fact_edits(change) if edit.after and edit.place}
     private = {fact.text for fact in result.facts if result.is_private(fact)}
-    edits = []
+    theirs = workspace.load(intent.merges) if intent.merges else None
+    edits: list[Operation] = []
     for store in rendered(Snapshot(changed), seen.work).stores.values():
-        intended = _intended(workspace, seen, change, intent, store.spec)
+        intended = _intended(theirs, seen, change, intent, store.spec)
+        if theirs:
+            edits += _away_from_new_headings(
+                result.stores[store.spec.name], store, seen.work, theirs
+            )
         for fact in store.facts:
             was = placed.get(fact.id) or seen.work.by_id.get(fact.id)
             if was is None or was.lead_in == fact.lead_in or (fact.text, fact.lead_in) in intended:
@@ -53,14 +70,36 @@ def lead_in_edits(
     return tuple(edits)
 
 
+def _away_from_new_headings(
+    planned: Store, merged: Store, ours: Snapshot, theirs: Snapshot
+) -> Iterator[Operation]:
+    """Move each fact of ours that a merge would put under their new heading, such as "Never"."""
+    from lucid.storage.formats.context import new_qualifiers
+
+    caught = {
+        fact.id
+        for fact in merged.facts
+        if fact.id in ours.by_id and fact.id not in theirs.by_id
+        if fact.lead_in == ours.by_id[fact.id].lead_in
+        if new_qualifiers(fact.context, ours.by_id[fact.id])
+    }
+    if not caught:
+        return
+    spec, others = planned.spec, [fact for fact in planned.facts if fact.id not in caught]
+    yield Reshape(spec.name, planned.files, format_of(spec).render(spec, planned.files, others))
+    for fact in planned.facts:
+        if fact.id in caught:  # Without its old spelling, it is placed as a new fact is.
+            yield from (FactEdit(fact, None), FactEdit(None, replace(fact, form="")))
+
+
 def _intended(
-    workspace: Workspace, seen: WorkingState, change: Change, intent: Intent, spec: StoreSpec
+    theirs: Snapshot | None, seen: WorkingState, change: Change, intent: Intent, spec: StoreSpec
 ) -> set[tuple[str, str]]:
     """Return each text with its lead-in, as they stand in the file that the change aims at."""
     if intent.action == FORGET_ACTION:  # Nobody wrote what an erasure leaves of a file.
         return set()
-    if intent.merges:
-        sides = (seen.work, workspace.load(intent.merges))
+    if theirs:
+        sides = (seen.work, theirs)
         return {
             (fact.text, fact.lead_in) for side in sides for fact in side.stores[spec.name].facts
         }

@@ -29,7 +29,7 @@ def switch_edits(workspace: Workspace, enabled: Mapping[str, bool]) -> "list[Set
         files = (file.path for file in adapter.context_files(project) if file.kind == "skill")
         named = ((read_skill(file).name, file) for file in files)
         if switches := [SkillSwitch(n, file, enabled[n]) for n, file in named if n in enabled]:
-            edits.append(adapter.switch_skills(project, switches))
+            edits += adapter.switch_skills(project, switches)
     return edits
 
 

@@ -160,10 +160,12 @@ class ClaudeCode(HookAdapter):
             for name, use in ClaudeSettings(root).skill_uses.items()
         }
 
-    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
-        from lucid.harnesses.claude_code.config_edits import switch_edit
+    def switch_skills(
+        self, project: "Project", switches: Sequence[SkillSwitch]
+    ) -> "list[SettingsEdit]":
+        from lucid.harnesses.claude_code.config_edits import switch_edits
 
-        return switch_edit(project.folder, switches)
+        return switch_edits(project.folder, switches)
 
     def one_shot(self, request: OneShot) -> Command:
         # Safe mode keeps out its memory, its instruction files and all hooks, Lucid's own too.

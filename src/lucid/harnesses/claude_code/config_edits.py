@@ -184,8 +184,11 @@ def _without_hook(text: str, path: Path, place: list[Key]) -> str:
     return pruned(text, place[:3] if is_alone else place)
 
 
-def switch_edit(folder: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
-    """Return the edit of the project's local settings that gives the skills these states."""
+def switch_edits(folder: Path, switches: Sequence[SkillSwitch]) -> list[SettingsEdit]:
+    """Return the edits that give the skills these states in the project's local settings.
+
+    A file that is made for this is kept out of git, for as long as it is there.
+    """
     settings = ClaudeSettings(folder)
     file = settings.root / _LOCAL_SETTINGS
     shared: dict[str, object] = {}
@@ -200,4 +203,7 @@ def switch_edit(folder: Path, switches: Sequence[SkillSwitch]) -> SettingsEdit:
             text = with_value(text, file, ["skillOverrides", name], state)
         return text
 
-    return SettingsEdit.of(file, switched).or_removal()
+    edit = SettingsEdit.of(file, switched).or_removal()
+    if (edit.before is None) == (edit.after is None):
+        return [edit]
+    return [edit, *exclude_edits(settings.root, [file], wanted=edit.after is not None)]

@@ -80,10 +80,12 @@ class Codex(Adapter):
     def skill_origins(self, root: Path, files: Mapping[str, Path]) -> Mapping[str, str]:
         return {name: "stock" for name, file in files.items() if ".system" in file.parts}
 
-    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+    def switch_skills(
+        self, project: "Project", switches: Sequence[SkillSwitch]
+    ) -> "list[SettingsEdit]":
         from lucid.harnesses.codex.config_edits import switch_edit
 
-        return switch_edit(switches)
+        return [switch_edit(switches)]
 
     def one_shot(self, request: OneShot) -> Command:
         schema = request.folder / "schema.json"

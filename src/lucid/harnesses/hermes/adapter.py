@@ -143,10 +143,12 @@ class Hermes(Adapter):
 
         return is_as_shipped(root, name, folder)
 
-    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+    def switch_skills(
+        self, project: "Project", switches: Sequence[SkillSwitch]
+    ) -> "list[SettingsEdit]":
         from lucid.harnesses.hermes.config_edits import switch_edit
 
-        return switch_edit(project.folder, switches)
+        return [switch_edit(project.folder, switches)]
 
     def one_shot(self, request: OneShot) -> Command:
         # It has no option for no tools, but this toolset is empty.

@@ -79,7 +79,9 @@ def _update_usage(root: Path, archived: Mapping[str, bool]) -> None:
 def _update_suppressed(root: Path, archived: Mapping[str, bool]) -> None:
     before = {line.strip() for line in _text(root, _SUPPRESSED).splitlines()} - {""}
     after = (before - set(archived)) | {name for name in _bundled(root) if archived.get(name)}
-    if after != before:
+    if before and not after:
+        (root / _SUPPRESSED).unlink()
+    elif after != before:
         write_atomically(root / _SUPPRESSED, "".join(f"{n}\n" for n in sorted(after)).encode())
 
 

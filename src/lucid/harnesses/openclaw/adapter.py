@@ -112,10 +112,12 @@ class OpenClaw(Adapter):
         receipts = {name: file.parent / ".clawhub/origin.json" for name, file in files.items()}
         return {name: "installed" for name, receipt in receipts.items() if receipt.is_file()}
 
-    def switch_skills(self, project: "Project", switches: Sequence[SkillSwitch]) -> "SettingsEdit":
+    def switch_skills(
+        self, project: "Project", switches: Sequence[SkillSwitch]
+    ) -> "list[SettingsEdit]":
         from lucid.harnesses.openclaw.config_edits import switch_edit
 
-        return switch_edit(project.folder, switches)
+        return [switch_edit(project.folder, switches)]
 
     def one_shot(self, request: OneShot) -> Command:
         arguments = ["infer", "model", "run", "--json", "--prompt", request.prompt]

@@ -5,10 +5,10 @@ only after the second, and a line between a program's markers is that program's 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lucid.model import HIDDEN, Role, without_annotations
+from lucid.model import HIDDEN, Fact, Role, without_annotations
 from lucid.storage.formats.outline import Block, Outline, is_tag_line, lines_of, marker_of
 
 _LONGEST_LABEL = 200
@@ -45,6 +45,10 @@ _QUALIFIER = re.compile(f"{_FORBIDDING}|{_RESTRICTING}", re.IGNORECASE)
 # Words that a prohibition can have without naming what it prohibits, as in "Strictly not allowed".
 _EMPTY_WORDS = re.compile(
     r"\b(?:do|ever|allowed|permitted|strictly|absolutely|must|you|we|actions)\b|[\W_]",
+    re.IGNORECASE,
+)
+_LIST_WORDS = re.compile(
+    r"\b(?:any|of|the|these|this|following|below|things|to|what|please|should|may|are|is)\b",
     re.IGNORECASE,
 )
 _FIELD = re.compile(r"[^:：\n]{1,40}[:：][*_]*+(?:\s|\Z)")
@@ -175,6 +179,27 @@ def qualifies(label: str) -> bool:
 def forbids(label: str) -> bool:
     """Return whether a heading or lead-in has a word that prohibits, such as "never"."""
     return _PROHIBITION.search(label) is not None
+
+
+def _is_forbidden(fact: Fact) -> bool:
+    """Return whether a fact is a prohibition, by its opening words or by what it stands under."""
+    return forbids(" ".join(fact.text.split()[:2])) or any(map(forbids, fact.context))
+
+
+def new_qualifiers(labels: Iterable[str], fact: Fact) -> list[str]:
+    """Return the labels that would forbid or restrict a fact, and that it does not say already."""
+    taken_along = fact.text.rpartition(":")[0]
+    return [
+        label
+        for label in labels
+        if qualifies(label) and label not in fact.context and label.rstrip(":：") not in taken_along
+        if not (forbids(label) and _is_forbidden(fact))
+    ]
+
+
+def is_bare_prohibition(lead_in: str) -> bool:
+    """Return whether a lead-in forbids its list and says nothing else, as "Never do these:"."""
+    return _only_forbids(_LIST_WORDS.sub(" ", lead_in))
 
 
 def _only_forbids(words: str) -> bool:

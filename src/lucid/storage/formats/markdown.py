@@ -11,7 +11,7 @@ from lucid.storage.formats.bullets import Written, as_bullet, landmark, reads_ba
 from lucid.storage.formats.comments import comments_of, dates_of, ended_status, entries_outline
 from lucid.storage.formats.context import contexts_of, label_of
 from lucid.storage.formats.excerpts import excerpts_of
-from lucid.storage.formats.moves import Standing, arrivals, rearrangements, returns
+from lucid.storage.formats.moves import Standing, arrivals, rearrangements, returns, spent_lead_ins
 from lucid.storage.formats.outline import Block
 from lucid.storage.formats.sections import Piece, arranged, rewritten
 
@@ -86,7 +86,13 @@ class Markdown(Format):
         content = decode(before.files.get(before.spec.path, b""), before.spec.path)
         was = _standings(arranged(content, before.facts))
         now = _standings(arranged(content, after.facts))
+        spent = tuple(spent_lead_ins(after.facts, was, now))
+        if spent:
+            gone = {edit.fact.id for edit in spent}
+            after = after._replace(facts=tuple(f for f in after.facts if f.id not in gone))
+            now = _standings(arranged(content, after.facts))
         return (
+            *spent,
             *rearrangements(before.facts, after.facts, was, now),
             *arrivals(before, after, now),
             *returns(before, after, now),

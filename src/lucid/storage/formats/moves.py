@@ -11,7 +11,13 @@ from typing import NamedTuple
 
 from lucid.model import Change, Fact, FactEdit, LucidError, Place, Store, digest, labelled
 from lucid.storage.formats.comments import is_machine_comment
-from lucid.storage.formats.context import forbids, label_of, qualifies
+from lucid.storage.formats.context import (
+    forbids,
+    is_bare_prohibition,
+    label_of,
+    new_qualifiers,
+    qualifies,
+)
 from lucid.text.visible import counted
 
 _LONGEST_QUOTE = 40
@@ -140,10 +146,7 @@ def rearrangements(
         for governor, label in zip(new.governors, new.labels, strict=True):
             is_new = governor.id not in reworded and label not in old.labels
             if is_new and qualifies(label):
-                raise LucidError(
-                    f"that would put {_quoted(fact.text)} under {_quoted(label)}, which changes "
-                    "what it says"
-                )
+                raise LucidError(_changed_by(fact, label))
         left = [
             label
             for governor, label in zip(old.governors, old.labels, strict=True)
@@ -160,6 +163,45 @@ def rearrangements(
         if left or text != fact.text:
             lead_in = new.governors[-1].text if new.governors else ""
             yield FactEdit(fact, replace(fact, text=_with_labels(left, text), lead_in=lead_in))
+
+
+def check_headings(fact: Fact, neighbour: Fact) -> None:
+    """Raise LucidError if a heading above `neighbour` would forbid or restrict `fact` beside it."""
+    topic = label_of(neighbour.topic)
+    # The context goes on with lead-ins, which depend on the very place: `rearrangements` has those.
+    depth = neighbour.context.index(topic) + 1 if topic in neighbour.context else 0
+    for label in new_qualifiers(neighbour.context[:depth], fact):
+        advice = ". If you mean that, make it the fact's topic" if label == topic else ""
+        raise LucidError(f"{_changed_by(fact, label)}{advice}")
+
+
+def _changed_by(fact: Fact, label: str) -> str:
+    return f"that would put {_quoted(fact.text)} under {_quoted(label)}, which changes what it says"
+
+
+def spent_lead_ins(
+    new_facts: Sequence[Fact], was: Mapping[str, Standing], now: Mapping[str, Standing]
+) -> Iterator[FactEdit]:
+    """Yield the removal of each bare "Do not:" whose last fact has gone.
+
+    It says nothing by itself, and would forbid whatever is written below it next.
+    """
+    had_facts = {governor.id for standing in was.values() for governor in standing.governors}
+    in_use = {
+        governor.id
+        for fact_id, standing in now.items()
+        for governor in standing.governors
+        if fact_id not in was or standing.has_moved or governor.id in _ids(was[fact_id].governors)
+    }
+    spent = had_facts - in_use
+    for fact in new_facts:
+        is_spent = fact.id in spent and not was[fact.id].governs_block
+        if is_spent and is_bare_prohibition(fact.text) and not fact.pinned:
+            yield FactEdit(fact, None)
+
+
+def _ids(facts: Sequence[Fact]) -> set[str]:
+    return {fact.id for fact in facts}
 
 
 def _qualifiers_left(fact: Fact, old: Standing, new: Standing) -> list[str]:

@@ -18,7 +18,15 @@ from lucid.storage.formats.bullets import (
     with_marker,
 )
 from lucid.storage.formats.comments import comment_like, entries_outline
-from lucid.storage.formats.context import contexts_of, forbids, is_step, lead_in_after, qualifies
+from lucid.storage.formats.context import (
+    contexts_of,
+    forbids,
+    is_step,
+    label_of,
+    lead_in_after,
+    new_qualifiers,
+    qualifies,
+)
 from lucid.storage.formats.outline import Block, Outline, marker_of
 
 # A fact with no topic must not take on the subject of whichever section comes last.
@@ -162,23 +170,38 @@ class _Arrangement:
                 self._kept[at] = Piece(block, at, fact=fact)
                 continue
             anchor = self._anchor(fact, previous, following)
+            if anchor is not None and self._is_forbidden_by_chance(fact, anchor):
+                ends = self._section_ends.get(fact.topic.casefold(), {}).values()
+                safe = (end for end in ends if not self._is_forbidden_by_chance(fact, end))
+                anchor = max(safe, default=None)
             if anchor is not None:
                 anchor = self._neutral_anchor(fact, anchor, following)
-            if anchor is None or self._is_forbidden_by_chance(fact, anchor):
+            if anchor is None:
                 self._add_to_new_section(fact)
             else:
                 self._insert(fact, anchor)
                 previous = anchor if previous < anchor < following else previous
 
     def _is_forbidden_by_chance(self, fact: Fact, anchor: int) -> bool:
-        """Return whether a new fact would be under a heading like "Never" that it did not name."""
-        if anchor == _TOP or fact.form or fact.topic:
+        """Return whether a fact would be under a heading like "Never" that it did not name."""
+        if anchor == _TOP:
             return False
-        return any(map(qualifies, self._blocks[anchor].headings))
+        block = self._blocks[anchor]
+        if not (fact.form or fact.topic):
+            return any(map(qualifies, block.headings))
+        if _written(fact).subject == subject_of(block, self._title) and fact.form:
+            return False
+        # Its topic names one heading, and says nothing of those above that one.
+        headings = block.headings[bool(self._title) and not forbids(self._title) :]
+        unnamed = (name for name in headings if name.casefold() != fact.topic.casefold())
+        return bool(new_qualifiers(map(label_of, unnamed), fact))
 
     def _may_take(self, fact: Fact, at: int) -> bool:
         """Return whether a fact may have the place of one that goes."""
         if self._blocks[at].topic != fact.topic:
+            return False
+        is_new = not (fact.form or fact.supersedes)
+        if is_new and fact.topic and self._is_forbidden_by_chance(fact, at):
             return False
         context = self._contexts[at]
         is_same_setting = context.lead_in == fact.lead_in and context.role in (fact.role, "pointer")

@@ -222,7 +222,9 @@ class FactsView(FactBrowser):
         others = [fact for fact in store if fact.id not in ids]
         at = max(store.index(facts[0]) + step, 0) if step else 0
         before = others[at] if at < len(others) else None
-        self.live.write(partial(self.brain.edits.place, facts, before))
+        # A step down ends right after the fact that it passes, and not under the next heading.
+        passed = others[at - 1] if step == 1 and at <= len(others) else None
+        self.live.write(partial(self.brain.edits.place, facts, before, beside=passed))
 
 
 _KIND_NOTES = {
