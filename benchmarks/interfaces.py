@@ -110,7 +110,9 @@ def through_mcp(root, words, writes=True):
 
     async def measure():
         arguments = ["--brain", str(root), "serve"]
-        server = StdioServerParameters(command=LUCID, args=arguments, env=dict(os.environ))
+        server = StdioServerParameters(
+            command=LUCID, args=arguments, env=dict(os.environ), cwd=root
+        )
         async with Client(server) as client:
             return {
                 tool: median([await timed(client, tool) for _ in range(7)][1:]) for tool in tools
