@@ -153,7 +153,7 @@ def create_repository(root: Path, beside_outer: bool, history: bytes = b"") -> R
     git.run("config", "core.autocrlf", "false")
     write_atomically(unfinished / "info" / "exclude", (_BEGIN + _END).encode())  # claims it
     if history:
-        git.run("fast-import", "--quiet", feed=history)
+        git.run("-c", "pack.compression=1", "fast-import", "--quiet", feed=history)
         git.run("read-tree", "HEAD")
     unfinished.rename(git_dir)
     repository = Repository(root, git_dir)

@@ -1,7 +1,7 @@
 """Creates a brain's repository, with the history that it inherits from an outer one."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -14,8 +14,8 @@ from lucid.model import MAX_SKILL_BYTES, Blob, Fact, FactEdit, FileEdit, LucidEr
 from lucid.storage.folder import CATEGORY_FILE, OWN_FOLDER, is_brain_file, is_skill_file
 from lucid.storage.formats.base import format_of
 from lucid.storage.reconcile import reconcile
+from lucid.storage.scan_cache import suspect_files
 from lucid.storage.store_reader import draft_of
-from lucid.text.credentials import secrets_in
 from lucid.workspace.loader import Workspace
 from lucid.workspace.settings import is_guest
 from lucid.workspace.shared_history import EMAIL, replayed_commits
@@ -49,12 +49,15 @@ def _inherited_commits(workspace: Workspace, outer: Repository) -> Iterator[tupl
     """Yield the outer repository's versions, less their credentials and their messages."""
     specs = workspace.settings.stores.values()
     held: dict[str, bytes] = {}  # the stores' files, credentials and all
-    skills: set[str] = set()
     before = Snapshot({spec.name: Store(spec) for spec in specs})
     root = workspace.home / OWN_FOLDER if workspace.root.name == OWN_FOLDER else workspace.root
-    for commit, changed in discovery.earlier_versions(outer, root, specs):
-        skills |= {posixpath.dirname(path) for path in changed if is_skill_file(path)}
-        others = {path: blob for path, blob in changed.items() if _is_kept(path, blob, skills)}
+    versions = list(discovery.earlier_versions(outer, root, specs))
+    kept = list(_kept_files(changed for _, changed in versions))
+    # One scan of all versions skips the files that were scanned before, and uses every core.
+    blobs = {blob.id: blob for files in kept for blob in files.values() if blob}
+    suspects = suspect_files(blobs, workspace.local)
+    for (commit, changed), files in zip(versions, kept, strict=True):
+        others = {path: blob for path, blob in files.items() if not (blob and blob.id in suspects)}
         after = _next_version(before, held, changed)
         stores = {write.path: write.after for write in content_writes(before, after, ())}
         if others or stores:
@@ -90,9 +93,16 @@ def _summary(before: Snapshot, after: Snapshot, files: Changed) -> str:
     return summary_of((*facts, *(FileEdit(path, None, b) for path, b in files.items())), after)
 
 
+def _kept_files(versions: Iterable[Changed]) -> Iterator[Changed]:
+    """Yield the files of each version that are no store's, and that Lucid keeps in a history."""
+    skills: set[str] = set()
+    for changed in versions:
+        skills |= {posixpath.dirname(path) for path in changed if is_skill_file(path)}
+        yield {path: blob for path, blob in changed.items() if _is_kept(path, blob, skills)}
+
+
 def _is_kept(path: str, blob: Blob | None, skills: set[str]) -> bool:
-    """Return whether Lucid would have committed this version of a file that is no store's."""
     stray = path.startswith("skills/") and skills.isdisjoint(map(str, PurePath(path).parents))
     if not is_brain_file(path) or (stray and posixpath.basename(path) != CATEGORY_FILE):
         return False
-    return blob is None or (len(blob.read()) <= MAX_SKILL_BYTES and not secrets_in(blob, {}))
+    return blob is None or len(blob.read()) <= MAX_SKILL_BYTES
