@@ -1,4 +1,4 @@
-"""Generates transcripts in an empty folder, and times their indexing, `why` and a search.
+"""Generates transcripts in a new folder, and times their indexing, `why` and a search.
 
     python -m benchmarks.conversation_speed FOLDER [MEGABYTES [PERCENT_OF_TALK]]
 
