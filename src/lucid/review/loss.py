@@ -70,7 +70,8 @@ def _headings(fact: Fact) -> list[str]:
 def values_only_in(summary: str, texts: Sequence[str]) -> list[str]:
     """Return the values of a summary that none of the texts has."""
     values = {value.text for value in literals(summary)}
-    return [term for term in compare([summary], texts).lost if term in values] if values else []
+    lost = compare([summary], (), kept=texts).lost if values else ()
+    return [term for term in lost if term in values]
 
 
 def dropped_clauses(old: str, new: str) -> list[str]:
