@@ -7,6 +7,7 @@ import pytest
 from lucid import Choice, Fact, FactEdit, Proposal
 from lucid.judge.staleness import is_rule_or_identity
 from lucid.review.room import make_room
+from lucid.text.archive_pointer import hints_in, pointer_text
 from lucid.text.clauses import can_cut, clause_spans
 from tests.support import lucid
 
@@ -103,3 +104,26 @@ def test_two_tables_with_a_column_of_one_name_are_no_repeat(make_brain):
     glazes = "釉料: | 名称 | 代码 | 升数 | 价格 |\n|---|---|---|---|\n| 青瓷 | 4471 | 12 | 80 |"
     clays = "停用泥料: | 名称 | 代码 | 袋数 |\n|---|---|---|\n| 粗陶 | 9902 | 30 |"
     assert not make_brain(MEMORY=[glazes, clays]).dream()
+
+
+def test_the_cut_of_a_seeming_repeat_names_each_word_that_goes(make_brain):
+    fuller = "The van is parked behind the shed, under a tarpaulin."
+    brain = make_brain(MEMORY=[f"Tyres are changed in spring. {fuller}", TRAILER])
+    cut = dropping(brain.facts[0], "Tyres are changed in spring.")
+    (loss,) = brain.review.room(target=1).gate.submit(overlap(brain, "1", cut)).losses
+    assert loss.terms == ("tarpaulin",)
+
+
+def test_facts_that_overlap_are_not_joined_to_make_room(make_brain):
+    brain = make_brain(MEMORY=[VAN], USER=[TRAILER])
+    van, trailer = brain.facts
+    joined = FactEdit(trailer, replace(trailer, text=f"{TRAILER} {VAN}"))
+    assert not steps_from(brain, overlap(brain, "1", Choice("Join", (joined, FactEdit(van, None)))))
+
+
+def test_a_pointer_says_that_there_is_more_than_it_names():
+    hints = [f"glaze recipe number{n}" for n in range(9)]
+    assert hints_in(pointer_text(hints[:2])) == hints[:2]
+    full = pointer_text(hints)
+    assert full.endswith("; and more") and hints[-1] not in full
+    assert pointer_text(["tyres", *hints_in(full)]).count("and more") == 1

@@ -19,9 +19,9 @@ from lucid.dreaming.proposals import (
 from lucid.dreaming.statements import Statement
 from lucid.model import Choice, Fact, FactEdit, Proposal
 from lucid.storage.formats.base import size_of
-from lucid.text.clauses import Span, spare_phrases
+from lucid.text.clauses import Span, label_of, spare_phrases
 from lucid.text.rewrites import keeps_cues
-from lucid.text.tokens import stems, values_in
+from lucid.text.tokens import stems, tokens, values_in
 
 _REPEATED = 0.6  # the share of a phrase's words that the other fact must have
 _LONGEST_JOIN = 600
@@ -69,7 +69,8 @@ def _spare(fact: Fact, spans: Sequence[Span], keeper: Fact) -> list[Span]:
 
     def keeps_terms(span: Span) -> bool:
         text = span.of(fact.text)
-        return values_in(text) <= kept_values and keeps_cues(text, keeper.words)
+        has_terms = values_in(text) <= kept_values and keeps_cues(text, keeper.words)
+        return has_terms and not _is_other_field(text, keeper)
 
     def is_repeated(span: Span) -> bool:
         words = set(stems(span.of(fact.text)))
@@ -82,6 +83,15 @@ def _spare(fact: Fact, spans: Sequence[Span], keeper: Fact) -> list[Span]:
     phrases = (phrase for span in spans for phrase in spare_phrases(fact.words, span))
     repeated = list(filter(is_repeated, spans))
     return whole(repeated) or list(filter(is_repeated, phrases)) or whole(spans[:1])
+
+
+def _is_other_field(text: str, keeper: Fact) -> bool:
+    """Return whether the text is a value under a label, as "Cc: …" is, that the keeper lacks."""
+    label = label_of(text)
+    rest = tokens(text[len(label) :])
+    is_field = len(rest) == 1 and rest[0].key in values_in(text)
+    kept = {token.key for token in tokens(keeper.statement)}
+    return is_field and not kept.issuperset(token.key for token in tokens(label))
 
 
 def _words_lost(fact: Fact, spans: Sequence[Span], keeper: Fact) -> int:

@@ -12,7 +12,7 @@ from lucid.dreaming.statements import Statement, shared_statements
 from lucid.judge.pairs import Verdict, related_pairs
 from lucid.model import Fact, Proposal
 from lucid.storage.audience import audience_of
-from lucid.text.clauses import is_title
+from lucid.text.clauses import is_title, opens_with_reference
 from lucid.text.containment import subject_of
 from lucid.text.tokens import stems
 
@@ -60,7 +60,7 @@ def _may_cut(evidence: Evidence, verdict: Verdict) -> bool:
     a, b, marks = verdict.a, verdict.b, evidence.snapshot.marks
     if audience_of(a, evidence.settings) != audience_of(b, evidence.settings):
         return False
-    if _have_own_subjects(a, b) or _shares_only_titles(verdict):
+    if _have_own_subjects(a, b) or _shares_only_titles(verdict) or _points_elsewhere(verdict):
         return False
     if not marks:
         return True
@@ -72,6 +72,16 @@ def _shares_only_titles(verdict: Verdict) -> bool:
     """Return whether, on either side, only headings or column names repeat, which say nothing."""
     sides = ((verdict.a, verdict.spans_a), (verdict.b, verdict.spans_b))
     return any(all(is_title(fact.words, span) for span in spans) for fact, spans in sides)
+
+
+def _points_elsewhere(verdict: Verdict) -> bool:
+    """Return whether one side says of "this" what the other says of a subject that it lacks."""
+    sides = [(verdict.a, verdict.spans_a[0]), (verdict.b, verdict.spans_b[0])]
+    return any(
+        opens_with_reference(span.of(fact.words))
+        and not set(stems(fact.statement)).issuperset(stems(its_span.of(other.words))[:1])
+        for (fact, span), (other, its_span) in (sides, sides[::-1])
+    )
 
 
 def _have_own_subjects(a: Fact, b: Fact) -> bool:

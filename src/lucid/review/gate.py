@@ -41,7 +41,7 @@ from lucid.storage.formats.base import format_of, is_lossless
 from lucid.storage.formats.runs import runs_of
 from lucid.text.containment import holds_clauses, same_subject, says_all_of, subject_of
 from lucid.text.credentials import masked_text, secrets_in, secrets_in_fact
-from lucid.text.rewrites import RemainingTexts, compare
+from lucid.text.rewrites import RemainingTexts, compare, unsaid_words
 from lucid.text.secrets import mask
 from lucid.text.templates import unfilled_templates
 
@@ -79,7 +79,21 @@ class Gate:
             return loss._replace(terms=tuple(t for t in loss.terms if not t.startswith("adds: ")))
         if proposal.kind == "drift":
             return self._loss_between_copies(change)
-        return Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)
+        loss = Loss() if _only_repairs(proposal, change) else self.loss(change, proposal.entries)
+        if proposal.kind in ("merge", "overlap") and proposal.probability is not None:
+            return self._with_unsaid_words(loss, change, proposal.entries)
+        return loss
+
+    def _with_unsaid_words(self, loss: Loss, change: Change, entries: Sequence[Fact]) -> Loss:
+        """Add each word that goes with the cut of what only seems to be a repeat."""
+        staying = [mask(fact.statement) for fact in _survivors(entries, change)]
+        edits = fact_edits(change)
+        cut = [old for old, new, _ in edits if old and old.text != (new and new.text)]
+        unsaid = unsaid_words(list(map(_masked, cut)), staying, loss.terms)
+        if not unsaid:
+            return loss
+        readers = self._worth_naming(set(loss.readers).union(*map(self._delivery.readers, cut)))
+        return loss._replace(terms=(*loss.terms, *unsaid)[:_MOST_TERMS], readers=readers)
 
     def _loss_between_copies(self, change: Change) -> Loss:
         """Return what a change loses after which two files' readers get what it relies on."""

@@ -183,6 +183,10 @@ def _needs_a_person(step: RoomStep) -> bool:
     guarded = any(fact.protected for fact in touched)
     if loss.new_readers or (guarded and (loss.terms or loss.readers)):
         return True
+    # Facts that overlap are joined for a person to shorten, and as they are that gains nothing.
+    grown = (e for e in edits if e.before and e.after and len(e.after.text) > len(e.before.text))
+    if proposal.kind == "overlap" and any(grown):
+        return True
     # A likeness is no evidence: what a dream only estimates may cut words only if it is likely.
     if proposal.probability is not None and step.dropped_words:
         is_rule = any(map(is_rule_or_identity, touched))

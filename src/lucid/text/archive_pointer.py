@@ -9,7 +9,8 @@ from lucid.text.secrets import mask
 from lucid.text.tokens import stems
 
 POINTER = "Archived, to recall by search: "
-_LONGEST_POINTER = 140
+_MORE = "and more"
+_LONGEST_POINTER = 150
 _LONGEST_HINT = 26
 _MOST_WORDS = 3
 _OPENING_CHARS = 300
@@ -43,9 +44,10 @@ def hints_in(text: str) -> list[str]:
 
 
 def pointer_text(hints: Iterable[str]) -> str:
-    """Return a pointer with as many of the hints as fit."""
+    """Return a pointer with as many of the hints as fit. It says so if there are more."""
+    wanted = list(dict.fromkeys(filter(None, hints)))
     kept: list[str] = []
-    for each in dict.fromkeys(filter(None, hints)):
-        if len(POINTER + "; ".join((*kept, each))) <= _LONGEST_POINTER:
+    for each in wanted:
+        if each != _MORE and len(POINTER + "; ".join((*kept, each, _MORE))) <= _LONGEST_POINTER:
             kept.append(each)
-    return POINTER + "; ".join(kept)
+    return POINTER + "; ".join(kept if kept == wanted else (*kept, _MORE))

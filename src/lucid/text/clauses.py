@@ -103,6 +103,11 @@ def is_anaphoric(clause: str) -> bool:
     return re.match(_LEANING, clause) is not None
 
 
+def opens_with_reference(clause: str) -> bool:
+    """Return whether a clause's subject is a word, such as "this", for something before it."""
+    return is_anaphoric(clause) and re.match(_REFERENCE, clause) is not None
+
+
 def _refers_back(clause: str) -> bool:
     """Return whether a clause has a word, such as "it", that may stand for something before it."""
     words = " ".join(re.sub(rf"^{_BULLET}|`[^`]*`", " ", clause).split())
@@ -170,6 +175,9 @@ def can_cut(text: str, spans: Sequence[Span]) -> bool:
     if is_needed(text, spans):
         return False
     label, text = label_of(text), flowed(text)
+    first_kept = next(span for span in clauses if span not in cut)
+    if label and "\n" in text[clauses[0].start : first_kept.start]:
+        return False  # The label would stand alone on its line.
     for span, following in zip(clauses, [*clauses[1:], None], strict=True):
         if span not in cut:
             if following in cut and span.of(text).rstrip("*_").endswith((":", "：")):
@@ -178,7 +186,8 @@ def can_cut(text: str, spans: Sequence[Span]) -> bool:
             return False
         elif following and following not in cut:
             opens_the_fact = cut.issuperset(clauses[: clauses.index(span)]) and not label
-            if _needs(following.of(text), span.of(text), opens_the_fact):
+            opens_its_item = re.match(_BULLET, span.of(text)) and text[span.end] != "\n"
+            if _needs(following.of(text), span.of(text), opens_the_fact or bool(opens_its_item)):
                 return False
     return True
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from itertools import combinations
+from itertools import combinations, groupby
 
 from lucid.text.clauses import clause_texts, label_of
 from lucid.text.literals import Literal, literals
@@ -22,6 +22,8 @@ _NAME = (
     rf"(?<=[\w,)] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{{2,}}\b"
     rf"|(?<![^\W{UNSPACED}])[A-Z]{{2,4}}(?![^\W{UNSPACED}])"
 )
+_CHUNK = rf"[{UNSPACED}]+|[^\s*{UNSPACED}]+"
+_AROUND = ".,:;!?，。：；、"
 _PHRASE_END = re.compile(r"[,，、:：(（)）→]| [—–-] ")
 
 
@@ -128,6 +130,30 @@ def compare(
         and not (rest and value.is_distinctive and _is_held(value, rest.like(clause, ())))
     )
     return Difference(tuple(dict.fromkeys(lost)), tuple(dict.fromkeys(invented)))
+
+
+def unsaid_words(old: Sequence[str], staying: Sequence[str], named: Sequence[str]) -> list[str]:
+    """Return the stretches of the old texts whose words none of the staying texts has.
+
+    A cut writes nothing that could be a paraphrase, so its loss is known to the word. What is
+    `named` as lost already is not named again.
+    """
+    # Both sides are read chunk by chunk, as "ten minutes" in one piece is another token.
+    rest = " ".join((*staying, *named))
+    said = {word for chunk in compiled_for(rest, _CHUNK).findall(rest) for word in stems(chunk)}
+
+    def is_unsaid(chunk: re.Match[str]) -> bool:
+        words = set(stems(chunk[0]))
+        return 2 * len(words - said) >= len(words)
+
+    found = []
+    clauses = (each.text for text in old for each in _clauses(text) if each.text not in rest)
+    cut = (clause for clause in clauses if _short(clause) not in named)
+    for text in (part for clause in cut for part in re.split("[()（）]", clause)):
+        chunks = (each for each in compiled_for(text, _CHUNK).finditer(text) if stems(each[0]))
+        for run in (list(run) for is_gone, run in groupby(chunks, is_unsaid) if is_gone):
+            found.append(_short(text[run[0].start() : run[-1].end()].strip(_AROUND)))
+    return list(dict.fromkeys(found))
 
 
 def keeps_cues(dropped: str, kept: str) -> bool:
