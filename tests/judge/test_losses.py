@@ -31,6 +31,7 @@ LOSSES = [
         "Nightly photos (02:00) are retained two weeks.",
         "/srv/nas/garden",
     ),
+    ("温室夜间必须关窗。", "温室夜间可以关窗。", "必须"),
     ("Never water at noon.", "Try not to water at noon.", "Never"),
     ("Always lock the shed at night.", "Usually lock the shed at night.", "Always"),
     ("Never spray the orchard.", "Never spray the orchard unless it is urgent.", "unless"),
@@ -134,3 +135,8 @@ def test_an_only_that_describes_makes_no_rule(text, is_rule):
 @pytest.mark.parametrize("texts", HARMLESS)
 def test_a_rewording_an_update_a_translation_or_a_passing_note_is_no_loss(texts):
     assert judged(*texts) == []
+
+
+def test_a_neighbour_in_another_language_is_no_translation_of_a_fact_that_lives_on():
+    old, weak = "The hives must be wrapped in winter.", "The hives may be wrapped in winter."
+    assert [each.terms for each in judged(old, weak, "温室的窗户在南边的墙上。")] == [("must",)]

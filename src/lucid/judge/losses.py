@@ -46,7 +46,7 @@ _CONTRAST = re.compile(r"(?i), not |instead of|rather than|không phải|而非|
 _HEDGE = re.compile(
     r"(?i)\b(?:usually|generally|normally|ideally|preferably|sometimes|rarely|seldom|optional(?:ly)?"
     r"|tr(?:y|ies) (?:not )?to|prefer not|(?:if|where|when) (?:possible|convenient|needed)|may|can"
-    r"|unless|except|consider)\b|尽量|最好|除非"
+    r"|unless|except|consider)\b|尽量|最好|除非|(?<!不)可以"
 )
 
 
@@ -63,7 +63,7 @@ def lost_passages(old: Fact, texts: Texts, likeness: Likeness, today: str) -> li
     new = [wording(without_annotations(text)) for text in texts.written]
     placed = [wording(without_annotations(text)) for text in texts.in_its_place]
     whole = wording(old.words)
-    if any(is_translation(whole, text) for text in new if text in placed or _shares(whole, text)):
+    if _is_translated(whole, new, placed):
         return []
     rewrite = _Rewrite(old, new, placed, list(map(wording, texts.others)), likeness)
     spans = clause_spans(old.text)[:_MOST_CLAUSES]
@@ -396,8 +396,15 @@ def _unsaid(item: ReadText, said: frozenset[str]) -> list[str]:
     return [word for word in item.text.split() if not said.issuperset(plain_words(word))]
 
 
-def _shares(old: ReadText, new: ReadText) -> bool:
-    return bool(old.values or old.words & new.words)
+def _is_translated(old: ReadText, new: Sequence[ReadText], placed: Sequence[ReadText]) -> bool:
+    """Return whether a new text is the old one in another language.
+
+    If the old one lives on in its own, such a text is only its neighbour in a bilingual memory.
+    """
+    if any(text.language == old.language and overlap(old, text) >= 0.5 for text in new):
+        return False
+    near = (text for text in new if text in placed or old.values or old.words & text.words)
+    return any(is_translation(old, text) for text in near)
 
 
 def _is_markup(text: str) -> bool:
