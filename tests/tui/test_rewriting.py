@@ -184,3 +184,10 @@ async def test_the_first_proposal_of_the_demo_takes_one_key_and_one_undo(demo):
         assert texts(demo) != before
         await person.press("u")
         assert texts(demo) == before
+
+
+async def test_an_edit_that_only_adds_shows_no_deleted_line(make_brain):
+    async with at_the_workbench(make_brain(MEMORY=[TEA]), (80, 24)) as person:
+        await person.press("e")
+        await person.type(" with milk")
+        assert "No loss found" in person.screen and f"- {TEA}" not in person.screen

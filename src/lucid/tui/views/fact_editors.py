@@ -101,9 +101,9 @@ class MeteredEditor(Editor):
         if any(secret.value not in text for secret in secrets):
             loss = loss._replace(terms=(*loss.terms, "a credential"))
         labelled = under_labels(lines_of(change, self.entries, proposed=True), self.live.snapshot)
-        lines = with_losses(labelled, loss.terms)
-        # The new text is in the editor already.
-        old = [line for line in at_issue(lines, ()) if line.sign != "+" or _is_news(line)]
+        lines = list(at_issue(with_losses(labelled, loss.terms), ()))
+        reworded = {line.subject for line in lines if line.sign == "+"}
+        old = [line for line in lines if line.subject not in reworded or _is_news(line)]
         return [loss_line(loss), *warnings, BLANK, *diff_blocks(old)]
 
     def _gate(self) -> Gate:
@@ -120,8 +120,13 @@ class MeteredEditor(Editor):
 
 
 def _is_news(line: Line) -> bool:
-    """Return whether a line of the new wording shows more than the editor does."""
-    return line.is_summary or any(span.lost for span in line.spans)
+    """Return whether a line of a reworded fact shows more than the editor, which has its new text.
+
+    An old wording from which nothing goes would read as a deletion.
+    """
+    if line.is_summary or line.sign not in "+-" or any(span.lost for span in line.spans):
+        return True
+    return line.sign == "-" and any(span.marked for span in line.spans)
 
 
 class FactEditor(MeteredEditor):
