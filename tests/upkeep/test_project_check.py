@@ -10,7 +10,9 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lucid import Brain
 from lucid.cli.main import lucid
+from lucid.harnesses.claude_code.home_folder import memory_folder
 from lucid.workspace.waivers import waivers_in
 from tests.projects import commit_all, make_project
 from tests.support import SECRET_FACT, git, store_path, write_skill
@@ -200,3 +202,17 @@ def test_a_persons_home_folder_does_not_change_what_fails(shop, own_machine, own
         (own_machine / name).parent.mkdir(parents=True, exist_ok=True)
         (own_machine / name).write_text(text)
     assert [finding for finding in found(shop) if finding[-1]] == for_all
+
+
+def test_a_note_that_the_agents_index_lacks_is_named_and_gets_its_own_name(tmp_path):
+    project = make_project(tmp_path / "shop")
+    notes = memory_folder(project)
+    notes.mkdir(parents=True)
+    (notes / "MEMORY.md").write_text("# Memory\n")
+    header = "---\nname: Till roll\ndescription: Which paper fits\ntype: project\n---\n"
+    (notes / "paper.md").write_text(f"{header}**Size:** 57 mm.\n")
+    done = CliRunner().invoke(lucid, ["--brain", str(project), "check"])
+    assert done.exit_code == 0 and "no line for paper.md" in done.stdout
+    brain = Brain.open(project)
+    brain.review.accept(next(each for each in brain.dream() if each.kind == "repair"), 0)
+    assert "- [Till roll](paper.md) — Which paper fits" in (notes / "MEMORY.md").read_text()

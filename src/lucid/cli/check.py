@@ -10,6 +10,7 @@ from lucid.brain import Brain
 from lucid.cli.common import brain_option, json_option, open_brain
 from lucid.cli.output import fail, print_json, say
 from lucid.harnesses.base import Finding
+from lucid.harnesses.registry import all_adapters
 from lucid.storage.checkouts import checkout_of, real_path
 from lucid.text.visible import counted, one_line
 from lucid.upkeep.project_check import check_paths
@@ -45,10 +46,16 @@ def check(paths: tuple[Path, ...], as_json: bool, sarif: bool) -> None:
 def _check_opened() -> tuple[Path, list[Finding]]:
     """Return the folder that files are named from, and the findings on what `lucid` would open."""
     opened = find_folder(brain_option())
-    if opened.folder and not is_brain(opened.root):  # with no history, only its files can be wrong
+    # With no history and no agent's notes, only its files can be wrong, which is quicker to tell.
+    if opened.folder and not is_brain(opened.root) and not _has_notes(opened.folder):
         return opened.folder, check_paths([opened.folder])
     brain = open_brain()
     return opened.folder or brain.root, brain.check()
+
+
+def _has_notes(project: Path) -> bool:
+    folders = (adapter.memory_folder(project) for adapter in all_adapters())
+    return any(folder and folder.is_dir() for folder in folders)
 
 
 def _check_paths(paths: Sequence[Path]) -> tuple[Path, list[Finding]]:

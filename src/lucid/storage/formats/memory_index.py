@@ -87,7 +87,9 @@ def new_row(topic: TopicFile) -> str:
     """Return the line of the index for a topic file that has none."""
     target = re.sub(r"[ ()<>#%:]", lambda found: f"%{ord(found[0]):02X}", topic.name)
     hook = summary_of(topic.description or topic.text)
-    return f"- [{title_of(topic.text)}]({target}) — {hook}\n"
+    has_own_name = topic.name not in (topic.link_name, f"{topic.link_name}.md")
+    title = title_of(topic.link_name if has_own_name else topic.text)
+    return f"- [{title}]({target}) — {hook}\n"
 
 
 def _entries(row: str) -> list[str]:
