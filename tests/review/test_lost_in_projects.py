@@ -1,6 +1,6 @@
 import pytest
 
-from lucid import Brain
+from lucid import Brain, LucidError
 from lucid.review.lost_facts import lost_facts
 from tests.projects import commit_all, make_project
 from tests.review.test_lost import CLAY, GLAZE, RULE, WEAK, lost
@@ -61,3 +61,26 @@ def test_what_the_person_removed_from_a_shared_file_in_another_project_is_no_los
     other = Brain.open(make_project(tmp_path / "shop", {"CLAUDE.md": "- Sell mugs.\n"}))
     other.edits.remove([fact for fact in other.facts if fact.text == CLAY])
     assert not lost_facts(Brain.open(project).workspace)
+
+
+def test_news_tells_a_checkout_from_an_agents_edit(project):
+    Brain.init(project)
+    git(project, "switch", "-qc", "clay")
+    (project / "AGENTS.md").write_text(f"- {CLAY}\n\n{TEXT}")
+    commit_all(project)
+    (project / "AGENTS.md").write_text(f"- {CLAY}\n- Aprons hang by the door\n\n{TEXT}")
+    authors = {item.after.text: item.author for item in Brain.open(project).review.news().learned}
+    assert authors == {CLAY: "project", "Aprons hang by the door": "outside"}
+
+
+def test_an_undo_on_a_branch_without_the_edit_is_refused_and_kept(project):
+    git(project, "branch", "earlier")
+    brain = Brain.open(project)
+    brain.edits.edit(next(fact for fact in brain.facts if fact.text == GLAZE), CLAY)
+    commit_all(project)
+    git(project, "switch", "-q", "earlier")
+    with pytest.raises(LucidError, match="another branch"):
+        Brain.open(project).history.undo()
+    git(project, "switch", "-q", "main")
+    Brain.open(project).history.undo()
+    assert (project / "AGENTS.md").read_text() == TEXT

@@ -54,7 +54,8 @@ def test_a_first_look_claims_no_quiet_week_and_no_trend(tmp_path):
     overview = Brain.open(tmp_path).overview()
     assert story.news_section(overview.news).title.startswith("Since its record began")
     assert "None yet" in story.cost_section(overview.spending).lines[-1].text
-    assert story.next_step(*overview, waiting=0).text.startswith("Nothing is urgent")
+    assert story.next_step(*overview, waiting=0).place.command == "lucid dream"
+    assert story.next_step(*overview, waiting=0, proposals=0).text.startswith("Nothing is urgent")
 
 
 def test_the_cost_is_the_preview_and_a_store_that_is_switched_off_is_named(tmp_path):
@@ -67,3 +68,12 @@ def test_the_cost_is_the_preview_and_a_store_that_is_switched_off_is_named(tmp_p
     assert cost.total == len(preview.text)
     assert [len(s.text) for s in preview.sections if "glaze" in s.text] == [cost.skills]
     assert [f.file.name for f in findings if f.code == "not-loaded"] == ["USER.md"]
+
+
+def test_a_first_look_tells_the_news_of_a_history_that_began_this_week(tmp_path, monkeypatch):
+    committed_on(tmp_path, "2026-12-30", [OTHER, RULE], monkeypatch)
+    committed_on(tmp_path, "2026-12-31", [OTHER, GLAZE], monkeypatch)
+    news = Brain.open(tmp_path).overview().news
+    assert [item.after.text for item in news.learned] == [GLAZE]
+    assert [item.before.text for item in (*news.removed, *news.lost)] == [RULE]
+    assert "own git was not searched" in lucid(tmp_path, "search", "--deleted", "reboot").stderr

@@ -80,6 +80,8 @@ def print_deleted(brain: Brain, text: str, limit: int, as_json: bool) -> None:
         click.echo("  " + shown_fact(hit.fact).replace("\n", "\n  "))
     if not hits:
         say("Nothing that was deleted has all those words")
+        if not brain.workspace.is_started and brain.workspace.project_or_home.git:
+            say("This folder's own git was not searched. `lucid init` takes its history in.")
     elif any(hit.rev for hit in hits):
         say("`lucid revert COMMIT --fact ID` brings one back")
 

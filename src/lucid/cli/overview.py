@@ -152,7 +152,8 @@ def _print_waiting(brain: Brain, state: "Status") -> None:
         click.echo(f"{counted(len(state.uncommitted), 'uncommitted edit')}:")
         print_change(state.uncommitted, brain.snapshot(), indent="  ")
     if withheld := _withheld(state):
-        click.echo(one_line(f"Kept out of git, for a credential in it: {', '.join(withheld)}"))
+        listed = ", ".join(withheld)
+        click.echo(one_line(f"Kept out of Lucid's history, for a credential in it: {listed}"))
     if state.waiting:
         click.echo(f"{counted(state.waiting, 'proposal')} waiting for review: see `lucid dream`")
 

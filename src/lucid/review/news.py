@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -20,8 +20,14 @@ from lucid.storage.passages import is_passage
 from lucid.storage.reconcile import reconcile
 from lucid.storage.store_reader import draft_of
 from lucid.workspace.loader import Workspace
-from lucid.workspace.outer_head import at_outer_head, outer_commit_before
+from lucid.workspace.outer_head import (
+    at_outer_head,
+    first_outer_commit,
+    outer_commit_before,
+    outer_file,
+)
 from lucid.write.metadata import OUTSIDE
+from lucid.write.output import PROJECT
 from lucid.write.policy import INIT_ACTION, OUTSIDE_ACTION
 
 _FIRST_VISIT_DAYS = 7
@@ -82,6 +88,13 @@ def news(workspace: Workspace, since: str | None = None, losses: bool = True) ->
     committed = workspace.load(workspace.head()) if edits else work
     settings = workspace.settings
     items = [_item(edit, committed, commits, written, settings) for edit in edits]
+    if workspace.project and items:
+        in_git = {
+            name: {fact.text for fact in store.facts}
+            for name, store in at_outer_head(workspace, work).stores.items()
+            if store.spec.scope == "project" and outer_file(workspace, store.spec.path) is not None
+        }
+        items = [_by_project(item, in_git) for item in items]
     items.sort(key=lambda item: moment(item.date), reverse=True)
     return News(
         iso_time(start),
@@ -130,6 +143,9 @@ def _as_of(workspace: Workspace, when: float) -> _Baseline:
     if repository and repository.head():
         first = repository.commit(repository.mainline()[-1])
         return _Baseline(_with_found_files(workspace, first.rev, when), first.date)
+    outer = first_outer_commit(workspace)
+    if outer and not (seen and seen[0].time < moment(outer[1])):
+        return _Baseline(_at_outer_commit(workspace, outer[0], when), outer[1])
     if seen:
         return _Baseline(seen[0].snapshot(workspace), iso_time(seen[0].time))
     return _Baseline(None, iso_time(time.time()))
@@ -199,6 +215,16 @@ def _item(
         return Item(edit.before, edit.after, OUTSIDE.name, written)
     by_person = not is_outside(commit, settings) and commit.action != OUTSIDE_ACTION
     return Item(edit.before, edit.after, commit.author, commit.date, by_person, commit.rev)
+
+
+def _by_project(item: Item, in_git: Mapping[str, set[str]]) -> Item:
+    """Credit the project's git with an outside change that its checked-out commit holds."""
+    fact = item.after or item.before
+    assert fact
+    if item.author != OUTSIDE.name or fact.store not in in_git:
+        return item
+    is_committed = (fact.text in in_git[fact.store]) == bool(item.after)
+    return item._replace(author=PROJECT.name) if is_committed else item
 
 
 def _loss(name: str, losses: Sequence[LostFact]) -> Item:

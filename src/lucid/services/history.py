@@ -233,6 +233,12 @@ class HistoryService:
                 local = writer.workspace.local
                 placed = past_withheld(local, commit.rev, placed, today, after.by_id)
                 if action != "revert":
+                    if not force and _is_off_this_branch(placed, today):
+                        raise LucidError(
+                            f"“{commit.summary}” is not in the project's files now. If it was made "
+                            f"on another branch, {action} it there; `lucid {action} --force` "
+                            "passes over it"
+                        )
                     return placed
                 return with_old_layout(writer.workspace, commit, placed, today)
 
@@ -257,6 +263,24 @@ class HistoryService:
 
 def _is_final(commit: Commit) -> bool:
     return commit.final or commit.action == FORGET_ACTION
+
+
+def _is_off_this_branch(inverse: Change, today: Snapshot) -> bool:
+    """Return whether a change that is to be taken back is missing from the project's own files."""
+
+    def is_there(fact: Fact) -> bool:
+        return any(each.text == fact.text for each in today.stores[fact.store].facts)
+
+    edits = [
+        (old, new)
+        for old, new, _ in fact_edits(inverse)
+        if all(f.store in today.stores for f in (old, new) if f)
+        if any(today.stores[f.store].spec.scope == "project" for f in (old, new) if f)
+        if not (old and new and (old.store, old.text) == (new.store, new.text))
+    ]
+    return bool(edits) and not any(
+        (old and is_there(old)) or (new and not is_there(new)) for old, new in edits
+    )
 
 
 def _to_commit(seen: WorkingState, only: Subjects) -> Snapshot:

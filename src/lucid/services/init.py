@@ -62,7 +62,9 @@ def start(
         outcome = writer.commit_first(seen, Intent(INIT_ACTION, author, date=date))
     notes = [store.problem for store in seen.work.stores.values() if store.problem]
     if withheld := len(seen.withheld_facts) + len(seen.withheld_files):
-        notes.append(f"Kept out of git, for a credential in it: {counted(withheld, 'item')}.")
+        notes.append(
+            f"Kept out of Lucid's history, for a credential in it: {counted(withheld, 'item')}."
+        )
     if workspace.root != workspace.home:
         notes.append(f"All of Lucid's files are in {workspace.root}.")
     elif repository.git.git_dir.name != ".git":

@@ -122,7 +122,8 @@ def _news_line(item: Item) -> StoryLine:
 
 def _in_words(item: Item) -> StoryLine:
     before, after = item.before, item.after
-    note = f"you, {ago(item.date)}" if item.by_person else ago(item.date)
+    who = "you, " if item.by_person else "git, " if item.author == "project" else ""
+    note = who + ago(item.date)
     if before and item.proposal:
         label = ("weakened" if item.is_rule else "cut") if after else "lost"
         text = masked_text(before)
@@ -242,11 +243,11 @@ def next_step(
     findings: Sequence[Finding] | None,
     spending: Spending | None,
     waiting: int,
-    proposals: int = 0,
+    proposals: int | None = None,
 ) -> StoryLine | None:
     """Return the one thing that is most worth doing, or None if that hangs on an unread part.
 
-    `waiting` counts the writes that wait for approval, and `proposals` those of the last dream.
+    `waiting` counts the writes that wait for approval, and `proposals` those of a dream, if any.
     """
     if news is None:
         return None
@@ -266,7 +267,7 @@ def next_step(
 
 
 def _tidying(
-    news: News, findings: Sequence[Finding], spending: Spending, proposals: int
+    news: News, findings: Sequence[Finding], spending: Spending, proposals: int | None
 ) -> Iterator[StoryLine]:
     """Yield what is worth doing when nothing is amiss, the best first."""
     dearest = spending.costs[0].total if spending.costs else 0
@@ -283,6 +284,8 @@ def _tidying(
         yield _step(f"Review {counted(proposals, 'proposal')}", Link("proposal"))
     for line in map(_finding_line, findings):
         yield _step(f"Look at this: {line.text}", line)
+    if proposals is None:
+        yield _step("Look for repeats, stale notes and dead references", Link("proposal"))
     yield _step("Nothing is urgent. Read what the agent is told", Link("prompt"))
 
 
