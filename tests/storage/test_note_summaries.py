@@ -4,14 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from lucid.changes.display import (
-    as_text,
-    at_issue,
-    characters_freed,
-    lines_of,
-    plain,
-    under_labels,
-)
+from lucid.changes.display import as_text, lines_of, plain, under_labels
+from lucid.changes.emphasis import at_issue
+from lucid.changes.size import characters_freed
 from lucid.model import FactEdit
 from lucid.review.gate import Gate
 from lucid.storage.formats.summaries import may_be_outdated, revised

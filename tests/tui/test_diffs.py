@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from lucid.changes.display import at_issue, lines_of
+from lucid.changes.display import lines_of
+from lucid.changes.emphasis import at_issue
 from lucid.model import Fact, FactEdit
 from lucid.tui.diffs import diff_blocks
 from lucid.tui.themes import text_styles

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from lucid.changes.display import lines_of, with_losses
+from lucid.changes.display import lines_of
+from lucid.changes.emphasis import with_losses
 from lucid.model import Fact, FactEdit
 from tests.support import git, store_path, texts, write_skill
 from tests.tui.person import at_the_workbench

@@ -10,7 +10,8 @@ from typing import TextIO
 
 import click
 
-from lucid.changes.display import as_text, at_issue, lines_of, shown, with_losses
+from lucid.changes.display import as_text, lines_of, shown
+from lucid.changes.emphasis import at_issue, with_losses
 from lucid.cli.common import json_option, open_brain
 from lucid.cli.output import confirm, print_json, print_styled, report, say, styled
 from lucid.cli.progress import show_progress

@@ -57,7 +57,8 @@ def _context(proposal: Proposal) -> Sequence[Fact]:
 
 
 def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]]:
-    from lucid.changes.display import as_text, characters_freed
+    from lucid.changes.display import as_text
+    from lucid.changes.size import characters_freed
 
     return [
         {
@@ -71,14 +72,9 @@ def _choices_json(proposal: Proposal, snapshot: Snapshot) -> list[dict[str, Any]
 
 
 def _listing(proposal: Proposal, snapshot: Snapshot) -> str:
-    from lucid.changes.display import (
-        at_issue,
-        characters_freed,
-        lines_of,
-        shown,
-        under_labels,
-        with_losses,
-    )
+    from lucid.changes.display import lines_of, shown, under_labels
+    from lucid.changes.emphasis import at_issue, with_losses
+    from lucid.changes.size import characters_freed
     from lucid.review.loss import describe_loss
 
     title = f"{proposal.id}  {proposal.kind} ({proposal.sureness}): {shown(proposal.title)}"

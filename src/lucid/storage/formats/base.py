@@ -208,6 +208,11 @@ def format_of(spec: StoreSpec) -> Format:
     return _named(spec.format)
 
 
+def holds_notes(spec: StoreSpec) -> bool:
+    """Return whether the store is a folder of notes with an index."""
+    return format_of(spec).main_path(spec) != spec.path
+
+
 def size_of(store: Store) -> int:
     """Return the characters that count against the store's limit."""
     return format_of(store.spec).size([fact.text for fact in store.facts])

@@ -8,16 +8,10 @@ from functools import partial
 from rich.text import Text
 
 from lucid.changes.diff import edits_within, fact_edits
-from lucid.changes.display import (
-    Line,
-    at_issue,
-    characters_freed,
-    lines_of,
-    loads_index_only,
-    under_labels,
-    with_losses,
-)
+from lucid.changes.display import Line, lines_of, under_labels
+from lucid.changes.emphasis import at_issue, with_losses
 from lucid.changes.merge import merge_edits
+from lucid.changes.size import characters_freed, loads_index_only
 from lucid.model import Change, Fact, FactEdit, LucidError, Proposal, replacing, today
 from lucid.review.choices import chosen_change
 from lucid.review.gate import Gate

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from lucid.changes.diff import fact_edits
-from lucid.changes.display import at_issue, lines_of, under_labels, with_losses
+from lucid.changes.display import lines_of, under_labels
+from lucid.changes.emphasis import at_issue, with_losses
 from lucid.model import FactEdit, Proposal, Snapshot, labelled
 from lucid.review.loss import describe_loss
 from lucid.review.lost_proposals import then_and_now

@@ -52,7 +52,8 @@ def line_blocks(line: StoryLine, live: LiveBrain) -> Iterator[Block]:
 
 
 def _edit_blocks(line: StoryLine, edit: FactEdit, live: LiveBrain) -> Iterator[Block]:
-    from lucid.changes.display import lines_of, under_labels, with_losses
+    from lucid.changes.display import lines_of, under_labels
+    from lucid.changes.emphasis import with_losses
     from lucid.review.news import Item
     from lucid.tui.diffs import diff_blocks
 

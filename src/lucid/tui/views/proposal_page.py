@@ -10,7 +10,9 @@ from rich.text import Text
 
 from lucid.brain import Brain
 from lucid.changes.diff import fact_edits, operation_key
-from lucid.changes.display import at_issue, characters_freed, lines_of, under_labels, with_losses
+from lucid.changes.display import lines_of, under_labels
+from lucid.changes.emphasis import at_issue, with_losses
+from lucid.changes.size import characters_freed
 from lucid.model import Change, Fact, Loss, LucidError, Operation, Proposal, Snapshot
 from lucid.review.choices import chosen_change, members_of
 from lucid.review.loss import describe_loss
