@@ -1,6 +1,7 @@
 """Someone at the workbench: they press keys, wait for it, and read the screen."""
 
 import asyncio
+import threading
 from contextlib import asynccontextmanager
 from itertools import chain
 from unittest.mock import patch
@@ -134,9 +135,18 @@ class Person:
             self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
 
 
+def _wait_for_threads(earlier):
+    """Left running, the app's threads would fill caches and read files under the next test."""
+    for thread in set(threading.enumerate()) - earlier:
+        if thread.daemon or thread.name.startswith(("read_", "write_")):
+            thread.join(_PATIENCE)
+            assert not thread.is_alive(), f"{thread.name} has outlived the app"
+
+
 @asynccontextmanager
 async def at_the_workbench(brain, size=(120, 36), offered=None, view="Facts"):
     """Most tests are of one view and its keys, so they skip the Overview's reading."""
+    earlier = set(threading.enumerate())
     app = LucidApp(brain, offered, view)
     dreams = HeldDreams()
     with patch.object(Dreamer, "_request", lambda dreamer, number: dreams.request(dreamer, number)):
@@ -145,3 +155,4 @@ async def at_the_workbench(brain, size=(120, 36), offered=None, view="Facts"):
             await person.until(lambda: not brain or person.live.repo_status)
             await person.rest()
             yield person
+    _wait_for_threads(earlier)
