@@ -1,4 +1,4 @@
-"""Times the Overview through a real pseudo-terminal, with many memories on the machine.
+"""Times the Overview through a real pseudo-terminal, with many memories and in a large project.
 
 python -m benchmarks.overview_speed [--memories 30] [--facts 25] [--skills 150]
 """
@@ -13,6 +13,7 @@ from statistics import median
 
 from benchmarks.app_speed import BARE_APP, OVERVIEW, first_frames, running, workbench
 from benchmarks.brains import make_brain
+from benchmarks.large_project import build
 from benchmarks.timing import print_table
 
 
@@ -54,8 +55,12 @@ def main():
             )
             for number in range(options.memories)
         ]
+        project = Path(home, "project")
+        build(project)
+        in_project = ["env", "-C", project, sys.executable, "-m", "lucid"]
         programs = {
             "first frame": (workbench(brains[0]), OVERVIEW),
+            "first frame in a large project": (in_project, OVERVIEW),
             "first frame of a bare Textual app": ([sys.executable, "-c", BARE_APP], "bare app"),
         }
         print_table("Overview", {"ms": first_frames(programs, home) | filling_in(brains[0], home)})
